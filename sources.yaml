@@ -1,0 +1,46 @@
+# The packages to track. docs/sources.md describes every key.
+tracker: 1
+
+schedule:
+  every: 6h
+
+packages:
+  torch:
+    github: pytorch/pytorch
+    tensor_class: torch.Tensor
+    aliases: {F: torch.nn.functional, nn: torch.nn, dist: torch.distributed}
+  torchvision:
+    github: pytorch/vision
+  transformers:
+    github: huggingface/transformers
+  trl:
+    github: huggingface/trl
+  unsloth:
+    github: unslothai/unsloth
+    tags: any  # Its tags are labels, and match no version on the index.
+  vllm:
+    github: vllm-project/vllm
+  diffusers:
+    github: huggingface/diffusers
+  lightning:
+    github: Lightning-AI/pytorch-lightning
+    changelog: src/lightning/pytorch/CHANGELOG.md
+    aliases: {pl: lightning.pytorch, pytorch_lightning: lightning.pytorch, L: lightning}
+  safetensors:
+    github: huggingface/safetensors
+  onnx:
+    github: onnx/onnx
+  jax:
+    github: jax-ml/jax
+    changelog: CHANGELOG.md
+    tensor_class: jax.Array
+    aliases: {jnp: jax.numpy, lax: jax.lax}
+  mlx:
+    github: ml-explore/mlx
+    aliases: {mx: mlx.core}
+  tensorflow:
+    github: tensorflow/tensorflow
+    changelog: RELEASE.md
+    aliases: {tf: tensorflow}
+  keras:
+    github: keras-team/keras

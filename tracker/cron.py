@@ -1,0 +1,49 @@
+"""A crontab line as an APScheduler trigger, with crontab's meaning.
+
+APScheduler's own reader counts weekdays from Monday, and wants both the day of the month and the
+weekday to match. Crontab counts from Sunday, and takes either.
+"""
+
+import re
+from typing import Any
+
+from apscheduler.triggers.combining import OrTrigger
+from apscheduler.triggers.cron import CronTrigger
+
+_DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"]
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+}
+
+
+def cron_trigger(line: str, timezone: str) -> Any:
+    fields = _NICKNAMES.get(line.strip(), line).lower().split()
+    if len(fields) != 5:
+        raise ValueError(f"'{line}' needs five fields: minute, hour, day, month, weekday. Try '0 9 * * 1'")
+    minute, hour, day, month, weekday = fields
+    common = {"minute": minute, "hour": hour, "month": month, "timezone": timezone}
+    try:
+        weekdays = _weekdays(weekday)
+        if day.startswith("*") or weekday.startswith("*"):
+            return CronTrigger(day=day, day_of_week=weekdays, **common)
+        return OrTrigger([CronTrigger(day=day, **common), CronTrigger(day_of_week=weekdays, **common)])
+    except ValueError as error:
+        raise ValueError(f"'{line}' is not a cron line: {error}") from error
+
+
+def _weekdays(field: str) -> str:
+    numbered = re.sub("|".join(_DAYS), lambda name: str(_DAYS.index(name[0])), field).replace("*", "0-6")
+    days: set[str] = set()
+    for part in numbered.split(","):
+        found = re.fullmatch(r"([0-7])(?:-([0-7]))?(?:/([1-7]))?", part)
+        if not found:
+            raise ValueError("a weekday is 0 to 7, or sun to sat")
+        first = int(found[1])
+        last = int(found[2]) if found[2] else 6 if found[3] else first
+        days.update(_DAYS[n % 7] for n in range(first, last + (8 if last < first else 1), int(found[3] or 1)))
+    return ",".join(sorted(days))

@@ -1,0 +1,10 @@
+"""Bounds on what we accept, each well above anything real. docs/running.md lists them."""
+
+MB = 1024 * 1024
+
+REPLY_BYTES = 64 * MB  # A page of 100 releases, each at GitHub's cap, is about 13 MB.
+REDIRECTS = 5
+PAGES = 200  # GitHub itself stops at 10,000 releases, which is 100 pages.
+NOTES_CHARACTERS = 2_000_000
+NESTING = 40  # Markdown block levels; a list inside a list takes two.
+FILE_BYTES = 32 * MB

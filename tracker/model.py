@@ -1,0 +1,182 @@
+"""The records that the parts hand to each other."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from tracker.text import plural
+
+Kind = Literal["breaking", "deprecation", "security", "regression", "fix", "feature", "other"]
+Effect = Literal["silent", "error", "platform"]
+Evidence = Literal["notes", "wheel", "run", "rule"]
+Confidence = Literal["high", "medium", "low"]
+# What changed about the symbols.
+Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
+
+CONFIDENCE_RANK: dict[Confidence, int] = {"high": 0, "medium": 1, "low": 2}
+
+# The order in which a reader should meet changes, with the heading of each group.
+GROUPS = {
+    "silent": "Silent changes",
+    "error": "Errors",
+    "platform": "Platform changes",
+    "deprecation": "Deprecations",
+    "wrong-results": "Fixes of wrong results",
+    "security": "Security",
+    "regression": "Known regressions",
+    "fix": "Fixes",
+    "feature": "Features",
+    "other": "Other",
+}
+_NOUNS = {
+    "silent": ("silent", "silent"),
+    "error": ("error", "errors"),
+    "platform": ("platform", "platform"),
+    "deprecation": ("deprecation", "deprecations"),
+    "wrong-results": ("fix of wrong results", "fixes of wrong results"),
+    "security": ("security", "security"),
+    "regression": ("known regression", "known regressions"),
+}
+_GROUP_RANK = {name: rank for rank, name in enumerate(GROUPS)}
+_ASPECT_RANK: dict[Aspect | None, int] = {"gradient": 0, "result": 1, "default": 2}
+
+
+class Record(BaseModel):
+    # A command pays only for the validators of the records that it uses.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Trigger(Record):
+    """A condition under which code meets a change. docs/check.md describes each `when`."""
+
+    symbol: str
+    when: Literal["used", "called", "passed", "omitted", "positional", "gradient"]
+    parameter: str | None = None
+    value: str | None = None
+    position: int | None = None
+    # False where the notes gave only the end of the name, and its module is our guess.
+    exact: bool = True
+
+
+class Change(Record):
+    """One thing that a release changes. docs/database.md describes the fields."""
+
+    id: str
+    package: str
+    version: str
+    kind: Kind
+    effect: Effect | None = None
+    declared: bool = False
+    title: str
+    body: str = ""
+    area: str | None = None
+    url: str | None = None
+    symbols: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+    refs: tuple[int, ...] = ()
+    evidence: tuple[Evidence, ...] = ("notes",)
+    confidence: Confidence = "high"
+    reason: str = ""
+    aspect: Aspect | None = None
+    triggers: tuple[Trigger, ...] = ()
+    old_default: str | None = None
+    new_default: str | None = None
+    replacements: tuple[str, ...] = ()
+    removal_version: str | None = None
+    wrong_results: bool = False
+
+    @property
+    def group(self) -> str:
+        return self.effect or ("wrong-results" if self.wrong_results else self.kind)
+
+    @property
+    def notable(self) -> bool:
+        """Whether a reader may have to act on it, and we are sure enough to say so."""
+        return self.group not in ("fix", "feature", "other") and self.confidence != "low"
+
+    def urgency(self) -> tuple[int, ...]:
+        """A sort key. Within a group, shifted numbers lead, since they are the hardest to notice."""
+        return (
+            self.confidence == "low",
+            _GROUP_RANK[self.group],
+            CONFIDENCE_RANK[self.confidence],
+            _ASPECT_RANK.get(self.aspect, 3) if self.effect == "silent" else 0,
+            -len(self.evidence),
+        )
+
+
+def tally(changes: Iterable[Change]) -> str:
+    """Such as "1 silent, 2 errors"."""
+    counts = Counter(change.group for change in changes)
+    return ", ".join(plural(counts[group], *nouns) for group, nouns in _NOUNS.items() if counts[group])
+
+
+class Notes(Record):
+    """One release's notes, as one source gave them."""
+
+    version: str
+    body: str
+    tag: str | None = None
+    url: str | None = None
+    published_at: datetime | None = None
+    prerelease: bool = False
+    # True where `version` is a tag that names no version, so that it is ordered by date.
+    label: bool = False
+
+
+class Release(Record):
+    """All that is known of one version."""
+
+    package: str
+    version: str
+    date: datetime | None = None
+    url: str | None = None
+    prerelease: bool = False
+    has_notes: bool = False
+    possibly_cut: bool = False
+
+
+class RepoStats(Record):
+    stars: int
+    forks: int
+    watchers: int | None = None
+    open_issues: int
+    license: str | None = None
+    pushed_at: datetime | None = None
+
+
+class Update(Record):
+    """What a source hands over. It is stored whole or not at all, and `state` with it."""
+
+    state: dict[str, Any]
+    notes: tuple[Notes, ...] = ()
+    stats: RepoStats | None = None
+    # True for history that an earlier run did not get to, which is not news.
+    backfill: bool = False
+    note: str | None = None
+
+
+class SourceStatus(Record):
+    package: str
+    source: str
+    last_attempt: datetime | None = None
+    last_success: datetime | None = None
+    failing_since: datetime | None = None
+    error: str | None = None
+    note: str | None = None
+
+    def stale(self, now: datetime, after: timedelta) -> bool:
+        """Whether it has gone longer than `after` without a complete success."""
+        since = self.failing_since or self.last_success
+        return since is None or now - since > after
+
+
+class ChangeList(Record):
+    """What changes across a range of versions, and where we cannot say."""
+
+    changes: tuple[Change, ...]
+    missing: tuple[str, ...] = ()
+    possibly_cut: tuple[str, ...] = ()

@@ -1,0 +1,95 @@
+"""Versions and tags: how they are spelled, and how they sort."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from tracker.errors import InputError
+
+
+class Tagged(NamedTuple):
+    version: str
+    prerelease: bool
+
+
+@lru_cache(maxsize=8192)
+def parse(text: str) -> Version | None:
+    try:
+        return Version(text)
+    except ValueError:
+        return None
+
+
+def normalise(version: Version) -> str:
+    """One spelling for equal versions: `5.21` is `5.21.0`. A local tag is dropped."""
+    release = list(version.release) + [0] * (3 - len(version.release))
+    while len(release) > 3 and release[-1] == 0:
+        release.pop()
+    epoch = f"{version.epoch}!" if version.epoch else ""
+    return epoch + ".".join(map(str, release)) + version.public.removeprefix(version.base_version)
+
+
+def require(text: str) -> str:
+    if (version := parse(text.strip())) is None:
+        raise InputError(f"'{text}' is not a version. Write it like 2.14.0.")
+    return normalise(version)
+
+
+def parse_range(text: str) -> tuple[str | None, str | None]:
+    """`A..B`, where either end may be left open."""
+    first, dots, last = text.partition("..")
+    if not dots:
+        raise InputError(f"'{text}' is not a range. Write it like 2.13.0..2.14.1.")
+    old, new = (require(end) if end else None for end in (first, last.removeprefix(".")))
+    if old and new and sort_key(old) > sort_key(new):
+        raise InputError(f"The range {text} runs backwards. Did you mean {new}..{old}?")
+    return old, new
+
+
+def from_tag(tag: str, package: str) -> Tagged | None:
+    """The version of `package` that a tag names, if any.
+
+    `v4.49.0-Gemma-3` is a preview cut from a release. It keeps its suffix, so that it never
+    replaces the release itself.
+    """
+    name = re.sub(r"[-_.]+", "[-_.]", package)
+    rest = re.sub(rf"^(?:(?:{name}|release|rel|version)(?:==|[-_/@ ]))?v?\.?", "", tag.strip(), flags=re.I)
+    if not re.match(r"\d+\.\d|\d+$", rest) or (rest.isdigit() and rest == tag):
+        return None
+    if (version := parse(rest)) and not version.local:
+        return Tagged(normalise(version), version.is_prerelease)
+    return Tagged(rest, True)
+
+
+@lru_cache(maxsize=8192)
+def sort_key(text: str) -> str:
+    """Text that sorts as versions do, so that plain SQL can order by it.
+
+    A tag that is no version sorts before every version, and so falls into no range.
+    """
+    version = parse(text)
+    if version is None:
+        return f"!{text}"
+    release = (*version.release, 0, 0, 0, 0)[: max(4, len(version.release))]
+    only_dev = version.dev is not None and version.post is None
+    phase = f"{version.pre[0][0]}{version.pre[1]:04}" if version.pre else "_0000" if only_dev else "z0000"
+    post = 0 if version.post is None else version.post + 1
+    dev = "z" if version.dev is None else f"{version.dev:08}"
+    return f"{version.epoch:02}.{'.'.join(f'{n:08}' for n in release)}-{phase}-{post:04}-{dev}"
+
+
+def implied_by(known: list[str]) -> list[str]:
+    """Versions that must lie between known ones: 2.10.0 and 2.12.1 imply 2.11.0 and 2.12.0."""
+    ordered = sorted({v.release[:3] for text in known if (v := parse(text))})
+    found = []
+    for low, high in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
+        major, minor, patch = high
+        first_minor = low[1] + 1 if low[0] == major else 0
+        first_patch = low[2] + 1 if low[:2] == high[:2] else 0
+        # A long jump means that the numbers are dates or build counters, not a sequence.
+        if minor - first_minor < 50 and patch - first_patch < 20:
+            found += [f"{major}.{n}.0" for n in range(first_minor, minor)]
+            found += [f"{major}.{minor}.{n}" for n in range(first_patch, patch)]
+    return found
