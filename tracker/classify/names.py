@@ -1,0 +1,101 @@
+"""Turns a name as notes write it into the name that users import."""
+
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tracker.text import unique
+
+_FOREIGN = sys.stdlib_module_names | {
+    "np",
+    "numpy",
+    "scipy",
+    "pandas",
+    "torch",
+    "tf",
+    "jax",
+    "self",
+    "ctx",
+    "model",
+}
+_DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
+_IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?\s*([\w, ]+)")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What we know of a package's names. `known` maps a last part to the public names that end in it."""
+
+    module: str = ""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    tensor_class: str | None = None
+    known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def expand(self, name: str) -> str:
+        head, dot, rest = name.partition(".")
+        return self.aliases[head] + dot + rest if dot and head in self.aliases else name
+
+    def owns(self, name: str) -> bool:
+        return name.partition(".")[0] == self.module if self.module else "." in name
+
+    def knows(self, name: str) -> bool:
+        if self.known:
+            return name in self.known.get(name.rpartition(".")[2], ())
+        return name.rpartition(".")[0] == self.tensor_class
+
+    def spelled_out(self, text: str) -> list[str]:
+        """The package's qualified names that a text spells out or imports."""
+        imported = [
+            f"{module}.{n.split()[0]}"
+            for module, names in _IMPORT.findall(text)
+            for n in names.split(",")
+            if n.strip()
+        ]
+        return [
+            name for name in unique(map(self.expand, _DOTTED.findall(text) + imported)) if self.owns(name)
+        ]
+
+    def qualify(self, name: str, nearby: list[str], guess: bool, surely: bool = False) -> list[str]:
+        """`nearby` are the qualified names elsewhere in the entry, which are the best witnesses.
+
+        `guess` puts an unknown name at the top of the package. Where the package's names are known,
+        that needs the entry to say `surely` that it is one, since a removed name may be too old to know.
+        """
+        name = self.expand(name)
+        head, dot, rest = name.partition(".")
+        if name == self.module:
+            return []
+        if self.owns(name):
+            return [name]
+        if found := _ending_in(name, nearby):
+            return found[:2]
+        if not self.module:
+            return [name] if guess else []
+        if dot and (owners := _ending_in(head, nearby)):
+            return [f"{owners[0]}.{rest}"]
+        if found := self._lookup(name):
+            return found
+        if dot and (owners := self._lookup(head)) and head[0].isupper():
+            return [f"{owners[0]}.{rest}"]
+        if dot and (head in _FOREIGN or (self.known and head.islower() and head not in self.known)):
+            return []
+        return [f"{self.module}.{name}"] if guess and (surely or bool(dot) or not self.known) else []
+
+    def as_method(self, symbol: str) -> list[str]:
+        """`torch.clamp` is also `Tensor.clamp`."""
+        module, _, name = symbol.rpartition(".")
+        method = f"{self.tensor_class}.{name}"
+        exists = method in self.known.get(name, ()) if self.known else name.islower()
+        return [method] if self.tensor_class and module == self.module and exists else []
+
+    def _lookup(self, name: str) -> list[str]:
+        found = _ending_in(name, list(self.known.get(name.rpartition(".")[2], ())))
+        nearest = [n for n in found if n.count(".") == min(other.count(".") for other in found)]
+        # A plain word that is a name only somewhere deep in the package is a coincidence.
+        plain = name.isalpha() and name.islower()
+        return nearest if len(nearest) <= 2 and not (plain and nearest and nearest[0].count(".") > 1) else []
+
+
+def _ending_in(name: str, names: list[str]) -> list[str]:
+    return [other for other in names if other.endswith(f".{name}")]

@@ -1,0 +1,74 @@
+"""What makes a breaking change silent, an error or a matter of platform."""
+
+from tracker.classify.rules.terms import BEEN, GONE, PLATFORM, REMOVE, REQUIREMENT, RESULTS, Cue
+from tracker.model import Effect
+
+# Numbers that move are silent even where the same entry also describes an error.
+NUMBERS_MOVE = Cue(
+    rf"\b{RESULTS}\b~\b(?:differ|changes? from|(?:will|may|can|might) (?:\w+ )?change|are now|is now"
+    r"|now follow)",
+    rf"\b(?:different|other|incorrect|wrong) (?:\w+ ){{0,2}}{RESULTS}",
+    rf"\b(?:affects?|changes?|alters?) (?:the )?(?:numerical )?{RESULTS}\b",
+    r"\bnumerical(?:ly)? (?:differen|chang)|\bbit.(?:for.bit|wise)\b|\bsame seed\b",
+    r"\btype promotion\b|\buninitiali[sz]ed\b",
+    r"\bnow\b~\b(?:accumulates?|reduces?|rounds?|splits?|computes?)\b~\b(?:gradients?|precision)",
+    r"\b(?:yield|return|produce)\w* nans?\b",
+)
+NUMBERS_STAY = Cue(
+    rf"\b{RESULTS} (?:are|is|remains?|stays?) (?:unchanged|unaffected|identical|the same)",
+    r"\b(?:not|n't|never) (?:change|affect|differ)",
+)
+GRADIENT = Cue(r"\b(?:sub)?gradients?\b|\bderivatives?\b")
+DEFAULT = Cue(r"\bdefaults?\b")
+GOES_AWAY = Cue(
+    rf"\b(?:{REMOVE}|{GONE}|renam\w+|moved?|gone|deprecat\w+|consolidated|replaced|no.op)\b",
+    r"->|→|^(?:please )?use\b~\binstead of",
+    r"\bno longer (?:be )?(?:support|accept|allowed|availab|export|expos|exist|access|public|takes?\b)",
+    r"\bnow private\b",
+)
+STOPS = Cue(
+    r"\b(?:raises?|raising|raised|throws?|thrown|errors?(?: out)?|an_error|fails?|failures?|rejects?"
+    r"|rejected)\b",
+    r"\bno longer (?:be )?(?:compile|support|accept|allow|availab|export|expos|exist|access|public"
+    r"|takes?\b|work|possible)",
+    r"\bcan(?:not| no longer)\b|\b(?:keyword|positional).only\b",
+    r"\bmust (?:now|be|accept|pass|provide|implement)\b",
+    r"\b(?:now|is|are) (?:required|requires?|private|invisible|mandatory)\b",
+    r"\bonly (?:accepts?|supports?|allows?)\b|\baccepts? only\b|\bsignatures?\b",
+    r"\bnew interface\b|\bdisallow|\bforbid|\bincompatible\b",
+)
+FAILS_NOW = Cue(
+    r"\b(?:now|will|may|can) (?:\w+ )?(?:raises?|throws?|fails?|errors?)\b",
+    r"\bsurface (?:\w+ ){0,2}errors\b|\bunsupported\b",
+    r"\b(?:must|need to) (?:\w+ )?(?:update|change|replace) (?:their|your|the) (?:code|calls|imports)",
+)
+STRICTER = Cue(r"\b(?:constrained|restrict\w*|stricter|allowlist\w*|without fallback)\b")
+SHIFTS = Cue(
+    r"\bsilently\b(?! (?:ignored|leak|cast))|\bdefaults?\b",
+    r"\bnow (?:\w+ )?(?:returns?|uses?|produces?|yields?|saves?|receives?|records?|follows?|computes?)\b",
+    r"\b(?:instead of|rather than)\b|\bno longer\b|\bbehaviou?r\b|\bis now\b",
+    r"\bare now\b|\bwill now\b|\bnow \w+s\b",
+)
+TAKES_AWAY = Cue(
+    rf"\b(?:{REMOVE}|{GONE}|renam\w+|consolidated|deprecat\w+|{BEEN} (?:moved|replaced))\b",
+    r"^mov(?:e|ed)\b|->|→|^(?:please )?use\b",
+)
+ABOUT_PLATFORM = Cue(
+    rf"{PLATFORM}|{REQUIREMENT}|\bdependenc(?:y|ies)\b",
+    r"\b(?:build|compiler|linker) flags?\b|\bslows? (?:the )?build\b",
+    r"\b(?:py)?torch # (?:upgrade|update)",
+    r"\b(?:upgrad|updat|bump)\w* (?:to )?(?:py)?torch\b|\bsupport for (?:\S+ ){1,2}#",
+)
+PLATFORM_AREA = Cue(
+    r"\b(?:releng|release engineering|build|packaging|binaries|installation|dependenc\w+|requirements)\b"
+)
+ADJUSTS = Cue(
+    r"^(?:fix|add|support|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
+    r"|do not|always)"
+)
+
+# Each is tried on the title first, and then on the rest of the entry.
+EFFECT_RULES: list[tuple[Effect, str, Cue]] = [
+    ("error", "code is said to fail", STOPS),
+    ("error", "a name goes away", TAKES_AWAY),
+]

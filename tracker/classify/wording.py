@@ -1,0 +1,95 @@
+"""An entry as sentences, and a sentence as the shape that rules are written against."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from tracker.notes import markup
+from tracker.notes.entries import Entry
+from tracker.text import shorten
+
+TITLE_WIDTH = 220
+# An entry that is longer than this is an essay, and has said what it changes by then.
+_SENTENCES, _SENTENCE_WIDTH = 80, 3000
+
+_EMOJI = r"(?<![\w:]):[a-z_]{3,20}:(?!:)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
+_TAGS = re.compile(
+    r"(?:\W{0,4}\[[^\]]{1,40}\])+\W*|^\W*(?:feat|fix|chore|docs?|ci|tests?|refactor|perf|style|build"
+    r"|breaking(?: changes?)?"
+    r"|warning|note|important)(?:\([^)]{1,30}\))?!?: *",
+    re.I,
+)
+_NAME = re.compile(
+    r"`([^`]+)`|(?<![\w./-])(--[a-z][\w-]+|[A-Za-z_]\w+(?:\.[A-Za-z_]\w+)+|\w*[a-z\d]_\w+|[A-Z]+_[A-Z_\d]+"
+    r"|(?:[A-Z][a-z\d]+){2,}|\w+(?=\(\)))"
+)
+_PRODUCT = re.compile(r"PyTorch|TensorFlow|NumPy|SciPy|GitHub|TensorBoard|ManyLinux|x86_64|sm_\d+|CXX11_ABI")
+_VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+\w*|(?<=[a-z])\d\.\d+")
+
+
+def shape(sentence: str) -> str:
+    """Lower case, with names and versions replaced by signs. `rules` lists them."""
+    return _VERSION.sub("#", _NAME.sub(_sign, sentence).lower().replace("’", "'")).lstrip(" -–—:,.!|>")
+
+
+def _sign(found: re.Match[str]) -> str:
+    name = found[1] or found[2]
+    if name in ("FutureWarning", "DeprecationWarning"):
+        return "deprecation warning"
+    if re.match(r"\w*(?:Error|Exception)\b", name):
+        return "an_error"
+    if _PRODUCT.fullmatch(name) or re.fullmatch(r"[\w-]*\s?[<>=]*\s?\d[\d.]+\w?", name):
+        return name
+    return "¤" if re.match(r"(?:\w+\.)*_(?!_)", name) else "§"
+
+
+@dataclass(frozen=True)
+class Wording:
+    entry: Entry
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether one bullet strings together many pull requests."""
+        return len(self.entry.refs) > 2 and len(self.entry.paragraphs) == 1 and not self.entry.commit_line
+
+    @cached_property
+    def _lead(self) -> str:
+        # References at the end of a line end the title too, even where no full stop does.
+        lead = re.sub(
+            r"(#\d+(?:\]\([^()]{1,200}\))?\))(?:<br>)? *\n\s*(?=[A-Z])",
+            r"\1. ",
+            self.entry.lead[: _SENTENCE_WIDTH * 3],
+        )
+        if self.is_listing:
+            lead = re.sub(r"(#\d+(?:\]\([^()]{1,200}\))?\)), (?!fixed by)(?:and |plus )?", r"\1; ", lead)
+        text = markup.plain(lead)
+        return " ".join(re.sub(_EMOJI, " ", text).split()) or text
+
+    @cached_property
+    def tags(self) -> str:
+        """What stands before the words of the title: "[Core]", "fix:"."""
+        found = _TAGS.match(self._lead)
+        return found[0] if found and found.end() < len(self._lead) else ""
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        rest = (markup.plain(text[: _SENTENCE_WIDTH * 3]) for text in self.entry.paragraphs[1:_SENTENCES])
+        texts = (self._lead[len(self.tags) :], *rest)
+        found = [sentence[:_SENTENCE_WIDTH] for text in texts for sentence in markup.sentences(text)]
+        return found[:_SENTENCES] or [self._lead]
+
+    @cached_property
+    def shapes(self) -> list[str]:
+        return [shape(sentence) for sentence in self.sentences]
+
+    @cached_property
+    def title(self) -> str:
+        first = self.sentences[0]
+        # A lead-in such as "These are gone:" says nothing without what follows it.
+        if (first.endswith(":") or len(first) < 20) and len(self.sentences) > 1:
+            first = f"{first.rstrip(':.')}: {'; '.join(s.rstrip('.') for s in self.sentences[1:6])}"
+        return title_of(self.tags + first) or "Untitled"
+
+
+def title_of(sentence: str) -> str:
+    return shorten(sentence, TITLE_WIDTH).rstrip(" .:")

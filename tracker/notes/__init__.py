@@ -1,0 +1,1 @@
+"""Text to entries. Pure: no network, no database, no clock."""

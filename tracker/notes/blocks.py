@@ -1,0 +1,103 @@
+"""A Markdown document as a tree of blocks that remember their lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+from tracker import limits
+from tracker.errors import InputError
+
+# Inline parsing costs more than all the rest, and `markup` needs only a little of it.
+_PARSER = (
+    MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable("table").disable(["inline", "text_join"])
+)
+_HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]{0,300}>(.{0,1000}?)</h\1>", re.I)
+_HTML_WRAPPER = re.compile(r"\s*(?:</?(?:details|ul|ol|p|div|br|hr)\b[^<>]{0,200}>\s*){1,5}", re.I)
+_HTML_SUMMARY = re.compile(r"\s*(?:<details[^<>]{0,40}>\s*)?<summary>(.{0,300}?)</summary>", re.I)
+_HTML_ITEM = re.compile(r"\s*<li\b[^<>]{0,100}>|\s{0,3}•\s", re.I)
+_FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*\n]{2,200})\1:?")
+BOLD_LEVEL = 7
+
+
+@dataclass(slots=True)
+class Block:
+    type: Literal["heading", "paragraph", "code", "item", "table", "other"]
+    start: int
+    end: int
+    text: str = ""
+    level: int = 0
+    children: list["Block"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Block"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    @property
+    def lead(self) -> str:
+        """A list item's first paragraph, or the block's own text."""
+        first = self.children[0] if self.children else self
+        return first.text if first.type in ("paragraph", "heading") else ""
+
+
+def parse(text: str) -> tuple[list[Block], list[str]]:
+    """The top-level blocks, and the lines that they index."""
+    lines = _without_layout_html(text.split("\n"))
+    root = Block("item", 0, len(lines))
+    stack = [root]
+    tokens = _PARSER.parse("\n".join(lines))
+    for index, token in enumerate(tokens):
+        if token.level >= limits.NESTING - 1:
+            raise InputError(f"the notes are nested deeper than the limit of {limits.NESTING} levels")
+        start, end = token.map or (0, 0)
+        siblings = stack[-1].children
+        match token.type:
+            case "list_item_open":
+                siblings.append(Block("item", start, end))
+                stack.append(siblings[-1])
+            case "list_item_close":
+                stack.pop()
+            case "heading_open":
+                siblings.append(Block("heading", start, end, tokens[index + 1].content, int(token.tag[1])))
+            case "paragraph_open":
+                content = tokens[index + 1].content
+                if len(stack) == 1 and _BOLD_LINE.fullmatch(content):
+                    siblings.append(Block("heading", start, end, content, BOLD_LEVEL))
+                else:
+                    siblings.append(Block("paragraph", start, end, content))
+            case "fence" | "code_block":
+                siblings.append(Block("code", start, end, token.content))
+            case "html_block":
+                siblings.append(Block("other", start, end, token.content))
+            case "table_open":
+                cells = ((n, re.split(r"(?<!\\)\|", lines[n].strip("| "))) for n in range(start + 2, end))
+                rows = [Block("paragraph", n, n + 1, " — ".join(map(str.strip, row))) for n, row in cells]
+                siblings.append(Block("table", start, end, children=rows))
+    return root.children, lines
+
+
+def _without_layout_html(lines: list[str]) -> list[str]:
+    """Rewrites HTML headings and lists as Markdown. CommonMark would swallow the lines after them."""
+    result: list[str] = []
+    fence = ""
+    for line in lines:
+        if found := _FENCE.match(line):
+            fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
+        elif fence or not line.lstrip().startswith(("<", "•")):
+            pass
+        elif found := _HTML_HEADING.match(line):
+            result.append(f"{'#' * int(found[1])} {found[2]}")
+            line = line[found.end() :]
+        elif line[0] == "<" and (found := _HTML_SUMMARY.match(line)):
+            result += ["", f"**{re.sub(r'<[^<>]*>|[*#]', '', found[1]).strip()}**"]
+            line = ""
+        elif _HTML_WRAPPER.fullmatch(line):
+            line = ""
+        elif found := _HTML_ITEM.match(line):
+            line = "- " + line[found.end() :]
+        result.append(line)
+    return result

@@ -1,0 +1,304 @@
+"""Finds a document's entries by inferring what is a section, an area, an entry and an entry's body."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from tracker import limits
+from tracker.errors import InputError
+from tracker.notes import blocks, headings, markup
+from tracker.notes.blocks import Block
+from tracker.notes.headings import WARNING_ROLES, Role
+from tracker.text import printable
+
+_BOILERPLATE = re.compile(
+    r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits", re.I
+)
+_NOTHING = re.compile(r"\W*(?:there are )?no (?:\w+ ){0,2}(?:changes|deprecations)(?: in this \w+)?\W*", re.I)
+_ANCHOR_LINK = re.compile(r"\[[^\]]*\]\(#[^)]*\)")
+_CONTINUES = re.compile(r"\W*(?:The|This|These|It|To|Users|Please|Instead|Use|If|For|See|Note|Previously)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One statement of the notes. `lead` is its heading or first paragraph, as written."""
+
+    lead: str
+    body: str
+    paragraphs: tuple[str, ...]
+    code: tuple[str, ...]
+    refs: tuple[int, ...]
+    role: Role | None
+    section: str | None
+    area: str | None
+    commit_line: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    role: Role | None = None
+    section: str | None = None
+    area: str | None = None
+
+    @property
+    def warns(self) -> bool:
+        return self.role in WARNING_ROLES
+
+    def enter(self, label: str) -> "_Place":
+        role, name = headings.role_of(label), markup.plain(label).strip(": ")
+        # Under "Breaking changes", a heading such as "Performance" names an area.
+        if role is None or (self.warns and role in ("changes", "internal", "security", "highlights")):
+            return replace(self, area=name.replace("`", ""))
+        return _Place(role, name, self.area)
+
+
+@dataclass(slots=True)
+class _Node:
+    """A heading, the blocks directly under it, and its subheadings."""
+
+    heading: Block
+    level: float
+    content: list[Block] = field(default_factory=list)
+    children: list["_Node"] = field(default_factory=list)
+
+    def flatten(self) -> list[Block]:
+        return [self.heading, *self.content, *(block for child in self.children for block in child.flatten())]
+
+
+_Found = tuple[_Place, list[Block]]
+
+
+def parse(text: str) -> list[Entry]:
+    if len(text) > limits.NOTES_CHARACTERS:
+        raise InputError(f"the notes are longer than the limit of {limits.NOTES_CHARACTERS:,} characters")
+    top, lines = blocks.parse(printable(text))
+    found = _under(_outline(top), _Place())
+    return [entry for place, parts in found if (entry := _entry(place, parts, lines))]
+
+
+def _outline(top: list[Block]) -> _Node:
+    root = _Node(Block("heading", 0, 0), 0)
+    stack = [root]
+    for block in top:
+        current = stack[-1]
+        if block.type != "heading" or _is_body_heading(block, current):
+            current.content.append(block)
+            continue
+        # An empty section owns the headings of its own level that follow it.
+        empty = current.level == block.level and not current.content and not current.children
+        if empty and headings.role_of(current.heading.text) and headings.is_statement(block.text):
+            current.level -= 0.5
+        is_section = headings.role_of(block.text) is not None
+        while stack[-1].level >= block.level - (0.5 if is_section else 0):
+            stack.pop()
+        stack[-1].children.append(_Node(block, block.level))
+        stack.append(stack[-1].children[-1])
+    return root
+
+
+def _is_body_heading(block: Block, current: _Node) -> bool:
+    """A label inside an entry, or a bold line there that only looks like a heading."""
+    if headings.is_detail(block.text):
+        return current.level > 0 and (block.level > current.level or _is_stated(current))
+    bold = block.level == blocks.BOLD_LEVEL > current.level
+    return bold and _is_stated(current) and not markup.references(block.text)
+
+
+def _is_stated(node: _Node) -> bool:
+    return headings.role_of(node.heading.text) is None and headings.is_statement(node.heading.text)
+
+
+def _under(node: _Node, place: _Place) -> Iterator[_Found]:
+    if place.role != "skip":
+        yield from _among(node.content, place)
+    for child in node.children:
+        text = child.heading.text
+        if _is_title(text):
+            yield from _under(child, place)
+        elif place.role != "skip" and _is_entry(child, place):
+            # A subheading with a role or a reference of its own is not part of this entry.
+            inner = [n for n in child.children if _stands_alone(n)]
+            own = replace(child, children=[n for n in child.children if not _stands_alone(n)])
+            yield place, own.flatten()
+            yield from _under(replace(child, content=[], children=inner), place)
+        else:
+            yield from _under(child, place.enter(text))
+
+
+def _stands_alone(node: _Node) -> bool:
+    text = node.heading.text
+    return bool(markup.references(text) or headings.role_of(text)) or any(map(_stands_alone, node.children))
+
+
+def _is_title(text: str) -> bool:
+    words = markup.plain(text[:200])
+    return (
+        re.search(r"release notes$|^\W*(?:\w+ )?v?\d+\.\d+[\w.]*\W*(?:\(.*\)|release|[\d-]+)?$", words, re.I)
+        is not None
+    )
+
+
+def _is_entry(node: _Node, place: _Place) -> bool:
+    text = node.heading.text
+    if headings.role_of(text):
+        return False
+    if markup.references(text):
+        return True
+    items = [block for block in node.content if block.type == "item"]
+    cited = sum(bool(markup.references(item.lead)) for item in items)
+    if headings.is_statement(text):
+        if any(map(_is_stated, node.children)) and not node.content:
+            return False
+        return cited <= (15 if place.warns else 3)
+    # A bare name is an entry where it heads one piece of prose, and an area where it heads a list.
+    paragraphs = [block for block in node.content if block.type == "paragraph"]
+    if node.children or not paragraphs or node.content[0].type == "item":
+        return False
+    if sum(bool(markup.references(block.text)) for block in paragraphs) > 1:
+        return False
+    return not items or (place.role == "feature" and cited <= 3)
+
+
+def _among(content: list[Block], place: _Place) -> list[_Found]:
+    """The entries in a run of blocks that has no heading in it."""
+    found: list[_Found] = []
+    current: list[Block] = []
+    for index, block in enumerate(content):
+        following = content[index + 1 : index + 3]
+        if block.type == "item" and _is_label(block):
+            inner = place.enter(block.lead)
+            nested = _among(block.children[1:], inner) if inner.role != "skip" else []
+            found += nested
+            current = nested[-1][1] if nested else []
+        elif block.type == "paragraph" and _is_section_line(block, following):
+            current, place = [], place.enter(block.text)
+        elif current and _belongs(block, current, following, place):
+            current.append(block)
+        elif block.type == "table" and place.warns:
+            found += [(place, [row]) for row in block.children]
+        elif block.type == "item" or (block.type == "paragraph" and not _introduces(block, following, place)):
+            current = [block]
+            found.append((place, current))
+        else:
+            current = []
+    return found
+
+
+def _is_label(item: Block) -> bool:
+    """A bullet that only names the section or area of the bullets below it."""
+    nested = [child for child in item.children[1:] if child.type == "item"]
+    if not nested or not item.lead:
+        return False
+    if headings.role_of(item.lead):
+        return True
+    return not headings.is_statement(item.lead) and any(
+        headings.is_statement(n.lead) or n.children[1:] for n in nested
+    )
+
+
+def _is_section_line(block: Block, following: list[Block]) -> bool:
+    """A plain "Breaking changes:" above a list."""
+    listed = bool(following) and following[0].type == "item"
+    return listed and len(block.text.split()) <= 4 and headings.role_of(block.text) is not None
+
+
+def _introduces(paragraph: Block, following: list[Block], place: _Place) -> bool:
+    """A lead-in to a section's list, which would otherwise be taken for one of its changes."""
+    if not place.role or not following or following[0].type not in ("item", "table"):
+        return False
+    if len(paragraph.text) > 200 or "`" in paragraph.text or _heads_names(paragraph, following[0]):
+        return False
+    return re.search(r":[* ]*$|\b(?:following|below|this section)\b", paragraph.text, re.I) is not None
+
+
+def _heads_names(paragraph: Block, item: Block) -> bool:
+    """Whether the bullets after a paragraph are bare names, which mean nothing without it."""
+    return (
+        paragraph.text.rstrip("* ").endswith(":")
+        and item.type == "item"
+        and not headings.is_statement(item.lead)
+    )
+
+
+def _belongs(block: Block, current: list[Block], following: list[Block], place: _Place) -> bool:
+    """Whether `block` goes on with the entry so far."""
+    first, last = current[0], current[-1]
+    if block.type == "item":
+        return _item_belongs(block, current, following, place)
+    if block.type != "paragraph":
+        return True
+    if headings.is_detail(block.text) or markup.is_commit_line(block.text) or last.type == "heading":
+        return True
+    if markup.references(block.text) or (first.type == "paragraph" and last.type == "item"):
+        return False
+    leads_code = bool(following) and following[0].type == "code"
+    if first.type == "item":
+        return leads_code or (place.warns and not (following and following[0].type == "item"))
+    return (leads_code and len(block.text) < 120) or (
+        _CONTINUES.match(block.text) is not None and not block.text.startswith("The")
+    )
+
+
+def _item_belongs(item: Block, current: list[Block], following: list[Block], place: _Place) -> bool:
+    first, last = current[0], current[-1]
+    if first.type == "paragraph":
+        lead_in = next(block for block in reversed(current) if block.type != "item")
+        if lead_in.type == "heading" or (lead_in.type == "paragraph" and _heads_names(lead_in, item)):
+            return True
+        # Prose, then the one pull request that it explains.
+        alone = last.type != "item" and not (following and following[0].type == "item")
+        return alone and bool(markup.references(item.lead)) and not markup.references(first.text)
+    # A second bullet with no reference, which goes on about the first one's subject.
+    return (
+        place.warns
+        and not markup.references(item.lead)
+        and _CONTINUES.match(item.lead) is not None
+        and bool(markup.references(first.lead))
+        and not set(markup.code_spans(first.lead)).isdisjoint(markup.code_spans(item.lead))
+    )
+
+
+def _entry(place: _Place, parts: list[Block], lines: list[str]) -> Entry | None:
+    inner = [block for part in parts for block in part.walk()]
+    paragraphs = tuple(block.text for block in inner if block.type in ("paragraph", "heading"))
+    if not paragraphs or not _says_something(paragraphs[0], alone=len(inner) <= 2):
+        return None
+    cited = "\n".join(block.text for block in inner if block.type != "code")
+    return Entry(
+        lead=paragraphs[0],
+        body=_markdown(parts, lines),
+        paragraphs=paragraphs,
+        code=tuple(block.text for block in inner if block.type == "code"),
+        refs=markup.references(cited),
+        role=place.role,
+        section=place.section,
+        area=place.area,
+        commit_line=len(paragraphs) == 1 and markup.is_commit_line(paragraphs[0]),
+    )
+
+
+def _says_something(lead: str, alone: bool) -> bool:
+    if _BOILERPLATE.search(lead[:300]) or _ANCHOR_LINK.fullmatch(lead):
+        return False
+    if len(lead) > 400:
+        return True
+    if markup.is_placeholder(lead) or _NOTHING.fullmatch(lead):
+        return False
+    # A bare section name is a line of a table of contents.
+    if alone and len(lead.split()) <= 3 and headings.role_of(lead) and not headings.is_statement(lead):
+        return False
+    return re.search(r"\w", markup.plain(lead) if lead[0] in "!<" else lead) is not None
+
+
+def _markdown(parts: list[Block], lines: list[str]) -> str:
+    """The entry's own text, without its bullet, its heading marks or its indentation."""
+    first = parts[0]
+    own, rest = lines[first.start : first.end], lines[first.end : parts[-1].end]
+    if first.type == "heading":
+        own = [first.text, ""]
+    elif first.type == "item":
+        marker = re.match(r"[\s>]*(?:[-*+]|\d+[.)])\s{0,4}", own[0])
+        width = marker.end() if marker else 0
+        own = [own[0][width:], *(re.sub(rf"^[ \t]{{0,{width}}}", "", line) for line in own[1:])]
+    return "\n".join([textwrap.dedent("\n".join(own)), *rest]).strip()

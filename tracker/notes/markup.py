@@ -1,0 +1,99 @@
+"""Inline Markdown: references, code spans, sentences, and the plain words between them.
+
+Repeats in these patterns are bounded, so that no line can make them slow.
+"""
+
+import html
+import re
+
+CODE_SPAN = re.compile(r"``([^\n]{1,400}?)``|`([^`\n]{1,400})`")
+_ROLE = re.compile(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
+_ISSUE_ROLE = re.compile(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
+_LINK = re.compile(
+    r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){0,400})\]\([^()\s]{0,500}(?:\([^()\s]{0,80}\))?\)"
+)
+_TAG = re.compile(
+    r"</?(?:a|b|br|code|details|div|em|h[1-6]|i|img|li|p|span|strong|sub|summary|sup|ul|video)\b[^<>]{0,500}>",
+    re.I,
+)
+_PULL_URL = r"https?://[\w.-]{1,80}/[\w.-]{1,80}/[\w.-]{1,80}/(?:pull|issues)/(\d{1,8})"
+_REF = re.compile(rf"{_PULL_URL}|(?<![\w&/])(?:#|gh-|GH-?)(\d{{1,8}})\b|\((\d{{5,7}})\)")
+_ONE_REF = rf"(?:{_PULL_URL}[\w/#-]{{0,40}}|\[?(?<![\w&/])(?:#|gh-)\d{{1,8}}\b\]?)"
+_CREDIT = re.compile(
+    rf" ?\bby @(?:<[^>]{{1,20}}>|[\w\[\]-]{{1,60}})(?: in {_ONE_REF})?| ?\(@[\w-]{{1,60}}(?: #\d{{1,8}})?\)"
+)
+_REF_GROUP = re.compile(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
+_TRAILING_REFS = re.compile(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
+_EMPHASIS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!^\d)[.!?] (?=[A-Z`*\[(\x00])")
+_PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
+
+
+def references(text: str) -> tuple[int, ...]:
+    """Pull request and issue numbers, in order of appearance."""
+    text = CODE_SPAN.sub(" ", _ISSUE_ROLE.sub(r" #\1", text))
+    return tuple(dict.fromkeys(int(a or b or c) for a, b, c in _REF.findall(text)))
+
+
+def is_commit_line(text: str) -> bool:
+    """Whether this is a line of a generated list: a pull request's title and its author."""
+    return (
+        re.search(r"\bby @\S{1,60}(?: FOUND>)?(?: in \S{1,200})?\s*$|\(@[\w-]{1,60} #\d+\)$", text[-300:])
+        is not None
+    )
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether this is a template's instruction, left where an entry should be."""
+    rest = _PLACEHOLDER.sub("", text).strip(" ,.-*_\n").lower()
+    return rest in ("", "none", "n/a", "na", "tbd", "tba", "todo", "nothing", "nothing yet")
+
+
+def has_template(text: str) -> bool:
+    lines = [line for line in text.split("\n") if (found := _PLACEHOLDER.search(line)) and " " in found[0]]
+    return any(map(is_placeholder, lines))
+
+
+def without_roles(text: str) -> str:
+    """Sphinx's {func}`name` as a code span, and its {issue}`1` as #1."""
+    return _ROLE.sub(r"`\1`", _ISSUE_ROLE.sub(r"#\1", text))
+
+
+def plain(text: str) -> str:
+    """One line of words and code spans, without links, tags, emphasis, credits or references."""
+    text = " ".join(text.split())
+    if "`" in text:
+        text = without_roles(text)
+    if "<code>" in text:
+        text = re.sub(r"</?code>", "`", text)
+    text, spans = _hide_code(text)
+    if "](" in text:
+        text = _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text)
+    text = _CREDIT.sub("", text) if "@" in text else text
+    text = _REF_GROUP.sub("", _EMPHASIS.sub("", _TAG.sub(" ", text))).strip()
+    text = text[:-400] + _TRAILING_REFS.sub("", text[-400:])
+    return _show_code(" ".join(html.unescape(text).split()), spans)
+
+
+def sentences(text: str) -> list[str]:
+    """Splits plain text, never inside a code span."""
+    text, spans = _hide_code(text)
+    return [_show_code(part, spans).strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def code_spans(text: str) -> list[str]:
+    return [(double or single).strip() for double, single in CODE_SPAN.findall(text)]
+
+
+def _hide_code(text: str) -> tuple[str, list[str]]:
+    spans: list[str] = []
+
+    def hide(span: re.Match[str]) -> str:
+        spans.append((span[1] or span[2]).strip().replace("`", "'"))
+        return f"\x00{len(spans) - 1}\x01"
+
+    return (CODE_SPAN.sub(hide, text) if "`" in text else text), spans
+
+
+def _show_code(text: str, spans: list[str]) -> str:
+    return re.sub("\x00(\\d+)\x01", lambda n: f"`{spans[int(n[1])]}`", text) if spans else text
