@@ -1,0 +1,147 @@
+import pytest
+from conftest import NOTES
+
+from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.rules import kinds
+
+WORDS = Vocabulary("widget", {"nn": "widget.nn"}, "widget.Tensor")
+
+
+def classify(text):
+    return classify_notes(text, "widget", "2.0.0", WORDS)
+
+
+def one(text, heading="Changes"):
+    (change,) = classify(f"## {heading}\n- {text}")
+    return change
+
+
+@pytest.mark.parametrize("rule", [*kinds.PLAIN_RULES, *kinds.RULES], ids=lambda rule: rule.reason)
+def test_each_rule_decides_its_own_example(rule):
+    change = one(rule.example)
+    assert (change.kind, change.confidence, change.declared) == (rule.kind, rule.confidence, False)
+    assert change.reason.startswith(rule.reason)
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "kind", "declared"),
+    [
+        ("Backwards Incompatible Changes", "Tidy up", "breaking", True),
+        ("Changes", "🚨 Rework masks by @dev in #3", "breaking", True),
+        ("Changes", "feat(api)!: rework masks", "breaking", True),
+        ("Changes", "[Breaking] Rework masks", "breaking", True),
+        ("Non-breaking changes", "Tidy up", "other", False),
+        ("Deprecations", "Tidy up", "deprecation", True),
+        ("Deprecations", "The deprecated `widget.f` has been removed", "breaking", False),
+        ("Deprecations & Removals", "`widget.f` is deprecated", "deprecation", True),
+        ("Tracked Regressions", "Import is slow", "regression", True),
+        ("Security", "Check paths", "security", True),
+        ("Bug fixes", "`widget.draw` now draws other values for the same seed", "breaking", False),
+        ("Bug fixes", "`widget.f` no longer crashes on empty input", "fix", True),
+        ("Changes", "`widget.f` will be removed in 3.0", "deprecation", False),
+        ("Changes", "Support for Python 3.9 has been dropped", "breaking", False),
+        ("Changes", "Remove unused import", "other", False),
+        ("Changes", "Remove the size limit of `widget.f`", "other", False),
+        ("Changes", "[CI] Remove `flaky_job` by @dev in #4", "other", False),
+        ("Changes", "Fix deprecation warning in the loader", "fix", False),
+    ],
+)
+def test_kinds(heading, text, kind, declared):
+    change = one(text, heading)
+    assert (change.kind, change.declared) == (kind, declared)
+
+
+@pytest.mark.parametrize(
+    ("text", "effect"),
+    [
+        ("`widget.draw` now draws other values for the same seed", "silent"),
+        ("New kernel. Results may differ in the last bits, so exact comparisons fail", "silent"),
+        ("`widget.f` now defaults to `lazy=True`", "silent"),
+        ("`widget.f` now defaults to `safe=True`. Pickles now raise an error", "error"),
+        ("Remove `widget.f`", "error"),
+        ("Rework `widget.f`\n  ```\n  f(1)\n  ```\n  ```\n  f(1)  # TypeError\n  ```", "error"),
+        ("CUDA 11.8 wheels are no longer published", "platform"),
+        ("The minimum NumPy version is now 2.0", "platform"),
+    ],
+)
+def test_effects(text, effect):
+    assert one(text, "Breaking changes").effect == effect
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Remove `widget.qr()` and `Tensor.qr()`. Use `widget.linalg.qr` instead.",
+            {"symbols": ("widget.qr", "widget.Tensor.qr"), "replacements": ("widget.linalg.qr",)},
+        ),
+        (
+            "Use `widget.new` instead of `widget.old`",
+            {"symbols": ("widget.old",), "replacements": ("widget.new",)},
+        ),
+        ("Rename `nn.Old` to `nn.New`", {"symbols": ("widget.nn.Old",), "replacements": ("widget.nn.New",)}),
+        (
+            "`a_b` and `c_d` have been removed from `widget.core`",
+            {"symbols": ("widget.core.a_b", "widget.core.c_d")},
+        ),
+        ("Remove the `size` property from `widget.Pool`", {"symbols": ("widget.Pool.size",)}),
+        (
+            "The `gpu` argument of `widget.f` has been removed",
+            {"symbols": ("widget.f",), "parameters": ("gpu",)},
+        ),
+        (
+            "The default of `steps` in `widget.f` changed from 10 to 20",
+            {"symbols": ("widget.f",), "parameters": ("steps",), "old_default": "10", "new_default": "20"},
+        ),
+        ("`widget.f` is deprecated and will be removed in Widget 2.4", {"removal_version": "2.4"}),
+        ("`widget.f` now raises `ValueError`, like `np.f`", {"symbols": ("widget.f",)}),
+        (
+            "Gradients at a tie have changed. `squash_min` now gives other gradients.",
+            {"symbols": ("widget.squash_min", "widget.Tensor.squash_min"), "aspect": "gradient"},
+        ),
+    ],
+)
+def test_what_a_change_concerns(text, expected):
+    change = one(text, "Breaking changes")
+    assert {name: getattr(change, name) for name in expected} == expected
+
+
+def test_a_bare_name_takes_its_verb_from_the_heading():
+    assert [(t.symbol, t.when) for t in one("`widget.f`", "Removed").triggers] == [("widget.f", "used")]
+
+
+def test_fixes_of_wrong_results_are_marked():
+    assert one("Mend `widget.svd`", "Silent correctness fixes").wrong_results
+    assert one("Fix incorrect results of `widget.svd`", "Bug fixes").wrong_results
+    assert not one("Fix a crash in `widget.svd`", "Bug fixes").wrong_results
+
+
+def test_a_commit_line_folds_into_the_entry_that_explains_it():
+    changes = classify(
+        NOTES + "\n# What's Changed\n* 🚨 Kill old_solve by @dev in #102\n* Tidy by @dev in #200\n"
+    )
+    assert [c.refs for c in changes] == [(101,), (102,), (103,), (104,), (105,), (200,)]
+
+
+def test_a_marked_commit_line_is_not_lost_in_a_harmless_summary():
+    changes = classify(
+        "# Highlights\n- Faster a (#1), b (#2), c (#3)\n# Changes\n* 🚨 Rework b by @dev in #2\n"
+    )
+    assert [c.kind for c in changes] == ["other", "breaking"]
+
+
+def test_declared_entries_with_one_reference_stay_two():
+    changes = classify("# Breaking changes\n- Remove `a` (#1)\n- Remove `b` (#1)\n")
+    assert [c.id for c in changes] == ["widget-2.0.0-1", "widget-2.0.0-1_2"]
+
+
+def test_a_long_listing_is_titled_by_the_clause_that_breaks():
+    change = one("Engine: faster a (#1), removed the deprecated `--old-flag` (#2), faster c (#3)")
+    assert (change.kind, change.title) == ("breaking", "removed the deprecated `--old-flag`")
+
+
+def test_the_command_stores_nothing(world):
+    done = world.cli("classify", "-", "--package", "widget", "--format", "json", stdin=NOTES)
+    assert done.stdout.count('"id"') == 5
+    assert not world.data.exists()
+    assert "missing.md: No such file" in world.cli("classify", "missing.md", status=2).stderr

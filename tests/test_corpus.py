@@ -1,0 +1,95 @@
+"""The product on real notes. These tests read the corpus in place, and quote none of it."""
+
+import importlib.util
+import json
+import os
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import feedparser
+import pytest
+from conftest import CORPUS, ROOT, SHARED, needs_corpus, tracker
+
+from tracker import Tracker
+
+pytestmark = [needs_corpus, pytest.mark.xdist_group("corpus")]
+TORCH = CORPUS / "github/pytorch/pytorch/releases"
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    """Runs a command against the whole corpus, after one `tracker run`."""
+    spec = importlib.util.spec_from_file_location("upstream", SHARED / "upstream.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    data = tmp_path_factory.mktemp("corpus")
+    with module.Upstream() as upstream:
+
+        def command(*args):
+            own = {"TRACKER_DATA_DIR": str(data), "TRACKER_SOURCES": str(ROOT / "sources.yaml")}
+            return tracker(*args, env={**os.environ, **upstream.env, **own})
+
+        command.data = data
+        assert command("run").returncode == 0
+        yield command
+
+
+def test_the_whole_corpus_is_stored(real):
+    with closing(sqlite3.connect(real.data / "tracker.db")) as db:
+        counts = dict(db.execute("SELECT package, count(*) FROM releases WHERE has_notes GROUP BY 1"))
+    assert {name: counts[name] for name in ("torch", "transformers", "trl", "unsloth", "diffusers")} == {
+        "torch": 12,
+        "transformers": 101,
+        "trl": 69,
+        "unsloth": 9,
+        "diffusers": 5,
+    }
+    assert min(counts[name] for name in ("vllm", "jax", "lightning", "tensorflow")) >= 90
+
+
+def test_clamp_comes_first_and_is_in_three_feeds(real):
+    first = json.loads(real("changes", "torch", "2.13.0..2.14.1", "--format", "json").stdout)["changes"][0]
+    assert (first["id"], first["kind"], first["effect"]) == ("torch-2.14.0-191142", "breaking", "silent")
+    assert {"torch.clamp", "torch.Tensor.clamp"} <= set(first["symbols"])
+    for name in ("releases", "breaking", "silent"):
+        entries = feedparser.parse(real.data / f"site/feeds/torch/{name}.xml").entries
+        assert sum("191142" in entry.summary for entry in entries) == 1
+
+
+def test_a_second_run_changes_no_byte(real):
+    before = {file: file.read_bytes() for file in (real.data / "site/feeds").rglob("*.*")}
+    real("run")
+    assert {file: file.read_bytes() for file in (real.data / "site/feeds").rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("version", "breaking", "deprecations"),
+    [
+        ("2.5.0", 15, 8),
+        ("2.6.0", 3, 2),
+        ("2.7.0", 9, 2),
+        ("2.8.0", 16, 3),
+        ("2.9.0", 15, 2),
+        ("2.10.0", 5, 5),
+        ("2.13.0", 9, 3),
+        ("2.14.0", 13, 8),
+        ("2.15.0", 26, 8),
+    ],
+)
+def test_declared_counts(version, breaking, deprecations):
+    changes = Tracker().classify((TORCH / f"v{version}.md").read_text("utf-8"), "torch")
+    counts = Counter(change.kind for change in changes if change.declared)
+    assert (counts["breaking"], counts["deprecation"]) == (breaking, deprecations)
+
+
+@pytest.mark.parametrize("version", ["2.10.0", "2.13.0"])
+def test_a_draft_and_its_final_notes_share_guids(world, services, version):
+    services.release(version, (CORPUS / f"edits/{version}.draft-excerpt.md").read_text("utf-8"))
+    world.run()
+    cited = {e.id: e.published for e in world.feed("breaking")}
+    services.release(version, (TORCH / f"v{version}.md").read_text("utf-8"))
+    world.run(days_later=3)
+    kept = {e.id: e.published for e in world.feed("breaking") if e.id in cited}
+    assert len(kept) >= len(cited) - 2
+    assert kept.items() <= cited.items()

@@ -1,0 +1,36 @@
+"""The public Python API."""
+
+from tracker import ingest, ranges, settings, versions
+from tracker.config import canonical
+from tracker.model import Change, ChangeList
+from tracker.settings import StrPath
+from tracker.workspace import Workspace
+
+
+class Tracker:
+    """The tracker's data. Arguments that are left out default as they do on the command line."""
+
+    def __init__(
+        self, *, sources: StrPath | None = None, data_dir: StrPath | None = None, offline: bool = False
+    ) -> None:
+        self._workspace = Workspace(settings.load(sources, data_dir, offline))
+
+    def sync(self, *packages: str) -> dict[str, list[str]]:
+        """Fetches and stores. Returns each failure's message, with the sources that it hit."""
+        return dict(self._workspace.sync(self._workspace.sources(packages)).failed)
+
+    def publish(self) -> None:
+        """Writes the feeds and the site."""
+        self._workspace.publish()
+
+    def classify(self, text: str, package: str = "unknown", version: str = "unknown") -> list[Change]:
+        """Every entry of one release's notes. Stores nothing."""
+        return ingest.classify(self._workspace.settings.config, canonical(package), version, text)
+
+    def changes(self, package: str, after: str | None = None, upto: str | None = None) -> ChangeList:
+        """What changes after one version, up to and including another, the most urgent first."""
+        config = self._workspace.settings.config
+        name = config.tracked(package)
+        after, upto = versions.parse_range(f"{after or ''}..{upto or ''}")
+        with self._workspace.open([name]) as db:
+            return ranges.between(db, config, name, after, upto)

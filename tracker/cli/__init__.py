@@ -1,0 +1,36 @@
+"""The command line: arguments and terminal output.
+
+Commands import what they need, so that each starts quickly.
+"""
+
+import io
+import os
+import sys
+
+from tracker.cli import history, job
+from tracker.cli.common import app, warn
+from tracker.errors import TrackerError
+
+__all__ = ["app", "history", "job", "main"]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        app(prog_name="tracker")
+    except TrackerError as error:
+        warn(str(error), "Error")
+        sys.exit(2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        # Python's own status for a crash is 1, which here would mean that `check` found a risk.
+        if os.environ.get("TRACKER_DEBUG"):
+            raise
+        warn(
+            f"{type(error).__name__}: {error}. This is a fault in the tracker; TRACKER_DEBUG=1 shows where.",
+            "Error",
+        )
+        sys.exit(2)

@@ -1,0 +1,97 @@
+"""What the commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker import __version__
+from tracker.text import printable
+
+if TYPE_CHECKING:
+    from tracker.workspace import Workspace
+
+INCOMPLETE = 3
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+Sources = Annotated[Path | None, typer.Option("--sources", metavar="FILE", help="The sources.yaml to use.")]
+DataDir = Annotated[
+    Path | None, typer.Option("--data-dir", metavar="DIR", help="Where the database and the site are.")
+]
+Offline = Annotated[bool, typer.Option("--offline", help="Fetch nothing.")]
+Formatted = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"tracker {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Tracks backwards-incompatible changes in PyTorch and its neighbours."""
+
+
+def warn(message: str, label: str = "Warning") -> None:
+    colour = "red" if label in ("Error", "Failed") else "yellow"
+    typer.echo(f"{typer.style(label + ':', fg=colour, bold=True)} {printable(message)}", err=True)
+
+
+def print_json(value: object) -> None:
+    typer.echo(json.dumps(value, indent=2, default=lambda record: record.model_dump(mode="json")))
+
+
+@contextmanager
+def _spinner() -> Iterator[Callable[[str], None]]:
+    """Shows progress on a terminal, from the first message on."""
+    status = None
+
+    def show(message: str) -> None:
+        nonlocal status
+        if not sys.stderr.isatty():
+            if message.startswith("Waiting"):
+                typer.echo(message, err=True)
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        if status is None:
+            status = Console(stderr=True).status("")
+            status.start()
+        status.update(Text(printable(message)))
+
+    try:
+        yield show
+    finally:
+        if status:
+            status.stop()
+
+
+@contextmanager
+def workspace(
+    sources: Path | None, data_dir: Path | None, offline: bool = False, base_url: str | None = None
+) -> Iterator["Workspace"]:
+    from tracker import settings
+    from tracker.workspace import Workspace
+
+    with _spinner() as progress:
+        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress)

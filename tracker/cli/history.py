@@ -1,0 +1,134 @@
+"""Commands that read: classify and changes."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+
+from tracker.cli import listing
+from tracker.cli.common import (
+    INCOMPLETE,
+    DataDir,
+    Format,
+    Formatted,
+    Sources,
+    app,
+    print_json,
+    warn,
+    workspace,
+)
+from tracker.errors import InputError
+from tracker.text import decode, printable, read_text, suggest
+
+if TYPE_CHECKING:
+    from tracker.model import Change
+
+Everything = Annotated[
+    bool, typer.Option("--all", help="Also list fixes, features and low-confidence changes.")
+]
+Kinds = Annotated[
+    list[str] | None, typer.Option("--kind", help="Only this kind, such as breaking. May repeat.")
+]
+Effects = Annotated[
+    list[str] | None, typer.Option("--effect", help="Only silent, error or platform. May repeat.")
+]
+
+
+@app.command()
+def classify(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="One release's notes, in Markdown; - is standard input.")
+    ],
+    package: Annotated[
+        str, typer.Option(help="The package, so that bare names can be qualified.")
+    ] = "unknown",
+    version: Annotated[str | None, typer.Option(help="The version. [default: from the file's name]")] = None,
+    everything: Everything = False,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+) -> None:
+    """Classify one release's notes. Stores nothing."""
+    from tracker import config, ingest, limits, settings, versions
+
+    text = decode(sys.stdin.buffer.read(limits.FILE_BYTES)) if file == "-" else read_text(Path(file))
+    loaded, name = settings.load(sources).config, config.canonical(package)
+    tagged = versions.from_tag(version or Path(file).name.removesuffix(".md"), name)
+    try:
+        if "\x00" in text[:1000] and text.count("\x00") > 20:
+            raise InputError("this is not a text file")
+        found = ingest.classify(loaded, name, tagged.version if tagged else version or "unknown", text)
+    except InputError as error:
+        raise InputError(f"{'standard input' if file == '-' else file}: {error}") from error
+    if not found:
+        warn(f"{file}: no entries found. Is this a release's notes?")
+    if format_ is Format.json:
+        print_json({"changes": found})
+    elif found:
+        _summary(file, found)
+        listing.show_groups(sorted(found, key=lambda change: change.urgency()), everything, versions=False)
+
+
+@app.command()
+def changes(
+    package: Annotated[str, typer.Argument(metavar="PACKAGE")],
+    span: Annotated[
+        str, typer.Argument(metavar="FROM..TO", help="Such as 2.13.0..2.14.1. Either end may be left out.")
+    ],
+    kind: Kinds = None,
+    effect: Effects = None,
+    everything: Everything = False,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """List what changes between two versions.
+
+    That is after the first, up to and including the second. Exits with 3 if notes are missing.
+    """
+    from tracker import ranges, versions
+
+    after, upto = versions.parse_range(span)
+    check_filters(kind, effect)
+    with workspace(sources, data_dir) as work:
+        name = work.settings.config.tracked(package)
+        with work.open([name]) as db:
+            result = ranges.between(db, work.settings.config, name, after, upto)
+    found = [c for c in result.changes if (not kind or c.kind in kind) and (not effect or c.effect in effect)]
+    if format_ is Format.json:
+        print_json({"changes": found, "missing": result.missing, "possibly_cut": result.possibly_cut})
+    else:
+        _summary(f"{name} {after or 'start'} → {upto or 'latest'}", found, incomplete=bool(result.missing))
+        listing.show_groups(found, everything or bool(kind))
+        if result.missing:
+            listing.wrapped(
+                "",
+                f"Incomplete: there are no notes for {', '.join(result.missing)}. `tracker sync` fetches "
+                "any that exist.",
+            )
+    if result.possibly_cut:
+        warn(
+            f"the notes of {', '.join(result.possibly_cut)} reach GitHub's length limit, and may be cut "
+            "short."
+        )
+    raise typer.Exit(INCOMPLETE if result.missing else 0)
+
+
+def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:
+    from tracker.model import Effect, Kind
+
+    for flag, given, allowed in (("--kind", kinds, get_args(Kind)), ("--effect", effects, get_args(Effect))):
+        for value in given or ():
+            if value not in allowed:
+                raise InputError(f"{flag}: '{value}' is not known. {suggest(value, allowed)}")
+
+
+def _summary(subject: str, found: list["Change"], incomplete: bool = False) -> None:
+    from tracker.model import tally
+
+    counted = tally([change for change in found if change.notable])
+    parts = [
+        counted or ("" if incomplete else "no breaking change or deprecation found"),
+        "incomplete" * incomplete,
+    ]
+    typer.echo(f"{typer.style(printable(subject), bold=True)}: {'; '.join(filter(None, parts))}")

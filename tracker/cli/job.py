@@ -1,0 +1,177 @@
+"""The main job: run, sync, publish, serve and status."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker.cli import listing
+from tracker.cli.common import (
+    INCOMPLETE,
+    DataDir,
+    Format,
+    Formatted,
+    Offline,
+    Sources,
+    app,
+    print_json,
+    warn,
+    workspace,
+)
+from tracker.errors import TrackerError
+from tracker.text import age, plural, printable, timestamp
+
+if TYPE_CHECKING:
+    from tracker.sync import Outcome
+    from tracker.workspace import Workspace
+
+Packages = Annotated[list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Only these packages.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit with 3 if a source failed.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where the site is hosted.")]
+
+
+@app.command()
+def run(
+    packages: Packages = None,
+    strict: Strict = False,
+    base_url: BaseUrl = None,
+    offline: Offline = False,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Sync, then publish: the main job."""
+    with workspace(sources, data_dir, offline, base_url) as work:
+        outcome = work.sync(work.sources(packages or ()))
+        written = work.publish()
+    _report(work, outcome)
+    _report_site(work, written)
+    raise typer.Exit(INCOMPLETE if strict and outcome.failed else 0)
+
+
+@app.command()
+def sync(
+    packages: Packages = None,
+    strict: Strict = False,
+    offline: Offline = False,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Fetch every source, classify, and store."""
+    with workspace(sources, data_dir, offline) as work:
+        outcome = work.sync(work.sources(packages or ()))
+    _report(work, outcome)
+    raise typer.Exit(INCOMPLETE if strict and outcome.failed else 0)
+
+
+@app.command()
+def publish(base_url: BaseUrl = None, sources: Sources = None, data_dir: DataDir = None) -> None:
+    """Write the feeds and the site from what is stored."""
+    with workspace(sources, data_dir, base_url=base_url) as work:
+        written = work.publish()
+    _report_site(work, written)
+
+
+@app.command()
+def serve(
+    host: Annotated[str | None, typer.Option(help="The address to listen on. [default: 127.0.0.1]")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="0 takes any free port. [default: 8765]")
+    ] = None,
+    base_url: BaseUrl = None,
+    offline: Offline = False,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Run on the schedule, and serve the site."""
+    import signal
+    import threading
+    from dataclasses import replace
+
+    from tracker import schedule, server, settings
+    from tracker.workspace import Workspace
+
+    loaded = settings.load(sources, data_dir, offline, base_url)
+    Workspace(loaded).status()  # A database that we cannot use is an error now, not on every run.
+    host, stop = host or loaded.config.site.host, threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with server.serving(loaded.site_dir, host, loaded.config.site.port if port is None else port) as bound:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{bound}"
+        local = host in ("0.0.0.0", "::")
+        work = Workspace(replace(loaded, base_url=loaded.base_url or (None if local else address)))
+        typer.echo(f"Serving {loaded.site_dir} at {address}/")
+
+        def cycle() -> None:
+            outcome = work.sync(work.sources(), stop)
+            if not stop.is_set():
+                work.publish()
+                _report(work, outcome)
+
+        schedule.run(lambda: _survive(cycle), loaded.config.schedule, stop)
+
+
+def _survive(cycle: Callable[[], None]) -> None:
+    try:
+        cycle()
+    except TrackerError as error:
+        warn(f"{error} The next run will try again.", "Error")
+
+
+@app.command()
+def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: DataDir = None) -> None:
+    """Show each source's last success, error and age. Exits with 3 if one is stale."""
+    with workspace(sources, data_dir) as work:
+        statuses, now = work.status(), work.clock()
+    stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
+    if format_ is Format.json:
+        print_json({"sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses]})
+    else:
+        listing.show_table(
+            ("Package", "Source", "State", "Last success", "Message"),
+            (
+                (
+                    s.package,
+                    s.source,
+                    "failing"
+                    if s.error
+                    else "not run"
+                    if not s.last_success
+                    else "stale"
+                    if s in stale
+                    else "ok",
+                    f"{timestamp(s.last_success)} ({age(now - s.last_success)})"
+                    if s.last_success
+                    else "never",
+                    s.error or s.note,
+                )
+                for s in statuses
+            ),
+        )
+    raise typer.Exit(INCOMPLETE if stale else 0)
+
+
+def _report(work: "Workspace", outcome: "Outcome") -> None:
+    from tracker.model import tally
+
+    for label, problems in (("Failed", outcome.failed), ("Incomplete", outcome.unfinished)):
+        for message, names in problems.items():
+            warn(f"{', '.join(names) if len(names) <= 4 else plural(len(names), 'source')}: {message}", label)
+    news = outcome.news
+    if news.imported:
+        typer.echo(f"Stored the history of {plural(news.imported, 'release')}.")
+    for label, releases in (("New", news.releases), ("Edited", news.edited)):
+        for package, version in releases:
+            summary = tally([c for c in news.changes if (c.package, c.version) == (package, version)])
+            typer.echo(printable(f"{label}: {package} {version}") + (f" ({summary})" if summary else ""))
+    failed = sum(map(len, outcome.failed.values()))
+    if work.settings.offline:
+        typer.echo("Offline: nothing was fetched.")
+    elif failed:
+        typer.echo(f"{plural(failed, 'source')} failed, so news may be missing. See `tracker status`.")
+    elif not (news.imported or news.releases or news.edited):
+        typer.echo("Nothing new.")
+
+
+def _report_site(work: "Workspace", written: int) -> None:
+    site = work.settings.site_dir
+    typer.echo(f"Feeds: {site / 'feeds'} ({plural(written, 'file')} of the site changed)")

@@ -1,0 +1,83 @@
+"""Changes and tables in a terminal."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import typer
+
+from tracker.text import plural, printable
+
+if TYPE_CHECKING:
+    from tracker.model import Change
+
+COLOURS = {
+    "silent": "magenta",
+    "error": "red",
+    "platform": "blue",
+    "deprecation": "yellow",
+    "security": "red",
+}
+
+
+def width() -> int:
+    """Output that goes to a program is not wrapped, so that it can be searched line by line."""
+    return max(min(shutil.get_terminal_size().columns, 120), 40) if sys.stdout.isatty() else 10_000
+
+
+def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None) -> None:
+    """`text` after `prefix`, with its further lines under itself."""
+    lines = textwrap.wrap(
+        printable(text), max(width() - len(prefix), 20), break_long_words=False, break_on_hyphens=False
+    )
+    for number, line in enumerate(lines):
+        start = " " * len(prefix) if number else typer.style(printable(prefix), fg=colour, bold=bool(colour))
+        typer.echo(start + typer.style(line, dim=dim))
+
+
+def headline(change: "Change") -> str:
+    reference = f" #{change.refs[0]}" if change.refs else ""
+    doubt = change.kind in ("breaking", "deprecation") and change.confidence != "high"
+    return change.title + reference + (f" ({change.confidence} confidence)" if doubt else "")
+
+
+def show_change(change: "Change", prefix: str) -> None:
+    wrapped(prefix, headline(change))
+    unnamed = [symbol for symbol in change.symbols if symbol not in change.title]
+    if unnamed and change.kind in ("breaking", "deprecation"):
+        more = f" and {len(unnamed) - 6} more" if unnamed[6:] else ""
+        wrapped(" " * len(prefix), ", ".join(unnamed[:6]) + more, dim=True)
+
+
+def show_groups(changes: Sequence["Change"], everything: bool, versions: bool = True) -> None:
+    """Takes changes in order of urgency."""
+    from tracker.model import GROUPS
+
+    shown = [change for change in changes if everything or change.notable]
+    shown.sort(key=lambda change: list(GROUPS).index(change.group))
+    column = max((len(change.version) for change in shown), default=0)
+    for group, members in groupby(shown, key=lambda change: change.group):
+        typer.secho(f"\n{GROUPS[group]}", fg=COLOURS.get(group), bold=True)
+        for change in members:
+            show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
+    if hidden := len(changes) - len(shown):
+        typer.secho(f"\n{plural(hidden, 'other entry', 'other entries')} (--all).", dim=True)
+
+
+def show_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for head in heads:
+        table.add_column(Text(printable(head)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else width())
+    with console.capture() as captured:
+        console.print(table)
+    typer.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

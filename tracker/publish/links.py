@@ -1,0 +1,36 @@
+"""Where a reader is sent."""
+
+from dataclasses import dataclass
+
+from tracker.config import Config
+from tracker.model import Change, Release
+from tracker.settings import Settings
+from tracker.text import slug
+
+
+def release_path(package: str, version: str) -> str:
+    return f"packages/{package}/{slug(version)}.html"
+
+
+@dataclass(frozen=True)
+class Links:
+    config: Config
+    base: str
+    # Without a configured address the site may not be served at all, so items lead upstream.
+    hosted: bool
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Links":
+        local = f"http://127.0.0.1:{settings.config.site.port}"
+        return cls(settings.config, (settings.base_url or local).rstrip("/"), bool(settings.base_url))
+
+    def page(self, subject: Change | Release) -> str:
+        anchor = f"#{subject.id}" if isinstance(subject, Change) else ""
+        return f"{self.base}/{release_path(subject.package, subject.version)}{anchor}"
+
+    def main(self, subject: Change | Release) -> str:
+        return self.page(subject) if self.hosted or not subject.url else subject.url
+
+    def ref(self, package: str, number: int) -> str | None:
+        repository = self.config.packages[package].github
+        return f"https://github.com/{repository}/issues/{number}" if repository else None

@@ -1,0 +1,72 @@
+"""Writes the site's files: each one atomically, and only if it changed."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tracker.errors import StoreError
+from tracker.store import database
+from tracker.store.database import Database
+
+Files = dict[str, bytes]
+
+
+@dataclass
+class Output:
+    """Files come in groups. A group is not even built while its inputs and its files are as they were."""
+
+    db: Database
+    root: Path
+    written: int = 0
+    _groups: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._before: dict[str, Any] = json.loads(database.get(self.db, "published") or "{}")
+
+    def group(self, name: str, inputs: str, build: Callable[[], Files]) -> None:
+        before = self._before.get(name, {})
+        if before.get("inputs") == inputs and all(
+            self._mark(path) == mark for path, mark in before["files"].items()
+        ):
+            self._groups[name] = before
+            return
+        with self.db.atomic():  # Building announces items, and that is recorded before any reader sees them.
+            files = build()
+        for path, content in files.items():
+            self._write(self.root / path, content)
+        self._groups[name] = {"inputs": inputs, "files": {path: self._mark(path) for path in files}}
+
+    def finish(self) -> None:
+        """Removes what we wrote for a package or a watch that is no longer configured."""
+        current = {path for group in self._groups.values() for path in group["files"]}
+        for group in self._before.values():
+            for path in set(group["files"]) - current:
+                (self.root / path).unlink(missing_ok=True)
+        if self._groups != self._before:
+            database.put(self.db, "published", json.dumps(self._groups))
+
+    def _mark(self, path: str) -> list[int] | None:
+        try:
+            status = (self.root / path).stat()
+        except OSError:
+            return None
+        return [status.st_size, status.st_mtime_ns]
+
+    def _write(self, target: Path, content: bytes) -> None:
+        if target.is_file() and target.read_bytes() == content:
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(".partial")
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise StoreError(f"{target}: {error.strerror}. The file is as it was.") from error
+        self.written += 1

@@ -1,0 +1,14 @@
+"""All network access. Each source is a generator of updates, which are stored one by one."""
+
+from collections.abc import Callable, Iterator
+
+from tracker.model import Update
+from tracker.sources import github_files, github_releases, github_stats, page
+from tracker.sources.base import Job
+
+SOURCES: dict[str, Callable[[Job], Iterator[Update]]] = {
+    "changelog": github_files.changelog,
+    "page": page.fetch,
+    "releases": github_releases.fetch,
+    "stats": github_stats.fetch,
+}

@@ -1,0 +1,31 @@
+"""Files in a repository: a Markdown changelog."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from tracker.errors import SourceError
+from tracker.model import Update
+from tracker.notes import changelog as changelogs
+from tracker.sources.base import Job
+from tracker.sources.http import Reply
+from tracker.text import decode
+
+
+def _file(job: Job, path: str) -> Reply:
+    url = f"{job.repository}/contents/{quote(path.lstrip('/'))}"
+    return job.services.github.request(
+        url, job.state.get("etag"), {"Accept": "application/vnd.github.raw+json"}
+    )
+
+
+def changelog(job: Job) -> Iterator[Update]:
+    path = job.package.changelog or ""
+    reply = _file(job, path)
+    if reply.unchanged:
+        yield Update(state=job.state)
+        return
+    notes = changelogs.split(decode(reply.content), job.name, (job.package.github or "",))
+    if not notes:
+        raise SourceError(f"{path} in {job.package.github} has no heading that names a released version")
+    url = f"https://github.com/{job.package.github}/blob/HEAD/{quote(path.lstrip('/'))}"
+    yield Update(state={"etag": reply.etag}, notes=tuple(n.model_copy(update={"url": url}) for n in notes))

@@ -1,0 +1,45 @@
+"""A repository's figures for today."""
+
+from collections.abc import Iterator
+
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
+
+from tracker.model import RepoStats, Update
+from tracker.sources.base import Job, parsed
+from tracker.text import printable
+
+
+class _License(BaseModel):
+    name: str | None = None
+    spdx_id: str | None = None
+
+
+class _Repository(BaseModel):
+    stargazers_count: int
+    forks_count: int
+    subscribers_count: int | None = None  # GitHub's own `watchers_count` repeats the stars.
+    open_issues_count: int
+    license: _License | None = None
+    pushed_at: AwareDatetime | None = None
+
+
+_REPOSITORY = TypeAdapter(_Repository)
+
+
+def fetch(job: Job) -> Iterator[Update]:
+    reply = job.services.github.request(job.repository, job.state.get("etag"))
+    if reply.unchanged:
+        yield Update(state=job.state, stats=RepoStats.model_validate(job.state["stats"]))
+        return
+    repo = parsed(reply, _REPOSITORY)
+    terms = repo.license or _License()
+    stats = RepoStats(
+        stars=repo.stargazers_count,
+        forks=repo.forks_count,
+        watchers=repo.subscribers_count,
+        open_issues=repo.open_issues_count,
+        license=printable((terms.name if terms.spdx_id in (None, "NOASSERTION") else terms.spdx_id) or "")
+        or None,
+        pushed_at=repo.pushed_at,
+    )
+    yield Update(state={"etag": reply.etag, "stats": stats.model_dump(mode="json")}, stats=stats)

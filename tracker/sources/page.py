@@ -1,0 +1,54 @@
+"""Notes on a docs site: one page for all versions, or an index that links to a page for each."""
+
+import re
+from collections.abc import Iterator
+
+from tracker import limits, versions
+from tracker.errors import InputError, SourceError
+from tracker.model import Notes, Update
+from tracker.notes import changelog, webpage
+from tracker.sources.base import Job
+from tracker.sources.http import Service, origin, shown
+
+
+def fetch(job: Job) -> Iterator[Update]:
+    page = job.package.page
+    assert page is not None
+    site = Service(job.services.http, origin(page.url), headers={"Accept": "text/html"})
+    etags = dict(job.state.get("etags", {}))
+    urls = [page.url]
+    if page.links:
+        index = site.request(page.url)
+        found = webpage.links(index.content, index.url, page.links)
+        urls = [url for url in found if url.startswith(f"{origin(index.url)}/")]
+        if not 0 < len(urls) <= limits.PAGES:
+            raise SourceError(
+                f"{shown(page.url)} links to {len(urls)} of its own pages; the limit is 1 to {limits.PAGES}"
+            )
+    failures = []
+    for url in urls:
+        try:
+            reply = site.request(url, etags.get(url))
+            notes = (
+                ()
+                if reply.unchanged
+                else _read(job, webpage.to_markdown(reply.content, reply.url, page.selector), url)
+            )
+        except (SourceError, InputError) as error:
+            failures.append(str(error))
+            continue
+        etags[url] = reply.etag or etags.get(url)
+        yield Update(state={"etags": dict(etags)}, notes=notes)
+    if failures:
+        raise SourceError(failures[0] + (f" (and {len(failures) - 1} more pages)" if failures[1:] else ""))
+
+
+def _read(job: Job, text: str, url: str) -> tuple[Notes, ...]:
+    stated = job.package.page and job.package.page.version
+    found = [] if stated else changelog.split(text, job.name)
+    if not found:
+        in_address = re.findall(r"\d+\.\d+(?:\.\d+)?", url.removeprefix(origin(url)))
+        if not stated and not in_address:
+            raise SourceError(f"{shown(url)} names no version in its headings or its address. Add 'version:'")
+        found = [Notes(version=versions.require(stated or in_address[-1]), body=text)]
+    return tuple(notes.model_copy(update={"url": url}) for notes in found)

@@ -1,0 +1,1 @@
+"""All SQL, one module for each subject. The views are public; the tables behind them are not."""

@@ -1,0 +1,141 @@
+"""Opening, migrating, locking and copying the database."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from tracker.errors import StoreError
+from tracker.store import schema
+
+__all__ = ["Database", "backup", "connect", "get", "put", "rows", "stamp", "touch", "writing"]
+
+_BUSY_SECONDS = 30
+_LOCK_SECONDS = 900
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[Database]:
+    """The database in today's format, created if need be. A file that is not ours is left untouched."""
+    with _explained(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        outdated = _format_of(path) < len(schema.MIGRATIONS)
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
+            db = Database(connection, execute_plugins=False)
+            if outdated:
+                with writing(path):
+                    _migrate(db, path)
+            db.execute("PRAGMA synchronous = NORMAL")
+            yield db
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.Error as error:
+        raise StoreError(f"{path}: {error}. What was stored before is kept.") from error
+    except OSError as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise StoreError(f"{error.filename or path}: {error.strerror or error}") from error
+
+
+def read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=_BUSY_SECONDS)
+
+
+def _format_of(path: Path) -> int:
+    if not path.exists() or path.stat().st_size == 0:
+        return 0
+    foreign = StoreError(
+        f"{path} is not this program's database, and was left as it is. Choose another --data-dir."
+    )
+    with path.open("rb") as file:
+        if file.read(16) != b"SQLite format 3\0":
+            raise foreign
+    with closing(read_only(path)) as connection:
+        owner, found, objects = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    if owner != schema.APPLICATION_ID and (owner or found or objects):
+        raise foreign
+    if found > len(schema.MIGRATIONS):
+        raise StoreError(
+            f"{path} is in format {found}, newer than this tracker's {len(schema.MIGRATIONS)}, "
+            "and was left as it is. Upgrade the tracker."
+        )
+    return int(found)
+
+
+def _migrate(db: Database, path: Path) -> None:
+    found = _format_of(path)  # Another process may have done it while we waited for the lock.
+    if 0 < found < len(schema.MIGRATIONS):
+        backup(path, path.with_name(f"{path.name}.format-{found}.bak"))
+    db.enable_wal()
+    for number, script in enumerate(schema.MIGRATIONS[found:], found + 1):
+        with db.atomic():
+            db.executescript(script)
+            db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {number}")
+
+
+@contextmanager
+def writing(path: Path, waiting: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Makes this the only writer. Readers go on meanwhile, and the lock dies with its process."""
+    import filelock
+
+    lock = filelock.FileLock(path.with_suffix(".lock"), is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        if waiting:
+            waiting("Waiting for another run to finish")
+        try:
+            lock.acquire(timeout=_LOCK_SECONDS)
+        except filelock.Timeout as error:
+            raise StoreError(f"{path}: another run has been writing for over {_LOCK_SECONDS} s.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def backup(path: Path, target: Path) -> None:
+    """A consistent copy in one file, even while a run is writing."""
+    partial = target.with_name(f"{target.name}.partial")
+    with _explained(target):
+        try:
+            partial.unlink(missing_ok=True)
+            with closing(read_only(path)) as source, closing(sqlite3.connect(partial)) as copy:
+                source.backup(copy)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def rows(db: Database, sql: str, *parameters: object) -> list[dict[str, Any]]:
+    return list(db.query(sql, parameters))
+
+
+def get(db: Database, key: str) -> str | None:
+    found = db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+    return str(found[0]) if found else None
+
+
+def put(db: Database, key: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+
+
+def touch(db: Database, package: str, subject: str = "changes") -> None:
+    """Records that what is published about a package is out of date."""
+    put(db, f"stamp/{package}/{subject}", str(int(stamp(db, package, subject)) + 1))
+
+
+def stamp(db: Database, package: str, subject: str = "changes") -> str:
+    return get(db, f"stamp/{package}/{subject}") or "0"
