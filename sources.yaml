@@ -7,6 +7,9 @@ schedule:
 packages:
   torch:
     github: pytorch/pytorch
+    matrix: RELEASE.md
+    pinned_as: [pytorch, pytorch-cpu, pytorch-gpu]
+    companions: [torchaudio, torchtext, torchcodec, xformers]
     tensor_class: torch.Tensor
     aliases: {F: torch.nn.functional, nn: torch.nn, dist: torch.distributed}
   torchvision:
@@ -25,6 +28,8 @@ packages:
   lightning:
     github: Lightning-AI/pytorch-lightning
     changelog: src/lightning/pytorch/CHANGELOG.md
+    pinned_as: [pytorch-lightning]
+    advisories_as: [pytorch-lightning]
     aliases: {pl: lightning.pytorch, pytorch_lightning: lightning.pytorch, L: lightning}
   safetensors:
     github: huggingface/safetensors
@@ -41,6 +46,7 @@ packages:
   tensorflow:
     github: tensorflow/tensorflow
     changelog: RELEASE.md
+    pinned_as: [tensorflow-cpu, tensorflow-gpu, tensorflow-macos]
     aliases: {tf: tensorflow}
   keras:
     github: keras-team/keras

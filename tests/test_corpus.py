@@ -93,3 +93,70 @@ def test_a_draft_and_its_final_notes_share_guids(world, services, version):
     kept = {e.id: e.published for e in world.feed("breaking") if e.id in cited}
     assert len(kept) >= len(cited) - 2
     assert kept.items() <= cited.items()
+
+
+def checked(real, tmp_path, code, old, new):
+    (tmp_path / "a.py").write_text(code)
+    return json.loads(
+        real("check", tmp_path, "--from", f"torch=={old}", "--to", f"torch=={new}", "--format", "json").stdout
+    )
+
+
+def test_check_from_2_13_to_2_14(real, tmp_path):
+    code = """import torch, numpy as np
+gate = torch.nn.Parameter(torch.zeros(4))
+gate.clamp(0, 1)
+torch.qr(a)
+torch.profiler.profile(use_cuda=True)
+np.clip(a, 0, 1); torch.linalg.qr(a)
+with torch.no_grad(): gate.clamp(0, 1)
+"""
+    report = checked(real, tmp_path, code, "2.13.0", "2.14.1")
+    assert sorted((f["line"], f["confidence"]) for f in report["findings"]) == [
+        (3, "high"),
+        (4, "high"),
+        (5, "high"),
+    ]
+
+
+def test_real_advisories(real, tmp_path):
+    found = checked(real, tmp_path, "", "2.5.1", "2.9.0")["advisories"]
+    assert [
+        (a["severity"], a["status"], a["fixed_in"])
+        for a in found
+        if a["id"] in ("CVE-2025-32434", "CVE-2026-24747")
+    ] == [
+        ("critical", "fixed", "2.6.0"),
+        ("high", "open", "2.10.0"),
+    ]
+
+
+BREAKAGES = json.loads((SHARED / "breakages.json").read_text()) if CORPUS.exists() else []
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        c
+        for c in BREAKAGES
+        if c["kind"]
+        not in (
+            "downstream_pin",
+            "platform_dropped",
+            "transitive_dependency",
+            "module_moved",
+            "private_api_removed",
+        )
+    ],
+    ids=lambda case: case["symbol"],
+)
+def test_upgrades_that_broke_real_projects(real, tmp_path, case):
+    (tmp_path / "a.py").write_text(case["snippet"])
+    old, new = (f"{case['package']}=={case[end].replace('x', '0')}" for end in ("last_good", "first_bad"))
+    findings = json.loads(real("check", tmp_path, "--from", old, "--to", new, "--format", "json").stdout)[
+        "findings"
+    ]
+    word = case["symbol"].rstrip(")").replace("(", ".").split(".")[-1].split(",")[0]
+    assert "high" in [
+        f["confidence"] for f in findings if word in str(f["change"]["symbols"] + f["change"]["parameters"])
+    ]

@@ -104,7 +104,7 @@ def test_a_fix_that_is_later_declared_breaking_is_news_then(synced, services):
 
 def test_reclassifying_keeps_every_byte(synced):
     before = synced.site()
-    synced.sql("UPDATE meta SET value = 'older' WHERE key LIKE 'classified/%'")
+    synced.sql("UPDATE meta SET value = 'older' WHERE key LIKE 'prepared/%' OR key LIKE 'merged/%'")
     synced.sql("UPDATE change_rows SET kind = 'other', effect = NULL, notable = 0")
     synced.now = synced.now.replace(hour=20)
     synced.workspace.publish()

@@ -19,7 +19,7 @@ LAYOUTS = {
     "bold lines": "## Solvers\n**Breaking changes:**\n\n1. Remove `a` (#1)\n2. Remove `b` (#2)\n",
     "a lead-in": "# Breaking changes\n## Solvers\nMind these:\n- Remove `a` (#1)\n- Remove `b` (#2)\n",
     "a table": "# Breaking changes\n## Solvers\n| Name | PR |\n| - | - |\n| `a` | #1 |\n| `b` | #2 |\n",
-    "a comment in code": "# Breaking\n## Solvers\n- Remove `a` (#1)\n```py\n# Bug fixes\n```\n- Remove `b` (#2)\n",
+    "code": "# Breaking\n## Solvers\n- Remove `a` (#1)\n```py\n# Bug fixes\n```\n- Remove `b` (#2)\n",
     "details": "# Breaking\n## Solvers\n### Remove `a` (#1)\n#### More details\nx\n### Version "
     "1.2\ny\n### Remove `b` (#2)\n",
 }

@@ -96,7 +96,7 @@ def test_a_rate_limit_keeps_page_one_and_the_next_run_goes_on(world, services):
 
 def test_without_a_token_newest_pages_come_first_and_55_requests_are_spent(world, services):
     services.page_size = 1
-    world.configure(SOURCES + "  gadget:\n    github: acme/gadget\n")
+    world.configure(SOURCES + "  gadget:\n    github: acme/gadget\n    index: no\n")
     for n in range(40):
         for repo in ("acme/widget", "acme/gadget"):
             services.release(f"v1.{n}.0", "- Tidy", repo=repo)

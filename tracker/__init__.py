@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tracker.api import Tracker
+    from tracker.check.report import Finding, Report
     from tracker.errors import TrackerError
     from tracker.model import Change, ChangeList
 
 __version__ = "0.1.0"
-__all__ = ["Change", "ChangeList", "Tracker", "TrackerError"]
+__all__ = ["Change", "ChangeList", "Finding", "Report", "Tracker", "TrackerError"]
 
-_HOMES = {"Tracker": "api", "TrackerError": "errors"}
+_HOMES = {"Tracker": "api", "TrackerError": "errors", "Finding": "check.report", "Report": "check.report"}
 
 
 def __getattr__(name: str) -> object:

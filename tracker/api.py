@@ -1,6 +1,10 @@
 """The public Python API."""
 
-from tracker import ingest, ranges, settings, versions
+from collections.abc import Sequence
+from pathlib import Path
+
+from tracker import ingest, ranges, settings, upgrade, versions
+from tracker.check.report import Report
 from tracker.config import canonical
 from tracker.model import Change, ChangeList
 from tracker.settings import StrPath
@@ -34,3 +38,24 @@ class Tracker:
         after, upto = versions.parse_range(f"{after or ''}..{upto or ''}")
         with self._workspace.open([name]) as db:
             return ranges.between(db, config, name, after, upto)
+
+    def check(
+        self,
+        path: StrPath,
+        *,
+        from_: Sequence[str] = (),
+        to: Sequence[str] = (),
+        python: str | None = None,
+        cuda: str | None = None,
+        env: StrPath | None = None,
+        deps: bool = False,
+        rules: Sequence[StrPath] = (),
+        everything: bool = False,
+    ) -> Report:
+        """What an upgrade does to a project. The arguments are those of `tracker check`."""
+        old, new = ([given] if isinstance(given, str) else given for given in (from_, to))
+        environment = Path(env) if env else None
+        options = upgrade.Options(
+            old, new, python, cuda, environment, deps, everything, [Path(rule) for rule in rules]
+        )
+        return upgrade.check(self._workspace, Path(path), options)

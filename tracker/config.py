@@ -85,6 +85,13 @@ class Package(Section):
     page: Page | None = None
     releases: bool = True
     stats: bool = True
+    index: bool = True
+    advisories: bool = True
+    matrix: str | None = None
+    inspect: bool = False
+    pinned_as: tuple[Name, ...] = ()
+    advisories_as: tuple[Name, ...] = ()
+    companions: tuple[Name, ...] = ()
     tags: Literal["versions", "any"] = "versions"
     prereleases: bool = False
     module: str | None = None
@@ -93,8 +100,9 @@ class Package(Section):
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
-        if self.changelog and not self.github:
-            raise ValueError("'changelog' is a path in a repository. Add 'github: owner/name'")
+        if (self.changelog or self.matrix) and not self.github:
+            key = "changelog" if self.changelog else "matrix"
+            raise ValueError(f"'{key}' is a path in a repository. Add 'github: owner/name'")
         if not self.github and not self.page:
             raise ValueError("it has no source of notes. Add 'github: owner/name' or 'page:'")
         return self
@@ -107,7 +115,8 @@ class Package(Section):
 
     @property
     def sources(self) -> list[str]:
-        used = {"stats": self.github and self.stats}
+        used = {"index": self.index, "advisories": self.advisories, "matrix": self.matrix}
+        used |= {"stats": self.github and self.stats}
         return self.notes_sources + [name for name, setting in used.items() if setting]
 
 

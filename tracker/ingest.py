@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from tracker.config import Config
 from tracker.errors import InputError
 from tracker.model import Change, Notes, Update
-from tracker.store import changes, database, releases, stats
+from tracker.store import advisories, changes, comparisons, database, releases, stats
 from tracker.store.database import Database
-from tracker.text import code_version, digest, unix_lines
+from tracker.text import digest, unix_lines
 
 if TYPE_CHECKING:
     from tracker.classify import Vocabulary
@@ -37,26 +37,14 @@ def vocabulary(config: Config, name: str) -> "Vocabulary":
     return Vocabulary(config.module(name), package.aliases, package.tensor_class)
 
 
-def classified_as(config: Config, name: str) -> str:
-    package = config.packages[name]
-    return digest(code_version("notes", "classify"), package.module, package.aliases, package.tensor_class)
-
-
-def outdated(db: Database, config: Config, names: list[str]) -> list[str]:
-    return [name for name in names if database.get(db, f"classified/{name}") != classified_as(config, name)]
-
-
-def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
+def reclassify(db: Database, config: Config, name: str, now: datetime) -> None:
     """Classifies a package's stored notes again. Ids and dates stay."""
-    with db.atomic():
-        for release in releases.of(db, name):
-            if release.has_notes:
-                found = classify(
-                    config, name, release.version, releases.body(db, name, release.version), release.url
-                )
-                _replace(db, name, release.version, found, edited=False, now=now)
-        database.put(db, f"classified/{name}", classified_as(config, name))
-        database.touch(db, name)
+    for release in releases.of(db, name):
+        if release.has_notes:
+            found = classify(
+                config, name, release.version, releases.body(db, name, release.version), release.url
+            )
+            _replace(db, name, release.version, found, edited=False, now=now)
 
 
 def apply(
@@ -80,6 +68,15 @@ def apply(
             releases.save(db, name, notes.version, url=notes.url, prerelease=notes.prerelease)
     if update.stats:
         stats.save(db, name, now.date(), update.stats)
+    changed = [releases.save_listing(db, name, listing) for listing in update.listings]
+    changed += [comparisons.save(db, comparison) for comparison in update.comparisons]
+    for line in update.support:
+        releases.save_support(db, name, line)
+    if update.records is not None and advisories.save_records(db, name, update.records):
+        advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
+        database.touch(db, name, "advisories")
+    if any(changed) or update.support:
+        database.touch(db, name)
     return refused
 
 
@@ -105,7 +102,9 @@ def _take(
     if not before.get("first_seen"):
         columns |= {"first_seen": now, "is_news": is_news}
     if leads:
-        columns |= {"tag": notes.tag, "url": notes.url, "prerelease": notes.prerelease}
+        columns |= {"tag": notes.tag, "url": notes.url}
+        # GitHub's flag is sometimes left on a release that the index has as final.
+        columns |= {} if before.get("listing") else {"prerelease": notes.prerelease}
     if notes.published_at and (leads or not before.get("published_at")):
         columns["published_at"] = notes.published_at
     if notes.label:
@@ -117,7 +116,7 @@ def _take(
     in_force = leads and text and revision != before.get("revision_id")
     if in_force:
         cut = source == "releases" and (len(notes.body) in _CUT_LENGTHS or len(text) in _CUT_LENGTHS)
-        columns |= {"revision_id": revision, "possibly_cut": cut}
+        columns |= {"revision_id": revision, "possibly_cut": cut, "whole": _is_whole(text)}
     releases.save(db, name, notes.version, **({"sort_key": before["sort_key"]} if before else {}) | columns)
     if in_force:
         # Notes that fill a release which was published empty are as late as an edit.
@@ -132,6 +131,12 @@ def _take(
             news.changes += added
     if releases.row(db, name, notes.version) != before:
         database.touch(db, name)
+
+
+def _is_whole(text: str) -> bool:
+    from tracker.notes.entries import has_all_sections
+
+    return has_all_sections(text)
 
 
 def classify(config: Config, name: str, version: str, text: str, url: str | None = None) -> list[Change]:

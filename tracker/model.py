@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any, Literal
+from urllib.parse import quote
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from tracker.text import plural
 
@@ -15,6 +16,28 @@ Evidence = Literal["notes", "wheel", "run", "rule"]
 Confidence = Literal["high", "medium", "low"]
 # What changed about the symbols.
 Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
+
+Severity = Literal["critical", "high", "medium", "low", "unknown"]
+What = Literal[
+    "module-removed",
+    "name-removed",
+    "only-raises",
+    "deprecated",
+    "parameter-removed",
+    "parameter-required",
+    "parameter-moved",
+    "parameter-by-position",
+    "default-changed",
+    "operator-removed",
+    "formula-changed",
+    "python-dropped",
+    "platform-dropped",
+    "run-value",
+    "run-gradient",
+    "run-dtype",
+    "run-error",
+    "run-same",
+]
 
 CONFIDENCE_RANK: dict[Confidence, int] = {"high": 0, "medium": 1, "low": 2}
 
@@ -59,6 +82,15 @@ class Trigger(Record):
     position: int | None = None
     # False where the notes gave only the end of the name, and its module is our guess.
     exact: bool = True
+    unless_within: str | None = None
+
+
+class Measurement(Record):
+    """One call that was run on two versions."""
+
+    snippet: str
+    old: str
+    new: str
 
 
 class Change(Record):
@@ -87,6 +119,13 @@ class Change(Record):
     replacements: tuple[str, ...] = ()
     removal_version: str | None = None
     wrong_results: bool = False
+    advice: str | None = None
+    measurements: tuple[Measurement, ...] = ()
+    # The version that `version` was compared with, for a change that no notes entry describes.
+    since: str | None = None
+    restored_in: str | None = None
+    private: bool = False
+    undocumented: bool = False
 
     @property
     def group(self) -> str:
@@ -95,14 +134,15 @@ class Change(Record):
     @property
     def notable(self) -> bool:
         """Whether a reader may have to act on it, and we are sure enough to say so."""
-        return self.group not in ("fix", "feature", "other") and self.confidence != "low"
+        return self.group not in ("fix", "feature", "other") and self.confidence != "low" and not self.private
 
     def urgency(self) -> tuple[int, ...]:
         """A sort key. Within a group, shifted numbers lead, since they are the hardest to notice."""
         return (
-            self.confidence == "low",
+            self.confidence == "low" or self.private,
             _GROUP_RANK[self.group],
             CONFIDENCE_RANK[self.confidence],
+            self.evidence == ("wheel",),
             _ASPECT_RANK.get(self.aspect, 3) if self.effect == "silent" else 0,
             -len(self.evidence),
         )
@@ -127,6 +167,93 @@ class Notes(Record):
     label: bool = False
 
 
+class Wheel(Record):
+    filename: str
+    url: str | None = None
+    size: int | None = None
+    has_metadata: bool = False
+
+
+class Listing(Record):
+    """What the package index says of one version."""
+
+    version: str
+    uploaded_at: datetime | None = None
+    yanked: bool = False
+    yanked_reason: str | None = None
+    requires_python: str | None = None
+    # Such as "3.12" and "3.13t". Empty where a wheel serves any Python that `requires_python` admits.
+    pythons: tuple[str, ...] = ()
+    # One wheel for each platform, such as "linux-x86_64" or "any".
+    wheels: dict[str, Wheel] = Field(default_factory=dict)
+    from_baseline: bool = False
+
+
+class Support(Record):
+    """One row of a compatibility matrix, for a release line such as 2.14."""
+
+    line: str
+    pythons: tuple[str, ...] = ()
+    cuda: tuple[str, ...] = ()
+    rocm: tuple[str, ...] = ()
+
+
+class Span(Record):
+    """Versions from `first`, to just before `fixed` or up to `last`."""
+
+    first: str | None = None
+    fixed: str | None = None
+    last: str | None = None
+
+
+class Advisory(Record):
+    """One flaw, under all of its ids."""
+
+    id: str
+    package: str
+    aliases: tuple[str, ...] = ()
+    summary: str
+    details: str = ""
+    severity: Severity = "unknown"
+    published: datetime | None = None
+    spans: tuple[Span, ...] = ()
+    versions: tuple[str, ...] = ()
+    withdrawn: bool = False
+
+    @property
+    def url(self) -> str:
+        return f"https://osv.dev/vulnerability/{quote(self.id, safe='')}"
+
+
+class Fact(Record):
+    """One difference between two versions. `names` are the ways to write its subject, the usual one first."""
+
+    what: What
+    names: tuple[str, ...] = ()
+    parameter: str | None = None
+    position: int | None = None
+    old: str | None = None
+    new: str | None = None
+    snippet: str | None = None
+    private: bool = False
+    restored_in: str | None = None
+    # The id of the notes entry that describes it, where the baseline knows one.
+    entry: str | None = None
+
+
+class Comparison(Record):
+    """What one witness found between two versions."""
+
+    package: str
+    witness: Literal["index", "wheel", "run"]
+    since: str
+    version: str
+    facts: tuple[Fact, ...] = ()
+    # What was compared and what was skipped: file names, hashes, counts.
+    details: dict[str, Any] = Field(default_factory=dict)
+    from_baseline: bool = False
+
+
 class Release(Record):
     """All that is known of one version."""
 
@@ -137,6 +264,9 @@ class Release(Record):
     prerelease: bool = False
     has_notes: bool = False
     possibly_cut: bool = False
+    # False where the notes' own table of contents lists sections that they lack.
+    whole: bool = True
+    listing: Listing | None = None
 
 
 class RepoStats(Record):
@@ -154,6 +284,11 @@ class Update(Record):
     state: dict[str, Any]
     notes: tuple[Notes, ...] = ()
     stats: RepoStats | None = None
+    listings: tuple[Listing, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    support: tuple[Support, ...] = ()
+    # Every OSV record of the package; None where the source is not about advisories.
+    records: tuple[dict[str, Any], ...] | None = None
     # True for history that an earlier run did not get to, which is not news.
     backfill: bool = False
     note: str | None = None

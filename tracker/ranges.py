@@ -2,23 +2,62 @@
 
 from tracker import versions
 from tracker.config import Config
-from tracker.model import ChangeList
+from tracker.model import ChangeList, Release
 from tracker.store import changes, releases
 from tracker.store.database import Database
 
 
-def between(db: Database, config: Config, package: str, after: str | None, upto: str | None) -> ChangeList:
-    previews = config.packages[package].prereleases
-    known = [r for r in releases.of(db, package) if previews or not r.prerelease or r.version == upto]
-    noted = {release.version for release in known if release.has_notes}
+def between(
+    db: Database,
+    config: Config,
+    package: str,
+    after: str | None,
+    upto: str | None,
+    private: bool = False,
+    warnings_only: bool = False,
+) -> ChangeList:
+    settings = config.packages[package]
+    everything = releases.of(db, package)
+    known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
     names = [release.version for release in known if versions.parse(release.version)]
     ends = [end for end in (after, upto) if end]
-    low, high = versions.sort_key(after) if after else "", versions.sort_key(upto) if upto else "~"
-    expected = {*names, *ends, *versions.implied_by(names + ends)}
-    inside = sorted((v for v in expected if low < versions.sort_key(v) <= high), key=versions.sort_key)
-    found = changes.between(db, package, after, upto, previews)
+    # Where the index has not told us which versions exist, their numbers have to.
+    listed = [release.version for release in known if release.listing]
+    unlisted = [
+        v
+        for v in versions.implied_by(names + ends)
+        if not listed or not versions.within(v, listed[0], listed[-1])
+    ]
+    inside = sorted(
+        {v for v in (*names, *ends, *unlisted) if versions.within(v, after, upto)}, key=versions.sort_key
+    )
+    found = changes.between(db, package, after, upto, settings.prereleases, private, warnings_only)
+    if settings.tags == "any" and after:
+        found += [
+            change
+            for label in _labels_between(everything, after, upto)
+            for change in changes.of_release(db, package, label)
+        ]
+    noted = {release.version for release in known if release.has_notes}
+    current = (
+        change
+        for change in found
+        if not (change.restored_in and versions.within(change.restored_in, None, upto))
+    )
     return ChangeList(
-        changes=tuple(sorted(found, key=lambda change: change.urgency())),
+        changes=tuple(sorted(current, key=lambda change: change.urgency())),
         missing=tuple(version for version in inside if version not in noted),
         possibly_cut=tuple(r.version for r in known if r.possibly_cut and r.version in inside),
     )
+
+
+def _labels_between(known: list[Release], after: str, upto: str | None) -> list[str]:
+    """Releases whose tags name no version can be placed only by their dates."""
+    dates = {release.version: release.date for release in known if release.listing}
+    start, end = dates.get(after), dates.get(upto or "")
+    labelled = [
+        (release.version, release.date) for release in known if release.has_notes and not release.listing
+    ]
+    return [
+        label for label, date in labelled if start and date and start < date and (end is None or date <= end)
+    ]

@@ -19,6 +19,8 @@ class Settings:
     data_dir: Path
     offline: bool = False
     github_api: str = "https://api.github.com"
+    osv_api: str = "https://api.osv.dev"
+    index_url: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
     base_url: str | None = None
     timeout: float = 40.0
@@ -49,6 +51,8 @@ def load(
         data_dir=_path(data_dir, "TRACKER_DATA_DIR") or (own.parent / "data" if own else _user_data_dir()),
         offline=offline or (_env("TRACKER_OFFLINE") or "0").lower() not in ("0", "false", "no", "off"),
         github_api=_address("TRACKER_GITHUB_API") or Settings.github_api,
+        osv_api=_address("TRACKER_OSV_API") or Settings.osv_api,
+        index_url=_address("TRACKER_INDEX_URL"),
         token=token,
         base_url=_address("TRACKER_BASE_URL", base_url) or loaded.site.base_url,
         timeout=_seconds("TRACKER_TIMEOUT") or Settings.timeout,

@@ -1,6 +1,5 @@
 """The pipeline: fetches every source, and stores each update in a transaction of its own."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,7 @@ from tracker.model import SourceStatus, Update
 from tracker.settings import Settings
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
-from tracker.sources.http import CONCURRENCY, Http
+from tracker.sources.http import CONCURRENCY
 from tracker.store import sources
 from tracker.store.database import Database
 from tracker.text import code_version, digest, printable
@@ -46,19 +45,19 @@ class _Task:
 def sync(
     db: Database,
     settings: Settings,
+    services: Services,
     wanted: dict[str, list[str]],
     now: datetime,
-    progress: Progress = lambda _: None,
-    stop: threading.Event | None = None,
+    progress: Progress,
 ) -> Outcome:
     """Fetches the `wanted` sources of each package. The caller holds the write lock.
 
     Sources advance in rounds, one update each, so that every package's newest page comes
     before any older one. Updates are stored in a fixed order, whichever arrives first.
     """
-    outcome = Outcome()
-    with Http(settings.timeout, stop) as http, ThreadPoolExecutor(CONCURRENCY) as pool:
-        tasks = _plan(db, settings, wanted, Services(http, settings))
+    outcome, http = Outcome(), services.http
+    tasks = _plan(db, settings, wanted, services, now)
+    with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
             while tasks and not http.stop.is_set():
                 pending = [(task, pool.submit(next, task.updates, None)) for task in tasks]
@@ -68,12 +67,15 @@ def sync(
                     progress(f"Fetching {task}")
                     if _advance(db, settings, task, future.result, now, outcome):
                         tasks.append(task)
-        finally:
+        except BaseException:
             http.cancel()
+            raise
     return outcome
 
 
-def _plan(db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services) -> list[_Task]:
+def _plan(
+    db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services, now: datetime
+) -> list[_Task]:
     statuses = sources.statuses(db, wanted)
     last = {
         name: min((s.last_attempt or _NEVER for s in statuses if s.package == name), default=_NEVER)
@@ -86,7 +88,11 @@ def _plan(db: Database, settings: Settings, wanted: dict[str, list[str]], servic
         package = settings.config.packages[status.package]
         configured_as = digest(package, code_version("notes", "sources"))
         job = Job(
-            status.package, package, sources.state(db, status.package, status.source, configured_as), services
+            status.package,
+            package,
+            sources.state(db, status.package, status.source, configured_as),
+            services,
+            now,
         )
         tasks.append(_Task(status, configured_as, SOURCES[status.source](job)))
     return tasks

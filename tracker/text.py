@@ -66,13 +66,13 @@ def digest(*parts: object, length: int = 16) -> str:
 
 
 @cache
-def code_version(*folders: str) -> str:
+def code_version(*places: str) -> str:
     """A digest of our own files, so that what they made is made again when they change."""
-    root = Path(__file__).parent
-    files = sorted(
-        f for folder in folders for f in (root / folder).rglob("*.*") if f.suffix != ".pyc" and f.is_file()
+    paths = [Path(__file__).parent / place for place in places]
+    files = sorted(file for path in paths for file in ([path] if path.is_file() else path.rglob("*.*")))
+    return digest(
+        *(zlib.crc32(file.read_bytes()) for file in files if file.suffix != ".pyc" and file.is_file())
     )
-    return digest(*(zlib.crc32(file.read_bytes()) for file in files))
 
 
 def slug(text: str) -> str:

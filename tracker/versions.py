@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -84,7 +85,7 @@ def implied_by(known: list[str]) -> list[str]:
     """Versions that must lie between known ones: 2.10.0 and 2.12.1 imply 2.11.0 and 2.12.0."""
     ordered = sorted({v.release[:3] for text in known if (v := parse(text))})
     found = []
-    for low, high in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
+    for low, high in pairwise(ordered):
         major, minor, patch = high
         first_minor = low[1] + 1 if low[0] == major else 0
         first_patch = low[2] + 1 if low[:2] == high[:2] else 0
@@ -93,3 +94,13 @@ def implied_by(known: list[str]) -> list[str]:
             found += [f"{major}.{n}.0" for n in range(first_minor, minor)]
             found += [f"{major}.{minor}.{n}" for n in range(first_patch, patch)]
     return found
+
+
+def line(version: str) -> str:
+    """The release line: 2.14 for 2.14.1."""
+    return ".".join(version.split(".")[:2])
+
+
+def within(version: str, after: str | None, upto: str | None) -> bool:
+    key = sort_key(version)
+    return (after is None or sort_key(after) < key) and (upto is None or key <= sort_key(upto))

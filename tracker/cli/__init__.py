@@ -7,11 +7,11 @@ import io
 import os
 import sys
 
-from tracker.cli import history, job
+from tracker.cli import check, history, job
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
-__all__ = ["app", "history", "job", "main"]
+__all__ = ["app", "check", "history", "job", "main"]
 
 
 def main() -> None:

@@ -44,12 +44,18 @@ def headline(change: "Change") -> str:
     return change.title + reference + (f" ({change.confidence} confidence)" if doubt else "")
 
 
+def measured(change: "Change") -> list[str]:
+    return [f"Measured: {m.snippet}  gave {m.old}, now {m.new}" for m in change.measurements[:1]]
+
+
 def show_change(change: "Change", prefix: str) -> None:
     wrapped(prefix, headline(change))
     unnamed = [symbol for symbol in change.symbols if symbol not in change.title]
     if unnamed and change.kind in ("breaking", "deprecation"):
         more = f" and {len(unnamed) - 6} more" if unnamed[6:] else ""
         wrapped(" " * len(prefix), ", ".join(unnamed[:6]) + more, dim=True)
+    for line in measured(change):
+        wrapped(" " * len(prefix), line, dim=True)
 
 
 def show_groups(changes: Sequence["Change"], everything: bool, versions: bool = True) -> None:

@@ -302,3 +302,12 @@ def _markdown(parts: list[Block], lines: list[str]) -> str:
         width = marker.end() if marker else 0
         own = [own[0][width:], *(re.sub(rf"^[ \t]{{0,{width}}}", "", line) for line in own[1:])]
     return "\n".join([textwrap.dedent("\n".join(own)), *rest]).strip()
+
+
+def has_all_sections(text: str) -> bool:
+    """False for an excerpt: notes that lack several of the sections in their own table of contents."""
+    listed = re.findall(r"(?m)^[-*] \[?([A-Z][\w ]{2,40})(?:\]\(#[\w-]+\))? *$", text[:3000])
+    present = " ".join(re.findall(r"(?m)^#.*", text)).lower()
+    return (
+        sum(headings.role_of(name) is not None and name.strip().lower() not in present for name in listed) < 2
+    )

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from tracker.model import Update
-from tracker.sources import github_files, github_releases, github_stats, page
+from tracker.sources import github_files, github_releases, github_stats, index, osv, page
 from tracker.sources.base import Job
 
 SOURCES: dict[str, Callable[[Job], Iterator[Update]]] = {
     "changelog": github_files.changelog,
     "page": page.fetch,
     "releases": github_releases.fetch,
+    "index": index.fetch,
+    "advisories": osv.fetch,
+    "matrix": github_files.matrix,
     "stats": github_stats.fetch,
 }

@@ -1,6 +1,8 @@
 """What every source is given, and what it gives back."""
 
+import threading
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -9,6 +11,7 @@ from tracker.config import Package
 from tracker.errors import SourceError
 from tracker.settings import Settings
 from tracker.sources.http import Http, Reply, Service, shown
+from tracker.sources.index_url import configured_index, split_login
 
 T = TypeVar("T")
 
@@ -27,7 +30,18 @@ class Services:
             budget=None if settings.token else ANONYMOUS_REQUESTS,
             advice="" if settings.token else " Set GITHUB_TOKEN for a higher limit.",
         )
-        self.http = http
+        self.osv = Service(http, "OSV", settings.osv_api)
+        self.http, self._index_url = http, settings.index_url
+        self._index: Service | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def index(self) -> Service:
+        with self._lock:
+            if self._index is None:
+                base, login = split_login(self._index_url or configured_index())
+                self._index = Service(self.http, "the package index", base, token=login, scheme="Basic")
+            return self._index
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,7 @@ class Job:
     package: Package
     state: dict[str, Any]
     services: Services
+    now: datetime
 
     @property
     def repository(self) -> str:

@@ -1,4 +1,4 @@
-"""Files in a repository: a Markdown changelog."""
+"""Files in a repository: a Markdown changelog, or a compatibility matrix."""
 
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -6,6 +6,7 @@ from urllib.parse import quote
 from tracker.errors import SourceError
 from tracker.model import Update
 from tracker.notes import changelog as changelogs
+from tracker.notes import matrix as matrices
 from tracker.sources.base import Job
 from tracker.sources.http import Reply
 from tracker.text import decode
@@ -29,3 +30,13 @@ def changelog(job: Job) -> Iterator[Update]:
         raise SourceError(f"{path} in {job.package.github} has no heading that names a released version")
     url = f"https://github.com/{job.package.github}/blob/HEAD/{quote(path.lstrip('/'))}"
     yield Update(state={"etag": reply.etag}, notes=tuple(n.model_copy(update={"url": url}) for n in notes))
+
+
+def matrix(job: Job) -> Iterator[Update]:
+    reply = _file(job, job.package.matrix or "")
+    support = () if reply.unchanged else tuple(matrices.parse(decode(reply.content)))
+    if not support and not reply.unchanged:
+        raise SourceError(
+            f"{job.package.matrix} in {job.package.github} has no table of versions and their Python"
+        )
+    yield Update(state=job.state if reply.unchanged else {"etag": reply.etag}, support=support)

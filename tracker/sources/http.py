@@ -184,6 +184,7 @@ class Service:
     base: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
     token: str | None = field(default=None, repr=False)
+    scheme: str = "Bearer"
     budget: int | None = None
     advice: str = ""
     _blocked: str | None = None
@@ -239,7 +240,7 @@ class Service:
                     )
                 self.budget -= 1
         if self.token and origin(url) == origin(self.base):
-            headers = {**headers, "Authorization": f"Bearer {self.token}"}
+            headers = {**headers, "Authorization": f"{self.scheme} {self.token}"}
         try:
             return self.http.send("GET" if body is None else "POST", url, headers, body, limit)
         except TimeoutError as error:
@@ -265,7 +266,7 @@ class Service:
             self._blocked = self._limited(reply)
             raise SourceError(self._blocked, reply.status)
         message = f"{shown(reply.url)} answered {reply.status} {said}".strip()
-        if reply.status == 401 and self.token:
+        if reply.status == 401 and self.token and self.scheme == "Bearer":
             message = self._blocked = f"{self.name} refused the token (401). Renew GITHUB_TOKEN, or unset it."
         raise (_Transient if reply.status in (408, 500, 502, 503, 504) else SourceError)(
             message, reply.status

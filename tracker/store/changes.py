@@ -12,12 +12,13 @@ from tracker.text import timestamp
 
 _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]
-_COLUMNS = [*_FIELDS, "position", "notable", "added_at"]
+_COLUMNS = [*_FIELDS, "position", "notable", "from_notes", "as_classified", "aliases", "added_at"]
 _UPSERT = (
     f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:-1])}, "
     "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL"
 )
+_AFTER_THE_NOTES = 1_000_000
 SELECT = (
     "SELECT c.* FROM change_rows c JOIN release_rows r USING (package, version) WHERE withdrawn_at IS NULL"
 )
@@ -27,16 +28,22 @@ def from_row(row: dict[str, Any]) -> Change:
     return Change.model_validate(row | {name: json.loads(row[name]) for name in _LISTS})
 
 
+def _as_classified(row: dict[str, Any]) -> Change:
+    return Change.model_validate_json(row["as_classified"]) if row["as_classified"] else from_row(row)
+
+
 def _to_row(change: Change, position: int, added_at: str | None) -> list[object]:
     data = change.model_dump()
     values = [json.dumps(data[name]) if name in _LISTS else data[name] for name in _FIELDS]
-    return [*values, position, change.notable, added_at]
+    return [*values, position, change.notable, "notes" in change.evidence, None, None, added_at]
 
 
 def ever_in(db: Database, package: str, version: str) -> list[Change]:
     """A release's entries, with those that an edit took away, since another edit may bring them back."""
-    sql = "SELECT * FROM change_rows WHERE package = ? AND version = ? ORDER BY withdrawn_at, position"
-    return [from_row(row) for row in rows(db, sql, package, version)]
+    sql = "SELECT * FROM change_rows WHERE package = ? AND version = ? AND from_notes"
+    return [
+        _as_classified(row) for row in rows(db, f"{sql} ORDER BY withdrawn_at, position", package, version)
+    ]
 
 
 def replace(
@@ -45,27 +52,81 @@ def replace(
     """`added` are the ids that an edit has just made news."""
     dates = dict.fromkeys(added, timestamp(now))
     db.execute(
-        "UPDATE change_rows SET withdrawn_at = ? WHERE package = ? AND version = ? AND withdrawn_at IS NULL",
+        "UPDATE change_rows SET withdrawn_at = ? "
+        "WHERE package = ? AND version = ? AND from_notes AND withdrawn_at IS NULL",
         [timestamp(now), package, version],
     )
     db.conn.executemany(_UPSERT, (_to_row(c, n, dates.get(c.id)) for n, c in enumerate(changes)))
 
 
+def mergeable(db: Database, package: str) -> list[Change]:
+    """The notes entries that other evidence may attach to, as they were classified."""
+    named = "(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL)"
+    found = rows(
+        db, f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
+    )
+    return [_as_classified(row) for row in found]
+
+
+def save_merged(
+    db: Database,
+    package: str,
+    entries: Sequence[Change],
+    merged: Sequence[Change],
+    aliases: dict[str, list[str]],
+) -> None:
+    """Replaces all that evidence added to a package. `entries` are what `mergeable` gave."""
+    plain = {entry.id: entry for entry in entries}
+    sql = (
+        "SELECT id FROM change_rows WHERE package = ? AND as_classified IS NOT NULL AND withdrawn_at IS NULL"
+    )
+    changed = {id_: plain[id_] for (id_,) in db.execute(sql, [package])} | {
+        change.id: change for change in merged
+    }
+    positions = dict(
+        db.execute("SELECT id, position FROM change_rows WHERE package = ?", [package]).fetchall()
+    )
+    stale = rows(db, "SELECT id FROM change_rows WHERE package = ? AND NOT from_notes", package)
+    db.conn.executemany(
+        "DELETE FROM change_rows WHERE id = ?", [[r["id"]] for r in stale if r["id"] not in changed]
+    )
+    for number, change in enumerate(changed.values()):
+        entry = plain.get(change.id)
+        row = _to_row(change, positions[change.id] if entry else _AFTER_THE_NOTES + number, None)
+        row[-3] = entry.model_dump_json() if entry and entry != change else None
+        row[-2] = json.dumps(aliases[change.id]) if aliases.get(change.id) else None
+        db.conn.execute(_UPSERT, row)
+
+
+def aliases(db: Database, package: str) -> dict[str, list[str]]:
+    sql = "SELECT id, aliases FROM change_rows WHERE package = ? AND aliases IS NOT NULL"
+    return {id_: json.loads(others) for id_, others in db.execute(sql, [package])}
+
+
 def between(
-    db: Database, package: str, after: str | None, upto: str | None, prereleases: bool = False
+    db: Database,
+    package: str,
+    after: str | None,
+    upto: str | None,
+    prereleases: bool,
+    private: bool,
+    warnings_only: bool,
 ) -> list[Change]:
     """What changes after one version, up to and including another."""
     low, high = versions.sort_key(after) if after else "", versions.sort_key(upto) if upto else "~"
-    sql = (
-        f"{SELECT} AND package = ? AND sort_key > ? AND sort_key <= ? AND (? OR NOT prerelease OR "
-        "version = ?)"
-    )
-    found = rows(db, f"{sql} ORDER BY sort_key, position", package, low, high, prereleases, upto)
-    return [from_row(row) for row in found]
+    sql = f"""{SELECT} AND package = ? AND sort_key > ? AND sort_key <= ?
+              AND (? OR NOT prerelease OR version = ?)
+              AND (? OR NOT private) AND (NOT ? OR notable OR kind IN ('breaking', 'deprecation'))
+              ORDER BY sort_key, position"""
+    return [
+        from_row(row) for row in rows(db, sql, package, low, high, prereleases, upto, private, warnings_only)
+    ]
 
 
 def of_release(db: Database, package: str, version: str) -> list[Change]:
-    found = rows(db, f"{SELECT} AND package = ? AND version = ? ORDER BY position", package, version)
+    found = rows(
+        db, f"{SELECT} AND package = ? AND version = ? AND NOT private ORDER BY position", package, version
+    )
     return [from_row(row) for row in found]
 
 
@@ -77,5 +138,8 @@ def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
 
 def counts(db: Database, package: str) -> dict[str, int]:
     """The number of entries in each version."""
-    sql = "SELECT version, count(*) FROM change_rows WHERE package = ? AND withdrawn_at IS NULL GROUP BY 1"
+    sql = (
+        "SELECT version, count(*) FROM change_rows WHERE package = ? AND from_notes AND withdrawn_at IS "
+        "NULL GROUP BY 1"
+    )
     return dict(db.execute(sql, [package]).fetchall())

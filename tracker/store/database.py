@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from tracker.errors import StoreError
 from tracker.store import schema
 
-__all__ = ["Database", "backup", "connect", "get", "put", "rows", "stamp", "touch", "writing"]
+__all__ = ["Database", "backup", "connect", "get", "is_busy", "put", "rows", "stamp", "touch", "writing"]
 
 _BUSY_SECONDS = 30
 _LOCK_SECONDS = 900
@@ -104,6 +104,16 @@ def writing(path: Path, waiting: Callable[[str], None] | None = None) -> Iterato
         yield
     finally:
         lock.release()
+
+
+def is_busy(path: Path) -> bool:
+    import filelock
+
+    try:
+        with filelock.FileLock(path.with_suffix(".lock"), is_singleton=True).acquire(blocking=False):
+            return False
+    except filelock.Timeout:
+        return True
 
 
 def backup(path: Path, target: Path) -> None:

@@ -1,10 +1,11 @@
 """Releases, and every revision of their notes."""
 
+import json
 from datetime import datetime
 from typing import Any
 
 from tracker import versions
-from tracker.model import Notes, Release
+from tracker.model import Listing, Notes, Release, Support
 from tracker.store.database import Database, rows
 from tracker.text import timestamp
 
@@ -52,7 +53,52 @@ def body(db: Database, package: str, version: str) -> str:
     return str(db.execute(sql, [package, version]).fetchone()[0])
 
 
+def save_listing(db: Database, package: str, listing: Listing) -> bool:
+    """False where that changes nothing. The baseline never replaces what the index itself said."""
+    before = row(db, package, listing.version) or {}
+    held = Listing.model_validate_json(before["listing"]) if before.get("listing") else None
+    if held and listing.from_baseline and not held.from_baseline:
+        return False
+    # The HTML form of the index has no dates.
+    listing = listing.model_copy(update={"uploaded_at": listing.uploaded_at or (held and held.uploaded_at)})
+    if listing == held:
+        return False
+    parsed = versions.parse(listing.version)
+    columns = {"uploaded_at": listing.uploaded_at, "listing": listing.model_dump_json()}
+    save(db, package, listing.version, prerelease=bool(parsed and parsed.is_prerelease), **columns)
+    return True
+
+
 def of(db: Database, package: str) -> list[Release]:
     """Oldest first."""
-    found = rows(db, "SELECT * FROM releases WHERE package = ? ORDER BY sort_key", package)
-    return [Release.model_validate(release) for release in found]
+    sql = """SELECT v.*, whole, listing FROM releases v JOIN release_rows USING (package, version)
+             WHERE package = ? ORDER BY v.sort_key"""
+    return [
+        Release.model_validate(r | {"listing": json.loads(r["listing"] or "null")})
+        for r in rows(db, sql, package)
+    ]
+
+
+def requirements(db: Database, package: str, version: str) -> list[str] | None:
+    """None where they are not known."""
+    found = rows(
+        db, "SELECT requires FROM requirement_rows WHERE package = ? AND version = ?", package, version
+    )
+    return json.loads(found[0]["requires"]) if found else None
+
+
+def save_requirements(db: Database, package: str, version: str, requires: list[str]) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO requirement_rows VALUES (?, ?, ?)", [package, version, json.dumps(requires)]
+    )
+
+
+def support(db: Database, package: str) -> dict[str, Support]:
+    found = rows(db, "SELECT * FROM support_rows WHERE package = ?", package)
+    return {line["line"]: Support.model_validate_json(line["record"]) for line in found}
+
+
+def save_support(db: Database, package: str, line: Support) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO support_rows VALUES (?, ?, ?)", [package, line.line, line.model_dump_json()]
+    )

@@ -25,6 +25,7 @@ CREATE TABLE release_rows (
     tag TEXT, url TEXT, published_at TEXT,
     first_seen TEXT, is_news INTEGER NOT NULL DEFAULT 0,
     revision_id INTEGER REFERENCES revision_rows, possibly_cut INTEGER NOT NULL DEFAULT 0,
+    whole INTEGER NOT NULL DEFAULT 1, uploaded_at TEXT, listing TEXT,
     PRIMARY KEY (package, version)
 );
 
@@ -36,8 +37,12 @@ CREATE TABLE change_rows (
     symbols TEXT NOT NULL, parameters TEXT NOT NULL, refs TEXT NOT NULL, evidence TEXT NOT NULL,
     confidence TEXT NOT NULL, reason TEXT NOT NULL, aspect TEXT, triggers TEXT NOT NULL,
     old_default TEXT, new_default TEXT, replacements TEXT NOT NULL, removal_version TEXT,
-    wrong_results INTEGER NOT NULL,
+    wrong_results INTEGER NOT NULL, advice TEXT, measurements TEXT NOT NULL, since TEXT, restored_in TEXT,
+    private INTEGER NOT NULL, undocumented INTEGER NOT NULL,
     position INTEGER NOT NULL, notable INTEGER NOT NULL,
+    from_notes INTEGER NOT NULL,
+    as_classified TEXT, -- The entry before other evidence was merged into it.
+    aliases TEXT,       -- The ids that this evidence would have had without the entry.
     added_at TEXT, withdrawn_at TEXT
 );
 CREATE INDEX change_by_release ON change_rows (package, version, position);
@@ -50,19 +55,48 @@ CREATE TABLE stats_rows (
     PRIMARY KEY (package, date)
 );
 
+CREATE TABLE comparison_rows (
+    package TEXT NOT NULL, witness TEXT NOT NULL, since TEXT NOT NULL, version TEXT NOT NULL,
+    from_baseline INTEGER NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (package, witness, since, version)
+);
+
+CREATE TABLE requirement_rows (
+    package TEXT NOT NULL, version TEXT NOT NULL, requires TEXT NOT NULL,
+    PRIMARY KEY (package, version)
+);
+
+CREATE TABLE support_rows (
+    package TEXT NOT NULL, line TEXT NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (package, line)
+);
+
+CREATE TABLE osv_rows (
+    package TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, withdrawn INTEGER NOT NULL,
+    PRIMARY KEY (package, id)
+);
+
+CREATE TABLE advisory_rows (
+    package TEXT NOT NULL, id TEXT NOT NULL, fixed_in TEXT, record TEXT NOT NULL,
+    PRIMARY KEY (package, id)
+);
+
 CREATE TABLE announced_rows (key TEXT PRIMARY KEY, guid TEXT NOT NULL, date TEXT NOT NULL);
 
 CREATE VIEW releases AS
 SELECT package, version, sort_key,
-       coalesce(published_at, CASE WHEN is_news THEN first_seen END) AS date,
-       prerelease, tag, url, revision_id IS NOT NULL AS has_notes, possibly_cut
+       coalesce(published_at, uploaded_at, CASE WHEN is_news THEN first_seen END) AS date,
+       prerelease, tag, url, revision_id IS NOT NULL AS has_notes, possibly_cut,
+       coalesce(json_extract(listing, '$.yanked'), 0) AS yanked,
+       json_extract(listing, '$.requires_python') AS requires_python,
+       json_extract(listing, '$.pythons') AS pythons
 FROM release_rows;
 
 CREATE VIEW changes AS
 SELECT c.id, c.package, c.version, r.sort_key, coalesce(c.added_at, r.date) AS date, r.prerelease,
        kind, effect, declared, confidence, title, body, area, c.url,
        symbols, parameters, refs, evidence, reason, aspect, old_default, new_default,
-       replacements, removal_version, wrong_results
+       replacements, removal_version, wrong_results, measurements, private, undocumented
 FROM change_rows c JOIN releases r USING (package, version)
 WHERE withdrawn_at IS NULL;
 
@@ -70,6 +104,14 @@ CREATE VIEW revisions AS
 SELECT package, version, source, seen_at, body,
        row_number() OVER (PARTITION BY package, version, source ORDER BY id) AS revision
 FROM revision_rows;
+
+CREATE VIEW advisories AS
+SELECT package, id, json_extract(record, '$.aliases') AS aliases,
+       json_extract(record, '$.severity') AS severity,
+       json_extract(record, '$.summary') AS summary, json_extract(record, '$.details') AS details,
+       json_extract(record, '$.published') AS published, fixed_in, json_extract(record, '$.spans') AS spans,
+       json_extract(record, '$.withdrawn') AS withdrawn
+FROM advisory_rows;
 
 CREATE VIEW repo_stats AS
 SELECT package, date, stars, forks, watchers, open_issues, license, pushed_at FROM stats_rows;

@@ -1,0 +1,82 @@
+"""Lists releases and downloads wheels through pip and uv, so that their settings for mirrors apply."""
+
+import json
+import subprocess
+import sys
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import unquote
+
+from packaging.version import Version
+
+_PIP = [sys.executable, "-m", "pip"]
+_PYTHONS = [f"3.{minor}" for minor in range(7, 16)]
+# Wheels for macOS are a fraction of the size of those for Linux, and hold the same Python files.
+_PLATFORMS = ["macosx_15_0_arm64"]
+
+
+def _versions(package: str) -> list[str]:
+    found = set()
+    for python in ("3.9", "3.11", "3.13"):
+        options = ["--json", "--only-binary=:all:", "--ignore-requires-python", "--python-version", python]
+        done = subprocess.run([*_PIP, "index", "versions", *options, package], capture_output=True, text=True)
+        found |= set(json.loads(done.stdout)["versions"] if done.returncode == 0 else ())
+    return sorted((version for version in found if not Version(version).local), key=Version)
+
+
+def _files(package: str, version: str) -> list[dict]:
+    """The oldest Python for which a version resolves is the one that it requires."""
+    for python in _PYTHONS:
+        options = [
+            "--no-deps",
+            "--universal",
+            "--only-binary=:all:",
+            "--format=pylock.toml",
+            "--python-version",
+            python,
+        ]
+        command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-python-downloads", *options]
+        done = subprocess.run(command, input=f"{package}=={version}", capture_output=True, text=True)
+        if done.returncode == 0:
+            return [
+                {
+                    "filename": unquote(wheel["url"].rpartition("/")[2]),
+                    "uploaded_at": wheel["upload-time"].isoformat(),
+                    "requires_python": None if python == _PYTHONS[0] else f">={python}",
+                }
+                for wheel in tomllib.loads(done.stdout)["packages"][0]["wheels"]
+            ]
+    print(f"{package} {version} has no wheel that uv can list", file=sys.stderr)
+    return []
+
+
+def listing(package: str, cache: Path) -> list[dict]:
+    """Every wheel of every release that is not yanked."""
+    saved = cache / f"{package}.json"
+    known = json.loads(saved.read_text()) if saved.exists() else {}
+    wanted = [version for version in _versions(package) if version not in known]
+    with ThreadPoolExecutor(3) as pool:
+        known |= dict(zip(wanted, pool.map(lambda version: _files(package, version), wanted), strict=True))
+    saved.write_text(json.dumps(known))
+    return [file for files in known.values() for file in files]
+
+
+def wheel(package: str, version: str, cache: Path) -> Path:
+    for python in ("3.11", "3.10", "3.13", None):
+        if found := [
+            w for w in cache.glob(f"{package}-*.whl") if Version(w.name.split("-")[1]) == Version(version)
+        ]:
+            return found[0]
+        if python:
+            options = [
+                "--no-deps",
+                "--only-binary=:all:",
+                "--ignore-requires-python",
+                "--python-version",
+                python,
+            ]
+            platforms = [f"--platform={platform}" for platform in _PLATFORMS]
+            command = [*_PIP, "download", *options, *platforms, "--dest", str(cache), f"{package}=={version}"]
+            done = subprocess.run(command, capture_output=True, text=True)
+    raise SystemExit(f"pip cannot download {package} {version}:\n{done.stderr}")

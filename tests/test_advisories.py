@@ -1,0 +1,93 @@
+import pytest
+
+from tracker import flaws
+
+
+def record(id_, *events, aliases=(), package="widget", **more):
+    ranges = [
+        {"type": "GIT", "events": [{"introduced": "0"}, {"fixed": "8f3a"}]},
+        {"type": "ECOSYSTEM", "events": list(events)},
+    ]
+    affected = [
+        {
+            "package": {"name": package, "ecosystem": "PyPI"},
+            "ranges": ranges,
+            "versions": more.pop("versions", []),
+        }
+    ]
+    return {
+        "id": id_,
+        "aliases": list(aliases),
+        "affected": affected,
+        "published": "2026-02-01T00:00:00.123456789Z",
+        **more,
+    }
+
+
+def group(*records):
+    return flaws.group("widget", ["widget"], [(one, False) for one in records])
+
+
+START = {"introduced": "0"}
+
+
+def test_aliases_are_joined_transitively_and_related_ids_are_not():
+    found = group(
+        record("PYSEC-1", aliases=["GHSA-a"]),
+        record("BIT-1", aliases=["CVE-1"]),
+        record("GHSA-a", aliases=["CVE-1"]),
+        record("GHSA-b", related=["CVE-1"]),
+    )
+    assert [(a.id, a.aliases) for a in found] == [("CVE-1", ("GHSA-a", "BIT-1", "PYSEC-1")), ("GHSA-b", ())]
+
+
+@pytest.mark.parametrize(
+    ("claims", "affected", "clear", "fix"),
+    [
+        ([[{"fixed": "2.0"}, START]], "1.9.0", "2.0.0", "2.0.0"),
+        ([[START, {"last_affected": "2.6.0-NA"}]], "2.6.0", "2.6.1", None),
+        ([[START, {"last_affected": "2.6.0"}, {"last_affected": "2.7.0"}]], "2.7.0", "2.8.0", None),
+        ([[START, {"fixed": "3.8"}], [START, {"fixed": "3.9"}]], "3.8.0", "3.9.0", "3.9.0"),
+        ([[START], [START, {"fixed": "3.9"}]], "3.8.0", "3.9.0", "3.9.0"),
+        ([[{"introduced": "2.0"}]], "9.0.0", "1.0.0", None),
+        ([[START, {"fixed": "1.5"}, {"introduced": "2.0"}, {"fixed": "2.1"}]], "2.0.0", "1.6.0", "2.1.0"),
+    ],
+)
+def test_ranges(claims, affected, clear, fix):
+    (advisory,) = group(*(record(f"R-{n}", *events, aliases=["CVE-1"]) for n, events in enumerate(claims)))
+    assert (flaws.affects(advisory, affected), flaws.affects(advisory, clear)) == (True, False)
+    assert flaws.fixed_in(advisory, affected) == fix
+
+
+def test_versions_alone_nothing_at_all_and_another_package():
+    listed, empty, other = group(
+        record("A", versions=["1.2"]), record("B"), record("C", START, package="gadget")
+    )
+    assert [flaws.affects(a, "1.2.0") for a in (listed, empty, other)] == [True, None, None]
+
+
+@pytest.mark.parametrize(
+    ("more", "severity"),
+    [
+        ({}, "unknown"),
+        ({"database_specific": {"severity": "MODERATE"}}, "medium"),
+        (
+            {"severity": [{"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:U/C:H/I:H/A:H"}]},
+            "high",
+        ),
+        ({"severity": [{"type": "CVSS_V3", "score": "nonsense"}]}, "unknown"),
+    ],
+)
+def test_severity(more, severity):
+    assert group(record("A", START, **more))[0].severity == severity
+
+
+def test_a_record_that_disappears_is_kept_as_withdrawn(world, services):
+    services.advisories["widget"] = [record(name, START) for name in "ABC"]
+    world.run()
+    services.advisories["widget"].pop()
+    world.run()
+    assert world.sql("SELECT id, withdrawn FROM advisories") == [("A", 0), ("B", 0), ("C", 1)]
+    services.advisories["widget"] = []
+    world.run()
+    assert world.sql("SELECT sum(withdrawn) FROM advisories") == [(1,)]

@@ -1,0 +1,143 @@
+"""Which lines meet a change, and how surely."""
+
+import json
+
+import pytest
+
+from tracker.check.code.expressions import Interest
+from tracker.check.code.scan import scan_file
+from tracker.check.matching import Matcher
+from tracker.model import Change, Trigger
+
+TRIGGERS = [
+    Trigger(symbol="torch.qr", when="used"),
+    Trigger(symbol="torch.Tensor.qr", when="used"),
+    Trigger(symbol="torch._six", when="used"),
+    *(Trigger(symbol=f"torch.{name}", when="gradient") for name in ("clamp", "Tensor.clamp", "Tensor.clip")),
+    Trigger(symbol="torch.profiler.profile", when="passed", parameter="use_cuda"),
+    Trigger(symbol="torch.Options", when="passed", parameter="policy", value='"old"'),
+    Trigger(symbol="torch.optim.lr_scheduler.*", when="passed", parameter="verbose"),
+    Trigger(symbol="torch.utils.data.Sampler", when="passed", parameter="data_source", position=0),
+    Trigger(
+        symbol="torch.load",
+        when="omitted",
+        parameter="weights_only",
+        unless_within="torch.serialization.safe_globals",
+    ),
+    Trigger(symbol="torch.optim.*.zero_grad", when="omitted", parameter="set_to_none", position=0),
+    Trigger(symbol="torch.onnx.export", when="positional", position=3),
+    Trigger(symbol="torch.Pool.drain", when="used", exact=False),
+]
+CHANGE = Change(
+    id="c", package="torch", version="2", kind="breaking", effect="error", title="t", triggers=TRIGGERS
+)
+MATCHER = Matcher([CHANGE], "torch.Tensor", "torch")
+INTEREST = Interest(
+    frozenset({"torch"}), frozenset(MATCHER.words), {"torch": "torch.Tensor"}, {}, {"torch": "torch"}
+)
+LAYER = "class M(nn.Module):\n def __init__(self):\n  {}\n def forward(self, x):\n  {}"
+
+
+def matches(path):
+    scanned = scan_file(path, INTEREST)
+    return scanned, [
+        (use, match.confidence) for use in scanned.uses for match in MATCHER.matches(use, scanned.imported)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        # Names
+        ("torch.qr(a)", "high"),
+        ("import torch as t; t.qr(a)", "high"),
+        ("from torch import qr as factor", "high"),
+        ("f = getattr(torch, 'qr')", "high"),
+        ("import torch._six as compat", "high"),
+        ("def f():\n return lib.qr\nimport torch as lib", "high"),
+        ("from torch import *\nqr(a)", "medium"),
+        ("torch.linalg.qr(a); np.linalg.qr(a); 'torch.qr'", None),
+        ("def f(torch): torch.load(p)", None),
+        ("torch.randn(2, 2).T.qr()", "high"),
+        ("def f(a: torch.Tensor | None): a.qr()", "high"),
+        ("def f(a): a.qr()", "medium"),
+        ("def f(a: np.ndarray): a.qr()", None),
+        ("torch.xpu.Pool().drain()", "medium"),
+        # Guards
+        ("try:\n from torch._six import inf\nexcept ImportError:\n from math import inf", "low"),
+        ("try:\n import torch\nexcept ImportError:\n torch = None\ntorch.qr(a)", "high"),
+        ("if hasattr(torch, 'qr'): torch.qr(a)", "low"),
+        ("if torch.__version__ < '2': torch.qr(a)", "medium"),
+        # Keywords
+        ("torch.profiler.profile(use_cuda=True)", "high"),
+        ("torch.profiler.profile()", None),
+        ("torch.profiler.profile(**options)", "medium"),
+        ("torch.Options(policy='old')", "high"),
+        ("torch.Options(policy='new')", None),
+        ("torch.Options(policy=chosen)", "medium"),
+        ("torch.optim.lr_scheduler.StepLR(o, 1, verbose=True)", "high"),
+        ("Parser(verbose=True)", None),
+        ("class S(torch.utils.data.Sampler):\n def __init__(self, d): super().__init__(d)", "high"),
+        ("class S(torch.utils.data.Sampler):\n def __init__(self, d): super().__init__()\nS(d)", None),
+        ("class S(torch.utils.data.Sampler): pass\nS(d)", "high"),
+        ("torch.onnx.export(m, a, f, True)", "high"),
+        ("torch.onnx.export(m, a, f, export_params=True)", None),
+        # Defaults
+        ("torch.load(p)", "high"),
+        ("torch.load(p, weights_only=False); json.load(f); torch.jit.load(p)", None),
+        ("torch.load(p, **options)", "medium"),
+        ("import functools; functools.partial(torch.load, map_location='cpu')", "medium"),
+        ("with torch.serialization.safe_globals([A]): torch.load(p)", None),
+        ("o = torch.optim.SGD(p); o.zero_grad()", "high"),
+        ("o = torch.optim.SGD(p); o.zero_grad(False)", None),
+        ("def step(o): o.zero_grad()", "medium"),
+        # Gradients
+        ("g = torch.zeros(4, requires_grad=True); g.clamp(0, 1)", "high"),
+        ("g = torch.zeros(4); g.requires_grad_(); torch.clamp(g * 2, min=0)", "high"),
+        (LAYER.format("self.g = nn.Parameter(torch.zeros(1))", "return x * self.g.clamp(0, 1)"), "high"),
+        (LAYER.format("self.fc = nn.Linear(1, 1)", "return self.fc(x).clamp_(0, 1)"), "high"),
+        (LAYER.format("pass", "return x.clip(0, 1)"), "medium"),
+        (LAYER.format("self.register_buffer('b', torch.ones(1))", "return x * self.b.clamp(0, 1)"), None),
+        ("def f(x): return torch.clamp(x, 0, 1)", "medium"),
+        ("def f(x, stop):\n if stop: x = x.detach()\n return x.clamp(0, 1)", "medium"),
+        ("def f(x): return x.clamp(min=1e-8)", "low"),
+        ("def f(x): return x.clip(0, 1)", "low"),
+        ("np.clip(a, 0, 1); np.zeros(3).clip(0, 1)", None),
+        ("def f(x):\n with torch.no_grad(): x.clamp(0, 1)", None),
+        ("@torch.inference_mode()\ndef f(x): return x.clamp(0, 1)", None),
+        ("def f(x):\n with torch.no_grad(), torch.enable_grad(): x.clamp(0, 1)", "medium"),
+        ("def f(x): x.detach().clamp(0, 1); x.data.clamp_(0, 1); x.grad.clamp(0, 1)", None),
+        ("def f(x): x.clamp(0, 9).long(); x.clamp(0, 9).to(torch.uint8); x.clamp(0, 1).cpu().numpy()", None),
+        ("torch.clamp(torch.arange(4) - 1, min=0)", None),
+    ],
+)
+def test_matching(tmp_path, code, expected):
+    path = tmp_path / "a.py"
+    path.write_text(f"import json, torch, numpy as np; from torch import nn\n{code}\n")
+    scanned, found = matches(path)
+    assert scanned.problems == []
+    assert {confidence for _, confidence in found} == ({expected} if expected else set())
+
+
+def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):
+    cells = [
+        ("markdown", ["torch.qr(a)"]),
+        ("code", ["!pip install x\n", "import torch as t"]),
+        ("code", ["def ("]),
+    ]
+    cells += [("code", ["%%bash\n", "t.qr"]), ("code", ["x = 1\n", "%time t.qr(a)"])]
+    path = tmp_path / "a.ipynb"
+    path.write_text(
+        json.dumps({"cells": [{"cell_type": kind, "source": lines} for kind, lines in cells]}, indent=1)
+    )
+    scanned, ((use, confidence),) = matches(path)
+    assert (use.cell, confidence) == (5, "high")
+    assert "%time t.qr(a)" in path.read_text().split("\n")[use.line - 1]
+    assert [problem[:6] for problem in scanned.problems] == ["cell 3"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_as_editors_save_it(tmp_path, encoding):
+    path = tmp_path / "a.py"
+    path.write_bytes("# café\r\nimport torch\r\ntorch.qr(a)\r\n".encode(encoding))
+    assert [use.line for use, _ in matches(path)[1]] == [3]

@@ -1,0 +1,173 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tracker import config
+from tracker.check import pins, project
+
+CONFIG = config.load(config.shipped())
+LOCK = '[[package]]\nname = "torch"\nversion = "2.5.1"\n'
+
+
+def read(world, files, name="torch"):
+    for path, content in files.items():
+        world.write(f"app/{path}", content)
+    found = project.read(world.root / "app", CONFIG, None, False)
+    return found, [pin for scope in found.scopes.values() for pin in scope.get(name, [])]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "specifier", "line"),
+    [
+        ("requirements.txt", "numpy\ntorch==2.5.1+cu124  # why\n", "==2.5.1+cu124", 2),
+        (
+            "requirements.txt",
+            "torch @ https://h.example/torch-2.5.1%2Bcu124-cp311-cp311-linux_x86_64.whl",
+            "==2.5.1+cu124",
+            1,
+        ),
+        (
+            "requirements.txt",
+            "-e .\n%% odd\n--extra-index-url https://h.example\ntorch==2.5.1 \\\n  --hash=sha256:ab",
+            "==2.5.1",
+            4,
+        ),
+        ("requirements.txt", "torch==2.5.1\r\n".encode("utf-16"), "==2.5.1", 1),
+        ("requirements-gpu.txt", "Torch[opt] >= 2.4,<2.7 ; os_name == 'posix'", ">=2.4,<2.7", 1),
+        ("requirements/base.in", "torch", "", 1),
+        ("requirements.txt", "torch @ file:///croot/pytorch_17/work", "", 1),
+        (
+            "environment.yml",
+            "dependencies:\n- pytorch-cuda=12.1\n- pytorch::pytorch=2.1.0=py3.10_cuda12.1_0",
+            "==2.1.0",
+            3,
+        ),
+        ("environment.yaml", "dependencies:\n- pytorch=2.1", "==2.1.*", 2),
+        ("conda.yml", "dependencies:\n- pip\n- pip:\n  - torch==2.5.1", "==2.5.1", 4),
+        ("pyproject.toml", '[project]\ndependencies = [\n"torch==2.5.1"]', "==2.5.1", 3),
+        ("pyproject.toml", '[project.optional-dependencies]\ngpu = ["torch==2.5.1"]', "==2.5.1", 2),
+        ("pyproject.toml", '[dependency-groups]\na = [{include-group = "b"}, "torch~=2.5"]', "~=2.5", 2),
+        ("pyproject.toml", '[tool.poetry.dependencies]\ntorch = "^2.4"', ">=2.4,<3", 2),
+        ("pyproject.toml", '[tool.poetry.group.ml.dependencies]\ntorch = {version = "2.5.1"}', "==2.5.1", 2),
+        ("uv.lock", LOCK, "==2.5.1", 2),
+        ("poetry.lock", LOCK, "==2.5.1", 2),
+        ("pdm.lock", LOCK, "==2.5.1", 2),
+        ("pylock.toml", LOCK.replace("package", "packages"), "==2.5.1", 2),
+        ("Pipfile.lock", '{"default": {\n"torch": {"version": "==2.5.1"}}}', "==2.5.1", 2),
+        ("Pipfile", '[packages]\ntorch = "==2.5.1"', "==2.5.1", 2),
+        ("setup.cfg", "[options]\ninstall_requires =\n  torch>=2.4", ">=2.4", 3),
+        ("setup.py", 'setup(install_requires=["torch==2.5.1"])', "==2.5.1", 1),
+        ("Dockerfile", "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime", "==2.5.1", 1),
+        (
+            "docker/gpu.Dockerfile",
+            "ARG V=2.5.1\nFROM --platform=x pytorch/pytorch:${V}-cuda12.4 AS a",
+            "==2.5.1",
+            2,
+        ),
+        (
+            "Dockerfile",
+            "FROM pytorch/pytorch:2.5.1\nRUN true && pip install -U \\\n 'torch==2.6.0' && ls",
+            "==2.6.0",
+            2,
+        ),
+        ("Dockerfile", "FROM nvcr.io/nvidia/pytorch:24.05-py3", "", 1),
+    ],
+)
+def test_forms(world, name, content, specifier, line):
+    assert [(pin.specifier, pin.line) for pin in read(world, {name: content})[1]] == [(specifier, line)]
+
+
+def test_includes_may_form_a_cycle_or_be_missing(world):
+    files = {
+        "requirements.txt": "-r sub/a.txt\n-c gone.txt",
+        "sub/a.txt": "-r ../requirements.txt\ntorch==2.5.1",
+    }
+    found, (pin,) = read(world, files)
+    assert str(found.place(pin)) == "sub/a.txt:2"
+    assert [gap.message for gap in found.unchecked] == [
+        "requirements.txt:2: cannot read gone.txt, which it includes"
+    ]
+
+
+def test_a_lock_knows_better_and_may_hold_two_versions(world):
+    files = {
+        "pyproject.toml": '[project]\ndependencies = ["torch>=2"]',
+        "uv.lock": LOCK + LOCK.replace("5.1", "2.2"),
+    }
+    assert [pin.version for pin in read(world, files)[1]] == ["2.5.1", "2.2.2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("requirements.txt", "torch==2.5.1+cu124"),
+        ("requirements.txt", "--index-url https://h.example/whl/cu124\ntorch==2.5.1"),
+        ("environment.yml", "dependencies: [pytorch=2.5.1, pytorch-cuda=12.4]"),
+        ("Dockerfile", "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime"),
+    ],
+)
+def test_the_cuda_flavour_is_kept(world, name, content):
+    found, _ = read(world, {name: content})
+    assert found.cuda(found.tree.root, "torch")[0] == "12.4"
+
+
+def test_a_broken_file_is_named_and_stops_no_other(world):
+    found, stated = read(world, {"pyproject.toml": "[project", "requirements.txt": "torch==2.5.1"})
+    assert len(stated) == 1
+    assert found.unchecked[0].message.startswith("pyproject.toml: not valid TOML")
+
+
+PIECES = [
+    "torch",
+    "==",
+    "2.5",
+    "\n",
+    " ",
+    "\\",
+    "-r ",
+    "[",
+    "]",
+    '"',
+    "=",
+    "@",
+    "#",
+    ":",
+    "- ",
+    "{",
+    "}",
+    "$",
+    "^",
+    "*",
+    "\0",
+    ".whl",
+]
+PIECES += [
+    "dependencies",
+    "[project]",
+    "[tool.poetry.dependencies]",
+    "[[package]]",
+    "FROM ",
+    "RUN pip install ",
+    "pip",
+    "-e",
+]
+NAMES = [
+    "requirements.txt",
+    "pyproject.toml",
+    "environment.yml",
+    "Dockerfile",
+    "uv.lock",
+    "Pipfile.lock",
+    "setup.cfg",
+    "setup.py",
+]
+
+
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=25))
+def test_no_text_crashes_a_reader(tmp_path_factory, pieces):
+    for name in NAMES:
+        path = tmp_path_factory.getbasetemp() / name
+        path.write_text("".join(pieces))
+        found, problems = pins.read(path)
+        assert all(pin.admits("1.0") in (True, False) for pin in found)
+        assert all(name in problem for problem in problems)

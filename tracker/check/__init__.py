@@ -1,0 +1,1 @@
+"""A project's pins and code against the changes."""

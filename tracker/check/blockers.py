@@ -1,0 +1,169 @@
+"""Can the target be installed at all? Its Python, its CUDA, and the pins around it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tracker import versions
+from tracker.check.pins.pin import PYTHON, Pin
+from tracker.check.plan import Knowledge, Step, requirements
+from tracker.check.project import Project
+from tracker.check.report import Blocker, Unchecked
+from tracker.config import Config
+from tracker.evidence import support
+from tracker.model import Support
+
+Note = Blocker | Unchecked | str
+
+
+@dataclass
+class Surroundings:
+    """All that an upgrade has to fit. `python` and `cuda` are the user's flags."""
+
+    project: Project
+    config: Config
+    knowledge: Knowledge
+    steps: list[Step]
+    matrices: dict[str, dict[str, Support]] = field(default_factory=dict)
+    python: str | None = None
+    cuda: str | None = None
+
+    def examine(self, step: Step) -> Iterator[Note]:
+        """Blockers, what could not be checked, and warnings."""
+        if step.old != step.new:
+            yield from self.fit(step)
+            yield from self._needs(step)
+
+    def fit(self, step: Step) -> Iterator[Note]:
+        """The part that needs nothing fetched about the target itself."""
+        yield from self._python(step)
+        yield from self._cuda(step)
+        yield from self._held_back(step)
+
+    def _blocker(self, step: Step, pin: Pin | None, **fields: str) -> Blocker:
+        place = self.project.place(pin).model_dump() if pin else {}
+        return Blocker.model_validate({"package": step.package, **fields, **place})
+
+    def _python(self, step: Step) -> Iterator[Note]:
+        listing = next(
+            (r.listing for r in self.knowledge.releases(step.package) if r.version == step.new), None
+        )
+        row = self.matrices.get(step.package, {}).get(versions.line(step.new))
+        target = f"{step.package} {step.new}"
+        if listing and listing.yanked:
+            yield f"{target} is yanked from the index: {listing.yanked_reason or 'no reason is given'}."
+        stated: list[Pin | None] = (
+            [None] if self.python else [*self.project.inherited(step.directory, PYTHON)]
+        )
+        for pin in stated:
+            wanted = _pythons(pin.specifier) if pin else [self.python or ""]
+            if not listing and not row:
+                yield Unchecked(
+                    kind="requirements",
+                    package=step.package,
+                    message=f"which Pythons {target} supports",
+                    incomplete=False,
+                )
+                continue
+            on_index = [python for python in wanted if listing and support.supports(listing, python)]
+            if on_index and on_index[0] != wanted[0] and pin and ">" in pin.specifier:
+                yield (
+                    f"{target} needs Python {on_index[0]} or newer, and {self.project.place(pin)} still "
+                    f"admits {wanted[0]}."
+                )
+            elif (
+                not on_index
+                and row
+                and (elsewhere := [python for python in wanted if python in row.pythons])
+                and self._is_extra(step, elsewhere[0])
+            ):
+                if listing:
+                    yield (
+                        f"{target} is built for Python {elsewhere[0]}, but the package index does not "
+                        "carry that build."
+                    )
+            elif wanted and not on_index:
+                offered = (
+                    listing.pythons or (listing.requires_python or "",)
+                    if listing
+                    else row.pythons
+                    if row
+                    else ()
+                )
+                message = f"{target} does not support Python {wanted[-1]}; it supports {', '.join(offered)}"
+                yield self._blocker(step, pin, kind="python", message=message)
+
+    def _is_extra(self, step: Step, python: str) -> bool:
+        """Whether the index never had this Python. If it had, a patch release has dropped it."""
+        listings = [r.listing for r in self.knowledge.releases(step.package) if r.listing]
+        return not any(
+            python in one.pythons for one in listings if versions.within(one.version, None, step.new)
+        )
+
+    def _cuda(self, step: Step) -> Iterator[Note]:
+        stated = (self.cuda, None) if self.cuda else self.project.cuda(step.directory, step.package)
+        if not stated or not self.config.packages[step.package].matrix:
+            return
+        cuda, pin = stated
+        row = self.matrices.get(step.package, {}).get(versions.line(step.new))
+        if row is None or not row.cuda:
+            message = (
+                f"CUDA {cuda}, since the compatibility matrix lacks {step.package} {versions.line(step.new)}"
+            )
+            yield Unchecked(kind="cuda", package=step.package, message=message)
+        elif not any(f"{built}.".startswith(f"{cuda}.") for built in row.cuda):
+            message = f"{step.package} {step.new} has no build for CUDA {cuda}; it has {', '.join(row.cuda)}"
+            yield self._blocker(step, pin, kind="cuda", message=message)
+
+    def _staying(self, step: Step) -> list[Pin]:
+        """The exact pins beside an upgrade that are not upgraded themselves."""
+        moving = {other.package for other in self.steps if other.old != other.new}
+        folders = [step.directory] if step.pin else list(self.project.scopes)
+        scopes = [self.project.scopes.get(folder, {}) for folder in folders]
+        return [
+            pin for pins in scopes for name in pins if name not in moving for pin in pins[name] if pin.version
+        ]
+
+    def _held_back(self, step: Step) -> Iterator[Note]:
+        worth_asking = {*self.config.packages, *self.config.packages[step.package].companions}
+        for pin in self._staying(step):
+            lines = self.project.requires.get((pin.name, pin.version or ""))
+            if lines is None and pin.name in worth_asking:
+                lines = self.knowledge.requirements(pin.name, pin.version or "")
+                if lines is None:
+                    message = f"whether {pin.name} {pin.version} allows {step.package} {step.new}"
+                    yield Unchecked(kind="requirements", package=pin.name, message=message)
+            for name, wanted in requirements(lines):
+                if name == step.package and not wanted.specifier.contains(step.new, prereleases=True):
+                    message = f"{pin.name} {pin.version} holds {name} at {wanted.specifier}"
+                    yield self._blocker(step, pin, kind="requirement", message=message)
+
+    def _needs(self, step: Step) -> Iterator[Note]:
+        """The target's own requirements, against the other tracked packages as they will be."""
+        others: list[tuple[str, str, Pin | None]] = [
+            (pin.name, pin.version or "", pin)
+            for pin in self._staying(step)
+            if pin.name in self.config.packages
+        ]
+        others += [
+            (o.package, o.new, o.pin)
+            for o in self.steps
+            if o.directory == step.directory and o.package != step.package
+        ]
+        if not others:
+            return
+        lines = self.knowledge.requirements(step.package, step.new)
+        if lines is None:
+            message = f"what {step.package} {step.new} requires"
+            yield Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
+        for name, wanted in requirements(lines):
+            for other, version, pin in others:
+                if other == name and not wanted.specifier.contains(version, prereleases=True):
+                    message = f"{step.package} {step.new} needs {name}{wanted.specifier}, not {version}"
+                    yield self._blocker(step, pin, kind="requirement", message=message)
+
+
+def _pythons(specifier: str) -> list[str]:
+    if specifier.endswith("+t"):
+        return [specifier[2:].replace("+", "")]
+    # `==3.11` in `requires-python` means the line, though PEP 440 would say 3.11.0 alone.
+    return support.admitted(specifier)

@@ -1,0 +1,69 @@
+"""What we can tell of an expression without running it, and of a use of a name."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Sureness = Literal["resolved", "likely", "name"]
+
+
+class Value(NamedTuple):
+    """`names` are a name's spellings, an instance's classes, or a tensor's class."""
+
+    kind: Literal["name", "instance", "tensor", "foreign", "unknown"]
+    names: tuple[str, ...] = ()
+    # Whether a gradient flows through it. None is "it may".
+    grad: bool | None = None
+    sure: bool = True
+    # The name whose import was tried with a fallback.
+    tried: str | None = None
+    # For a class of the project and its instances: the attributes that it has of its own.
+    own: dict[str, "Value"] | None = None
+
+
+UNKNOWN = Value("unknown")
+FOREIGN = Value("foreign", grad=False)
+
+
+def flows(values: list[Value]) -> bool | None:
+    """A gradient flows through a result if it does through any operand."""
+    grads = [value.grad for value in values]
+    return True if True in grads else None if None in grads else False
+
+
+def either(a: Value, b: Value) -> Value:
+    """A variable after two branches."""
+    if a is b:
+        return a
+    if a.kind == b.kind:
+        grad = a.grad if a.grad == b.grad else None
+        return a._replace(
+            names=tuple(dict.fromkeys(a.names + b.names))[:4], grad=grad, tried=a.tried or b.tried
+        )
+    # `x = None` on one side is a placeholder.
+    known = next((value for value in (a, b) if value.names), UNKNOWN)
+    return known if FOREIGN in (a, b) or known.kind == "name" else known._replace(grad=None)
+
+
+@dataclass(slots=True)
+class Use:
+    """One place where code names, imports or calls something."""
+
+    name: str
+    line: int
+    sureness: Sureness
+    called: bool = False
+    # The arguments, each with its value where that is a literal.
+    keywords: dict[str, str | None] = field(default_factory=dict)
+    arguments: tuple[str | None, ...] = ()
+    more_keywords: bool = False
+    more_positional: bool = False
+    grad: bool | None = None
+    # Whether every bound is a tiny constant, which an input almost never equals.
+    tiny_bounds: bool = False
+    tried: str | None = None
+    guard: Literal["exists", "version"] | None = None
+    within: tuple[str, ...] = ()
+    cell: int | None = None
+    # Inline ignores on its lines: what each names, and its reason.
+    ignores: tuple[tuple[str | None, str], ...] = ()
+    span: tuple[int, int] = (0, 0)

@@ -1,0 +1,143 @@
+"""Scans the code, and holds each file against the changes of the upgrades that govern it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tracker import versions
+from tracker.check import files
+from tracker.check.code.expressions import Interest
+from tracker.check.code.scan import Scanned, scan
+from tracker.check.code.values import Use
+from tracker.check.ignores import Ignore, TeamSettings
+from tracker.check.matching import Matcher
+from tracker.check.plan import Step
+from tracker.check.project import Project
+from tracker.check.report import Finding, Unchecked
+from tracker.config import Config
+from tracker.model import CONFIDENCE_RANK, Change
+
+Span = tuple[str, str, str]  # A package, and the versions from and to.
+
+
+def span(step: Step) -> Span:
+    return step.package, step.old, step.new
+
+
+@dataclass
+class Search:
+    project: Project
+    config: Config
+    team: TeamSettings
+    steps: Sequence[Step]
+    changes: Mapping[Span, Sequence[Change]]
+    found: dict[tuple[str, int, str], Finding] = field(default_factory=dict)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    imported: set[str] = field(default_factory=set)
+    files: int = 0
+
+    def run(self, with_dependencies: bool) -> None:
+        self._matchers = {
+            key: Matcher(changes, self.config.packages[key[0]].tensor_class, self.config.module(key[0]))
+            for key, changes in self.changes.items()
+        }
+        interest = self._interest()
+        scanned = scan(self.project.tree.code, interest)
+        self.imported = {module for file in scanned for module in file.imported}
+        if with_dependencies and self.project.site_packages:
+            # A package's use of its own names is upgraded along with it.
+            own = {*interest.modules, *interest.spellings, "torchgen", "functorch"}
+            tree = files.walk(self.project.site_packages, use_gitignore=False)
+            theirs = [path for path in tree.code if path.relative_to(tree.root).parts[0] not in own]
+            scanned += scan(theirs, interest, only_importers=True)
+        self.files = len(scanned)
+        for file in scanned:
+            self._file(file)
+
+    def _interest(self) -> Interest:
+        modules = {name: self.config.module(name) for name, _, _ in self.changes}
+        packages = {name: self.config.packages[name] for name in modules}
+        aliases = {short: full for package in packages.values() for short, full in package.aliases.items()}
+        distributions = {
+            other.replace("-", "_") for package in packages.values() for other in package.pinned_as
+        }
+        return Interest(
+            modules=frozenset(modules.values()),
+            words=frozenset(word for matcher in self._matchers.values() for word in matcher.words),
+            tensor_classes={modules[name]: p.tensor_class for name, p in packages.items() if p.tensor_class},
+            spellings={short: full for short, full in aliases.items() if short in distributions},
+            customary=aliases | {module: module for module in modules.values()},
+        )
+
+    def _governing(self, file: Path) -> set[Span]:
+        """For each package, the upgrades of the nearest directory that pins it; failing that, the widest."""
+        chosen = set()
+        for package in {step.package for step in self.steps}:
+            steps = [step for step in self.steps if step.package == package]
+            pinning = [
+                folder
+                for folder in file.parents
+                if any(step.directory == folder for step in steps)
+                or package in self.project.scopes.get(folder, {})
+            ]
+            given = [step for step in steps if step.pin is None]
+            nearest = given or [step for step in steps if pinning and step.directory == pinning[0]]
+            chosen |= set(
+                map(span, nearest if pinning else [min(steps, key=lambda step: versions.sort_key(step.old))])
+            )
+        return chosen
+
+    def _file(self, file: Scanned) -> None:
+        path = self.project.tree.relative(file.path)
+        self.unchecked += [
+            Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
+            for why in file.problems
+        ]
+        for key in sorted(self._governing(file.path)) if file.uses else ():
+            for use in file.uses:
+                for match in self._matchers[key].matches(use, file.imported):
+                    held = self.found.get((path, use.line, match.change.id))
+                    if held is None or CONFIDENCE_RANK[match.confidence] < CONFIDENCE_RANK[held.confidence]:
+                        finding = Finding(
+                            path=path,
+                            line=use.line,
+                            cell=use.cell,
+                            confidence=match.confidence,
+                            change=match.change,
+                            reason=match.reason,
+                            symbol=match.trigger.symbol if use.sureness == "name" else use.name,
+                            advice=_advice(match.change, self.changes[key]),
+                        )
+                        self.found[path, use.line, match.change.id] = self._with_ignore(
+                            finding, file.path, use
+                        )
+
+    def _with_ignore(self, finding: Finding, file: Path, use: Use) -> Finding:
+        reason = self.team.reason(file, finding)
+        for named, why in use.ignores:
+            if Ignore(why, named).covers(finding):
+                reason = why or reason
+                if not why:
+                    self.warnings.append(
+                        f"{finding.place}: an ignore needs a reason after it, so it is not applied."
+                    )
+        return finding.model_copy(update={"ignored_because": reason}) if reason else finding
+
+
+def _advice(change: Change, others: Sequence[Change]) -> str | None:
+    if change.advice:
+        return change.advice
+    if change.old_default and change.parameters and change.aspect == "default":
+        return f"Keep the old behaviour with `{change.parameters[0]}={change.old_default}`."
+    if not change.replacements or change.aspect not in ("name", "parameter"):
+        return None
+    replacement = change.replacements[0]
+    # Advice can expire: a later release on the way may remove what these notes recommend.
+    for other in others:
+        removes = other.kind == "breaking" and any(
+            t.when == "used" and t.symbol == replacement for t in other.triggers
+        )
+        if removes and versions.within(other.version, change.version, None):
+            return f"The notes recommend `{replacement}`, but {other.version} removes that too."
+    return f"The notes recommend `{replacement}`."

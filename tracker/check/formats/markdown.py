@@ -1,0 +1,68 @@
+"""The report as a comment for a pull request."""
+
+import re
+
+from tracker.check.formats import wording
+from tracker.check.report import Report
+from tracker.notes.markup import CODE_SPAN
+from tracker.text import printable
+
+_MOST_PLACES = 10
+
+
+def _text(text: str) -> str:
+    """Upstream text as itself: no markup, no mention of a user, no link to the reader's own issues."""
+    parts = CODE_SPAN.split(" ".join(printable(text).split()))
+    plain = [re.sub(r"([\\`*_\[\]<>|~&])", r"\\\1", part) for part in parts[::3]]
+    plain = [re.sub(r"([@#])(?=\w)", "\\1\u200b", part) for part in plain]
+    code = [_code(double or single) for double, single in zip(parts[1::3], parts[2::3], strict=True)]
+    return "".join(piece for pair in zip(plain, [*code, ""], strict=True) for piece in pair)
+
+
+def _code(text: str) -> str:
+    return f"`{' '.join(printable(text).replace('`', chr(39)).split())}`"
+
+
+def render(report: Report) -> str:
+    lines = [
+        f"## {_text(', '.join(map(wording.heading, report.upgrades)))}: {report.verdict}",
+        "",
+        wording.summary(report),
+    ]
+
+    def section(title: str, items: list[str]) -> None:
+        lines.extend(["", f"### {title}", "", *(f"- {item}" for item in items)] if items else [])
+
+    section(
+        "Blockers",
+        [
+            _text(b.message) + (f" ({_code(f'{b.path}:{b.line or 1}')})" if b.path else "")
+            for b in report.blockers
+        ],
+    )
+    for group, label in wording.LABELS.items():
+        items = []
+        for findings in (findings for findings in report.by_change() if findings[0].change.group == group):
+            change = findings[0].change
+            name = _text(f"{change.package} {change.version}")
+            source = f"[{name}](<{re.sub(r'[<> ]', '', change.url)}>)" if change.url else name
+            details = [
+                f"{_code(f.place)} ({f.confidence}): {_text(f.reason)}" for f in findings[:_MOST_PLACES]
+            ]
+            details += [f"and {len(findings) - _MOST_PLACES} more"] * (len(findings) > _MOST_PLACES)
+            details += [
+                f"Measured: {_code(m.snippet)} gave {_code(m.old)}, now {_code(m.new)}"
+                for m in change.measurements[:1]
+            ]
+            details += [_text(findings[0].advice)] if findings[0].advice else []
+            items.append("\n  - ".join([f"{source}: {_text(change.title)}", *details]))
+        section(label, items)
+    notices = dict.fromkeys(change for upgrade in report.upgrades for change in upgrade.notices)
+    section(
+        "Also worth knowing",
+        [_text(f"{wording.NOTICES[c.group]}, {c.package} {c.version}: {c.title}") for c in notices],
+    )
+    section("Security", list(map(_text, wording.security(report))))
+    section("Warnings", list(map(_text, report.warnings)))
+    section("Not checked", [_text(gap.message) for gap in report.unchecked])
+    return "\n".join([*lines, "", " ".join(map(_text, wording.closing(report)))])

@@ -1,0 +1,75 @@
+"""The sentences that the terminal and the Markdown report share."""
+
+from tracker import flaws
+from tracker.check.report import Report, Upgrade
+from tracker.model import tally
+from tracker.text import plural
+
+LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
+NOTICES = {"platform": "Platform", "wrong-results": "Fixes", "regression": "Known bug"}
+
+
+def summary(report: Report) -> str:
+    parts = [
+        plural(len(report.blockers), "blocker") if report.blockers else "",
+        tally(findings[0].change for findings in report.by_change()).replace(", ", " · "),
+        "incomplete" if report.incomplete and report.verdict != "incomplete" else "",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def heading(upgrade: Upgrade) -> str:
+    same = upgrade.from_ == upgrade.to
+    return f"{upgrade.package} {upgrade.from_}" + (" (no upgrade)" if same else f" → {upgrade.to}")
+
+
+def security(report: Report) -> list[str]:
+    """Serious advisories are named, and the others counted."""
+    lines = []
+    for status, verb in (
+        ("fixed", "Upgrading fixes"),
+        ("open", "Still open:"),
+        ("unknown", "Affected versions unknown:"),
+    ):
+        chosen = [advisory for advisory in report.advisories if advisory.status == status]
+        serious = [advisory for advisory in chosen if advisory.severity in flaws.SERIOUS][:5]
+        named = [
+            f"{a.id} ({a.severity}"
+            + (")" if status != "open" else f", until {a.fixed_in})" if a.fixed_in else ", no fix yet)")
+            for a in serious
+        ]
+        rest = [advisory.severity for advisory in chosen if advisory not in serious]
+        counted = ", ".join(
+            f"{rest.count(s)} {'of unknown severity' if s == 'unknown' else s}"
+            for s in flaws.SEVERITIES
+            if s in rest
+        )
+        if chosen:
+            lines.append(f"{verb} {', '.join(named)}{'; also ' if named and rest else ''}{counted}.")
+    for package, version in {
+        u.package: u.without_serious_advisories for u in reversed(report.upgrades)
+    }.items():
+        if any(a.package == package and a.severity in flaws.SERIOUS for a in report.advisories):
+            lines.append(
+                f"The oldest {package} with no advisory rated high or critical is {version}."
+                if version
+                else f"Every known {package} from here on has an advisory rated high or critical."
+            )
+    return lines
+
+
+def closing(report: Report) -> list[str]:
+    lines = [f"Assumed: {upgrade.assumed}." for upgrade in report.upgrades if upgrade.assumed]
+    lines += [
+        f"The newest {u.package} that you can reach with no finding is {u.reachable}."
+        for u in report.upgrades
+        if u.reachable and u.reachable != u.to
+    ]
+    counts = [
+        f"{plural(report.files, 'file')} read",
+        f"{plural(sum(u.unmatched for u in report.upgrades), 'other breaking change')} matched nothing",
+        f"{plural(report.hidden, 'doubtful finding')} hidden (--all)" if report.hidden else "",
+        f"{len(report.ignored)} ignored" if report.ignored else "",
+    ]
+    baseline = [f"Includes the shipped baseline of {report.baseline}."] if report.baseline else []
+    return [*lines, "; ".join(filter(None, counts)) + ".", *baseline]

@@ -1,0 +1,109 @@
+"""The result of a check. Its JSON form is public; docs/check.md describes it."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from tracker.model import Change, Confidence, Record, Severity
+
+Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
+
+
+class Place(Record):
+    path: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Upgrade(Record):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    package: str
+    from_: str = Field(serialization_alias="from")
+    to: str
+    pins: tuple[Place, ...] = ()
+    # What we took for granted, where no exact pin gave the version.
+    assumed: str | None = None
+    # The newest version on the way that has its notes, no blocker and no finding.
+    reachable: str | None = None
+    # The oldest version, from here on, that no high or critical advisory affects.
+    without_serious_advisories: str | None = None
+    unmatched: int = 0
+    # Changes that no line of code can show: platforms, wrong results now fixed, known regressions.
+    notices: tuple[Change, ...] = ()
+
+
+class Finding(Record):
+    path: str
+    line: int
+    confidence: Confidence
+    change: Change
+    reason: str
+    symbol: str
+    cell: int | None = None
+    advice: str | None = None
+    ignored_because: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
+
+
+class AdvisoryStatus(Record):
+    id: str
+    package: str
+    aliases: tuple[str, ...]
+    severity: Severity
+    status: Literal["fixed", "open", "unknown"]
+    fixed_in: str | None
+    summary: str
+    url: str
+
+
+class Blocker(Record):
+    package: str
+    kind: Literal["python", "requirement", "cuda"]
+    message: str
+    path: str | None = None
+    line: int | None = None
+
+
+class Unchecked(Record):
+    kind: Literal["notes", "source", "file", "pin", "requirements", "cuda", "wheels", "dependencies"]
+    message: str
+    package: str | None = None
+    versions: tuple[str, ...] = ()
+    path: str | None = None
+    # Whether this gap alone keeps the verdict from being "nothing-found".
+    incomplete: bool = True
+
+
+class Report(Record):
+    verdict: Verdict
+    upgrades: tuple[Upgrade, ...]
+    findings: tuple[Finding, ...]
+    advisories: tuple[AdvisoryStatus, ...]
+    blockers: tuple[Blocker, ...]
+    unchecked: tuple[Unchecked, ...]
+    ignored: tuple[Finding, ...] = ()
+    hidden: int = 0
+    warnings: tuple[str, ...] = ()
+    files: int = 0
+    baseline: str | None = None
+
+    @property
+    def incomplete(self) -> bool:
+        return any(gap.incomplete for gap in self.unchecked)
+
+    def exit_status(self, fail_on: str = "breaks") -> int:
+        risks = ["blocked", "breaks", "review"]
+        failing = risks[: risks.index(fail_on) + 1] if fail_on in risks else []
+        return 1 if self.verdict in failing else 3 if self.incomplete else 0
+
+    def by_change(self) -> list[list[Finding]]:
+        groups: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault(finding.change.id, []).append(finding)
+        return list(groups.values())

@@ -1,0 +1,76 @@
+rules:
+  - package: transformers
+    version: 4.53.0
+    ref: 38882
+    title: Pipelines load a model in the dtype that it was saved in
+    effect: silent
+    advice: Pass `torch_dtype=torch.float32` for the old precision.
+    source: https://github.com/huggingface/transformers/pull/38882
+    match:
+      - {symbol: transformers.pipeline, when: omitted, parameter: dtype|torch_dtype}
+
+  - package: transformers
+    version: 4.54.0
+    ref: 39395
+    title: Training on several devices averages the loss over all of their tokens
+    effect: silent
+    advice: Pass `average_tokens_across_devices=False` to reproduce older runs.
+    source: https://github.com/huggingface/transformers/pull/39395
+    match:
+      - {symbol: "transformers.*TrainingArguments", when: omitted, parameter: average_tokens_across_devices}
+
+  - package: transformers
+    version: 5.0.0
+    title: "`from_pretrained` loads a model in the dtype that it was saved in, not in float32"
+    effect: silent
+    advice: Pass `dtype=torch.float32` for the old precision.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: transformers.PreTrainedModel.from_pretrained, when: omitted, parameter: dtype|torch_dtype}
+      - {symbol: "transformers.*Model*.from_pretrained", when: omitted, parameter: dtype|torch_dtype}
+      - {symbol: "transformers.*For[A-Z]*.from_pretrained", when: omitted, parameter: dtype|torch_dtype}
+
+  - package: transformers
+    version: 5.0.0
+    title: "`Trainer` no longer takes `tokenizer`"
+    advice: Pass it as `processing_class`.
+    source: https://github.com/sciknoworg/OntoLearner/issues/347
+    match:
+      - {symbol: transformers.Trainer, when: passed, parameter: tokenizer}
+      - {symbol: transformers.Seq2SeqTrainer, when: passed, parameter: tokenizer}
+
+  - package: transformers
+    version: 5.0.0
+    kind: deprecation
+    title: "`use_auth_token` gives way to `token`"
+    advice: Pass it as `token`.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: "transformers.*.from_pretrained", when: passed, parameter: use_auth_token}
+
+  - package: transformers
+    version: 5.0.0
+    ref: 41287
+    title: "`from_pretrained` no longer takes `load_in_4bit` or `load_in_8bit`"
+    advice: Pass `quantization_config=BitsAndBytesConfig(...)`.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: "transformers.*.from_pretrained", when: passed, parameter: load_in_4bit|load_in_8bit}
+
+  - package: transformers
+    version: 5.0.0
+    title: Training reports to no logger unless `report_to` names one
+    effect: silent
+    advice: Set `report_to`, or your runs will be missing from W&B and TensorBoard.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: "transformers.*TrainingArguments", when: omitted, parameter: report_to}
+
+  - package: transformers
+    version: 5.15.0
+    title: "`TrainingArguments` no longer takes `warmup_ratio` or `logging_dir`"
+    advice: Give the ratio to `warmup_steps`, which takes a fraction.
+    source: https://github.com/vllm-project/semantic-router/issues/3925
+    match:
+      - {symbol: "transformers.*TrainingArguments", when: passed, parameter: warmup_ratio}
+      - {symbol: "transformers.*TrainingArguments", when: passed, parameter: logging_dir}

@@ -1,0 +1,128 @@
+"""Facts in our own words, as changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracker.model import Aspect, Change, Comparison, Confidence, Effect, Fact, Measurement, Trigger, What
+from tracker.text import digest, slug, unique
+
+
+class _Meaning(NamedTuple):
+    effect: Effect | None
+    aspect: Aspect | None
+    title: str
+
+
+_MEANINGS: dict[What, _Meaning] = {
+    "module-removed": _Meaning("error", "name", "The module {name} is gone"),
+    "name-removed": _Meaning("error", "name", "{name} is gone"),
+    "only-raises": _Meaning("error", "name", "{name} now only raises {new}"),
+    "deprecated": _Meaning(None, "name", "{name} is marked as deprecated"),
+    "parameter-removed": _Meaning("error", "parameter", "{name} no longer takes {parameter}"),
+    "parameter-required": _Meaning("error", "required", "{name} now requires {parameter}"),
+    "parameter-moved": _Meaning("error", "order", "{name} no longer takes {parameter} in the same position"),
+    "parameter-by-position": _Meaning("error", "order", "{name} no longer takes {parameter} by name"),
+    "default-changed": _Meaning(
+        "silent", "default", "The default of {parameter} in {name} changes from {old} to {new}"
+    ),
+    "operator-removed": _Meaning("error", "name", "The operator {name} is gone"),
+    "formula-changed": _Meaning("silent", "gradient", "The gradient formula of {name} was rewritten"),
+    "python-dropped": _Meaning("platform", None, "Python {plain} is no longer supported"),
+    "platform-dropped": _Meaning("platform", None, "There are no longer wheels for {plain}"),
+    "run-value": _Meaning("silent", "result", "{name} returns other values"),
+    "run-gradient": _Meaning("silent", "gradient", "{name} has a different gradient"),
+    "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
+    "run-error": _Meaning("error", "behaviour", "{name} raises where it used to work"),
+}
+
+
+def to_changes(comparison: Comparison) -> Iterator[tuple[Change, Fact]]:
+    """Each change with its first fact. The facts of one kind about one name are one change."""
+    groups: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
+    for fact in comparison.facts:
+        # Two parameters of one function are told apart, since notes may describe only one of them.
+        apart = fact.parameter if fact.what != "parameter-moved" else None
+        if fact.what in _MEANINGS:
+            groups[fact.what, fact.names[:1] or fact.old, apart].append(fact)
+    for key, facts in groups.items():
+        yield _change(comparison, key, facts), facts[0]
+
+
+def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) -> Change:
+    first, meaning = facts[0], _MEANINGS[facts[0].what]
+    parameters = unique(fact.parameter for fact in facts if fact.parameter)
+    names = unique(name for fact in facts for name in fact.names)
+    quoted = {
+        "name": names[0] if names else "",
+        "old": first.old,
+        "new": first.new,
+        "parameter": "`, `".join(parameters),
+    }
+    title = meaning.title.format(plain=first.old, **{field: f"`{text}`" for field, text in quoted.items()})
+    confidence, reason = _confidence(comparison, first)
+    suffix = comparison.witness[0] + digest(*key, length=10)
+    is_default = first.what == "default-changed"
+    return Change(
+        id=f"{comparison.package}-{slug(comparison.version)}-{suffix}",
+        package=comparison.package,
+        version=comparison.version,
+        since=comparison.since,
+        kind="breaking" if meaning.effect else "deprecation",
+        effect=meaning.effect,
+        title=title,
+        body=f"{title}.",
+        symbols=names,
+        parameters=parameters,
+        evidence=("run",) if comparison.witness == "run" else ("wheel",),
+        confidence=confidence,
+        reason=reason,
+        aspect=meaning.aspect,
+        triggers=tuple(dict.fromkeys(trigger for fact in facts for trigger in _triggers(fact))),
+        old_default=first.old if is_default else None,
+        new_default=first.new if is_default else None,
+        measurements=tuple(
+            Measurement(snippet=f.snippet, old=f.old or "", new=f.new or "") for f in facts if f.snippet
+        ),
+        private=first.private,
+        restored_in=first.restored_in,
+    )
+
+
+def _confidence(comparison: Comparison, fact: Fact) -> tuple[Confidence, str]:
+    pair = f"{comparison.since} and {comparison.version}"
+    if comparison.witness == "run":
+        return "high", f"measured by running {pair} on the same input"
+    if comparison.witness == "index":
+        return "high", f"seen in the index's files of {pair}"
+    if fact.what == "formula-changed":
+        return "low", f"the formula differs in the wheels of {pair}, but a rewrite may change nothing"
+    if fact.what == "default-changed":
+        # None or a constant usually stands for the real default, which has moved into the function.
+        plain = all(
+            text and text != "None" and (text in ("True", "False") or text[0] in "-0123456789'([")
+            for text in (fact.old, fact.new)
+        )
+        return "medium" if plain else "low", f"the signature differs in the wheels of {pair}"
+    return "high", f"seen in the wheels of {pair}"
+
+
+def _triggers(fact: Fact) -> Iterator[Trigger]:
+    for name in fact.names:
+        match fact.what:
+            case "parameter-removed":
+                yield Trigger(symbol=name, when="passed", parameter=fact.parameter, position=fact.position)
+            case "parameter-by-position":
+                yield Trigger(symbol=name, when="passed", parameter=fact.parameter)
+            case "parameter-required" | "default-changed":
+                yield Trigger(symbol=name, when="omitted", parameter=fact.parameter, position=fact.position)
+            case "parameter-moved":
+                yield Trigger(
+                    symbol=name, when="positional", parameter=fact.parameter, position=fact.position
+                )
+            case "formula-changed" | "run-gradient":
+                yield Trigger(symbol=name, when="gradient")
+            case "run-value" | "run-dtype" | "run-error":
+                yield Trigger(symbol=name, when="called")
+            case _:
+                yield Trigger(symbol=name, when="used")

@@ -1,0 +1,255 @@
+"""One change, several witnesses: attaches wheel, run and rule evidence to the notes entry that agrees."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, get_args
+
+from tracker import versions
+from tracker.evidence import facts
+from tracker.model import CONFIDENCE_RANK, Change, Comparison, Evidence, Fact, Release
+from tracker.text import unique
+
+_NUMERIC = ("gradient", "result")
+_MOST_MEASUREMENTS = 8
+
+
+def _tail(symbol: str) -> str:
+    return symbol.rpartition(".")[2]
+
+
+@dataclass
+class Merger:
+    """Holds the changes that evidence can attach to, and those that it has made or altered."""
+
+    entries: Sequence[Change]
+    changed: dict[str, Change] = field(default_factory=dict)
+    aliases: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # For each piece of evidence that a notes entry describes, that entry's id.
+    described: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._all: dict[str, Change] = {}
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for entry in self.entries:
+            self._hold(entry)
+
+    def _hold(self, change: Change) -> None:
+        self._all[change.id] = change
+        words = {*map(_tail, change.symbols), *change.parameters, *(f"#{ref}" for ref in change.refs[:8])}
+        if "notes" in change.evidence and change.kind in ("breaking", "deprecation"):
+            words |= set(re.findall(r"\w+", change.title))
+        for word in words | {change.effect or ""}.intersection(["platform"]):
+            if change.id not in self._by_word[word][-20:]:
+                self._by_word[word].append(change.id)
+
+    def add(self, witness: Change, fact: Fact | None = None) -> None:
+        host = self._host(witness, fact)
+        if host is None:
+            # The baseline knows which entry will describe it, so its id is right before the notes arrive.
+            promised = fact.entry if fact and fact.entry not in self._all else None
+            version = _version_in(promised, witness) if promised else witness.version
+            merged = witness.model_copy(update={"id": promised or witness.id, "version": version})
+            while merged.id in self._all:
+                merged = merged.model_copy(update={"id": f"{merged.id}x"})
+        else:
+            merged = _joined(host, witness)
+            if "notes" in host.evidence:
+                self.described[witness.id] = host.id
+        if merged.id != witness.id:
+            self.aliases[merged.id].append(witness.id)
+        self.changed[merged.id] = merged
+        self._hold(merged)
+
+    def _host(self, witness: Change, fact: Fact | None) -> Change | None:
+        if fact and fact.entry in self._all and self._all[fact.entry].kind == witness.kind:
+            return self._all[fact.entry]
+        words = [*map(_tail, witness.symbols), *witness.parameters, *(f"#{ref}" for ref in witness.refs)]
+        words += ["platform"] if witness.effect == "platform" else []
+        candidates = (
+            self._all[id_] for id_ in unique(id_ for word in words for id_ in self._by_word.get(word, ()))
+        )
+        scored = [
+            (score, host)
+            for host in candidates
+            if _in_range(host, witness) and (score := _agreement(host, witness, fact))
+        ]
+        best = max(
+            scored,
+            key=lambda pair: (pair[0], pair[1].declared, -CONFIDENCE_RANK[pair[1].confidence]),
+            default=None,
+        )
+        return best[1] if best else None
+
+    def ran_the_same(self, comparison: Comparison) -> None:
+        """Says so on each suspected formula whose operator was run, and gave the same gradients."""
+        same = {name for fact in comparison.facts if fact.what == "run-same" for name in fact.names}
+        for change in list(self.changed.values()):
+            suspected = change.evidence == ("wheel",) and change.aspect == "gradient"
+            if (
+                suspected
+                and versions.within(change.version, comparison.since, comparison.version)
+                and same & set(change.symbols)
+            ):
+                reason = (
+                    f"the formula was rewritten, but {comparison.since} and {comparison.version} ran the "
+                    "same on the inputs tried"
+                )
+                self.changed[change.id] = self._all[change.id] = change.model_copy(update={"reason": reason})
+
+
+def _version_in(entry_id: str, witness: Change) -> str:
+    return entry_id.removeprefix(f"{witness.package}-").rpartition("-")[0]
+
+
+def _in_range(host: Change, witness: Change) -> bool:
+    if witness.since is None:
+        return host.version == witness.version
+    return versions.within(host.version, witness.since, witness.version)
+
+
+def _same_name(host: Change, witness: Change) -> bool:
+    if set(host.symbols) & set(witness.symbols):
+        return True
+    # The notes' `pkg.Scheduler.step` is the wheel's `pkg.optim.Scheduler.step`.
+    ends = tuple(f".{t.symbol.partition('.')[2]}" for t in host.triggers if not t.exact)
+    patterns = [t.symbol for t in (*host.triggers, *witness.triggers) if "*" in t.symbol]
+    others = {*host.symbols, *witness.symbols}
+    if ends and any(name.endswith(ends) for name in witness.symbols):
+        return True
+    return bool(host.symbols and witness.symbols) and any(
+        fnmatchcase(name, pattern)
+        for pattern in patterns
+        for name in others - set(_own(pattern, host, witness))
+    )
+
+
+def _own(pattern: str, host: Change, witness: Change) -> tuple[str, ...]:
+    return host.symbols if any(t.symbol == pattern for t in host.triggers) else witness.symbols
+
+
+def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
+    """Above 0 where both tell of one change. A shared symbol alone is not enough."""
+    if witness.refs and witness.refs[0] in host.refs and (host.kind == witness.kind or not host.declared):
+        return 3
+    if witness.effect == "platform":
+        return int(host.effect == "platform" and fact is not None and _names_platform(host, fact))
+    if host.kind != witness.kind:
+        # A measured shift that the notes list as a fix of that very operator is that fix.
+        return 0
+    named, shared = _same_name(host, witness), set(host.parameters) & set(witness.parameters)
+    if witness.aspect in _NUMERIC:
+        return int(
+            named and host.effect == "silent" and (host.aspect == witness.aspect or host.aspect == "result")
+        )
+    if witness.parameters:
+        # Notes often say "the default" of a parameter that is new, required or gone, so only those differ.
+        alike = (host.aspect == "default") == (witness.aspect == "default")
+        return 2 * int(named and bool(shared) and alike)
+    if not named or host.effect != witness.effect:
+        return 0
+    gone = [t.symbol for t in host.triggers if t.when == "used"]
+    if any(name == g or name.endswith(f".{g.partition('.')[2]}") for g in gone for name in witness.symbols):
+        return 2
+    # An entry that removes many names at once, and that we could not read name by name.
+    return int(
+        "notes" in host.evidence
+        and host.aspect in ("behaviour", "parameter")
+        and bool(re.search(r"(?i)remov|renam|delet|deprecat", host.title))
+        and not host.parameters
+    ) or int(witness.aspect == host.aspect == "behaviour")
+
+
+def _names_platform(host: Change, fact: Fact) -> bool:
+    title = host.title.lower()
+    if fact.what == "platform-dropped":
+        system, _, machine = (fact.old or "").partition("-")
+        return system[:3] in title and machine.partition("_")[0] in title
+    minor = int((fact.old or "3.0")[2:].rstrip("t"))
+    said = set(re.findall(r"(?<![\d.])3\.\d+t?", title)) if "python" in title else set()
+    return fact.old in said or (f"3.{minor + 1}" in said and re.search(r"\bmin|require", title) is not None)
+
+
+def _joined(host: Change, witness: Change) -> Change:
+    by_rule = witness.evidence == ("rule",)
+    # A better witness replaces our reading of the prose: a rule wholly, a wheel where we only guessed.
+    if by_rule and witness.triggers:
+        kept = host.triggers if {"wheel", "run"} & set(host.evidence) else ()
+    else:
+        kept = tuple(
+            t
+            for t in host.triggers
+            if t.exact or not any(_tail(t.symbol) == _tail(s) for s in witness.symbols)
+        )
+    guessed = {t.symbol for t in host.triggers if not t.exact} - {t.symbol for t in kept}
+    better = {(t.symbol, t.when, t.parameter) for t in witness.triggers}
+    kept = tuple(t for t in kept if (t.symbol, t.when, t.parameter) not in better)
+    # A rule knows the conditions best, so a wheel adds only the names that the rule does not cover.
+    ruled = [t.symbol for t in host.triggers] if "rule" in host.evidence and not by_rule else []
+    added = tuple(t for t in witness.triggers if not any(fnmatchcase(t.symbol, pattern) for pattern in ruled))
+    update: dict[str, Any] = {
+        "evidence": tuple(e for e in get_args(Evidence) if e in host.evidence or e in witness.evidence),
+        "symbols": unique([*(s for s in host.symbols if s not in guessed), *witness.symbols]),
+        "parameters": unique(host.parameters + witness.parameters),
+        "triggers": host.triggers + added if ruled else kept + added,
+        "measurements": (host.measurements + witness.measurements)[:_MOST_MEASUREMENTS],
+        "old_default": witness.old_default or host.old_default,
+        "new_default": witness.new_default or host.new_default,
+        "advice": witness.advice or host.advice,
+        "private": host.private and witness.private,
+    }
+    if by_rule:
+        update |= {"kind": witness.kind, "effect": witness.effect, "aspect": witness.aspect or host.aspect}
+    if CONFIDENCE_RANK[witness.confidence] < CONFIDENCE_RANK[host.confidence] and not witness.private:
+        notes = "notes" in host.evidence
+        update |= {
+            "confidence": witness.confidence,
+            "reason": f"{host.reason}; {witness.reason}" if notes else witness.reason,
+        }
+        update |= {} if notes else {"title": witness.title, "body": witness.body}
+    return host.model_copy(update=update)
+
+
+def merge(
+    entries: Sequence[Change],
+    comparisons: Iterable[Comparison],
+    rules: Iterable[Change],
+    releases: Sequence[Release],
+) -> Merger:
+    merger = Merger(entries)
+    for rule in rules:
+        merger.add(rule)
+    # Narrow comparisons go first, because they know best which version made a change.
+    keys = sorted({versions.sort_key(release.version) for release in releases})
+    rank = {key: number for number, key in enumerate(keys)}
+
+    def width(c: Comparison) -> tuple[bool, int, str]:
+        high = versions.sort_key(c.version)
+        return c.witness == "run", rank.get(high, 0) - rank.get(versions.sort_key(c.since), 0), high
+
+    ordered = sorted(comparisons, key=width)
+    for comparison in ordered:
+        for change, fact in facts.to_changes(comparison):
+            merger.add(change, fact)
+    for comparison in ordered:
+        merger.ran_the_same(comparison)
+    _mark_undocumented(merger, releases)
+    return merger
+
+
+def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:
+    """Only where we hold the whole notes of every release compared, and none of them has the name."""
+    stable = [release for release in releases if not release.prerelease]
+    known: dict[tuple[str | None, str], bool] = {}
+    for change in merger.changed.values():
+        if change.since and not change.private and not {"notes", "rule"} & set(change.evidence):
+            span = change.since, change.version
+            if span not in known:
+                inside = [release for release in stable if versions.within(release.version, *span)]
+                known[span] = bool(inside) and all(
+                    r.has_notes and r.whole and not r.possibly_cut for r in inside
+                )
+            if known[span]:
+                merger.changed[change.id] = change.model_copy(update={"undocumented": True})

@@ -1,0 +1,90 @@
+"""Rules: changes in our own words, or a team's, with the conditions under which code meets them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, model_validator
+
+from tracker import versions, yamlfile
+from tracker.classify import identity
+from tracker.config import Name, Section, WebAddress
+from tracker.errors import InputError
+from tracker.model import Aspect, Change, Effect, Trigger
+from tracker.text import read_text, unique
+
+SHIPPED = Path(__file__).parent.parent / "data" / "rules"
+_ASPECTS: dict[str, Aspect] = {
+    "used": "name",
+    "passed": "parameter",
+    "omitted": "default",
+    "positional": "order",
+    "gradient": "gradient",
+    "called": "behaviour",
+}
+
+
+def _version(text: str) -> str:
+    try:
+        return versions.require(text)
+    except InputError as error:
+        raise ValueError(str(error)) from error
+
+
+class _Condition(Trigger):
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.when in ("passed", "omitted") and not self.parameter:
+            raise ValueError(f"'when: {self.when}' needs a 'parameter'")
+        if self.when == "positional" and self.position is None:
+            raise ValueError("'when: positional' needs a 'position', counted from 0")
+        return self
+
+
+class Rule(Section):
+    package: Name
+    version: Annotated[str, AfterValidator(_version)]
+    title: str
+    source: WebAddress
+    advice: str = ""
+    kind: Literal["breaking", "deprecation"] = "breaking"
+    effect: Effect = "error"
+    ref: int | None = None
+    match: tuple[_Condition, ...] = ()
+
+    def change(self) -> Change:
+        refs = (self.ref,) if self.ref else ()
+        return Change(
+            id=identity.stem(self.package, self.version, refs, self.title),
+            package=self.package,
+            version=self.version,
+            kind=self.kind,
+            effect=self.effect if self.kind == "breaking" else None,
+            title=self.title,
+            body=f"{self.title}.\n\n{self.advice}".strip(),
+            url=self.source,
+            symbols=unique(condition.symbol for condition in self.match if "*" not in condition.symbol),
+            parameters=unique(name for c in self.match if c.parameter for name in c.parameter.split("|")),
+            refs=refs,
+            evidence=("rule",),
+            reason="described by a rule",
+            aspect=_ASPECTS[self.match[0].when] if self.match else None,
+            triggers=tuple(Trigger(**condition.model_dump()) for condition in self.match),
+            advice=self.advice or None,
+        )
+
+
+class _File(Section):
+    rules: tuple[Rule, ...]
+
+
+def load(paths: Sequence[Path]) -> list[Change]:
+    """A folder stands for the YAML files in it."""
+    files = [file for path in paths for file in (sorted(path.glob("*.y*ml")) if path.is_dir() else [path])]
+    return [rule.change() for file in files for rule in yamlfile.load(read_text(file), file, _File).rules]
+
+
+def shipped(package: str) -> list[Change]:
+    return load(list(SHIPPED.glob(f"{package}.yaml")))

@@ -1,0 +1,49 @@
+"""Advisories from OSV."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from tracker import limits
+from tracker.errors import SourceError
+from tracker.model import Update
+from tracker.sources.base import Job, parsed
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="allow")
+    id: str
+
+
+class _Answer(BaseModel):
+    vulns: list[_Record] = []
+    next_page_token: str | None = None
+
+
+_ANSWER = TypeAdapter(_Answer)
+
+
+def fetch(job: Job) -> Iterator[Update]:
+    """One update with every page, since a record that is absent counts as withdrawn."""
+    records = {r["id"]: r for name in (job.name, *job.package.advisories_as) for r in _query(job, name)}
+    # One empty answer is more likely a fault than the withdrawal of everything.
+    doubtful = not records and job.state.get("count", 0) > 0
+    yield Update(state={"count": len(records)}, records=None if doubtful else tuple(records.values()))
+
+
+def _query(job: Job, name: str) -> Iterator[dict[str, Any]]:
+    question: dict[str, object] = {"package": {"name": name, "ecosystem": "PyPI"}}
+    tokens: set[str] = set()
+    while True:
+        reply = job.services.osv.request(f"{job.services.osv.base}/v1/query", body=question)
+        answer = parsed(reply, _ANSWER)
+        if not answer.model_fields_set and reply.json():
+            raise SourceError(f"OSV answered with unexpected JSON for {name}")
+        yield from (record.model_dump() for record in answer.vulns)
+        if not answer.next_page_token:
+            return
+        if answer.next_page_token in tokens or len(tokens) >= limits.PAGES:
+            raise SourceError(f"OSV's pages for {name} loop, or pass the limit of {limits.PAGES}")
+        tokens.add(answer.next_page_token)
+        question["page_token"] = answer.next_page_token

@@ -1,0 +1,109 @@
+"""Reads members of a wheel on the index by range request, or else from a whole download."""
+
+import io
+import re
+import zipfile
+from bisect import bisect_right, insort
+from collections.abc import Callable
+
+from tracker import limits
+from tracker.errors import SourceError
+from tracker.evidence import archive
+from tracker.model import Listing, Wheel
+from tracker.sources.base import Services
+from tracker.sources.http import Service
+
+_TAIL = 256 * 1024
+# Two members this close are fetched together, since a request costs more than the bytes between them.
+_GAP = 256 * 1024
+_LONGEST_RANGE = 32 * limits.MB
+
+
+class _RemoteFile(io.RawIOBase):
+    """A seekable file that holds only the ranges that were asked for."""
+
+    def __init__(self, service: Service, wheel: Wheel) -> None:
+        self._service, self._url, self._position = service, wheel.url or "", 0
+        self._starts: list[int] = []
+        self._chunks: dict[int, bytes] = {}
+        self._size = wheel.size or 0
+        # Some hosts refuse a range that counts from the end, so the size has to be known first.
+        if not self._size:
+            self.fetch(0, 1)
+        self.fetch(max(self._size - _TAIL, 0), self._size)
+
+    def _held(self, start: int, end: int) -> bytes | None:
+        for first in reversed(self._starts[: bisect_right(self._starts, start)]):
+            if end <= first + len(self._chunks[first]):
+                return self._chunks[first][start - first : end - first]
+        return None
+
+    def fetch(self, start: int, end: int) -> bytes:
+        if (held := self._held(start, end)) is not None:
+            return held
+        plain = {"Accept-Encoding": "identity"}
+        try:
+            reply = self._service.request(
+                self._url, headers={**plain, "Range": f"bytes={start}-{end - 1}"}, limit=limits.WHEEL_BYTES
+            )
+        except SourceError as error:
+            if error.status not in (400, 405, 416, 501):
+                raise
+            reply = None
+        span = reply and re.fullmatch(rf"bytes {start}-\d+/(\d+)", reply.headers.get("content-range", ""))
+        if reply and reply.status == 206 and span and len(reply.content) == end - start:
+            self._size = int(span[1])
+            insort(self._starts, start)
+            self._chunks[start] = reply.content
+        else:
+            if not reply or reply.status != 200:
+                reply = self._service.request(self._url, headers=plain, limit=limits.WHEEL_BYTES)
+            self._size, self._starts, self._chunks = len(reply.content), [0], {0: reply.content}
+        return self._held(start, min(end, self._size)) or b""
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(offset + (0, self._position, self._size)[whence], 0)
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        end = self._size if size < 0 else min(self._position + size, self._size)
+        data = self.fetch(self._position, end) if end > self._position else b""
+        self._position += len(data)
+        return data
+
+
+def open_remote(services: Services, wheel: Wheel, wanted: Callable[[str], bool]) -> zipfile.ZipFile:
+    """The wheel, with the `wanted` members already fetched."""
+    file = _RemoteFile(services.index, wheel)
+    opened = archive.open_wheel(file, wheel.filename)
+    members = sorted(opened.infolist(), key=lambda member: member.header_offset)
+    ends = [member.header_offset for member in members[1:]] + [opened.start_dir]
+    ranges: list[list[int]] = []
+    for member, end in zip(members, ends, strict=False):
+        if wanted(member.filename) and member.file_size <= limits.MEMBER_BYTES:
+            if (
+                ranges
+                and member.header_offset - ranges[-1][1] < _GAP
+                and end - ranges[-1][0] < _LONGEST_RANGE
+            ):
+                ranges[-1][1] = end
+            else:
+                ranges.append([member.header_offset, end])
+    for start, end in ranges:
+        file.fetch(start, end)
+    return opened
+
+
+def requirements(services: Services, listing: Listing) -> list[str]:
+    """What a version requires, by its wheel for Linux where it has one."""
+    wheel = listing.wheels.get("linux-x86_64") or next(iter(listing.wheels.values()), None)
+    if wheel is None or wheel.url is None:
+        raise SourceError(f"version {listing.version} has no wheel on the index")
+    if wheel.has_metadata:
+        return archive.requirements(services.index.request(f"{wheel.url}.metadata").content)
+    return archive.requirements(
+        archive.metadata(open_remote(services, wheel, archive.is_metadata), wheel.filename)
+    )

@@ -1,0 +1,44 @@
+"""OSV's records as they came, and the advisories made of them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from tracker import flaws
+from tracker.model import Advisory
+from tracker.store.database import Database, rows
+
+
+def save_records(db: Database, package: str, records: Sequence[dict[str, Any]]) -> bool:
+    """Takes all that OSV has now. What it no longer has is kept, as withdrawn. False if nothing changed."""
+    held = {
+        r["id"]: (r["record"], bool(r["withdrawn"]))
+        for r in rows(db, "SELECT * FROM osv_rows WHERE package = ?", package)
+    }
+    now = {id_: (text, True) for id_, (text, _) in held.items()}
+    now |= {
+        record["id"]: (json.dumps(record, sort_keys=True), bool(record.get("withdrawn")))
+        for record in records
+    }
+    changed = [(package, id_, *state) for id_, state in now.items() if held.get(id_) != state]
+    db.conn.executemany("INSERT OR REPLACE INTO osv_rows VALUES (?, ?, ?, ?)", changed)
+    return bool(changed)
+
+
+def regroup(db: Database, package: str, names: Sequence[str]) -> None:
+    stored = rows(db, "SELECT * FROM osv_rows WHERE package = ? ORDER BY id", package)
+    grouped = flaws.group(package, names, ((json.loads(row["record"]), row["withdrawn"]) for row in stored))
+    db.execute("DELETE FROM advisory_rows WHERE package = ?", [package])
+    values = [
+        (package, advisory.id, flaws.fixed_in(advisory), advisory.model_dump_json()) for advisory in grouped
+    ]
+    db.conn.executemany("INSERT INTO advisory_rows VALUES (?, ?, ?, ?)", values)
+
+
+def of(db: Database, package: str) -> list[Advisory]:
+    """Those in force, the most severe first."""
+    stored = rows(db, "SELECT record FROM advisory_rows WHERE package = ? ORDER BY id", package)
+    found = (Advisory.model_validate_json(row["record"]) for row in stored)
+    return sorted(
+        (a for a in found if not a.withdrawn), key=lambda advisory: flaws.SEVERITIES.index(advisory.severity)
+    )

@@ -1,0 +1,47 @@
+"""What the index, the wheels and the runs showed between two versions."""
+
+from tracker.model import Comparison
+from tracker.store.database import Database, rows
+
+
+def save(db: Database, comparison: Comparison) -> bool:
+    """False where that changes nothing. The baseline never replaces what this tracker found itself."""
+    key = (comparison.package, comparison.witness, comparison.since, comparison.version)
+    where = "WHERE package = ? AND witness = ? AND since = ? AND version = ?"
+    held = next(iter(rows(db, f"SELECT * FROM comparison_rows {where}", *key)), None)
+    if held and comparison.from_baseline and not held["from_baseline"]:
+        return False
+    if held and not comparison.from_baseline:
+        comparison = _with_what_was_known(comparison, Comparison.model_validate_json(held["record"]))
+    record = comparison.model_dump_json(exclude_defaults=True)
+    if held and held["record"] == record:
+        return False
+    db.execute(
+        "INSERT OR REPLACE INTO comparison_rows VALUES (?, ?, ?, ?, ?, ?)",
+        [*key, comparison.from_baseline, record],
+    )
+    return True
+
+
+def _with_what_was_known(new: Comparison, old: Comparison) -> Comparison:
+    """Two wheels alone cannot tell which entry describes a fact, or that a name comes back later."""
+    known = {(f.what, f.names[:1], f.parameter): f for f in old.facts if f.entry or f.restored_in}
+    facts = [
+        fact.model_copy(update={"entry": same.entry, "restored_in": same.restored_in})
+        if (same := known.get((fact.what, fact.names[:1], fact.parameter))) and fact.names
+        else fact
+        for fact in new.facts
+    ]
+    return new.model_copy(update={"facts": tuple(facts)})
+
+
+def of(db: Database, package: str) -> list[Comparison]:
+    found = rows(
+        db, "SELECT record FROM comparison_rows WHERE package = ? ORDER BY witness, since, version", package
+    )
+    return [Comparison.model_validate_json(row["record"]) for row in found]
+
+
+def pairs(db: Database, package: str, witness: str) -> list[tuple[str, str]]:
+    sql = "SELECT since, version FROM comparison_rows WHERE package = ? AND witness = ?"
+    return db.execute(sql, [package, witness]).fetchall()
