@@ -4,7 +4,8 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,23 +15,29 @@ _WORTH_IT_BYTES = 500_000
 _MOST_WORKERS = 4
 
 
-def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
-    """`size` is the bytes to parse. Syntax trees have no cycles, so the collector is paused."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Syntax trees have no cycles, and looking for some among millions of nodes doubles the time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        method = _start_method()
-        if workers < 2 or size < _WORTH_IT_BYTES * (1 if method == "fork" else 8) or method is None:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
+    """`size` is how many bytes there are to parse."""
+    workers, method = min(os.cpu_count() or 1, _MOST_WORKERS), _start_method()
+    with collector_paused():
+        if workers < 2 or method is None or size < _WORTH_IT_BYTES * (1 if method == "fork" else 8):
             return [function(item) for item in items]
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
         with ProcessPoolExecutor(workers, multiprocessing.get_context(method), gc.disable) as pool:
             return list(pool.map(function, items, chunksize=max(len(items) // (workers * 8), 1)))
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _start_method() -> str | None:

@@ -1,0 +1,74 @@
+"""The things that a module defines."""
+
+from typing import Literal, NamedTuple
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Literal["positional", "either", "keyword", "*", "**"]
+    default: str | None = None
+
+
+class Function(NamedTuple):
+    # Several for overloads, or for a function that is defined in two branches. None for a property.
+    signatures: tuple[tuple[Parameter, ...], ...]
+    deprecated: bool = False
+    # The exception, where raising it is all that the function does.
+    raises: str | None = None
+    # Another function, where importing and calling that is all that this one does.
+    forwards: "Import | None" = None
+
+
+class Class(NamedTuple):
+    bases: tuple[str, ...]
+    members: dict[str, "Definition"]
+    deprecated: bool = False
+    # A dataclass's own fields.
+    fields: tuple[Parameter, ...] | None = None
+    # Whether it forwards unknown attributes, or has a metaclass or decorator that may add some.
+    dynamic: bool = False
+
+
+class Import(NamedTuple):
+    """`name` from `module`, or the module itself. A relative module starts with dots."""
+
+    module: str
+    name: str | None
+    # `import x as x` marks a re-export.
+    explicit: bool = False
+
+
+class Alias(NamedTuple):
+    target: str
+
+
+class Variable(NamedTuple):
+    # True for an attribute that only instances have.
+    on_instance: bool = False
+
+
+Definition = Function | Class | Import | Alias | Variable
+
+
+class Module(NamedTuple):
+    names: dict[str, Definition]
+    # Each star import, with the names that were bound before it and so may be replaced by it.
+    stars: tuple[tuple[str, frozenset[str]], ...] = ()
+    exported: frozenset[str] | None = None
+    # Names that it may supply in some way that we cannot follow.
+    possible: frozenset[str] = frozenset()
+    # Whether it may supply any name at all.
+    open: bool = False
+    problem: str | None = None
+
+
+class Surface(NamedTuple):
+    """`files` maps each source file to its CRC and what it defines."""
+
+    package: str
+    version: str
+    filename: str
+    files: dict[str, tuple[int, Module]]
+    compiled: frozenset[str]
+    # For each overload of an operator: a digest of its gradient formula, if it has one.
+    operators: dict[str, str | None]
