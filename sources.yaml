@@ -7,6 +7,7 @@ schedule:
 packages:
   torch:
     github: pytorch/pytorch
+    inspect: true
     matrix: RELEASE.md
     pinned_as: [pytorch, pytorch-cpu, pytorch-gpu]
     companions: [torchaudio, torchtext, torchcodec, xformers]
@@ -14,8 +15,10 @@ packages:
     aliases: {F: torch.nn.functional, nn: torch.nn, dist: torch.distributed}
   torchvision:
     github: pytorch/vision
+    inspect: true
   transformers:
     github: huggingface/transformers
+    inspect: true
   trl:
     github: huggingface/trl
   unsloth:
@@ -25,6 +28,7 @@ packages:
     github: vllm-project/vllm
   diffusers:
     github: huggingface/diffusers
+    inspect: true
   lightning:
     github: Lightning-AI/pytorch-lightning
     changelog: src/lightning/pytorch/CHANGELOG.md
@@ -37,6 +41,7 @@ packages:
     github: onnx/onnx
   jax:
     github: jax-ml/jax
+    inspect: true
     changelog: CHANGELOG.md
     tensor_class: jax.Array
     aliases: {jnp: jax.numpy, lax: jax.lax}

@@ -139,14 +139,7 @@ BREAKAGES = json.loads((SHARED / "breakages.json").read_text()) if CORPUS.exists
     [
         c
         for c in BREAKAGES
-        if c["kind"]
-        not in (
-            "downstream_pin",
-            "platform_dropped",
-            "transitive_dependency",
-            "module_moved",
-            "private_api_removed",
-        )
+        if c["kind"] not in ("downstream_pin", "platform_dropped", "transitive_dependency")
     ],
     ids=lambda case: case["symbol"],
 )

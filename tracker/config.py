@@ -6,11 +6,19 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from tracker import yamlfile
 from tracker.errors import InputError
-from tracker.model import Record
+from tracker.model import Effect, Kind, Record
 from tracker.text import read_text, suggest
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -116,7 +124,7 @@ class Package(Section):
     @property
     def sources(self) -> list[str]:
         used = {"index": self.index, "advisories": self.advisories, "matrix": self.matrix}
-        used |= {"stats": self.github and self.stats}
+        used |= {"stats": self.github and self.stats, "wheels": self.inspect and self.index}
         return self.notes_sources + [name for name, setting in used.items() if setting]
 
 
@@ -159,12 +167,36 @@ class Site(Section):
     port: int = Field(default=8765, ge=0, le=65535)
 
 
+class Watch(Section):
+    """Each key that is given narrows it."""
+
+    packages: tuple[Name, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    symbols: tuple[str, ...] = ()
+    path: str | None = None
+    show_paths: bool = False
+
+
 class Config(Section):
     tracker: Literal[1]
     packages: dict[Name, Package]
     schedule: Schedule = Field(default_factory=Schedule)
     site: Site = Field(default_factory=Site)
+    watches: dict[Name, Watch] = Field(default_factory=dict)
     stale_after: Duration = timedelta(days=3)
+
+    @field_validator("watches")
+    @classmethod
+    def _of_tracked_packages(cls, watches: dict[str, Watch], info: ValidationInfo) -> dict[str, Watch]:
+        tracked = info.data.get("packages")
+        for name, watch in watches.items():
+            for package in watch.packages:
+                if tracked is not None and package not in tracked:
+                    raise ValueError(
+                        f"{name} names '{package}', which is not tracked. {suggest(package, tracked)}"
+                    )
+        return watches
 
     def tracked(self, name: str) -> str:
         """The tracked package that `name` means."""

@@ -31,10 +31,30 @@ def prepare(db: Database, config: Config, name: str, now: datetime) -> None:
     """Redoes what another version of the tracker, or other settings, would have done differently."""
     if database.get(db, f"prepared/{name}") != _prepared_as(config, name):
         with db.atomic():
+            _load_baseline(db, name)
             ingest.reclassify(db, config, name, now)
             advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
             database.put(db, f"prepared/{name}", _prepared_as(config, name))
             database.touch(db, name)
+
+
+def _load_baseline(db: Database, name: str) -> None:
+    from tracker.evidence import baseline, support
+
+    if (date := baseline.date(name)) is None:
+        return
+    shipped = list(baseline.releases(name))
+    for listing, requires in shipped:
+        releases.save_listing(db, name, listing)
+        if requires is not None and releases.requirements(db, name, listing.version) is None:
+            releases.save_requirements(db, name, listing.version, requires)
+    comparisons.forget_baseline(db, name)
+    drops = (
+        c.model_copy(update={"from_baseline": True}) for c in support.drops(name, [one for one, _ in shipped])
+    )
+    for comparison in (*baseline.comparisons(name), *drops):
+        comparisons.save(db, comparison)
+    database.put(db, f"baseline/{name}", date)
 
 
 def refresh(db: Database, config: Config, name: str, now: datetime) -> None:

@@ -174,3 +174,9 @@ def oldest_without_serious(advisories: Sequence[Advisory], candidates: Sequence[
     """The oldest candidate that no high or critical advisory affects."""
     serious = [advisory for advisory in advisories if advisory.severity in SERIOUS]
     return next((version for version in candidates if not any(affects(a, version) for a in serious)), None)
+
+
+def names(advisory: Advisory, symbol: str) -> bool:
+    """Whether its text names a symbol."""
+    pattern = rf"(?<!\w){re.escape(symbol)}(?!\w)" if "." in symbol else rf"[.`]{re.escape(symbol)}(?!\w)"
+    return bool(symbol) and re.search(pattern, f"{advisory.summary} {advisory.details}") is not None

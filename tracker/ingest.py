@@ -30,11 +30,12 @@ class News:
 
 def vocabulary(config: Config, name: str) -> "Vocabulary":
     from tracker.classify import Vocabulary
+    from tracker.evidence import baseline
 
     package = config.packages.get(name)
     if package is None:
         return Vocabulary("" if name == "unknown" else config.module(name))
-    return Vocabulary(config.module(name), package.aliases, package.tensor_class)
+    return Vocabulary(config.module(name), package.aliases, package.tensor_class, baseline.names(name))
 
 
 def reclassify(db: Database, config: Config, name: str, now: datetime) -> None:

@@ -230,11 +230,15 @@ class Fact(Record):
 
     what: What
     names: tuple[str, ...] = ()
+    # Names that it concerns, though code that uses them may well go on working.
+    related: tuple[str, ...] = ()
     parameter: str | None = None
     position: int | None = None
     old: str | None = None
     new: str | None = None
     snippet: str | None = None
+    # True where a run differed only on NaN or infinite input.
+    edge: bool = False
     private: bool = False
     restored_in: str | None = None
     # The id of the notes entry that describes it, where the baseline knows one.
@@ -267,6 +271,11 @@ class Release(Record):
     # False where the notes' own table of contents lists sections that they lack.
     whole: bool = True
     listing: Listing | None = None
+
+    @property
+    def exists(self) -> bool:
+        """False for a version that only a rule or the baseline speaks of."""
+        return bool(self.has_notes or self.url or self.listing)
 
 
 class RepoStats(Record):
@@ -303,10 +312,19 @@ class SourceStatus(Record):
     error: str | None = None
     note: str | None = None
 
+    @property
+    def trusted_until(self) -> datetime | None:
+        """Its last whole success; for one that never had any, its first failure."""
+        return min(filter(None, (self.failing_since, self.last_success)), default=None)
+
     def stale(self, now: datetime, after: timedelta) -> bool:
-        """Whether it has gone longer than `after` without a complete success."""
-        since = self.failing_since or self.last_success
-        return since is None or now - since > after
+        return self.trusted_until is None or now - self.trusted_until > after
+
+
+class Edit(Record):
+    version: str
+    seen_at: datetime
+    diff: tuple[str, ...]
 
 
 class ChangeList(Record):
@@ -315,3 +333,5 @@ class ChangeList(Record):
     changes: tuple[Change, ...]
     missing: tuple[str, ...] = ()
     possibly_cut: tuple[str, ...] = ()
+    # The date of the shipped baseline, where the package has one.
+    baseline: str | None = None

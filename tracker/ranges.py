@@ -3,7 +3,7 @@
 from tracker import versions
 from tracker.config import Config
 from tracker.model import ChangeList, Release
-from tracker.store import changes, releases
+from tracker.store import changes, database, releases
 from tracker.store.database import Database
 
 
@@ -19,18 +19,6 @@ def between(
     settings = config.packages[package]
     everything = releases.of(db, package)
     known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
-    names = [release.version for release in known if versions.parse(release.version)]
-    ends = [end for end in (after, upto) if end]
-    # Where the index has not told us which versions exist, their numbers have to.
-    listed = [release.version for release in known if release.listing]
-    unlisted = [
-        v
-        for v in versions.implied_by(names + ends)
-        if not listed or not versions.within(v, listed[0], listed[-1])
-    ]
-    inside = sorted(
-        {v for v in (*names, *ends, *unlisted) if versions.within(v, after, upto)}, key=versions.sort_key
-    )
     found = changes.between(db, package, after, upto, settings.prereleases, private, warnings_only)
     if settings.tags == "any" and after:
         found += [
@@ -38,7 +26,6 @@ def between(
             for label in _labels_between(everything, after, upto)
             for change in changes.of_release(db, package, label)
         ]
-    noted = {release.version for release in known if release.has_notes}
     current = (
         change
         for change in found
@@ -46,8 +33,28 @@ def between(
     )
     return ChangeList(
         changes=tuple(sorted(current, key=lambda change: change.urgency())),
-        missing=tuple(version for version in inside if version not in noted),
-        possibly_cut=tuple(r.version for r in known if r.possibly_cut and r.version in inside),
+        missing=tuple(missing(known, after, upto)),
+        possibly_cut=tuple(
+            r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)
+        ),
+        baseline=database.get(db, f"baseline/{package}"),
+    )
+
+
+def missing(known: list[Release], after: str | None, upto: str | None) -> list[str]:
+    """The versions in a range that have no notes. `known` is oldest first."""
+    names = [release.version for release in known if release.exists and versions.parse(release.version)]
+    ends = [end for end in (after, upto) if end]
+    # Where the index has not told us which versions exist, their numbers have to.
+    listed = [release.version for release in known if release.listing]
+    implied = [
+        v
+        for v in versions.implied_by(names + ends)
+        if not listed or not versions.within(v, listed[0], listed[-1])
+    ]
+    lacking = {*names, *ends, *implied} - {release.version for release in known if release.has_notes}
+    return sorted(
+        (version for version in lacking if versions.within(version, after, upto)), key=versions.sort_key
     )
 
 

@@ -30,6 +30,10 @@ class Settings:
         return self.data_dir / "tracker.db"
 
     @property
+    def cache_dir(self) -> Path:
+        return self.data_dir / "cache"
+
+    @property
     def site_dir(self) -> Path:
         return self.data_dir / "site"
 

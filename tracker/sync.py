@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from tracker import ingest
 from tracker.errors import Deferred, InputError, SourceError
+from tracker.inspection import Inspector, due
 from tracker.model import SourceStatus, Update
 from tracker.settings import Settings
 from tracker.sources import SOURCES
@@ -70,13 +71,32 @@ def sync(
         except BaseException:
             http.cancel()
             raise
+    for name in wanted:
+        if "wheels" in wanted[name] and not http.stop.is_set():
+            _inspect_new_releases(Inspector(db, services, settings.cache_dir, progress), name, now, outcome)
     return outcome
+
+
+def _inspect_new_releases(inspector: Inspector, name: str, now: datetime, outcome: Outcome) -> None:
+    """It comes after the other sources, because it needs what the index said."""
+    db = inspector.db
+    try:
+        for old, new in due(db, name):
+            inspector.compare(name, old, new)
+    except Deferred:
+        return
+    except (SourceError, InputError) as error:
+        sources.failed(db, name, "wheels", str(error), now)
+        outcome.failed[str(error)].append(f"{name} wheels")
+    else:
+        sources.progressed(db, name, "wheels", "", {}, None, now)
+        sources.succeeded(db, name, "wheels")
 
 
 def _plan(
     db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services, now: datetime
 ) -> list[_Task]:
-    statuses = sources.statuses(db, wanted)
+    statuses = [status for status in sources.statuses(db, wanted) if status.source in SOURCES]
     last = {
         name: min((s.last_attempt or _NEVER for s in statuses if s.package == name), default=_NEVER)
         for name in wanted

@@ -1,7 +1,7 @@
 """`check` from end to end: fetches what is lacking, then assesses."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracker import inspection
 from tracker.check import ignores, project
 from tracker.check.assess import Assessment
 from tracker.check.blockers import Surroundings
 from tracker.check.pins.pin import Pin, requirement
-from tracker.check.plan import Planner
-from tracker.check.report import Report
+from tracker.check.plan import Knowledge, Planner
+from tracker.check.report import Report, Unchecked
 from tracker.config import Config
 from tracker.errors import InputError, SourceError
 from tracker.evidence import rules as rule_files
 from tracker.model import Release
 from tracker.store import database, releases, sources
-from tracker.store.database import Database
 from tracker.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,9 +42,8 @@ class Options:
 
 
 @dataclass
-class _Knowledge:
+class _Fetching(Knowledge):
     work: Workspace
-    db: Database
     stack: ExitStack
     _releases: dict[str, list[Release]] = field(default_factory=dict)
     _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
@@ -68,7 +67,7 @@ class _Knowledge:
         return [
             status.source
             for status in sources.statuses(
-                self.db, {name: [source for source in package.sources if source != "stats"]}
+                self.db, {name: [source for source in package.sources if source not in ("stats", "wheels")]}
             )
             if lacks_target
             or status.note
@@ -90,6 +89,31 @@ class _Knowledge:
                 self._fetch(package, version) if held is None and not offline else held
             )
         return self._requirements[package, version]
+
+    def compare_wheels(self, package: str, old: str, new: str) -> Iterator[Unchecked]:
+        settings = self.work.settings
+        if (
+            old == new
+            or not settings.config.packages[package].index
+            or inspection.covers(self.db, package, old, new)
+        ):
+            return
+        try:
+            if settings.offline:
+                raise SourceError("offline")
+            with self.work.writing():
+                unread = (
+                    self.work.inspector(self.db, self.services).compare(package, old, new).details["unread"]
+                )
+                self.work.refresh(self.db, [package])
+        except (SourceError, InputError) as error:
+            message = f"the wheels of {package} {old} and {new} against each other ({error})"
+            yield Unchecked(kind="wheels", package=package, message=message, incomplete=False)
+        else:
+            for path in unread:
+                yield Unchecked(
+                    kind="wheels", package=package, message=f"{path} in {package}'s wheel", incomplete=False
+                )
 
     def _fetch(self, package: str, version: str) -> list[str] | None:
         from tracker.sources import index, wheels
@@ -117,11 +141,13 @@ def check(work: Workspace, path: Path, options: Options) -> Report:
     rules = rule_files.load([*team.rules, *options.rules])
     with database.connect(work.settings.database) as db:
         with ExitStack() as stack:
-            knowledge = _Knowledge(work, db, stack)
+            knowledge = _Fetching(db, work, stack)
             plan = Planner(subject, config, knowledge, given_from, given_to).make()
             matrices = {step.package: releases.support(db, step.package) for step in plan.steps}
             around = Surroundings(subject, config, knowledge, plan.steps, matrices, python, cuda)
             notes = [note for step in plan.steps for note in around.examine(step)]
+            spans = dict.fromkeys((step.package, step.old, step.new) for step in plan.steps)
+            notes += [gap for span in spans for gap in knowledge.compare_wheels(*span)]
         work.progress("Reading the code")
         assessment = Assessment(db, plan, around, notes, team, rules, work.clock())
         return assessment.report(

@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker import derive
-from tracker.model import SourceStatus
+from tracker.errors import InputError
+from tracker.model import Advisory, Change, Comparison, SourceStatus
 from tracker.settings import Settings
-from tracker.store import database, sources
+from tracker.store import changes, comparisons, database, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
     import threading
 
+    from tracker.inspection import Inspector
     from tracker.sources.base import Services
     from tracker.sync import Outcome
 
@@ -27,6 +30,7 @@ def _now() -> datetime:
 class Workspace:
     settings: Settings
     progress: Callable[[str], None] = lambda _: None
+    warn: Callable[[str], None] = lambda _: None
     clock: Callable[[], datetime] = _now
 
     def packages(self, names: Iterable[str] = ()) -> list[str]:
@@ -94,6 +98,38 @@ class Workspace:
                 self.refresh(db, wanted)
         return outcome
 
+    def inspector(self, db: Database, services: "Services") -> "Inspector":
+        from tracker.inspection import Inspector
+
+        return Inspector(db, services, self.settings.cache_dir, self.progress)
+
+    def inspect(self, name: str, old: str, new: str) -> tuple[Comparison, list[Change]]:
+        """Compares two releases' wheels and stores that. Returns the stored changes that they show."""
+        from tracker.evidence import facts
+
+        if self.settings.offline:
+            raise InputError(
+                "TRACKER_OFFLINE is set, so no wheel can be fetched. Give two wheel files instead."
+            )
+        with self.open([name]) as db, self.services() as services, self.writing():
+            comparison = self.inspector(db, services).compare(name, old, new)
+            self.refresh(db, [name])
+            shown, aliases = (
+                {change.id for change, _ in facts.to_changes(comparison)},
+                changes.aliases(db, name),
+            )
+            stored = changes.between(db, name, old, new, prereleases=True, private=True, warnings_only=True)
+        return comparison, [c for c in stored if not shown.isdisjoint((c.id, *aliases.get(c.id, ())))]
+
+    def keep(self, comparison: Comparison) -> bool:
+        """False where there is no place for it: an untracked package, or one version against itself."""
+        if comparison.package not in self.settings.config.packages or comparison.since == comparison.version:
+            return False
+        with self.open([comparison.package]) as db, self.writing():
+            comparisons.keep(db, comparison)
+            self.refresh(db, [comparison.package])
+        return True
+
     def publish(self) -> int:
         """Returns how many files changed."""
         from tracker.publish import publish
@@ -101,8 +137,35 @@ class Workspace:
         with database.connect(self.settings.database) as db, self.writing():
             self.refresh(db, self.packages())
             self.progress("Publishing")
-            return publish(db, self.settings, self.clock())
+            return publish(db, self.settings, self.clock(), self.warn)
 
     def status(self) -> list[SourceStatus]:
         with database.connect(self.settings.database) as db:
             return sources.statuses(db, self.sources())
+
+    def history(self, symbol: str, names: Iterable[str] = ()) -> tuple[list[Change], list[Advisory]]:
+        from tracker import flaws
+        from tracker.store import advisories, search
+
+        config, chosen = self.settings.config, self.packages(names)
+        head, dot, rest = symbol.strip().removesuffix("()").partition(".")
+        aliases = {
+            short: full for package in config.packages.values() for short, full in package.aliases.items()
+        }
+        symbol = aliases.get(head, head) + dot + rest if dot else head
+        chosen = [name for name in chosen if symbol.startswith(f"{config.module(name)}.")] or chosen
+        with self.open(chosen) as db:
+            named = [
+                a for name in self.packages(names) for a in advisories.of(db, name) if flaws.names(a, symbol)
+            ]
+            return search.about(db, symbol, search.Filters(chosen)), named
+
+    def backup(self, target: Path) -> Path:
+        source = self.settings.database
+        target = target / f"tracker-{self.clock():%Y%m%d-%H%M%S}.db" if target.is_dir() else target
+        if not source.exists():
+            raise InputError(f"{source}: there is no database to copy yet.")
+        if target.exists():
+            raise InputError(f"{target} exists already, and was left as it is. Choose another name.")
+        database.backup(source, target)
+        return target

@@ -90,4 +90,5 @@ def _explain(error: Any, model: type[BaseModel]) -> str:
             return f"expected a list. Write [{error['input']}]."
         case "literal_error":
             return f"'{error['input']}' is not allowed. Use {error['ctx']['expected']}."
-    return str(error["msg"]).removeprefix("Value error, ").rstrip(".") + "."
+    message = str(error["msg"]).removeprefix("Value error, ")
+    return message if message.endswith((".", "?")) else f"{message}."

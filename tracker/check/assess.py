@@ -67,6 +67,7 @@ class Assessment:
                 )
             ),
             files=search.files,
+            baseline=next((one.baseline for one in lists.values() if one.baseline), None),
         )
 
     def _changes(self, step: Step) -> ChangeList:

@@ -54,6 +54,13 @@ class Search:
         self.files = len(scanned)
         for file in scanned:
             self._file(file)
+        # Where a name is gone by the end, its deprecation and what changed on the way are no news.
+        gone = {(f.path, f.line, f.symbol) for f in self.found.values() if _is_removal(f)}
+        self.found = {
+            key: f
+            for key, f in self.found.items()
+            if _is_removal(f) or (f.path, f.line, f.symbol) not in gone
+        }
 
     def _interest(self) -> Interest:
         modules = {name: self.config.module(name) for name, _, _ in self.changes}
@@ -123,6 +130,11 @@ class Search:
                         f"{finding.place}: an ignore needs a reason after it, so it is not applied."
                     )
         return finding.model_copy(update={"ignored_because": reason}) if reason else finding
+
+
+def _is_removal(finding: Finding) -> bool:
+    removes = any(t.when == "used" and t.symbol == finding.symbol for t in finding.change.triggers)
+    return removes and finding.change.kind == "breaking" and finding.confidence == "high"
 
 
 def _advice(change: Change, others: Sequence[Change]) -> str | None:

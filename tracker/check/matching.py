@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from tracker.check.code.tensors import COMMON_METHODS
+from tracker.check.code.tensors import COMMON_METHODS, FRESH
 from tracker.check.code.values import Use
 from tracker.model import CONFIDENCE_RANK, Change, Confidence, Trigger
 
@@ -81,7 +81,7 @@ class Matcher:
             return (
                 ("medium", "the object's class is not known") if likely else ("low", "only the name matches")
             )
-        gone_with_it = trigger.when == "used" and name.startswith(f"{symbol}.")
+        gone_with_it = trigger.when == "used" and name.startswith(f"{symbol}.") and not use.of_instance
         if trigger.exact and (
             name == symbol or gone_with_it or ("*" in symbol and fnmatchcase(name, symbol))
         ):
@@ -107,8 +107,10 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     if trigger.when == "gradient":
         if use.grad is False:
             return None
-        if use.tiny_bounds:
-            return "low", "a gradient may flow, but an input rarely equals a bound that is an epsilon"
+        if use.harmless and use.grad is None:
+            return "low", f"a gradient may flow, but {use.harmless}"
+        if use.harmless:
+            return "medium", f"a gradient flows through it, though {use.harmless}"
         return (
             ("high", "a gradient flows through it")
             if use.grad
@@ -129,6 +131,7 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
         told = trigger.when == "passed" and change.evidence != ("wheel",) and change.kind == "breaking"
+        told = told and trigger.symbol.rpartition(".")[2] not in FRESH
         return "medium" if told else "low", f"unpacked arguments may hold `{name}`"
     if not passed:
         return None
@@ -136,6 +139,8 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     given = use.keywords.get(trigger.parameter or "") or next(iter(by_position), None)
     if trigger.value and given and given.strip("'\"") != trigger.value.strip("'\""):
         return None
+    if trigger.when == "called" and (circumstance := _unconditional(change, trigger))[0] == "low":
+        return circumstance
     certain = trigger.when == "passed" and (given or not trigger.value)
     return "high" if certain else "medium", f"`{name}` is passed"
 
@@ -148,9 +153,9 @@ def _is_passed(use: Use, trigger: Trigger) -> bool | None:
     return None if use.more_keywords or (use.more_positional and trigger.position is not None) else False
 
 
-def _unconditional(change: Change, trigger: Trigger) -> _Judgement:
+def _unconditional(change: Change, trigger: Trigger) -> tuple[Confidence, str]:
     """The change is about some calls, and we cannot tell which. Most calls are then not affected."""
-    if "rule" in change.evidence:
+    if "rule" in change.evidence or ("run" in change.evidence and change.effect == "silent"):
         return "medium", "it is called here"
     last = re.escape(trigger.symbol.rpartition(".")[2])
     in_title = re.search(rf"\b{last}\b", change.title) is not None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -14,16 +13,24 @@ from tracker.check.report import Unchecked
 from tracker.config import Config, canonical
 from tracker.errors import InputError
 from tracker.model import Release
+from tracker.store import releases as stored
+from tracker.store.database import Database
 
 
-class Knowledge(Protocol):
-    """What the tracker knows, fetched first where it is lacking."""
+@dataclass
+class Knowledge:
+    """What the store knows. `tracker check` has a subclass that first fetches what is lacking."""
 
-    def prepare(self, targets: Mapping[str, str | None]) -> None: ...
+    db: Database
 
-    def releases(self, package: str) -> list[Release]: ...
+    def prepare(self, targets: Mapping[str, str | None]) -> None:
+        """Says which packages are about to be asked for, and with which target."""
 
-    def requirements(self, package: str, version: str) -> list[str] | None: ...
+    def releases(self, package: str) -> list[Release]:
+        return stored.of(self.db, package)
+
+    def requirements(self, package: str, version: str) -> list[str] | None:
+        return stored.requirements(self.db, package, version)
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,10 @@ class Plan:
 
 def candidates(releases: Sequence[Release]) -> list[str]:
     """The versions that an installer would choose from, oldest first."""
+    listed = [r for r in releases if r.listing] or [r for r in releases if r.exists]
     return [
         r.version
-        for r in releases
+        for r in listed
         if versions.parse(r.version) and not r.prerelease and not (r.listing and r.listing.yanked)
     ]
 

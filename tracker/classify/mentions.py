@@ -170,7 +170,7 @@ def _read(text: str, part: Part) -> list[Mention]:
     keywords = _KEYWORD.findall(call[2] or "") if part in ("gone", "subject", "owner") else []
     return [
         Mention(call[1], "owner" if keywords else part, called=call[2] is not None),
-        *(Mention(name, "parameter", value.strip()) for name, value in keywords),
+        *(Mention(name, "parameter", value.strip(), called=True) for name, value in keywords),
     ]
 
 

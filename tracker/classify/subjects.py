@@ -40,6 +40,7 @@ class _Found:
     words: Vocabulary
     nearby: list[str]
     guess: bool
+    conditional: bool = False
     gone: list[str] = field(default_factory=list)
     members: list[str] = field(default_factory=list)
     touched: list[str] = field(default_factory=list)
@@ -116,6 +117,12 @@ def _gather(found: _Found, sentences: list[str], shapes: list[str], examples: st
         )
     if effects.DEFAULT(shapes[0]) and not found.parameters:
         found.take_parameters(_default_parameter(sentences[0], rest, shapes[1:], examples))
+    # In "`f(fast=True)` now caches by default", `fast` says when, and its default stays.
+    found.conditional = (
+        shapes[0].startswith("§ now")
+        and all(m.called for m in title if m.part == "parameter")
+        and any(m.value for m in title)
+    )
     owners = found.qualified(title, "owner")
     home = owners[0] if owners else None
     if not found.take_gone(title, home) or found.parameters:
@@ -190,7 +197,12 @@ def _aspect(found: _Found, shapes: list[str]) -> Aspect | None:
     title = shapes[0]
     if moves_numbers(shapes) and not found.gone:
         return "gradient" if effects.GRADIENT(title) and not found.parameters else "result"
-    if effects.DEFAULT(title) and not found.gone and not re.search(r"deprecat|non-default", title):
+    if (
+        effects.DEFAULT(title)
+        and not found.gone
+        and not found.conditional
+        and not re.search(r"deprecat|non-default", title)
+    ):
         return "default"
     if re.search(r"positional|by position|keyword.only", title):
         return "order"

@@ -3,21 +3,27 @@
 Commands import what they need, so that each starts quickly.
 """
 
+import gc
 import io
 import os
 import sys
 
-from tracker.cli import check, history, job
+from tracker.cli import analyst, check, evidence, job, notes
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
-__all__ = ["app", "check", "history", "job", "main"]
+__all__ = ["analyst", "app", "check", "evidence", "job", "main", "notes"]
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    # Looking for plugins, and building commands that were not asked for, is most of a quick command's time.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    asked = [c for c in app.registered_commands if [getattr(c.callback, "__name__", "")] == sys.argv[1:2]]
+    app.registered_commands = asked or app.registered_commands
+    gc.set_threshold(50_000)
     try:
         app(prog_name="tracker")
     except TrackerError as error:
@@ -34,3 +40,5 @@ def main() -> None:
             "Error",
         )
         sys.exit(2)
+    finally:
+        gc.freeze()  # So that the interpreter does not search all objects for cycles as it exits.

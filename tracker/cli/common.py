@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from tracker import __version__
-from tracker.text import printable
+from tracker.errors import InputError
+from tracker.text import printable, suggest
 
 if TYPE_CHECKING:
     from tracker.workspace import Workspace
@@ -34,6 +35,13 @@ DataDir = Annotated[
 ]
 Offline = Annotated[bool, typer.Option("--offline", help="Fetch nothing.")]
 Formatted = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+
+Kinds = Annotated[
+    list[str] | None, typer.Option("--kind", help="Only this kind, such as breaking. May repeat.")
+]
+Effects = Annotated[
+    list[str] | None, typer.Option("--effect", help="Only silent, error or platform. May repeat.")
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -61,7 +69,7 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def _spinner() -> Iterator[Callable[[str], None]]:
+def spinner() -> Iterator[Callable[[str], None]]:
     """Shows progress on a terminal, from the first message on."""
     status = None
 
@@ -93,5 +101,14 @@ def workspace(
     from tracker import settings
     from tracker.workspace import Workspace
 
-    with _spinner() as progress:
-        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress)
+    with spinner() as progress:
+        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress, warn)
+
+
+def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:
+    from tracker.model import Effect, Kind
+
+    for flag, given, allowed in (("--kind", kinds, get_args(Kind)), ("--effect", effects, get_args(Effect))):
+        for value in given or ():
+            if value not in allowed:
+                raise InputError(f"{flag}: '{value}' is not known. {suggest(value, allowed)}")

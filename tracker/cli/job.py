@@ -1,6 +1,7 @@
-"""The main job: run, sync, publish, serve and status."""
+"""The main job: run, sync, publish, serve, status and backup."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -98,7 +99,7 @@ def serve(
     with server.serving(loaded.site_dir, host, loaded.config.site.port if port is None else port) as bound:
         address = f"http://{f'[{host}]' if ':' in host else host}:{bound}"
         local = host in ("0.0.0.0", "::")
-        work = Workspace(replace(loaded, base_url=loaded.base_url or (None if local else address)))
+        work = Workspace(replace(loaded, base_url=loaded.base_url or (None if local else address)), warn=warn)
         typer.echo(f"Serving {loaded.site_dir} at {address}/")
 
         def cycle() -> None:
@@ -150,6 +151,19 @@ def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: 
     raise typer.Exit(INCOMPLETE if stale else 0)
 
 
+@app.command()
+def backup(
+    target: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Where to write the copy. It must not exist.")
+    ],
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Copy the database safely, even while a run is writing."""
+    with workspace(sources, data_dir) as work:
+        typer.echo(f"Copied to {work.backup(target)}")
+
+
 def _report(work: "Workspace", outcome: "Outcome") -> None:
     from tracker.model import tally
 
@@ -174,4 +188,4 @@ def _report(work: "Workspace", outcome: "Outcome") -> None:
 
 def _report_site(work: "Workspace", written: int) -> None:
     site = work.settings.site_dir
-    typer.echo(f"Feeds: {site / 'feeds'} ({plural(written, 'file')} of the site changed)")
+    typer.echo(f"Site:  {site / 'index.html'} ({plural(written, 'file')} changed)\nFeeds: {site / 'feeds'}")

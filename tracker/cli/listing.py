@@ -4,7 +4,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import typer
@@ -41,7 +40,9 @@ def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None
 def headline(change: "Change") -> str:
     reference = f" #{change.refs[0]}" if change.refs else ""
     doubt = change.kind in ("breaking", "deprecation") and change.confidence != "high"
-    return change.title + reference + (f" ({change.confidence} confidence)" if doubt else "")
+    remarks = [f"{change.confidence} confidence"] * doubt + ["undocumented"] * change.undocumented
+    remarks += ["private"] * change.private + [" + ".join(change.evidence)] * (len(change.evidence) > 1)
+    return change.title + reference + (f" ({'; '.join(remarks)})" if remarks else "")
 
 
 def measured(change: "Change") -> list[str]:
@@ -58,17 +59,38 @@ def show_change(change: "Change", prefix: str) -> None:
         wrapped(" " * len(prefix), line, dim=True)
 
 
-def show_groups(changes: Sequence["Change"], everything: bool, versions: bool = True) -> None:
-    """Takes changes in order of urgency."""
+def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = False) -> None:
+    from tracker.model import tally
+
+    counted = tally(change for change in changes if change.notable)
+    parts = [
+        counted or ("" if incomplete else "no breaking change or deprecation found"),
+        "incomplete" * incomplete,
+    ]
+    typer.echo(f"{typer.style(printable(subject), bold=True)}: {'; '.join(filter(None, parts))}")
+
+
+def show_groups(
+    changes: Sequence["Change"], everything: bool, versions: bool = True, most_undocumented: int | None = 10
+) -> None:
+    """Takes changes in order of urgency. Of those that only a wheel shows, a major release has thousands."""
     from tracker.model import GROUPS
 
     shown = [change for change in changes if everything or change.notable]
-    shown.sort(key=lambda change: list(GROUPS).index(change.group))
     column = max((len(change.version) for change in shown), default=0)
-    for group, members in groupby(shown, key=lambda change: change.group):
-        typer.secho(f"\n{GROUPS[group]}", fg=COLOURS.get(group), bold=True)
+    for group, heading in GROUPS.items():
+        members = [change for change in shown if change.group == group]
+        unnoted = [
+            change.id for change in members if change.evidence == ("wheel",) and change.effect != "platform"
+        ]
+        left_out = set() if everything or most_undocumented is None else set(unnoted[most_undocumented:])
+        if members:
+            typer.secho(f"\n{heading}", fg=COLOURS.get(group), bold=True)
         for change in members:
-            show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
+            if change.id not in left_out:
+                show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
+        if left_out:
+            typer.secho(f"  and {len(left_out):,} more that only the wheels show (--all)", dim=True)
     if hidden := len(changes) - len(shown):
         typer.secho(f"\n{plural(hidden, 'other entry', 'other entries')} (--all).", dim=True)
 

@@ -1,5 +1,6 @@
 """Facts in our own words, as changes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -33,26 +34,38 @@ _MEANINGS: dict[What, _Meaning] = {
     "run-value": _Meaning("silent", "result", "{name} returns other values"),
     "run-gradient": _Meaning("silent", "gradient", "{name} has a different gradient"),
     "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
-    "run-error": _Meaning("error", "behaviour", "{name} raises where it used to work"),
+    "run-error": _Meaning("error", "behaviour", "{name} raises {new} on some input that used to work"),
 }
 
 
-def to_changes(comparison: Comparison) -> Iterator[tuple[Change, Fact]]:
-    """Each change with its first fact. The facts of one kind about one name are one change."""
+def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
+    """Each change with its facts. The facts of one kind about one name are one change."""
     groups: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
     for fact in comparison.facts:
+        subject = fact.names[:1] or fact.old
+        if fact.what == "run-error" and fact.snippet and fact.names:
+            # Operators that fail alike on one input have one cause.
+            subject = fact.snippet.replace(fact.names[0], "")
         # Two parameters of one function are told apart, since notes may describe only one of them.
         apart = fact.parameter if fact.what != "parameter-moved" else None
         if fact.what in _MEANINGS:
-            groups[fact.what, fact.names[:1] or fact.old, apart].append(fact)
+            groups[fact.what, subject, apart].append(fact)
     for key, facts in groups.items():
-        yield _change(comparison, key, facts), facts[0]
+        # An operator leads the methods that stand behind Python's own operators.
+        facts.sort(key=lambda fact: any("__" in name for name in fact.names[:1]))
+        yield _change(comparison, key, facts), facts
+
+
+def is_plain_default(fact: Fact) -> bool:
+    """None or a constant's name usually stands for the real default, which has moved into the function."""
+    literal = r"True|False|-?\d[\d.e_-]*|'[^']*'|[(\[][\d., -]*[)\]]"
+    return all(re.fullmatch(literal, text or "") for text in (fact.old, fact.new))
 
 
 def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) -> Change:
     first, meaning = facts[0], _MEANINGS[facts[0].what]
     parameters = unique(fact.parameter for fact in facts if fact.parameter)
-    names = unique(name for fact in facts for name in fact.names)
+    names = unique(name for fact in facts for name in (*fact.names, *fact.related))
     quoted = {
         "name": names[0] if names else "",
         "old": first.old,
@@ -60,6 +73,8 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
         "parameter": "`, `".join(parameters),
     }
     title = meaning.title.format(plain=first.old, **{field: f"`{text}`" for field, text in quoted.items()})
+    if others := len({fact.names[:1] for fact in facts}) - 1:
+        title += f", as {'does one other operator' if others == 1 else f'do {others} other operators'}"
     confidence, reason = _confidence(comparison, first)
     suffix = comparison.witness[0] + digest(*key, length=10)
     is_default = first.what == "default-changed"
@@ -82,7 +97,7 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
         old_default=first.old if is_default else None,
         new_default=first.new if is_default else None,
         measurements=tuple(
-            Measurement(snippet=f.snippet, old=f.old or "", new=f.new or "") for f in facts if f.snippet
+            Measurement(snippet=f.snippet, old=f.old or "", new=f.new or "") for f in facts[:4] if f.snippet
         ),
         private=first.private,
         restored_in=first.restored_in,
@@ -91,6 +106,8 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
 
 def _confidence(comparison: Comparison, fact: Fact) -> tuple[Confidence, str]:
     pair = f"{comparison.since} and {comparison.version}"
+    if fact.edge:
+        return "low", f"measured by running {pair}, but only on NaN or infinite input"
     if comparison.witness == "run":
         return "high", f"measured by running {pair} on the same input"
     if comparison.witness == "index":
@@ -98,12 +115,7 @@ def _confidence(comparison: Comparison, fact: Fact) -> tuple[Confidence, str]:
     if fact.what == "formula-changed":
         return "low", f"the formula differs in the wheels of {pair}, but a rewrite may change nothing"
     if fact.what == "default-changed":
-        # None or a constant usually stands for the real default, which has moved into the function.
-        plain = all(
-            text and text != "None" and (text in ("True", "False") or text[0] in "-0123456789'([")
-            for text in (fact.old, fact.new)
-        )
-        return "medium" if plain else "low", f"the signature differs in the wheels of {pair}"
+        return "medium" if is_plain_default(fact) else "low", f"the signature differs in the wheels of {pair}"
     return "high", f"seen in the wheels of {pair}"
 
 

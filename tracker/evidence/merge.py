@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any, get_args
 
 from tracker import versions
@@ -13,11 +14,15 @@ from tracker.model import CONFIDENCE_RANK, Change, Comparison, Evidence, Fact, R
 from tracker.text import unique
 
 _NUMERIC = ("gradient", "result")
-_MOST_MEASUREMENTS = 8
+_MOST_MEASUREMENTS = 16
 
 
 def _tail(symbol: str) -> str:
     return symbol.rpartition(".")[2]
+
+
+def _is_written(change: Change) -> bool:
+    return "notes" in change.evidence or "rule" in change.evidence
 
 
 @dataclass
@@ -32,26 +37,37 @@ class Merger:
 
     def __post_init__(self) -> None:
         self._all: dict[str, Change] = {}
-        self._by_word: dict[str, list[str]] = defaultdict(list)
+        self._seen: set[str] = set()
+        self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
         for entry in self.entries:
             self._hold(entry)
 
     def _hold(self, change: Change) -> None:
         self._all[change.id] = change
-        words = {*map(_tail, change.symbols), *change.parameters, *(f"#{ref}" for ref in change.refs[:8])}
-        if "notes" in change.evidence and change.kind in ("breaking", "deprecation"):
-            words |= set(re.findall(r"\w+", change.title))
-        for word in words | {change.effect or ""}.intersection(["platform"]):
-            if change.id not in self._by_word[word][-20:]:
-                self._by_word[word].append(change.id)
+        words = {*change.symbols, *["platform"] * (change.effect == "platform")}
+        # People write names loosely, so what they wrote is also found by the last part of a name.
+        if _is_written(change):
+            words |= {
+                *map(_tail, change.symbols),
+                *change.parameters,
+                *(f"#{ref}" for ref in change.refs[:8]),
+            }
+        for word in words:
+            self._by_word[word][change.id] = None
 
     def add(self, witness: Change, fact: Fact | None = None) -> None:
+        if fact and witness.id in self._seen and witness.effect == "platform":
+            return
+        self._seen.add(witness.id)
         host = self._host(witness, fact)
         if host is None:
             # The baseline knows which entry will describe it, so its id is right before the notes arrive.
             promised = fact.entry if fact and fact.entry not in self._all else None
             version = _version_in(promised, witness) if promised else witness.version
-            merged = witness.model_copy(update={"id": promised or witness.id, "version": version})
+            refs = tuple(map(int, re.findall(r"-(\d+)(?:_\d+)?$", promised))) if promised else witness.refs
+            merged = witness.model_copy(
+                update={"id": promised or witness.id, "version": version, "refs": refs}
+            )
             while merged.id in self._all:
                 merged = merged.model_copy(update={"id": f"{merged.id}x"})
         else:
@@ -66,7 +82,12 @@ class Merger:
     def _host(self, witness: Change, fact: Fact | None) -> Change | None:
         if fact and fact.entry in self._all and self._all[fact.entry].kind == witness.kind:
             return self._all[fact.entry]
-        words = [*map(_tail, witness.symbols), *witness.parameters, *(f"#{ref}" for ref in witness.refs)]
+        words = [
+            *witness.symbols,
+            *map(_tail, witness.symbols),
+            *witness.parameters,
+            *(f"#{ref}" for ref in witness.refs),
+        ]
         words += ["platform"] if witness.effect == "platform" else []
         candidates = (
             self._all[id_] for id_ in unique(id_ for word in words for id_ in self._by_word.get(word, ()))
@@ -137,7 +158,6 @@ def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
     if witness.effect == "platform":
         return int(host.effect == "platform" and fact is not None and _names_platform(host, fact))
     if host.kind != witness.kind:
-        # A measured shift that the notes list as a fix of that very operator is that fix.
         return 0
     named, shared = _same_name(host, witness), set(host.parameters) & set(witness.parameters)
     if witness.aspect in _NUMERIC:
@@ -151,7 +171,11 @@ def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
     if not named or host.effect != witness.effect:
         return 0
     gone = [t.symbol for t in host.triggers if t.when == "used"]
-    if any(name == g or name.endswith(f".{g.partition('.')[2]}") for g in gone for name in witness.symbols):
+    if any(
+        name == g or name.endswith(f".{g.partition('.')[2]}")
+        for g in gone
+        for name in (t.symbol for t in witness.triggers)
+    ):
         return 2
     # An entry that removes many names at once, and that we could not read name by name.
     return int(
@@ -170,6 +194,10 @@ def _names_platform(host: Change, fact: Fact) -> bool:
     minor = int((fact.old or "3.0")[2:].rstrip("t"))
     said = set(re.findall(r"(?<![\d.])3\.\d+t?", title)) if "python" in title else set()
     return fact.old in said or (f"3.{minor + 1}" in said and re.search(r"\bmin|require", title) is not None)
+
+
+def _depth(change: Change) -> int:
+    return change.symbols[0].count(".") if change.symbols else 0
 
 
 def _joined(host: Change, witness: Change) -> Change:
@@ -194,7 +222,7 @@ def _joined(host: Change, witness: Change) -> Change:
         "symbols": unique([*(s for s in host.symbols if s not in guessed), *witness.symbols]),
         "parameters": unique(host.parameters + witness.parameters),
         "triggers": host.triggers + added if ruled else kept + added,
-        "measurements": (host.measurements + witness.measurements)[:_MOST_MEASUREMENTS],
+        "measurements": tuple(dict.fromkeys(host.measurements + witness.measurements))[:_MOST_MEASUREMENTS],
         "old_default": witness.old_default or host.old_default,
         "new_default": witness.new_default or host.new_default,
         "advice": witness.advice or host.advice,
@@ -202,13 +230,20 @@ def _joined(host: Change, witness: Change) -> Change:
     }
     if by_rule:
         update |= {"kind": witness.kind, "effect": witness.effect, "aspect": witness.aspect or host.aspect}
-    if CONFIDENCE_RANK[witness.confidence] < CONFIDENCE_RANK[host.confidence] and not witness.private:
-        notes = "notes" in host.evidence
+    surer = CONFIDENCE_RANK[witness.confidence] - CONFIDENCE_RANK[host.confidence]
+    written = _is_written(host)
+    if surer < 0 and not witness.private:
         update |= {
             "confidence": witness.confidence,
-            "reason": f"{host.reason}; {witness.reason}" if notes else witness.reason,
+            "reason": f"{host.reason}; {witness.reason}" if written else witness.reason,
         }
-        update |= {} if notes else {"title": witness.title, "body": witness.body}
+    # With no one's words to go by, the surest witness names it, and then the one with the shortest name.
+    if not written and (surer, _depth(witness)) < (0, _depth(host)) and not witness.private:
+        update |= {
+            "title": witness.title,
+            "body": witness.body,
+            "symbols": unique(witness.symbols + host.symbols),
+        }
     return host.model_copy(update=update)
 
 
@@ -231,25 +266,40 @@ def merge(
 
     ordered = sorted(comparisons, key=width)
     for comparison in ordered:
-        for change, fact in facts.to_changes(comparison):
-            merger.add(change, fact)
+        for change, group in facts.to_changes(comparison):
+            merger.add(change, group[0])
     for comparison in ordered:
-        merger.ran_the_same(comparison)
+        if comparison.witness == "run":
+            merger.ran_the_same(comparison)
     _mark_undocumented(merger, releases)
     return merger
 
 
+def alone(comparison: Comparison) -> list[Change]:
+    """One comparison's changes, where those that tell of one thing are one."""
+    return list(merge([], [comparison], [], []).changed.values())
+
+
 def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:
     """Only where we hold the whole notes of every release compared, and none of them has the name."""
-    stable = [release for release in releases if not release.prerelease]
-    known: dict[tuple[str | None, str], bool] = {}
+    stable = [release for release in releases if release.exists and not release.prerelease]
+
+    @cache
+    def mentioned(since: str, version: str) -> set[str] | None:
+        inside = [release for release in stable if versions.within(release.version, since, version)]
+        if not inside or not all(r.has_notes and r.whole and not r.possibly_cut for r in inside):
+            return None
+        bodies = (entry.body for entry in merger.entries if versions.within(entry.version, since, version))
+        return {
+            word
+            for body in bodies
+            for span in re.findall(r"`[^`\n]+`|\w+\.[\w.]+", body)
+            for word in re.findall(r"\w+", span)
+        }
+
     for change in merger.changed.values():
-        if change.since and not change.private and not {"notes", "rule"} & set(change.evidence):
-            span = change.since, change.version
-            if span not in known:
-                inside = [release for release in stable if versions.within(release.version, *span)]
-                known[span] = bool(inside) and all(
-                    r.has_notes and r.whole and not r.possibly_cut for r in inside
-                )
-            if known[span]:
+        if change.since and not change.private and not _is_written(change):
+            words = mentioned(change.since, change.version)
+            subject = change.parameters or map(_tail, change.symbols)
+            if words is not None and words.isdisjoint(subject):
                 merger.changed[change.id] = change.model_copy(update={"undocumented": True})

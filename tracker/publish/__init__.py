@@ -1,31 +1,57 @@
 """The feeds and the site, as static files."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
-from tracker.publish import feeds
+from tracker.publish import feeds, outages, weekly
 from tracker.publish.catalog import Catalog
 from tracker.publish.items import Items
 from tracker.publish.links import Links
 from tracker.publish.output import Output
+from tracker.publish.site import Site
 from tracker.settings import Settings
-from tracker.store import database
+from tracker.store import database, sources
 from tracker.store.database import Database
 from tracker.text import code_version, digest
 
 
-def publish(db: Database, settings: Settings, now: datetime) -> int:
+def publish(db: Database, settings: Settings, now: datetime, warn: Callable[[str], None]) -> int:
     """Returns how many files changed. The caller holds the write lock."""
     config, links = settings.config, Links.of(settings)
-    catalogs = [Catalog(db, name, package) for name, package in sorted(config.packages.items())]
-    items, output = Items(db, links), Output(db, settings.site_dir)
+    catalogs = [Catalog(db, name, package) for name, package in config.packages.items()]
+    by_name = sorted(catalogs, key=lambda catalog: catalog.name)
+    statuses = sources.statuses(db, {name: package.sources for name, package in config.packages.items()})
+    out = outages.current(statuses, now, config.stale_after)
+    output, site, maker = (
+        Output(db, settings.site_dir),
+        Site(links, now),
+        feeds.Feeds(Items(db, links, now), out, warn),
+    )
     common = digest(links, code_version("publish"))
-    stamps = {catalog.name: digest(common, database.stamp(db, catalog.name)) for catalog in catalogs}
+    news, facts = {}, {}
     for catalog in catalogs:
-        folder = f"feeds/{catalog.name}"
-        output.group(
-            folder, stamps[catalog.name], partial(feeds.build, items, [catalog], folder, catalog.name)
+        name = catalog.name
+        own = [status for status in statuses if status.package == name]
+        changes, flaws, figures = (
+            database.stamp(db, name, subject) for subject in ("changes", "advisories", "stats")
         )
-    output.group("feeds", digest(stamps), partial(feeds.build, items, catalogs, "feeds", config.site.title))
+        news[name] = digest(
+            common, changes, flaws, weekly.monday(now), [(s.source, s.trusted_until) for s in out if s in own]
+        )
+        facts[name] = digest(common, changes, flaws, site.freshness(own))
+        # Pages go before the feeds that link to them.
+        output.group(f"releases/{name}", digest(common, changes), partial(site.releases, catalog))
+        output.group(f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, own))
+        output.group(f"feeds/{name}", news[name], partial(maker.standard, [catalog], f"feeds/{name}", name))
+    output.group("feeds", digest(news), partial(maker.standard, by_name, "feeds", config.site.title))
+    for name, watch in config.watches.items():
+        # Code may have changed, whatever the database says.
+        inputs = None if watch.path else digest(news)
+        output.group(
+            f"watch/{name}", inputs, partial(maker.watch, by_name, name, watch, settings.sources_path.parent)
+        )
+    output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
+    output.group("front", digest(facts), partial(site.front, catalogs, statuses))
     output.finish()
     return output.written

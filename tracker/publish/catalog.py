@@ -5,10 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from tracker import versions
 from tracker.config import Package
-from tracker.model import Change, Release
-from tracker.store import changes, releases
+from tracker.model import Advisory, Change, Release
+from tracker.store import advisories, changes, database, releases
 from tracker.store.database import Database
+
+
+def stands_alone(change: Change) -> bool:
+    """Whether a change is told by itself. The others are the many names that only a comparison shows."""
+    measured = "run" in change.evidence and change.effect == "silent"
+    return (
+        bool({"notes", "rule"} & set(change.evidence) or change.refs)
+        or change.effect == "platform"
+        or measured
+    )
 
 
 @dataclass
@@ -20,32 +31,78 @@ class Catalog:
     @cached_property
     def releases(self) -> list[Release]:
         """Newest first."""
-        return [
+        shown = (
             r
             for r in reversed(releases.of(self.db, self.name))
             if self.package.prereleases or not r.prerelease
-        ]
+        )
+        return [release for release in shown if release.exists or release.version in self._by_version]
+
+    @cached_property
+    def latest(self) -> Release | None:
+        return next((r for r in self.releases if r.exists and not (r.listing and r.listing.yanked)), None)
 
     @cached_property
     def _notable(self) -> list[tuple[Change, datetime | None]]:
         return changes.notable(self.db, self.name)
 
     @cached_property
-    def notable(self) -> dict[str, list[Change]]:
-        """By version, the most urgent first."""
+    def _by_version(self) -> dict[str, list[Change]]:
         found = defaultdict(list)
         for change, _ in sorted(self._notable, key=lambda pair: pair[0].urgency()):
             found[change.version].append(change)
-        return found
+        return dict(found)
+
+    def notable(self, version: str) -> list[Change]:
+        """The most urgent first."""
+        return self._by_version.get(version, [])
+
+    def told(self, version: str) -> list[Change]:
+        return [change for change in self.notable(version) if stands_alone(change)]
+
+    def unnoted(self, version: str) -> list[Change]:
+        """Without what a comparison across several releases found, which cannot be laid on this one."""
+        found = [change for change in self.notable(version) if not stands_alone(change)]
+        near = {
+            since
+            for since in {change.since for change in found}
+            if since and self._is_adjacent(since, version)
+        }
+        return sorted(
+            (c for c in found if c.since in near),
+            key=lambda c: (c.urgency(), c.symbols[0].count(".") if c.symbols else 0),
+        )
+
+    def _is_adjacent(self, since: str, version: str) -> bool:
+        between = {
+            versions.line(r.version) for r in self.releases if versions.within(r.version, since, version)
+        }
+        return between <= {versions.line(since), versions.line(version)}
 
     @cached_property
-    def added(self) -> dict[str, datetime]:
-        """When we saw the entries that were added to their notes after the release."""
+    def _added(self) -> dict[str, datetime]:
         return {change.id: when for change, when in self._notable if when}
 
     @cached_property
-    def counts(self) -> dict[str, int]:
-        return changes.counts(self.db, self.name)
+    def _dates(self) -> dict[str, datetime | None]:
+        return {release.version: release.date for release in self.releases}
 
-    def entries(self, version: str) -> list[Change]:
-        return changes.of_release(self.db, self.name, version)
+    def date(self, change: Change) -> datetime | None:
+        """Its release's date, or when we saw it if it was added to the notes later."""
+        return self._added.get(change.id) or self._dates.get(change.version)
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        return changes.aliases(self.db, self.name)
+
+    @cached_property
+    def advisories(self) -> list[Advisory]:
+        return advisories.of(self.db, self.name)
+
+    @cached_property
+    def baseline(self) -> str | None:
+        return database.get(self.db, f"baseline/{self.name}")
+
+    def others(self, version: str) -> list[changes.Brief]:
+        """The entries and suspicions that are not notable."""
+        return changes.briefs(self.db, self.name, version)

@@ -1,18 +1,19 @@
 """The items of the feeds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from tracker.model import Change, Release, tally
+from tracker import flaws, versions
+from tracker.model import Advisory, Change, Release, tally
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import URN, Item
 from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
 from tracker.store.database import Database
-from tracker.text import slug
+from tracker.text import plural, slug
 
 # A digest has room for this many changes, and links to the rest.
 ROOM = 20
@@ -22,14 +23,15 @@ ROOM = 20
 class Items:
     db: Database
     links: Links
+    now: datetime
     _made: dict[tuple[str, str], list[Item]] = field(default_factory=dict)
 
     def of(self, feed: str, catalog: Catalog) -> list[Item]:
         if feed == "silent":
             return [item for item in self.of("breaking", catalog) if "silent" in item.tags]
         if (feed, catalog.name) not in self._made:
-            make = {"releases": self._releases, "breaking": self._breaking}[feed]
-            self._made[feed, catalog.name] = make(catalog)
+            make = {"releases": self._releases, "breaking": self._breaking, "security": self._security}[feed]
+            self._made[feed, catalog.name] = list(make(catalog))
         return self._made[feed, catalog.name]
 
     def item(
@@ -38,51 +40,93 @@ class Items:
         date: datetime,
         title: str,
         link: str,
-        tags: tuple[str, ...],
+        tags: Sequence[str],
         template: str,
         **values: object,
     ) -> Item:
+        """The first of `keys` makes the GUID, unless the item was announced under another of them."""
         guid, date = ledger.announce(self.db, [f"{URN}:{key}" for key in keys], date)
-        return Item(
-            guid,
-            date,
-            title.replace("`", ""),
-            link,
-            tags,
-            partial(render, f"feed/{template}.html", links=self.links, **values),
-        )
+        html = partial(render, f"feed/{template}.html", links=self.links, room=ROOM, **values)
+        return Item(guid, date, title.replace("`", ""), link, tuple(dict.fromkeys(tags)), html)
 
-    def _releases(self, catalog: Catalog) -> list[Item]:
-        return [self._digest(catalog, r, r.date) for r in catalog.releases if r.date and r.has_notes]
+    def _releases(self, catalog: Catalog) -> Iterator[Item]:
+        for release, date in announced(catalog):
+            told, name = catalog.told(release.version), f"{release.package} {release.version}"
+            remarks = [
+                tally(told),
+                "notes may be cut short" * release.possibly_cut,
+                "notes pending" * (not release.has_notes),
+            ]
+            summary = ", ".join(filter(None, remarks))
+            # The real digest is news when it comes, so a release without notes does not use up its GUID.
+            key = f"{'release' if release.has_notes else 'pending'}:{release.package}:{slug(release.version)}"
+            title = f"{name}: {summary}" if summary else name
+            yield self.item(
+                [key],
+                date,
+                title,
+                self.links.main(release),
+                [release.package],
+                "digest",
+                release=release,
+                catalog=catalog,
+            )
 
-    def _digest(self, catalog: Catalog, release: Release, date: datetime) -> Item:
-        notable = catalog.notable[release.version]
-        name = f"{release.package} {release.version}"
-        summary = tally(notable) or ("notes may be cut short" if release.possibly_cut else "")
-        return self.item(
-            [f"release:{release.package}:{slug(release.version)}"],
-            date,
-            f"{name}: {summary}" if summary else name,
-            self.links.main(release),
-            (release.package,),
-            "digest",
-            release=release,
-            changes=notable,
-            room=ROOM,
-            catalog=catalog,
-        )
+    def _breaking(self, catalog: Catalog) -> Iterator[Item]:
+        for release in catalog.releases:
+            for change in catalog.told(release.version):
+                if change.kind == "breaking" and (date := catalog.date(change)):
+                    yield self.change(catalog, change, date)
+            found = [change for change in catalog.unnoted(release.version) if change.kind == "breaking"]
+            if found and release.date:
+                undocumented = all(change.undocumented for change in found)
+                counted = plural(len(found), "undocumented change" if undocumented else "change")
+                yield self.item(
+                    [f"unnoted:{release.package}:{slug(release.version)}"],
+                    release.date,
+                    f"{release.package} {release.version}: {counted} found in the wheels",
+                    f"{self.links.page(release)}#unnoted",
+                    [release.package, "breaking", *(change.group for change in found)],
+                    "unnoted",
+                    release=release,
+                    changes=found,
+                    undocumented=undocumented,
+                )
 
-    def _breaking(self, catalog: Catalog) -> list[Item]:
-        return [
-            self.change(change, date)
-            for release in catalog.releases
-            for change in catalog.notable[release.version]
-            if change.kind == "breaking" and (date := catalog.added.get(change.id) or release.date)
-        ]
-
-    def change(self, change: Change, date: datetime) -> Item:
+    def change(self, catalog: Catalog, change: Change, date: datetime, places: Sequence[str] = ()) -> Item:
         title = f"{change.package} {change.version} [{change.group}] {change.title}"
-        tags = tuple(dict.fromkeys((change.package, change.kind, change.group)))
+        keys = [f"change:{id_}" for id_ in (change.id, *catalog.aliases.get(change.id, ())[:200])]
+        tags = change.package, change.kind, change.group
         return self.item(
-            [f"change:{change.id}"], date, title, self.links.main(change), tags, "change", change=change
+            keys, date, title, self.links.main(change), tags, "change", change=change, places=places
         )
+
+    def _security(self, catalog: Catalog) -> Iterator[Item]:
+        return map(self.advisory, catalog.advisories)
+
+    def advisory(self, advisory: Advisory) -> Item:
+        return self.item(
+            [f"flaw:{advisory.package}:{slug(id_)}" for id_ in (advisory.id, *advisory.aliases[:200])],
+            advisory.published or self.now,
+            f"{advisory.package} [{advisory.severity}] {advisory.id}: {advisory.summary}",
+            advisory.url,
+            [advisory.package, "security", advisory.severity],
+            "advisory",
+            advisory=advisory,
+            fix=flaws.fixed_in(advisory),
+        )
+
+
+def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:
+    """The releases with notes, and those without that a reader still needs to hear of."""
+    noted = next((release.version for release in catalog.releases if release.has_notes), None)
+    for release in catalog.releases:
+        live = release.url or (
+            release.listing and not release.listing.from_baseline and not release.listing.yanked
+        )
+        if noted:
+            pending = live and versions.within(release.version, noted, None) and catalog.package.tags != "any"
+        else:
+            pending = bool(catalog.told(release.version)) or (live and release is catalog.latest)
+        if release.date and (release.has_notes or pending):
+            yield release, release.date

@@ -26,10 +26,13 @@ class Output:
     def __post_init__(self) -> None:
         self._before: dict[str, Any] = json.loads(database.get(self.db, "published") or "{}")
 
-    def group(self, name: str, inputs: str, build: Callable[[], Files]) -> None:
+    def group(self, name: str, inputs: str | None, build: Callable[[], Files]) -> None:
+        """`inputs` is a digest of all that the group is made from, or None where that cannot be told."""
         before = self._before.get(name, {})
-        if before.get("inputs") == inputs and all(
-            self._mark(path) == mark for path, mark in before["files"].items()
+        if (
+            inputs
+            and before.get("inputs") == inputs
+            and all(self._mark(path) == mark for path, mark in before["files"].items())
         ):
             self._groups[name] = before
             return

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tracker.model import GROUPS, Change
 from tracker.publish import markdown
-from tracker.text import plural, slug
+from tracker.text import plural, shorten, slug
 
 
 def grouped(changes: list[Change]) -> list[tuple[str, list[Change]]]:
@@ -41,6 +41,7 @@ def _environment() -> Environment:
         "explanation": explanation,
         "grouped": grouped,
         "plural": plural,
+        "shorten": shorten,
         "slug": slug,
     }
     environment.globals["GROUPS"] = GROUPS

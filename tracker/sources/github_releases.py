@@ -42,6 +42,7 @@ def fetch(job: Job) -> Iterator[Update]:
             yield Update(state={"pages": pages, "whole": False}, note=_UNFINISHED)
             raise SourceError(f"the pages of {job.package.github} loop, or pass the limit of {limits.PAGES}")
         if not url.startswith("/"):
+            yield Update(state={"pages": pages, "whole": whole}, note=_UNFINISHED)
             raise SourceError(f"the next page of {job.package.github} is on another host, {origin(url)}")
         seen.add(url)
         try:

@@ -27,6 +27,7 @@ class _RemoteFile(io.RawIOBase):
         self._starts: list[int] = []
         self._chunks: dict[int, bytes] = {}
         self._size = wheel.size or 0
+        self._limit = min(self._size + limits.MB, limits.WHEEL_BYTES) if self._size else limits.WHEEL_BYTES
         # Some hosts refuse a range that counts from the end, so the size has to be known first.
         if not self._size:
             self.fetch(0, 1)
@@ -44,7 +45,7 @@ class _RemoteFile(io.RawIOBase):
         plain = {"Accept-Encoding": "identity"}
         try:
             reply = self._service.request(
-                self._url, headers={**plain, "Range": f"bytes={start}-{end - 1}"}, limit=limits.WHEEL_BYTES
+                self._url, headers={**plain, "Range": f"bytes={start}-{end - 1}"}, limit=self._limit
             )
         except SourceError as error:
             if error.status not in (400, 405, 416, 501):
@@ -57,7 +58,7 @@ class _RemoteFile(io.RawIOBase):
             self._chunks[start] = reply.content
         else:
             if not reply or reply.status != 200:
-                reply = self._service.request(self._url, headers=plain, limit=limits.WHEEL_BYTES)
+                reply = self._service.request(self._url, headers=plain, limit=self._limit)
             self._size, self._starts, self._chunks = len(reply.content), [0], {0: reply.content}
         return self._held(start, min(end, self._size)) or b""
 
@@ -75,7 +76,9 @@ class _RemoteFile(io.RawIOBase):
         return data
 
 
-def open_remote(services: Services, wheel: Wheel, wanted: Callable[[str], bool]) -> zipfile.ZipFile:
+def open_remote(
+    services: Services, wheel: Wheel, wanted: Callable[[zipfile.ZipInfo], bool]
+) -> zipfile.ZipFile:
     """The wheel, with the `wanted` members already fetched."""
     file = _RemoteFile(services.index, wheel)
     opened = archive.open_wheel(file, wheel.filename)
@@ -83,7 +86,7 @@ def open_remote(services: Services, wheel: Wheel, wanted: Callable[[str], bool])
     ends = [member.header_offset for member in members[1:]] + [opened.start_dir]
     ranges: list[list[int]] = []
     for member, end in zip(members, ends, strict=False):
-        if wanted(member.filename) and member.file_size <= limits.MEMBER_BYTES:
+        if wanted(member) and member.file_size <= limits.MEMBER_BYTES:
             if (
                 ranges
                 and member.header_offset - ranges[-1][1] < _GAP
@@ -105,5 +108,7 @@ def requirements(services: Services, listing: Listing) -> list[str]:
     if wheel.has_metadata:
         return archive.requirements(services.index.request(f"{wheel.url}.metadata").content)
     return archive.requirements(
-        archive.metadata(open_remote(services, wheel, archive.is_metadata), wheel.filename)
+        archive.metadata(
+            open_remote(services, wheel, lambda member: archive.is_metadata(member.filename)), wheel.filename
+        )
     )

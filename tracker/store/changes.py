@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from tracker import versions
 from tracker.model import Change
@@ -136,10 +136,17 @@ def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
     return [(from_row(row), row["added_at"] and datetime.fromisoformat(row["added_at"])) for row in found]
 
 
-def counts(db: Database, package: str) -> dict[str, int]:
-    """The number of entries in each version."""
-    sql = (
-        "SELECT version, count(*) FROM change_rows WHERE package = ? AND from_notes AND withdrawn_at IS "
-        "NULL GROUP BY 1"
-    )
-    return dict(db.execute(sql, [package]).fetchall())
+class Brief(NamedTuple):
+    id: str
+    kind: str
+    title: str
+    # Why we suspect it, for a breaking change or a deprecation of low confidence.
+    doubt: str | None
+
+
+def briefs(db: Database, package: str, version: str) -> list[Brief]:
+    """A release's public changes that are not notable, which are too many to load whole."""
+    sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END FROM change_rows
+             WHERE package = ? AND version = ? AND withdrawn_at IS NULL AND NOT notable AND NOT private
+             ORDER BY confidence != 'low', position"""
+    return list(map(Brief._make, db.execute(sql, [package, version])))

@@ -1,7 +1,7 @@
 """What the index, the wheels and the runs showed between two versions."""
 
 from tracker.model import Comparison
-from tracker.store.database import Database, rows
+from tracker.store.database import Database, rows, touch
 
 
 def save(db: Database, comparison: Comparison) -> bool:
@@ -21,6 +21,12 @@ def save(db: Database, comparison: Comparison) -> bool:
         [*key, comparison.from_baseline, record],
     )
     return True
+
+
+def keep(db: Database, comparison: Comparison) -> None:
+    with db.atomic():
+        if save(db, comparison):
+            touch(db, comparison.package)
 
 
 def _with_what_was_known(new: Comparison, old: Comparison) -> Comparison:
@@ -45,3 +51,7 @@ def of(db: Database, package: str) -> list[Comparison]:
 def pairs(db: Database, package: str, witness: str) -> list[tuple[str, str]]:
     sql = "SELECT since, version FROM comparison_rows WHERE package = ? AND witness = ?"
     return db.execute(sql, [package, witness]).fetchall()
+
+
+def forget_baseline(db: Database, package: str) -> None:
+    db.execute("DELETE FROM comparison_rows WHERE package = ? AND from_baseline", [package])

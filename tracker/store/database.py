@@ -1,20 +1,40 @@
 """Opening, migrating, locking and copying the database."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING, Any
 
 from tracker.errors import StoreError
 from tracker.store import schema
 
-__all__ = ["Database", "backup", "connect", "get", "is_busy", "put", "rows", "stamp", "touch", "writing"]
+if TYPE_CHECKING:
+    import sqlite_utils
 
 _BUSY_SECONDS = 30
 _LOCK_SECONDS = 900
+
+
+class Database:
+    """A connection on which a statement outside `atomic` commits by itself."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.conn = connection
+
+    @cached_property
+    def utils(self) -> "sqlite_utils.Database":
+        """Imported on first use, because that takes longer than most commands that only read."""
+        import sqlite_utils
+
+        return sqlite_utils.Database(self.conn, execute_plugins=False)
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+        return self.conn.execute(sql, parameters)
+
+    def atomic(self) -> AbstractContextManager[object]:
+        return self.utils.atomic()
 
 
 @contextmanager
@@ -23,8 +43,8 @@ def connect(path: Path) -> Iterator[Database]:
     with _explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         outdated = _format_of(path) < len(schema.MIGRATIONS)
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
-            db = Database(connection, execute_plugins=False)
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+            db = Database(connection)
             if outdated:
                 with writing(path):
                     _migrate(db, path)
@@ -77,10 +97,10 @@ def _migrate(db: Database, path: Path) -> None:
     found = _format_of(path)  # Another process may have done it while we waited for the lock.
     if 0 < found < len(schema.MIGRATIONS):
         backup(path, path.with_name(f"{path.name}.format-{found}.bak"))
-    db.enable_wal()
+    db.utils.enable_wal()
     for number, script in enumerate(schema.MIGRATIONS[found:], found + 1):
         with db.atomic():
-            db.executescript(script)
+            db.utils.executescript(script)
             db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {number}")
 
@@ -130,7 +150,9 @@ def backup(path: Path, target: Path) -> None:
 
 
 def rows(db: Database, sql: str, *parameters: object) -> list[dict[str, Any]]:
-    return list(db.query(sql, parameters))
+    cursor = db.execute(sql, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]
 
 
 def get(db: Database, key: str) -> str | None:

@@ -1,13 +1,14 @@
 """Releases, and every revision of their notes."""
 
 import json
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from tracker import versions
-from tracker.model import Listing, Notes, Release, Support
+from tracker.model import Edit, Listing, Notes, Release, Support
 from tracker.store.database import Database, rows
-from tracker.text import timestamp
+from tracker.text import timestamp, unix_lines
 
 
 def row(db: Database, package: str, version: str) -> dict[str, Any] | None:
@@ -73,10 +74,13 @@ def of(db: Database, package: str) -> list[Release]:
     """Oldest first."""
     sql = """SELECT v.*, whole, listing FROM releases v JOIN release_rows USING (package, version)
              WHERE package = ? ORDER BY v.sort_key"""
-    return [
-        Release.model_validate(r | {"listing": json.loads(r["listing"] or "null")})
-        for r in rows(db, sql, package)
-    ]
+    found = [row | {"listing": json.loads(row["listing"] or "null")} for row in rows(db, sql, package)]
+    # Once the index has answered, it alone says which versions there are.
+    if any(row["listing"] and not row["listing"]["from_baseline"] for row in found):
+        found = [
+            row | {"listing": None} if (row["listing"] or {}).get("from_baseline") else row for row in found
+        ]
+    return [Release.model_validate(row) for row in found]
 
 
 def requirements(db: Database, package: str, version: str) -> list[str] | None:
@@ -102,3 +106,27 @@ def save_support(db: Database, package: str, line: Support) -> None:
     db.execute(
         "INSERT OR REPLACE INTO support_rows VALUES (?, ?, ?)", [package, line.line, line.model_dump_json()]
     )
+
+
+_EDITS = """SELECT a.version, a.seen_at, a.id, max(b.id) AS before FROM revision_rows a JOIN revision_rows b
+            ON (b.package, b.version, b.source) = (a.package, a.version, a.source) AND b.id < a.id
+            WHERE a.package = ? GROUP BY a.id ORDER BY a.id"""
+
+
+def edit_times(db: Database, package: str) -> dict[str, list[datetime]]:
+    found: dict[str, list[datetime]] = {}
+    for edit in rows(db, _EDITS, package):
+        found.setdefault(edit["version"], []).append(datetime.fromisoformat(edit["seen_at"]))
+    return found
+
+
+def edits(db: Database, package: str) -> Iterator[Edit]:
+    from difflib import unified_diff
+
+    for edit in rows(db, _EDITS, package):
+        bodies = rows(
+            db, "SELECT body FROM revision_rows WHERE id IN (?, ?) ORDER BY id", edit["before"], edit["id"]
+        )
+        old, new = (unix_lines(revision["body"]).split("\n") for revision in bodies)
+        diff = list(unified_diff(old, new, n=1, lineterm=""))[2:]
+        yield Edit(version=edit["version"], seen_at=edit["seen_at"], diff=tuple(diff))

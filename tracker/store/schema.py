@@ -48,6 +48,25 @@ CREATE TABLE change_rows (
 CREATE INDEX change_by_release ON change_rows (package, version, position);
 CREATE INDEX change_notable ON change_rows (package, version) WHERE notable;
 
+CREATE VIRTUAL TABLE change_search USING fts5(
+    title, body, symbols, content = change_rows, content_rowid = row_id, tokenize = porter
+);
+CREATE TRIGGER change_added AFTER INSERT ON change_rows BEGIN
+    INSERT INTO change_search (rowid, title, body, symbols)
+    VALUES (new.row_id, new.title, new.body, new.symbols);
+END;
+CREATE TRIGGER change_deleted AFTER DELETE ON change_rows BEGIN
+    INSERT INTO change_search (change_search, rowid, title, body, symbols)
+    VALUES ('delete', old.row_id, old.title, old.body, old.symbols);
+END;
+CREATE TRIGGER change_reworded AFTER UPDATE OF title, body, symbols ON change_rows
+WHEN (old.title, old.body, old.symbols) != (new.title, new.body, new.symbols) BEGIN
+    INSERT INTO change_search (change_search, rowid, title, body, symbols)
+    VALUES ('delete', old.row_id, old.title, old.body, old.symbols);
+    INSERT INTO change_search (rowid, title, body, symbols)
+    VALUES (new.row_id, new.title, new.body, new.symbols);
+END;
+
 CREATE TABLE stats_rows (
     package TEXT NOT NULL, date TEXT NOT NULL,
     stars INTEGER NOT NULL, forks INTEGER NOT NULL, watchers INTEGER, open_issues INTEGER NOT NULL,

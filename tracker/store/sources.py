@@ -26,7 +26,7 @@ def statuses(db: Database, wanted: dict[str, list[str]]) -> list[SourceStatus]:
 
 
 def _save(db: Database, package: str, source: str, **columns: object) -> None:
-    db.table("source_rows").upsert(
+    db.utils.table("source_rows").upsert(
         {"package": package, "source": source, **columns}, pk=("package", "source")
     )
 

@@ -11,7 +11,7 @@ def save(db: Database, package: str, day: date, stats: RepoStats) -> None:
     if rows(db, "SELECT * FROM stats_rows WHERE package = ? AND date = ?", package, record["date"]) != [
         record
     ]:
-        db.table("stats_rows").upsert(record, pk=("package", "date"))
+        db.utils.table("stats_rows").upsert(record, pk=("package", "date"))
         touch(db, package, "stats")
 
 

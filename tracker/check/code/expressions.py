@@ -30,6 +30,7 @@ class Context(NamedTuple):
     no_grad: bool = False
     guard: Literal["exists", "version"] | None = None
     tries_imports: bool = False
+    harmless: str | None = None
     within: tuple[str, ...] = ()
     span: tuple[int, int] = (0, 0)
 
@@ -62,6 +63,7 @@ class Evaluator:
                         line,
                         sureness,
                         tried=value.tried,
+                        of_instance=value.of_instance,
                         guard=at.guard,
                         within=at.within,
                         span=at.span,
@@ -106,6 +108,8 @@ class Evaluator:
                 owner = self.named(node.value)
         else:
             owner = self.named(node.value)
+        if owner.keys is not None and node.attr in ("update", "setdefault", "pop"):
+            self._rebind(node.value, UNKNOWN)
         if owner.kind == "name" and isinstance(node.value, ast.Attribute):
             inner = self._as_attribute(owner, node.value)
             if inner is not owner:
@@ -120,7 +124,14 @@ class Evaluator:
             return FOREIGN
         if owner.names:
             grad = None if owner.kind == "instance" else owner.grad
-            return Value("name", tuple(f"{n}.{name}" for n in owner.names), grad, owner.sure, owner.tried)
+            return Value(
+                "name",
+                tuple(f"{n}.{name}" for n in owner.names),
+                grad,
+                owner.sure,
+                owner.tried,
+                of_instance=owner.kind == "instance" or owner.of_instance,
+            )
         return Value("name", (f".{name}",), owner.grad, False)
 
     def _variable(self, name: str) -> Value:
@@ -185,6 +196,9 @@ class Evaluator:
                 self.value(test)
                 with self.under(guard=self.guard_of(test) or self.at.guard):
                     return either(self.value(body), self.value(other))
+            case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
+                grad = flows(self._all(values)) or None
+                return Value("unknown", grad=grad, keys=tuple(str(getattr(key, "value", "")) for key in keys))
             case ast.NamedExpr(target, inner):
                 self.bind(target, found := self.value(inner))
                 return found
@@ -221,11 +235,14 @@ class Evaluator:
             owner = self.named(target.value)
             if isinstance(target, ast.Attribute) and owner.own is not None:
                 before = owner.own.get(target.attr)
+                value = value._replace(keys=None)  # Any method may add to it.
                 owner.own[target.attr] = (
                     either(value, before) if before else value if value != FOREIGN else UNKNOWN
                 )
                 return
             self.value(target)
+            if owner.keys is not None:
+                self._rebind(target.value, UNKNOWN)
             # Writing into a tensor, or switching its gradient on, may let one flow.
             written = isinstance(target, ast.Subscript) and value.grad is not False
             if (
@@ -235,9 +252,13 @@ class Evaluator:
             ):
                 self._let_flow(target.value, owner, None)
 
+    def _rebind(self, node: ast.expr, value: Value) -> None:
+        if isinstance(node, ast.Name):
+            self.at.scopes[-1][node.id] = value
+
     def _let_flow(self, node: ast.expr, value: Value, grad: bool | None) -> None:
-        if isinstance(node, ast.Name) and value.kind != "foreign":
-            self.at.scopes[-1][node.id] = value._replace(grad=grad)
+        if value.kind != "foreign":
+            self._rebind(node, value._replace(grad=grad))
 
     def _callee(self, call: ast.Call) -> tuple[Value, list[ast.expr]]:
         """What is called, seen through `super()` and `__init__`, and its positional arguments."""
@@ -263,30 +284,47 @@ class Evaluator:
         if partial:
             callee, arguments = self.named(arguments[0]), arguments[1:]
         stops = callee is FOREIGN or name.rpartition(".")[2] in tensors.STOPS
-        with self.under(no_grad=self.at.no_grad or stops):
-            given = self._all([*arguments, *(keyword.value for keyword in call.keywords)])
+        index = 2 if name.count(".") == 1 and name[0] != "." else 1
+        index = index if name.rpartition(".")[2] in tensors.INDEXING else -1
+        given = []
+        for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
+            with self.under(no_grad=self.at.no_grad or stops or place == index):
+                given.append(self.value(argument))
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
-        grad = False if self.at.no_grad else flows([callee, *given] if is_method else given)
+        operands = [callee, *given] if is_method else given
+        grad = False if self.at.no_grad else flows(operands)
+        only_bounds = "only a bound could carry one" if operands and operands[0].grad is False else None
         inherits = callee.own is None or "__init__" not in callee.own
         if (
             callee.kind == "name"
             and inherits
             and not self.interest.words.isdisjoint(p for n in callee.names for p in n.split("."))
         ):
-            bounds = [*arguments[0 if is_method else 1 :], *(keyword.value for keyword in call.keywords)]
+            unpacked = [
+                v.keys for k, v in zip(call.keywords, given[len(arguments) :], strict=True) if k.arg is None
+            ]
             self.note(
                 callee,
                 call.func.end_lineno or call.lineno,
                 called=True,
-                keywords={keyword.arg: _literal(keyword.value) for keyword in call.keywords if keyword.arg},
+                keywords={key: None for keys in unpacked for key in keys or ()}
+                | {keyword.arg: _literal(keyword.value) for keyword in call.keywords if keyword.arg},
                 arguments=tuple(
                     _literal(argument) for argument in arguments if not isinstance(argument, ast.Starred)
                 ),
-                more_keywords=partial or any(keyword.arg is None for keyword in call.keywords),
+                more_keywords=partial or None in unpacked,
                 more_positional=partial or any(isinstance(argument, ast.Starred) for argument in arguments),
                 grad=grad,
-                tiny_bounds=bool(bounds) and all(map(tensors.is_tiny, bounds)),
+                harmless=tensors.harmless(call, is_method)
+                or self.at.harmless
+                or (None if grad else only_bounds),
             )
+        if (
+            getattr(call.func, "id", "") == "dict"
+            and not arguments
+            and all(keyword.arg for keyword in call.keywords)
+        ):
+            return Value("unknown", keys=tuple(keyword.arg or "" for keyword in call.keywords))
         return UNKNOWN if partial else self._result(call, callee, name, grad)
 
     def _indirect(self, call: ast.Call, name: str) -> Value | None:
@@ -365,7 +403,7 @@ def _combined(operands: list[Value]) -> Value:
     if tensor:
         return tensor._replace(grad=flows(operands))
     plain = all(
-        v.kind == "foreign" or (v.kind == "name" and v.names[0].partition(".")[0] in tensors.FOREIGN_ROOTS)
+        v.kind == "foreign" or any(name.partition(".")[0] in tensors.FOREIGN_ROOTS for name in v.names)
         for v in operands
     )
     return FOREIGN if plain else Value("unknown", grad=flows(operands))

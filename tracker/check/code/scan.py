@@ -43,7 +43,7 @@ def scan_file(path: Path, interest: Interest, only_importers: bool = False) -> S
         reader.read(parsed.tree)
     except InputError as error:
         result.problems.append(str(error).removeprefix(f"{path}: "))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except Exception as error:  # Even a fault of our own costs only this file, and the report names it.
         result.problems.append(source.describe(error))
     else:
         result.uses, result.imported, result.problems = reader.uses, reader.imported, parsed.problems

@@ -15,12 +15,13 @@ class Reader(Evaluator):
     def __init__(self, interest: Interest) -> None:
         super().__init__(interest)
         self._later: list[tuple[Function, Context]] = []
+        self._harmless: str | None = None
 
     def read(self, module: ast.Module) -> None:
         self._block(module.body)
         # A function runs after the code around it has bound its names, and a method after `__init__`.
         for function, context in self._later:
-            self.at = context
+            self.at = context._replace(harmless=self._harmless)
             self._body(function)
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
@@ -222,6 +223,8 @@ class Reader(Evaluator):
             if n.partition(".")[0] in self.interest.modules
         )
         own = {name: value for base in bases for name, value in (base.own or {}).items()}
+        if any(name.startswith(tensors.OPTIMIZERS) for name in names):
+            self._harmless = "this file defines an optimizer, and those run without gradients"
         methods = [s for s in node.body if isinstance(s, Function)]
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
         with self.under(scopes=(*self.at.scopes, {})):

@@ -14,6 +14,7 @@ ENABLE_GRAD = _words("torch.enable_grad torch.autograd.enable_grad")
 PARAMETERS = _words("torch.nn.Parameter torch.nn.parameter.Parameter")
 CUSTOM_FUNCTION = "torch.autograd.Function"
 LAYERS = "torch.nn."
+OPTIMIZERS = "torch.optim."
 
 # What these return is never one of our tensors.
 FOREIGN_ROOTS = _words("numpy pandas scipy math cv2 PIL os pathlib re json random")
@@ -37,7 +38,14 @@ STOPS = _words(
     "bincount "
     "bucketize searchsorted count_nonzero any all isnan isfinite eq ne gt ge lt le stop_gradient"
 )
+# Their second argument is an index.
+INDEXING = _words("gather scatter scatter_ scatter_add scatter_add_ index_select index_add index_add_")
 LEAVES = _words("item tolist numpy size numel dim shape ndim dtype device")
+_EPSILON = re.compile(r"(?i)(?<![a-z])(?:eps|epsilon|tiny|finfo|iinfo)(?![a-z])")
+_COUNTS = re.compile(
+    r"(?i)(?<![a-z])(?:ids?|idx|index|indices|counts?|num|len|lengths?|steps?|masks?|valid|labels?)(?![a-z])"
+)
+_EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWD]$")
 _INTEGER_TYPES = re.compile(r"\b(?:u?int\d*|long|short|bool)\b")
 
 # Methods that arrays, data frames, strings and paths have too, so that the name alone says little.
@@ -54,12 +62,49 @@ def casts_to_integer(call: ast.Call) -> bool:
     return any(isinstance(node, ast.Attribute) and _INTEGER_TYPES.fullmatch(node.attr) for node in given)
 
 
-def is_tiny(node: ast.expr) -> bool:
+def harmless(call: ast.Call, is_method: bool) -> str | None:
+    """Why a different gradient at a bound would hardly matter for this call."""
+    given = [getattr(call.func, "value", call.func)] * is_method + call.args
+    bounds = [*given[1:], *(keyword.value for keyword in call.keywords)]
+    if bounds and all(map(_is_tiny, bounds)):
+        return "an input rarely equals a bound that is an epsilon"
+    lower = bounds[:1] if len(bounds) == 1 and all(keyword.arg == "min" for keyword in call.keywords) else []
+    parts = [part for operand in given[:1] for part in ast.walk(operand)]
+    divides = any(isinstance(part, ast.FloorDiv | ast.Mod) for part in parts)
+    variables = [
+        _name(part) for part in parts if isinstance(part, ast.Name) and part.id not in ("self", "torch")
+    ]
+    counts = bool(variables) and all(_COUNTS.search(name) for name in variables)
+    at_least_one = [getattr(bound, "value", None) for bound in lower] == [1] and "max" not in _name(call.func)
+    coordinate = any(map(_is_extent, bounds))
+    return (
+        "the input looks like a count, an index or a mask"
+        if divides or counts or at_least_one or coordinate
+        else None
+    )
+
+
+def _is_extent(bound: ast.expr) -> bool:
+    """Whether a bound is the size of something, or its last index: `width`, `n - 1`."""
+    return any(
+        _EXTENTS.search(_name(part))
+        or (
+            isinstance(part, ast.BinOp)
+            and isinstance(part.op, ast.Sub)
+            and type(getattr(part.right, "value", None)) is int
+        )
+        for part in ast.walk(bound)
+    )
+
+
+def _name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _is_tiny(node: ast.expr) -> bool:
     """Whether a bound is an epsilon, or is offset by one."""
-    for part in ast.walk(node):
-        if isinstance(part, ast.Constant) and isinstance(part.value, float) and 0 < part.value <= 1e-3:
-            return True
-        name = part.id if isinstance(part, ast.Name) else part.attr if isinstance(part, ast.Attribute) else ""
-        if re.search(r"(?i)(?<![a-z])(?:eps|epsilon|tiny)(?![a-z])", name):
-            return True
-    return False
+    return any(
+        (isinstance(number := getattr(part, "value", None), float) and 0 < number <= 1e-3)
+        or _EPSILON.search(_name(part))
+        for part in ast.walk(node)
+    )

@@ -18,6 +18,9 @@ class Value(NamedTuple):
     tried: str | None = None
     # For a class of the project and its instances: the attributes that it has of its own.
     own: dict[str, "Value"] | None = None
+    # For a dict that is written out: its keys, which is what `**` makes of it.
+    keys: tuple[str, ...] | None = None
+    of_instance: bool = False
 
 
 UNKNOWN = Value("unknown")
@@ -37,7 +40,10 @@ def either(a: Value, b: Value) -> Value:
     if a.kind == b.kind:
         grad = a.grad if a.grad == b.grad else None
         return a._replace(
-            names=tuple(dict.fromkeys(a.names + b.names))[:4], grad=grad, tried=a.tried or b.tried
+            names=tuple(dict.fromkeys(a.names + b.names))[:4],
+            grad=grad,
+            tried=a.tried or b.tried,
+            keys=a.keys if a.keys == b.keys else None,
         )
     # `x = None` on one side is a placeholder.
     known = next((value for value in (a, b) if value.names), UNKNOWN)
@@ -58,8 +64,9 @@ class Use:
     more_keywords: bool = False
     more_positional: bool = False
     grad: bool | None = None
-    # Whether every bound is a tiny constant, which an input almost never equals.
-    tiny_bounds: bool = False
+    # Why a change of its gradient is unlikely to matter, even if one may flow.
+    harmless: str | None = None
+    of_instance: bool = False
     tried: str | None = None
     guard: Literal["exists", "version"] | None = None
     within: tuple[str, ...] = ()

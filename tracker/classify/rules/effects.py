@@ -7,7 +7,7 @@ from tracker.model import Effect
 NUMBERS_MOVE = Cue(
     rf"\b{RESULTS}\b~\b(?:differ|changes? from|(?:will|may|can|might) (?:\w+ )?change|are now|is now"
     r"|now follow)",
-    rf"\b(?:different|other|incorrect|wrong) (?:\w+ ){{0,2}}{RESULTS}",
+    rf"\b(?:different|other|new|incorrect|wrong) (?:\w+ ){{0,2}}{RESULTS}",
     rf"\b(?:affects?|changes?|alters?) (?:the )?(?:numerical )?{RESULTS}\b",
     r"\bnumerical(?:ly)? (?:differen|chang)|\bbit.(?:for.bit|wise)\b|\bsame seed\b",
     r"\btype promotion\b|\buninitiali[sz]ed\b",

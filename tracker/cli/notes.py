@@ -1,8 +1,8 @@
-"""Commands that read: classify and changes."""
+"""Commands for release notes: classify and changes."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,28 +10,25 @@ from tracker.cli import listing
 from tracker.cli.common import (
     INCOMPLETE,
     DataDir,
+    Effects,
     Format,
     Formatted,
+    Kinds,
     Sources,
     app,
+    check_filters,
     print_json,
     warn,
     workspace,
 )
 from tracker.errors import InputError
-from tracker.text import decode, printable, read_text, suggest
+from tracker.text import decode, read_text
 
 if TYPE_CHECKING:
-    from tracker.model import Change
+    pass
 
 Everything = Annotated[
     bool, typer.Option("--all", help="Also list fixes, features and low-confidence changes.")
-]
-Kinds = Annotated[
-    list[str] | None, typer.Option("--kind", help="Only this kind, such as breaking. May repeat.")
-]
-Effects = Annotated[
-    list[str] | None, typer.Option("--effect", help="Only silent, error or platform. May repeat.")
 ]
 
 
@@ -65,7 +62,7 @@ def classify(
     if format_ is Format.json:
         print_json({"changes": found})
     elif found:
-        _summary(file, found)
+        listing.show_summary(file, found)
         listing.show_groups(sorted(found, key=lambda change: change.urgency()), everything, versions=False)
 
 
@@ -93,12 +90,21 @@ def changes(
     with workspace(sources, data_dir) as work:
         name = work.settings.config.tracked(package)
         with work.open([name]) as db:
-            result = ranges.between(db, work.settings.config, name, after, upto)
+            result = ranges.between(db, work.settings.config, name, after, upto, private=everything)
     found = [c for c in result.changes if (not kind or c.kind in kind) and (not effect or c.effect in effect)]
     if format_ is Format.json:
-        print_json({"changes": found, "missing": result.missing, "possibly_cut": result.possibly_cut})
+        print_json(
+            {
+                "changes": found,
+                "missing": result.missing,
+                "possibly_cut": result.possibly_cut,
+                "baseline": result.baseline,
+            }
+        )
     else:
-        _summary(f"{name} {after or 'start'} → {upto or 'latest'}", found, incomplete=bool(result.missing))
+        listing.show_summary(
+            f"{name} {after or 'start'} → {upto or 'latest'}", found, incomplete=bool(result.missing)
+        )
         listing.show_groups(found, everything or bool(kind))
         if result.missing:
             listing.wrapped(
@@ -106,29 +112,11 @@ def changes(
                 f"Incomplete: there are no notes for {', '.join(result.missing)}. `tracker sync` fetches "
                 "any that exist.",
             )
+        if result.baseline:
+            typer.secho(f"Includes the shipped baseline of {result.baseline}.", dim=True)
     if result.possibly_cut:
         warn(
             f"the notes of {', '.join(result.possibly_cut)} reach GitHub's length limit, and may be cut "
             "short."
         )
     raise typer.Exit(INCOMPLETE if result.missing else 0)
-
-
-def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:
-    from tracker.model import Effect, Kind
-
-    for flag, given, allowed in (("--kind", kinds, get_args(Kind)), ("--effect", effects, get_args(Effect))):
-        for value in given or ():
-            if value not in allowed:
-                raise InputError(f"{flag}: '{value}' is not known. {suggest(value, allowed)}")
-
-
-def _summary(subject: str, found: list["Change"], incomplete: bool = False) -> None:
-    from tracker.model import tally
-
-    counted = tally([change for change in found if change.notable])
-    parts = [
-        counted or ("" if incomplete else "no breaking change or deprecation found"),
-        "incomplete" * incomplete,
-    ]
-    typer.echo(f"{typer.style(printable(subject), bold=True)}: {'; '.join(filter(None, parts))}")

@@ -1,0 +1,136 @@
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from conftest import NOTES, closed_port
+from test_advisories import START, record
+from test_serve import get, until
+
+from tracker.store import search
+
+LATER = """\
+# Breaking changes
+- Remove `widget.legacy` (#201)
+- The `verbose` argument of `widget.Stepper` has been removed (#202)
+- The `verbose` argument of `widget.Runner` has been removed (#203)
+- Remove the `widget.extras` module (#204)
+# Fixes
+- Build flash-attn with C++ (#205)
+- Flash attn in C is faster, and so is widget load (#206)
+- =HYPERLINK("x") in `widget.load` (#207)
+"""
+
+
+@pytest.fixture
+def stored(world, services):
+    services.release("v2.0.0", NOTES)
+    services.release("v3.0.0", LATER)
+    services.advisories["widget"] = [
+        record("CVE-1", START, details="widget.legacy() runs code"),
+        record("CVE-2", START, details="widget.legacy_x"),
+    ]
+    world.run()
+    return world
+
+
+def test_search(stored):
+    cases = [
+        ("widget.load", {}, [207]),
+        ("flash-attn", {}, [205]),
+        ("C++", {}, [205]),
+        ("++", {}, [205]),
+        ('" OR * NEAR(', {}, []),
+        ("gradient", {}, [101]),
+        ("legacy", {"kinds": ["deprecation"]}, [104]),
+        ("legacy", {"after": "2.0.0"}, [201]),
+        ("widget", {"effects": ["silent"]}, [101]),
+        ("AttributeError: module 'widget' has no attribute 'legacy'", {}, [201, 104]),
+        ("TypeError: Runner.__init__() got an unexpected keyword argument 'verbose'", {}, [203, 202]),
+        ("ImportError: cannot import name 'old_solve' from 'widget' (/lib/widget.py)", {}, [102]),
+        ("ModuleNotFoundError: No module named 'widget.extras.io'", {}, [204]),
+    ]
+    with stored.workspace.open() as db:
+        found = [
+            [change.refs[0] for change in search.search(db, text, search.Filters(**f), 9)]
+            for text, f, _ in cases
+        ]
+    assert found == [expected for *_, expected in cases]
+    assert stored.json("search", "C++", "--package", "widget")["changes"][0]["refs"] == [205]
+
+
+def test_history(stored):
+    assert (
+        "deprecated in 2.0.0, removal promised for 3.0; removed in 3.0.0"
+        in stored.cli("history", "widget.legacy").stdout
+    )
+    assert [advisory["id"] for advisory in stored.json("history", "legacy")["advisories"]] == ["CVE-1"]
+
+
+def test_sql_formats(stored):
+    query = "SELECT title, -1 AS n FROM changes WHERE title LIKE '=%'"
+    assert stored.json("sql", query) == [{"title": '=HYPERLINK("x") in `widget.load`', "n": -1}]
+    assert list(csv.reader(io.StringIO(stored.cli("sql", query, "--format", "csv").stdout)))[1] == [
+        '\'=HYPERLINK("x") in `widget.load`',
+        "-1",
+    ]
+    assert stored.cli("sql", "SELECT '[red]a' || char(27) || '[31m' AS cell").stdout.split() == [
+        "cell",
+        "[red]a",
+    ]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM change_rows",
+        "VACUUM INTO 'copy.db'",
+        "ATTACH 'copy.db' AS x",
+        "SELEC",
+        "SELECT 1; SELECT 2",
+    ],
+)
+def test_sql_only_reads(stored, query):
+    assert "the query failed" in stored.cli("sql", query, status=2).stderr
+    assert not (stored.root / "copy.db").exists()
+
+
+def test_stats_and_edits(stored, services):
+    services.stats["acme/widget"] = {"stargazers_count": 1900}
+    services.release("v2.0.0", NOTES.replace("empty input", "no input"))
+    stored.run(days_later=1)
+    assert stored.cli("stats").stdout.split("\n")[1].split()[:5] == [
+        "widget",
+        "2026-03-05",
+        "1,900",
+        "+1,000",
+        "▁█",
+    ]
+    shown = stored.cli("edits", "widget", "2.0").stdout
+    assert "seen 2026-03-05 12:00 UTC" in shown
+    assert "-- Fix a crash on empty input (#105)\n+- Fix a crash on no input (#105)" in shown
+
+
+@pytest.mark.skipif(os.name == "nt", reason="stops a process group")
+def test_datasette_has_facets_and_saved_queries(stored):
+    port = int(closed_port().rpartition(":")[2])
+
+    def answers():
+        try:
+            return get(port, "/")[0] == 200
+        except OSError:
+            return False
+
+    with subprocess.Popen(
+        [sys.executable, "-m", "tracker", "browse", "--port", str(port)], start_new_session=True
+    ) as process:
+        try:
+            until(answers)
+            assert "effect" in json.loads(get(port, "/tracker/changes.json")[2])["facet_results"]
+            assert b"squash" in get(port, "/tracker/silent-changes-newest-first.json")[2]
+        finally:
+            os.killpg(process.pid, signal.SIGTERM)

@@ -1,0 +1,253 @@
+"""Commands for the history: search, history, sql, stats, edits and browse."""
+
+import sys
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker.cli import listing
+from tracker.cli.common import (
+    DataDir,
+    Effects,
+    Format,
+    Formatted,
+    Kinds,
+    Sources,
+    app,
+    check_filters,
+    print_json,
+    warn,
+    workspace,
+)
+from tracker.errors import InputError
+from tracker.text import plural, printable
+
+if TYPE_CHECKING:
+    from tracker.model import Change
+
+Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
+
+
+class TableFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+@app.command()
+def search(
+    text: Annotated[
+        list[str], typer.Argument(metavar="TEXT", help="Words, a name, or a line of an error message.")
+    ],
+    package: Packages = None,
+    kind: Kinds = None,
+    effect: Effects = None,
+    span: Annotated[
+        str, typer.Option("--versions", metavar="FROM..TO", help="After one version, up to another.")
+    ] = "..",
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many changes to show.")] = 20,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Search the changes, the best match first. Punctuation is literal."""
+    from tracker import versions
+    from tracker.store import search as index
+
+    check_filters(kind, effect)
+    with workspace(sources, data_dir) as work, work.open(package or ()) as db:
+        filters = index.Filters(
+            work.packages(package or ()), kind or (), effect or (), *versions.parse_range(span)
+        )
+        found = index.search(db, printable(" ".join(text)), filters, limit)
+    if format_ is Format.json:
+        print_json({"changes": found})
+    else:
+        _show_changes(found, [change.group for change in found])
+
+
+@app.command()
+def history(
+    symbol: Annotated[str, typer.Argument(metavar="SYMBOL", help="Such as torch.qr, or only its end.")],
+    package: Packages = None,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show what happened to one symbol, oldest first, and the advisories that name it."""
+    with workspace(sources, data_dir) as work:
+        found, advisories = work.history(printable(symbol), package or ())
+    if format_ is Format.json:
+        print_json({"changes": found, "advisories": advisories})
+        return
+    steps = [_step(change) for change in found]
+    told = [
+        f"{step} in {change.version}"
+        + (f", removal promised for {change.removal_version}" if change.removal_version else "")
+        for change, step in zip(found, steps, strict=True)
+        if change.kind in ("breaking", "deprecation") and change.confidence != "low"
+    ]
+    if told:
+        listing.wrapped(f"{symbol}: ", "; ".join(dict.fromkeys(told)) + ".")
+        typer.echo()
+    _show_changes(found, steps)
+    for advisory in advisories:
+        listing.wrapped(f"{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
+
+
+def _step(change: "Change") -> str:
+    if change.kind == "deprecation":
+        return "deprecated"
+    return (
+        "removed"
+        if change.kind == "breaking" and change.aspect == "name"
+        else "changed"
+        if change.effect
+        else change.kind
+    )
+
+
+def _show_changes(found: Sequence["Change"], labels: Sequence[str]) -> None:
+    if not found:
+        warn("nothing stored matches. `tracker status` shows what has been fetched.", "Note")
+    heads = [f"{change.package} {change.version}" for change in found]
+    for change, head, label in zip(found, heads, labels, strict=True):
+        listing.show_change(change, f"{head:<{max(map(len, heads))}}  {label:<{max(map(len, labels))}}  ")
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY")],
+    format_: Annotated[
+        TableFormat, typer.Option("--format", help="How to print the rows.")
+    ] = TableFormat.table,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Run a read-only query. docs/database.md describes the views."""
+    import csv
+
+    from tracker.store import query as queries
+
+    with workspace(sources, data_dir) as work, work.open():
+        names, rows = queries.run(work.settings.database, query)
+    if format_ is TableFormat.json:
+        print_json([dict(zip(names, row, strict=True)) for row in rows])
+    elif format_ is TableFormat.csv:
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, row) for row in (names, *rows))
+    else:
+        listing.show_table(names, rows)
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1] == "\t" else text
+
+
+@app.command()
+def stats(
+    packages: Annotated[
+        list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Name one to see each day.")
+    ] = None,
+    days: Annotated[int, typer.Option(min=1, help="How many of the latest samples.")] = 30,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show the daily series of GitHub figures."""
+    from tracker.store import stats as figures
+
+    with workspace(sources, data_dir) as work, work.open(packages or ()) as db:
+        series = {
+            name: some for name in work.packages(packages or ()) if (some := figures.series(db, name)[-days:])
+        }
+    if format_ is Format.json:
+        print_json(
+            {
+                "stats": [
+                    {"package": name, "date": str(day), **one.model_dump(mode="json")}
+                    for name in series
+                    for day, one in series[name]
+                ]
+            }
+        )
+        return
+    if not series:
+        warn("no figures are stored yet. `tracker sync` takes one sample a day.", "Note")
+        return
+    rows = [
+        (
+            name,
+            day,
+            f"{one.stars:,}",
+            f"{one.stars - some[0][1].stars:+,}",
+            _spark([s.stars for d, s in some if d <= day]),
+            f"{one.forks:,}",
+            one.watchers,
+            f"{one.open_issues:,}",
+            one.license,
+        )
+        for name, some in series.items()
+        for day, one in (some if len(packages or ()) == 1 else some[-1:])
+    ]
+    listing.show_table(
+        ("Package", "Date", "Stars", "Gained", "Trend", "Forks", "Watchers", "Open issues", "Licence"), rows
+    )
+
+
+def _spark(values: list[int]) -> str:
+    shown = values[:: -(-len(values) // 15)]
+    return "".join(
+        "▁▂▃▄▅▆▇█"[7 * (value - min(values)) // (max(values) - min(values) or 1)] for value in shown
+    )
+
+
+@app.command()
+def edits(
+    package: Annotated[str, typer.Argument(metavar="PACKAGE")],
+    version: Annotated[str | None, typer.Argument(metavar="[VERSION]")] = None,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show what was edited in a package's notes, and when."""
+    from tracker import versions
+    from tracker.store import releases
+
+    with workspace(sources, data_dir) as work, work.open([package]) as db:
+        name = work.settings.config.tracked(package)
+        wanted = (
+            versions.require(version)
+            if version and versions.parse(version) and not releases.row(db, name, version)
+            else version
+        )
+        if wanted and not (releases.row(db, name, wanted) or {}).get("revision_id"):
+            raise InputError(f"no notes of {name} {version} are stored.")
+        found = [edit for edit in releases.edits(db, name) if wanted in (None, edit.version)]
+    if format_ is Format.json:
+        print_json({"edits": found})
+        return
+    typer.echo(f"{plural(len(found), 'edit')} seen.")
+    for edit in found:
+        typer.secho(printable(f"\n{name} {edit.version}, seen {edit.seen_at:%Y-%m-%d %H:%M} UTC"), bold=True)
+        for line in edit.diff:
+            typer.secho(printable(line), fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+@app.command()
+def browse(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1.")] = 8001,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Open the database in Datasette, read-only. Needs the datasette extra."""
+    from tracker import browse as datasette
+
+    with workspace(sources, data_dir) as work, work.open():
+        path = work.settings.database
+    raise typer.Exit(2 if datasette.run(path, port) else 0)

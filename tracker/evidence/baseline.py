@@ -1,0 +1,96 @@
+"""The shipped baseline: what our own commands found, as text files of facts.
+
+For each package there is a folder with `about.json`, `releases.jsonl`, `names.txt`, and a file for each
+comparison. That has a line of JSON about the comparison, then a line for each fact, in which the leading
+package name is left off every name.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from tracker.model import Comparison, Fact, Listing
+
+ROOT = Path(__file__).parent.parent / "data" / "baseline"
+
+
+def _lines(file: Path) -> list[str]:
+    return file.read_text("utf-8").splitlines() if file.exists() else []
+
+
+def date(package: str) -> str | None:
+    about = _lines(ROOT / package / "about.json")
+    return str(json.loads(about[0])["date"]) if about else None
+
+
+def releases(package: str) -> Iterator[tuple[Listing, list[str] | None]]:
+    """Each with what it requires of the tracked packages, where that was read."""
+    for line in _lines(ROOT / package / "releases.jsonl"):
+        row = json.loads(line)
+        wheels = {platform: {"filename": ""} for platform in row.pop("platforms")}
+        yield Listing.model_validate(row | {"wheels": wheels, "from_baseline": True}), row.get("requires")
+
+
+def comparisons(package: str) -> Iterator[Comparison]:
+    for file in sorted((ROOT / package).glob("*.tsv")):
+        head, *rows = _lines(file)
+        facts = []
+        for what, names, rest in (row.split("\t") for row in rows):
+            spelled = [package + name if name[0] == "." else name for name in names.split()]
+            facts.append({"what": what, "names": spelled, **json.loads(rest)})
+        yield Comparison.model_validate(json.loads(head) | {"facts": facts, "from_baseline": True})
+
+
+@cache
+def names(package: str) -> dict[str, tuple[str, ...]]:
+    """From the last part of a name to the public names that end in it, in any version."""
+    found, home = defaultdict(list), ""
+    for line in _lines(ROOT / package / "names.txt"):
+        if line.startswith(" "):
+            found[line[1:]].append(f"{home}.{line[1:]}")
+        else:
+            home = line
+    return {last: tuple(full) for last, full in found.items()}
+
+
+def _write(package: str, name: str, lines: Iterable[str]) -> None:
+    (ROOT / package).mkdir(parents=True, exist_ok=True)
+    (ROOT / package / name).write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
+
+
+def write_releases(package: str, day: str, listings: Iterable[tuple[Listing, list[str] | None]]) -> None:
+    rows = (
+        listing.model_dump(mode="json", exclude_defaults=True, exclude={"wheels"})
+        | {"platforms": sorted(listing.wheels)}
+        | ({} if requires is None else {"requires": requires})
+        for listing, requires in listings
+    )
+    _write(package, "releases.jsonl", map(json.dumps, rows))
+    _write(package, "about.json", [json.dumps({"date": day})])
+
+
+def write_names(package: str, public: Iterable[str]) -> None:
+    lines, home = [], None
+    for module, _, name in sorted(name.rpartition(".") for name in public):
+        lines += [module] * (module != home) + [f" {name}"]
+        home = module
+    _write(package, "names.txt", lines)
+    names.cache_clear()
+
+
+def write_comparison(comparison: Comparison) -> None:
+    package = comparison.package
+
+    def row(fact: Fact) -> str:
+        spelled = (
+            name.removeprefix(package) if name.startswith(f"{package}.") else name for name in fact.names
+        )
+        rest = fact.model_dump(mode="json", exclude_defaults=True, exclude={"what", "names"})
+        return "\t".join(
+            (fact.what, " ".join(spelled), json.dumps(rest, separators=(",", ":"), ensure_ascii=False))
+        )
+
+    head = json.dumps(comparison.model_dump(mode="json", exclude={"facts", "from_baseline"}))
+    _write(package, f"{comparison.version}-{comparison.witness}.tsv", [head, *map(row, comparison.facts)])
