@@ -179,7 +179,7 @@ class Watch(Section):
 
 
 class Config(Section):
-    tracker: Literal[1]
+    tracker: Literal[1, "1"]
     packages: dict[Name, Package]
     schedule: Schedule = Field(default_factory=Schedule)
     site: Site = Field(default_factory=Site)

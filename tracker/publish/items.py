@@ -81,10 +81,12 @@ class Items:
             if found and release.date:
                 undocumented = all(change.undocumented for change in found)
                 counted = plural(len(found), "undocumented change" if undocumented else "change")
+                silent = sum(change.group == "silent" for change in found)
                 yield self.item(
                     [f"unnoted:{release.package}:{slug(release.version)}"],
                     release.date,
-                    f"{release.package} {release.version}: {counted} found in the wheels",
+                    f"{release.package} {release.version}: {counted} found in the wheels"
+                    + (f", {silent} silent" if silent else ""),
                     f"{self.links.page(release)}#unnoted",
                     [release.package, "breaking", *(change.group for change in found)],
                     "unnoted",

@@ -35,6 +35,8 @@ STOPS = Cue(
     r"\bmust (?:now|be|accept|pass|provide|implement)\b",
     r"\b(?:now|is|are) (?:required|requires?|private|invisible|mandatory)\b",
     r"\bonly (?:accepts?|supports?|allows?)\b|\baccepts? only\b|\bsignatures?\b",
+    r"\bnot (?:\w+ )?(?:support|accept|allow)\w*\b~\bany ?(?:more|longer)\b|\bnow expects?\b",
+    r"^ma[kd]es?\b~\b(?:mandatory|required|private)\b",
     r"\bnew interface\b|\bdisallow|\bforbid|\bincompatible\b",
 )
 FAILS_NOW = Cue(
