@@ -52,13 +52,12 @@ def _advisory(
     claims = [list(_spans(affected)) for affected in ours]
     # Twins disagree. We believe the widest claim, but not "never fixed" from one that predates the fix.
     closed = [span for spans in claims for span in spans if span.fixed or span.last]
-    fixes = [versions.sort_key(span.fixed) for span in closed if span.fixed]
-    spans = closed + [
-        span
-        for spans in claims
-        for span in spans
-        if span not in closed and not any(fix > versions.sort_key(span.first or "0") for fix in fixes)
-    ]
+    fixes = sorted((span.fixed for span in closed if span.fixed), key=versions.sort_key)
+    spans = list(closed)
+    for span in (span for claim in claims for span in claim if span not in closed):
+        fix = next((fix for fix in fixes if versions.within(fix, span.first, None)), None)
+        if not (fix and _in_spans(closed, span.first or "0")):
+            spans.append(Span(first=span.first, fixed=fix))
     details = printable(next((str(r["details"]) for r in records if r.get("details")), ""))
     summary = next((printable(str(r["summary"])) for r in records if r.get("summary")), details)
     first, *aliases = sorted(map(printable, ids), key=_id_order)

@@ -66,7 +66,12 @@ def apply(
                 _take(db, config, name, source, notes, is_news, now, news)
         except InputError as error:
             refused.append(f"{name} {notes.version}: {error}")
-            releases.save(db, name, notes.version, url=notes.url, prerelease=notes.prerelease)
+            # Any notes that we hold now lack what the refused ones added.
+            outdated = bool((releases.row(db, name, notes.version) or {}).get("revision_id"))
+            releases.save(
+                db, name, notes.version, url=notes.url, prerelease=notes.prerelease, possibly_cut=outdated
+            )
+            database.touch(db, name)
     if update.stats:
         stats.save(db, name, now.date(), update.stats)
     changed = [releases.save_listing(db, name, listing) for listing in update.listings]
@@ -91,13 +96,24 @@ def _take(
     now: datetime,
     news: News,
 ) -> None:
+    from tracker.notes.entries import has_all_sections, only_points_elsewhere
+
     before = releases.row(db, name, notes.version) or {}
     ranking = config.packages[name].notes_sources
     current = before.get("source")
     text = unix_lines(notes.body).strip()
-    # An empty body never replaces notes that we hold.
+    # Where two tags name one version, the one with more to say stays, on whichever page it came.
+    twin = current == source and before["tag"] != notes.tag and notes.prerelease >= before["prerelease"]
+    if twin and len(notes.body) < len(releases.body(db, name, notes.version)):
+        return
+    last = releases.last_revision(db, name, notes.version, source)
+    revision = last[0] if last else None
+    if text and (last is None or last[1] != digest(text)):
+        revision = releases.add_revision(db, name, source, notes, digest(text), now)
+    # A body that says nothing counts as no notes, and never replaces those that we hold.
+    says = bool(text) and not only_points_elsewhere(text)
     leads = current is None or (
-        bool(text) and (current not in ranking or ranking.index(source) <= ranking.index(current))
+        says and (current not in ranking or ranking.index(source) <= ranking.index(current))
     )
     columns: dict[str, object] = {}
     if not before.get("first_seen"):
@@ -110,14 +126,10 @@ def _take(
         columns["published_at"] = notes.published_at
     if notes.label:
         columns["sort_key"] = f"!{notes.published_at or now:%Y-%m-%dT%H:%M:%S} {notes.version}"
-    last = releases.last_revision(db, name, notes.version, source)
-    revision = last[0] if last else None
-    if text and (last is None or last[1] != digest(text)):
-        revision = releases.add_revision(db, name, source, notes, digest(text), now)
-    in_force = leads and text and revision != before.get("revision_id")
+    in_force = leads and says and revision != before.get("revision_id")
     if in_force:
         cut = source == "releases" and (len(notes.body) in _CUT_LENGTHS or len(text) in _CUT_LENGTHS)
-        columns |= {"revision_id": revision, "possibly_cut": cut, "whole": _is_whole(text)}
+        columns |= {"revision_id": revision, "possibly_cut": cut, "whole": has_all_sections(text)}
     releases.save(db, name, notes.version, **({"sort_key": before["sort_key"]} if before else {}) | columns)
     if in_force:
         # Notes that fill a release which was published empty are as late as an edit.
@@ -132,12 +144,6 @@ def _take(
             news.changes += added
     if releases.row(db, name, notes.version) != before:
         database.touch(db, name)
-
-
-def _is_whole(text: str) -> bool:
-    from tracker.notes.entries import has_all_sections
-
-    return has_all_sections(text)
 
 
 def classify(config: Config, name: str, version: str, text: str, url: str | None = None) -> list[Change]:

@@ -35,6 +35,9 @@ def _merged(entry: Entry, mention: Change, host_entry: Entry, host: Change) -> C
     if not entry.commit_line:
         repeats = warns and not mention.declared and host.declared and host.kind in _WARNINGS
         return host if repeats and set(mention.refs) <= set(host.refs) else None
+    own_break = mention.declared and mention.kind == "breaking" and mention.symbols and host.symbols
+    if own_break and host.kind in _WARNINGS and set(mention.symbols).isdisjoint(host.symbols):
+        return None
     if not warns or (host.kind in _WARNINGS and (host.declared or (host.notable and not mention.declared))):
         return host
     # The line knows of a break that its host does not. A host about many things cannot take that on.

@@ -68,11 +68,13 @@ def _likeness(old: Change, old_words: list[str], new: Change, new_words: list[st
         SequenceMatcher(None, old_words, new_words, autojunk=False).ratio(),
         SequenceMatcher(None, old.title, new.title, autojunk=False).ratio() - 0.1,
     )
-    if shares_ref:
+    others = bool(old.symbols and new.symbols) and set(old.symbols).isdisjoint(new.symbols)
+    # An entry about other names may cite the old one's pull request in passing.
+    if shares_ref and (old.refs[0] == new.refs[0] or not others):
         return 1 + alike + (old.refs[0] == new.refs[0])
     if old.refs and new.refs:
         return alike if old.title == new.title else 0  # Only a mistyped number was mended.
-    if old.symbols and new.symbols and set(old.symbols).isdisjoint(new.symbols):
+    if others:
         return 0
     return alike if alike >= (0.45 if old.symbols and old.symbols == new.symbols else 0.65) else 0
 

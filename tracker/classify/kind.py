@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from tracker.classify.rules import kinds
 from tracker.classify.wording import Wording, shape
 from tracker.model import CONFIDENCE_RANK, Confidence, Kind
-from tracker.notes.headings import WARNING_ROLES, Role
+from tracker.notes.headings import WARNING_ROLES, Role, is_marked
 
 _BY_ROLE: dict[Role | None, Kind] = {
     "breaking": "breaking",
@@ -37,9 +37,10 @@ def decide(wording: Wording, module: str) -> Decision:
     if by_heading == "breaking":
         return Decision("breaking", True, "high", heading)
     said = _infer(wording, module)
-    if entry.role == "breaking-or-deprecation":
+    marked = is_marked(entry.lead)
+    if entry.role == "breaking-or-deprecation" and not marked:
         return Decision(said.kind if said else "breaking", True, "high", heading)
-    if by_heading == "deprecation":
+    if by_heading == "deprecation" and not marked:
         # Some projects file the end of a deprecation beside its start.
         if said and said.removal and said.confidence == "medium" and not _also_deprecates(wording):
             return replace(said, reason=f"{heading}, but {said.reason}")
@@ -47,6 +48,8 @@ def decide(wording: Wording, module: str) -> Decision:
     for kind, marker in kinds.MARKERS:
         if found := marker.search(entry.lead[:300]):
             return Decision(kind, True, "high", f'marked "{found[0].strip("*_ ")}"')
+    if marked:
+        return Decision("breaking", True, "high", "marked as breaking")
     if by_heading in ("security", "regression") or entry.role == "wrong-results":
         return Decision(by_heading or "fix", True, "high", heading)
     if entry.role == "partly-breaking":

@@ -62,7 +62,7 @@ class Wording:
         )
         if self.is_listing:
             lead = re.sub(r"(#\d+(?:\]\([^()]{1,200}\))?\)), (?!fixed by)(?:and |plus )?", r"\1; ", lead)
-        text = markup.plain(lead)
+        text = markup.plain(re.sub(r"^\[!\w+\]\s+", "", lead))
         return " ".join(re.sub(_EMOJI, " ", text).split()) or text
 
     @cached_property

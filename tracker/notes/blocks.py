@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from tracker import limits
 from tracker.errors import InputError
+from tracker.notes import headings
 
 # Inline parsing costs more than all the rest, and `markup` needs only a little of it.
 _PARSER = (
@@ -18,6 +19,7 @@ _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]{0,300}>(.{0,1000}?)</h\1>", re.
 _HTML_WRAPPER = re.compile(r"\s*(?:</?(?:details|ul|ol|p|div|br|hr)\b[^<>]{0,200}>\s*){1,5}", re.I)
 _HTML_SUMMARY = re.compile(r"\s*(?:<details[^<>]{0,40}>\s*)?<summary>(.{0,300}?)</summary>", re.I)
 _HTML_ITEM = re.compile(r"\s*<li\b[^<>]{0,100}>|\s{0,3}•\s", re.I)
+_HTML_LAYOUT = re.compile(r"</?(?:ul|ol|li|p|div|table|tbody|tr|td)\b[^<>]{0,200}>")
 _FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*\n]{2,200})\1:?")
 BOLD_LEVEL = 7
@@ -80,19 +82,40 @@ def parse(text: str) -> tuple[list[Block], list[str]]:
     return root.children, lines
 
 
+def html_paragraphs(block: Block) -> list[Block]:
+    """The items, rows and paragraphs of a block of HTML."""
+    if block.text.lstrip().startswith("<!--"):
+        return []
+    pieces = re.split(r"<(?:li|tr|p)\b[^<>]{0,200}>", block.text)
+    texts = (" ".join(_HTML_LAYOUT.sub(" ", piece).split()) for piece in pieces if "<th" not in piece)
+    return [Block("paragraph", block.start, block.end, text) for text in texts if text]
+
+
+def _starts_anew(before: str, line: str) -> bool:
+    """Whether writers mean a new block here, although CommonMark would go on with the last one."""
+    if any(_BOLD_LINE.fullmatch(one) and headings.role_of(one) for one in (before, line)):
+        return bool(before.strip() and line.strip())
+    after_html = before.startswith("<") and not re.search(r"<(?:pre|code)\b", before)
+    return after_html and re.match(r"#{1,6} |[-*] ", line) is not None
+
+
 def _without_layout_html(lines: list[str]) -> list[str]:
     """Rewrites HTML headings and lists as Markdown. CommonMark would swallow the lines after them."""
     result: list[str] = []
     fence = ""
-    for line in lines:
-        if found := _FENCE.match(line):
+    for before, line in zip(["", *lines], lines, strict=False):
+        if not fence and _starts_anew(before, line):
+            result.append("")
+        if not fence and re.fullmatch(r"~{4,}", line) and 0 < len(before.strip()) <= len(line):
+            line = "---"  # An underline, as reStructuredText writes it.
+        elif found := _FENCE.match(line):
             fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
         elif fence or not line.lstrip().startswith(("<", "•")):
             pass
         elif found := _HTML_HEADING.match(line):
             result.append(f"{'#' * int(found[1])} {found[2]}")
             line = line[found.end() :]
-        elif line[0] == "<" and (found := _HTML_SUMMARY.match(line)):
+        elif (line[0] == "<" or before.startswith("<details")) and (found := _HTML_SUMMARY.match(line)):
             result += ["", f"**{re.sub(r'<[^<>]*>|[*#]', '', found[1]).strip()}**"]
             line = ""
         elif _HTML_WRAPPER.fullmatch(line):

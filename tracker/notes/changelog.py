@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from tracker import versions
 from tracker.model import Notes
-from tracker.notes import blocks, markup
+from tracker.notes import blocks, headings, markup
 from tracker.text import unix_lines
 
 _VERSION = re.compile(
@@ -27,6 +27,8 @@ def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
     ]
     ours = [(b, found) for b, found in marks if own.issuperset(re.findall(r"[a-z0-9]+", found[1].lower()))]
     # A heading for an entry can start with a number too, but it sits deeper than those for versions.
+    top_level = min((block.level for block, _ in ours), default=0)
+    ours = [(b, found) for b, found in ours if b.level == top_level or not _is_numbered_entry(found)]
     levels = [block.level for block, _ in ours]
     deepest = (
         max(levels, key=lambda level: (levels.count(level), -level), default=0) if len(set(levels)) > 1 else 7
@@ -41,7 +43,7 @@ def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
         for index in range(position[block.start] + 1, len(heads)):
             other = heads[index]
             sibling = other.level == block.level and (other.start in named or _UNRELEASED.search(other.text))
-            if other.start in starts or other.level < block.level or sibling:
+            if other.start in starts or ((other.level < block.level or sibling) and not _goes_on(other.text)):
                 return other.start
         return len(lines)
 
@@ -61,6 +63,17 @@ def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
                 version=name, body=body, published_at=date, prerelease=version.is_prerelease
             )
     return list(released.values())
+
+
+def _is_numbered_entry(found: re.Match[str]) -> bool:
+    """Such as "1.2 Removed x"."""
+    return found[2].count(".") == 1 and not _date(found[3]) and headings.is_statement(found[3])
+
+
+def _goes_on(heading: str) -> bool:
+    """Whether it is a part of a release's notes, whatever its level."""
+    stated = headings.is_statement(heading) and not _date(heading) and not _UNRELEASED.search(heading)
+    return stated or headings.role_of(heading) not in (None, "changes", "skip")
 
 
 def _date_line(body: str) -> datetime | None:

@@ -16,6 +16,12 @@ _BOILERPLATE = re.compile(
     r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits", re.I
 )
 _NOTHING = re.compile(r"\W*(?:there are )?no (?:\w+ ){0,2}(?:changes|deprecations)(?: in this \w+)?\W*", re.I)
+_POINTER = re.compile(
+    r"\W*(?:(?:please |for [\w ]+,? )?(?:see|read|refer to|check)\b[^`]*(?:change ?log|notes|://)"
+    r"|[\w .]*(?:notes|change ?log|details)\]?\S* (?:are|is|can be) (?:found|available|here|at)\b"
+    r"|https?://\S+$)",
+    re.I,
+)
 _ANCHOR_LINK = re.compile(r"\[[^\]]*\]\(#[^)]*\)")
 _CONTINUES = re.compile(r"\W*(?:The|This|These|It|To|Users|Please|Instead|Use|If|For|See|Note|Previously)\b")
 
@@ -45,10 +51,13 @@ class _Place:
     def warns(self) -> bool:
         return self.role in WARNING_ROLES
 
-    def enter(self, label: str) -> "_Place":
+    def enter(self, label: str, subdivides: bool = False) -> "_Place":
+        """`subdivides` is for the subheadings of a section that has nothing but subheadings."""
         role, name = headings.role_of(label), markup.plain(label).strip(": ")
+        role = role or ("breaking" if headings.is_marked(label) else None)
         # Under "Breaking changes", a heading such as "Performance" names an area.
-        if role is None or (self.warns and role in ("changes", "internal", "security", "highlights")):
+        areas = ("changes", "internal", "security", "highlights", *(("fix", "feature") if subdivides else ()))
+        if role is None or (self.warns and role in areas):
             return replace(self, area=name.replace("`", ""))
         return _Place(role, name, self.area)
 
@@ -74,7 +83,19 @@ def parse(text: str) -> list[Entry]:
         raise InputError(f"the notes are longer than the limit of {limits.NOTES_CHARACTERS:,} characters")
     top, lines = blocks.parse(printable(text))
     found = _under(_outline(top), _Place())
-    return [entry for place, parts in found if (entry := _entry(place, parts, lines))]
+    return [entry for place, parts in _with_marked(found) if (entry := _entry(place, parts, lines))]
+
+
+def _with_marked(found: Iterator[_Found]) -> Iterator[_Found]:
+    """A paragraph that is marked as breaking is an entry, even inside another or in a skipped section."""
+    for place, parts in found:
+        texts = [block for part in parts for block in part.walk() if block.type in ("paragraph", "heading")]
+        marked = [block for block in texts if headings.is_marked(block.text)]
+        leads = bool(marked) and marked[0] is texts[0]
+        if leads or place.role != "skip":
+            yield place, parts
+        if not leads and place.role != "breaking":
+            yield from ((place, [block]) for block in marked)
 
 
 def _outline(top: list[Block]) -> _Node:
@@ -87,9 +108,10 @@ def _outline(top: list[Block]) -> _Node:
             continue
         # An empty section owns the headings of its own level that follow it.
         empty = current.level == block.level and not current.content and not current.children
-        if empty and headings.role_of(current.heading.text) and headings.is_statement(block.text):
+        role, is_section = headings.role_of(current.heading.text), headings.role_of(block.text) is not None
+        bold_area = role in WARNING_ROLES and block.level == blocks.BOLD_LEVEL and not is_section
+        if empty and role and (bold_area or headings.is_statement(block.text)):
             current.level -= 0.5
-        is_section = headings.role_of(block.text) is not None
         while stack[-1].level >= block.level - (0.5 if is_section else 0):
             stack.pop()
         stack[-1].children.append(_Node(block, block.level))
@@ -102,7 +124,8 @@ def _is_body_heading(block: Block, current: _Node) -> bool:
     if headings.is_detail(block.text):
         return current.level > 0 and (block.level > current.level or _is_stated(current))
     bold = block.level == blocks.BOLD_LEVEL > current.level
-    return bold and _is_stated(current) and not markup.references(block.text)
+    warns = headings.role_of(block.text) in WARNING_ROLES
+    return bold and _is_stated(current) and not warns and not markup.references(block.text)
 
 
 def _is_stated(node: _Node) -> bool:
@@ -110,8 +133,7 @@ def _is_stated(node: _Node) -> bool:
 
 
 def _under(node: _Node, place: _Place) -> Iterator[_Found]:
-    if place.role != "skip":
-        yield from _among(node.content, place)
+    yield from _among(node.content, place)
     for child in node.children:
         text = child.heading.text
         if _is_title(text):
@@ -123,7 +145,8 @@ def _under(node: _Node, place: _Place) -> Iterator[_Found]:
             yield place, own.flatten()
             yield from _under(replace(child, content=[], children=inner), place)
         else:
-            yield from _under(child, place.enter(text))
+            subdivides = not node.content and not any(map(_is_stated, node.children))
+            yield from _under(child, place.enter(text, subdivides))
 
 
 def _stands_alone(node: _Node) -> bool:
@@ -155,7 +178,7 @@ def _is_entry(node: _Node, place: _Place) -> bool:
     paragraphs = [block for block in node.content if block.type == "paragraph"]
     if node.children or not paragraphs or node.content[0].type == "item":
         return False
-    if sum(bool(markup.references(block.text)) for block in paragraphs) > 1:
+    if sum(bool(markup.references(p.text)) or headings.opens_change(p.text) for p in paragraphs) > 1:
         return False
     return not items or (place.role == "feature" and cited <= 3)
 
@@ -168,7 +191,7 @@ def _among(content: list[Block], place: _Place) -> list[_Found]:
         following = content[index + 1 : index + 3]
         if block.type == "item" and _is_label(block):
             inner = place.enter(block.lead)
-            nested = _among(block.children[1:], inner) if inner.role != "skip" else []
+            nested = _among(block.children[1:], inner)
             found += nested
             current = nested[-1][1] if nested else []
         elif block.type == "paragraph" and _is_section_line(block, following):
@@ -177,6 +200,8 @@ def _among(content: list[Block], place: _Place) -> list[_Found]:
             current.append(block)
         elif block.type == "table" and place.warns:
             found += [(place, [row]) for row in block.children]
+        elif block.type == "other" and place.warns:
+            found += [(place, [paragraph]) for paragraph in blocks.html_paragraphs(block)]
         elif block.type == "item" or (block.type == "paragraph" and not _introduces(block, following, place)):
             current = [block]
             found.append((place, current))
@@ -191,6 +216,9 @@ def _is_label(item: Block) -> bool:
     if not nested or not item.lead:
         return False
     if headings.role_of(item.lead):
+        return True
+    separate = sum(bool(markup.references(n.lead)) and headings.opens_change(n.lead) for n in nested)
+    if separate > 1 and "`" not in item.lead and not markup.references(item.lead):
         return True
     return not headings.is_statement(item.lead) and any(
         headings.is_statement(n.lead) or n.children[1:] for n in nested
@@ -207,7 +235,8 @@ def _introduces(paragraph: Block, following: list[Block], place: _Place) -> bool
     """A lead-in to a section's list, which would otherwise be taken for one of its changes."""
     if not place.role or not following or following[0].type not in ("item", "table"):
         return False
-    if len(paragraph.text) > 200 or "`" in paragraph.text or _heads_names(paragraph, following[0]):
+    names_code = re.search(r"`|(?<!\S)[a-z]\w+\.[a-z]\w+", paragraph.text)
+    if len(paragraph.text) > 200 or names_code or _heads_names(paragraph, following[0]):
         return False
     return re.search(r":[* ]*$|\b(?:following|below|this section)\b", paragraph.text, re.I) is not None
 
@@ -232,12 +261,19 @@ def _belongs(block: Block, current: list[Block], following: list[Block], place: 
         return True
     if markup.references(block.text) or (first.type == "paragraph" and last.type == "item"):
         return False
+    if headings.opens_change(block.text) and _is_about_another(block, current):
+        return False
     leads_code = bool(following) and following[0].type == "code"
     if first.type == "item":
         return leads_code or (place.warns and not (following and following[0].type == "item"))
     return (leads_code and len(block.text) < 120) or (
         _CONTINUES.match(block.text) is not None and not block.text.startswith("The")
     )
+
+
+def _is_about_another(paragraph: Block, current: list[Block]) -> bool:
+    name = markup.code_spans(paragraph.text)[0].rstrip("()").rpartition(".")[2]
+    return not any(name in block.text for part in current[:20] for block in part.walk())
 
 
 def _item_belongs(item: Block, current: list[Block], following: list[Block], place: _Place) -> bool:
@@ -302,6 +338,16 @@ def _markdown(parts: list[Block], lines: list[str]) -> str:
         width = marker.end() if marker else 0
         own = [own[0][width:], *(re.sub(rf"^[ \t]{{0,{width}}}", "", line) for line in own[1:])]
     return "\n".join([textwrap.dedent("\n".join(own)), *rest]).strip()
+
+
+def only_points_elsewhere(text: str) -> bool:
+    """True for notes such as "See the changelog", which say nothing of the release."""
+    if len(text) > 500:
+        return False
+    found = parse(text)
+    if not found:
+        return "://" in text
+    return all(len(entry.paragraphs) == 1 and _POINTER.match(entry.lead) for entry in found)
 
 
 def has_all_sections(text: str) -> bool:

@@ -24,7 +24,8 @@ Role = Literal[
 WARNING_ROLES: tuple[Role, ...] = ("breaking", "breaking-or-deprecation", "deprecation")
 
 _BREAKING = (
-    r"(?<!non )(?<!no )\bbreaking\b|incompatib|\bbc breaks?\b|\bremovals\b|\bdeletions?$|expired deprecations"
+    r"(?<!non )(?<!non api )(?<!no )\bbreaking\b|^(?!fix).*incompatib"
+    r"|\bbc breaks?\b|\bremovals\b|\bdeletions?$|expired deprecations"
     r"|^(?:removed|removal)(?: (?:features?|apis?|functions|functionality))?$|\b(?:and|or) remov(?:ed|al)$"
     r"|^behaviou?r(?:al)? changes?$|^compatibility notes?$|^api removal$"
 )
@@ -78,6 +79,17 @@ _AN_ENTRY = re.compile(
     r"|(?:breaking(?: change)?|deprecat\w+)\W{0,3}[:\]] \W*\w",
     re.I,
 )
+# Longer than a label, and a section all the same.
+_BREAKING_SENTENCE = re.compile(
+    r"breaking changes (?:that|you|to|when)\b|changes that (?:break|are not backwards? compatible)"
+)
+_MARKED = re.compile(
+    r"^\W*(?:!\w+\]\W*)?(?:bc[- ])?breaking(?: changes?)?\W{0,3}[:\]]\W*\w|\w \(breaking\)\W*$", re.I
+)
+_OPENS_CHANGE = re.compile(
+    r"`[^`]+` (?:now|no longer|(?:is|was|has been) (?:now|removed|renamed|deprecated))\b"
+    r"|(?:Removed|Renamed|Dropped|Deprecated) `"
+)
 _DETAIL = re.compile(
     r"(?:more |further )?details?|examples?(?: usage)?|usage|before|after|now|previously|notes?|output|why"
     r"|(?:old|new|previous|current) (?:behaviou?r|code|way|api)|workarounds?|rationale|motivation|impact"
@@ -106,10 +118,22 @@ def role_of(text: str) -> Role | None:
     if len(text) > 120 or markup.references(text):
         return None
     words = _words(text)
+    if _BREAKING_SENTENCE.match(words):
+        return "breaking"
     if len(words.split()) > 7 or re.search(r"\b(?:is|are|now|no longer|will|was|not)\b", words):
         return None
     role = next((role for role, pattern in _SECTION_PATTERNS if pattern.search(words)), None)
     return None if role and _AN_ENTRY.search(markup.plain(text)) else role
+
+
+def is_marked(text: str) -> bool:
+    """Whether it declares a break in so many words: "Breaking: ...", "[BREAKING] ...", "... (breaking)"."""
+    return _MARKED.search(text[:300]) is not None
+
+
+def opens_change(text: str) -> bool:
+    """Whether it begins with a name and what became of it."""
+    return _OPENS_CHANGE.match(text) is not None
 
 
 def is_detail(text: str) -> bool:
