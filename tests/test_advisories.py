@@ -91,3 +91,11 @@ def test_a_record_that_disappears_is_kept_as_withdrawn(world, services):
     services.advisories["widget"] = []
     world.run()
     assert world.sql("SELECT sum(withdrawn) FROM advisories") == [(1,)]
+
+
+def test_an_open_range_ends_at_a_later_fix_and_is_not_dropped():
+    (flaw,) = group(
+        record("PYSEC-1", {"introduced": "1.0"}),
+        record("GHSA-a", {"introduced": "3.0"}, {"fixed": "3.1"}, aliases=["PYSEC-1"]),
+    )
+    assert [flaws.affects(flaw, v) for v in ("0.9.0", "2.0.0", "3.1.0")] == [False, True, False]

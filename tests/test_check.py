@@ -1,4 +1,8 @@
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import wheels
@@ -274,3 +278,58 @@ def test_text_markdown_and_sarif(app, services):
         "artifactLocation": {"uri": "my%20code.py"},
         "region": {"startLine": 2},
     }
+
+
+@pytest.mark.parametrize("comment", ["ignore [77] why", "ignore(77) why", "ignored by mistake"])
+def test_a_mistyped_ignore_does_not_cover_every_change(app, comment):
+    app.write("app/main.py", f"import widget\nwidget.old_solve(a)  # tracker: {comment}\n")
+    assert places(check()) == [("main.py", 2)]
+
+
+@pytest.mark.skipif(sys.platform == "win32" or not shutil.which("git"), reason="needs links and git")
+def test_scripts_linked_folders_and_tracked_files_are_read(app):
+    for name in ("app/models/kept.py", "app/models/scratch.py", "common/shared.py"):
+        app.write(name, BREAKS)
+    app.write("app/train", f"#!/usr/bin/env python3\n{BREAKS}")
+    app.write("app/.gitignore", "models/\n")
+    Path("app/lib").symlink_to("../common")
+    Path("common/loop").symlink_to("../app")
+    for command in (["init", "-q"], ["add", "-f", "models/kept.py"]):
+        subprocess.run(["git", *command], cwd="app", check=True)
+    assert places(check()) == [("lib/shared.py", 2), ("models/kept.py", 2), ("train", 3)]
+
+
+def test_a_pin_that_its_lock_contradicts_is_not_passed_over(app):
+    app.write("app/uv.lock", '[[package]]\nname = "widget"\nversion = "2.0.0"\n')
+    report = check()
+    assert report.verdict == "incomplete"
+    assert "widget 1.0.0 in requirements.txt:1" in report.unchecked[0].message
+
+
+def test_a_pin_file_alone_says_that_no_code_was_read(app):
+    assert Tracker().check("app/requirements.txt").verdict == "incomplete"
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "See the release notes at https://docs.example/2.0",
+        "**Full Changelog**: https://code.example/compare/v1...v2",
+    ],
+)
+def test_notes_that_only_point_elsewhere_are_missing(app, services, notes):
+    services.release("v2.0.0", notes)
+    assert [gap.versions for gap in check().unchecked if gap.kind == "notes"] == [("2.0.0",)]
+
+
+def test_a_refused_edit_leaves_the_check_incomplete(app, services):
+    app.run()
+    services.release("v2.0.0", "".join("  " * depth + "- a\n" for depth in range(200)))
+    app.run(1)
+    assert [gap.versions for gap in check().unchecked if gap.kind == "notes"] == [("2.0.0",)]
+
+
+def test_changes_that_name_no_symbol_are_counted_apart(app, services):
+    services.release("v2.0.0", "## Breaking changes\n- The cache is gone (#1)\n- Remove `widget.a` (#2)\n")
+    (upgrade,) = check().upgrades
+    assert (upgrade.unmatched, upgrade.unmatchable) == (2, 1)

@@ -145,3 +145,33 @@ def test_the_command_stores_nothing(world):
     assert done.stdout.count('"id"') == 5
     assert not world.data.exists()
     assert "missing.md: No such file" in world.cli("classify", "missing.md", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "## Features\n- feat: a loader (#5)\n\n  BREAKING CHANGE: {}",
+        "## Features\n- A loader (#5)\n  - **Breaking:** {}",
+        "## Features\n> [!WARNING]\n> **Breaking change:** {}",
+        "## Features\n### [BREAKING] New loader\n- {}",
+        "## Deprecations\n- **BREAKING**: {}",
+        "## Full Changelog\n* [BREAKING] {} by @a in #1",
+        "## Deprecations\n- Deprecate `torch.bar` (#1)\n## Changes\n* [BREAKING] {} by @a in #1",
+        "## Breaking changes\n- Removed `torch.a` (#1)\n\n{}.",
+        "## Breaking changes\n### Solvers\nRemoved `torch.a`.\n\n{}.",
+        "## Breaking changes\n- Solvers have changed:\n  - Removed `torch.a` (#1)\n  - {} (#2)",
+        "## Breaking changes\n### Bug fixes\n- {}",
+        "## Breaking changes that you need to know about first\n- {}",
+        "## Breaking changes\n<ul><li>Removed <code>torch.a</code></li><li>{}</li></ul>",
+        "<img src='x.png'>\n## Breaking changes\n- {}",
+        "Breaking changes\n~~~~~~~~~~~~~~~~\n\n- {}",
+        "**Breaking changes**\n\n**Solvers**\n\n- {}",
+        "**Features**\n- A loader\n**Breaking changes**\n- {}",
+        "<details>\n  <summary>Breaking changes</summary>\n\n- {}\n</details>",
+    ],
+)
+def test_a_declared_break_is_its_own_change_wherever_it_stands(notes):
+    found = classify_notes(notes.format("`torch.foo` now returns a list"), "torch", "2", Vocabulary("torch"))
+    assert [(c.kind, c.effect, c.declared) for c in found if c.symbols == ("torch.foo",)] == [
+        ("breaking", "silent", True)
+    ]

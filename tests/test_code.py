@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tracker.check.code.expressions import Interest
+from tracker.check.code.context import Interest
 from tracker.check.code.scan import scan_file
 from tracker.check.matching import Matcher
 from tracker.model import Change, Trigger
@@ -48,6 +48,13 @@ def matches(path):
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
+        # A default that other code may meet
+        ("map(torch.load, paths)", "medium"),
+        ("LOADERS = {'.pt': torch.load}", "medium"),
+        ("def read(p, loader=torch.load): ...", "medium"),
+        ("torch.load(p, weights_only=None)", "medium"),
+        ("load = torch.load; load(p, weights_only=True)", None),
+        ("def f(step_size): return torch.clamp(step_size, 0, 1)", "medium"),
         # Names
         ("torch.qr(a)", "high"),
         ("import torch as t; t.qr(a)", "high"),

@@ -97,3 +97,17 @@ def test_a_changelog_is_split_into_released_versions():
         ("1.0.0", None),
     ]
     assert [n.body for n in notes] == ["### Removed\n- three\n```\n## 9.9.9\n```", "- two", "- one"]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "## Upcoming removals\n- a",
+        "# Breaking changes\n- a",
+        "## Python 3.9 dropped\n- a",
+        "### 1.1 Removed x\n### 1.2 Removed y\n### 1.3 Removed z",
+    ],
+)
+def test_a_part_of_a_release_does_not_end_it(part):
+    found = changelog.split(f"## 2.0.0\n{part}\n## 1.0.0\n- b\n", "widget")
+    assert [(notes.version, notes.body) for notes in found] == [("2.0.0", part), ("1.0.0", "- b")]

@@ -207,3 +207,21 @@ def test_a_page_that_sphinx_built(world, services):
     assert counts["deprecation"] == 2
     assert counts["breaking"] >= 20
     assert ("breaking",) in world.sql("SELECT kind FROM changes WHERE symbols LIKE '%numpy.tostring%'")
+
+
+def test_of_two_tags_on_different_pages_the_one_that_says_more_stays(world, services):
+    services.page_size = 1
+    services.release("v2.0", "The same as the other tag")
+    services.release("v2.0.0", NOTES)
+    world.run()
+    assert world.feed("breaking")
+
+
+def test_an_entry_that_cites_a_withdrawn_one_is_news(world, services):
+    services.release("v2.0.0", "## Breaking changes\n- Removed `widget.foo` (#1)")
+    world.run()
+    (before,) = world.feed("breaking")
+    services.release("v2.0.0", "## Breaking changes\n- `widget.bar` now sorts (#2, after #1)")
+    world.run(1)
+    (after,) = world.feed("breaking")
+    assert after.id != before.id

@@ -123,6 +123,7 @@ class Assessment:
             if not any(isinstance(n, Blocker) for s in steps for n in self.around.fit(replace(s, new=v)))
         )
         notable = [change for change in listed.changes if change.notable and change.id not in matched]
+        unmatched = [change for change in notable if change.effect in ("silent", "error")]
         onward = [old, *(version for version in available if versions.within(version, old, None))]
         return Upgrade(
             package=name,
@@ -132,7 +133,8 @@ class Assessment:
             assumed=next((step.assumed for step in steps if step.assumed), None),
             reachable=next(fits, None),
             without_serious_advisories=flaws.oldest_without_serious(known, onward) if known else None,
-            unmatched=sum(change.effect in ("silent", "error") for change in notable),
+            unmatched=len(unmatched),
+            unmatchable=sum(not change.triggers for change in unmatched),
             notices=tuple(
                 c
                 for c in notable

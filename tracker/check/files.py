@@ -1,7 +1,9 @@
 """Walks a project as git would see it, leaving out environments."""
 
 import os
+import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,20 +57,23 @@ def walk(path: Path, use_gitignore: bool = True) -> Tree:
     )
     # Whoever names an ignored folder wants it checked.
     pending = [(path, [] if _ignored(path, True, inherited) else inherited)]
+    tracked = _tracked_though_ignored(path) if use_gitignore else []
+    linked = [path.resolve()]
     while pending:
         folder, ignores = pending.pop()
         ignores = ignores + (_rules(folder) if use_gitignore else [])
         for entry, is_folder in _entries(folder, tree):
             if is_folder:
-                if not _is_environment(entry) and not _ignored(entry, True, ignores):
+                wanted = not _is_environment(entry) and not _ignored(entry, True, ignores)
+                if wanted and (not entry.is_symlink() or _leads_to_new_code(entry, linked)):
                     pending.append((entry, ignores))
-            elif entry.suffix not in CODE:
+            elif entry.suffix not in CODE and not _is_script(entry):
                 tree.others.append(entry)
             elif not _ignored(entry, False, ignores):
                 tree.code.append(entry)
         if len(tree.code) > limits.SCANNED_FILES:
             raise InputError(f"{path} holds more Python files than the limit of {limits.SCANNED_FILES:,}")
-    tree.code.sort()
+    tree.code = sorted({*tree.code, *tracked})
     tree.others.sort()
     return tree
 
@@ -77,10 +82,53 @@ def _entries(folder: Path, tree: Tree) -> Iterator[tuple[Path, bool]]:
     try:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if (is_folder := entry.is_dir(follow_symlinks=False)) or entry.is_file():
+                if (is_folder := entry.is_dir()) or entry.is_file():
                     yield folder / entry.name, is_folder
     except OSError as error:
         tree.unreadable.append((folder, error.strerror or str(error)))
+
+
+def _leads_to_new_code(link: Path, linked: list[Path]) -> bool:
+    """A link is followed once, and only to Python files, since many lead to huge data sets."""
+    target = link.resolve()
+    seen = any(target.is_relative_to(other) or other.is_relative_to(target) for other in linked)
+    if seen or not any(target.glob("*.py")):
+        return False
+    linked.append(target)
+    return True
+
+
+def _is_script(file: Path) -> bool:
+    if file.suffix:
+        return False
+    with suppress(OSError), file.open("rb") as opened:
+        first = opened.readline(200)
+        return first.startswith(b"#!") and b"python" in first
+    return False
+
+
+def _tracked_though_ignored(folder: Path) -> list[Path]:
+    """`models/` in .gitignore is meant for weights, and often covers committed code too."""
+    if not ancestors(folder) and not (folder / ".git").exists():
+        return []
+    listing = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
+    try:
+        # A repository's own settings can name a monitor, which git would run.
+        done = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *listing],
+            cwd=folder,
+            capture_output=True,
+            timeout=60,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    paths = (folder / os.fsdecode(name) for name in done.stdout.split(b"\0"))
+    return [
+        p
+        for p in paths
+        if p.suffix in CODE and _NEVER.isdisjoint(p.relative_to(folder).parts) and p.is_file()
+    ]
 
 
 def _is_environment(folder: Path) -> bool:

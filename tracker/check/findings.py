@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tracker import versions
 from tracker.check import files
-from tracker.check.code.expressions import Interest
+from tracker.check.code.context import Interest
 from tracker.check.code.scan import Scanned, scan
 from tracker.check.code.values import Use
 from tracker.check.ignores import Ignore, TeamSettings

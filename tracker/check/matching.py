@@ -103,6 +103,9 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     if trigger.when == "used":
         return "high", "it is used here"
     if not use.called:
+        is_function = use.sureness == "resolved" and use.name.rpartition(".")[2].islower()
+        if use.handed_on and is_function and trigger.when == "omitted":
+            return "medium", "it is handed to other code, which may call it with the default"
         return None
     if trigger.when == "gradient":
         if use.grad is False:
@@ -127,6 +130,8 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     if trigger.when == "omitted":
         if passed is None:
             return "medium", f"`{name}` is left out, unless unpacked arguments hold it"
+        if use.keywords.get(trigger.parameter or "") == "None" != change.old_default:
+            return "medium", f"`{name}` is None, which may stand for the default"
         return None if passed else ("high", f"`{name}` is left out")
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
@@ -178,4 +183,8 @@ def _guarded(use: Use, change: Change, trigger: Trigger) -> _Judgement:
 
 
 def _doubted(change: Change) -> _Judgement:
-    return ("low", "the change itself is only suspected") if change.confidence == "low" else None
+    if change.confidence == "low":
+        return "low", "the change itself is only suspected"
+    if change.aspect == "default" and change.evidence == ("wheel",):
+        return "medium", "only the signature shows the change, and the new default may mean the same"
+    return None

@@ -219,6 +219,7 @@ class Planner:
             where = f" in {self.project.place(pin)}" if pin else ""
             self.plan.warnings.append(
                 f"{name} {old}{where} is newer than {new}, and a downgrade is not checked."
+                + (f" ({assumed}.)" if assumed else "")
             )
         else:
             self.plan.steps.append(Step(name, old, new, directory, pin, assumed))

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -69,6 +70,13 @@ def read(path: Path, config: Config, environment: Path | None, with_dependencies
             name = spellings.get(pin.name, pin.name)
             by_name[name].append(replace(pin, name=name))
         project.scopes[folder] = {name: _most_telling(some) for name, some in by_name.items()}
+        project.unchecked += [
+            gap for name in config.packages for gap in _overruled(project, by_name.get(name, []))
+        ]
+    if path.is_file() and not tree.code:
+        project.unchecked.append(
+            Unchecked(kind="file", message=f"the code, since only {path.name} was named; name its folder")
+        )
     project.unchecked += [
         Unchecked(kind="file", path=tree.relative(p), message=f"{tree.relative(p)}: {why}")
         for p, why in tree.unreadable
@@ -82,6 +90,16 @@ def _pins_in(file: Path, project: Project, named: bool = False) -> list[Pin]:
         message = problem.replace(f"{project.tree.root}{os.sep}", "")
         project.unchecked.append(Unchecked(kind="file", path=project.tree.relative(file), message=message))
     return found
+
+
+def _overruled(project: Project, stated: list[Pin]) -> Iterator[Unchecked]:
+    """Exact pins that the lock contradicts. One of the two is out of date, and we cannot tell which."""
+    locked = {pin.version for pin in stated if pin.locked and pin.version}
+    for pin in stated:
+        if locked and pin.version and pin.version not in locked:
+            place = project.place(pin)
+            message = f"{pin.name} {pin.version} in {place}, since the lock file has {min(locked)}"
+            yield Unchecked(kind="pin", package=pin.name, path=place.path, message=message)
 
 
 def _most_telling(stated: list[Pin]) -> list[Pin]:

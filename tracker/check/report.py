@@ -31,6 +31,8 @@ class Upgrade(Record):
     # The oldest version, from here on, that no high or critical advisory affects.
     without_serious_advisories: str | None = None
     unmatched: int = 0
+    # Those of them that name nothing which code could be held against.
+    unmatchable: int = 0
     # Changes that no line of code can show: platforms, wrong results now fixed, known regressions.
     notices: tuple[Change, ...] = ()
 

@@ -165,7 +165,9 @@ def _read(text: str, part: Part) -> list[Mention]:
     call = _CALL.fullmatch(text)
     if not call or not _is_name(call[1], part):
         return []
-    if part == "parameter" and "." in call[1]:
+    if part == "parameter" and _KEYWORD.search(call[2] or ""):
+        part = "owner"
+    elif part == "parameter" and "." in call[1]:
         part = "gone" if "config" in call[1] else "subject"
     keywords = _KEYWORD.findall(call[2] or "") if part in ("gone", "subject", "owner") else []
     return [

@@ -25,7 +25,7 @@ from tracker.errors import InputError
 from tracker.text import plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model import Change
+    from tracker.model import Advisory, Change
 
 Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
 
@@ -62,9 +62,12 @@ def search(
             work.packages(package or ()), kind or (), effect or (), *versions.parse_range(span)
         )
         found = index.search(db, printable(" ".join(text)), filters, limit)
+        named = index.advisories_named(db, " ".join(text), filters)
     if format_ is Format.json:
-        print_json({"changes": found})
-    else:
+        print_json({"changes": found, "advisories": named})
+        return
+    _show_advisories(named)
+    if found or not named:
         _show_changes(found, [change.group for change in found])
 
 
@@ -83,8 +86,9 @@ def history(
         print_json({"changes": found, "advisories": advisories})
         return
     steps = [_step(change) for change in found]
+    several = len({change.package for change in found}) > 1
     told = [
-        f"{step} in {change.version}"
+        f"{step} in {f'{change.package} ' * several}{change.version}"
         + (f", removal promised for {change.removal_version}" if change.removal_version else "")
         for change, step in zip(found, steps, strict=True)
         if change.kind in ("breaking", "deprecation") and change.confidence != "low"
@@ -93,6 +97,10 @@ def history(
         listing.wrapped(f"{symbol}: ", "; ".join(dict.fromkeys(told)) + ".")
         typer.echo()
     _show_changes(found, steps)
+    _show_advisories(advisories)
+
+
+def _show_advisories(advisories: Sequence["Advisory"]) -> None:
     for advisory in advisories:
         listing.wrapped(f"{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tracker import versions
-from tracker.model import Change
+from tracker.model import Advisory, Change
+from tracker.store import advisories
 from tracker.store.changes import from_row
 from tracker.store.database import Database, rows
 
@@ -51,6 +52,13 @@ def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change
     words = re.sub(r"^\s*[\w.]*(?:Error|Exception|Warning):\s+(?=\S)", "", text)
     found = _causes(db, text, filters) + _with_words(db, words.split(), filters, limit)
     return list({change.id: change for change in found}.values())[:limit]
+
+
+def advisories_named(db: Database, text: str, filters: Filters) -> list[Advisory]:
+    """Those with an id or an alias that the text holds."""
+    ids = set(re.findall(r"\b[A-Z]+-\w{4}-[\w-]+", text.upper()))
+    known = (advisory for name in filters.packages if ids for advisory in advisories.of(db, name))
+    return [a for a in known if not ids.isdisjoint(map(str.upper, (a.id, *a.aliases)))]
 
 
 def _phrase(term: str) -> str:

@@ -1,38 +1,15 @@
 """Evaluates expressions as far as their text allows, and notes each use of a tracked name."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from tracker.check.code import tensors
+from tracker.check.code.context import Context, Interest
 from tracker.check.code.values import FOREIGN, UNKNOWN, Sureness, Use, Value, either, flows
 
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
-
-
-@dataclass(frozen=True)
-class Interest:
-    """What to look for. A use is noted only if some part of its name is among `words`."""
-
-    modules: frozenset[str]
-    words: frozenset[str]
-    tensor_classes: Mapping[str, str] = field(default_factory=dict)
-    # Other names under which a package is imported, and the usual short names for its modules.
-    spellings: Mapping[str, str] = field(default_factory=dict)
-    customary: Mapping[str, str] = field(default_factory=dict)
-
-
-class Context(NamedTuple):
-    scopes: tuple[dict[str, Value], ...]
-    instance: Value = UNKNOWN
-    no_grad: bool = False
-    guard: Literal["exists", "version"] | None = None
-    tries_imports: bool = False
-    harmless: str | None = None
-    within: tuple[str, ...] = ()
-    span: tuple[int, int] = (0, 0)
 
 
 class Evaluator:
@@ -220,7 +197,15 @@ class Evaluator:
         return Value("unknown", grad=flows(parts) if parts else None)
 
     def _all(self, nodes: list[ast.expr]) -> list[Value]:
-        return [self.value(node) for node in nodes]
+        return [self.handed_on(node) for node in nodes]
+
+    def handed_on(self, node: ast.expr) -> Value:
+        """The value of an argument or an element. If it is a function, other code will call it."""
+        known, found = len(self.uses), self.value(node)
+        if isinstance(node, ast.Name | ast.Attribute):
+            for use in self.uses[known:]:
+                use.handed_on = use.name in found.names
+        return found
 
     def bind(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
@@ -289,7 +274,7 @@ class Evaluator:
         given = []
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
             with self.under(no_grad=self.at.no_grad or stops or place == index):
-                given.append(self.value(argument))
+                given.append(self.handed_on(argument))
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
         operands = [callee, *given] if is_method else given
         grad = False if self.at.no_grad else flows(operands)

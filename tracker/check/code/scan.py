@@ -8,13 +8,13 @@ from pathlib import Path
 
 from tracker import parallel
 from tracker.check.code import source
-from tracker.check.code.expressions import Interest
+from tracker.check.code.context import Interest
 from tracker.check.code.statements import Reader
 from tracker.check.code.values import Use
 from tracker.errors import InputError
 from tracker.text import read_bytes
 
-_INLINE_IGNORE = re.compile(r"#\s*tracker:\s*ignore(?:\[([^\]]*)\])?[\s:-]*(.*)")
+_INLINE_IGNORE = re.compile(r"#\s*tracker:\s*ignore\b(?:\s*[\[(]([^\])]*)[\])]?)?[\s:-]*(.*)")
 
 
 @dataclass

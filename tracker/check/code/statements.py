@@ -4,7 +4,8 @@ import ast
 from collections.abc import Sequence
 
 from tracker.check.code import tensors
-from tracker.check.code.expressions import Context, Evaluator, Interest, parameters
+from tracker.check.code.context import Context, Interest
+from tracker.check.code.expressions import Evaluator, parameters
 from tracker.check.code.values import FOREIGN, UNKNOWN, Value, either
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -165,7 +166,7 @@ class Reader(Evaluator):
             no_grad = self._grad_mode(decorator, no_grad)[0]
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
-                self.value(default)
+                self.handed_on(default)
         self.at.scopes[-1][node.name] = UNKNOWN
         static = any(isinstance(d, ast.Name) and d.id == "staticmethod" for d in node.decorator_list)
         own: dict[str, Value] = {}

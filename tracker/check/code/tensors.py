@@ -43,7 +43,7 @@ INDEXING = _words("gather scatter scatter_ scatter_add scatter_add_ index_select
 LEAVES = _words("item tolist numpy size numel dim shape ndim dtype device")
 _EPSILON = re.compile(r"(?i)(?<![a-z])(?:eps|epsilon|tiny|finfo|iinfo)(?![a-z])")
 _COUNTS = re.compile(
-    r"(?i)(?<![a-z])(?:ids?|idx|index|indices|counts?|num|len|lengths?|steps?|masks?|valid|labels?)(?![a-z])"
+    r"(?i)(?<![a-z])(?:ids?|idx|index|indices|counts?|num|len|lengths?|steps?(?!_size)|masks?|valid|labels?)(?![a-z])"
 )
 _EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWD]$")
 _INTEGER_TYPES = re.compile(r"\b(?:u?int\d*|long|short|bool)\b")

@@ -58,6 +58,7 @@ class Use:
     line: int
     sureness: Sureness
     called: bool = False
+    handed_on: bool = False
     # The arguments, each with its value where that is a literal.
     keywords: dict[str, str | None] = field(default_factory=dict)
     arguments: tuple[str | None, ...] = ()

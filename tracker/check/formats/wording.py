@@ -65,9 +65,16 @@ def closing(report: Report) -> list[str]:
         for u in report.upgrades
         if u.reachable and u.reachable != u.to
     ]
+    lines += [
+        f"{plural(u.unmatchable, 'breaking change')} could not be held against code, for lack of a symbol: "
+        f"read `tracker changes {u.package} {u.from_}..{u.to}`."
+        for u in report.upgrades
+        if u.unmatchable
+    ]
     counts = [
         f"{plural(report.files, 'file')} read",
-        f"{plural(sum(u.unmatched for u in report.upgrades), 'other breaking change')} matched nothing",
+        f"{plural(sum(u.unmatched - u.unmatchable for u in report.upgrades), 'other breaking change')} "
+        "matched nothing",
         f"{plural(report.hidden, 'doubtful finding')} hidden (--all)" if report.hidden else "",
         f"{len(report.ignored)} ignored" if report.ignored else "",
     ]

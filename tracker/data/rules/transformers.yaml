@@ -74,3 +74,31 @@ rules:
     match:
       - {symbol: "transformers.*TrainingArguments", when: passed, parameter: warmup_ratio}
       - {symbol: "transformers.*TrainingArguments", when: passed, parameter: logging_dir}
+
+  - package: transformers
+    version: 5.0.0
+    title: Tokenizers lose `encode_plus` and `batch_encode_plus`
+    advice: Call the tokenizer itself.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: "transformers.*Tokenizer*.encode_plus", when: used}
+      - {symbol: "transformers.*Tokenizer*.batch_encode_plus", when: used}
+
+  - package: transformers
+    version: 5.0.0
+    title: "`apply_chat_template` returns a dict where it returned token ids"
+    effect: silent
+    advice: Pass `return_dict=False` for the ids alone. Calls with `tokenize=False` are not affected.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: "transformers.*Tokenizer*.apply_chat_template", when: omitted, parameter: return_dict|tokenize}
+
+  - package: transformers
+    version: 5.0.0
+    title: The pipelines for summaries, translation and text-to-text generation are gone
+    advice: Call the model's `generate`, or use the `text-generation` task.
+    source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
+    match:
+      - {symbol: transformers.pipeline, when: passed, parameter: task, position: 0, value: summarization}
+      - {symbol: transformers.pipeline, when: passed, parameter: task, position: 0, value: translation}
+      - {symbol: transformers.pipeline, when: passed, parameter: task, position: 0, value: text2text-generation}

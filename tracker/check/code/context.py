@@ -1,0 +1,30 @@
+"""What a scan looks for, and where in a file it stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tracker.check.code.values import UNKNOWN, Value
+
+
+@dataclass(frozen=True)
+class Interest:
+    """What to look for. A use is noted only if some part of its name is among `words`."""
+
+    modules: frozenset[str]
+    words: frozenset[str]
+    tensor_classes: Mapping[str, str] = field(default_factory=dict)
+    # Other names under which a package is imported, and the usual short names for its modules.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    customary: Mapping[str, str] = field(default_factory=dict)
+
+
+class Context(NamedTuple):
+    scopes: tuple[dict[str, Value], ...]
+    instance: Value = UNKNOWN
+    no_grad: bool = False
+    guard: Literal["exists", "version"] | None = None
+    tries_imports: bool = False
+    harmless: str | None = None
+    within: tuple[str, ...] = ()
+    span: tuple[int, int] = (0, 0)
