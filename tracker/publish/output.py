@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ class Output:
     def __post_init__(self) -> None:
         self._before: dict[str, Any] = json.loads(database.get(self.db, "published") or "{}")
 
-    def group(self, name: str, inputs: str | None, build: Callable[[], Files]) -> None:
+    def group(self, name: str, inputs: str | None, build: Callable[[], Files | Iterator[Files]]) -> None:
         """`inputs` is a digest of all that the group is made from, or None where that cannot be told."""
         before = self._before.get(name, {})
         if (
@@ -38,9 +38,13 @@ class Output:
             return
         with self.db.atomic():  # Building announces items, and that is recorded before any reader sees them.
             files = build()
-        for path, content in files.items():
-            self._write(self.root / path, content)
-        self._groups[name] = {"inputs": inputs, "files": {path: self._mark(path) for path in files}}
+        marks = {}
+        # A large group that announces nothing comes in parts, so that it is never in memory whole.
+        for part in [files] if isinstance(files, dict) else files:
+            for path, content in part.items():
+                self._write(self.root / path, content)
+                marks[path] = self._mark(path)
+        self._groups[name] = {"inputs": inputs, "files": marks}
 
     def finish(self) -> None:
         """Removes what we wrote for a package or a watch that is no longer configured."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -136,12 +136,12 @@ class Site:
             **self.freshness(statuses),
         )
 
-    def releases(self, catalog: Catalog) -> Files:
-        files = {f"packages/{catalog.name}/changes.js": _upgrade_data(catalog, self.links)}
+    def releases(self, catalog: Catalog) -> Iterator[Files]:
+        yield {f"packages/{catalog.name}/changes.js": _upgrade_data(catalog, self.links)}
         edits = releases.edit_times(catalog.db, catalog.name)
         neighbours = [None, *catalog.releases, None]
         for newer, release, older in zip(neighbours, catalog.releases, neighbours[2:], strict=False):
-            files |= self._page(
+            yield self._page(
                 release_path(catalog.name, release.version),
                 "release",
                 catalog.name,
@@ -152,7 +152,6 @@ class Site:
                 unnoted=[change for change in catalog.notable(release.version) if not stands_alone(change)],
                 edited=edits.get(release.version, []),
             )
-        return files
 
 
 def _same_line(release: Release, other: Release) -> bool:

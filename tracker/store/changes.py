@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tracker import versions
 from tracker.model import Change
-from tracker.store.database import Database, rows
+from tracker.store.database import Database, each_row, rows
 from tracker.text import timestamp
 
 _FIELDS = list(Change.model_fields)
@@ -19,13 +19,20 @@ _UPSERT = (
     "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL"
 )
 _AFTER_THE_NOTES = 1_000_000
+_STORED_DEFAULTS = {
+    name: json.dumps(field.default) if name in _LISTS else field.default
+    for name, field in Change.model_fields.items()
+    if not field.is_required()
+}
 SELECT = (
     "SELECT c.* FROM change_rows c JOIN release_rows r USING (package, version) WHERE withdrawn_at IS NULL"
 )
 
 
 def from_row(row: dict[str, Any]) -> Change:
-    return Change.model_validate(row | {name: json.loads(row[name]) for name in _LISTS})
+    # A record keeps a set of the fields that it was given, and with all of them that doubles its size.
+    given = {name: value for name, value in row.items() if value != _STORED_DEFAULTS.get(name, ...)}
+    return Change.model_validate(given | {name: json.loads(given[name]) for name in _LISTS if name in given})
 
 
 def _as_classified(row: dict[str, Any]) -> Change:
@@ -62,7 +69,7 @@ def replace(
 def mergeable(db: Database, package: str) -> list[Change]:
     """The notes entries that other evidence may attach to, as they were classified."""
     named = "(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL)"
-    found = rows(
+    found = each_row(
         db, f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
     )
     return [_as_classified(row) for row in found]
@@ -132,7 +139,7 @@ def of_release(db: Database, package: str, version: str) -> list[Change]:
 
 def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
     """Each with the time at which an edit added it, if one did."""
-    found = rows(db, f"{SELECT} AND package = ? AND notable ORDER BY sort_key, position", package)
+    found = each_row(db, f"{SELECT} AND package = ? AND notable ORDER BY sort_key, position", package)
     return [(from_row(row), row["added_at"] and datetime.fromisoformat(row["added_at"])) for row in found]
 
 

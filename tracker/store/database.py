@@ -150,9 +150,13 @@ def backup(path: Path, target: Path) -> None:
 
 
 def rows(db: Database, sql: str, *parameters: object) -> list[dict[str, Any]]:
+    return list(each_row(db, sql, *parameters))
+
+
+def each_row(db: Database, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
     cursor = db.execute(sql, parameters)
     names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
 
 
 def get(db: Database, key: str) -> str | None:
