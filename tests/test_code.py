@@ -50,6 +50,7 @@ def matches(path):
     [
         # A default that other code may meet
         ("map(torch.load, paths)", "medium"),
+        ("import inspect; inspect.signature(torch.load)", None),
         ("LOADERS = {'.pt': torch.load}", "medium"),
         ("def read(p, loader=torch.load): ...", "medium"),
         ("torch.load(p, weights_only=None)", "medium"),

@@ -84,6 +84,7 @@ def serve(
     data_dir: DataDir = None,
 ) -> None:
     """Run on the schedule, and serve the site."""
+    import gc
     import signal
     import threading
     from dataclasses import replace
@@ -107,6 +108,8 @@ def serve(
             if not stop.is_set():
                 work.publish()
                 _report(work, outcome)
+            # A run's TLS contexts are large, but count for so little with the collector that they pile up.
+            gc.collect()
 
         schedule.run(lambda: _survive(cycle), loaded.config.schedule, stop)
 

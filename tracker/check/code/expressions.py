@@ -9,6 +9,7 @@ from tracker.check.code import tensors
 from tracker.check.code.context import Context, Interest
 from tracker.check.code.values import FOREIGN, UNKNOWN, Sureness, Use, Value, either, flows
 
+_LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 
 
@@ -271,10 +272,11 @@ class Evaluator:
         stops = callee is FOREIGN or name.rpartition(".")[2] in tensors.STOPS
         index = 2 if name.count(".") == 1 and name[0] != "." else 1
         index = index if name.rpartition(".")[2] in tensors.INDEXING else -1
+        only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
         given = []
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
             with self.under(no_grad=self.at.no_grad or stops or place == index):
-                given.append(self.handed_on(argument))
+                given.append(self.value(argument) if only_looks else self.handed_on(argument))
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
         operands = [callee, *given] if is_method else given
         grad = False if self.at.no_grad else flows(operands)
