@@ -60,6 +60,7 @@ def test_the_upgrade_page_shows_clamp_first_and_can_be_shared(world, page):
         expect(page.get_by_role("status")).to_contain_text("no notes for 2.14.0, 2.14.1")
         page.get_by_label("Effect").select_option("error")
         page.get_by_label("Symbol").fill("torch.qr")
+        expect(page).to_have_url(re.compile(r"effect=error&symbol=torch\.qr$"))
         page.goto(page.url)
         expect(page.locator("#results li")).to_have_count(1)
         page.locator("#results li a").press("Enter")
