@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from tracker.evidence.surface.definitions import (
@@ -258,9 +257,3 @@ class Namespace:
             # A stub may declare more than the compiled module has, and a star import does not vouch for it.
             unvouched = starred in self.stubs and self.modules[starred or ""].exported is None and not listed
             yield name, found, not (hidden or name[0] == "_" or unlisted or incidental or unvouched)
-
-    @cached_property
-    def public_names(self) -> set[str]:
-        return {
-            f"{module}.{name}" for module in self.modules for name, _, public in self.offers(module) if public
-        }
