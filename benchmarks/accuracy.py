@@ -1,6 +1,6 @@
 """Scores the classifier beside two baselines: python benchmarks/accuracy.py CORPUS
 
-The pyupcheck column needs `pip install --no-deps pyupcheck==0.4.3`.
+The pyupcheck column needs `pip install --no-deps pyupcheck==0.4.3`, and `--changelogs` needs uv.
 """
 
 import argparse
@@ -10,6 +10,8 @@ import re
 import time
 from collections import Counter
 from pathlib import Path
+
+import changelogs
 
 from tracker.classify import Vocabulary, classify_notes
 
@@ -105,10 +107,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--development", action="store_true", help="leave the held-out projects unseen")
+    parser.add_argument("--changelogs", type=Path, metavar="CACHE", help="also score changelogs.tsv")
     args = parser.parse_args()
     groups = {"development": DEVELOPMENT} | ({} if args.development else {"held out": HELD_OUT})
     rows = [json.loads(line) for line in (args.corpus / "labelled.jsonl").read_text("utf-8").splitlines()]
     kinds_table([row for row in rows if any(row["project"] in group for group in groups.values())], groups)
+    if args.changelogs:
+        rows = list(changelogs.rows(args.changelogs, list(groups)))
+        names = {group: sorted({row["project"] for row in rows if row["group"] == group}) for group in groups}
+        kinds_table(rows, names)
     releases = args.corpus / "github/pytorch/pytorch/releases"
     effects(releases)
     speed(releases)
