@@ -2,7 +2,7 @@ import pytest
 from conftest import NOTES
 
 from tracker.classify import Vocabulary, classify_notes
-from tracker.classify.rules import kinds
+from tracker.classify.rules import hints, kinds
 
 WORDS = Vocabulary("widget", {"nn": "widget.nn"}, "widget.Tensor")
 
@@ -16,7 +16,9 @@ def one(text, heading="Changes"):
     return change
 
 
-@pytest.mark.parametrize("rule", [*kinds.PLAIN_RULES, *kinds.RULES], ids=lambda rule: rule.reason)
+@pytest.mark.parametrize(
+    "rule", [*kinds.PLAIN_RULES, *kinds.RULES, *hints.RULES], ids=lambda rule: rule.reason
+)
 def test_each_rule_decides_its_own_example(rule):
     change = one(rule.example)
     assert (change.kind, change.confidence, change.declared) == (rule.kind, rule.confidence, False)
@@ -44,6 +46,27 @@ def test_each_rule_decides_its_own_example(rule):
         ("Changes", "Remove the size limit of `widget.f`", "other", False),
         ("Changes", "[CI] Remove `flaky_job` by @dev in #4", "other", False),
         ("Changes", "Fix deprecation warning in the loader", "fix", False),
+        ("Changes", "PR #12: Fix a crash once `widget.f` is removed", "other", False),
+        ("Changes", "(loader): rename `path` to `source`", "breaking", False),
+        ("Changes", "Python 3.9 support was dropped, see https://docs.example/tests", "breaking", False),
+        ("Changes", "The `Host` header is removed on a redirect", "other", False),
+        ("Changes", "`widget.f` can now read other values", "other", False),
+        ("Changes", "`widget.f` now supports caching, and does it by default", "breaking", False),
+        ("Changes", "`widget.f` now correctly raises on empty input", "breaking", False),
+        ("Changes", "`widget.f` now raises `ValueError` instead of crashing", "other", False),
+        ("Changes", "`widget.f` no longer ignores `size`", "other", False),
+        (
+            "Changes",
+            "Add `widget.g`, a faster solver for wide inputs, and deprecate `f`",
+            "deprecation",
+            False,
+        ),
+        ("Changes", "Add support for Python 3.14, drop support for Python 3.9", "breaking", False),
+        ("Changes", "`f` was renamed to `g`. The old name will be removed in 3.0", "deprecation", False),
+        ("Changes", "`widget.f` has been deprecated since 1.2. Now we removed it", "breaking", False),
+        ("Changes", "Passing a list will raise an error in version 3.0", "deprecation", False),
+        ("Changes", "These notes will be updated in the next few days", "other", False),
+        ("Changes", "The loaders are not deprecated", "other", False),
     ],
 )
 def test_kinds(heading, text, kind, declared):
@@ -59,6 +82,8 @@ def test_kinds(heading, text, kind, declared):
         ("`widget.f` now defaults to `lazy=True`", "silent"),
         ("`widget.f` now defaults to `safe=True`. Pickles now raise an error", "error"),
         ("Remove `widget.f`", "error"),
+        ("Masks of floats now raise an error; previously they gave wrong results", "error"),
+        ("Add a tiny model", "error"),
         ("Rework `widget.f`\n  ```\n  f(1)\n  ```\n  ```\n  f(1)  # TypeError\n  ```", "error"),
         ("CUDA 11.8 wheels are no longer published", "platform"),
         ("The minimum NumPy version is now 2.0", "platform"),
@@ -175,3 +200,15 @@ def test_a_declared_break_is_its_own_change_wherever_it_stands(notes):
     assert [(c.kind, c.effect, c.declared) for c in found if c.symbols == ("torch.foo",)] == [
         ("breaking", "silent", True)
     ]
+
+
+def test_what_only_retells_a_declared_change_stays_out_of_the_feeds():
+    changes = classify(
+        "# Breaking changes\nThis release has a few breaking changes.\n\n- `log_to` now defaults to nothing\n"
+        "# What's Changed\n* `log_to` default changed to nothing by @dev in #7\n"
+    )
+    assert [c.title for c in changes if c.notable] == ["`log_to` now defaults to nothing"]
+
+
+def test_a_lead_in_with_nothing_after_it_is_kept():
+    assert [c.notable for c in classify("# Breaking changes\nThere are some breaking changes.")] == [True]

@@ -5,6 +5,8 @@ import wheels
 from conftest import NOTES, SOURCES
 
 from tracker import Tracker, inspection
+from tracker.classify import Vocabulary, classify_notes
+from tracker.evidence import merge, rules
 from tracker.evidence.surface import operators, reader, skim
 
 INIT = "widget/__init__.py"
@@ -215,3 +217,59 @@ def test_a_bad_wheel_is_named(world, content, said):
     world.write("b.whl", content)
     error = world.cli("inspect", "a.whl", "b.whl", status=2).stderr
     assert (said in error, "b.whl" in error) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("'warn'", "True", True),
+        ("False", "'deprecated'", False),
+        ("False", "'no'", False),
+        ("[]", "()", False),
+    ],
+)
+def test_a_default_that_is_only_respelled_stays_out_of_the_feeds(tmp_path, old, new, shown):
+    (change,) = merge.alone(compare(tmp_path, f"def f(a={old}): pass", f"def f(a={new}): pass"))
+    assert change.notable is shown
+
+
+def test_the_silent_feed_has_only_the_silent_part_of_a_wheel_item(world, services):
+    for version, code in (
+        ("1.0.0", "def f(size=1): pass\ndef gone(): pass"),
+        ("2.0.0", "def f(size=2): pass"),
+    ):
+        services.upload(f"widget-{version}-py3-none-any.whl", wheels.build("widget", version, {INIT: code}))
+        services.release(f"v{version}", "- Tidy")
+    world.configure(SOURCES + "    inspect: true\n")
+    world.run()
+    (whole,), (part,) = world.feed("breaking"), world.feed("silent")
+    assert part.title == "widget 2.0.0 [silent] The default of size in widget.f changes from 1 to 2"
+    assert (part.id, "gone" in part.summary, "gone" in whole.summary) == (whole.id, False, True)
+
+
+def test_a_default_joins_notes_that_tell_of_it_in_words(tmp_path):
+    notes = "# Breaking changes\n- `widget.f` now shuffles by default\n"
+    entries = classify_notes(notes, "widget", "2.0.0", Vocabulary("widget"))
+    found = compare(tmp_path, "def f(shuffle=False, size=1): pass", "def f(shuffle=True, size=2): pass")
+    changed = merge.merge(entries, [found], [], []).changed.values()
+    assert {c.parameters: c.evidence for c in changed} == {
+        ("shuffle",): ("notes", "wheel"),
+        ("size",): ("wheel",),
+    }
+
+
+@pytest.mark.parametrize(("setting", "evidence"), [("new_rng", ("notes", "rule")), ("other_flag", ("rule",))])
+def test_a_rule_joins_notes_that_name_only_its_setting(setting, evidence):
+    entries = classify_notes(
+        "# Breaking changes\n- Enable `new_rng` by default", "widget", "2.0.0", Vocabulary()
+    )
+    rule = rules.Rule(
+        package="widget",
+        version="2.0.0",
+        title="A seed draws other numbers",
+        effect="silent",
+        advice=f"Switch `{setting}` off.",
+        source="https://widget.example/notes",
+        match=[{"symbol": "widget.seed", "when": "called"}],
+    )
+    assert [c.evidence for c in merge.merge(entries, [], [rule.change()], []).changed.values()] == [evidence]

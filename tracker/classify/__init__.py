@@ -5,7 +5,7 @@ from typing import Any
 
 from tracker.classify import effect, folding, identity, kind, subjects
 from tracker.classify.names import Vocabulary
-from tracker.classify.rules import kinds
+from tracker.classify.rules import setting
 from tracker.classify.wording import Wording, shape, title_of
 from tracker.model import Change, Kind
 from tracker.notes import entries
@@ -38,7 +38,7 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
         outcome, why = effect.decide(shapes, entry.code, entry.area)
         reason = f"{reason}; {outcome} because {why}"
     mends = entry.role == "wrong-results" or (
-        decision.kind == "fix" and kinds.WRONG_RESULTS(wording.shapes[0])
+        decision.kind == "fix" and setting.WRONG_RESULTS(wording.shapes[0])
     )
     return Change(
         **known,

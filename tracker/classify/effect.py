@@ -17,7 +17,7 @@ def moves_numbers(shapes: list[str]) -> bool:
 def _present(shapes: list[str]) -> list[str]:
     """What an entry says of the old version tells nothing of how the new one fails."""
     return [
-        form
+        form.partition("; previously")[0]
         for n, form in enumerate(shapes)
         if not n or "now" in form or "after" in form or not _ABOUT_BEFORE.search(form)
     ]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from tracker.classify.rules import kinds
-from tracker.classify.wording import Wording, shape
+from tracker.classify.rules import hints, kinds, setting
+from tracker.classify.wording import Wording, shape, statement
 from tracker.model import CONFIDENCE_RANK, Confidence, Kind
 from tracker.notes.headings import WARNING_ROLES, Role, is_marked
 
@@ -45,7 +45,7 @@ def decide(wording: Wording, module: str) -> Decision:
         if said and said.removal and said.confidence == "medium" and not _also_deprecates(wording):
             return replace(said, reason=f"{heading}, but {said.reason}")
         return Decision("deprecation", True, "high", heading)
-    for kind, marker in kinds.MARKERS:
+    for kind, marker in setting.MARKERS:
         if found := marker.search(entry.lead[:300]):
             return Decision(kind, True, "high", f'marked "{found[0].strip("*_ ")}"')
     if marked:
@@ -55,15 +55,15 @@ def decide(wording: Wording, module: str) -> Decision:
     if entry.role == "partly-breaking":
         mixed = f"{heading}, which also holds other changes"
         return replace(said, confidence="medium") if said else Decision("breaking", False, "low", mixed)
-    if kinds.SECURITY(wording.shapes[0]) and not (said and said.confidence == "medium"):
+    if setting.SECURITY(wording.shapes[0]) and not (said and said.confidence == "medium"):
         return Decision("security", False, "medium", "names a vulnerability")
     if said and (said.confidence == "medium" or not by_heading):
         return said
     if by_heading:
         return Decision(by_heading, True, "high", heading)
-    if kinds.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I):
+    if setting.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I):
         return Decision("fix", False, "medium", "worded as a fix")
-    if kinds.ADDITION(wording.shapes[0]) or re.search(r"feat", wording.tags, re.I):
+    if setting.ADDITION(wording.shapes[0]) or re.search(r"feat", wording.tags, re.I):
         return Decision("feature", False, "medium", "worded as an addition")
     return Decision("other", False, "medium", "no heading, marker or wording gives it a kind")
 
@@ -75,25 +75,27 @@ def _also_deprecates(wording: Wording) -> bool:
 
 def _infer(wording: Wording, module: str) -> Decision | None:
     """The strongest sign of a breaking change or a deprecation in the entry's own words."""
-    entry, first = wording.entry, wording.shapes[0]
-    if entry.role == "internal" or kinds.HOUSEKEEPING_TAG(wording.tags.lower().replace("refactor", "")):
+    entry, first = wording.entry, statement(wording.shapes[0])
+    if entry.role == "internal" or setting.HOUSEKEEPING_TAG(wording.tags.lower().replace("refactor", "")):
         return None
     listing = wording.is_listing
     # The rest of a fix or an addition explains it, and may well say "no longer" or "removed".
-    benign = not listing and bool(kinds.FIX(first) or kinds.ADDITION(first) or "fix" in wording.tags.lower())
+    benign = not listing and (setting.FIX(first) or setting.ADDITION(first) or "fix" in wording.tags.lower())
     signs: list[tuple[int, str, kinds.KindRule]] = []
     for index, (sentence, form) in enumerate(zip(wording.sentences, wording.shapes, strict=True)):
         clauses = re.split(r"; (?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", sentence) if listing else [sentence]
         for clause in clauses:
             rule = _match(shape(clause) if listing else form, plain_only=benign)
-            if rule and (rule.confidence == "medium" or index == 0 or not benign):
+            if rule and (rule.confidence == "medium" or index == 0 or not (benign or setting.GAIN(first))):
                 signs.append((index, clause, rule))
     if not signs:
         return None
+    if not listing and any(r.kind == "deprecation" and r.confidence == "medium" for _, _, r in signs):
+        signs = [sign for sign in signs if not sign[2].softens]
     index, clause, rule = min(signs, key=lambda s: (CONFIDENCE_RANK[s[2].confidence], s[0]))
     confidence = rule.confidence if _is_telling(wording, index, clause, rule, module) else "low"
     # "This is a breaking change" is about what came before it.
-    apart = (listing or index > 0) and not kinds.REFERS_BACK(shape(clause))
+    apart = (listing or index > 0) and not setting.REFERS_BACK(shape(clause))
     focus = tuple(
         c for _, c, other in signs if other.kind == rule.kind and other.confidence == rule.confidence
     )
@@ -103,15 +105,16 @@ def _infer(wording: Wording, module: str) -> Decision | None:
 def _match(form: str, plain_only: bool) -> kinds.KindRule | None:
     if not _WORTH_A_LOOK.search(form):
         return None
-    warns = form.startswith("add") and "deprecat" in form[:40]
-    for rule in kinds.PLAIN_RULES if plain_only and not warns else _ALL_RULES:
-        if found := rule.cue.pattern.search(form):
+    said = statement(form)
+    plain_only = (plain_only or setting.GAIN(said)) and not setting.GIVES_AND_TAKES(said)
+    for rule in kinds.PLAIN_RULES if plain_only else _ALL_RULES:
+        if (found := rule.cue.pattern.search(said)) and not (rule.unless and rule.unless(said)):
             # Only the words up to the rule's own count: advice after them may mention tests or docs.
-            subject = form[: found.end() + 25]
+            subject = form[: len(form) - len(said) + found.end() + 25]
             if (
-                kinds.RELIEF(subject)
-                or kinds.ELSEWHERE(form)
-                or (kinds.HOUSEKEEPING(subject) and not _names_api(subject))
+                setting.RELIEF(subject)
+                or setting.ELSEWHERE(form)
+                or (setting.HOUSEKEEPING(subject) and not _names_api(subject))
             ):
                 continue
             return rule
@@ -124,7 +127,7 @@ def _names_api(form: str) -> bool:
         r"§ (?:arg|param|kwarg|keyword|option|flag|method|function|class|module|propert|attribute|hook)"
         r"|^§|module §"
     )
-    return (re.search(api, form) is not None or kinds.ADDRESSED(form)) and not re.search(
+    return (re.search(api, form) is not None or setting.ADDRESSED(form)) and not re.search(
         r"\b(?:tests?|docs?|ci|examples?)\b", form
     )
 
@@ -132,20 +135,20 @@ def _names_api(form: str) -> bool:
 def _is_telling(wording: Wording, index: int, clause: str, rule: kinds.KindRule, module: str) -> bool:
     """Whether a match is firm enough for the feeds."""
     form = shape(clause)
-    if ("¤" in form and "§" not in form) or kinds.HOUSEKEEPING(form[:60]):
+    if ("¤" in form and "§" not in form) or setting.HOUSEKEEPING(form[:60]):
         return False
     entry = wording.entry
-    terse = len(entry.refs) > 2 or (entry.refs and len(wording.sentences) == 1 and kinds.IMPERATIVE(form))
+    terse = len(entry.refs) > 2 or (entry.refs and len(wording.sentences) == 1 and setting.IMPERATIVE(form))
     # A pull request's title is written for other maintainers, and is mostly about internals.
     if (entry.commit_line or terse) and entry.role not in WARNING_ROLES:
         public = re.search(rf"(?<![\w-])--\w|`{re.escape(module)}\.[a-zA-Z]", clause) is not None
-        return public or kinds.FOR_USERS(form)
+        return public or setting.FOR_USERS(form)
     if wording.entry.role in ("feature", "fix") and index > 0:
         return rule in kinds.PLAIN_RULES or rule.kind == "deprecation"
     return True
 
 
-_ALL_RULES = [*kinds.PLAIN_RULES, *kinds.RULES]
+_ALL_RULES = [*kinds.PLAIN_RULES, *kinds.RULES, *hints.RULES]
 # Most lines hold none of the words that any rule needs.
 _WORTH_A_LOOK = re.compile(
     r"remov|delet|drop|retir|rid of|deprecat|will|longer|more\b|now|previous|formerly|old|origin|prior"
@@ -154,5 +157,6 @@ _WORTH_A_LOOK = re.compile(
     r"|requir|stop|end|differ|other|switch|favou?r|instead|->|→|merg|split|reloc|must|cannot|signature"
     r"|return|ma[dk]e"
     r"|disallow|forbid|reject|enforce|restrict|raise|throw|last|final|oldest|supersed|discontin|sunset"
-    r"|unsupported"
+    r"|unsupported|going away|discourag|obsolete|eol|bump|updat|upgrad|rais|increas|same|identical"
+    r"|extract|refactor|redesign|reorgani|use §|=>|prohibit|allowed|warning"
 )

@@ -23,18 +23,30 @@ _NAME = re.compile(
     r"`([^`]+)`|(?<![\w./-])(--[a-z][\w-]+|[A-Za-z_]\w+(?:\.[A-Za-z_]\w+)+|\w*[a-z\d]_\w+|[A-Z]+_[A-Z_\d]+"
     r"|(?:[A-Z][a-z\d]+){2,}|\w+(?=\(\)))"
 )
+_LABEL = re.compile(
+    r"(?:(?:(?:pr|issue|gh)[ -]?#?\d+|#\d+)[ :,-]+|\([^()]{1,25}\):? "
+    r"|(?![^:]*(?:deprecat|remov|renam|default|break|\bmin|\b(?:fix"
+    r"|add)))[\w/&.-]+(?: [\w/&.-]+){0,2}: ){1,3}(?=\S)"
+)
 _PRODUCT = re.compile(r"PyTorch|TensorFlow|NumPy|SciPy|GitHub|TensorBoard|ManyLinux|x86_64|sm_\d+|CXX11_ABI")
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+\w*|(?<=[a-z])\d\.\d+")
 
 
 def shape(sentence: str) -> str:
     """Lower case, with names and versions replaced by signs. `rules` lists them."""
+    if "://" in sentence:
+        sentence = re.sub(r"https?://[^\s`)]+", "link", sentence)
     return _VERSION.sub("#", _NAME.sub(_sign, sentence).lower().replace("’", "'")).lstrip(" -–—:,.!|>")
+
+
+def statement(form: str) -> str:
+    """A shape from its first real word: without "PR 12 -", "(linux)" or "registry:"."""
+    return form[found.end() :] if (found := _LABEL.match(form)) else form
 
 
 def _sign(found: re.Match[str]) -> str:
     name = found[1] or found[2]
-    if name in ("FutureWarning", "DeprecationWarning"):
+    if name.endswith(("FutureWarning", "DeprecationWarning")):
         return "deprecation warning"
     if re.match(r"\w*(?:Error|Exception)\b", name):
         return "an_error"

@@ -36,6 +36,8 @@ _MEANINGS: dict[What, _Meaning] = {
     "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
     "run-error": _Meaning("error", "behaviour", "{name} raises {new} on some input that used to work"),
 }
+# Other ways to write one default.
+_SPELLINGS = {"[]": "()", "'no'": "False", "'off'": "False"}
 
 
 def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
@@ -59,7 +61,9 @@ def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
 def is_plain_default(fact: Fact) -> bool:
     """None or a constant's name usually stands for the real default, which has moved into the function."""
     literal = r"True|False|-?\d[\d.e_-]*|'[^']*'|[(\[][\d., -]*[)\]]"
-    return all(re.fullmatch(literal, text or "") for text in (fact.old, fact.new))
+    old, new = (_SPELLINGS.get(text or "", text or "") for text in (fact.old, fact.new))
+    # 'deprecated' stands for "not given" while a parameter is retired.
+    return new not in (old, "'deprecated'") and all(re.fullmatch(literal, text) for text in (old, new))
 
 
 def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) -> Change:

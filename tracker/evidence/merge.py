@@ -11,6 +11,7 @@ from typing import Any, get_args
 from tracker import versions
 from tracker.evidence import facts
 from tracker.model import CONFIDENCE_RANK, Change, Comparison, Evidence, Fact, Release
+from tracker.notes import markup
 from tracker.text import unique
 
 _NUMERIC = ("gradient", "result")
@@ -19,6 +20,11 @@ _MOST_MEASUREMENTS = 16
 
 def _tail(symbol: str) -> str:
     return symbol.rpartition(".")[2]
+
+
+def _quoted(text: str) -> list[str]:
+    """The first word of each code span."""
+    return [word for span in markup.code_spans(text) for word in re.findall(r"^\w+", span)]
 
 
 def _is_written(change: Change) -> bool:
@@ -48,6 +54,7 @@ class Merger:
         # People write names loosely, so what they wrote is also found by the last part of a name.
         if _is_written(change):
             words |= {
+                *_quoted(change.title),
                 *map(_tail, change.symbols),
                 *change.parameters,
                 *(f"#{ref}" for ref in change.refs[:8]),
@@ -88,6 +95,7 @@ class Merger:
             *witness.parameters,
             *(f"#{ref}" for ref in witness.refs),
         ]
+        words += _quoted(witness.body) if _is_written(witness) else []
         words += ["platform"] if witness.effect == "platform" else []
         candidates = (
             self._all[id_] for id_ in unique(id_ for word in words for id_ in self._by_word.get(word, ()))
@@ -160,6 +168,8 @@ def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
     if host.kind != witness.kind:
         return 0
     named, shared = _same_name(host, witness), set(host.parameters) & set(witness.parameters)
+    if not (named and shared) and _is_retold(host, witness, named):
+        return 1
     if witness.aspect in _NUMERIC:
         return int(
             named and host.effect == "silent" and (host.aspect == witness.aspect or host.aspect == "result")
@@ -184,6 +194,17 @@ def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
         and bool(re.search(r"(?i)remov|renam|delet|deprecat", host.title))
         and not host.parameters
     ) or int(witness.aspect == host.aspect == "behaviour")
+
+
+def _is_retold(host: Change, witness: Change, named: bool) -> bool:
+    """Whether notes tell of the same silent change, in words from which we drew no symbol or parameter."""
+    if "notes" not in host.evidence or not host.effect == witness.effect == "silent":
+        return False
+    if named and witness.aspect == "default" and "default" in host.title.lower():
+        return any(re.search(rf"\b{re.escape(name)}s?\b", host.title) for name in witness.parameters)
+    settings = {word for word in _quoted(witness.body) if "_" in word} - set(map(_tail, witness.symbols))
+    told = set(_quoted(host.title)) & {*settings, *witness.parameters}
+    return _is_written(witness) and not host.symbols and bool(told)
 
 
 def _names_platform(host: Change, fact: Fact) -> bool:

@@ -1,6 +1,6 @@
 """The items of the feeds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -27,11 +27,14 @@ class Items:
     _made: dict[tuple[str, str], list[Item]] = field(default_factory=dict)
 
     def of(self, feed: str, catalog: Catalog) -> list[Item]:
-        if feed == "silent":
-            return [item for item in self.of("breaking", catalog) if "silent" in item.tags]
         if (feed, catalog.name) not in self._made:
-            make = {"releases": self._releases, "breaking": self._breaking, "security": self._security}[feed]
-            self._made[feed, catalog.name] = list(make(catalog))
+            make: dict[str, Callable[[Catalog], Iterator[Item]]] = {
+                "releases": self._releases,
+                "breaking": self._breaking,
+                "silent": self._silent,
+                "security": self._security,
+            }
+            self._made[feed, catalog.name] = list(make[feed](catalog))
         return self._made[feed, catalog.name]
 
     def item(
@@ -79,21 +82,37 @@ class Items:
                     yield self.change(catalog, change, date)
             found = [change for change in catalog.unnoted(release.version) if change.kind == "breaking"]
             if found and release.date:
-                undocumented = all(change.undocumented for change in found)
-                counted = plural(len(found), "undocumented change" if undocumented else "change")
                 silent = sum(change.group == "silent" for change in found)
-                yield self.item(
-                    [f"unnoted:{release.package}:{slug(release.version)}"],
-                    release.date,
-                    f"{release.package} {release.version}: {counted} found in the wheels"
-                    + (f", {silent} silent" if silent else ""),
-                    f"{self.links.page(release)}#unnoted",
-                    [release.package, "breaking", *(change.group for change in found)],
-                    "unnoted",
-                    release=release,
-                    changes=found,
-                    undocumented=undocumented,
+                title = _found_in_wheels(found) + (f", {silent} silent" if silent else "")
+                yield self._unnoted(
+                    release, release.date, found, f"{release.package} {release.version}: {title}"
                 )
+
+    def _silent(self, catalog: Catalog) -> Iterator[Item]:
+        """The items of `breaking` that are silent. A release's wheel item is cut down to its silent part."""
+        told = (item for item in self.of("breaking", catalog) if "silent" in item.tags)
+        bundles = {}
+        for release in catalog.releases:
+            found = [change for change in catalog.unnoted(release.version) if change.group == "silent"]
+            if found and release.date:
+                title = f"{release.package} {release.version} [silent] {found[0].title}"
+                title += f", and {len(found) - 1:,} more found in the wheels" if found[1:] else ""
+                item = self._unnoted(release, release.date, found, title)
+                bundles[item.guid] = item
+        return (bundles.get(item.guid, item) for item in told)
+
+    def _unnoted(self, release: Release, date: datetime, found: list[Change], title: str) -> Item:
+        return self.item(
+            [f"unnoted:{release.package}:{slug(release.version)}"],
+            date,
+            title,
+            f"{self.links.page(release)}#unnoted",
+            [release.package, "breaking", *(change.group for change in found)],
+            "unnoted",
+            release=release,
+            changes=found,
+            undocumented=all(change.undocumented for change in found),
+        )
 
     def change(self, catalog: Catalog, change: Change, date: datetime, places: Sequence[str] = ()) -> Item:
         title = f"{change.package} {change.version} [{change.group}] {change.title}"
@@ -117,6 +136,11 @@ class Items:
             advisory=advisory,
             fix=flaws.fixed_in(advisory),
         )
+
+
+def _found_in_wheels(found: list[Change]) -> str:
+    undocumented = all(change.undocumented for change in found)
+    return f"{plural(len(found), 'undocumented change' if undocumented else 'change')} found in the wheels"
 
 
 def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:

@@ -30,7 +30,8 @@ STOPS = Cue(
     r"\b(?:raises?|raising|raised|throws?|thrown|errors?(?: out)?|an_error|fails?|failures?|rejects?"
     r"|rejected)\b",
     r"\bno longer (?:be )?(?:compile|support|accept|allow|availab|export|expos|exist|access|public"
-    r"|takes?\b|work|possible)",
+    r"|takes?\b|work|possible|import|ha(?:s|ve) an? §|receives? an? §)",
+    r"\bnow an? abstract\b",
     r"\bcan(?:not| no longer)\b|\b(?:keyword|positional).only\b",
     r"\bmust (?:now|be|accept|pass|provide|implement)\b",
     r"\b(?:now|is|are) (?:required|requires?|private|invisible|mandatory)\b",
@@ -57,7 +58,8 @@ TAKES_AWAY = Cue(
 )
 ABOUT_PLATFORM = Cue(
     rf"{PLATFORM}|{REQUIREMENT}|\bdependenc(?:y|ies)\b",
-    r"\b(?:build|compiler|linker) flags?\b|\bslows? (?:the )?build\b",
+    r"\b(?:build|compiler|linker) flags?\b|\bbuild (?:cli|scripts?)\b|\brequirements? to\b"
+    r"|\bslows? (?:the )?build\b",
     r"\b(?:py)?torch # (?:upgrade|update)",
     r"\b(?:upgrad|updat|bump)\w* (?:to )?(?:py)?torch\b|\bsupport for (?:\S+ ){1,2}#",
 )
@@ -65,7 +67,7 @@ PLATFORM_AREA = Cue(
     r"\b(?:releng|release engineering|build|packaging|binaries|installation|dependenc\w+|requirements)\b"
 )
 ADJUSTS = Cue(
-    r"^(?:fix|add|support|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
+    r"^(?:fix|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
     r"|do not|always)"
 )
 

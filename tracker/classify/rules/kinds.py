@@ -1,9 +1,20 @@
 """What makes an entry a breaking change or a deprecation."""
 
-import re
 from dataclasses import dataclass
 
-from tracker.classify.rules.terms import API, BEEN, GONE, PLATFORM, REMOVE, REQUIREMENT, RESULTS, Cue
+from tracker.classify.rules.setting import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS
+from tracker.classify.rules.terms import (
+    API,
+    BEEN,
+    GONE,
+    LATER,
+    PLATFORM,
+    REMOVE,
+    REQUIREMENT,
+    RESULTS,
+    WILL_BREAK,
+    Cue,
+)
 from tracker.model import Confidence, Kind
 
 
@@ -15,76 +26,11 @@ class KindRule:
     example: str
     cue: Cue
     removal: bool = False
+    # Wording that holds the cue and means something else.
+    unless: Cue | None = None
+    # Whether the change is only a deprecation if the entry also tells of one, as when an old name stays.
+    softens: bool = False
 
-
-# Markers, which maintainers put on an entry to declare its kind. They are read from the entry as written.
-
-MARKERS: list[tuple[Kind, re.Pattern[str]]] = [
-    (
-        "breaking",
-        re.compile(
-            r"🚨|🔴|💥|:rotating_light:|:boom:|(?<!NON-)\bBREAKING\b|^\W*\w+(?:\([\w ,/-]{1,30}\))?!:"
-            r"|(?i:[\[(]\W{0,3}(?:bc[- ]?)?breaking(?: changes?)?\W{0,3}[\])]|\[bc\]"
-            r"|^\W*(?:bc[- ]|api )?(?:breaking(?: changes?)?"
-            r"|backwards?[- ]incompatible(?: change)?)\W{0,3}(?::| - ))"
-        ),
-    ),
-    ("deprecation", re.compile(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I)),
-    ("security", re.compile(r"\[security\]|^\W*security\W{0,3}:", re.I)),
-]
-
-# Work that users cannot meet, whatever verb it uses.
-HOUSEKEEPING = Cue(
-    r"\b(?:tests?|testing|unit ?tests?|ci|cd|docs?|docstrings?|documentation|readme|typos?|comments?"
-    r"|lint\w*|examples?|tutorials?|notebooks?|benchmarks?|workflows?|pre-commit|codeowners|todos?"
-    r"|type (?:hints?|annotations?)|(?:unused|dead|duplicated?|redundant|unnecessary|unneeded|useless"
-    r"|stale|stray|extra|spurious|leftover|superfluous|incorrect|erroneous|dangling|double|unreachable"
-    r"|needless|debug|excess\w*|noisy|misleading)|workarounds?|hacks?|mypy|internal(?:ly)?|overheads?"
-    r"|syncs?|synchronizations?|graph breaks?|whitespace|prints?|log (?:spam|messages?|lines?)|copies)\b"
-)
-ELSEWHERE = Cue(
-    r"\b(?:in|from|to|for) (?:the |our )?(?:\S+ )?(?:docs?|documentation|docstrings?|readme|tests?|ci"
-    r"|examples?|tutorials?|description)\W*$",
-    rf"^(?:{REMOVE}|replace|move)\b.*\bto (?:avoid|fix|prevent|reduce|speed|improve)\b",
-    r"\b(?:notes?|messages?) (?:about|on)\b",
-    r"\b(?:re-?added|restored|reinstated)\b(?<!be restored)",
-)
-HOUSEKEEPING_TAG = Cue(
-    r"\b(?:ci|docs?|tests?|testing|chore|style|lint|benchmarks?|examples?|typing|refactor|be)\b"
-)
-# Taking away a limit gives users more, not less.
-RELIEF = Cue(
-    rf"\b{REMOVE} (?:\S+ ){{0,5}}(?:limit(?:ation)?s?|restrictions?|constraints?|need (?:to|for)"
-    r"|requirement|warnings?|assert(?:ion)?s?|checks?|pins?|upper bound|caps?|usages?|uses? of|calls? to"
-    r"|references?|mentions?|reliance)\b",
-    r"\bno longer (?:\w+ly )?(?:crash|fail|hang|leak|error|segfault|deadlock|raise|throw|break|warn|need"
-    r"|requir|caus|trigger|graph.break|experimental|necessary|corrupt|overflow|lose|miss|recompil)",
-    r"\bnon.breaking\b",
-    r"\b(?:not?|without|avoids?|avoiding) (?:a |any )?(?:bc.)?breaking|\bun-?deprecat",
-)
-# A full sentence about a name is addressed to users, unlike "Remove unused `x`".
-ADDRESSED = Cue(
-    rf"[§¤]\W*(?:\w+ ){{0,3}}{BEEN} (?:{GONE}|deprecated|renamed)",
-    rf"\bapis? (?:in § )?{BEEN} (?:{GONE}|deprecated)",
-)
-FIX = Cue(
-    r"^(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|resolve[sd]?|correct(?:s|ed)?|prevent(?:s|ed)?|avoid(?:s|ed)?"
-    r"|revert\w*)\b"
-)
-ADDITION = Cue(
-    r"^(?:add(?:s|ed|ing)?|introduce[sd]?|implement(?:s|ed)?"
-    r"|support(?:s|ed)?(?! (?:for|of) .*\b(?:been|is|was|will) (?!added|now avail))|new|allow(?:s|ed)?"
-    r"|expose[sd]?|feat)\b"
-)
-SECURITY = Cue(
-    r"\bcve-\d|\bghsa-|vulnerabilit|security (?:fix|issue|flaw|patch)", r"(?:arbitrary|remote) code execution"
-)
-WRONG_RESULTS = Cue(
-    r"\bsilent(?:ly)? (?:\S+ ){0,2}(?:incorrect|wrong|correctness|corrupt)",
-    r"\bdata corruption\b",
-    r"\b(?:incorrect|wrong|inaccurate|garbage|corrupted) (?:\S+ ){0,2}"
-    rf"(?:{RESULTS}|solutions?|grads?|answers?)",
-)
 
 # Statements so plain that they count even inside a fix or an addition.
 PLAIN_RULES = [
@@ -104,7 +50,22 @@ PLAIN_RULES = [
             r"\bwill (?:become an error|change to|(?:drop|remove) support|stop (?:working|supporting))",
             r"\bin (?:a|the) (?:future|next) (?:\w+ )?(?:release|version)\b~\bwill\b",
             r"\bwill\b~\bin (?:a|the) future (?:\w+ )?(?:release|version)",
+            r"\b(?:is|are) going away\b|\bsubject to removal\b|\b(?:likely|plans?"
+            r"|intends?) to (?:remove|drop)\b",
         ),
+        unless=Cue(r"^(?:removed|dropped|deleted)\b|\bsupposed to\b|\bwill be fixed\b"),
+    ),
+    KindRule(
+        "deprecation",
+        "medium",
+        "announces a change to come",
+        "`fit` will default to `lazy=True` in version 3.0",
+        Cue(
+            rf"\b{WILL_BREAK}[^;,]{{0,70}}?\b{LATER}",
+            rf"^{LATER}~\b{WILL_BREAK}",
+            r"\bwill (?:be|become) the (?:new )?default\b",
+        ),
+        unless=Cue(r"\bwill now\b|\bnow\b[^,;]*\bwill\b"),
     ),
     KindRule(
         "breaking",
@@ -114,7 +75,8 @@ PLAIN_RULES = [
         Cue(
             r"\b(?:is|are|as) (?:an? |also an? )?(?:\w+ ){0,2}(?:bc.|compatibility.)?breaking\b",
             r"\bbreaks? (?:backwards?.)?compatibility|\bbackwards?.incompatible",
-            r"\bnot backwards?.compatible",
+            r"\bnot backwards?.compatible|\b(?:may|might|could|will|can) break (?:\w+ ){0,2}(?:code"
+            r"|scripts|users)",
         ),
     ),
     KindRule(
@@ -134,13 +96,16 @@ PLAIN_RULES = [
         "says that results differ from before",
         "`draw` now gives other values for the same seed",
         Cue(
-            rf"\b(?:now|may|might|will|can)\b~\b(?:different|other|differing) (?:\w+ ){{0,2}}{RESULTS}",
+            rf"\b(?:now|may|might|will|can)\b~(?<!and )(?<!like )\b(?:different|other"
+            rf"|differing) (?:\w+ ){{0,2}}{RESULTS}",
+            rf"\b(?:no longer|not)\b~\b(?:same|identical) {RESULTS}\W*(?:$|as (?:before|prev|in #|earlier))",
             rf"\b{RESULTS}~\b(?:will|may|might|can|now) (?:now |\w+ly )?"
             r"(?:differ|change|be (?:\w+ly )?different)\b",
             r"\b(?:(?:sub)?gradients?|numerics) now (?!support|work|flow)\w+",
             rf"\bchanges (?:the )?(?:numerical )?{RESULTS}\b",
             r"\bexpect (?:\w+ )?numerical differences",
         ),
+        unless=Cue(r"\bcan now (?:read|load|use|take|accept|handle|pass)"),
     ),
 ]
 
@@ -155,8 +120,14 @@ RULES = [
             rf"^deprecated ~\b{GONE}\W*$",
             rf"\b(?:has been|have been|was|were) {GONE}\b~\b(?:after|following)\b~\bdeprecat",
             rf"^{REMOVE}\b~\b(?:deprecated (?:in|since)|previously)",
+            rf"\b(?:previously|long|already) (?:been )?deprecated\b~\b(?:now|finally) (?:\w+ly )?{GONE}",
+            rf"\b(?:is|are) now (?:fully|completely) {GONE}|^now we (?:have )?{GONE}",
+            rf"^{REMOVE}\b.*\b(?:which|that|as (?:it|they)) {BEEN} deprecated\b",
             r"\b(?:finish|finali[sz]e|complete|expire)\w* (?:the )?deprecation",
             r"\bdeprecation~\b(?:expired|finali[sz]ed)|\(deprecated (?:since|in) #\)",
+        ),
+        unless=Cue(
+            rf"\b(?:will|to) be {GONE}\b(?!.* notice)|\bdeprecated (?:\w+ )?(?:calls|usages?|uses?)\b"
         ),
         removal=True,
     ),
@@ -167,13 +138,33 @@ RULES = [
         "`fit` is deprecated",
         Cue(
             r"(?:^|\b(?:and|we|also|now|hard|soft)[ -]|[:,] )deprecat(?:e|es|ing)\b",
-            r"^(?:soft.|hard.)?deprecated\b",
+            r"^(?:soft.|hard.|\w+ly )?deprecated\b|^§ deprecates? ",
             rf"\b(?:{BEEN}|being|be|as|now|we|we have|we've|and) (?:\w+ |soft-)?deprecated\b",
-            r"\bdeprecated in favou?r\b|(?:§|¤|\w) deprecated\W*(?:$|,|use\b)",
+            r"\bdeprecated in favou?r\b|(?:§|¤|\w) deprecated(?:\W*$|\W*(?:[,;(-]|use\b)| (?:since|and"
+            r"|as of)\b)",
+            r"\b(?:it's|considered an?) deprecated\b|^(?:start|begin)\w* (?:the |a )?deprecat",
             r"^(?:\S+ ){0,4}deprecation of\b|[\w§] deprecation(?:\W*$|\W+in favou?r)",
             r"\b(?:add\w*|emits?|raises?|issues?|gives?|shows?|triggers?|throws?) "
-            r"(?:\S+ ){0,2}deprecation (?:warning|notice|message)",
+            r"(?:\S+ ){0,2}deprecat(?:ion|ed) (?:warning|notice|message)",
+            rf"\bdeprecation warnings? (?:{BEEN}|will be) (?:issued|raised|emitted|shown|printed|added)",
+            r"\b(?:results? in|yields?) an? deprecation warning|\bdecided to deprecate\b",
         ),
+        unless=Cue(
+            r"\b(?:not|no longer|never) (?:\w+ ){0,3}deprecat|\bthe now deprecated\b",
+            r"\bdeprecated by\b|\b(?:ha(?:s|ve) been deprecated since|had (?:\w+ )?been deprecated)\b",
+            rf"\b{BEEN} {GONE}\b.*\b(?:their|its) deprecation",
+        ),
+    ),
+    KindRule(
+        "deprecation",
+        "medium",
+        "advises against something that still works",
+        "`fit` is superseded by `train`",
+        Cue(
+            r"\b(?:is|are) (?:now )?(?:superseded|discouraged|obsolete|considered legacy)\b",
+            r"\bshould no longer be used\b|\b(?:is|are) no longer recommended\b",
+        ),
+        unless=Cue(rf"\b{GONE}\b|\bwhich\b"),
     ),
     KindRule(
         "breaking",
@@ -187,6 +178,10 @@ RULES = [
             rf"\b{REMOVE} \S+ # support",
             rf"{PLATFORM}~\b(?:{GONE}|no longer (?:supported|published|built|provided|available))\b",
             rf"\bno longer (?:supports?|ships?|publish\w*|provides?|builds?)\b~{PLATFORM}",
+            rf"^support for ~{PLATFORM}~\b(?:end.of.life|eol)\b",
+        ),
+        unless=Cue(
+            r"\b(?:removes|removing|(?:may|the) remove)\w*\b(?! support)|\b(?:backports?|classifiers?)\b"
         ),
         removal=True,
     ),
@@ -199,6 +194,7 @@ RULES = [
             rf"^(?=.*(?:{REQUIREMENT}))(?=.*\b(?:now (?:\w+ )?(?:requires?|required|needs?)"
             r"|min(?:imum|imal)?|oldest)\b)(?!.*\b(?:lower|relax|loosen|reduc))",
             r"^require[sd]? (?:\S+ ){1,2}(?:>= ?)?#",
+            r"^(?:bump|upgrad|updat|rais|increas|chang)\w* (?:\S+ ){1,3}requirements? to\b",
         ),
     ),
     KindRule(
@@ -214,8 +210,12 @@ RULES = [
             rf"\b{REMOVE} (?:(?!to )\S+ ){{0,4}}support\b",
             r"\b(?:is|are) now (?:marked (?:as )?)?(?:private|protected|unsupported|an error|invalid"
             r"|forbidden)",
-            r"\b(?:can|may) no longer\b",
+            r"\b(?:can|may) no.longer\b|\b(?:can't|cannot|can not) be\b~\bany ?more\b",
+            r"\b(?:is|are) now (?:an? (?:private|protected|\w+ error)|blocked|prohibited)\b",
+            r"\bno longer (?:ha(?:s|ve)|receives?|pass(?:es)?|inherits?|bundles?|being available)\b",
+            r"\b(?:not|n't) (?:take|inherit|have|export|expose)\b~\bany ?more\b",
         ),
+        unless=Cue(r"\bso (?:that )?\w+\b.*\bno longer\b|\bwhen\b[^,]*\bno longer\b"),
         removal=True,
     ),
     KindRule(
@@ -228,6 +228,7 @@ RULES = [
             rf"(?:^|\b(?:we|we have|we've|and) |: ){REMOVE} (?:\S+ ){{0,4}}\W?{API}",
             rf"{API} (?:\w+ )?{GONE}\b",
         ),
+        unless=AT_RUN_TIME,
         removal=True,
     ),
     KindRule(
@@ -243,7 +244,11 @@ RULES = [
             r"|now (?:is|uses))\b",
             r"\bnow (?:\S+ ){0,2}defaults? to\b|\b(?:now|becomes?) the default\b",
             r"\b(?:now|no longer)\b~\bby default\b|\bby default\b~\b(?:now|no longer)\b",
-            r"\bnew default\b|\bno longer defaults?\b",
+            r"\bnew default\b|\bno longer defaults?\b|\b(?:will now|is now) default\b",
+        ),
+        unless=Cue(
+            r"\b(?:correctly|properly|now optional)\b|\b(?:to|also) set (?:the|a) default\b",
+            r"\b(?:was|were|values) (?:always )?set\b",
         ),
     ),
     KindRule(
@@ -251,11 +256,16 @@ RULES = [
         "medium",
         "renames or moves a name",
         "`fit` was renamed to `train`",
-        Cue(
+        softens=True,
+        cue=Cue(
             rf"^(?:renam(?:e|es|ed|ing))\b~{API}|{API}~\b(?:{BEEN} )?renamed\b",
             rf"{API}~\b(?:{BEEN}|has|have) moved (?:to|from|into|under)\b",
             rf"§~\b{BEEN} (?:replaced|superseded) (?:by|with)\b",
-            r"\b(?:is|are) now (?:called|named)\b",
+            r"\b(?:is|are) now (?:called|named|(?:found|located) in)\b|§ (?:is|are) now in §",
+            r"^(?:the )?§ (?:\w+ )?moved (?:to|from|into)\b|^renam\w+ \S+ (?:\w+ ){0,3}(?:to|as|->) \S",
+        ),
+        unless=Cue(
+            r"\b(?:a|the) renamed\b|\b(?:calls?|references?) to\b|\bvariables?\b(?<!environment variable)"
         ),
     ),
     KindRule(
@@ -267,9 +277,11 @@ RULES = [
             r"\bnow (?:\w+ly )?(?:raises?|throws?|errors?|fails?|rejects?)\b"
             r"(?! (?:an? )?(?:\w+ )?warning| (?:an? )?(?:more|better|clear|help|inform))",
             r"\b(?:an_error|error|exception) (?:is|will be) now (?:\w+ly )?(?:raised|thrown)",
-            r"\bnow (?:results? in|leads? to|causes?) an? \w*error",
-            r"\b(?:is|are) now (?:rejected|disallowed)",
+            r"\bnow (?:results? in|leads? to|causes?) an? \w*(?:error|exception)|\bnow (?:can|may) raise err",
+            r"\b(?:is|are) now (?:rejected|disallowed)|\bnow (?:\w+ly )?(?:disallows|forbids)\b",
+            r"\bwarning to (?:raising )?an error\b",
         ),
+        unless=STILL_FAILS,
     ),
     KindRule(
         "breaking",
@@ -281,7 +293,9 @@ RULES = [
             r"\b(?:now|become|made)\b~\b(?:keyword|positional).only",
             r"\bnow (?:requires?|expects?)\b|\bmust now\b|\b(?:you|users|callers) should now\b",
             r"\bno (?:more|longer) optional\b|^mark\w*\b~\bas (?:required|private|protected)\b",
-            r"\bnow (?:must|needs? to|ha(?:s|ve) to)\b",
+            r"\bnow (?:you )?(?:must|needs? to|ha(?:s|ve) to)\b|\b(?:must|ha(?:s|ve) to) be\b~\bnow\W*$",
+            r"(?<!n't )(?<!not )\bneeds? to be (?:updated|changed|adapted|rewritten|migrated)\b",
+            r"\bchanged (?:their |its )?(?:position|order)\b|\bnow an? abstract\b",
             r"\bnow only (?:accepts?|supports?|takes?|works?|allows?)\b",
             r"\bnow (?:accepts?|supports?|takes?) only\b",
             r"^ma[dk]e\b~\b(?:keyword.only|positional.only|required|mandatory|private)\b",
@@ -290,6 +304,7 @@ RULES = [
             r"\b(?:signatures?|return (?:type|value)s?)\b~\bchanged\b",
             r"\b(?:is|are) (?:now )?incompatible with\b|\bcannot be loaded\b",
         ),
+        unless=Cue(r"\bnew (?:\S+ )?keyword.only\b|(?<!must )\bnow accepts? an?\b~\bkeyword.only"),
     ),
     KindRule(
         "breaking",
@@ -304,99 +319,6 @@ RULES = [
             r"\b(?:chang\w+) (?:the )?(?:behaviou?r|semantics)\b",
             r"\b(?:behaviou?r|semantics)\b~\b(?:has|have|was|were)(?: been)? changed\b",
         ),
-    ),
-    # Weaker signs. They stay out of the feeds.
-    KindRule(
-        "breaking",
-        "low",
-        "removes something",
-        "Remove the old sampler",
-        Cue(
-            rf"(?:^|\bwe (?:have )?|: ){REMOVE}\b|\b{BEEN} {GONE}\b",
-            rf"\w {GONE}\W*(?:$|\bfrom\b|\bin favou?r\b)",
-        ),
-        removal=True,
-    ),
-    KindRule(
-        "breaking",
-        "low",
-        "renames, moves or replaces something",
-        "Move `fit` to the trainer",
-        Cue(
-            r"^renam",
-            rf"\b{BEEN} (?:renamed|moved|replaced|merged|split|relocated|consolidated|disabled"
-            r"|made private)\b",
-            r"^(?:mov|replac|relocat|merg)(?:e|es|ed) (?:\S+ ){0,3}§|§ ?(?:->|→) ?§",
-            r"\bin favou?r of\b|\buse § instead\b(?! of)",
-            r"^(?:please|users|you)\b~\b(?:use|migrate|switch|update|upgrade)\b",
-            rf"\b(?:by|and|also) {REMOVE} (?:the )?§",
-        ),
-        removal=True,
-    ),
-    KindRule(
-        "breaking",
-        "low",
-        'says "no longer"',
-        "Logs are no longer flattened",
-        Cue(r"\bno longer\b|\b(?:not|n't)\b~\bany ?more\b"),
-    ),
-    KindRule(
-        "breaking",
-        "low",
-        "may change a default",
-        "Enable fusion by default",
-        Cue(
-            r"^(?:enabl|disabl|turn|use|mak|mad|set|switch)\w*\b~\b(?:by|as|the) default\b",
-            r"^defaults?\b~\bto\b|\b(?:switch|migrat|mov)\w* (?:from|to)\b~\bby default",
-            r"\b(?:is|are|be) (?:\w+ed|on|off) by default",
-        ),
-    ),
-    KindRule(
-        "breaking",
-        "low",
-        "may reject what it accepted",
-        "Disallow negative sizes",
-        Cue(
-            r"^(?:disallow|forbid|reject|enforce|require|restrict)(?:s|e?d)?\b",
-            r"^(?:raise|throw)[sd]? (?:an? )?\w*(?:error|exception)",
-            r"\bwill (?:\w+ )?(?:raise|throw|fail|error)\b",
-            r"§~\b(?:must|(?:raises|throws) an?)\b|\bstricter\b",
-            r"\b(?:users?|you|code|callers?)\b~\b(?:must|(?:will )?needs? to|will have to)\b",
-            r"\b(?:may|might|could|will|can) break\b",
-        ),
-    ),
-    KindRule(
-        "breaking",
-        "low",
-        "describes new behaviour in place of old",
-        "`fit` now shuffles its input",
-        Cue(
-            r"^(?:previously|formerly|before this|from now on|going forward)\b|\bused to be\b",
-            r"\b(?:starting|beginning) (?:with|from|in) (?:\S+ ){0,2}#",
-            r"\bnow\b~\b(?:instead of|rather than)\b|^chang(?:e|es|ed)\b~(?:§|\bfrom\b~\bto\b)",
-            r"\b(?:has|have|was|were)(?: been)? changed\b",
-            r"\bnow (?:returns?|takes?|treats?|ignores?)\b|^switch(?:ed)? (?:from|to)\b",
-            r"§ (?:\w+ ){0,3}(?:will now|now) (?!(?:also|support|accept|allow|work|can|ha[sv]|includ|log"
-            r"|correct|proper|handl|provid|offer|expos|availab|compatib|an?\b|the\b|be\b|fully|show"
-            r"|print|warn))\w+",
-        ),
+        unless=Cue(r"\b(?:correctly|properly)\b|\bcan now\b", NO_LONGER_FAILS),
     ),
 ]
-
-# What makes a pull request's title news for users.
-FOR_USERS = Cue(
-    r"\bdeprecated (?:\S+ )?(?:§|arg|param|option|flag|field|env|models|method|class|command|apis?\b"
-    r"|endpoint)",
-    rf"^deprecat\w+ \S|\bbreaking\b|\bnow\b|\b{REMOVE} (?:\S+ ){{0,3}}support\b",
-    rf"\b{REMOVE} c?python ?#|\bmin(?:imum)?\b~#|\b{BEEN} (?:{GONE}|deprecated)",
-    r"\bdeprecated\W*$",
-    r"^(?:\w+ )?(?:chang|switch|set|increas|decreas|updat|flip)\w*\b~\bdefault\b~(?:§|\bfrom\b~\bto\b)",
-    r"^§~\bdefault|\b§ (?:arg|param|kwarg|keyword|option)",
-    r"§ (?:arg(?:ument)?|param(?:eter)?|keyword|option)s? (?:from|of|in) §",
-    r"\benv(?:ironment)? var",
-)
-IMPERATIVE = Cue(
-    rf"^(?:\S+: )?(?:{REMOVE}|renam|chang|updat|set|mak|mov|switch|bump|skip|don't|do not|use|replac"
-    r"|disabl|enabl|specify)"
-)
-REFERS_BACK = Cue(r"^(?:this|that|these|it|to|if|for|please|the (?:old|previous)|users?|you)\b")

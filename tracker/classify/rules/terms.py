@@ -8,11 +8,11 @@ class Cue:
     """Any of several patterns."""
 
     def __init__(self, *patterns: str) -> None:
-        self._source = "|".join(patterns).replace("~", "[^;]{0,70}?")
+        self.source = "|".join(patterns).replace("~", "[^;]{0,70}?")
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source)
+        return re.compile(self.source)
 
     def __call__(self, shape: str) -> bool:
         return self.pattern.search(shape) is not None
@@ -42,6 +42,15 @@ GONE = r"(?:removed|deleted|dropped|retired|discontinued|sunset)"
 REMOVE = (
     r"(?:remov(?:e|es|ed|ing|al of)|delet(?:e|es|ed|ing)|drop(?:s|ped|ping)?|retired?"
     r"|prun(?:e|ed)(?= deprecated)|get rid of)"
+)
+LATER = (
+    r"(?:(?:in|from|with|after|as of|starting (?:in|with|from)) (?:[a-z§]+ ){0,2}(?:#|v?\d+\b(?! \w))"
+    r"|in (?:the|a|an) (?:future|(?:next|upcoming|later) (?:\w+ )?(?:release|version))|in future\b)"
+)
+WILL_BREAK = (
+    r"will (?:soon |eventually )?(?:no longer|change|default|raise|error|require|become|switch|replace"
+    r"|stop|move"
+    r"|be (?:renamed|moved|replaced|changed|blocked|required|disallowed|rejected|enforced|an error))\b"
 )
 BEEN = r"(?:(?:has|have|had) (?:\w+ )?been|was|were|is|are|got)(?: (?:now|also|all|\w+ly))*"
 RESULTS = (

@@ -1,0 +1,140 @@
+"""What surrounds a sign of a change, and so decides whether it counts: markers, fixes, housekeeping."""
+
+import re
+
+from tracker.classify.rules.terms import BEEN, GONE, REMOVE, RESULTS, Cue
+from tracker.model import Kind
+
+# Markers, which maintainers put on an entry to declare its kind. They are read from the entry as written.
+
+MARKERS: list[tuple[Kind, re.Pattern[str]]] = [
+    (
+        "breaking",
+        re.compile(
+            r"🚨|🔴|💥|:rotating_light:|:boom:|(?<!NON-)\bBREAKING\b|^\W*\w+(?:\([\w ,/-]{1,30}\))?!:"
+            r"|(?i:[\[(]\W{0,3}(?:bc[- ]?)?breaking(?: changes?)?\W{0,3}[\])]|\[bc\]"
+            r"|^\W*(?:bc[- ]|api )?(?:breaking(?: changes?)?"
+            r"|backwards?[- ]incompatible(?: change)?)\W{0,3}(?::| - ))"
+        ),
+    ),
+    ("deprecation", re.compile(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I)),
+    ("security", re.compile(r"\[security\]|^\W*security\W{0,3}:", re.I)),
+]
+
+# Work that users cannot meet, whatever verb it uses.
+HOUSEKEEPING = Cue(
+    r"\b(?:tests?|testing|unit ?tests?|ci|cd|docs?|docstrings?|documentation|readme|typos?|comments?"
+    r"|lint\w*|examples?|tutorials?|notebooks?|benchmarks?|workflows?|pre-commit|codeowners|todos?"
+    r"|type (?:hints?|annotations?)|(?:unused|dead|duplicated?|redundant|unnecessary|unneeded|useless"
+    r"|stale|stray|extra|spurious|leftover|superfluous|incorrect|erroneous|dangling|double|unreachable"
+    r"|needless|debug|excess\w*|noisy|misleading)|workarounds?|hacks?|mypy|internal(?:ly)?|overheads?"
+    r"|syncs?|synchronizations?|graph breaks?|whitespace|prints?|log (?:spam|messages?|lines?)|copies)\b"
+)
+ELSEWHERE = Cue(
+    r"\b(?:in|from|to|for) (?:the |our )?(?:\S+ )?(?:docs?|documentation|docstrings?|readme|tests?|ci"
+    r"|examples?|tutorials?|description)\W*$",
+    rf"^(?:{REMOVE}|replace|move)\b.*\bto (?:avoid|fix|prevent|reduce|speed|improve)\b",
+    r"\b(?:notes?|messages?) (?:about|on)\b",
+    r"\b(?:re-?added|restored|reinstated)\b(?<!be restored)",
+)
+HOUSEKEEPING_TAG = Cue(
+    r"\b(?:ci|docs?|tests?|testing|chore|style|lint|benchmarks?|examples?|typing|refactor|be)\b"
+)
+# Taking away a limit gives users more, not less.
+RELIEF = Cue(
+    rf"\b{REMOVE} (?:[^\s—–-]\S* ){{0,5}}(?:limit(?:ation)?s?|restrictions?|constraints?|need (?:to|for)"
+    r"|requirement|warnings?|assert(?:ion)?s?|checks?|pins?|upper bound|caps?|usages?|uses? of|calls? to"
+    r"|references?|mentions?|reliance)\b",
+    r"\bno longer (?:\w+ly )?(?:crash|fail|hang|leak|error|segfault|deadlock|raise|throw|break|warn|need"
+    r"|requir|caus|trigger|graph.break|experimental|necessary|corrupt|overflow|lose|miss|recompil)",
+    r"\bnon.breaking\b",
+    r"\b(?:not?|without|avoids?|avoiding) (?:a |any )?(?:bc.)?breaking|\bun-?deprecat",
+)
+# A full sentence about a name is addressed to users, unlike "Remove unused `x`".
+ADDRESSED = Cue(
+    rf"[§¤]\W*(?:\w+ ){{0,3}}{BEEN} (?:{GONE}|deprecated|renamed)",
+    rf"\bapis? (?:in § )?{BEEN} (?:{GONE}|deprecated)",
+    rf"^the following\b.*\b{BEEN} (?:{GONE}|deprecated|renamed)|^deprecated?\b",
+    rf"\b{BEEN} {GONE} from §",
+    r"^removed (?:the )?(?:\w+ and )?(?:unused|redundant|unnecessary|duplicated?) (?:\w+ )?§",
+)
+FIX = Cue(
+    r"^(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|resolve[sd]?|correct(?:s|ed)?|prevent(?:s|ed)?|avoid(?:s|ed)?"
+    r"|revert\w*|restore[sd]?|ensure[sd]?|handle[sd]?|properly|correctly)\b"
+)
+ADDITION = Cue(
+    r"^(?:add(?:s|ed|ing)?|introduce[sd]?|implement(?:s|ed)?"
+    r"|support(?:s|ed)?(?! (?:for|of) .*\b(?:(?:been|is|was|will) (?!added|now avail)|end.of.life"
+    r"|eol\b))|new|allow(?:s|ed)?"
+    r"|expose[sd]?|feat)\b"
+)
+# A sentence that gives users more, whatever else it says.
+GAIN = Cue(
+    r"^(?:document(?:s|ed)?|clarif\w+|cover(?:s|ed)|improve[sd]?|speed|sped|optimi[sz]e[sd]?|relax(?:es"
+    r"|ed)?)\b",
+    r"^(?!.*(?:no longer|deprecat|remov|renam|by default))(?:(?!\bnow\b).)*\b(?:(?:can|may(?= now (?:be"
+    r"|use|pass))) (?:also )?now|now possible"
+    r"|now (?:also |(?!only)\w+ly )?(?:supports?|supported|works?|allows?|handles?|correctly"
+    r"|properly))\b(?! only| rais| thrown?| errors| rejects)",
+)
+# "The header is removed on a redirect" tells what the code does, and takes nothing from the API.
+AT_RUN_TIME = Cue(
+    rf"\b(?:when|if|once|unless|where|while|until|in which)\b[^,;)]*\b(?:is|are|was|were"
+    rf"|gets?) (?:\w+ly )?(?:{GONE}|moved|merged|replaced|split)\b",
+    rf"\b(?:being|not|no longer|only|correctly|properly) (?:be |being )?{GONE}\b",
+    rf"\b(?:is|are) (?:now )?(?:{GONE}|moved|merged|split) (?:on|when|if|once|during|across|before|after)\b",
+)
+NO_LONGER_FAILS = (
+    r"\b(?:instead of|rather than) (?:\w+ and )?"
+    r"(?:crash|fail|rais|throw|hang|segfault|erroring)"
+)
+# One failure in place of another.
+STILL_FAILS = Cue(
+    NO_LONGER_FAILS,
+    r"\b(?:instead of|rather than) (?:an? )?an_error|\ban_error(?: exception)? instead of (?:an? )?[§¤]",
+    r"\b(?:gracefully|clear(?:er)?|descriptive|informative|helpful|meaningful|(?:may|can) now|will not)\b",
+)
+# What stops is a fault.
+SYMPTOM = Cue(
+    r"\bno longer (?:be |gets? )?(?:\w+ly )?(?:ignor|clobber|over-?writ|overlap|leav|lost|drop|risk"
+    r"|wait|block"
+    r"|inhibit|destroy|mutat|modif|shar|reset|duplicat|truncat|swallow|consider|referenc|filter|skip"
+    r"|chang|miss)",
+    r"\b(?:wrong|incorrect\w*|invalid|spurious\w*|leaks?|bug|unrelated|unnecessar\w+|accidental\w*)\b",
+)
+SECURITY = Cue(
+    r"\bcve-\d|\bghsa-|vulnerabilit|security (?:fix|issue|flaw|patch)", r"(?:arbitrary|remote) code execution"
+)
+WRONG_RESULTS = Cue(
+    r"\bsilent(?:ly)? (?:\S+ ){0,2}(?:incorrect|wrong|correctness|corrupt)",
+    r"\bdata corruption\b",
+    r"\b(?:incorrect|wrong|inaccurate|garbage|corrupted) (?:\S+ ){0,2}"
+    rf"(?:{RESULTS}|solutions?|grads?|answers?)",
+)
+
+# What makes a pull request's title news for users.
+FOR_USERS = Cue(
+    r"\bdeprecated (?:\S+ )?(?:§|arg|param|option|flag|field|env|models|method|class|command|apis?\b"
+    r"|endpoint)",
+    rf"^deprecat\w+ \S|\bbreaking\b|\bnow\b|\b{REMOVE} (?:\S+ ){{0,3}}support\b",
+    rf"\b{REMOVE} c?python ?#|\bmin(?:imum)?\b~#|\b{BEEN} (?:{GONE}|deprecated)",
+    r"\bdeprecated\W*$",
+    r"^(?:\w+ )?(?:chang|switch|set|increas|decreas|updat|flip)\w*\b~\bdefault\b~(?:§|\bfrom\b~\bto\b)",
+    r"^§~\bdefault|\b§ (?:arg|param|kwarg|keyword|option)",
+    r"§ (?:arg(?:ument)?|param(?:eter)?|keyword|option)s? (?:from|of|in) §",
+    r"\benv(?:ironment)? var",
+)
+IMPERATIVE = Cue(
+    rf"^(?:\S+: )?(?:{REMOVE}|renam|chang|updat|set|mak|mov|switch|bump|skip|don't|do not|use|replac"
+    r"|disabl|enabl|specify)"
+)
+REFERS_BACK = Cue(r"^(?:this|that|these|it|to|if|for|please|the (?:old|previous)|users?|you)\b")
+# An addition that retires something in the same breath.
+GIVES_AND_TAKES = Cue(
+    r"^add.{0,30}deprecat|^add.*(?:,|\band) deprecat(?:e|es|ing)\b",
+    r"^add\w* support~[,;] (?:and )?(?:drop|remov)",
+)
+# The sentence that stands before a list of breaking changes.
+LEAD_IN = Cue(
+    r"^(?:[\w']+ ){0,5}(?:several|some|a few|a number of|the following) (?:\w+ )?breaking changes\b"
+)
