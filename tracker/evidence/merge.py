@@ -204,7 +204,7 @@ def _is_retold(host: Change, witness: Change, named: bool) -> bool:
         return any(re.search(rf"\b{re.escape(name)}s?\b", host.title) for name in witness.parameters)
     settings = {word for word in _quoted(witness.body) if "_" in word} - set(map(_tail, witness.symbols))
     told = set(_quoted(host.title)) & {*settings, *witness.parameters}
-    return _is_written(witness) and not host.symbols and bool(told)
+    return _is_written(witness) and bool(told) and not any(trigger.exact for trigger in host.triggers)
 
 
 def _names_platform(host: Change, fact: Fact) -> bool:
