@@ -4,15 +4,16 @@ import ast
 from collections.abc import Sequence
 
 from tracker.check.code import tensors
+from tracker.check.code.calls import CallEvaluator
 from tracker.check.code.context import Context, Interest
-from tracker.check.code.expressions import Evaluator, parameters
+from tracker.check.code.expressions import parameters
 from tracker.check.code.values import FOREIGN, UNKNOWN, Value, either
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 
 
-class Reader(Evaluator):
+class Reader(CallEvaluator):
     def __init__(self, interest: Interest) -> None:
         super().__init__(interest)
         self._later: list[tuple[Function, Context]] = []

@@ -1,0 +1,149 @@
+"""Evaluates calls: what is called, with which arguments, and what comes back."""
+
+import ast
+
+from tracker.check.code import tensors
+from tracker.check.code.expressions import Evaluator
+from tracker.check.code.values import FOREIGN, UNKNOWN, Value, flows
+
+_LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
+
+
+class CallEvaluator(Evaluator):
+    def _callee(self, call: ast.Call) -> tuple[Value, list[ast.expr]]:
+        """What is called, seen through `super()` and `__init__`, and its positional arguments."""
+        function = call.func
+        if isinstance(function, ast.Attribute):
+            inner = function.value
+            if isinstance(inner, ast.Call) and isinstance(inner.func, ast.Name) and inner.func.id == "super":
+                base = Value("name", self.at.instance.names) if self.at.instance.names else UNKNOWN
+                return base if function.attr == "__init__" else self.member(base, function.attr), call.args
+            if function.attr == "__init__":
+                return self.named(inner), call.args[1:]
+            if function.attr in ("to", "type") and tensors.casts_to_integer(call):
+                with self.under(no_grad=True):
+                    return self.named(function)._replace(grad=False), call.args
+        return self.named(function), call.args
+
+    def _call(self, call: ast.Call) -> Value:
+        callee, arguments = self._callee(call)
+        name = callee.names[0] if callee.names else ""
+        if (indirect := self._indirect(call, name)) is not None:
+            return indirect
+        partial = name == "functools.partial" and bool(arguments)
+        if partial:
+            callee, arguments = self.named(arguments[0]), arguments[1:]
+        stops = callee is FOREIGN or name.rpartition(".")[2] in tensors.STOPS
+        index = 2 if name.count(".") == 1 and name[0] != "." else 1
+        index = index if name.rpartition(".")[2] in tensors.INDEXING else -1
+        only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
+        given = []
+        for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
+            with self.under(no_grad=self.at.no_grad or stops or place == index):
+                given.append(self.value(argument) if only_looks else self.handed_on(argument))
+        is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
+        operands = [callee, *given] if is_method else given
+        grad = False if self.at.no_grad else flows(operands)
+        only_bounds = "only a bound could carry one" if operands and operands[0].grad is False else None
+        inherits = callee.own is None or "__init__" not in callee.own
+        if (
+            callee.kind == "name"
+            and inherits
+            and not self.interest.words.isdisjoint(p for n in callee.names for p in n.split("."))
+        ):
+            unpacked = [
+                v.keys for k, v in zip(call.keywords, given[len(arguments) :], strict=True) if k.arg is None
+            ]
+            self.note(
+                callee,
+                call.func.end_lineno or call.lineno,
+                called=True,
+                keywords={key: None for keys in unpacked for key in keys or ()}
+                | {keyword.arg: _literal(keyword.value) for keyword in call.keywords if keyword.arg},
+                arguments=tuple(
+                    _literal(argument) for argument in arguments if not isinstance(argument, ast.Starred)
+                ),
+                more_keywords=partial or None in unpacked,
+                more_positional=partial or any(isinstance(argument, ast.Starred) for argument in arguments),
+                grad=grad,
+                harmless=tensors.harmless(call, is_method)
+                or self.at.harmless
+                or (None if grad else only_bounds),
+            )
+        if (
+            getattr(call.func, "id", "") == "dict"
+            and not arguments
+            and all(keyword.arg for keyword in call.keywords)
+        ):
+            return Value("unknown", keys=tuple(keyword.arg or "" for keyword in call.keywords))
+        return UNKNOWN if partial else self._result(call, callee, name, grad)
+
+    def _indirect(self, call: ast.Call, name: str) -> Value | None:
+        """`getattr(torch, "qr")`, `import_module("torch._six")` and `register_buffer("mask", ...)`."""
+        texts = [
+            a.value if isinstance(a, ast.Constant) and isinstance(a.value, str) else None for a in call.args
+        ]
+        found = None
+        if isinstance(call.func, ast.Name) and call.func.id == "getattr" and texts[1:] and texts[1]:
+            found = self.member(self.named(call.args[0]), texts[1])
+            self._all(call.args[2:])
+        elif name == "importlib.import_module" and texts and texts[0]:
+            found = Value("name", (texts[0],), False, tried=texts[0] if self.at.tries_imports else None)
+        elif name.endswith(".register_buffer") and texts and texts[0] and self.at.instance.own is not None:
+            self.at.instance.own[texts[0]] = self.tensor("torch", False)
+        if found is None or found.kind != "name":
+            return found
+        with self.under(guard="exists" if call.args[2:] else self.at.guard):
+            self.note(found, call.lineno)
+        return found if found.names[0][0] != "." and not call.args[2:] else UNKNOWN
+
+    def tensor(self, module: str, grad: bool | None) -> Value:
+        known = self.interest.tensor_classes.get(module)
+        return Value("tensor", (known,), grad) if known else Value("unknown", grad=grad)
+
+    def _result(self, call: ast.Call, callee: Value, name: str, grad: bool | None) -> Value:
+        (home, _, last), root = name.rpartition("."), name.partition(".")[0]
+        if callee.kind == "foreign" or root in tensors.FOREIGN_ROOTS:
+            return FOREIGN
+        if callee.kind != "name":
+            is_layer = callee.kind == "instance" and name.startswith(tensors.LAYERS)
+            trains = grad or (is_layer and callee.own is None) or None
+            flowing = False if self.at.no_grad else trains
+            return self.tensor(root, flowing) if is_layer else Value("unknown", grad=flowing)
+        if callee.own is not None:
+            return callee._replace(kind="instance", grad=None)
+        on_tensor = home in self.interest.tensor_classes.values()
+        is_operator = on_tensor or (
+            home in tensors.OPERATOR_HOMES
+            and last not in tensors.NOT_OPERATORS
+            and (last.islower() or last in tensors.FRESH)
+        )
+        if name in tensors.PARAMETERS or is_operator or not root:
+            asked = next((k.value for k in call.keywords if k.arg == "requires_grad"), None)
+            if last == "requires_grad_" or name in tensors.PARAMETERS:
+                asked = asked or next(iter(call.args[name in tensors.PARAMETERS :]), ast.Constant(True))
+            if asked is not None:
+                grad = bool(asked.value) if isinstance(asked, ast.Constant) else None
+            elif last in tensors.LEAVES:
+                return FOREIGN
+            elif last in tensors.FRESH or last in tensors.STOPS:
+                grad = False
+            elif not root and grad is False and callee.grad is None and not self.at.no_grad:
+                grad = None
+            if (
+                last.endswith("_")
+                and isinstance(call.func, ast.Attribute)
+                and isinstance(call.func.value, ast.Name)
+                and grad is not False
+            ):
+                self._let_flow(call.func.value, self._variable(call.func.value.id), grad)
+            return self.tensor(root, grad)
+        if root in self.interest.modules and (
+            last[:1].isupper() or last.startswith("from_") or last in self.interest.words
+        ):
+            return Value("instance", (home,) if last.startswith("from_") else callee.names, sure=callee.sure)
+        return Value("unknown", grad=False if self.at.no_grad else grad or None)
+
+
+def _literal(node: ast.expr) -> str | None:
+    return repr(node.value)[:80] if isinstance(node, ast.Constant) else None
