@@ -333,3 +333,39 @@ def test_changes_that_name_no_symbol_are_counted_apart(app, services):
     services.release("v2.0.0", "## Breaking changes\n- The cache is gone (#1)\n- Remove `widget.a` (#2)\n")
     (upgrade,) = check().upgrades
     assert (upgrade.unmatched, upgrade.unmatchable) == (2, 1)
+
+
+def rule(version, title, condition):
+    return (
+        f"  - {{package: widget, version: {version}, title: {title}, effect: silent, "
+        f"source: 'https://a.example/b', match: [{condition}]}}\n"
+    )
+
+
+def test_unlikely_places_give_way_to_likelier_ones_and_never_to_nothing(app):
+    app.write("rules.yaml", "rules:\n" + rule("1.1.0", "Ties", "{symbol: widget.cap, when: gradient}"))
+    unlikely = "import widget\ndef f(x, y):\n  return widget.cap(x - y, 0)\n"
+    app.write("app/main.py", unlikely)
+    assert places(check(rules=["rules.yaml"])) == [("main.py", 3)]
+
+    app.write("app/gate.py", "import widget\ndef g(x): return widget.cap(x, 0)\n")
+    report = check(rules=["rules.yaml"])
+    assert (places(report), [one.places for one in report.folded]) == ([("gate.py", 2)], [1])
+    for format_ in ("text", "markdown"):
+        printed = app.cli("check", "app", "--rules", "rules.yaml", "--format", format_).stdout
+        assert "1 less likely place hidden (--all)" in printed
+    assert len(app.json("check", "app", "--rules", "rules.yaml", "--all")["findings"]) == 2
+
+    app.write("app/gate.py", "import widget\ndef g(x): return widget.cap(x, 0)  # tracker: ignore fine\n")
+    assert places(check(rules=["rules.yaml"])) == [("main.py", 3)]
+
+
+def test_a_default_that_changes_twice_is_told_once_and_still_stops_the_way(app):
+    condition = "{symbol: widget.save, when: omitted, parameter: level}"
+    app.write(
+        "rules.yaml", "rules:\n" + rule("1.1.0", "Level 2", condition) + rule("2.0.0", "Level 3", condition)
+    )
+    app.write("app/main.py", "import widget\nwidget.save(a)\n")
+    report = check(rules=["rules.yaml"])
+    assert [finding.change.title for finding in report.findings] == ["Level 3"]
+    assert report.upgrades[0].reachable is None

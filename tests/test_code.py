@@ -27,6 +27,7 @@ TRIGGERS = [
     Trigger(symbol="torch.optim.*.zero_grad", when="omitted", parameter="set_to_none", position=0),
     Trigger(symbol="torch.onnx.export", when="positional", position=3),
     Trigger(symbol="torch.Pool.drain", when="used", exact=False),
+    Trigger(symbol="torch.Tensor.new_tensor", when="passed", parameter="data", position=0, value="<tensor>"),
 ]
 CHANGE = Change(
     id="c", package="torch", version="2", kind="breaking", effect="error", title="t", triggers=TRIGGERS
@@ -94,6 +95,9 @@ def matches(path):
         ("class S(torch.utils.data.Sampler): pass\nS(d)", "high"),
         ("torch.onnx.export(m, a, f, True)", "high"),
         ("torch.onnx.export(m, a, f, export_params=True)", None),
+        ("def f(a: torch.Tensor, b: torch.Tensor): a.new_tensor(b * 2)", "high"),
+        ("def f(a: torch.Tensor): a.new_tensor(data=torch.ones(1))", "high"),
+        ("def f(a: torch.Tensor, b): a.new_tensor([1, 2]); a.new_tensor(b)", "low"),
         # Defaults
         ("torch.load(p)", "high"),
         ("torch.load(p, weights_only=False); json.load(f); torch.jit.load(p)", None),
@@ -113,6 +117,7 @@ def matches(path):
         ("def f(x): return torch.clamp(x, 0, 1)", "medium"),
         ("def f(x, stop):\n if stop: x = x.detach()\n return x.clamp(0, 1)", "medium"),
         ("def f(x): return x.clamp(min=1e-8)", "low"),
+        ("def f(x): return x.clamp(min=2.0**-24)", "low"),
         ("def f(x): return x.clip(0, 1)", "low"),
         ("def f(x, w): return x.clamp(0, w - 1)", "low"),
         ("def f(x, top): return x.floor().clamp(max=top)", "low"),
@@ -134,6 +139,29 @@ def test_matching(tmp_path, code, expected):
     scanned, found = matches(path)
     assert scanned.problems == []
     assert {confidence for _, confidence in found} == ({expected} if expected else set())
+
+
+@pytest.mark.parametrize(
+    ("body", "minor"),
+    [
+        ("return x.clamp(0, 1)", False),
+        ("return (2 * x.float().view(-1)[0] * y).clamp(0, 1)", False),
+        ("return y.gate.T.clamp(0, 1)", False),
+        ("return x.clamp_(0, 1)", False),
+        ("return x.clamp(0, y + 0.5)", False),
+        ("if y: x = x.exp()\n return x.clamp(0, 1)", False),
+        ("return (x + torch.nn.Parameter(y)).clamp(0, 1)", False),
+        ("return (x - y).clamp(min=0)", True),
+        ("z = x.sum(1) / 2\n return torch.clamp(z.float()[0], 0, 1)", True),
+        ("a, b = y(x)\n return a.clamp(0, 1)", True),
+        ("x.clamp_(0, 1)", True),
+    ],
+)
+def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, body, minor):
+    path = tmp_path / "a.py"
+    path.write_text(f"import torch\ndef f(x, y):\n {body}\n")
+    scanned = scan_file(path, INTEREST)
+    assert [m.minor for use in scanned.uses for m in MATCHER.matches(use, scanned.imported)] == [minor]
 
 
 def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):

@@ -9,7 +9,7 @@ from tracker.check.blockers import Note, Surroundings
 from tracker.check.findings import Search, Span, span
 from tracker.check.ignores import TeamSettings
 from tracker.check.plan import Plan, Step, candidates
-from tracker.check.report import AdvisoryStatus, Blocker, Finding, Report, Unchecked, Upgrade, Verdict
+from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
 from tracker.evidence.merge import Merger
 from tracker.model import CONFIDENCE_RANK, Advisory, Change, ChangeList
 from tracker.store import advisories, sources
@@ -38,6 +38,9 @@ class Assessment:
         found = sorted(search.found.values(), key=_order)
         live = [finding for finding in found if not finding.ignored_because]
         shown = [finding for finding in live if everything or finding.confidence != "low"]
+        passed = [
+            f for f in search.overtaken if not f.ignored_because and (everything or f.confidence != "low")
+        ]
         notes = list(dict.fromkeys(self.notes))
         blockers = [note for note in notes if isinstance(note, Blocker)]
         known = {name: advisories.of(self.db, name) for name in dict.fromkeys(step.package for step in steps)}
@@ -54,13 +57,16 @@ class Assessment:
             gaps.append(Unchecked(kind="dependencies", message="dependencies (--deps)", incomplete=False))
         return Report(
             verdict=_verdict(blockers, shown, gaps),
-            upgrades=tuple(self._upgrade(key, one, shown, known[key[0]]) for key, one in lists.items()),
+            upgrades=tuple(
+                self._upgrade(key, one, shown + passed, known[key[0]]) for key, one in lists.items()
+            ),
             findings=tuple(shown),
             advisories=tuple(_statuses(known, list(lists))),
             blockers=tuple(blockers),
             unchecked=tuple(dict.fromkeys(gaps)),
             ignored=tuple(finding for finding in found if finding.ignored_because),
             hidden=len(live) - len(shown),
+            folded=tuple(Folded(change=id_, places=n) for id_, n in search.folded.items() if not everything),
             warnings=tuple(
                 dict.fromkeys(
                     [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *search.warnings]

@@ -1,5 +1,6 @@
 """Scans the code, and holds each file against the changes of the upgrades that govern it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from tracker.check.code.context import Interest
 from tracker.check.code.scan import Scanned, scan
 from tracker.check.code.values import Use
 from tracker.check.ignores import Ignore, TeamSettings
-from tracker.check.matching import Matcher
+from tracker.check.matching import Match, Matcher
 from tracker.check.plan import Step
 from tracker.check.project import Project
 from tracker.check.report import Finding, Unchecked
@@ -18,6 +19,7 @@ from tracker.config import Config
 from tracker.model import CONFIDENCE_RANK, Change
 
 Span = tuple[str, str, str]  # A package, and the versions from and to.
+Key = tuple[str, int, str]  # A path, a line and a change's id.
 
 
 def span(step: Step) -> Span:
@@ -31,7 +33,12 @@ class Search:
     team: TeamSettings
     steps: Sequence[Step]
     changes: Mapping[Span, Sequence[Change]]
-    found: dict[tuple[str, int, str], Finding] = field(default_factory=dict)
+    found: dict[Key, Finding] = field(default_factory=dict)
+    # What a later change on the same line makes no news. It still stands in the way of the versions between.
+    overtaken: list[Finding] = field(default_factory=list)
+    # For each change, how many of its findings gave way to likelier ones.
+    folded: Counter[str] = field(default_factory=Counter)
+    _matches: dict[Key, Match] = field(default_factory=dict)
     unchecked: list[Unchecked] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     imported: set[str] = field(default_factory=set)
@@ -54,13 +61,37 @@ class Search:
         self.files = len(scanned)
         for file in scanned:
             self._file(file)
-        # Where a name is gone by the end, its deprecation and what changed on the way are no news.
+        self._drop_overtaken()
+        self._fold_minor()
+
+    def _drop_overtaken(self) -> None:
+        """Where a name is gone by the end, or a default changes again, what came before is no news."""
         gone = {(f.path, f.line, f.symbol) for f in self.found.values() if _is_removal(f)}
-        self.found = {
-            key: f
+        defaults: dict[tuple[object, ...], Finding] = {}
+        for key, f in sorted(
+            self.found.items(), key=lambda item: versions.sort_key(item[1].change.version), reverse=True
+        ):
+            trigger, last = self._matches[key].trigger, f
+            if trigger.when == "omitted" and f.change.aspect == "default" and not f.ignored_because:
+                same = f.path, f.line, f.symbol, trigger.parameter, f.change.group, f.confidence
+                last = defaults.setdefault(same, f)
+            if last.change.version != f.change.version or (
+                not _is_removal(f) and (f.path, f.line, f.symbol) in gone
+            ):
+                self.overtaken.append(self.found.pop(key))
+
+    def _fold_minor(self) -> None:
+        """A change stays in the report whatever this hides, so the verdict is the same."""
+        minor = [key for key in self.found if self._matches[key].minor]
+        told = {
+            f.change.id
             for key, f in self.found.items()
-            if _is_removal(f) or (f.path, f.line, f.symbol) not in gone
+            if f.confidence != "low" and not f.ignored_because and not self._matches[key].minor
         }
+        for key in minor:
+            if (finding := self.found[key]).change.id in told and not finding.ignored_because:
+                self.found[key] = finding.model_copy(update={"confidence": "low"})
+                self.folded[finding.change.id] += 1
 
     def _interest(self) -> Interest:
         modules = {name: self.config.module(name) for name, _, _ in self.changes}
@@ -104,8 +135,9 @@ class Search:
         for key in sorted(self._governing(file.path)) if file.uses else ():
             for use in file.uses:
                 for match in self._matchers[key].matches(use, file.imported):
-                    held = self.found.get((path, use.line, match.change.id))
-                    if held is None or CONFIDENCE_RANK[match.confidence] < CONFIDENCE_RANK[held.confidence]:
+                    held = self._matches.get((path, use.line, match.change.id))
+                    if held is None or _doubt(match) < _doubt(held):
+                        self._matches[path, use.line, match.change.id] = match
                         finding = Finding(
                             path=path,
                             line=use.line,
@@ -130,6 +162,10 @@ class Search:
                         f"{finding.place}: an ignore needs a reason after it, so it is not applied."
                     )
         return finding.model_copy(update={"ignored_because": reason}) if reason else finding
+
+
+def _doubt(match: Match) -> tuple[int, bool]:
+    return CONFIDENCE_RANK[match.confidence], match.minor
 
 
 def _is_removal(finding: Finding) -> bool:

@@ -10,6 +10,7 @@ from tracker.check.code.tensors import COMMON_METHODS, FRESH
 from tracker.check.code.values import Use
 from tracker.model import CONFIDENCE_RANK, Change, Confidence, Trigger
 
+_A_TENSOR = "<tensor>"
 _HARDWARE = re.compile(r"\b(?:on|for) (?:Arm|AArch64|MPS|ROCm|XPU|TPU|Windows|macOS)\b", re.I)
 
 
@@ -18,6 +19,8 @@ class Match(NamedTuple):
     trigger: Trigger
     confidence: Confidence
     reason: str
+    # Whether it is worth showing only if its change has no likelier match.
+    minor: bool = False
 
 
 _Judgement = tuple[Confidence, str] | None
@@ -52,7 +55,8 @@ class Matcher:
                     parts = [condition, named, _guarded(use, change, trigger), _doubted(change)]
                     worst = max((part for part in parts if part), key=lambda part: CONFIDENCE_RANK[part[0]])
                     reason = condition[1] if worst is condition else f"{condition[1]}; {worst[1]}"
-                    yield Match(change, trigger, worst[0], reason)
+                    minor = trigger.when == "gradient" and use.grad is None and use.unlikely is not None
+                    yield Match(change, trigger, worst[0], reason, minor and worst[0] == "medium")
 
     def _name(self, use: Use, change: Change, trigger: Trigger, imports_package: bool) -> _Judgement:
         symbol, name = trigger.symbol, use.name
@@ -112,6 +116,8 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
             return None
         if use.harmless and use.grad is None:
             return "low", f"a gradient may flow, but {use.harmless}"
+        if use.unlikely and use.grad is None:
+            return "medium", f"a gradient may flow through it, though {use.unlikely}"
         if use.harmless:
             return "medium", f"a gradient flows through it, though {use.harmless}"
         return (
@@ -140,6 +146,10 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
         return "medium" if told else "low", f"unpacked arguments may hold `{name}`"
     if not passed:
         return None
+    if trigger.value == _A_TENSOR:
+        if use.tensors.isdisjoint((trigger.parameter, trigger.position)):
+            return "low", f"`{name}` is passed, but is not known to be a tensor"
+        return "high" if trigger.when == "passed" else "medium", f"`{name}` is a tensor"
     by_position = use.arguments[trigger.position :][:1] if trigger.position is not None else ()
     given = use.keywords.get(trigger.parameter or "") or next(iter(by_position), None)
     if trigger.value and given and given.strip("'\"") != trigger.value.strip("'\""):
@@ -147,7 +157,8 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
     if trigger.when == "called" and (circumstance := _unconditional(change, trigger))[0] == "low":
         return circumstance
     certain = trigger.when == "passed" and (given or not trigger.value)
-    return "high" if certain else "medium", f"`{name}` is passed"
+    what = f"{'is' if given else 'may be'} `{trigger.value}`" if trigger.value else "is passed"
+    return "high" if certain else "medium", f"`{name}` {what}"
 
 
 def _is_passed(use: Use, trigger: Trigger) -> bool | None:

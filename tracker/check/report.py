@@ -53,6 +53,13 @@ class Finding(Record):
         return f"{self.path}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
 
 
+class Folded(Record):
+    """How many hidden findings of a change, named by its id, gave way to its likelier ones."""
+
+    change: str
+    places: int
+
+
 class AdvisoryStatus(Record):
     id: str
     package: str
@@ -91,6 +98,7 @@ class Report(Record):
     unchecked: tuple[Unchecked, ...]
     ignored: tuple[Finding, ...] = ()
     hidden: int = 0
+    folded: tuple[Folded, ...] = ()
     warnings: tuple[str, ...] = ()
     files: int = 0
     baseline: str | None = None

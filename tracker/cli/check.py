@@ -102,9 +102,7 @@ def _show(report: "Report", brief: int | None) -> None:
         _line("Blocked", f"{place}   {blocker.message}".strip(), "red")
     groups = report.by_change()
     for findings in groups[: brief and _MOST_CHANGES]:
-        _show_findings(
-            findings, several=len({upgrade.package for upgrade in report.upgrades}) > 1, brief=brief
-        )
+        _show_findings(report, findings, brief)
     if brief and groups[_MOST_CHANGES:]:
         _line("", f"and {plural(len(groups) - _MOST_CHANGES, 'more change')} (--all)", dim=True)
     notices = sorted(
@@ -135,10 +133,10 @@ def _show(report: "Report", brief: int | None) -> None:
         listing.wrapped(" " * 13 if number else "Not checked: ", gap, colour="yellow")
 
 
-def _show_findings(findings: list["Finding"], several: bool, brief: int | None) -> None:
+def _show_findings(report: "Report", findings: list["Finding"], brief: int | None) -> None:
     from tracker.check.formats import wording
 
-    change = findings[0].change
+    change, several = findings[0].change, len({upgrade.package for upgrade in report.upgrades}) > 1
     version = f"{change.package} {change.version}" if several else change.version
     _line(
         wording.LABELS[change.group], f"{version}  {listing.headline(change)}", listing.COLOURS[change.group]
@@ -148,6 +146,6 @@ def _show_findings(findings: list["Finding"], several: bool, brief: int | None) 
         _line("", f"  {finding.place}  {finding.confidence}: {finding.reason}")
     if len(shown) < len(findings):
         _line("", f"  and {plural(len(findings) - len(shown), 'more place')} (--all)", dim=True)
-    for text in (*listing.measured(change), findings[0].advice):
+    for text in (*wording.folded(report, change), *listing.measured(change), findings[0].advice):
         if text:
             _line("", f"  {text}", dim=True)

@@ -45,6 +45,7 @@ class CallEvaluator(Evaluator):
         operands = [callee, *given] if is_method else given
         grad = False if self.at.no_grad else flows(operands)
         only_bounds = "only a bound could carry one" if operands and operands[0].grad is False else None
+        computed = any(value.computed for value in operands[:1])
         inherits = callee.own is None or "__init__" not in callee.own
         if (
             callee.kind == "name"
@@ -54,6 +55,7 @@ class CallEvaluator(Evaluator):
             unpacked = [
                 v.keys for k, v in zip(call.keywords, given[len(arguments) :], strict=True) if k.arg is None
             ]
+            places: list[str | int | None] = [*range(len(arguments)), *(k.arg for k in call.keywords)]
             self.note(
                 callee,
                 call.func.end_lineno or call.lineno,
@@ -66,6 +68,12 @@ class CallEvaluator(Evaluator):
                 more_keywords=partial or None in unpacked,
                 more_positional=partial or any(isinstance(argument, ast.Starred) for argument in arguments),
                 grad=grad,
+                unlikely=tensors.unlikely(computed, call is self.at.statement and name.endswith("_")),
+                tensors=frozenset(
+                    place
+                    for place, value in zip(places, given, strict=True)
+                    if value.kind == "tensor" and place is not None
+                ),
                 harmless=tensors.harmless(call, is_method)
                 or self.at.harmless
                 or (None if grad else only_bounds),
@@ -76,7 +84,10 @@ class CallEvaluator(Evaluator):
             and all(keyword.arg for keyword in call.keywords)
         ):
             return Value("unknown", keys=tuple(keyword.arg or "" for keyword in call.keywords))
-        return UNKNOWN if partial else self._result(call, callee, name, grad)
+        result = UNKNOWN if partial else self._result(call, callee, name, grad)
+        if result.kind not in ("tensor", "unknown"):
+            return result
+        return result._replace(computed=computed or not tensors.keeps_values(name))
 
     def _indirect(self, call: ast.Call, name: str) -> Value | None:
         """`getattr(torch, "qr")`, `import_module("torch._six")` and `register_buffer("mask", ...)`."""

@@ -1,5 +1,6 @@
 """What a scan looks for, and where in a file it stands."""
 
+import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -28,3 +29,5 @@ class Context(NamedTuple):
     harmless: str | None = None
     within: tuple[str, ...] = ()
     span: tuple[int, int] = (0, 0)
+    # The expression that is a statement by itself, so that its value is thrown away.
+    statement: ast.expr | None = None

@@ -73,7 +73,8 @@ class Evaluator(ABC):
         if node.attr in tensors.LEAVES:
             return FOREIGN
         grad = False if node.attr in ("data", "grad") else found.grad
-        return Value("tensor", (owner,), grad) if owner else Value("unknown", grad=grad)
+        known = Value("tensor", (owner,)) if owner else UNKNOWN
+        return known._replace(grad=grad, computed=found.computed)
 
     def named(self, node: ast.expr) -> Value:
         """The value of an expression that something more is about to be done with."""
@@ -109,8 +110,9 @@ class Evaluator(ABC):
                 owner.sure,
                 owner.tried,
                 of_instance=owner.kind == "instance" or owner.of_instance,
+                computed=owner.computed,
             )
-        return Value("name", (f".{name}",), owner.grad, False)
+        return Value("name", (f".{name}",), owner.grad, False, computed=owner.computed)
 
     def _variable(self, name: str) -> Value:
         for scope in reversed(self.at.scopes):
@@ -152,8 +154,10 @@ class Evaluator(ABC):
 
     def _compound(self, node: ast.AST) -> Value:
         match node:
-            case ast.BinOp(left, _, right):
-                return _combined([self.value(left), self.value(right)])
+            case ast.BinOp(left, operator, right):
+                # Scaling leaves a zero where it was. Adding does not.
+                shifts = isinstance(operator, ast.Add | ast.Sub | ast.MatMult)
+                return _combined([self.value(left), self.value(right)], shifts)
             case ast.UnaryOp(_, operand):
                 return _combined([self.value(operand)])
             case ast.Subscript(whole, index):
@@ -163,7 +167,11 @@ class Evaluator(ABC):
                 return (
                     found
                     if found.kind in ("tensor", "foreign")
-                    else Value("unknown", grad=found.grad if found.kind == "unknown" else None)
+                    else Value(
+                        "unknown",
+                        grad=found.grad if found.kind == "unknown" else None,
+                        computed=found.computed,
+                    )
                 )
             case ast.Compare():
                 with self.under(no_grad=True):
@@ -195,7 +203,8 @@ class Evaluator(ABC):
                     self._all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
                 return UNKNOWN
         parts = self._all([child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
-        return Value("unknown", grad=flows(parts) if parts else None)
+        computed = any(part.computed for part in parts)
+        return Value("unknown", grad=flows(parts) if parts else None, computed=computed)
 
     def _all(self, nodes: list[ast.expr]) -> list[Value]:
         return [self.handed_on(node) for node in nodes]
@@ -212,7 +221,7 @@ class Evaluator(ABC):
         if isinstance(target, ast.Name):
             self.at.scopes[-1][target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
-            part = value if value.kind in ("tensor", "foreign") else UNKNOWN
+            part = value if value.kind in ("tensor", "foreign") else Value("unknown", computed=value.computed)
             for inner in target.elts:
                 self.bind(inner, part)
         elif isinstance(target, ast.Starred):
@@ -250,15 +259,16 @@ class Evaluator(ABC):
     def _call(self, call: ast.Call) -> Value: ...
 
 
-def _combined(operands: list[Value]) -> Value:
+def _combined(operands: list[Value], shifts: bool = False) -> Value:
+    computed = shifts or any(value.computed for value in operands)
     tensor = next((value for value in operands if value.kind == "tensor"), None)
     if tensor:
-        return tensor._replace(grad=flows(operands))
+        return tensor._replace(grad=flows(operands), computed=computed)
     plain = all(
         v.kind == "foreign" or any(name.partition(".")[0] in tensors.FOREIGN_ROOTS for name in v.names)
         for v in operands
     )
-    return FOREIGN if plain else Value("unknown", grad=flows(operands))
+    return FOREIGN if plain else Value("unknown", grad=flows(operands), computed=computed)
 
 
 def parameters(arguments: ast.arguments) -> list[ast.arg]:

@@ -44,6 +44,7 @@ class Reader(CallEvaluator):
                 for target in targets:
                     self.bind(target, found)
             case ast.Expr(value):
+                self.at = self.at._replace(statement=value)
                 self.value(value)
             case ast.AnnAssign(target, annotation, value):
                 stated, found = self._annotated(annotation), self.value(value) if value else UNKNOWN

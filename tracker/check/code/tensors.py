@@ -30,13 +30,20 @@ FRESH = _words(
     "tensor zeros ones empty full arange linspace logspace eye rand randn randint randperm from_numpy "
     "zeros_like "
     "ones_like empty_like full_like rand_like randn_like new_zeros new_ones new_full new_empty new_tensor "
-    "FloatTensor LongTensor Tensor"
+    "FloatTensor LongTensor Tensor _shape_as_tensor"
 )
 # No gradient passes back through these.
 STOPS = _words(
     "detach detach_ long int short bool byte char argmax argmin argsort nonzero floor ceil round sign "
     "bincount "
     "bucketize searchsorted count_nonzero any all isnan isfinite eq ne gt ge lt le stop_gradient"
+)
+# What went in at a round number, such as 0 or 1, comes out at one.
+_KEEPS = _words(
+    "abs as_tensor broadcast_to cat chunk clamp clamp_max clamp_min clip clone concat contiguous cpu cuda "
+    "div double expand expand_as flatten flip float gather half index_select masked_fill movedim mul narrow "
+    "neg pad parameter permute relu repeat repeat_interleave reshape roll select split squeeze stack t tanh "
+    "to transpose type type_as unbind unflatten unsqueeze view view_as where requires_grad"
 )
 # Their second argument is an index.
 INDEXING = _words("gather scatter scatter_ scatter_add scatter_add_ index_select index_add index_add_")
@@ -45,7 +52,7 @@ _EPSILON = re.compile(r"(?i)(?<![a-z])(?:eps|epsilon|tiny|finfo|iinfo)(?![a-z])"
 _COUNTS = re.compile(
     r"(?i)(?<![a-z])(?:ids?|idx|index|indices|counts?|num|len|lengths?|steps?(?!_size)|masks?|valid|labels?)(?![a-z])"
 )
-_EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWD]$")
+_EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWDhwd]$")
 _INTEGER_TYPES = re.compile(r"\b(?:u?int\d*|long|short|bool)\b")
 
 # Methods that arrays, data frames, strings and paths have too, so that the name alone says little.
@@ -84,6 +91,18 @@ def harmless(call: ast.Call, is_method: bool) -> str | None:
     )
 
 
+def keeps_values(name: str) -> bool:
+    last = name.rpartition(".")[2]
+    return last in FRESH or last.rstrip("_").lower() in _KEEPS
+
+
+def unlikely(computed: bool, discarded: bool) -> str | None:
+    """Why a different gradient at a bound matters less for this call than for most."""
+    if computed:
+        return "its input is computed, and so seldom lies exactly on a bound"
+    return "it only overwrites a tensor, which code that trains seldom does" if discarded else None
+
+
 def _is_extent(bound: ast.expr) -> bool:
     """Whether a bound is the size of something, or its last index: `width`, `n - 1`."""
     return any(
@@ -106,5 +125,10 @@ def _is_tiny(node: ast.expr) -> bool:
     return any(
         (isinstance(number := getattr(part, "value", None), float) and 0 < number <= 1e-3)
         or _EPSILON.search(_name(part))
+        or (
+            isinstance(part, ast.BinOp)
+            and isinstance(part.op, ast.Pow)
+            and isinstance(part.right, ast.UnaryOp)
+        )
         for part in ast.walk(node)
     )

@@ -21,6 +21,8 @@ class Value(NamedTuple):
     # For a dict that is written out: its keys, which is what `**` makes of it.
     keys: tuple[str, ...] | None = None
     of_instance: bool = False
+    # Whether it went through a sum or a function, after which it seldom equals a given number exactly.
+    computed: bool = False
 
 
 UNKNOWN = Value("unknown")
@@ -44,10 +46,13 @@ def either(a: Value, b: Value) -> Value:
             grad=grad,
             tried=a.tried or b.tried,
             keys=a.keys if a.keys == b.keys else None,
+            computed=a.computed and b.computed,
         )
     # `x = None` on one side is a placeholder.
     known = next((value for value in (a, b) if value.names), UNKNOWN)
-    return known if FOREIGN in (a, b) or known.kind == "name" else known._replace(grad=None)
+    if FOREIGN in (a, b) or known.kind == "name":
+        return known
+    return known._replace(grad=None, computed=a.computed and b.computed)
 
 
 @dataclass(slots=True)
@@ -67,6 +72,10 @@ class Use:
     grad: bool | None = None
     # Why a change of its gradient is unlikely to matter, even if one may flow.
     harmless: str | None = None
+    # Why it matters less here than at other calls, though it may.
+    unlikely: str | None = None
+    # The keywords and positions whose argument is known to be a tensor.
+    tensors: frozenset[str | int] = frozenset()
     of_instance: bool = False
     tried: str | None = None
     guard: Literal["exists", "version"] | None = None

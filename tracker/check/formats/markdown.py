@@ -50,6 +50,7 @@ def render(report: Report) -> str:
                 f"{_code(f.place)} ({f.confidence}): {_text(f.reason)}" for f in findings[:_MOST_PLACES]
             ]
             details += [f"and {len(findings) - _MOST_PLACES} more"] * (len(findings) > _MOST_PLACES)
+            details += wording.folded(report, change)
             details += [
                 f"Measured: {_code(m.snippet)} gave {_code(m.old)}, now {_code(m.new)}"
                 for m in change.measurements[:1]

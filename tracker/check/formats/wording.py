@@ -2,7 +2,7 @@
 
 from tracker import flaws
 from tracker.check.report import Report, Upgrade
-from tracker.model import tally
+from tracker.model import Change, tally
 from tracker.text import plural
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
@@ -21,6 +21,11 @@ def summary(report: Report) -> str:
 def heading(upgrade: Upgrade) -> str:
     same = upgrade.from_ == upgrade.to
     return f"{upgrade.package} {upgrade.from_}" + (" (no upgrade)" if same else f" → {upgrade.to}")
+
+
+def folded(report: Report, change: Change) -> list[str]:
+    counts = (one.places for one in report.folded if one.change == change.id)
+    return [f"{plural(count, 'less likely place')} hidden (--all)" for count in counts]
 
 
 def security(report: Report) -> list[str]:

@@ -51,6 +51,27 @@ rules:
       - {symbol: "torch.optim.lr_scheduler.*", when: passed, parameter: verbose}
       - {symbol: "torch.optim.lr_scheduler.*.print_lr", when: used}
 
+  # On 2.6.0, a list, a number or an array already went to the right device.
+  - package: torch
+    version: 2.7.0
+    ref: 144958
+    title: "`a.new_tensor(b)` puts its copy of the tensor `b` on the device of `a`, not of `b`"
+    effect: silent
+    advice: Pass `device=` if the two tensors are on different devices.
+    source: https://github.com/pytorch/pytorch/pull/144958
+    match:
+      - {symbol: torch.Tensor.new_tensor, when: called, parameter: data, position: 0, value: <tensor>}
+
+  - package: torch
+    version: 2.7.0
+    ref: 146187
+    title: "`torch.onnx.export(dynamo=True)` optimises the model that it writes"
+    effect: silent
+    advice: Pass `optimize=False` for the graph as it was.
+    source: https://github.com/pytorch/pytorch/pull/146187
+    match:
+      - {symbol: torch.onnx.export, when: called, parameter: dynamo, value: "True"}
+
   - package: torch
     version: 2.8.0
     ref: 156023
