@@ -54,6 +54,7 @@ def decide(shapes: list[str], code: tuple[str, ...], area: str | None) -> tuple[
     for effect, reason, cue in effects.EFFECT_RULES:
         if any(map(cue, rest[:4])):
             return effect, reason
-    if any(map(effects.SHIFTS, rest[:4])) or effects.ADJUSTS(title):
+    adjusts = effects.ADJUSTS(title) and (rest or "§" in title or effects.COMPUTATION(title))
+    if any(map(effects.SHIFTS, rest[:4])) or adjusts:
         return "silent", "behaviour shifts, and no error is mentioned"
     return "error", "the entry does not say how it breaks"

@@ -1,10 +1,9 @@
 """Drops the second mention of a change that the notes explain elsewhere."""
 
-import re
 from collections import defaultdict
 
-from tracker.classify.rules import setting
-from tracker.model import Change, Kind
+from tracker.classify import retelling
+from tracker.model import Change
 from tracker.notes.entries import Entry
 from tracker.notes.headings import WARNING_ROLES
 
@@ -27,13 +26,7 @@ def fold(pairs: list[tuple[Entry, Change]]) -> list[Change]:
                 result[other] = merged
                 del result[index]
                 break
-    declared = [change for change in result.values() if change.declared and change.kind in _WARNINGS]
-    named = {(change.kind, symbol) for change in declared for symbol in change.symbols}
-    subjects = {_subject(change) for change in declared}
-    return [
-        _unless_retold(pairs[index][0], change, named, subjects, len(declared))
-        for index, change in result.items()
-    ]
+    return retelling.demote([(pairs[index][0], change) for index, change in result.items()])
 
 
 def _merged(entry: Entry, mention: Change, host_entry: Entry, host: Change) -> Change | None:
@@ -52,29 +45,3 @@ def _merged(entry: Entry, mention: Change, host_entry: Entry, host: Change) -> C
         return None
     own = {"id": host.id, "body": host.body, "area": host.area, "refs": host.refs}
     return mention.model_copy(update=own)
-
-
-def _subject(change: Change) -> tuple[Kind, str] | None:
-    """The setting whose default changes, where the title opens with it."""
-    found = re.match(r"`(\w+)` (?:now )?default", change.title)
-    return (change.kind, found[1]) if found else None
-
-
-def _unless_retold(
-    entry: Entry,
-    change: Change,
-    named: set[tuple[Kind, str]],
-    subjects: set[tuple[Kind, str] | None],
-    declared: int,
-) -> Change:
-    """Opening prose and commit lists often retell a declared change that cites nothing."""
-    if change.declared:
-        bare = not change.refs and "`" not in change.body and len(entry.paragraphs) == 1
-        retells = declared > 1 and bare and setting.LEAD_IN(change.title.lower())
-    elif entry.commit_line:
-        retells = _subject(change) is not None and _subject(change) in subjects
-    else:
-        opening = entry.role in ("highlights", None) and not change.refs
-        retells = opening and any((change.kind, symbol) in named for symbol in change.symbols)
-    update = {"confidence": "low", "reason": "retells a declared change"}
-    return change.model_copy(update=update) if retells else change

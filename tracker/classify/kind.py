@@ -142,7 +142,7 @@ def _is_telling(wording: Wording, index: int, clause: str, rule: kinds.KindRule,
     # A pull request's title is written for other maintainers, and is mostly about internals.
     if (entry.commit_line or terse) and entry.role not in WARNING_ROLES:
         public = re.search(rf"(?<![\w-])--\w|`{re.escape(module)}\.[a-zA-Z]", clause) is not None
-        return public or setting.FOR_USERS(form)
+        return public or (setting.FOR_USERS(form) and setting.SPECIFIC(form))
     if wording.entry.role in ("feature", "fix") and index > 0:
         return rule in kinds.PLAIN_RULES or rule.kind == "deprecation"
     return True

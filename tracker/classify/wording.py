@@ -50,7 +50,9 @@ def _sign(found: re.Match[str]) -> str:
         return "deprecation warning"
     if re.match(r"\w*(?:Error|Exception)\b", name):
         return "an_error"
-    if _PRODUCT.fullmatch(name) or re.fullmatch(r"[\w-]*\s?[<>=]*\s?\d[\d.]+\w?", name):
+    if _PRODUCT.fullmatch(name) or re.fullmatch(
+        r"(?:[\w-]*(?=[ <>=])|[^\W_]*-?)\s?[<>=]*\s?\d[\d.]+\w?", name
+    ):
         return name
     return "¤" if re.match(r"(?:\w+\.)*_(?!_)", name) else "§"
 

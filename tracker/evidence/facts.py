@@ -36,6 +36,8 @@ _MEANINGS: dict[What, _Meaning] = {
     "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
     "run-error": _Meaning("error", "behaviour", "{name} raises {new} on some input that used to work"),
 }
+# Parameters that decide only what is printed.
+_COSMETIC = re.compile(r"verbos|log_level|progress|tqdm|quiet")
 # Other ways to write one default.
 _SPELLINGS = {"[]": "()", "'no'": "False", "'off'": "False"}
 
@@ -63,7 +65,11 @@ def is_plain_default(fact: Fact) -> bool:
     literal = r"True|False|-?\d[\d.e_-]*|'[^']*'|[(\[][\d., -]*[)\]]"
     old, new = (_SPELLINGS.get(text or "", text or "") for text in (fact.old, fact.new))
     # 'deprecated' stands for "not given" while a parameter is retired.
-    return new not in (old, "'deprecated'") and all(re.fullmatch(literal, text) for text in (old, new))
+    # A number that becomes a tuple is a new way to say it, more often than a new value.
+    alike = old.startswith(("(", "[")) == new.startswith(("(", "["))
+    return (
+        alike and new not in (old, "'deprecated'") and all(re.fullmatch(literal, text) for text in (old, new))
+    )
 
 
 def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) -> Change:
@@ -119,7 +125,8 @@ def _confidence(comparison: Comparison, fact: Fact) -> tuple[Confidence, str]:
     if fact.what == "formula-changed":
         return "low", f"the formula differs in the wheels of {pair}, but a rewrite may change nothing"
     if fact.what == "default-changed":
-        return "medium" if is_plain_default(fact) else "low", f"the signature differs in the wheels of {pair}"
+        matters = is_plain_default(fact) and not _COSMETIC.search(fact.parameter or "")
+        return "medium" if matters else "low", f"the signature differs in the wheels of {pair}"
     return "high", f"seen in the wheels of {pair}"
 
 

@@ -31,7 +31,7 @@ STOPS = Cue(
     r"|rejected)\b",
     r"\bno longer (?:be )?(?:compile|support|accept|allow|availab|export|expos|exist|access|public"
     r"|takes?\b|work|possible|import|ha(?:s|ve) an? §|receives? an? §)",
-    r"\bnow an? abstract\b",
+    r"\bnow an? abstract\b|\bleads? to an overflow\b",
     r"\bcan(?:not| no longer)\b|\b(?:keyword|positional).only\b",
     r"\bmust (?:now|be|accept|pass|provide|implement)\b",
     r"\b(?:now|is|are) (?:required|requires?|private|invisible|mandatory)\b",
@@ -50,7 +50,7 @@ SHIFTS = Cue(
     r"\bsilently\b(?! (?:ignored|leak|cast))|\bdefaults?\b",
     r"\bnow (?:\w+ )?(?:returns?|uses?|produces?|yields?|saves?|receives?|records?|follows?|computes?)\b",
     r"\b(?:instead of|rather than)\b|\bno longer\b|\bbehaviou?r\b|\bis now\b",
-    r"\bare now\b|\bwill now\b|\bnow \w+s\b",
+    r"\bare now\b(?! exposed)|\bwill now\b|\bnow \w+s\b",
 )
 TAKES_AWAY = Cue(
     rf"\b(?:{REMOVE}|{GONE}|renam\w+|consolidated|deprecat\w+|{BEEN} (?:moved|replaced))\b",
@@ -69,6 +69,14 @@ PLATFORM_AREA = Cue(
 ADJUSTS = Cue(
     r"^(?:fix|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
     r"|do not|always)"
+)
+
+# A bare title that adjusts something is taken as silent only if that bears on what is computed.
+COMPUTATION = Cue(
+    r"\b(?:results?|outputs?|precision|gradients?(?! check)|loss|logits|dtypes?|mask\w*"
+    r"|initiali[sz]ation|init|weights?|lengths?"
+    r"|windows?|pad\w*|crop\w*|resiz\w+|normali[sz]\w+|scal\w+|round\w*|seeds?|sampl\w+|tokens?|timestamps?"
+    r"|coordinates?|positions?|embeddings?|rope|forward|order|cache|equivalent|softmax)\b"
 )
 
 # Each is tried on the title first, and then on the rest of the entry.

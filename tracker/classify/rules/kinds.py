@@ -319,6 +319,6 @@ RULES = [
             r"\b(?:chang\w+) (?:the )?(?:behaviou?r|semantics)\b",
             r"\b(?:behaviou?r|semantics)\b~\b(?:has|have|was|were)(?: been)? changed\b",
         ),
-        unless=Cue(r"\b(?:correctly|properly)\b|\bcan now\b", NO_LONGER_FAILS),
+        unless=Cue(r"\b(?:correctly|properly)\b|\bcan now\b|\bnamed ?tuple\b.*\btuple\b", NO_LONGER_FAILS),
     ),
 ]

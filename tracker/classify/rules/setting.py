@@ -134,7 +134,10 @@ GIVES_AND_TAKES = Cue(
     r"^add.{0,30}deprecat|^add.*(?:,|\band) deprecat(?:e|es|ing)\b",
     r"^add\w* support~[,;] (?:and )?(?:drop|remov)",
 )
-# The sentence that stands before a list of breaking changes.
+# A sentence that announces a release's breaking changes, which other entries then tell.
 LEAD_IN = Cue(
-    r"^(?:[\w']+ ){0,5}(?:several|some|a few|a number of|the following) (?:\w+ )?breaking changes\b"
+    r"^(?:[\w']+ ){0,5}(?:several|some|a few|a number of|the following) (?:\w+ )?breaking changes\b",
+    r"^breaking changes: this (?:release|version) (?:includes|contains|has)\b",
 )
+# A pull request's title that names nothing leaves a reader with nothing to look for.
+SPECIFIC = Cue(rf"[§#]|\b(?:support|breaking|now|{BEEN})\b|\bfrom\b~\bto\b|^deprecat|^(?:\S+ ){{11}}")
