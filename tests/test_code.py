@@ -26,6 +26,7 @@ TRIGGERS = [
     ),
     Trigger(symbol="torch.optim.*.zero_grad", when="omitted", parameter="set_to_none", position=0),
     Trigger(symbol="torch.onnx.export", when="positional", position=3),
+    Trigger(symbol="torch.save", when="omitted", parameter="retry", unless_passed="new=False"),
     Trigger(symbol="torch.Pool.drain", when="used", exact=False),
     Trigger(symbol="torch.Tensor.new_tensor", when="passed", parameter="data", position=0, value="<tensor>"),
 ]
@@ -34,7 +35,12 @@ CHANGE = Change(
 )
 MATCHER = Matcher([CHANGE], "torch.Tensor", "torch")
 INTEREST = Interest(
-    frozenset({"torch"}), frozenset(MATCHER.words), {"torch": "torch.Tensor"}, {}, {"torch": "torch"}
+    frozenset({"torch"}),
+    frozenset(MATCHER.words),
+    {"torch": "torch.Tensor"},
+    {},
+    {"torch": "torch"},
+    {"torch": ("2.9.1",)},
 )
 LAYER = "class M(nn.Module):\n def __init__(self):\n  {}\n def forward(self, x):\n  {}"
 
@@ -76,7 +82,15 @@ def matches(path):
         ("try:\n from torch._six import inf\nexcept ImportError:\n from math import inf", "low"),
         ("try:\n import torch\nexcept ImportError:\n torch = None\ntorch.qr(a)", "high"),
         ("if hasattr(torch, 'qr'): torch.qr(a)", "low"),
-        ("if torch.__version__ < '2': torch.qr(a)", "medium"),
+        ("if torch.__version__ < '2': torch.qr(a)", "low"),
+        ("if torch.__version__ >= '2': torch.qr(a)", "high"),
+        ("if parse('2.10') <= parse(torch.__version__): pass\nelse: torch.qr(a)", "high"),
+        ("OLD = TORCH_VERSION[:2] < (2, 4)\ndef f():\n if OLD and a: torch.qr(a)", "low"),
+        ("if not is_torch_version('>=', '2.0'):\n def f(): torch.qr(a)", "low"),
+        ("if torch.__version__ < '2' or a: torch.qr(a)", "medium"),
+        ("if torch.__version__ > '2.9': pass\nelse: torch.qr(a)", "medium"),
+        ("if torch.__version__.split('.')[1] > '5': torch.qr(a)", "medium"),
+        ("if np.__version__ < '2' and torch.version.cuda < '2': torch.qr(a)", "medium"),
         # Keywords
         ("torch.profiler.profile(use_cuda=True)", "high"),
         ("torch.profiler.profile()", None),
@@ -84,6 +98,11 @@ def matches(path):
         ("options = {'record': 1}; torch.profiler.profile(**options)", None),
         ("options = dict(use_cuda=True); torch.profiler.profile(**options)", "high"),
         ("options = {}; options.update(more); torch.profiler.profile(**options)", "medium"),
+        ("options = {}; options.update(use_cuda=True); torch.profiler.profile(**options)", "high"),
+        ("options = {}; options[key] = 1; torch.profiler.profile(**options)", "medium"),
+        ("options = {}\nif a: options['use_cuda'] = 1\ntorch.profiler.profile(**options)", "medium"),
+        ("torch.Options(**{'policy': 'new', **more})", "medium"),
+        ("torch.Options(**{**more, 'policy': 'new'})", None),
         ("class A: pass\ndef f() -> A | None: torch.qr(a)", "high"),
         ("torch.Options(policy='old')", "high"),
         ("torch.Options(policy='new')", None),
@@ -102,6 +121,16 @@ def matches(path):
         ("torch.load(p)", "high"),
         ("torch.load(p, weights_only=False); json.load(f); torch.jit.load(p)", None),
         ("torch.load(p, **options)", "medium"),
+        ("o = dict(weights_only=a)\nif a: o['mmap'] = True\ntorch.load(p, **o)", None),
+        ("def f(**k): o = k.copy(); o['weights_only'] = False; torch.load(p, **o)", None),
+        ("def f(**k): k.setdefault('weights_only', False); torch.load(p, **k)", None),
+        ("o = {'weights_only': True} if torch.__version__ >= '1.13' else {}; torch.load(p, **o)", None),
+        ("o = {'weights_only': True} if a else {}; torch.load(p, **o)", "medium"),
+        ("o = {'weights_only': True}; o.pop('weights_only'); torch.load(p, **o)", "medium"),
+        ("o = {'weights_only': True}; del o['weights_only']; torch.load(p, **o)", "medium"),
+        ("torch.save(m)", "high"),
+        ("torch.save(m, new=True); torch.save(m, new=a)", "high"),
+        ("torch.save(m, new=False); torch.save(m, **{'new': False})", None),
         ("import functools; functools.partial(torch.load, map_location='cpu')", "medium"),
         ("with torch.serialization.safe_globals([A]): torch.load(p)", None),
         ("o = torch.optim.SGD(p); o.zero_grad()", "high"),
@@ -118,6 +147,13 @@ def matches(path):
         ("def f(x, stop):\n if stop: x = x.detach()\n return x.clamp(0, 1)", "medium"),
         ("def f(x): return x.clamp(min=1e-8)", "low"),
         ("def f(x): return x.clamp(min=2.0**-24)", "low"),
+        ("def f(x): return x.clamp(-65504, 65504)", "low"),
+        ("def f(x, c): return torch.log(x.clamp(min=c)), x.clamp(min=c).log()", "low"),
+        ("def f(x, c): return torch.log(x.clamp(min=0) + c)", "medium"),
+        ("def f(x):\n if a and not x.requires_grad: return x.clamp(0, 1)", "low"),
+        ("def f(x):\n if a or not x.requires_grad: return x.clamp(0, 1)", "medium"),
+        (LAYER.format("self.fc = nn.Linear(1, 1)", "return self.fc(x).clamp(-2, 2)"), "medium"),
+        (LAYER.format("self.g = nn.Parameter(torch.ones(1))", "return self.g.clamp(-1, 1)"), "high"),
         ("def f(x): return x.clip(0, 1)", "low"),
         ("def f(x, w): return x.clamp(0, w - 1)", "low"),
         ("def f(x, top): return x.floor().clamp(max=top)", "low"),
@@ -162,6 +198,17 @@ def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, 
     path.write_text(f"import torch\ndef f(x, y):\n {body}\n")
     scanned = scan_file(path, INTEREST)
     assert [m.minor for use in scanned.uses for m in MATCHER.matches(use, scanned.imported)] == [minor]
+
+
+@pytest.mark.parametrize(("also", "expected"), [("", "low"), ("torch.Green.create()", "medium")])
+def test_a_method_that_the_project_defines_is_its_own_unless_it_uses_the_class(tmp_path, also, expected):
+    trigger = Trigger(symbol="torch.Green.set_mode", when="used")
+    matcher = Matcher([CHANGE.model_copy(update={"triggers": (trigger,)})], "torch.Tensor", "torch")
+    path = tmp_path / "a.py"
+    path.write_text(f"import torch\nclass A:\n def set_mode(self): ...\nthing.set_mode()\n{also}")
+    scanned = scan_file(path, Interest(frozenset({"torch"}), frozenset(matcher.words)))
+    matcher.find_namesakes(scanned.methods, {part for use in scanned.uses for part in use.name.split(".")})
+    assert [m.confidence for use in scanned.uses for m in matcher.matches(use, {"torch"})] == [expected]
 
 
 def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):

@@ -83,6 +83,7 @@ class Trigger(Record):
     # False where the notes gave only the end of the name, and its module is our guess.
     exact: bool = True
     unless_within: str | None = None
+    unless_passed: str | None = None
 
 
 class Measurement(Record):

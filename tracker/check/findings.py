@@ -52,6 +52,10 @@ class Search:
         interest = self._interest()
         scanned = scan(self.project.tree.code, interest)
         self.imported = {module for file in scanned for module in file.imported}
+        defined = {method for file in scanned for method in file.methods}
+        named = {part for file in scanned for use in file.uses for part in use.name.split(".")}
+        for matcher in self._matchers.values():
+            matcher.find_namesakes(defined, named)
         if with_dependencies and self.project.site_packages:
             # A package's use of its own names is upgraded along with it.
             own = {*interest.modules, *interest.spellings, "torchgen", "functorch"}
@@ -105,6 +109,10 @@ class Search:
             words=frozenset(word for matcher in self._matchers.values() for word in matcher.words),
             tensor_classes={modules[name]: p.tensor_class for name, p in packages.items() if p.tensor_class},
             spellings={short: full for short, full in aliases.items() if short in distributions},
+            targets={
+                module: tuple(new for package, _, new in self.changes if package == name)
+                for name, module in modules.items()
+            },
             customary=aliases | {module: module for module in modules.values()},
         )
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import NamedTuple
 
 from tracker.check.code.tensors import COMMON_METHODS, FRESH
@@ -34,6 +35,7 @@ def _word(symbol: str) -> str:
 class Matcher:
     def __init__(self, changes: Iterable[Change], tensor_class: str | None, module: str) -> None:
         self._tensor_class, self._module = tensor_class, module
+        self._namesakes: set[str] = set()
         self._by_word: dict[str, list[tuple[Change, Trigger]]] = defaultdict(list)
         for change in changes:
             for trigger in change.triggers if change.kind in ("breaking", "deprecation") else ():
@@ -44,18 +46,34 @@ class Matcher:
 
     @property
     def words(self) -> set[str]:
-        return set(self._by_word)
+        return {*self._by_word, *(owner for _, owner, _ in self._methods())}
+
+    def _methods(self) -> Iterator[tuple[str, str, str]]:
+        """Each method's symbol, class and name. A tensor's and a rule's are met without their class."""
+        for change, trigger in chain.from_iterable(self._by_word.values()):
+            home, _, method = trigger.symbol.rpartition(".")
+            owner = home.rpartition(".")[2]
+            if owner[:1].isupper() and home != self._tensor_class and "rule" not in change.evidence:
+                yield trigger.symbol, owner, method
+
+    def find_namesakes(self, defined: set[str], named: set[str]) -> None:
+        """A method that the project defines itself is its own, unless it also names the package's class."""
+        self._namesakes = {
+            symbol for symbol, owner, method in self._methods() if method in defined and owner not in named
+        }
 
     def matches(self, use: Use, imported: set[str]) -> Iterator[Match]:
         for word in dict.fromkeys(use.name.split(".")):
             for change, trigger in self._by_word.get(word, ()):
                 named = self._name(use, change, trigger, self._module in imported)
+                if named and use.sureness == "name" and trigger.symbol in self._namesakes:
+                    named = "low", "the project has a method of that name"
                 condition = named and _condition(use, change, trigger)
                 if named and condition:
                     parts = [condition, named, _guarded(use, change, trigger), _doubted(change)]
                     worst = max((part for part in parts if part), key=lambda part: CONFIDENCE_RANK[part[0]])
                     reason = condition[1] if worst is condition else f"{condition[1]}; {worst[1]}"
-                    minor = trigger.when == "gradient" and use.grad is None and use.unlikely is not None
+                    minor = trigger.when == "gradient" and bool(use.harmless or _is_unlikely(use))
                     yield Match(change, trigger, worst[0], reason, minor and worst[0] == "medium")
 
     def _name(self, use: Use, change: Change, trigger: Trigger, imports_package: bool) -> _Judgement:
@@ -101,8 +119,18 @@ class Matcher:
         return None
 
 
+def _is_unlikely(use: Use) -> bool:
+    return use.unlikely is not None and (use.grad is None or use.aside)
+
+
+def _is_exempt(use: Use, trigger: Trigger) -> bool:
+    name, _, value = (trigger.unless_passed or "").partition("=")
+    given = (use.keywords.get(name) or "").strip("'\"")
+    return trigger.unless_within in use.within or (name in use.keywords and value.strip("'\"") in ("", given))
+
+
 def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
-    if trigger.unless_within in use.within:
+    if _is_exempt(use, trigger):
         return None
     if trigger.when == "used":
         return "high", "it is used here"
@@ -116,10 +144,9 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
             return None
         if use.harmless and use.grad is None:
             return "low", f"a gradient may flow, but {use.harmless}"
-        if use.unlikely and use.grad is None:
-            return "medium", f"a gradient may flow through it, though {use.unlikely}"
-        if use.harmless:
-            return "medium", f"a gradient flows through it, though {use.harmless}"
+        if use.harmless or _is_unlikely(use):
+            flows = "flows" if use.grad else "may flow"
+            return "medium", f"a gradient {flows} through it, though {use.harmless or use.unlikely}"
         return (
             ("high", "a gradient flows through it")
             if use.grad
@@ -183,6 +210,8 @@ def _unconditional(change: Change, trigger: Trigger) -> tuple[Confidence, str]:
 
 
 def _guarded(use: Use, change: Change, trigger: Trigger) -> _Judgement:
+    if use.guard == "other-version":
+        return "low", "only other versions run this branch"
     if use.guard == "version":
         return "medium", "the code checks a version first"
     tried = use.tried is not None and f"{use.tried}.".startswith(f"{trigger.symbol}.")

@@ -2,7 +2,7 @@
 
 import ast
 
-from tracker.check.code import tensors
+from tracker.check.code import entries, tensors
 from tracker.check.code.expressions import Evaluator
 from tracker.check.code.values import FOREIGN, UNKNOWN, Value, flows
 
@@ -20,6 +20,9 @@ class CallEvaluator(Evaluator):
                 return base if function.attr == "__init__" else self.member(base, function.attr), call.args
             if function.attr == "__init__":
                 return self.named(inner), call.args[1:]
+            if function.attr in tensors.LOGARITHMS:
+                with self.under(logged=inner):
+                    return self.named(function), call.args
             if function.attr in ("to", "type") and tensors.casts_to_integer(call):
                 with self.under(no_grad=True):
                     return self.named(function)._replace(grad=False), call.args
@@ -39,7 +42,8 @@ class CallEvaluator(Evaluator):
         only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
         given = []
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
-            with self.under(no_grad=self.at.no_grad or stops or place == index):
+            logged = argument if name.rpartition(".")[2] in tensors.LOGARITHMS else None
+            with self.under(no_grad=self.at.no_grad or stops or place == index, logged=logged):
                 given.append(self.value(argument) if only_looks else self.handed_on(argument))
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
         operands = [callee, *given] if is_method else given
@@ -52,42 +56,57 @@ class CallEvaluator(Evaluator):
             and inherits
             and not self.interest.words.isdisjoint(p for n in callee.names for p in n.split("."))
         ):
-            unpacked = [
-                v.keys for k, v in zip(call.keywords, given[len(arguments) :], strict=True) if k.arg is None
-            ]
+            keywords = _keywords(call, given[len(arguments) :])
             places: list[str | int | None] = [*range(len(arguments)), *(k.arg for k in call.keywords)]
             self.note(
                 callee,
                 call.func.end_lineno or call.lineno,
                 called=True,
-                keywords={key: None for keys in unpacked for key in keys or ()}
-                | {keyword.arg: _literal(keyword.value) for keyword in call.keywords if keyword.arg},
+                keywords=dict(keywords.known),
                 arguments=tuple(
-                    _literal(argument) for argument in arguments if not isinstance(argument, ast.Starred)
+                    entries.literal(argument)
+                    for argument in arguments
+                    if not isinstance(argument, ast.Starred)
                 ),
-                more_keywords=partial or None in unpacked,
+                more_keywords=partial or keywords.open,
                 more_positional=partial or any(isinstance(argument, ast.Starred) for argument in arguments),
                 grad=grad,
+                aside=computed and tensors.is_symmetric(call, is_method),
                 unlikely=tensors.unlikely(computed, call is self.at.statement and name.endswith("_")),
                 tensors=frozenset(
                     place
                     for place, value in zip(places, given, strict=True)
                     if value.kind == "tensor" and place is not None
                 ),
-                harmless=tensors.harmless(call, is_method)
+                harmless=tensors.harmless(call, is_method, call is self.at.logged)
                 or self.at.harmless
                 or (None if grad else only_bounds),
             )
-        if (
-            getattr(call.func, "id", "") == "dict"
-            and not arguments
-            and all(keyword.arg for keyword in call.keywords)
-        ):
-            return Value("unknown", keys=tuple(keyword.arg or "" for keyword in call.keywords))
+        if (mapping := self._mapping(call, given)) is not None:
+            return mapping
         result = UNKNOWN if partial else self._result(call, callee, name, grad)
         if result.kind not in ("tensor", "unknown"):
             return result
         return result._replace(computed=computed or not tensors.keeps_values(name))
+
+    def _mapping(self, call: ast.Call, given: list[Value]) -> Value | None:
+        """`dict(...)`, and the methods that copy a dict or add to it."""
+        function = call.func
+        word = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
+        if word not in ("dict", "update", "setdefault", "copy"):
+            return None
+        named = len(given) - len(call.keywords)
+        more = entries.joined([*(value.keys for value in given[:named]), _keywords(call, given[named:])])
+        if isinstance(function, ast.Name):
+            return Value("unknown", keys=more) if word == "dict" else None
+        owner = getattr(function, "value", function)
+        if word == "update":
+            self._update(owner, more)
+        elif word == "setdefault" and call.args:
+            self._update(owner, entries.one(call.args[0]))
+        elif word == "copy" and isinstance(owner, ast.Name) and self._variable(owner.id).keys:
+            return self._variable(owner.id)
+        return None
 
     def _indirect(self, call: ast.Call, name: str) -> Value | None:
         """`getattr(torch, "qr")`, `import_module("torch._six")` and `register_buffer("mask", ...)`."""
@@ -156,5 +175,13 @@ class CallEvaluator(Evaluator):
         return Value("unknown", grad=False if self.at.no_grad else grad or None)
 
 
-def _literal(node: ast.expr) -> str | None:
-    return repr(node.value)[:80] if isinstance(node, ast.Constant) else None
+def _keywords(call: ast.Call, values: list[Value]) -> entries.Entries:
+    """Unlike a dict's update, a call cannot give one keyword twice."""
+    parts = [
+        entries.Entries({keyword.arg: entries.literal(keyword.value)})
+        if keyword.arg
+        else value.keys or entries.ANY
+        for keyword, value in zip(call.keywords, values, strict=True)
+    ]
+    known = {key: value for part in parts for key, value in part.known.items()}
+    return entries.Entries(known, any(part.open for part in parts))

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from tracker.check.code.values import UNKNOWN, Value
+from tracker.check.code.values import UNKNOWN, Guard, Value
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,20 @@ class Interest:
     # Other names under which a package is imported, and the usual short names for its modules.
     spellings: Mapping[str, str] = field(default_factory=dict)
     customary: Mapping[str, str] = field(default_factory=dict)
+    # For each module, the versions that it is upgraded to.
+    targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class Context(NamedTuple):
     scopes: tuple[dict[str, Value], ...]
     instance: Value = UNKNOWN
     no_grad: bool = False
-    guard: Literal["exists", "version"] | None = None
+    guard: Guard | None = None
     tries_imports: bool = False
     harmless: str | None = None
     within: tuple[str, ...] = ()
     span: tuple[int, int] = (0, 0)
     # The expression that is a statement by itself, so that its value is thrown away.
     statement: ast.expr | None = None
+    # The expression whose logarithm is taken.
+    logged: ast.expr | None = None

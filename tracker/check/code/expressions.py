@@ -3,12 +3,12 @@
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
-from tracker.check.code import tensors
+from tracker.check.code import conditions, entries, tensors
 from tracker.check.code.context import Context, Interest
-from tracker.check.code.values import FOREIGN, UNKNOWN, Sureness, Use, Value, either, flows
+from tracker.check.code.values import FOREIGN, UNKNOWN, Guard, Sureness, Use, Value, either, flows
 
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 
@@ -20,6 +20,7 @@ class Evaluator(ABC):
         self.uses: list[Use] = []
         self.imported: set[str] = set()
         self.starred: list[str] = []
+        self._versions = conditions.Versions(interest.targets, self._module_of)
 
     @contextmanager
     def under(self, **changes: Any) -> Iterator[None]:
@@ -87,7 +88,7 @@ class Evaluator(ABC):
                 owner = self.named(node.value)
         else:
             owner = self.named(node.value)
-        if owner.keys is not None and node.attr in ("update", "setdefault", "pop"):
+        if owner.keys is not None and node.attr in ("pop", "popitem", "clear"):
             self._rebind(node.value, UNKNOWN)
         if owner.kind == "name" and isinstance(node.value, ast.Attribute):
             inner = self._as_attribute(owner, node.value)
@@ -128,7 +129,22 @@ class Evaluator(ABC):
             else UNKNOWN
         )
 
-    def guard_of(self, test: ast.expr) -> Literal["exists", "version"] | None:
+    def _module_of(self, node: ast.expr) -> str:
+        return next(iter(self._variable(node.id).names), "") if isinstance(node, ast.Name) else ""
+
+    def truth(self, test: ast.expr) -> bool | None:
+        return self._versions.truth(test, lambda name: self._variable(name).truth)
+
+    def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
+        """The context of the code that runs if `test` comes out as `taken`."""
+        guard = self._guard_of(test) if truth is None else "other-version" if truth != taken else None
+        idle = taken and conditions.rules_out_gradients(test)
+        return self.under(
+            guard=self.at.guard if self.at.guard == "other-version" else guard or self.at.guard,
+            harmless="the code has just asked that none is needed" if idle else self.at.harmless,
+        )
+
+    def _guard_of(self, test: ast.expr) -> Guard | None:
         """Whether a condition asks if one of the package's names exists, or which version is installed."""
         for node in ast.walk(test):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "hasattr" and node.args:
@@ -180,11 +196,17 @@ class Evaluator(ABC):
                     )._replace(grad=False)
             case ast.IfExp(test, body, other):
                 self.value(test)
-                with self.under(guard=self.guard_of(test) or self.at.guard):
-                    return either(self.value(body), self.value(other))
-            case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
-                grad = flows(self._all(values)) or None
-                return Value("unknown", grad=grad, keys=tuple(str(getattr(key, "value", "")) for key in keys))
+                truth, sides = self.truth(test), []
+                for side, taken in ((body, True), (other, False)):
+                    with self.branch(test, taken, truth):
+                        sides.append(self.value(side))
+                return either(*sides) if truth is None else sides[not truth]
+            case ast.Dict(keys, values):
+                self._all([key for key in keys if key])
+                held = self._all(values)
+                pairs = zip(keys, values, held, strict=True)
+                known = entries.joined(entries.one(key, node) if key else of.keys for key, node, of in pairs)
+                return Value("unknown", grad=flows(held) or None, keys=known)
             case ast.NamedExpr(target, inner):
                 self.bind(target, found := self.value(inner))
                 return found
@@ -217,7 +239,7 @@ class Evaluator(ABC):
                 use.handed_on = use.name in found.names
         return found
 
-    def bind(self, target: ast.expr, value: Value) -> None:
+    def bind(self, target: ast.expr, value: Value, source: ast.expr | None = None) -> None:
         if isinstance(target, ast.Name):
             self.at.scopes[-1][target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
@@ -236,8 +258,10 @@ class Evaluator(ABC):
                 )
                 return
             self.value(target)
-            if owner.keys is not None:
-                self._rebind(target.value, UNKNOWN)
+            if isinstance(target, ast.Subscript) and isinstance(getattr(target.slice, "value", None), str):
+                self._update(target.value, entries.one(target.slice, source))
+            elif owner.keys is not None:
+                self._update(target.value, entries.ANY)
             # Writing into a tensor, or switching its gradient on, may let one flow.
             written = isinstance(target, ast.Subscript) and value.grad is not False
             if (
@@ -251,9 +275,14 @@ class Evaluator(ABC):
         if isinstance(node, ast.Name):
             self.at.scopes[-1][node.id] = value
 
+    def _update(self, node: ast.expr, more: entries.Entries) -> None:
+        if isinstance(node, ast.Name) and (held := self._variable(node.id)).kind == "unknown":
+            self._rebind(node, held._replace(keys=entries.joined([held.keys, more])))
+
     def _let_flow(self, node: ast.expr, value: Value, grad: bool | None) -> None:
         if value.kind != "foreign":
-            self._rebind(node, value._replace(grad=grad))
+            held = self._variable(node.id) if isinstance(node, ast.Name) else value
+            self._rebind(node, held._replace(grad=grad))
 
     @abstractmethod
     def _call(self, call: ast.Call) -> Value: ...

@@ -23,6 +23,8 @@ class Scanned:
     uses: list[Use] = field(default_factory=list)
     imported: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
+    # The methods of its classes that derive from no tracked one.
+    methods: set[str] = field(default_factory=set)
 
 
 def scan(paths: Sequence[Path], interest: Interest, only_importers: bool = False) -> list[Scanned]:
@@ -47,6 +49,7 @@ def scan_file(path: Path, interest: Interest, only_importers: bool = False) -> S
         result.problems.append(source.describe(error))
     else:
         result.uses, result.imported, result.problems = reader.uses, reader.imported, parsed.problems
+        result.methods = reader.methods & interest.words
         for use in reader.uses:
             _locate(use, parsed)
     return result

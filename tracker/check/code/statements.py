@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from tracker.check.code import tensors
 from tracker.check.code.calls import CallEvaluator
@@ -18,6 +19,7 @@ class Reader(CallEvaluator):
         super().__init__(interest)
         self._later: list[tuple[Function, Context]] = []
         self._harmless: str | None = None
+        self.methods: set[str] = set()
 
     def read(self, module: ast.Module) -> None:
         self._block(module.body)
@@ -41,8 +43,15 @@ class Reader(CallEvaluator):
         match node:
             case ast.Assign(targets, value):
                 found = self.value(value)
+                if (truth := self.truth(value)) is not None:
+                    found = Value("unknown", grad=False, truth=truth)
                 for target in targets:
-                    self.bind(target, found)
+                    self.bind(target, found, value)
+            case ast.Delete(targets):
+                self._parts(node)
+                for whole in (target.value for target in targets if isinstance(target, ast.Subscript)):
+                    if isinstance(whole, ast.Name) and self._variable(whole.id).keys:
+                        self._rebind(whole, UNKNOWN)
             case ast.Expr(value):
                 self.at = self.at._replace(statement=value)
                 self.value(value)
@@ -57,10 +66,8 @@ class Reader(CallEvaluator):
                 self._function(node)
             case ast.ClassDef():
                 self._class(node)
-            case ast.If(test, body, other):
-                self.value(test)
-                with self.under(guard=self.guard_of(test) or self.at.guard):
-                    self._branches(body, other)
+            case ast.If():
+                self._if(node)
             case ast.For() | ast.AsyncFor():
                 items = self.value(node.iter)
                 self.bind(node.target, items if items.kind in ("tensor", "foreign") else UNKNOWN)
@@ -81,12 +88,36 @@ class Reader(CallEvaluator):
             else:
                 self._parts(child)
 
+    def _if(self, node: ast.If) -> None:
+        self.value(node.test)
+        truth = self.truth(node.test)
+        sides = [
+            (node.body, self.branch(node.test, True, truth)),
+            (node.orelse, self.branch(node.test, False, truth)),
+        ]
+        if truth is None:
+            self._either(sides)
+            return
+        (live, inside), (dead, outside) = sides if truth else sides[::-1]
+        # What the other versions' code binds counts only where ours binds nothing.
+        scope = self.at.scopes[-1]
+        start = dict(scope)
+        with outside:
+            self._block(dead)
+        scope.update(start)
+        with inside:
+            self._block(live)
+
     def _branches(self, *blocks: Sequence[ast.stmt]) -> None:
+        self._either([(block, nullcontext()) for block in blocks])
+
+    def _either(self, sides: Sequence[tuple[Sequence[ast.stmt], AbstractContextManager[None]]]) -> None:
         scope = self.at.scopes[-1]
         start, merged = dict(scope), dict[str, Value]()
-        for block in blocks:
+        for block, context in sides:
             scope.update(start)
-            self._block(block)
+            with context:
+                self._block(block)
             for name, value in scope.items():
                 merged[name] = either(merged[name], value) if name in merged else value
         scope.update(merged)
@@ -229,6 +260,7 @@ class Reader(CallEvaluator):
         if any(name.startswith(tensors.OPTIMIZERS) for name in names):
             self._harmless = "this file defines an optimizer, and those run without gradients"
         methods = [s for s in node.body if isinstance(s, Function)]
+        self.methods.update(method.name for method in methods if not names)
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
         with self.under(scopes=(*self.at.scopes, {})):
             self._block([s for s in node.body if not isinstance(s, Function)])

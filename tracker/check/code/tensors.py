@@ -47,6 +47,8 @@ _KEEPS = _words(
 )
 # Their second argument is an index.
 INDEXING = _words("gather scatter scatter_ scatter_add scatter_add_ index_select index_add index_add_")
+LOGARITHMS = _words("log log2 log10")
+_HUGE = 10_000
 LEAVES = _words("item tolist numpy size numel dim shape ndim dtype device")
 _EPSILON = re.compile(r"(?i)(?<![a-z])(?:eps|epsilon|tiny|finfo|iinfo)(?![a-z])")
 _COUNTS = re.compile(
@@ -69,12 +71,16 @@ def casts_to_integer(call: ast.Call) -> bool:
     return any(isinstance(node, ast.Attribute) and _INTEGER_TYPES.fullmatch(node.attr) for node in given)
 
 
-def harmless(call: ast.Call, is_method: bool) -> str | None:
+def harmless(call: ast.Call, is_method: bool, logged: bool) -> str | None:
     """Why a different gradient at a bound would hardly matter for this call."""
     given = [getattr(call.func, "value", call.func)] * is_method + call.args
     bounds = [*given[1:], *(keyword.value for keyword in call.keywords)]
     if bounds and all(map(_is_tiny, bounds)):
         return "an input rarely equals a bound that is an epsilon"
+    if bounds and all(abs(_number(bound) or 0) >= _HUGE for bound in bounds):
+        return "the bounds only guard against overflow"
+    if logged and len(bounds) == 1 and _number(bounds[0]) != 0:
+        return "the bound only keeps a logarithm finite"
     lower = bounds[:1] if len(bounds) == 1 and all(keyword.arg == "min" for keyword in call.keywords) else []
     parts = [part for operand in given[:1] for part in ast.walk(operand)]
     divides = any(isinstance(part, ast.FloorDiv | ast.Mod) for part in parts)
@@ -89,6 +95,19 @@ def harmless(call: ast.Call, is_method: bool) -> str | None:
         if divides or counts or at_least_one or coordinate
         else None
     )
+
+
+def is_symmetric(call: ast.Call, is_method: bool) -> bool:
+    """Whether the bounds are `-c` and `c`, between which a value that starts at zero lies."""
+    match [*call.args[not is_method :], *(keyword.value for keyword in call.keywords)]:
+        case [ast.UnaryOp(ast.USub(), low), high]:
+            return ast.dump(low) == ast.dump(high)
+    return False
+
+
+def _number(node: ast.expr) -> float | None:
+    value = getattr(getattr(node, "operand", node), "value", None)
+    return value if isinstance(value, int | float) else None
 
 
 def keeps_values(name: str) -> bool:

@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from tracker.check.code import entries
+
 Sureness = Literal["resolved", "likely", "name"]
+# What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
+Guard = Literal["exists", "version", "other-version"]
 
 
 class Value(NamedTuple):
@@ -18,8 +22,9 @@ class Value(NamedTuple):
     tried: str | None = None
     # For a class of the project and its instances: the attributes that it has of its own.
     own: dict[str, "Value"] | None = None
-    # For a dict that is written out: its keys, which is what `**` makes of it.
-    keys: tuple[str, ...] | None = None
+    keys: entries.Entries | None = None
+    # For the result of a test of the package's version: what it is after the upgrade.
+    truth: bool | None = None
     of_instance: bool = False
     # Whether it went through a sum or a function, after which it seldom equals a given number exactly.
     computed: bool = False
@@ -45,7 +50,8 @@ def either(a: Value, b: Value) -> Value:
             names=tuple(dict.fromkeys(a.names + b.names))[:4],
             grad=grad,
             tried=a.tried or b.tried,
-            keys=a.keys if a.keys == b.keys else None,
+            keys=entries.either(a.keys, b.keys),
+            truth=a.truth if a.truth == b.truth else None,
             computed=a.computed and b.computed,
         )
     # `x = None` on one side is a placeholder.
@@ -74,11 +80,13 @@ class Use:
     harmless: str | None = None
     # Why it matters less here than at other calls, though it may.
     unlikely: str | None = None
+    # Whether that is so even if a gradient surely flows.
+    aside: bool = False
     # The keywords and positions whose argument is known to be a tensor.
     tensors: frozenset[str | int] = frozenset()
     of_instance: bool = False
     tried: str | None = None
-    guard: Literal["exists", "version"] | None = None
+    guard: Guard | None = None
     within: tuple[str, ...] = ()
     cell: int | None = None
     # Inline ignores on its lines: what each names, and its reason.

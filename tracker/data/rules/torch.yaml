@@ -70,7 +70,7 @@ rules:
     advice: Pass `optimize=False` for the graph as it was.
     source: https://github.com/pytorch/pytorch/pull/146187
     match:
-      - {symbol: torch.onnx.export, when: called, parameter: dynamo, value: "True"}
+      - {symbol: torch.onnx.export, when: called, parameter: dynamo, value: "True", unless_passed: optimize}
 
   - package: torch
     version: 2.8.0
@@ -100,6 +100,15 @@ rules:
     source: https://github.com/pytorch/pytorch/pull/159646
     match:
       - {symbol: torch.onnx.export, when: omitted, parameter: dynamo}
+
+  - package: torch
+    version: 2.10.0
+    ref: 162726
+    title: "`torch.onnx.export` no longer tries the TorchScript exporter when the new one fails"
+    advice: Test the export, or pass `dynamo=False`.
+    source: https://github.com/pytorch/pytorch/pull/162726
+    match:
+      - {symbol: torch.onnx.export, when: omitted, parameter: fallback, unless_passed: dynamo=False}
 
   - package: torch
     version: 2.10.0
