@@ -22,6 +22,8 @@ def _versions(package: str) -> list[str]:
         options = ["--json", "--only-binary=:all:", "--ignore-requires-python", "--python-version", python]
         done = subprocess.run([*_PIP, "index", "versions", *options, package], capture_output=True, text=True)
         found |= set(json.loads(done.stdout)["versions"] if done.returncode == 0 else ())
+    if not found:
+        raise SystemExit(f"pip lists no version of {package}. It must be pip 25.1 or newer.\n{done.stderr}")
     return sorted((version for version in found if not Version(version).local), key=Version)
 
 

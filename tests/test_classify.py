@@ -49,7 +49,7 @@ def test_each_rule_decides_its_own_example(rule):
         ("Changes", "PR #12: Fix a crash once `widget.f` is removed", "other", False),
         ("Changes", "(loader): rename `path` to `source`", "breaking", False),
         ("Changes", "Python 3.9 support was dropped, see https://docs.example/tests", "breaking", False),
-        ("Changes", "The `Host` header is removed on a redirect", "other", False),
+        ("Changes", "The `Host` header is removed when a request is redirected", "other", False),
         ("Changes", "`widget.f` can now read other values", "other", False),
         ("Changes", "`widget.f` now supports caching, and does it by default", "breaking", False),
         ("Changes", "`widget.f` now correctly raises on empty input", "breaking", False),
@@ -66,6 +66,8 @@ def test_each_rule_decides_its_own_example(rule):
         ("Changes", "`widget.f` has been deprecated since 1.2. Now we removed it", "breaking", False),
         ("Changes", "Passing a list will raise an error in version 3.0", "deprecation", False),
         ("Changes", "These notes will be updated in the next few days", "other", False),
+        ("Changes", "`widget.f` has been deprecated since 1.2, and warns", "deprecation", False),
+        ("Changes", "`widget.f` is not maintained and is deprecated", "deprecation", False),
         ("Changes", "The loaders are not deprecated", "other", False),
     ],
 )
@@ -208,6 +210,33 @@ def test_what_only_retells_a_declared_change_stays_out_of_the_feeds():
         "# What's Changed\n* `log_to` default changed to nothing by @dev in #7\n"
     )
     assert [c.title for c in changes if c.notable] == ["`log_to` now defaults to nothing"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`widget.f` now supports dicts, and now requires a seed",
+        "Improved `widget.f`: the `legacy` argument has been removed",
+        "Ensure that sizes match: `widget.f` now raises `ValueError` on mixed ones",
+        "`widget.f` was renamed to `widget.g`; update all calls to it",
+        "`widget.f` has been renamed to `widget.g`. The `eps` argument is deprecated",
+        "Renamed the environment variables `WIDGET_A` and `WIDGET_B`",
+        "`widget.f` is removed on all platforms",
+        "The default of `smooth` is now `True`, so that images are scaled correctly",
+        "`widget.f` now raises a descriptive error instead of silently casting",
+        "`widget.f` now raises for integers and will not cast them",
+        "`widget.f` when given `out` no longer accepts integers",
+        "Removes Python 3.9 wheels",
+    ],
+)
+def test_a_plain_break_is_shown_whatever_else_its_sentence_says(text):
+    change = one(text)
+    assert (change.kind, change.notable) == ("breaking", True)
+
+
+def test_a_lead_in_that_says_what_breaks_is_kept():
+    notes = "# Breaking changes\n- There are some breaking changes to the file format\n- Remove `widget.f`"
+    assert [change.notable for change in classify(notes)] == [True, True]
 
 
 def test_a_lead_in_with_nothing_after_it_is_kept():

@@ -87,6 +87,10 @@ def matches(path):
         ("if parse('2.10') <= parse(torch.__version__): pass\nelse: torch.qr(a)", "high"),
         ("OLD = TORCH_VERSION[:2] < (2, 4)\ndef f():\n if OLD and a: torch.qr(a)", "low"),
         ("if not is_torch_version('>=', '2.0'):\n def f(): torch.qr(a)", "low"),
+        ("if torch.__version__.split('+')[0] < '2.10': pass\nelse: torch.qr(a)", "medium"),
+        ("if parse(torch.__version__[:3]) < parse('2.4'): torch.qr(a)", "medium"),
+        ("if parse(saved.torch_version) < parse('2.4'): torch.qr(a)", "medium"),
+        ("OLD = torch.__version__ < '2'\ndef f():\n global OLD; OLD = True\nif OLD: torch.qr(a)", "high"),
         ("if torch.__version__ < '2' or a: torch.qr(a)", "medium"),
         ("if torch.__version__ > '2.9': pass\nelse: torch.qr(a)", "medium"),
         ("if torch.__version__.split('.')[1] > '5': torch.qr(a)", "medium"),
@@ -128,6 +132,14 @@ def matches(path):
         ("o = {'weights_only': True} if a else {}; torch.load(p, **o)", "medium"),
         ("o = {'weights_only': True}; o.pop('weights_only'); torch.load(p, **o)", "medium"),
         ("o = {'weights_only': True}; del o['weights_only']; torch.load(p, **o)", "medium"),
+        ("o = {}\ntry: f(); o['weights_only'] = True\nexcept E: pass\ntorch.load(p, **o)", "medium"),
+        ("o = {}\nwhile a: o['weights_only'] = True\ntorch.load(p, **o)", "medium"),
+        ("o = {}\nmatch a:\n case 1: o['weights_only'] = True\ntorch.load(p, **o)", "medium"),
+        ("o = {}; a and o.update(weights_only=True); torch.load(p, **o)", "medium"),
+        ("o = {'policy': 'new'}; adjust(o); torch.Options(**o)", "medium"),
+        ("o = {'policy': 'new'}; b = o; b['policy'] = 'old'; torch.Options(**o)", "medium"),
+        ("O = {'policy': 'new'}\ndef f(): torch.Options(**O)\ndef g(): O['policy'] = 'old'", "medium"),
+        ("O = {'policy': 'new'}\ndef f(): torch.Options(**O); torch.Options(**O)", None),
         ("torch.save(m)", "high"),
         ("torch.save(m, new=True); torch.save(m, new=a)", "high"),
         ("torch.save(m, new=False); torch.save(m, **{'new': False})", None),
@@ -148,6 +160,8 @@ def matches(path):
         ("def f(x): return x.clamp(min=1e-8)", "low"),
         ("def f(x): return x.clamp(min=2.0**-24)", "low"),
         ("def f(x): return x.clamp(-65504, 65504)", "low"),
+        ("def f(x, d): return x.clamp(-32768, 32767), x.clamp(max=d**-0.5)", "medium"),
+        ("def f(x):\n if not x.requires_grad: x.requires_grad_(); return torch.clamp(x, 0)", "high"),
         ("def f(x, c): return torch.log(x.clamp(min=c)), x.clamp(min=c).log()", "low"),
         ("def f(x, c): return torch.log(x.clamp(min=0) + c)", "medium"),
         ("def f(x):\n if a and not x.requires_grad: return x.clamp(0, 1)", "low"),
@@ -200,15 +214,18 @@ def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, 
     assert [m.minor for use in scanned.uses for m in MATCHER.matches(use, scanned.imported)] == [minor]
 
 
-@pytest.mark.parametrize(("also", "expected"), [("", "low"), ("torch.Green.create()", "medium")])
+@pytest.mark.parametrize(
+    ("also", "expected"),
+    [("...", "low"), ("torch.Green.create()", "medium"), ("self.inner.set_mode()", "medium")],
+)
 def test_a_method_that_the_project_defines_is_its_own_unless_it_uses_the_class(tmp_path, also, expected):
     trigger = Trigger(symbol="torch.Green.set_mode", when="used")
     matcher = Matcher([CHANGE.model_copy(update={"triggers": (trigger,)})], "torch.Tensor", "torch")
     path = tmp_path / "a.py"
-    path.write_text(f"import torch\nclass A:\n def set_mode(self): ...\nthing.set_mode()\n{also}")
+    path.write_text(f"import torch\nclass A:\n def set_mode(self): {also}\nthing.set_mode()")
     scanned = scan_file(path, Interest(frozenset({"torch"}), frozenset(matcher.words)))
     matcher.find_namesakes(scanned.methods, {part for use in scanned.uses for part in use.name.split(".")})
-    assert [m.confidence for use in scanned.uses for m in matcher.matches(use, {"torch"})] == [expected]
+    assert {m.confidence for use in scanned.uses for m in matcher.matches(use, {"torch"})} == {expected}
 
 
 def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):

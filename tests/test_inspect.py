@@ -30,6 +30,7 @@ def told(comparison):
 
 
 F = "def f(): pass"
+HOOKED = "@dataclass\nclass Base:\n def __init_subclass__(cls): dataclass(cls)\nclass A(Base):\n"
 LAZY = (
     "_MOVED = {{{}}}\ndef __getattr__(name):\n  if name in _MOVED:\n    return load(name)\n  raise "
     "AttributeError(name)"
@@ -40,6 +41,13 @@ LAZY = (
     ("old", "new", "expected"),
     [
         (F, "", ["name-removed f"]),
+        (
+            "class Base: pass\nclass A(Base):\n def __init__(self, *, size=1, deep=True, **more): pass",
+            "@dataclass\nclass Base:\n deep: bool = False\n def __init_subclass__(cls): dataclass(cls)\n"
+            "class A(Base):\n size: int = 2\n deep: bool = True",
+            ["default-changed A size"],
+        ),
+        (HOOKED + " size: int = 1", HOOKED + " pass", ["name-removed A.size", "parameter-moved A size"]),
         ("import os\nfrom typing import Any", "", []),
         ({"widget/a/__init__.py": "", "widget/a/b.py": F}, {}, ["module-removed a"]),
         ({"widget/a.py": F}, {"widget/a/__init__.py": "from .b import f", "widget/a/b.py": F}, []),
@@ -225,7 +233,8 @@ def test_a_bad_wheel_is_named(world, content, said):
         ("'warn'", "True", True),
         ("False", "'deprecated'", False),
         ("False", "'no'", False),
-        ("[]", "()", False),
+        ("[2]", "(2,)", False),
+        ("[2]", "(3,)", True),
     ],
 )
 def test_a_default_that_is_only_respelled_stays_out_of_the_feeds(tmp_path, old, new, shown):

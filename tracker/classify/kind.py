@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from tracker.classify.rules import hints, kinds, setting
 from tracker.classify.wording import Wording, shape, statement
 from tracker.model import CONFIDENCE_RANK, Confidence, Kind
+from tracker.notes import markup
 from tracker.notes.headings import WARNING_ROLES, Role, is_marked
 
+_Sign = tuple[int, str, kinds.KindRule]  # A sentence's place, its words, and the rule that they meet.
 _BY_ROLE: dict[Role | None, Kind] = {
     "breaking": "breaking",
     "deprecation": "deprecation",
@@ -81,7 +83,7 @@ def _infer(wording: Wording, module: str) -> Decision | None:
     listing = wording.is_listing
     # The rest of a fix or an addition explains it, and may well say "no longer" or "removed".
     benign = not listing and (setting.FIX(first) or setting.ADDITION(first) or "fix" in wording.tags.lower())
-    signs: list[tuple[int, str, kinds.KindRule]] = []
+    signs: list[_Sign] = []
     for index, (sentence, form) in enumerate(zip(wording.sentences, wording.shapes, strict=True)):
         clauses = re.split(r"; (?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", sentence) if listing else [sentence]
         for clause in clauses:
@@ -90,9 +92,9 @@ def _infer(wording: Wording, module: str) -> Decision | None:
                 signs.append((index, clause, rule))
     if not signs:
         return None
-    if not listing and any(r.kind == "deprecation" and r.confidence == "medium" for _, _, r in signs):
-        signs = [sign for sign in signs if not sign[2].softens]
-    index, clause, rule = min(signs, key=lambda s: (CONFIDENCE_RANK[s[2].confidence], s[0]))
+    index, clause, rule = min(
+        signs if listing else _read_together(signs), key=lambda s: (CONFIDENCE_RANK[s[2].confidence], s[0])
+    )
     confidence = rule.confidence if _is_telling(wording, index, clause, rule, module) else "low"
     # "This is a breaking change" is about what came before it.
     apart = (listing or index > 0) and not setting.REFERS_BACK(shape(clause))
@@ -102,12 +104,28 @@ def _infer(wording: Wording, module: str) -> Decision | None:
     return Decision(rule.kind, False, confidence, rule.reason, focus if apart else (), rule.removal)
 
 
+def _read_together(signs: list[_Sign]) -> list[_Sign]:
+    """Without the signs that another sentence of the entry puts in a different light."""
+    firm = [(text, rule) for _, text, rule in signs if rule.confidence == "medium"]
+    warnings = [text for text, rule in firm if rule.kind == "deprecation"]
+
+    def gives_way(text: str, rule: kinds.KindRule) -> bool:
+        if rule.kind == "deprecation":
+            return len(warnings) < len(firm) and setting.PAST_DEPRECATION(shape(text))
+        old = markup.code_spans(text)[:1]
+        return rule.softens and any(
+            setting.OLD_NAME(shape(warning)) or markup.code_spans(warning)[:1] == old for warning in warnings
+        )
+
+    return [sign for sign in signs if not gives_way(*sign[1:])] or signs
+
+
 def _match(form: str, plain_only: bool) -> kinds.KindRule | None:
     if not _WORTH_A_LOOK.search(form):
         return None
     said = statement(form)
-    plain_only = (plain_only or setting.GAIN(said)) and not setting.GIVES_AND_TAKES(said)
-    for rule in kinds.PLAIN_RULES if plain_only else _ALL_RULES:
+    rules = _FIRM_RULES if setting.GAIN(said) else _ALL_RULES
+    for rule in kinds.PLAIN_RULES if plain_only and not setting.GIVES_AND_TAKES(said) else rules:
         if (found := rule.cue.pattern.search(said)) and not (rule.unless and rule.unless(said)):
             # Only the words up to the rule's own count: advice after them may mention tests or docs.
             subject = form[: len(form) - len(said) + found.end() + 25]
@@ -148,7 +166,8 @@ def _is_telling(wording: Wording, index: int, clause: str, rule: kinds.KindRule,
     return True
 
 
-_ALL_RULES = [*kinds.PLAIN_RULES, *kinds.RULES, *hints.RULES]
+_FIRM_RULES = [*kinds.PLAIN_RULES, *kinds.RULES]
+_ALL_RULES = [*_FIRM_RULES, *hints.RULES]
 # Most lines hold none of the words that any rule needs.
 _WORTH_A_LOOK = re.compile(
     r"remov|delet|drop|retir|rid of|deprecat|will|longer|more\b|now|previous|formerly|old|origin|prior"

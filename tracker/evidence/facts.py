@@ -39,7 +39,7 @@ _MEANINGS: dict[What, _Meaning] = {
 # Parameters that decide only what is printed.
 _COSMETIC = re.compile(r"verbos|log_level|progress|tqdm|quiet")
 # Other ways to write one default.
-_SPELLINGS = {"[]": "()", "'no'": "False", "'off'": "False"}
+_SPELLINGS = {"'no'": "False", "'off'": "False"}
 
 
 def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
@@ -63,13 +63,18 @@ def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
 def is_plain_default(fact: Fact) -> bool:
     """None or a constant's name usually stands for the real default, which has moved into the function."""
     literal = r"True|False|-?\d[\d.e_-]*|'[^']*'|[(\[][\d., -]*[)\]]"
-    old, new = (_SPELLINGS.get(text or "", text or "") for text in (fact.old, fact.new))
+    old, new = (_respelled(text or "") for text in (fact.old, fact.new))
     # 'deprecated' stands for "not given" while a parameter is retired.
     # A number that becomes a tuple is a new way to say it, more often than a new value.
     alike = old.startswith(("(", "[")) == new.startswith(("(", "["))
     return (
         alike and new not in (old, "'deprecated'") and all(re.fullmatch(literal, text) for text in (old, new))
     )
+
+
+def _respelled(default: str) -> str:
+    as_tuple = f"({default[1:-1].rstrip(',')})" if default.startswith(("(", "[")) else default
+    return _SPELLINGS.get(default, as_tuple)
 
 
 def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) -> Change:

@@ -40,15 +40,19 @@ class CallEvaluator(Evaluator):
         index = 2 if name.count(".") == 1 and name[0] != "." else 1
         index = index if name.rpartition(".")[2] in tensors.INDEXING else -1
         only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
-        given = []
+        given, unpacked = [], [keyword.value for keyword in call.keywords if keyword.arg is None]
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
             logged = argument if name.rpartition(".")[2] in tensors.LOGARITHMS else None
             with self.under(no_grad=self.at.no_grad or stops or place == index, logged=logged):
-                given.append(self.value(argument) if only_looks else self.handed_on(argument))
+                given.append(
+                    self.value(argument) if only_looks or argument in unpacked else self.handed_on(argument)
+                )
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
         operands = [callee, *given] if is_method else given
         grad = False if self.at.no_grad else flows(operands)
-        only_bounds = "only a bound could carry one" if operands and operands[0].grad is False else None
+        doubt = "only a bound could carry one" if operands and operands[0].grad is False else None
+        if self.at.idle:
+            doubt = "the code has just found that none is needed"
         computed = any(value.computed for value in operands[:1])
         inherits = callee.own is None or "__init__" not in callee.own
         if (
@@ -80,7 +84,7 @@ class CallEvaluator(Evaluator):
                 ),
                 harmless=tensors.harmless(call, is_method, call is self.at.logged)
                 or self.at.harmless
-                or (None if grad else only_bounds),
+                or (None if grad else doubt),
             )
         if (mapping := self._mapping(call, given)) is not None:
             return mapping
@@ -100,7 +104,9 @@ class CallEvaluator(Evaluator):
         if isinstance(function, ast.Name):
             return Value("unknown", keys=more) if word == "dict" else None
         owner = getattr(function, "value", function)
-        if word == "update":
+        if word in ("update", "setdefault") and call is not self.at.statement:
+            self._update(owner, entries.ANY)
+        elif word == "update":
             self._update(owner, more)
         elif word == "setdefault" and call.args:
             self._update(owner, entries.one(call.args[0]))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# A variable such as `torch_version` may as well be that of a checkpoint.
+_INSTALLED = re.compile(r"_*([A-Z]+)_VERSION|_*(?:get_)?([a-z]+)_version\(\)")
 _WANTS_GRADIENT = re.compile(r"(?:needs?|requires)_(?:grad|derivative)|is_grad_enabled")
 
 
@@ -28,9 +30,11 @@ class Versions:
             case ast.Compare(left, [operator], [right]) if type(operator) in _SIGNS:
                 sign = _SIGNS[type(operator)]
                 if bound := _numbers(right):
-                    return self._compare(self._subject(left), sign, bound)
+                    return self._compare(self._subject(left), sign, bound, getattr(right, "value", None))
                 if bound := _numbers(left):
-                    return self._compare(self._subject(right), _MIRRORED.get(sign, sign), bound)
+                    return self._compare(
+                        self._subject(right), _MIRRORED.get(sign, sign), bound, getattr(left, "value", None)
+                    )
             case ast.Call(function, [ast.Constant(str(sign)), limit]) if sign in _SIGNS.values():
                 if (asked := re.fullmatch(r"_?is_(\w+)_version", _word(function))) and (
                     bound := _numbers(limit)
@@ -44,16 +48,23 @@ class Versions:
         for part in ast.walk(node):
             if isinstance(part, ast.Subscript):
                 start = part.slice.lower if isinstance(part.slice, ast.Slice) else part.slice
-                if start is not None and getattr(start, "value", None) != 0:
+                cuts_text = _word(part.value) == "__version__"
+                if cuts_text or (start is not None and getattr(start, "value", None) != 0):
                     return ""
             elif isinstance(part, ast.Attribute) and part.attr == "__version__":
                 module = self._module_of(part.value)
-            elif named := re.fullmatch(r"_*(?:get_)?([a-z]+)_version", _word(part).lower()):
-                module = module or named[1]
+            elif named := _INSTALLED.fullmatch(
+                _word(part.func) + "()" if isinstance(part, ast.Call) else _word(part)
+            ):
+                module = module or (named[1] or named[2]).lower()
         return module
 
-    def _compare(self, module: str, sign: str, bound: tuple[int, ...]) -> bool | None:
-        answers = {_answer(_parts(target), sign, bound) for target in self._targets.get(module, ())}
+    def _compare(self, module: str, sign: str, bound: tuple[int, ...], text: object = None) -> bool | None:
+        targets = self._targets.get(module, ())
+        answers = {_answer(_parts(target), sign, bound) for target in targets}
+        # Compared as text, "2.15" is below "2.6".
+        if isinstance(text, str) and any((one >= text) != (_parts(one) >= bound) for one in targets):
+            return None
         return answers.pop() if len(answers) == 1 else None
 
 

@@ -29,6 +29,8 @@ class Context(NamedTuple):
     guard: Guard | None = None
     tries_imports: bool = False
     harmless: str | None = None
+    # Whether the code has just asked, and found that no gradient is needed.
+    idle: bool = False
     within: tuple[str, ...] = ()
     span: tuple[int, int] = (0, 0)
     # The expression that is a statement by itself, so that its value is thrown away.

@@ -9,6 +9,7 @@ from typing import Any
 from tracker.check.code import conditions, entries, tensors
 from tracker.check.code.context import Context, Interest
 from tracker.check.code.values import FOREIGN, UNKNOWN, Guard, Sureness, Use, Value, either, flows
+from tracker.check.code.writes import Writes
 
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 
@@ -20,6 +21,7 @@ class Evaluator(ABC):
         self.uses: list[Use] = []
         self.imported: set[str] = set()
         self.starred: list[str] = []
+        self.writes = Writes(ast.Module([], []))
         self._versions = conditions.Versions(interest.targets, self._module_of)
 
     @contextmanager
@@ -118,7 +120,10 @@ class Evaluator(ABC):
     def _variable(self, name: str) -> Value:
         for scope in reversed(self.at.scopes):
             if name in scope:
-                return scope[name]
+                found = scope[name]
+                if found.keys and scope is not self.at.scopes[-1] and name in self.writes.altered:
+                    return found._replace(keys=entries.joined([found.keys, entries.ANY]))
+                return found
         if name in self.interest.customary:
             return Value("name", (self.interest.customary[name],), False, sure=name in self.interest.modules)
         if name in _PLAIN_BUILTINS:
@@ -133,7 +138,21 @@ class Evaluator(ABC):
         return next(iter(self._variable(node.id).names), "") if isinstance(node, ast.Name) else ""
 
     def truth(self, test: ast.expr) -> bool | None:
-        return self._versions.truth(test, lambda name: self._variable(name).truth)
+        return self._versions.truth(test, self._flag)
+
+    def _flag(self, name: str) -> bool | None:
+        truth = self._variable(name).truth
+        return None if truth is None or name in self.writes.rebound else truth
+
+    @contextmanager
+    def perhaps(self) -> Iterator[None]:
+        """For code that may not run, or not to its end: what it puts into a dict may be missing."""
+        scope = self.at.scopes[-1]
+        before = dict(scope)
+        yield
+        for name, value in scope.items():
+            if value.keys and name in before and value is not before[name]:
+                scope[name] = value._replace(keys=entries.either(before[name].keys, value.keys))
 
     def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
         """The context of the code that runs if `test` comes out as `taken`."""
@@ -141,7 +160,7 @@ class Evaluator(ABC):
         idle = taken and conditions.rules_out_gradients(test)
         return self.under(
             guard=self.at.guard if self.at.guard == "other-version" else guard or self.at.guard,
-            harmless="the code has just asked that none is needed" if idle else self.at.harmless,
+            idle=idle or self.at.idle,
         )
 
     def _guard_of(self, test: ast.expr) -> Guard | None:
@@ -237,6 +256,8 @@ class Evaluator(ABC):
         if isinstance(node, ast.Name | ast.Attribute):
             for use in self.uses[known:]:
                 use.handed_on = use.name in found.names
+        if found.keys:
+            self._update(node, entries.ANY)
         return found
 
     def bind(self, target: ast.expr, value: Value, source: ast.expr | None = None) -> None:

@@ -49,7 +49,7 @@ def scan_file(path: Path, interest: Interest, only_importers: bool = False) -> S
         result.problems.append(source.describe(error))
     else:
         result.uses, result.imported, result.problems = reader.uses, reader.imported, parsed.problems
-        result.methods = reader.methods & interest.words
+        result.methods = reader.methods
         for use in reader.uses:
             _locate(use, parsed)
     return result

@@ -4,11 +4,12 @@ import ast
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from tracker.check.code import tensors
+from tracker.check.code import entries, tensors
 from tracker.check.code.calls import CallEvaluator
 from tracker.check.code.context import Context, Interest
 from tracker.check.code.expressions import parameters
 from tracker.check.code.values import FOREIGN, UNKNOWN, Value, either
+from tracker.check.code.writes import Writes
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
@@ -22,6 +23,7 @@ class Reader(CallEvaluator):
         self.methods: set[str] = set()
 
     def read(self, module: ast.Module) -> None:
+        self.writes = Writes(module)
         self._block(module.body)
         # A function runs after the code around it has bound its names, and a method after `__init__`.
         for function, context in self._later:
@@ -43,6 +45,10 @@ class Reader(CallEvaluator):
         match node:
             case ast.Assign(targets, value):
                 found = self.value(value)
+                if found.keys and isinstance(value, ast.Name):
+                    # Two names for one dict: a write through either changes both.
+                    self._update(value, entries.ANY)
+                    found = self._variable(value.id)
                 if (truth := self.truth(value)) is not None:
                     found = Value("unknown", grad=False, truth=truth)
                 for target in targets:
@@ -76,6 +82,9 @@ class Reader(CallEvaluator):
                 self._with(node)
             case ast.Try() | ast.TryStar():
                 self._try(node)
+            case ast.While():
+                with self.perhaps():
+                    self._parts(node)
             case _:
                 self._parts(node)
 
@@ -86,7 +95,8 @@ class Reader(CallEvaluator):
             elif isinstance(child, ast.stmt):
                 self._block([child])
             else:
-                self._parts(child)
+                with self.perhaps():
+                    self._parts(child)
 
     def _if(self, node: ast.If) -> None:
         self.value(node.test)
@@ -183,9 +193,8 @@ class Reader(CallEvaluator):
             if isinstance(name, ast.Name)
         }
         falls_back = self.at.tries_imports or not caught.isdisjoint(_IMPORT_ERRORS)
-        with self.under(
-            tries_imports=falls_back, guard="exists" if "AttributeError" in caught else self.at.guard
-        ):
+        guard = "exists" if "AttributeError" in caught else self.at.guard
+        with self.under(tries_imports=falls_back, guard=guard), self.perhaps():
             self._block(node.body)
         # An import in a handler is for the versions on which the first one fails.
         with self.under(tries_imports=falls_back):
@@ -245,6 +254,12 @@ class Reader(CallEvaluator):
             return FOREIGN
         return found._replace(kind="instance", grad=None) if root in self.interest.modules else UNKNOWN
 
+    def _is_own(self, method: Function) -> bool:
+        """Whether a method that we look for by name does more than pass the call on."""
+        return method.name in self.interest.words and not any(
+            isinstance(part, ast.Attribute) and part.attr == method.name for part in ast.walk(method)
+        )
+
     def _class(self, node: ast.ClassDef) -> None:
         bases = [self.value(base) for base in node.bases]
         for extra in (*node.decorator_list, *(keyword.value for keyword in node.keywords)):
@@ -260,7 +275,7 @@ class Reader(CallEvaluator):
         if any(name.startswith(tensors.OPTIMIZERS) for name in names):
             self._harmless = "this file defines an optimizer, and those run without gradients"
         methods = [s for s in node.body if isinstance(s, Function)]
-        self.methods.update(method.name for method in methods if not names)
+        self.methods.update(method.name for method in methods if not names and self._is_own(method))
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
         with self.under(scopes=(*self.at.scopes, {})):
             self._block([s for s in node.body if not isinstance(s, Function)])

@@ -48,13 +48,13 @@ _KEEPS = _words(
 # Their second argument is an index.
 INDEXING = _words("gather scatter scatter_ scatter_add scatter_add_ index_select index_add index_add_")
 LOGARITHMS = _words("log log2 log10")
-_HUGE = 10_000
+_HUGE = 60_000  # Near the largest float16, and above the 16-bit integers that audio is cut to.
 LEAVES = _words("item tolist numpy size numel dim shape ndim dtype device")
 _EPSILON = re.compile(r"(?i)(?<![a-z])(?:eps|epsilon|tiny|finfo|iinfo)(?![a-z])")
 _COUNTS = re.compile(
     r"(?i)(?<![a-z])(?:ids?|idx|index|indices|counts?|num|len|lengths?|steps?(?!_size)|masks?|valid|labels?)(?![a-z])"
 )
-_EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWDhwd]$")
+_EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWD]$")
 _INTEGER_TYPES = re.compile(r"\b(?:u?int\d*|long|short|bool)\b")
 
 # Methods that arrays, data frames, strings and paths have too, so that the name alone says little.
@@ -144,10 +144,13 @@ def _is_tiny(node: ast.expr) -> bool:
     return any(
         (isinstance(number := getattr(part, "value", None), float) and 0 < number <= 1e-3)
         or _EPSILON.search(_name(part))
-        or (
-            isinstance(part, ast.BinOp)
-            and isinstance(part.op, ast.Pow)
-            and isinstance(part.right, ast.UnaryOp)
-        )
+        or _is_small_power(part)
         for part in ast.walk(node)
     )
+
+
+def _is_small_power(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(ast.Constant(), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(exponent)))):
+            return exponent >= 4
+    return False

@@ -28,7 +28,7 @@ class KindRule:
     removal: bool = False
     # Wording that holds the cue and means something else.
     unless: Cue | None = None
-    # Whether the change is only a deprecation if the entry also tells of one, as when an old name stays.
+    # Whether the change is only a deprecation if the entry says that the old name stays for now.
     softens: bool = False
 
 
@@ -53,7 +53,7 @@ PLAIN_RULES = [
             r"\b(?:is|are) going away\b|\bsubject to removal\b|\b(?:likely|plans?"
             r"|intends?) to (?:remove|drop)\b",
         ),
-        unless=Cue(r"^(?:removed|dropped|deleted)\b|\bsupposed to\b|\bwill be fixed\b"),
+        unless=Cue(r"^(?:removed|dropped|deleted)\b|\bsupposed to\b"),
     ),
     KindRule(
         "deprecation",
@@ -65,7 +65,7 @@ PLAIN_RULES = [
             rf"^{LATER}~\b{WILL_BREAK}",
             r"\bwill (?:be|become) the (?:new )?default\b",
         ),
-        unless=Cue(r"\bwill now\b|\bnow\b[^,;]*\bwill\b"),
+        unless=Cue(r"\bwill now\b|\bnow\b[^,;]{0,200}\bwill\b"),
     ),
     KindRule(
         "breaking",
@@ -150,8 +150,7 @@ RULES = [
             r"\b(?:results? in|yields?) an? deprecation warning|\bdecided to deprecate\b",
         ),
         unless=Cue(
-            r"\b(?:not|no longer|never) (?:\w+ ){0,3}deprecat|\bthe now deprecated\b",
-            r"\bdeprecated by\b|\b(?:ha(?:s|ve) been deprecated since|had (?:\w+ )?been deprecated)\b",
+            r"\b(?:not|no longer|never) (?:be |been |yet )?deprecat|\bthe now deprecated\b",
             rf"\b{BEEN} {GONE}\b.*\b(?:their|its) deprecation",
         ),
     ),
@@ -180,9 +179,7 @@ RULES = [
             rf"\bno longer (?:supports?|ships?|publish\w*|provides?|builds?)\b~{PLATFORM}",
             rf"^support for ~{PLATFORM}~\b(?:end.of.life|eol)\b",
         ),
-        unless=Cue(
-            r"\b(?:removes|removing|(?:may|the) remove)\w*\b(?! support)|\b(?:backports?|classifiers?)\b"
-        ),
+        unless=Cue(r"\b(?:now removes|(?:may|the) remove\w*)\b(?! support)|# (?:backports?|classifiers?)\b"),
         removal=True,
     ),
     KindRule(
@@ -215,7 +212,7 @@ RULES = [
             r"\bno longer (?:ha(?:s|ve)|receives?|pass(?:es)?|inherits?|bundles?|being available)\b",
             r"\b(?:not|n't) (?:take|inherit|have|export|expose)\b~\bany ?more\b",
         ),
-        unless=Cue(r"\bso (?:that )?\w+\b.*\bno longer\b|\bwhen\b[^,]*\bno longer\b"),
+        unless=Cue(r"\bwhen (?:it|they) (?:is|are) no longer\b"),
         removal=True,
     ),
     KindRule(
@@ -247,8 +244,8 @@ RULES = [
             r"\bnew default\b|\bno longer defaults?\b|\b(?:will now|is now) default\b",
         ),
         unless=Cue(
-            r"\b(?:correctly|properly|now optional)\b|\b(?:to|also) set (?:the|a) default\b",
-            r"\b(?:was|were|values) (?:always )?set\b",
+            r"(?:^|\bnow )(?:correctly|properly|optional)\b|\b(?:to|also) set (?:the|a) default\b",
+            r"\b(?:always|values) set\b",
         ),
     ),
     KindRule(
@@ -265,7 +262,7 @@ RULES = [
             r"^(?:the )?§ (?:\w+ )?moved (?:to|from|into)\b|^renam\w+ \S+ (?:\w+ ){0,3}(?:to|as|->) \S",
         ),
         unless=Cue(
-            r"\b(?:a|the) renamed\b|\b(?:calls?|references?) to\b|\bvariables?\b(?<!environment variable)"
+            r"\ba renamed\b|^(?:\w+ )?(?:calls?|references?) to\b|(?<!environment )(?<!env )(?<!§ )\bvariables?\b"
         ),
     ),
     KindRule(
@@ -319,6 +316,9 @@ RULES = [
             r"\b(?:chang\w+) (?:the )?(?:behaviou?r|semantics)\b",
             r"\b(?:behaviou?r|semantics)\b~\b(?:has|have|was|were)(?: been)? changed\b",
         ),
-        unless=Cue(r"\b(?:correctly|properly)\b|\bcan now\b|\bnamed ?tuple\b.*\btuple\b", NO_LONGER_FAILS),
+        unless=Cue(
+            r"\b(?:correctly|properly)\W*$|\bcan now (?:return|yield|produce)|\bnamed ?tuple\b.*\btuple\b",
+            NO_LONGER_FAILS,
+        ),
     ),
 ]

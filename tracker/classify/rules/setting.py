@@ -60,7 +60,7 @@ ADDRESSED = Cue(
 )
 FIX = Cue(
     r"^(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|resolve[sd]?|correct(?:s|ed)?|prevent(?:s|ed)?|avoid(?:s|ed)?"
-    r"|revert\w*|restore[sd]?|ensure[sd]?|handle[sd]?|properly|correctly)\b"
+    r"|revert\w*)\b"
 )
 ADDITION = Cue(
     r"^(?:add(?:s|ed|ing)?|introduce[sd]?|implement(?:s|ed)?"
@@ -68,21 +68,21 @@ ADDITION = Cue(
     r"|eol\b))|new|allow(?:s|ed)?"
     r"|expose[sd]?|feat)\b"
 )
-# A sentence that gives users more, whatever else it says.
+# A sentence that gives users more. Only a firm sign of a break counts in it.
 GAIN = Cue(
     r"^(?:document(?:s|ed)?|clarif\w+|cover(?:s|ed)|improve[sd]?|speed|sped|optimi[sz]e[sd]?|relax(?:es"
-    r"|ed)?)\b",
-    r"^(?!.*(?:no longer|deprecat|remov|renam|by default))(?:(?!\bnow\b).)*\b(?:(?:can|may(?= now (?:be"
+    r"|ed)?|restore[sd]?|ensure[sd]?|handle[sd]?|properly|correctly)\b",
+    r"^(?!.*(?:no longer|remov|renam))(?:(?!\bnow\b).)*\b(?:(?:can|may(?= now (?:be"
     r"|use|pass))) (?:also )?now|now possible"
     r"|now (?:also |(?!only)\w+ly )?(?:supports?|supported|works?|allows?|handles?|correctly"
     r"|properly))\b(?! only| rais| thrown?| errors| rejects)",
 )
 # "The header is removed on a redirect" tells what the code does, and takes nothing from the API.
 AT_RUN_TIME = Cue(
-    rf"\b(?:when|if|once|unless|where|while|until|in which)\b[^,;)]*\b(?:is|are|was|were"
+    rf"\b(?:when|if|once|unless|where|while|until|in which)\b[^,;)]{{0,120}}\b(?:is|are|was|were"
     rf"|gets?) (?:\w+ly )?(?:{GONE}|moved|merged|replaced|split)\b",
     rf"\b(?:being|not|no longer|only|correctly|properly) (?:be |being )?{GONE}\b",
-    rf"\b(?:is|are) (?:now )?(?:{GONE}|moved|merged|split) (?:on|when|if|once|during|across|before|after)\b",
+    rf"\b(?:is|are) (?:now )?(?:{GONE}|moved|merged|split) (?:when|if|once|during)\b",
 )
 NO_LONGER_FAILS = (
     r"\b(?:instead of|rather than) (?:\w+ and )?"
@@ -92,7 +92,8 @@ NO_LONGER_FAILS = (
 STILL_FAILS = Cue(
     NO_LONGER_FAILS,
     r"\b(?:instead of|rather than) (?:an? )?an_error|\ban_error(?: exception)? instead of (?:an? )?[§¤]",
-    r"\b(?:gracefully|clear(?:er)?|descriptive|informative|helpful|meaningful|(?:may|can) now|will not)\b",
+    r"^(?!.*(?:silent|used to|accept)).*\b(?:gracefully|clear(?:er)?|descriptive|informative|helpful|meaningful)\b",
+    r"\byou (?:may|can) now raise\b|\bwill not (?:raise|throw|fail|error)",
 )
 # What stops is a fault.
 SYMPTOM = Cue(
@@ -136,8 +137,12 @@ GIVES_AND_TAKES = Cue(
 )
 # A sentence that announces a release's breaking changes, which other entries then tell.
 LEAD_IN = Cue(
-    r"^(?:[\w']+ ){0,5}(?:several|some|a few|a number of|the following) (?:\w+ )?breaking changes\b",
+    r"^(?:[\w']+ ){0,5}(?:several|some|a few|a number of|the following) (?:\w+ )?breaking changes\b"
+    r"(?! (?:to|in|for) (?!this))(?!.*:)",
     r"^breaking changes: this (?:release|version) (?:includes|contains|has)\b",
 )
 # A pull request's title that names nothing leaves a reader with nothing to look for.
 SPECIFIC = Cue(rf"[§#]|\b(?:support|breaking|now|{BEEN})\b|\bfrom\b~\bto\b|^deprecat|^(?:\S+ ){{11}}")
+# A deprecation that is only the history of what the entry goes on to tell.
+PAST_DEPRECATION = Cue(r"\bha(?:s|ve) been deprecated since\b|\bhad (?:\w+ )?been deprecated\b")
+OLD_NAME = Cue(r"\b(?:old|previous|former|original) (?:names?|ones?|paths?|locations?)\b|\balias")

@@ -27,6 +27,8 @@ class Class(NamedTuple):
     fields: tuple[Parameter, ...] | None = None
     # Whether it forwards unknown attributes, or has a metaclass or decorator that may add some.
     dynamic: bool = False
+    # What its fields would be, if a base class made it a dataclass.
+    annotated: tuple[Parameter, ...] = ()
 
 
 class Import(NamedTuple):

@@ -139,7 +139,9 @@ class _Diff:
                     and old
                     and any(p.name == name for s in old.signatures for p in s)
                 )
-                if not is_field:
+                # Unless the class takes any keyword, so that the parameter does not seem to be gone.
+                takes_any = new and any(p.kind == "**" for s in new.signatures for p in s)
+                if not is_field or (takes_any and self.old.is_dataclass(before)):
                     yield f".{name}", (*member[:2], Difference("name-removed"))
             else:
                 yield from (

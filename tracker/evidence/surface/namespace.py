@@ -211,14 +211,23 @@ class Namespace:
                 return None
             if owner.fields is not None:
                 ancestors = classes[index:]
+                # Such a hook makes each subclass a dataclass, and may let it take more than its fields.
+                hooked = index > 0 and "__init_subclass__" in owner.members
                 fields = {
-                    f.name: f for c in reversed(ancestors) if isinstance(c, Class) for f in c.fields or ()
+                    field.name: field
+                    for one in reversed(classes if hooked else ancestors)
+                    if isinstance(one, Class)
+                    for field in one.fields or (one.annotated if hooked else ())
                 }
-                unseen = [Parameter("", "**")] * any(not isinstance(c, Class) for c in ancestors)
+                unseen = [Parameter("", "**")] * (hooked or any(not isinstance(c, Class) for c in ancestors))
                 return Function(((*fields.values(), *unseen),))
             if "__init__" in owner.members:
                 return own if isinstance(own := owner.members["__init__"], Function) else None
         return None
+
+    def is_dataclass(self, found: Found) -> bool:
+        lineage = (owner.definition for owner in self.lineage(found)[0])
+        return any(isinstance(owner, Class) and owner.fields is not None for owner in lineage)
 
     def is_hidden(self, module: str) -> bool:
         """Private, a test, or in a helper package that is shipped beside the one that users import."""

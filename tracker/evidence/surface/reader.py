@@ -200,12 +200,14 @@ class _Reader:
         forwards = any(re.search(r"getattr(?:ibute)?_*\(|return self[.\[]", text) for text in lookups)
         decorators = [dotted(decorator) for decorator in node.decorator_list]
         is_dataclass = any(name.endswith("dataclass") for name in decorators)
+        fields = None if "__init__" in members else _fields(node)
         return Class(
             tuple(dotted(base) or "?" for base in node.bases),
             members,
             _is_deprecated(decorators),
-            _fields(node) if is_dataclass and "__init__" not in members else None,
+            fields if is_dataclass else None,
             dynamic=forwards,
+            annotated=() if is_dataclass else fields or (),
         )
 
 
