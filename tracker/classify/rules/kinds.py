@@ -262,7 +262,8 @@ RULES = [
             r"^(?:the )?§ (?:\w+ )?moved (?:to|from|into)\b|^renam\w+ \S+ (?:\w+ ){0,3}(?:to|as|->) \S",
         ),
         unless=Cue(
-            r"\ba renamed\b|^(?:\w+ )?(?:calls?|references?) to\b|(?<!environment )(?<!env )(?<!§ )\bvariables?\b"
+            r"\ba renamed\b|^(?:\w+ )?(?:calls?|references?) to\b"
+            r"|(?<!environment )(?<!env )(?<!§ )\bvariables?\b"
         ),
     ),
     KindRule(

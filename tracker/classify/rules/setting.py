@@ -92,7 +92,8 @@ NO_LONGER_FAILS = (
 STILL_FAILS = Cue(
     NO_LONGER_FAILS,
     r"\b(?:instead of|rather than) (?:an? )?an_error|\ban_error(?: exception)? instead of (?:an? )?[§¤]",
-    r"^(?!.*(?:silent|used to|accept)).*\b(?:gracefully|clear(?:er)?|descriptive|informative|helpful|meaningful)\b",
+    r"^(?!.*(?:silent|used to|accept)).*\b(?:gracefully|clear(?:er)?|descriptive|informative|helpful"
+    r"|meaningful)\b",
     r"\byou (?:may|can) now raise\b|\bwill not (?:raise|throw|fail|error)",
 )
 # What stops is a fault.
