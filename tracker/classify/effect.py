@@ -55,6 +55,6 @@ def decide(shapes: list[str], code: tuple[str, ...], area: str | None) -> tuple[
         if any(map(cue, rest[:4])):
             return effect, reason
     adjusts = effects.ADJUSTS(title) and (rest or "§" in title or effects.COMPUTATION(title))
-    if any(map(effects.SHIFTS, rest[:4])) or adjusts:
+    if any(map(effects.SHIFTS, rest[:4])) or adjusts or any(map(effects.MENDED, shapes)):
         return "silent", "behaviour shifts, and no error is mentioned"
     return "error", "the entry does not say how it breaks"

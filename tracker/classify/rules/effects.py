@@ -67,10 +67,12 @@ PLATFORM_AREA = Cue(
     r"\b(?:releng|release engineering|build|packaging|binaries|installation|dependenc\w+|requirements)\b"
 )
 ADJUSTS = Cue(
-    r"^(?:fix|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
+    r"^(?:fix|skip|enabl|disabl|updat|improv|correct|align|use|switch|handl|make|chang|set|don't"
     r"|do not|always)"
 )
 
+# A fix that breaks callers does so by giving them something else.
+MENDED = Cue(r"\b(?:has|have) been (?:fixed|corrected)\b")
 # A bare title that adjusts something is taken as silent only if that bears on what is computed.
 COMPUTATION = Cue(
     r"\b(?:results?|outputs?|precision|gradients?(?! check)|loss|logits|dtypes?|mask\w*"
