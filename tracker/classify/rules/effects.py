@@ -72,7 +72,7 @@ ADJUSTS = Cue(
 )
 
 # A fix that breaks callers does so by giving them something else.
-MENDED = Cue(r"\b(?:has|have) been (?:fixed|corrected)\b")
+MENDED = Cue(r"\b(?:has|have) been (?:fixed|corrected)\b(?!.*\brequir)")
 # A bare title that adjusts something is taken as silent only if that bears on what is computed.
 COMPUTATION = Cue(
     r"\b(?:results?|outputs?|precision|gradients?(?! check)|loss|logits|dtypes?|mask\w*"
