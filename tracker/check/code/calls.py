@@ -4,7 +4,7 @@ import ast
 
 from tracker.check.code import entries, tensors
 from tracker.check.code.expressions import Evaluator
-from tracker.check.code.values import FOREIGN, UNKNOWN, Value, flows
+from tracker.check.code.values import FOREIGN, UNKNOWN, Value, flows, last_name
 
 _LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
 
@@ -96,7 +96,7 @@ class CallEvaluator(Evaluator):
     def _mapping(self, call: ast.Call, given: list[Value]) -> Value | None:
         """`dict(...)`, and the methods that copy a dict or add to it."""
         function = call.func
-        word = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
+        word = last_name(function)
         if word not in ("dict", "update", "setdefault", "copy"):
             return None
         named = len(given) - len(call.keywords)

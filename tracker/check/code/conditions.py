@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 
+from tracker.check.code.values import last_name
+
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A variable such as `torch_version` may as well be that of a checkpoint.
@@ -36,7 +38,7 @@ class Versions:
                         self._subject(right), _MIRRORED.get(sign, sign), bound, getattr(left, "value", None)
                     )
             case ast.Call(function, [ast.Constant(str(sign)), limit]) if sign in _SIGNS.values():
-                if (asked := re.fullmatch(r"_?is_(\w+)_version", _word(function))) and (
+                if (asked := re.fullmatch(r"_?is_(\w+)_version", last_name(function))) and (
                     bound := _numbers(limit)
                 ):
                     return self._compare(asked[1], sign, bound)
@@ -48,13 +50,13 @@ class Versions:
         for part in ast.walk(node):
             if isinstance(part, ast.Subscript):
                 start = part.slice.lower if isinstance(part.slice, ast.Slice) else part.slice
-                cuts_text = _word(part.value) == "__version__"
+                cuts_text = last_name(part.value) == "__version__"
                 if cuts_text or (start is not None and getattr(start, "value", None) != 0):
                     return ""
             elif isinstance(part, ast.Attribute) and part.attr == "__version__":
                 module = self._module_of(part.value)
             elif named := _INSTALLED.fullmatch(
-                _word(part.func) + "()" if isinstance(part, ast.Call) else _word(part)
+                last_name(part.func) + "()" if isinstance(part, ast.Call) else last_name(part)
             ):
                 module = module or (named[1] or named[2]).lower()
         return module
@@ -91,15 +93,11 @@ def _numbers(node: ast.expr) -> tuple[int, ...]:
     return ()
 
 
-def _word(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def rules_out_gradients(test: ast.expr) -> bool:
     """Such as `not x.requires_grad`, alone or as one of several demands."""
     match test:
         case ast.BoolOp(ast.And(), parts):
             return any(map(rules_out_gradients, parts))
         case ast.UnaryOp(ast.Not(), inner):
-            return _WANTS_GRADIENT.search(_word(getattr(inner, "func", inner))) is not None
+            return _WANTS_GRADIENT.search(last_name(getattr(inner, "func", inner))) is not None
     return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from tracker.check.code import conditions, entries, tensors
 from tracker.check.code.context import Context, Interest
-from tracker.check.code.values import FOREIGN, UNKNOWN, Guard, Sureness, Use, Value, either, flows
+from tracker.check.code.values import FOREIGN, UNKNOWN, Guard, Sureness, Use, Value, either, flows, last_name
 from tracker.check.code.writes import Writes
 
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
@@ -176,13 +176,7 @@ class Evaluator(ABC):
                     n.partition(".")[0] in self.interest.modules for n in asked.names
                 ):
                     return "exists"
-            word = (
-                node.id
-                if isinstance(node, ast.Name)
-                else node.attr
-                if isinstance(node, ast.Attribute)
-                else ""
-            )
+            word = last_name(node)
             if "version" in word.lower() and word != "version_info":
                 return "version"
         return None

@@ -3,6 +3,8 @@
 import ast
 import re
 
+from tracker.check.code.values import last_name
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -85,10 +87,12 @@ def harmless(call: ast.Call, is_method: bool, logged: bool) -> str | None:
     parts = [part for operand in given[:1] for part in ast.walk(operand)]
     divides = any(isinstance(part, ast.FloorDiv | ast.Mod) for part in parts)
     variables = [
-        _name(part) for part in parts if isinstance(part, ast.Name) and part.id not in ("self", "torch")
+        last_name(part) for part in parts if isinstance(part, ast.Name) and part.id not in ("self", "torch")
     ]
     counts = bool(variables) and all(_COUNTS.search(name) for name in variables)
-    at_least_one = [getattr(bound, "value", None) for bound in lower] == [1] and "max" not in _name(call.func)
+    at_least_one = [getattr(bound, "value", None) for bound in lower] == [1] and "max" not in last_name(
+        call.func
+    )
     coordinate = any(map(_is_extent, bounds))
     return (
         "the input looks like a count, an index or a mask"
@@ -125,7 +129,7 @@ def unlikely(computed: bool, discarded: bool) -> str | None:
 def _is_extent(bound: ast.expr) -> bool:
     """Whether a bound is the size of something, or its last index: `width`, `n - 1`."""
     return any(
-        _EXTENTS.search(_name(part))
+        _EXTENTS.search(last_name(part))
         or (
             isinstance(part, ast.BinOp)
             and isinstance(part.op, ast.Sub)
@@ -135,15 +139,11 @@ def _is_extent(bound: ast.expr) -> bool:
     )
 
 
-def _name(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def _is_tiny(node: ast.expr) -> bool:
     """Whether a bound is an epsilon, or is offset by one."""
     return any(
         (isinstance(number := getattr(part, "value", None), float) and 0 < number <= 1e-3)
-        or _EPSILON.search(_name(part))
+        or _EPSILON.search(last_name(part))
         or _is_small_power(part)
         for part in ast.walk(node)
     )

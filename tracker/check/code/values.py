@@ -1,5 +1,6 @@
 """What we can tell of an expression without running it, and of a use of a name."""
 
+import ast
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -32,6 +33,10 @@ class Value(NamedTuple):
 
 UNKNOWN = Value("unknown")
 FOREIGN = Value("foreign", grad=False)
+
+
+def last_name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
 def flows(values: list[Value]) -> bool | None:
