@@ -37,10 +37,7 @@ class Assessment:
         search.run(with_dependencies)
         found = sorted(search.found.values(), key=_order)
         live = [finding for finding in found if not finding.ignored_because]
-        shown = [finding for finding in live if everything or finding.confidence != "low"]
-        passed = [
-            f for f in search.overtaken if not f.ignored_because and (everything or f.confidence != "low")
-        ]
+        shown, passed = _shown(found, everything), _shown(search.overtaken, everything)
         notes = list(dict.fromkeys(self.notes))
         blockers = [note for note in notes if isinstance(note, Blocker)]
         known = {name: advisories.of(self.db, name) for name in dict.fromkeys(step.package for step in steps)}
@@ -149,6 +146,10 @@ class Assessment:
                 or (c.kind == "regression" and versions.line(c.version) == versions.line(new))
             ),
         )
+
+
+def _shown(findings: list[Finding], everything: bool) -> list[Finding]:
+    return [f for f in findings if not f.ignored_because and (everything or f.confidence != "low")]
 
 
 def _order(finding: Finding) -> tuple[object, ...]:

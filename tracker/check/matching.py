@@ -73,7 +73,7 @@ class Matcher:
                     parts = [condition, named, _guarded(use, change, trigger), _doubted(change)]
                     worst = max((part for part in parts if part), key=lambda part: CONFIDENCE_RANK[part[0]])
                     reason = condition[1] if worst is condition else f"{condition[1]}; {worst[1]}"
-                    minor = trigger.when == "gradient" and bool(use.harmless or _is_unlikely(use))
+                    minor = trigger.when == "gradient" and bool(use.harmless or use.unlikely)
                     yield Match(change, trigger, worst[0], reason, minor and worst[0] == "medium")
 
     def _name(self, use: Use, change: Change, trigger: Trigger, imports_package: bool) -> _Judgement:
@@ -119,10 +119,6 @@ class Matcher:
         return None
 
 
-def _is_unlikely(use: Use) -> bool:
-    return use.unlikely is not None and (use.grad is None or use.aside)
-
-
 def _is_exempt(use: Use, trigger: Trigger) -> bool:
     name, _, value = (trigger.unless_passed or "").partition("=")
     given = (use.keywords.get(name) or "").strip("'\"")
@@ -144,7 +140,7 @@ def _condition(use: Use, change: Change, trigger: Trigger) -> _Judgement:
             return None
         if use.harmless and use.grad is None:
             return "low", f"a gradient may flow, but {use.harmless}"
-        if use.harmless or _is_unlikely(use):
+        if use.harmless or use.unlikely:
             flows = "flows" if use.grad else "may flow"
             return "medium", f"a gradient {flows} through it, though {use.harmless or use.unlikely}"
         return (

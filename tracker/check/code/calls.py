@@ -36,13 +36,14 @@ class CallEvaluator(Evaluator):
         partial = name == "functools.partial" and bool(arguments)
         if partial:
             callee, arguments = self.named(arguments[0]), arguments[1:]
-        stops = callee is FOREIGN or name.rpartition(".")[2] in tensors.STOPS
+        last = name.rpartition(".")[2]
+        stops = callee is FOREIGN or last in tensors.STOPS
         index = 2 if name.count(".") == 1 and name[0] != "." else 1
-        index = index if name.rpartition(".")[2] in tensors.INDEXING else -1
+        index = index if last in tensors.INDEXING else -1
         only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
         given, unpacked = [], [keyword.value for keyword in call.keywords if keyword.arg is None]
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
-            logged = argument if name.rpartition(".")[2] in tensors.LOGARITHMS else None
+            logged = argument if last in tensors.LOGARITHMS else None
             with self.under(no_grad=self.at.no_grad or stops or place == index, logged=logged):
                 given.append(
                     self.value(argument) if only_looks or argument in unpacked else self.handed_on(argument)
@@ -61,6 +62,9 @@ class CallEvaluator(Evaluator):
             and not self.interest.words.isdisjoint(p for n in callee.names for p in n.split("."))
         ):
             keywords = _keywords(call, given[len(arguments) :])
+            overwrites = call is self.at.statement and name.endswith("_")
+            # Where a gradient surely flows, only bounds on both sides of zero make a tie unlikely.
+            in_doubt = grad is None or (computed and tensors.is_symmetric(call, is_method))
             places: list[str | int | None] = [*range(len(arguments)), *(k.arg for k in call.keywords)]
             self.note(
                 callee,
@@ -75,8 +79,7 @@ class CallEvaluator(Evaluator):
                 more_keywords=partial or keywords.open,
                 more_positional=partial or any(isinstance(argument, ast.Starred) for argument in arguments),
                 grad=grad,
-                aside=computed and tensors.is_symmetric(call, is_method),
-                unlikely=tensors.unlikely(computed, call is self.at.statement and name.endswith("_")),
+                unlikely=tensors.unlikely(computed, overwrites) if in_doubt else None,
                 tensors=frozenset(
                     place
                     for place, value in zip(places, given, strict=True)
@@ -172,7 +175,7 @@ class CallEvaluator(Evaluator):
                 and isinstance(call.func.value, ast.Name)
                 and grad is not False
             ):
-                self._let_flow(call.func.value, self._variable(call.func.value.id), grad)
+                self._let_flow(call.func.value, grad)
             return self.tensor(root, grad)
         if root in self.interest.modules and (
             last[:1].isupper() or last.startswith("from_") or last in self.interest.words

@@ -284,7 +284,7 @@ class Evaluator(ABC):
                 and owner.kind != "name"
                 and (written or getattr(target, "attr", "") == "requires_grad")
             ):
-                self._let_flow(target.value, owner, None)
+                self._let_flow(target.value, None)
 
     def _rebind(self, node: ast.expr, value: Value) -> None:
         if isinstance(node, ast.Name):
@@ -294,9 +294,8 @@ class Evaluator(ABC):
         if isinstance(node, ast.Name) and (held := self._variable(node.id)).kind == "unknown":
             self._rebind(node, held._replace(keys=entries.joined([held.keys, more])))
 
-    def _let_flow(self, node: ast.expr, value: Value, grad: bool | None) -> None:
-        if value.kind != "foreign":
-            held = self._variable(node.id) if isinstance(node, ast.Name) else value
+    def _let_flow(self, node: ast.expr, grad: bool | None) -> None:
+        if isinstance(node, ast.Name) and (held := self._variable(node.id)).kind != "foreign":
             self._rebind(node, held._replace(grad=grad))
 
     @abstractmethod

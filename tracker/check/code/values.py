@@ -85,8 +85,6 @@ class Use:
     harmless: str | None = None
     # Why it matters less here than at other calls, though it may.
     unlikely: str | None = None
-    # Whether that is so even if a gradient surely flows.
-    aside: bool = False
     # The keywords and positions whose argument is known to be a tensor.
     tensors: frozenset[str | int] = frozenset()
     of_instance: bool = False
