@@ -86,6 +86,14 @@ def test_a_watch_shows_paths_when_asked_follows_its_pins_and_goes_when_removed(w
     assert world.site("team.*") == {}
 
 
+def test_a_watch_on_code_that_does_not_pin_a_package_with_an_early_release(world, services):
+    services.release("v0.4.0", NOTES)
+    world.write("app/a.py", "import widget\nwidget.old_solve()")
+    world.configure(SOURCES + "watches:\n  team: {path: app}\n")
+    world.run()
+    assert ["old_solve" in title for title in titles(world, "watches/team")] == [True]
+
+
 def test_the_opml_lists_every_feed(world):
     world.configure(
         SOURCES + "watches:\n  team: {}\nsite:\n  title: R&D <ML>\n  base_url: https://x.example\n"

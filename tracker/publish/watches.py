@@ -93,7 +93,7 @@ def _scan(db: Database, config: Config, path: Path) -> tuple[list[Step], dict[st
     except InputError:
         steps = []
     unpinned = config.packages.keys() - {step.package for step in steps}
-    steps += [Step(name, "0", "9999", subject.tree.root) for name in sorted(unpinned)]
+    steps += [Step(name, "0.0.0", "9999.0.0", subject.tree.root) for name in sorted(unpinned)]
     lists = {
         span(s): ranges.between(db, config, s.package, s.old, None, private=True, warnings_only=True).changes
         for s in steps
