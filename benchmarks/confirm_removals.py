@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tracker import inspection
+from tracker.pipeline import inspection
 
 _EXISTS = """
 import importlib, json, sys, warnings

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.check import pins
+from tracker.check.project import pins
 from tracker.classify import Vocabulary, classify_notes
 from tracker.errors import InputError
 from tracker.notes import changelog
@@ -59,9 +59,7 @@ def main() -> int:
     for reader in (read_notes, render, read_pins):
         growth = {p: seconds(reader, p, SMALL * FACTOR) / seconds(reader, p, SMALL) for p in PIECES}
         piece = max(growth, key=growth.__getitem__)
-        print(
-            f"{reader.__name__}: {FACTOR} times the text takes at most {growth[piece]:.1f} times as long ({piece!r})"
-        )
+        print(f"{reader.__name__}: {FACTOR} times {piece!r} takes {growth[piece]:.1f} times as long")
         worst = max(worst, growth[piece])
     return int(worst > MOST_GROWTH)
 

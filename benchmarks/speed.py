@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 from markdown_it import MarkdownIt
 
-from tracker import config
+from tracker.config import tracked as config
 
 TRACKER = str(Path(sys.executable).with_name("tracker"))
 

@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tracker.browse import saved_queries
 from tracker.cli import app
+from tracker.serve.browse import saved_queries
 
 DOCS = Path(__file__).parent.parent / "docs"
 _QUERIES = "\n## Ten queries\n"

@@ -10,16 +10,20 @@ from pathlib import Path
 
 import downloads
 
-from tracker import config, ingest, settings, versions
-from tracker.check.plan import requirements
-from tracker.evidence import archive, baseline, facts, merge, rules, support
-from tracker.evidence.probe import probe
-from tracker.evidence.surface import diff, wheel
-from tracker.evidence.surface.definitions import Class, Surface
-from tracker.evidence.surface.namespace import OPAQUE, Namespace
-from tracker.model import Comparison, Fact, Listing, Wheel
+from tracker.check.project.plan import requirements
+from tracker.config import settings
+from tracker.config import tracked as config
+from tracker.evidence import baseline, facts, merge, rules, support
+from tracker.model import versions
+from tracker.model.comparisons import Comparison, Fact
+from tracker.model.releases import Listing, Wheel
+from tracker.pipeline import ingest
+from tracker.probe import probe
 from tracker.store import database, releases
-from tracker.text import code_version
+from tracker.surface import archive, diff, wheel
+from tracker.surface.definitions import Class, Surface
+from tracker.surface.namespace import OPAQUE, Namespace
+from tracker.util.text import code_version
 
 # The first version of each package, and whether its patch releases are compared too.
 PACKAGES = {
@@ -151,7 +155,7 @@ def run_probes(chosen: list[str], environments: Path) -> list[Comparison]:
         usable.append(folder)
     found = []
     for old, new in pairwise(usable):
-        saved = environments / f"{old.name}-{new.name}-{code_version('evidence/probe')}.json"
+        saved = environments / f"{old.name}-{new.name}-{code_version('probe', 'frameworks')}.json"
         if not saved.exists():
             print(f"Probing {old.name} and {new.name}", flush=True)
             saved.write_text(probe(str(old), str(new)).model_dump_json())

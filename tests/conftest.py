@@ -14,7 +14,7 @@ import stamina
 from fake_services import FakeServices
 from hypothesis import settings as hypothesis
 
-from tracker import settings
+from tracker.config import settings
 from tracker.workspace import Workspace
 
 ROOT = Path(__file__).parent.parent

@@ -1,6 +1,6 @@
 import pytest
 
-from tracker import flaws
+from tracker.evidence import flaws
 
 
 def record(id_, *events, aliases=(), package="widget", **more):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tracker.check.code.context import Interest
-from tracker.check.code.scan import scan_file
 from tracker.check.matching import Matcher
-from tracker.model import Change, Trigger
+from tracker.check.readers.python.context import Interest
+from tracker.check.readers.python.scan import scan_file
+from tracker.model.changes import Change, Trigger
 
 TRIGGERS = [
     Trigger(symbol="torch.qr", when="used"),

@@ -3,8 +3,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from conftest import SOURCES
 
-from tracker import config, schedule, settings
+from tracker.config import settings
+from tracker.config import tracked as config
 from tracker.errors import InputError
+from tracker.serve import schedule
 
 
 def load(tmp_path, text):

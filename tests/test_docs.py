@@ -9,9 +9,9 @@ import subprocess
 import pytest
 from conftest import ROOT, World, tracker
 
-from tracker import config
+from tracker.config import tracked as config
 from tracker.evidence import rules
-from tracker.model import Change
+from tracker.model.changes import Change
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 pytestmark = pytest.mark.xdist_group("docs")

@@ -15,8 +15,8 @@ import pytest
 from conftest import NOTES
 from test_advisories import START, record
 
-from tracker import limits
 from tracker.store import database
+from tracker.util import limits
 
 RUN = [sys.executable, "-m", "tracker", "run"]
 VIEWS = ("changes", "releases", "advisories", "revisions")

@@ -4,10 +4,12 @@ import pytest
 import wheels
 from conftest import NOTES, SOURCES
 
-from tracker import Tracker, inspection
+from tracker import Tracker
 from tracker.classify import Vocabulary, classify_notes
 from tracker.evidence import merge, rules
-from tracker.evidence.surface import operators, reader, skim
+from tracker.frameworks.torch import operators
+from tracker.pipeline import inspection
+from tracker.surface import reader, skim
 
 INIT = "widget/__init__.py"
 

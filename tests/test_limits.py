@@ -15,10 +15,11 @@ from conftest import NOTES
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker import Tracker, TrackerError, limits
+from tracker import Tracker, TrackerError
 from tracker.classify import Vocabulary, classify_notes, identity
 from tracker.notes import changelog
 from tracker.publish import formats, markdown
+from tracker.util import limits
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
 

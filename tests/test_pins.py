@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker import config
-from tracker.check import pins, project
+from tracker.check.project import pins, project
+from tracker.config import tracked as config
 
 CONFIG = config.load(config.shipped())
 LOCK = '[[package]]\nname = "torch"\nversion = "2.5.1"\n'

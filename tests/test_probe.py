@@ -10,7 +10,7 @@ import pytest
 from conftest import NOTES
 
 from tracker.errors import InputError
-from tracker.evidence.probe import probe
+from tracker.probe import probe
 
 PACKAGE = """
 import os, random, time

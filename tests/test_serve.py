@@ -10,7 +10,8 @@ from contextlib import closing, contextmanager
 import pytest
 from conftest import NOTES, SOURCES
 
-from tracker import config, schedule, server
+from tracker.config import tracked as config
+from tracker.serve import schedule, server
 
 
 def get(port, path, **headers):

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from test_advisories import START, record
 from test_baseline import TORCH
 
-from tracker import server
+from tracker.serve import server
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 HOSTILE = (

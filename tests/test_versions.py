@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from tracker import versions
 from tracker.errors import InputError
+from tracker.model import versions
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tracker.api import Tracker
     from tracker.check.report import Finding, Report
     from tracker.errors import TrackerError
-    from tracker.model import Change, ChangeList
+    from tracker.model.changes import Change, ChangeList
 
 __version__ = "0.1.0"
 __all__ = ["Change", "ChangeList", "Finding", "Report", "Tracker", "TrackerError"]
@@ -22,4 +22,4 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that the command line starts quickly.
     if name not in __all__:
         raise AttributeError(f"module 'tracker' has no attribute '{name}'")
-    return getattr(import_module(f"tracker.{_HOMES.get(name, 'model')}"), name)
+    return getattr(import_module(f"tracker.{_HOMES.get(name, 'model.changes')}"), name)

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tracker import ingest, ranges, settings, upgrade, versions
+from tracker import upgrade
 from tracker.check.report import Report
-from tracker.config import canonical
-from tracker.model import Change, ChangeList
-from tracker.settings import StrPath
+from tracker.config import settings
+from tracker.config.settings import StrPath
+from tracker.config.tracked import canonical
+from tracker.model import versions
+from tracker.model.changes import Change, ChangeList
+from tracker.pipeline import ingest
+from tracker.store import ranges
 from tracker.workspace import Workspace
 
 

@@ -9,17 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker import inspection
-from tracker.check import ignores, project
 from tracker.check.assess import Assessment
 from tracker.check.blockers import Surroundings
-from tracker.check.pins.pin import Pin, requirement
-from tracker.check.plan import Knowledge, Planner
+from tracker.check.project import ignores, project
+from tracker.check.project.pins.pin import Pin, requirement
+from tracker.check.project.plan import Knowledge, Planner
 from tracker.check.report import Report, Unchecked
-from tracker.config import Config
+from tracker.config.tracked import Config
 from tracker.errors import InputError, SourceError
 from tracker.evidence import rules as rule_files
-from tracker.model import Release
+from tracker.model.releases import Release
+from tracker.pipeline import inspection
 from tracker.store import database, releases, sources
 from tracker.workspace import Workspace
 

@@ -7,19 +7,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker import derive
+from tracker.config.settings import Settings
 from tracker.errors import InputError
-from tracker.model import Advisory, Change, Comparison, SourceStatus
-from tracker.settings import Settings
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change
+from tracker.model.comparisons import Comparison
+from tracker.model.updates import SourceStatus
+from tracker.pipeline import derive
 from tracker.store import changes, comparisons, database, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
     import threading
 
-    from tracker.inspection import Inspector
+    from tracker.pipeline.inspection import Inspector
+    from tracker.pipeline.sync import Outcome
     from tracker.sources.base import Services
-    from tracker.sync import Outcome
 
 
 def _now() -> datetime:
@@ -81,7 +84,7 @@ class Workspace:
             return self.sync_into(db, services, wanted)
 
     def sync_into(self, db: Database, services: "Services", wanted: dict[str, list[str]]) -> "Outcome":
-        from tracker.sync import sync
+        from tracker.pipeline.sync import sync
 
         with self.writing():
             for name in wanted:
@@ -99,7 +102,7 @@ class Workspace:
         return outcome
 
     def inspector(self, db: Database, services: "Services") -> "Inspector":
-        from tracker.inspection import Inspector
+        from tracker.pipeline.inspection import Inspector
 
         return Inspector(db, services, self.settings.cache_dir, self.progress)
 
@@ -144,7 +147,7 @@ class Workspace:
             return sources.statuses(db, self.sources())
 
     def history(self, symbol: str, names: Iterable[str] = ()) -> tuple[list[Change], list[Advisory]]:
-        from tracker import flaws
+        from tracker.evidence import flaws
         from tracker.store import advisories, search
 
         config, chosen = self.settings.config, self.packages(names)

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from tracker import flaws, ranges, versions
 from tracker.check.blockers import Note, Surroundings
 from tracker.check.findings import Search, Span, span
-from tracker.check.ignores import TeamSettings
-from tracker.check.plan import Plan, Step, candidates
+from tracker.check.project.ignores import TeamSettings
+from tracker.check.project.plan import Plan, Step, candidates
 from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.evidence import flaws
 from tracker.evidence.merge import Merger
-from tracker.model import CONFIDENCE_RANK, Advisory, Change, ChangeList
-from tracker.store import advisories, sources
+from tracker.model import versions
+from tracker.model.advisories import Advisory
+from tracker.model.changes import CONFIDENCE_RANK, Change, ChangeList
+from tracker.store import advisories, ranges, sources
 from tracker.store.database import Database
-from tracker.text import age
+from tracker.util.text import age
 
 
 @dataclass

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tracker import versions
-from tracker.check.pins.pin import PYTHON, Pin
-from tracker.check.plan import Knowledge, Step, requirements
-from tracker.check.project import Project
+from tracker.check.project.pins.pin import PYTHON, Pin
+from tracker.check.project.plan import Knowledge, Step, requirements
+from tracker.check.project.project import Project
 from tracker.check.report import Blocker, Unchecked
-from tracker.config import Config
+from tracker.config.tracked import Config
 from tracker.evidence import support
-from tracker.model import Support
+from tracker.model import versions
+from tracker.model.releases import Support
 
 Note = Blocker | Unchecked | str
 

@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tracker import versions
-from tracker.check import files
-from tracker.check.code.context import Interest
-from tracker.check.code.scan import Scanned, scan
-from tracker.check.code.values import Use
-from tracker.check.ignores import Ignore, TeamSettings
 from tracker.check.matching import Match, Matcher
-from tracker.check.plan import Step
-from tracker.check.project import Project
+from tracker.check.project import files
+from tracker.check.project.ignores import Ignore, TeamSettings
+from tracker.check.project.plan import Step
+from tracker.check.project.project import Project
+from tracker.check.readers.python.context import Interest
+from tracker.check.readers.python.scan import Scanned, scan
+from tracker.check.readers.python.values import Use
 from tracker.check.report import Finding, Unchecked
-from tracker.config import Config
-from tracker.model import CONFIDENCE_RANK, Change
+from tracker.config.tracked import Config
+from tracker.model import versions
+from tracker.model.changes import CONFIDENCE_RANK, Change
 
 Span = tuple[str, str, str]  # A package, and the versions from and to.
 Key = tuple[str, int, str]  # A path, a line and a change's id.

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from typing import NamedTuple
 
-from tracker.check.code.tensors import COMMON_METHODS, FRESH
-from tracker.check.code.values import Use
-from tracker.model import CONFIDENCE_RANK, Change, Confidence, Trigger
+from tracker.check.readers.python.tensors import COMMON_METHODS, FRESH
+from tracker.check.readers.python.values import Use
+from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger
 
 _A_TENSOR = "<tensor>"
 _HARDWARE = re.compile(r"\b(?:on|for) (?:Arm|AArch64|MPS|ROCm|XPU|TPU|Windows|macOS)\b", re.I)

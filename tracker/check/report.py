@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from tracker.model import Change, Confidence, Record, Severity
+from tracker.model.advisories import Severity
+from tracker.model.changes import Change, Confidence
+from tracker.model.record import Record
 
 Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
 

@@ -7,7 +7,7 @@ from tracker.classify import effect, folding, identity, kind, subjects
 from tracker.classify.names import Vocabulary
 from tracker.classify.rules import setting
 from tracker.classify.wording import Wording, shape, title_of
-from tracker.model import Change, Kind
+from tracker.model.changes import Change, Kind
 from tracker.notes import entries
 from tracker.notes.headings import WARNING_ROLES, is_statement
 

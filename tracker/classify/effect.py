@@ -4,7 +4,7 @@ import re
 
 from tracker.classify.rules import effects
 from tracker.classify.wording import shape
-from tracker.model import Effect
+from tracker.model.changes import Effect
 
 _ERROR_SHOWN = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b|\berror:")
 _ABOUT_BEFORE = re.compile(r"^(?:previously|before|prior to|until|in #)\b|\b(?:used to|would|could)\b")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from tracker.classify import retelling
-from tracker.model import Change
+from tracker.model.changes import Change
 from tracker.notes.entries import Entry
 from tracker.notes.headings import WARNING_ROLES
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from tracker.model import Change
-from tracker.text import digest, slug
+from tracker.model.changes import Change
+from tracker.util.text import digest, slug
 
 # Entries that an edit leaves unmatched are compared in pairs. Past this many, only equal ones match.
 _MOST_PAIRS = 250_000

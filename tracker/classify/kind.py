@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tracker.classify.rules import hints, kinds, setting
 from tracker.classify.wording import Wording, shape, statement
-from tracker.model import CONFIDENCE_RANK, Confidence, Kind
+from tracker.model.changes import CONFIDENCE_RANK, Confidence, Kind
 from tracker.notes import markup
 from tracker.notes.headings import WARNING_ROLES, Role, is_marked
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tracker.text import unique
+from tracker.util.text import unique
 
 _FOREIGN = sys.stdlib_module_names | {
     "np",

@@ -3,7 +3,7 @@
 import re
 
 from tracker.classify.rules import setting
-from tracker.model import Change
+from tracker.model.changes import Change
 from tracker.notes.entries import Entry
 
 

@@ -11,8 +11,8 @@ from tracker.classify.mentions import Mention, Part
 from tracker.classify.names import Vocabulary
 from tracker.classify.rules import effects
 from tracker.classify.wording import shape
-from tracker.model import Aspect, Trigger
-from tracker.text import unique
+from tracker.model.changes import Aspect, Trigger
+from tracker.util.text import unique
 
 _VALUE = r"`(?:\w+=)?([^`]{1,40})`|(\d+(?:\.\d+)?(?:e-?\d+)?|True|False|None)\b"
 _FROM_TO = re.compile(rf"\bfrom (?:{_VALUE}) to (?:{_VALUE})")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tracker.notes import markup
 from tracker.notes.entries import Entry
-from tracker.text import shorten
+from tracker.util.text import shorten
 
 TITLE_WIDTH = 220
 # An entry that is longer than this is an essay, and has said what it changes by then.

@@ -22,10 +22,11 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import InputError
-from tracker.text import plural, printable
+from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model import Advisory, Change
+    from tracker.model.advisories import Advisory
+    from tracker.model.changes import Change
 
 Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
 
@@ -53,7 +54,7 @@ def search(
     data_dir: DataDir = None,
 ) -> None:
     """Search the changes, the best match first. Punctuation is literal."""
-    from tracker import versions
+    from tracker.model import versions
     from tracker.store import search as index
 
     check_filters(kind, effect)
@@ -224,7 +225,7 @@ def edits(
     data_dir: DataDir = None,
 ) -> None:
     """Show what was edited in a package's notes, and when."""
-    from tracker import versions
+    from tracker.model import versions
     from tracker.store import releases
 
     with workspace(sources, data_dir) as work, work.open([package]) as db:
@@ -254,7 +255,7 @@ def browse(
     data_dir: DataDir = None,
 ) -> None:
     """Open the database in Datasette, read-only. Needs the datasette extra."""
-    from tracker import browse as datasette
+    from tracker.serve import browse as datasette
 
     with workspace(sources, data_dir) as work, work.open():
         path = work.settings.database

@@ -8,7 +8,7 @@ import typer
 
 from tracker.cli import listing
 from tracker.cli.common import DataDir, Offline, Sources, app, print_json, workspace
-from tracker.text import plural, printable, shorten
+from tracker.util.text import plural, printable, shorten
 
 if TYPE_CHECKING:
     from tracker.check.report import Finding, Report

@@ -12,7 +12,7 @@ import typer
 
 from tracker import __version__
 from tracker.errors import InputError
-from tracker.text import printable, suggest
+from tracker.util.text import printable, suggest
 
 if TYPE_CHECKING:
     from tracker.workspace import Workspace
@@ -98,7 +98,7 @@ def spinner() -> Iterator[Callable[[str], None]]:
 def workspace(
     sources: Path | None, data_dir: Path | None, offline: bool = False, base_url: str | None = None
 ) -> Iterator["Workspace"]:
-    from tracker import settings
+    from tracker.config import settings
     from tracker.workspace import Workspace
 
     with spinner() as progress:
@@ -106,7 +106,7 @@ def workspace(
 
 
 def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:
-    from tracker.model import Effect, Kind
+    from tracker.model.changes import Effect, Kind
 
     for flag, given, allowed in (("--kind", kinds, get_args(Kind)), ("--effect", effects, get_args(Effect))):
         for value in given or ():

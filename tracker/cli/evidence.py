@@ -8,10 +8,11 @@ import typer
 from tracker.cli import listing
 from tracker.cli.common import DataDir, Format, Formatted, Sources, app, print_json, spinner, warn, workspace
 from tracker.errors import InputError
-from tracker.text import plural
+from tracker.util.text import plural
 
 if TYPE_CHECKING:
-    from tracker.model import Change, Comparison
+    from tracker.model.changes import Change
+    from tracker.model.comparisons import Comparison
 
 
 @app.command()
@@ -29,8 +30,9 @@ def inspect(
 
     Given a package and two versions, it fetches the wheels and stores what it finds.
     """
-    from tracker import inspection, versions
     from tracker.evidence import merge, support
+    from tracker.model import versions
+    from tracker.pipeline import inspection
 
     if first.endswith(".whl") or second.endswith(".whl") or Path(first).is_file():
         with spinner() as progress:
@@ -72,8 +74,8 @@ def probe(
     data_dir: DataDir = None,
 ) -> None:
     """Run torch's operators in two environments, and store what differs."""
+    from tracker import probe as prober
     from tracker.evidence import facts
-    from tracker.evidence import probe as prober
 
     with workspace(sources, data_dir) as work:
         work.status()  # A database that we cannot use is better known before the run.

@@ -20,10 +20,10 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import TrackerError
-from tracker.text import age, plural, printable, timestamp
+from tracker.util.text import age, plural, printable, timestamp
 
 if TYPE_CHECKING:
-    from tracker.sync import Outcome
+    from tracker.pipeline.sync import Outcome
     from tracker.workspace import Workspace
 
 Packages = Annotated[list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Only these packages.")]
@@ -89,7 +89,8 @@ def serve(
     import threading
     from dataclasses import replace
 
-    from tracker import schedule, server, settings
+    from tracker.config import settings
+    from tracker.serve import schedule, server
     from tracker.workspace import Workspace
 
     loaded = settings.load(sources, data_dir, offline, base_url)
@@ -168,7 +169,7 @@ def backup(
 
 
 def _report(work: "Workspace", outcome: "Outcome") -> None:
-    from tracker.model import tally
+    from tracker.model.changes import tally
 
     for label, problems in (("Failed", outcome.failed), ("Incomplete", outcome.unfinished)):
         for message, names in problems.items():

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tracker.text import plural, printable
+from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model import Change
+    from tracker.model.changes import Change
 
 COLOURS = {
     "silent": "magenta",
@@ -60,7 +60,7 @@ def show_change(change: "Change", prefix: str) -> None:
 
 
 def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = False) -> None:
-    from tracker.model import tally
+    from tracker.model.changes import tally
 
     counted = tally(change for change in changes if change.notable)
     parts = [
@@ -74,7 +74,7 @@ def show_groups(
     changes: Sequence["Change"], everything: bool, versions: bool = True, most_undocumented: int | None = 10
 ) -> None:
     """Takes changes in order of urgency. Of those that only a wheel shows, a major release has thousands."""
-    from tracker.model import GROUPS
+    from tracker.model.changes import GROUPS
 
     shown = [change for change in changes if everything or change.notable]
     column = max((len(change.version) for change in shown), default=0)

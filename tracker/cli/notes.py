@@ -22,7 +22,7 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import InputError
-from tracker.text import decode, read_text
+from tracker.util.text import decode, read_text
 
 if TYPE_CHECKING:
     pass
@@ -46,7 +46,11 @@ def classify(
     sources: Sources = None,
 ) -> None:
     """Classify one release's notes. Stores nothing."""
-    from tracker import config, ingest, limits, settings, versions
+    from tracker.config import settings
+    from tracker.config import tracked as config
+    from tracker.model import versions
+    from tracker.pipeline import ingest
+    from tracker.util import limits
 
     text = decode(sys.stdin.buffer.read(limits.FILE_BYTES)) if file == "-" else read_text(Path(file))
     loaded, name = settings.load(sources).config, config.canonical(package)
@@ -83,7 +87,8 @@ def changes(
 
     That is after the first, up to and including the second. Exits with 3 if notes are missing.
     """
-    from tracker import ranges, versions
+    from tracker.model import versions
+    from tracker.store import ranges
 
     after, upto = versions.parse_range(span)
     check_filters(kind, effect)

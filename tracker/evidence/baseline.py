@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from tracker.model import Comparison, Fact, Listing
+from tracker.model.comparisons import Comparison, Fact
+from tracker.model.releases import Listing
 
 ROOT = Path(__file__).parent.parent / "data" / "baseline"
 

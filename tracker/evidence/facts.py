@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.model import Aspect, Change, Comparison, Confidence, Effect, Fact, Measurement, Trigger, What
-from tracker.text import digest, slug, unique
+from tracker.model.changes import Aspect, Change, Confidence, Effect, Measurement, Trigger
+from tracker.model.comparisons import Comparison, Fact, What
+from tracker.util.text import digest, slug, unique
 
 
 class _Meaning(NamedTuple):

@@ -8,11 +8,13 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
-from tracker import versions
 from tracker.evidence import facts
-from tracker.model import CONFIDENCE_RANK, Change, Comparison, Evidence, Fact, Release
+from tracker.model import versions
+from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
+from tracker.model.comparisons import Comparison, Fact
+from tracker.model.releases import Release
 from tracker.notes import markup
-from tracker.text import unique
+from tracker.util.text import unique
 
 _NUMERIC = ("gradient", "result")
 _MOST_MEASUREMENTS = 16

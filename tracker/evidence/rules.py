@@ -6,12 +6,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, model_validator
 
-from tracker import versions, yamlfile
 from tracker.classify import identity
-from tracker.config import Name, Section, WebAddress
+from tracker.config.tracked import Name, Section, WebAddress
 from tracker.errors import InputError
-from tracker.model import Aspect, Change, Effect, Trigger
-from tracker.text import read_text, unique
+from tracker.model import versions
+from tracker.model.changes import Aspect, Change, Effect, Trigger
+from tracker.util import yamlfile
+from tracker.util.text import read_text, unique
 
 SHIPPED = Path(__file__).parent.parent / "data" / "rules"
 _ASPECTS: dict[str, Aspect] = {

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from tracker import versions
-from tracker.model import Comparison, Fact, Listing, Wheel
+from tracker.model import versions
+from tracker.model.comparisons import Comparison, Fact
+from tracker.model.releases import Listing, Wheel
 
 _ALL_PYTHONS = [f"3.{minor}" for minor in range(4, 30)]
 _SYSTEMS = {

@@ -7,9 +7,9 @@ from typing import Literal
 
 from markdown_it import MarkdownIt
 
-from tracker import limits
 from tracker.errors import InputError
 from tracker.notes import headings
+from tracker.util import limits
 
 # Inline parsing costs more than all the rest, and `markup` needs only a little of it.
 _PARSER = (

@@ -3,10 +3,10 @@
 import re
 from datetime import UTC, datetime
 
-from tracker import versions
-from tracker.model import Notes
+from tracker.model import versions
+from tracker.model.releases import Notes
 from tracker.notes import blocks, headings, markup
-from tracker.text import unix_lines
+from tracker.util.text import unix_lines
 
 _VERSION = re.compile(
     r"^\W*((?:[A-Za-z][\w-]*\W+){0,3}?)(v?\d+\.\d+(?:\.\w+|[a-z]+\d*|-(?:rc|alpha|beta)\.?\d*)*)(.*)", re.I

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from tracker import limits
 from tracker.errors import InputError
 from tracker.notes import blocks, headings, markup
 from tracker.notes.blocks import Block
 from tracker.notes.headings import WARNING_ROLES, Role
-from tracker.text import printable
+from tracker.util import limits
+from tracker.util.text import printable
 
 _BOILERPLATE = re.compile(
     r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits", re.I

@@ -2,7 +2,7 @@
 
 import re
 
-from tracker.model import Support
+from tracker.model.releases import Support
 
 
 def parse(text: str) -> list[Support]:

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
+from tracker.config.settings import Settings
 from tracker.publish import feeds, outages, weekly
 from tracker.publish.catalog import Catalog
 from tracker.publish.items import Items
 from tracker.publish.links import Links
 from tracker.publish.output import Output
 from tracker.publish.site import Site
-from tracker.settings import Settings
 from tracker.store import database, sources
 from tracker.store.database import Database
-from tracker.text import code_version, digest
+from tracker.util.text import code_version, digest
 
 
 def publish(db: Database, settings: Settings, now: datetime, warn: Callable[[str], None]) -> int:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from tracker import versions
-from tracker.config import Package
-from tracker.model import Advisory, Change, Release
+from tracker.config.tracked import Package
+from tracker.model import versions
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change
+from tracker.model.releases import Release
 from tracker.store import advisories, changes, database, releases
 from tracker.store.database import Database
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracker.config import Config, Watch
+from tracker.config.tracked import Config, Watch
 from tracker.errors import InputError
-from tracker.model import SourceStatus
+from tracker.model.updates import SourceStatus
 from tracker.publish import formats, outages, watches, weekly
 from tracker.publish.catalog import Catalog
 from tracker.publish.items import Items

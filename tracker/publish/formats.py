@@ -10,7 +10,7 @@ from functools import cached_property
 
 from feedgen.feed import FeedGenerator
 
-from tracker.text import printable, timestamp
+from tracker.util.text import printable, timestamp
 
 MOST_ITEMS = 200
 URN = "urn:ml-release-tracker"

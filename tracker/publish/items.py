@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from tracker import flaws, versions
-from tracker.model import Advisory, Change, Release, tally
+from tracker.evidence import flaws
+from tracker.model import versions
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change, tally
+from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import URN, Item
 from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
 from tracker.store.database import Database
-from tracker.text import plural, slug
+from tracker.util.text import plural, slug
 
 # A digest has room for this many changes, and links to the rest.
 ROOM = 20

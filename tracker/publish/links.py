@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from tracker.config import Config
-from tracker.model import Change, Release
-from tracker.settings import Settings
-from tracker.text import slug
+from tracker.config.settings import Settings
+from tracker.config.tracked import Config
+from tracker.model.changes import Change
+from tracker.model.releases import Release
+from tracker.util.text import slug
 
 
 def release_path(package: str, version: str) -> str:

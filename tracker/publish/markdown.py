@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from tracker.notes.markup import CODE_SPAN, without_roles
-from tracker.text import printable
+from tracker.util.text import printable
 
 _TAGS = {
     *(

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from tracker.model import SourceStatus
+from tracker.model.updates import SourceStatus
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.text import timestamp
+from tracker.util.text import timestamp
 
 
 def current(statuses: Iterable[SourceStatus], now: datetime, after: timedelta) -> list[SourceStatus]:

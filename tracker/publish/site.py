@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from tracker import flaws, ranges, versions
-from tracker.check.plan import candidates
-from tracker.model import GROUPS, Advisory, Change, Release, SourceStatus, tally
+from tracker.check.project.plan import candidates
+from tracker.evidence import flaws
+from tracker.model import versions
+from tracker.model.advisories import Advisory
+from tracker.model.changes import GROUPS, Change, tally
+from tracker.model.releases import Release
+from tracker.model.updates import SourceStatus
 from tracker.publish import charts, markdown
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.feeds import FEEDS
 from tracker.publish.links import Links, release_path
 from tracker.publish.output import Files
 from tracker.publish.templating import render
-from tracker.store import releases, stats
+from tracker.store import ranges, releases, stats
 
 _EFFECTS = ("silent", "error", "platform")
 _CHARTED_RELEASES = 16

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tracker.model import GROUPS, Change
+from tracker.model.changes import GROUPS, Change
 from tracker.publish import markdown
-from tracker.text import plural, shorten, slug
+from tracker.util.text import plural, shorten, slug
 
 
 def grouped(changes: list[Change]) -> list[tuple[str, list[Change]]]:

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tracker import flaws, ranges
-from tracker.check import ignores, project
 from tracker.check.findings import Search, span
-from tracker.check.plan import Knowledge, Planner, Step
-from tracker.config import Config, Watch
+from tracker.check.project import ignores, project
+from tracker.check.project.plan import Knowledge, Planner, Step
+from tracker.config.tracked import Config, Watch
 from tracker.errors import InputError
-from tracker.model import Advisory, Change
+from tracker.evidence import flaws
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.store import changes
+from tracker.store import changes, ranges
 from tracker.store.database import Database
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 
-from tracker import flaws
-from tracker.model import Advisory, Change, Release, tally
+from tracker.evidence import flaws
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change, tally
+from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import MOST_ITEMS, Item
 from tracker.publish.items import Items, announced
-from tracker.text import plural
+from tracker.util.text import plural
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tracker.model import Update
+from tracker.model.updates import Update
 from tracker.sources import github_files, github_releases, github_stats, index, osv, page
 from tracker.sources.base import Job
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from tracker.config import Package
+from tracker.config.settings import Settings
+from tracker.config.tracked import Package
 from tracker.errors import SourceError
-from tracker.settings import Settings
 from tracker.sources.http import Http, Reply, Service, shown
 from tracker.sources.index_url import configured_index, split_login
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from tracker.errors import SourceError
-from tracker.model import Update
+from tracker.model.updates import Update
 from tracker.notes import changelog as changelogs
 from tracker.notes import matrix as matrices
 from tracker.sources.base import Job
 from tracker.sources.http import Reply
-from tracker.text import decode
+from tracker.util.text import decode
 
 
 def _file(job: Job, path: str) -> Reply:

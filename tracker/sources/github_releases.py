@@ -5,12 +5,14 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
-from tracker import limits, versions
 from tracker.errors import SourceError
-from tracker.model import Notes, Update
+from tracker.model import versions
+from tracker.model.releases import Notes
+from tracker.model.updates import Update
 from tracker.sources.base import Job, parsed
 from tracker.sources.http import origin
-from tracker.text import printable
+from tracker.util import limits
+from tracker.util.text import printable
 
 
 class _Release(BaseModel):

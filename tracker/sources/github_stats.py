@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
-from tracker.model import RepoStats, Update
+from tracker.model.updates import RepoStats, Update
 from tracker.sources.base import Job, parsed
-from tracker.text import printable
+from tracker.util.text import printable
 
 
 class _License(BaseModel):

@@ -13,9 +13,10 @@ from typing import Any, Self
 import httpx
 import stamina
 
-from tracker import __version__, limits
+from tracker import __version__
 from tracker.errors import Deferred, SourceError
-from tracker.text import printable
+from tracker.util import limits
+from tracker.util.text import printable
 
 CONCURRENCY = 6
 _ATTEMPTS = 3

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from tracker import versions
 from tracker.errors import SourceError
 from tracker.evidence import support
-from tracker.model import Listing, Update, Wheel
+from tracker.model import versions
+from tracker.model.releases import Listing, Wheel
+from tracker.model.updates import Update
 from tracker.sources.base import Job, Services
 from tracker.sources.http import Reply, shown
 from tracker.sources.index_url import split_login
-from tracker.text import printable
+from tracker.util.text import printable
 
 _FORMS = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # A release's wheels arrive one by one. Until they all have, it would seem to drop platforms.

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 
 from tracker.errors import InputError
-from tracker.text import read_text
+from tracker.util.text import read_text
 
 
 def configured_index() -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
-from tracker import limits
 from tracker.errors import SourceError
-from tracker.model import Update
+from tracker.model.updates import Update
 from tracker.sources.base import Job, parsed
+from tracker.util import limits
 
 
 class _Record(BaseModel):

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from tracker import limits, versions
 from tracker.errors import InputError, SourceError
-from tracker.model import Notes, Update
+from tracker.model import versions
+from tracker.model.releases import Notes
+from tracker.model.updates import Update
 from tracker.notes import changelog, webpage
 from tracker.sources.base import Job
 from tracker.sources.http import Service, origin, shown
+from tracker.util import limits
 
 
 def fetch(job: Job) -> Iterator[Update]:

@@ -6,12 +6,12 @@ import zipfile
 from bisect import bisect_right, insort
 from collections.abc import Callable
 
-from tracker import limits
 from tracker.errors import SourceError
-from tracker.evidence import archive
-from tracker.model import Listing, Wheel
+from tracker.model.releases import Listing, Wheel
 from tracker.sources.base import Services
 from tracker.sources.http import Service
+from tracker.surface import archive
+from tracker.util import limits
 
 _TAIL = 256 * 1024
 # Two members this close are fetched together, since a request costs more than the bytes between them.

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from tracker import flaws
-from tracker.model import Advisory
+from tracker.evidence import flaws
+from tracker.model.advisories import Advisory
 from tracker.store.database import Database, rows
 
 

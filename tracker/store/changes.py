@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from tracker import versions
-from tracker.model import Change
+from tracker.model import versions
+from tracker.model.changes import Change
 from tracker.store.database import Database, each_row, rows
-from tracker.text import timestamp
+from tracker.util.text import timestamp
 
 _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]

@@ -1,6 +1,6 @@
 """What the index, the wheels and the runs showed between two versions."""
 
-from tracker.model import Comparison
+from tracker.model.comparisons import Comparison
 from tracker.store.database import Database, rows, touch
 
 

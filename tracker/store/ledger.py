@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tracker.store.database import Database
-from tracker.text import timestamp
+from tracker.util.text import timestamp
 
 
 def announce(db: Database, keys: Sequence[str], date: datetime) -> tuple[str, datetime]:

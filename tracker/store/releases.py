@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from tracker import versions
-from tracker.model import Edit, Listing, Notes, Release, Support
+from tracker.model import versions
+from tracker.model.releases import Edit, Listing, Notes, Release, Support
 from tracker.store.database import Database, rows
-from tracker.text import timestamp, unix_lines
+from tracker.util.text import timestamp, unix_lines
 
 
 def row(db: Database, package: str, version: str) -> dict[str, Any] | None:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracker import versions
-from tracker.model import Advisory, Change
+from tracker.model import versions
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change
 from tracker.store import advisories
 from tracker.store.changes import from_row
 from tracker.store.database import Database, rows

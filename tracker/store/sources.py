@@ -4,9 +4,9 @@ import json
 from datetime import datetime
 from typing import Any
 
-from tracker.model import SourceStatus
+from tracker.model.updates import SourceStatus
 from tracker.store.database import Database, rows
-from tracker.text import timestamp
+from tracker.util.text import timestamp
 
 
 def state(db: Database, package: str, source: str, configured_as: str) -> dict[str, Any]:

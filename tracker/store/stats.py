@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from tracker.model import RepoStats
+from tracker.model.updates import RepoStats
 from tracker.store.database import Database, rows, touch
 
 

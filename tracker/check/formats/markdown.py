@@ -5,7 +5,7 @@ import re
 from tracker.check.formats import wording
 from tracker.check.report import Report
 from tracker.notes.markup import CODE_SPAN
-from tracker.text import printable
+from tracker.util.text import printable
 
 _MOST_PLACES = 10
 

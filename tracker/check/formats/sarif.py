@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from tracker import __version__
 from tracker.check.report import Finding, Report
-from tracker.model import Change
+from tracker.model.changes import Change
 
 
 def render(report: Report) -> dict[str, Any]:

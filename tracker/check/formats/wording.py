@@ -1,9 +1,9 @@
 """The sentences that the terminal and the Markdown report share."""
 
-from tracker import flaws
 from tracker.check.report import Report, Upgrade
-from tracker.model import Change, tally
-from tracker.text import plural
+from tracker.evidence import flaws
+from tracker.model.changes import Change, tally
+from tracker.util.text import plural
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
 NOTICES = {"platform": "Platform", "wrong-results": "Fixes", "regression": "Known bug"}

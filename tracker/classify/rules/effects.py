@@ -1,7 +1,7 @@
 """What makes a breaking change silent, an error or a matter of platform."""
 
 from tracker.classify.rules.terms import BEEN, GONE, PLATFORM, REMOVE, REQUIREMENT, RESULTS, Cue
-from tracker.model import Effect
+from tracker.model.changes import Effect
 
 # Numbers that move are silent even where the same entry also describes an error.
 NUMBERS_MOVE = Cue(

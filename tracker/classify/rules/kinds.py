@@ -15,7 +15,7 @@ from tracker.classify.rules.terms import (
     WILL_BREAK,
     Cue,
 )
-from tracker.model import Confidence, Kind
+from tracker.model.changes import Confidence, Kind
 
 
 @dataclass(frozen=True)

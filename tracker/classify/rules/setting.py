@@ -3,7 +3,7 @@
 import re
 
 from tracker.classify.rules.terms import BEEN, GONE, REMOVE, RESULTS, Cue
-from tracker.model import Kind
+from tracker.model.changes import Kind
 
 # Markers, which maintainers put on an entry to declare its kind. They are read from the entry as written.
 

@@ -1,0 +1,87 @@
+"""One statement of a package's version, and the syntax that most files share."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from tracker.config.tracked import canonical
+from tracker.model import versions
+
+# Beside packages, a pin can be about these two.
+PYTHON, CUDA = "python", "cuda"
+
+_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)", re.S)
+_ARCHIVE = re.compile(
+    r"(?:^|[/\\])([A-Za-z][\w.]*)-(\d[\w.+!]*?)(?:-[^/\\]*\.whl|\.tar\.gz|\.zip)(?:[#?]|\s|$)"
+)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """`specifier` is as PEP 440 writes it, and empty where no version is given or it cannot be read."""
+
+    name: str
+    specifier: str
+    path: Path
+    line: int | None = None
+    # True for what is really installed: a lock file or an environment.
+    locked: bool = False
+
+    @property
+    def version(self) -> str | None:
+        """The exact version, if it is one."""
+        exact = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
+        parsed = versions.parse(exact[1]) if exact else None
+        return versions.normalise(parsed) if parsed else None
+
+    @property
+    def cuda(self) -> str | None:
+        return cuda_in(self.specifier.partition("+")[2])
+
+    def admits(self, version: str) -> bool:
+        return SpecifierSet(self.specifier).contains(version, prereleases=True)
+
+
+def cuda_in(text: str) -> str | None:
+    """From `cu124`, `cuda12.4` or `cuda118`."""
+    found = re.search(r"(?<![a-z])(?:cu|cuda[:-]?)(1\d|9)\.?(\d)(?!\d)", text)
+    return f"{found[1]}.{found[2]}" if found else None
+
+
+def specifier(text: str) -> str:
+    text = re.sub(r"\s+", "", text).strip("()")
+    try:
+        SpecifierSet(text)
+    except InvalidSpecifier:
+        return ""
+    return text
+
+
+def requirement(text: str, path: Path, line: int | None, locked: bool = False) -> list[Pin]:
+    """A requirement as pip reads it: a name with versions or an address, or a wheel alone."""
+    text = text.strip().strip("'\"")
+    if archive := _ARCHIVE.search(unquote(text)):
+        return [Pin(canonical(archive[1]), specifier(f"=={archive[2]}"), path, line, locked)]
+    if "://" in text.partition("@")[0]:
+        egg = re.search(r"#egg=([\w.-]+)", text)
+        return [Pin(canonical(egg[1]), "", path, line)] if egg else []
+    found = _REQUIREMENT.fullmatch(text)
+    if not found or (found[2] and found[2][0] not in "<>=!~@;("):
+        return []
+    stated = re.sub(r"^=(?!=)", "==", found[2].partition(";")[0])
+    tag = re.search(r"\.git@v?(\d+\.\d+\.\d+)\b", stated)
+    return [Pin(canonical(found[1]), specifier(f"=={tag[1]}" if tag else stated), path, line, locked)]
+
+
+def line_of(text: str, *words: str) -> int | None:
+    """The first line that has the first of the words, whole; then, from there on, the next."""
+    position = 0
+    for word in words:
+        found = re.compile(rf"(?<![\w.-]){re.escape(word)}(?![\w-])").search(text, position)
+        if found is None:
+            return None
+        position = found.start()
+    return text.count("\n", 0, position) + 1

@@ -1,0 +1,229 @@
+"""From pins and arguments to the upgrades that are to be checked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from tracker.check.project.pins.pin import Pin
+from tracker.check.project.project import Project
+from tracker.check.report import Unchecked
+from tracker.config.tracked import Config, canonical
+from tracker.errors import InputError
+from tracker.model import versions
+from tracker.model.releases import Release
+from tracker.store import releases as stored
+from tracker.store.database import Database
+
+
+@dataclass
+class Knowledge:
+    """What the store knows. `tracker check` has a subclass that first fetches what is lacking."""
+
+    db: Database
+
+    def prepare(self, targets: Mapping[str, str | None]) -> None:
+        """Says which packages are about to be asked for, and with which target."""
+
+    def releases(self, package: str) -> list[Release]:
+        return stored.of(self.db, package)
+
+    def requirements(self, package: str, version: str) -> list[str] | None:
+        return stored.requirements(self.db, package, version)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One package's upgrade in one directory."""
+
+    package: str
+    old: str
+    new: str
+    directory: Path
+    pin: Pin | None = None
+    assumed: str | None = None
+
+
+@dataclass
+class Plan:
+    steps: list[Step] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def candidates(releases: Sequence[Release]) -> list[str]:
+    """The versions that an installer would choose from, oldest first."""
+    listed = [r for r in releases if r.listing] or [r for r in releases if r.exists]
+    return [
+        r.version
+        for r in listed
+        if versions.parse(r.version) and not r.prerelease and not (r.listing and r.listing.yanked)
+    ]
+
+
+def requirements(lines: Sequence[str] | None) -> Iterator[tuple[str, Requirement]]:
+    """Those that apply on Linux, where most of these packages are deployed."""
+    linux = {
+        "sys_platform": "linux",
+        "platform_system": "Linux",
+        "platform_machine": "x86_64",
+        "os_name": "posix",
+    }
+    for line in lines or ():
+        try:
+            parsed = Requirement(line)
+            if parsed.marker is None or parsed.marker.evaluate(linux):
+                yield canonical(parsed.name), parsed
+        except (InvalidRequirement, ValueError):
+            continue
+
+
+@dataclass
+class Planner:
+    project: Project
+    config: Config
+    knowledge: Knowledge
+    given_from: Mapping[str, Sequence[Pin]]
+    given_to: Mapping[str, str | None]
+    plan: Plan = field(default_factory=Plan)
+
+    def make(self) -> Plan:
+        """Naming any package, with --from or --to, leaves the others where they are."""
+        scopes = self.project.scopes
+        named = list(dict.fromkeys([*self.given_from, *self.given_to]))
+        pinned = [name for name in self.config.packages if any(name in pins for pins in scopes.values())]
+        if not named and not pinned:
+            unread = "".join(f"\n{gap.message}" for gap in self.project.unchecked)
+            raise InputError(
+                f"{self.project.tree.root}: no tracked package is pinned. Say what you use: --from "
+                f"torch==2.13.0{unread}"
+            )
+        self.knowledge.prepare({name: self.given_to.get(name) for name in named or pinned})
+        for name, given in self.given_from.items():
+            for pin in given:
+                self._add(name, self._current(pin), self.project.tree.root, None)
+        for directory, pins in sorted(scopes.items()):
+            implied = self._implied(pins)
+            for name in self.config.packages:
+                follows = (
+                    name in implied
+                    and (not named or implied[name][1].name in named)
+                    and not _is_exact(pins.get(name))
+                )
+                if name not in self.given_from and (name in (named or pinned) or follows):
+                    self._add_pinned(name, directory, pins.get(name, []), implied.get(name))
+        planned = {step.package for step in self.plan.steps}
+        if unknown := [name for name in named if name not in planned] or (pinned if not planned else []):
+            why = "".join(
+                f"\n{text}" for text in (*self.plan.warnings, *(gap.message for gap in self.plan.unchecked))
+            )
+            raise InputError(
+                f"cannot tell which upgrade of {unknown[0]} to check. Give --from {unknown[0]}==VERSION.{why}"
+            )
+        return self.plan
+
+    def _implied(self, pins: dict[str, list[Pin]]) -> dict[str, tuple[str, Pin]]:
+        """`vllm==0.7.3` pins torch without naming it."""
+        found = {}
+        for holder in (pin for name in self.config.packages for pin in pins.get(name, []) if pin.version):
+            for name, version in self._fixed_by(holder.name, holder.version or "").items():
+                found[name] = (version, holder)
+        return found
+
+    def _fixed_by(self, package: str, version: str) -> dict[str, str]:
+        lines = self.project.requires.get((package, version)) or self.knowledge.requirements(package, version)
+        pins = (Pin(name, str(wanted.specifier), Path()) for name, wanted in requirements(lines))
+        return {pin.name: pin.version for pin in pins if pin.version and pin.name in self.config.packages}
+
+    def _add_pinned(
+        self, name: str, directory: Path, pins: list[Pin], implied: tuple[str, Pin] | None
+    ) -> None:
+        if implied and not _is_exact(pins) and all(pin.admits(implied[0]) for pin in pins):
+            version, holder = implied
+            self.knowledge.prepare({name: self.given_to.get(name)})
+            moving = not self.given_to or holder.name in self.given_to or holder.name in self.given_from
+            follows = (
+                self._fixed_by(holder.name, self._target(holder.name, holder.version or "")).get(name)
+                if moving
+                else None
+            )
+            self._add(
+                name,
+                (version, f"{holder.name} {holder.version} pins {name} {version}"),
+                directory,
+                holder,
+                follows,
+            )
+            return
+        for pin in pins:
+            if current := self._current(pin):
+                self._add(name, current, directory, pin)
+            else:
+                place = self.project.place(pin)
+                message = (
+                    f"{name} in {place}, which gives no version that we know; use --from {name}==VERSION"
+                )
+                self.plan.unchecked.append(
+                    Unchecked(kind="pin", package=name, path=place.path, message=message)
+                )
+
+    def _current(self, pin: Pin) -> tuple[str, str | None] | None:
+        """The version in use, and what we assumed to arrive at it."""
+        if pin.version:
+            parsed = versions.parse(pin.version)
+            early = parsed and parsed.is_prerelease
+            return (
+                pin.version,
+                f"{pin.version} is a pre-release, and already has some of its release's changes"
+                if early
+                else None,
+            )
+        bounds = [s.strip("<>=~.*") for s in pin.specifier.split(",") if s.startswith((">", "~=", "=="))]
+        stated = [versions.normalise(parsed) for bound in bounds if (parsed := versions.parse(bound))]
+        admitted = sorted(
+            (v for v in {*candidates(self.knowledge.releases(pin.name)), *stated} if pin.admits(v)),
+            key=versions.sort_key,
+        )
+        if not pin.specifier or not admitted:
+            return None
+        # The oldest shows every change that could matter. With no lower bound, an installer takes the newest.
+        version, which = (admitted[0], "oldest") if bounds else (admitted[-1], "newest")
+        return (
+            version,
+            f"{pin.name}{pin.specifier} is not a pin, so we assumed {version}, the {which} that it admits",
+        )
+
+    def _target(self, name: str, old: str) -> str:
+        if asked := self.given_to.get(name):
+            return asked
+        known = candidates(self.knowledge.releases(name))
+        if not known:
+            message = f"newer versions of {name}, since none is known; use --to {name}==VERSION"
+            self.plan.unchecked.append(Unchecked(kind="source", package=name, message=message))
+        return max([old, *known], key=versions.sort_key)
+
+    def _add(
+        self,
+        name: str,
+        current: tuple[str, str | None] | None,
+        directory: Path,
+        pin: Pin | None,
+        follows: str | None = None,
+    ) -> None:
+        if current is None:
+            return
+        old, assumed = current
+        new = self.given_to.get(name) or follows or self._target(name, old)
+        if versions.sort_key(new) < versions.sort_key(old):
+            where = f" in {self.project.place(pin)}" if pin else ""
+            self.plan.warnings.append(
+                f"{name} {old}{where} is newer than {new}, and a downgrade is not checked."
+                + (f" ({assumed}.)" if assumed else "")
+            )
+        else:
+            self.plan.steps.append(Step(name, old, new, directory, pin, assumed))
+
+
+def _is_exact(pins: list[Pin] | None) -> bool:
+    return any(pin.version for pin in pins or ())

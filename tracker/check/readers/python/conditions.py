@@ -1,0 +1,103 @@
+"""What a condition says of the code under it: which versions run it, and whether gradients are off."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping
+
+from tracker.check.readers.python.values import last_name
+
+_SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# A variable such as `torch_version` may as well be that of a checkpoint.
+_INSTALLED = re.compile(r"_*([A-Z]+)_VERSION|_*(?:get_)?([a-z]+)_version\(\)")
+_WANTS_GRADIENT = re.compile(r"(?:needs?|requires)_(?:grad|derivative)|is_grad_enabled")
+
+
+class Versions:
+    """Answers tests of a package's version for the versions that the upgrade ends at."""
+
+    def __init__(self, targets: Mapping[str, tuple[str, ...]], module_of: Callable[[ast.expr], str]) -> None:
+        self._targets, self._module_of = targets, module_of
+
+    def truth(self, test: ast.expr, flag: Callable[[str], bool | None]) -> bool | None:
+        """None where it depends on something else. `flag` gives the truth of a variable."""
+        match test:
+            case ast.Name(name):
+                return flag(name)
+            case ast.UnaryOp(ast.Not(), inner):
+                return None if (found := self.truth(inner, flag)) is None else not found
+            case ast.BoolOp(operator, parts):
+                truths, decisive = {self.truth(part, flag) for part in parts}, isinstance(operator, ast.Or)
+                return decisive if decisive in truths else None if None in truths else not decisive
+            case ast.Compare(left, [operator], [right]) if type(operator) in _SIGNS:
+                sign = _SIGNS[type(operator)]
+                if bound := _numbers(right):
+                    return self._compare(self._subject(left), sign, bound, getattr(right, "value", None))
+                if bound := _numbers(left):
+                    return self._compare(
+                        self._subject(right), _MIRRORED.get(sign, sign), bound, getattr(left, "value", None)
+                    )
+            case ast.Call(function, [ast.Constant(str(sign)), limit]) if sign in _SIGNS.values():
+                if (asked := re.fullmatch(r"_?is_(\w+)_version", last_name(function))) and (
+                    bound := _numbers(limit)
+                ):
+                    return self._compare(asked[1], sign, bound)
+        return None
+
+    def _subject(self, node: ast.expr) -> str:
+        """The module whose version this is, or its first parts."""
+        module = ""
+        for part in ast.walk(node):
+            if isinstance(part, ast.Subscript):
+                start = part.slice.lower if isinstance(part.slice, ast.Slice) else part.slice
+                cuts_text = last_name(part.value) == "__version__"
+                if cuts_text or (start is not None and getattr(start, "value", None) != 0):
+                    return ""
+            elif isinstance(part, ast.Attribute) and part.attr == "__version__":
+                module = self._module_of(part.value)
+            elif named := _INSTALLED.fullmatch(
+                last_name(part.func) + "()" if isinstance(part, ast.Call) else last_name(part)
+            ):
+                module = module or (named[1] or named[2]).lower()
+        return module
+
+    def _compare(self, module: str, sign: str, bound: tuple[int, ...], text: object = None) -> bool | None:
+        targets = self._targets.get(module, ())
+        answers = {_answer(_parts(target), sign, bound) for target in targets}
+        # Compared as text, "2.15" is below "2.6".
+        if isinstance(text, str) and any((one >= text) != (_parts(one) >= bound) for one in targets):
+            return None
+        return answers.pop() if len(answers) == 1 else None
+
+
+def _answer(target: tuple[int, ...], sign: str, bound: tuple[int, ...]) -> bool | None:
+    head = (*target, 0, 0, 0)[: len(bound)]
+    if head == bound:
+        # Whether 2.1.1 is above "2.1" depends on how the code cut the version.
+        return {">=": True, "<": False}.get(sign)
+    return sign in ((">", ">=", "!=") if head > bound else ("<", "<=", "!="))
+
+
+def _parts(version: str) -> tuple[int, ...]:
+    found = re.match(r"\d{1,9}(?:\.\d{1,9}){0,2}", version)
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+def _numbers(node: ast.expr) -> tuple[int, ...]:
+    """A version that is written out: `"2.1"`, `(2, 1)` or `parse("2.1")`."""
+    match node:
+        case ast.Constant(str(text)) | ast.Call(_, [ast.Constant(str(text))]):
+            return _parts(text)
+        case ast.Tuple(parts) if all(type(getattr(part, "value", None)) is int for part in parts):
+            return tuple(getattr(part, "value", 0) for part in parts)
+    return ()
+
+
+def rules_out_gradients(test: ast.expr) -> bool:
+    """Such as `not x.requires_grad`, alone or as one of several demands."""
+    match test:
+        case ast.BoolOp(ast.And(), parts):
+            return any(map(rules_out_gradients, parts))
+        case ast.UnaryOp(ast.Not(), inner):
+            return _WANTS_GRADIENT.search(last_name(getattr(inner, "func", inner))) is not None
+    return False

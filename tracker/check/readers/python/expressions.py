@@ -1,0 +1,329 @@
+"""Evaluates expressions as far as their text allows, and notes each use of a tracked name."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from tracker.check.readers.python import conditions, entries, tensors
+from tracker.check.readers.python.context import Context, Interest
+from tracker.check.readers.python.values import (
+    FOREIGN,
+    UNKNOWN,
+    Guard,
+    Sureness,
+    Use,
+    Value,
+    either,
+    flows,
+    last_name,
+)
+from tracker.check.readers.python.writes import Writes
+
+_PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
+
+
+class Evaluator(ABC):
+    def __init__(self, interest: Interest) -> None:
+        self.interest = interest
+        self.at = Context(({},))
+        self.uses: list[Use] = []
+        self.imported: set[str] = set()
+        self.starred: list[str] = []
+        self.writes = Writes(ast.Module([], []))
+        self._versions = conditions.Versions(interest.targets, self._module_of)
+
+    @contextmanager
+    def under(self, **changes: Any) -> Iterator[None]:
+        before, self.at = self.at, self.at._replace(**changes)
+        yield
+        self.at = before
+
+    def note(self, value: Value, line: int, **details: Any) -> None:
+        for name in value.names:
+            parts = name.split(".")
+            if (parts[0] in self.interest.modules or not parts[0]) and not self.interest.words.isdisjoint(
+                parts
+            ):
+                sureness: Sureness = "name" if not parts[0] else "resolved" if value.sure else "likely"
+                at = self.at
+                self.uses.append(
+                    Use(
+                        name,
+                        line,
+                        sureness,
+                        tried=value.tried,
+                        of_instance=value.of_instance,
+                        guard=at.guard,
+                        within=at.within,
+                        span=at.span,
+                        **details,
+                    )
+                )
+
+    def value(self, node: ast.AST) -> Value:
+        """The value of an expression that is used as it stands."""
+        if isinstance(node, ast.Name | ast.Attribute):
+            found = self.named(node)
+            if found.kind == "name" and found.own is None:
+                self.note(found, node.end_lineno or node.lineno)
+                return self._as_attribute(found, node)
+            return found
+        if isinstance(node, ast.Call):
+            return self._call(node)
+        if isinstance(node, ast.Constant):
+            return FOREIGN
+        return self._compound(node)
+
+    def _as_attribute(self, found: Value, node: ast.expr) -> Value:
+        """`x.T` is still a tensor, and `x.shape` is not."""
+        if not isinstance(node, ast.Attribute) or not found.names:
+            return found
+        owner = found.names[0].rpartition(".")[0]
+        if owner and owner not in self.interest.tensor_classes.values():
+            return found
+        if node.attr in tensors.LEAVES:
+            return FOREIGN
+        grad = False if node.attr in ("data", "grad") else found.grad
+        known = Value("tensor", (owner,)) if owner else UNKNOWN
+        return known._replace(grad=grad, computed=found.computed)
+
+    def named(self, node: ast.expr) -> Value:
+        """The value of an expression that something more is about to be done with."""
+        if isinstance(node, ast.Name):
+            return self._variable(node.id)
+        if not isinstance(node, ast.Attribute):
+            return self.value(node)
+        if node.attr in tensors.STOPS or node.attr in tensors.LEAVES or node.attr == "data":
+            with self.under(no_grad=True):
+                owner = self.named(node.value)
+        else:
+            owner = self.named(node.value)
+        if owner.keys is not None and node.attr in ("pop", "popitem", "clear"):
+            self._rebind(node.value, UNKNOWN)
+        if owner.kind == "name" and isinstance(node.value, ast.Attribute):
+            inner = self._as_attribute(owner, node.value)
+            if inner is not owner:
+                self.note(owner, node.value.end_lineno or node.lineno)
+                owner = inner
+        return self.member(owner, node.attr)
+
+    def member(self, owner: Value, name: str) -> Value:
+        if owner.own is not None and name in owner.own:
+            return owner.own[name]
+        if owner.kind == "foreign":
+            return FOREIGN
+        if owner.names:
+            grad = None if owner.kind == "instance" else owner.grad
+            return Value(
+                "name",
+                tuple(f"{n}.{name}" for n in owner.names),
+                grad,
+                owner.sure,
+                owner.tried,
+                of_instance=owner.kind == "instance" or owner.of_instance,
+                computed=owner.computed,
+            )
+        return Value("name", (f".{name}",), owner.grad, False, computed=owner.computed)
+
+    def _variable(self, name: str) -> Value:
+        for scope in reversed(self.at.scopes):
+            if name in scope:
+                found = scope[name]
+                if found.keys and scope is not self.at.scopes[-1] and name in self.writes.altered:
+                    return found._replace(keys=entries.joined([found.keys, entries.ANY]))
+                return found
+        if name in self.interest.customary:
+            return Value("name", (self.interest.customary[name],), False, sure=name in self.interest.modules)
+        if name in _PLAIN_BUILTINS:
+            return FOREIGN
+        return (
+            Value("name", tuple(f"{module}.{name}" for module in self.starred), None, False)
+            if self.starred
+            else UNKNOWN
+        )
+
+    def _module_of(self, node: ast.expr) -> str:
+        return next(iter(self._variable(node.id).names), "") if isinstance(node, ast.Name) else ""
+
+    def truth(self, test: ast.expr) -> bool | None:
+        return self._versions.truth(test, self._flag)
+
+    def _flag(self, name: str) -> bool | None:
+        truth = self._variable(name).truth
+        return None if truth is None or name in self.writes.rebound else truth
+
+    @contextmanager
+    def perhaps(self) -> Iterator[None]:
+        """For code that may not run, or not to its end: what it puts into a dict may be missing."""
+        scope = self.at.scopes[-1]
+        before = dict(scope)
+        yield
+        for name, value in scope.items():
+            if value.keys and name in before and value is not before[name]:
+                scope[name] = value._replace(keys=entries.either(before[name].keys, value.keys))
+
+    def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
+        """The context of the code that runs if `test` comes out as `taken`."""
+        guard = self._guard_of(test) if truth is None else "other-version" if truth != taken else None
+        idle = taken and conditions.rules_out_gradients(test)
+        return self.under(
+            guard=self.at.guard if self.at.guard == "other-version" else guard or self.at.guard,
+            idle=idle or self.at.idle,
+        )
+
+    def _guard_of(self, test: ast.expr) -> Guard | None:
+        """Whether a condition asks if one of the package's names exists, or which version is installed."""
+        for node in ast.walk(test):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "hasattr" and node.args:
+                asked = (
+                    self.named(node.args[0])
+                    if isinstance(node.args[0], ast.Name | ast.Attribute)
+                    else UNKNOWN
+                )
+                if asked.kind == "name" and any(
+                    n.partition(".")[0] in self.interest.modules for n in asked.names
+                ):
+                    return "exists"
+            word = last_name(node)
+            if "version" in word.lower() and word != "version_info":
+                return "version"
+        return None
+
+    def _compound(self, node: ast.AST) -> Value:
+        match node:
+            case ast.BinOp(left, operator, right):
+                # Scaling leaves a zero where it was. Adding does not.
+                shifts = isinstance(operator, ast.Add | ast.Sub | ast.MatMult)
+                return _combined([self.value(left), self.value(right)], shifts)
+            case ast.UnaryOp(_, operand):
+                return _combined([self.value(operand)])
+            case ast.Subscript(whole, index):
+                found = self.value(whole)
+                with self.under(no_grad=True):
+                    self.value(index)
+                return (
+                    found
+                    if found.kind in ("tensor", "foreign")
+                    else Value(
+                        "unknown",
+                        grad=found.grad if found.kind == "unknown" else None,
+                        computed=found.computed,
+                    )
+                )
+            case ast.Compare():
+                with self.under(no_grad=True):
+                    return _combined(
+                        [self.value(child) for child in (node.left, *node.comparators)]
+                    )._replace(grad=False)
+            case ast.IfExp(test, body, other):
+                self.value(test)
+                truth, sides = self.truth(test), []
+                for side, taken in ((body, True), (other, False)):
+                    with self.branch(test, taken, truth):
+                        sides.append(self.value(side))
+                return either(*sides) if truth is None else sides[not truth]
+            case ast.Dict(keys, values):
+                self._all([key for key in keys if key])
+                held = self._all(values)
+                pairs = zip(keys, values, held, strict=True)
+                known = entries.joined(entries.one(key, node) if key else of.keys for key, node, of in pairs)
+                return Value("unknown", grad=flows(held) or None, keys=known)
+            case ast.NamedExpr(target, inner):
+                self.bind(target, found := self.value(inner))
+                return found
+            case ast.Lambda(arguments, body):
+                with self.under(
+                    scopes=(*self.at.scopes, dict.fromkeys((a.arg for a in parameters(arguments)), UNKNOWN))
+                ):
+                    self.value(body)
+                return UNKNOWN
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                with self.under(scopes=(*self.at.scopes, {})):
+                    for loop in node.generators:
+                        self.value(loop.iter)
+                        self.bind(loop.target, UNKNOWN)
+                        self._all(loop.ifs)
+                    self._all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+                return UNKNOWN
+        parts = self._all([child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
+        computed = any(part.computed for part in parts)
+        return Value("unknown", grad=flows(parts) if parts else None, computed=computed)
+
+    def _all(self, nodes: list[ast.expr]) -> list[Value]:
+        return [self.handed_on(node) for node in nodes]
+
+    def handed_on(self, node: ast.expr) -> Value:
+        """The value of an argument or an element. If it is a function, other code will call it."""
+        known, found = len(self.uses), self.value(node)
+        if isinstance(node, ast.Name | ast.Attribute):
+            for use in self.uses[known:]:
+                use.handed_on = use.name in found.names
+        if found.keys:
+            self._update(node, entries.ANY)
+        return found
+
+    def bind(self, target: ast.expr, value: Value, source: ast.expr | None = None) -> None:
+        if isinstance(target, ast.Name):
+            self.at.scopes[-1][target.id] = value
+        elif isinstance(target, ast.Tuple | ast.List):
+            part = value if value.kind in ("tensor", "foreign") else Value("unknown", computed=value.computed)
+            for inner in target.elts:
+                self.bind(inner, part)
+        elif isinstance(target, ast.Starred):
+            self.bind(target.value, UNKNOWN)
+        elif isinstance(target, ast.Attribute | ast.Subscript):
+            owner = self.named(target.value)
+            if isinstance(target, ast.Attribute) and owner.own is not None:
+                before = owner.own.get(target.attr)
+                value = value._replace(keys=None)  # Any method may add to it.
+                owner.own[target.attr] = (
+                    either(value, before) if before else value if value != FOREIGN else UNKNOWN
+                )
+                return
+            self.value(target)
+            if isinstance(target, ast.Subscript) and isinstance(getattr(target.slice, "value", None), str):
+                self._update(target.value, entries.one(target.slice, source))
+            elif owner.keys is not None:
+                self._update(target.value, entries.ANY)
+            # Writing into a tensor, or switching its gradient on, may let one flow.
+            written = isinstance(target, ast.Subscript) and value.grad is not False
+            if (
+                owner.grad is False
+                and owner.kind != "name"
+                and (written or getattr(target, "attr", "") == "requires_grad")
+            ):
+                self._let_flow(target.value, None)
+
+    def _rebind(self, node: ast.expr, value: Value) -> None:
+        if isinstance(node, ast.Name):
+            self.at.scopes[-1][node.id] = value
+
+    def _update(self, node: ast.expr, more: entries.Entries) -> None:
+        if isinstance(node, ast.Name) and (held := self._variable(node.id)).kind == "unknown":
+            self._rebind(node, held._replace(keys=entries.joined([held.keys, more])))
+
+    def _let_flow(self, node: ast.expr, grad: bool | None) -> None:
+        if isinstance(node, ast.Name) and (held := self._variable(node.id)).kind != "foreign":
+            self._rebind(node, held._replace(grad=grad))
+
+    @abstractmethod
+    def _call(self, call: ast.Call) -> Value: ...
+
+
+def _combined(operands: list[Value], shifts: bool = False) -> Value:
+    computed = shifts or any(value.computed for value in operands)
+    tensor = next((value for value in operands if value.kind == "tensor"), None)
+    if tensor:
+        return tensor._replace(grad=flows(operands), computed=computed)
+    plain = all(
+        v.kind == "foreign" or any(name.partition(".")[0] in tensors.FOREIGN_ROOTS for name in v.names)
+        for v in operands
+    )
+    return FOREIGN if plain else Value("unknown", grad=flows(operands), computed=computed)
+
+
+def parameters(arguments: ast.arguments) -> list[ast.arg]:
+    rest = [argument for argument in (arguments.vararg, arguments.kwarg) if argument]
+    return [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, *rest]

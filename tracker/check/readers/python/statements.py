@@ -1,0 +1,286 @@
+"""Follows a module's statements, keeping track of what each name stands for."""
+
+import ast
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+from tracker.check.readers.python import entries, tensors
+from tracker.check.readers.python.calls import CallEvaluator
+from tracker.check.readers.python.context import Context, Interest
+from tracker.check.readers.python.expressions import parameters
+from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Value, either
+from tracker.check.readers.python.writes import Writes
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+
+
+class Reader(CallEvaluator):
+    def __init__(self, interest: Interest) -> None:
+        super().__init__(interest)
+        self._later: list[tuple[Function, Context]] = []
+        self._harmless: str | None = None
+        self.methods: set[str] = set()
+
+    def read(self, module: ast.Module) -> None:
+        self.writes = Writes(module)
+        self._block(module.body)
+        # A function runs after the code around it has bound its names, and a method after `__init__`.
+        for function, context in self._later:
+            self.at = context._replace(harmless=self._harmless)
+            self._body(function)
+
+    def _block(self, statements: Sequence[ast.stmt]) -> None:
+        for statement in statements:
+            inner = getattr(statement, "body", None)
+            last = (
+                max(inner[0].lineno - 1, statement.lineno)
+                if inner
+                else statement.end_lineno or statement.lineno
+            )
+            self.at = self.at._replace(span=(statement.lineno, last))
+            self._statement(statement)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Assign(targets, value):
+                found = self.value(value)
+                if found.keys and isinstance(value, ast.Name):
+                    # Two names for one dict: a write through either changes both.
+                    self._update(value, entries.ANY)
+                    found = self._variable(value.id)
+                if (truth := self.truth(value)) is not None:
+                    found = Value("unknown", grad=False, truth=truth)
+                for target in targets:
+                    self.bind(target, found, value)
+            case ast.Delete(targets):
+                self._parts(node)
+                for whole in (target.value for target in targets if isinstance(target, ast.Subscript)):
+                    if isinstance(whole, ast.Name) and self._variable(whole.id).keys:
+                        self._rebind(whole, UNKNOWN)
+            case ast.Expr(value):
+                self.at = self.at._replace(statement=value)
+                self.value(value)
+            case ast.AnnAssign(target, annotation, value):
+                stated, found = self._annotated(annotation), self.value(value) if value else UNKNOWN
+                self.bind(target, stated if found.kind in ("unknown", "foreign") and stated.names else found)
+            case ast.AugAssign(target, operator, value):
+                self.bind(target, self.value(ast.BinOp(target, operator, value)))
+            case ast.Import() | ast.ImportFrom():
+                self._import(node)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._function(node)
+            case ast.ClassDef():
+                self._class(node)
+            case ast.If():
+                self._if(node)
+            case ast.For() | ast.AsyncFor():
+                items = self.value(node.iter)
+                self.bind(node.target, items if items.kind in ("tensor", "foreign") else UNKNOWN)
+                self._branches(node.body, node.orelse)
+            case ast.With() | ast.AsyncWith():
+                self._with(node)
+            case ast.Try() | ast.TryStar():
+                self._try(node)
+            case ast.While():
+                with self.perhaps():
+                    self._parts(node)
+            case _:
+                self._parts(node)
+
+    def _parts(self, node: ast.AST) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                self.value(child)
+            elif isinstance(child, ast.stmt):
+                self._block([child])
+            else:
+                with self.perhaps():
+                    self._parts(child)
+
+    def _if(self, node: ast.If) -> None:
+        self.value(node.test)
+        truth = self.truth(node.test)
+        sides = [
+            (node.body, self.branch(node.test, True, truth)),
+            (node.orelse, self.branch(node.test, False, truth)),
+        ]
+        if truth is None:
+            self._either(sides)
+            return
+        (live, inside), (dead, outside) = sides if truth else sides[::-1]
+        # What the other versions' code binds counts only where ours binds nothing.
+        scope = self.at.scopes[-1]
+        start = dict(scope)
+        with outside:
+            self._block(dead)
+        scope.update(start)
+        with inside:
+            self._block(live)
+
+    def _branches(self, *blocks: Sequence[ast.stmt]) -> None:
+        self._either([(block, nullcontext()) for block in blocks])
+
+    def _either(self, sides: Sequence[tuple[Sequence[ast.stmt], AbstractContextManager[None]]]) -> None:
+        scope = self.at.scopes[-1]
+        start, merged = dict(scope), dict[str, Value]()
+        for block, context in sides:
+            scope.update(start)
+            with context:
+                self._block(block)
+            for name, value in scope.items():
+                merged[name] = either(merged[name], value) if name in merged else value
+        scope.update(merged)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                full = ""
+            else:
+                full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+            root, dot, rest = full.partition(".")
+            top = self.interest.spellings.get(root, root)
+            full, local = top + dot + rest, alias.asname or alias.name.partition(".")[0]
+            tracked = top.partition(".")[0] in self.interest.modules
+            self.imported.add(top.partition(".")[0])
+            value = Value(
+                "name", (full.removesuffix(".*"),), False, tried=full if self.at.tries_imports else None
+            )
+            self.note(value, alias.lineno)
+            if alias.name == "*":
+                self.starred += value.names * tracked
+            elif not tracked and alias.name in self.interest.customary and isinstance(node, ast.ImportFrom):
+                # `from .compat import torch` hands on the real thing.
+                self.at.scopes[-1][local] = Value(
+                    "name", (self.interest.customary[alias.name],), False, sure=False
+                )
+            elif isinstance(node, ast.Import) and not alias.asname:
+                self.at.scopes[-1][local] = value._replace(names=(top,))
+            else:
+                self.at.scopes[-1][local] = (
+                    value._replace(grad=False if tracked else None) if full else UNKNOWN
+                )
+
+    def _grad_mode(self, node: ast.expr, no_grad: bool) -> tuple[bool, tuple[str, ...]]:
+        """Whether gradients are off under a context manager or a decorator, and its names."""
+        target = node.func if isinstance(node, ast.Call) else node
+        names = self.named(target).names if isinstance(target, ast.Name | ast.Attribute) else ()
+        switch = node.args[0] if isinstance(node, ast.Call) and node.args else None
+        stated = switch.value if isinstance(switch, ast.Constant) else None
+        if tensors.NO_GRAD.intersection(names):
+            return switch is None or stated is True, names
+        if tensors.GRAD_SWITCH.intersection(names):
+            return stated is False, names
+        return no_grad and not tensors.ENABLE_GRAD.intersection(names), names
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        no_grad, within = self.at.no_grad, self.at.within
+        for item in node.items:
+            found = self.value(item.context_expr)
+            no_grad, names = self._grad_mode(item.context_expr, no_grad)
+            within += names
+            if item.optional_vars:
+                self.bind(item.optional_vars, found if found.kind == "instance" else UNKNOWN)
+        with self.under(no_grad=no_grad, within=within):
+            self._block(node.body)
+
+    def _try(self, node: ast.Try | ast.TryStar) -> None:
+        caught = {
+            name.id
+            for handler in node.handlers
+            if not isinstance(handler.body[-1], ast.Raise)
+            for name in ast.walk(handler.type or ast.Name("BaseException"))
+            if isinstance(name, ast.Name)
+        }
+        falls_back = self.at.tries_imports or not caught.isdisjoint(_IMPORT_ERRORS)
+        guard = "exists" if "AttributeError" in caught else self.at.guard
+        with self.under(tries_imports=falls_back, guard=guard), self.perhaps():
+            self._block(node.body)
+        # An import in a handler is for the versions on which the first one fails.
+        with self.under(tries_imports=falls_back):
+            self._branches(node.orelse, *(handler.body for handler in node.handlers))
+        self._block(node.finalbody)
+
+    def _function(self, node: Function, instance: Value | None = None) -> None:
+        no_grad = instance is not None and tensors.CUSTOM_FUNCTION in instance.names
+        for decorator in node.decorator_list:
+            self.value(decorator)
+            no_grad = self._grad_mode(decorator, no_grad)[0]
+        for default in (*node.args.defaults, *node.args.kw_defaults):
+            if default:
+                self.handed_on(default)
+        self.at.scopes[-1][node.name] = UNKNOWN
+        static = any(isinstance(d, ast.Name) and d.id == "staticmethod" for d in node.decorator_list)
+        own: dict[str, Value] = {}
+        if instance is not None and not static and (first := parameters(node.args)[:1]):
+            own[first[0].arg] = instance._replace(kind="name") if first[0].arg == "cls" else instance
+        scopes = (*self.at.scopes[: None if instance is None else -1], own)
+        self._later.append((node, Context(scopes, instance or self.at.instance, no_grad, self.at.guard)))
+
+    def _body(self, node: Function) -> None:
+        in_layer = node.name == "forward" and any(
+            name.startswith(tensors.LAYERS) for name in self.at.instance.names
+        )
+        self.at = self.at._replace(span=(node.lineno, node.body[0].lineno - 1))
+        stated = {
+            p.arg: self._annotated(p.annotation)
+            if p.annotation
+            else self.tensor("torch", None)
+            if in_layer
+            else UNKNOWN
+            for p in parameters(node.args)
+        }
+        self.at.scopes[-1].update(stated | self.at.scopes[-1])
+        if node.returns:
+            self.value(node.returns)
+        self._block(node.body)
+
+    def _annotated(self, node: ast.expr) -> Value:
+        """An instance of the type that an annotation names."""
+        if isinstance(node, ast.BinOp):
+            return either(self._annotated(node.left), self._annotated(node.right))
+        if isinstance(node, ast.Subscript):
+            optional = self.named(node.value).names == ("typing.Optional",)
+            return self._annotated(node.slice) if optional else (self.value(node), UNKNOWN)[1]
+        if isinstance(node, ast.Constant) and node.value is not None:
+            return UNKNOWN
+        found = self.value(node)
+        if found.kind != "name":
+            return found if found is FOREIGN else UNKNOWN
+        root = found.names[0].partition(".")[0] if found.names else ""
+        if found.names and found.names[0] in (*self.interest.tensor_classes.values(), *tensors.PARAMETERS):
+            return self.tensor(root, None)
+        if root in tensors.FOREIGN_ROOTS:
+            return FOREIGN
+        return found._replace(kind="instance", grad=None) if root in self.interest.modules else UNKNOWN
+
+    def _is_own(self, method: Function) -> bool:
+        """Whether a method that we look for by name does more than pass the call on."""
+        return method.name in self.interest.words and not any(
+            isinstance(part, ast.Attribute) and part.attr == method.name for part in ast.walk(method)
+        )
+
+    def _class(self, node: ast.ClassDef) -> None:
+        bases = [self.value(base) for base in node.bases]
+        for extra in (*node.decorator_list, *(keyword.value for keyword in node.keywords)):
+            self.value(extra)
+        names = tuple(
+            n
+            for base in bases
+            if base.kind == "name"
+            for n in base.names
+            if n.partition(".")[0] in self.interest.modules
+        )
+        own = {name: value for base in bases for name, value in (base.own or {}).items()}
+        if any(name.startswith(tensors.OPTIMIZERS) for name in names):
+            self._harmless = "this file defines an optimizer, and those run without gradients"
+        methods = [s for s in node.body if isinstance(s, Function)]
+        self.methods.update(method.name for method in methods if not names and self._is_own(method))
+        own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
+        with self.under(scopes=(*self.at.scopes, {})):
+            self._block([s for s in node.body if not isinstance(s, Function)])
+            own |= dict.fromkeys(self.at.scopes[-1], UNKNOWN)
+            for method in sorted(methods, key=lambda method: method.name != "__init__"):
+                self.at = self.at._replace(span=(method.lineno, method.lineno))
+                self._function(method, Value("instance", names, own=own))
+        self.at.scopes[-1][node.name] = Value("name", names, own=own)

@@ -1,0 +1,97 @@
+"""What we can tell of an expression without running it, and of a use of a name."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tracker.check.readers.python import entries
+
+Sureness = Literal["resolved", "likely", "name"]
+# What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
+Guard = Literal["exists", "version", "other-version"]
+
+
+class Value(NamedTuple):
+    """`names` are a name's spellings, an instance's classes, or a tensor's class."""
+
+    kind: Literal["name", "instance", "tensor", "foreign", "unknown"]
+    names: tuple[str, ...] = ()
+    # Whether a gradient flows through it. None is "it may".
+    grad: bool | None = None
+    sure: bool = True
+    # The name whose import was tried with a fallback.
+    tried: str | None = None
+    # For a class of the project and its instances: the attributes that it has of its own.
+    own: dict[str, "Value"] | None = None
+    keys: entries.Entries | None = None
+    # For the result of a test of the package's version: what it is after the upgrade.
+    truth: bool | None = None
+    of_instance: bool = False
+    # Whether it went through a sum or a function, after which it seldom equals a given number exactly.
+    computed: bool = False
+
+
+UNKNOWN = Value("unknown")
+FOREIGN = Value("foreign", grad=False)
+
+
+def last_name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def flows(values: list[Value]) -> bool | None:
+    """A gradient flows through a result if it does through any operand."""
+    grads = [value.grad for value in values]
+    return True if True in grads else None if None in grads else False
+
+
+def either(a: Value, b: Value) -> Value:
+    """A variable after two branches."""
+    if a is b:
+        return a
+    if a.kind == b.kind:
+        grad = a.grad if a.grad == b.grad else None
+        return a._replace(
+            names=tuple(dict.fromkeys(a.names + b.names))[:4],
+            grad=grad,
+            tried=a.tried or b.tried,
+            keys=entries.either(a.keys, b.keys),
+            truth=a.truth if a.truth == b.truth else None,
+            computed=a.computed and b.computed,
+        )
+    # `x = None` on one side is a placeholder.
+    known = next((value for value in (a, b) if value.names), UNKNOWN)
+    if FOREIGN in (a, b) or known.kind == "name":
+        return known
+    return known._replace(grad=None, computed=a.computed and b.computed)
+
+
+@dataclass(slots=True)
+class Use:
+    """One place where code names, imports or calls something."""
+
+    name: str
+    line: int
+    sureness: Sureness
+    called: bool = False
+    handed_on: bool = False
+    # The arguments, each with its value where that is a literal.
+    keywords: dict[str, str | None] = field(default_factory=dict)
+    arguments: tuple[str | None, ...] = ()
+    more_keywords: bool = False
+    more_positional: bool = False
+    grad: bool | None = None
+    # Why a change of its gradient is unlikely to matter, even if one may flow.
+    harmless: str | None = None
+    # Why it matters less here than at other calls, though it may.
+    unlikely: str | None = None
+    # The keywords and positions whose argument is known to be a tensor.
+    tensors: frozenset[str | int] = frozenset()
+    of_instance: bool = False
+    tried: str | None = None
+    guard: Guard | None = None
+    within: tuple[str, ...] = ()
+    cell: int | None = None
+    # Inline ignores on its lines: what each names, and its reason.
+    ignores: tuple[tuple[str | None, str], ...] = ()
+    span: tuple[int, int] = (0, 0)

@@ -1,0 +1,1 @@
+"""What the user sets: `sources.yaml`, the environment and cron lines."""

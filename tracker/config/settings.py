@@ -1,0 +1,100 @@
+"""Where things are, from arguments first and then the environment."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tracker.config import tracked as config
+from tracker.errors import InputError
+from tracker.util.text import read_text
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    config: config.Config
+    sources_path: Path
+    data_dir: Path
+    offline: bool = False
+    github_api: str = "https://api.github.com"
+    osv_api: str = "https://api.osv.dev"
+    index_url: str | None = field(default=None, repr=False)
+    token: str | None = field(default=None, repr=False)
+    base_url: str | None = None
+    timeout: float = 40.0
+
+    @property
+    def database(self) -> Path:
+        return self.data_dir / "tracker.db"
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.data_dir / "cache"
+
+    @property
+    def site_dir(self) -> Path:
+        return self.data_dir / "site"
+
+
+def load(
+    sources: StrPath | None = None,
+    data_dir: StrPath | None = None,
+    offline: bool = False,
+    base_url: str | None = None,
+) -> Settings:
+    own = _path(sources, "TRACKER_SOURCES") or _local_sources()
+    loaded = config.load(own or config.shipped())
+    token = _env("GITHUB_TOKEN") or _env("GH_TOKEN")
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise InputError("GITHUB_TOKEN holds spaces or other characters that no token has.")
+    return Settings(
+        config=loaded,
+        sources_path=own or config.shipped(),
+        data_dir=_path(data_dir, "TRACKER_DATA_DIR") or (own.parent / "data" if own else _user_data_dir()),
+        offline=offline or (_env("TRACKER_OFFLINE") or "0").lower() not in ("0", "false", "no", "off"),
+        github_api=_address("TRACKER_GITHUB_API") or Settings.github_api,
+        osv_api=_address("TRACKER_OSV_API") or Settings.osv_api,
+        index_url=_address("TRACKER_INDEX_URL"),
+        token=token,
+        base_url=_address("TRACKER_BASE_URL", base_url) or loaded.site.base_url,
+        timeout=_seconds("TRACKER_TIMEOUT") or Settings.timeout,
+    )
+
+
+def _env(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def _path(given: StrPath | None, variable: str) -> Path | None:
+    value = given or _env(variable)
+    return Path(value).expanduser().absolute() if value else None
+
+
+def _address(variable: str, given: str | None = None) -> str | None:
+    value = given or _env(variable)
+    try:
+        return config.web_address(value).rstrip("/") if value else None
+    except ValueError as error:
+        raise InputError(f"{variable} is not a web address. Start it with https://") from error
+
+
+def _seconds(variable: str) -> float | None:
+    value = _env(variable)
+    if value and not re.fullmatch(r"\d+(\.\d+)?", value):
+        raise InputError(f"{variable}: '{value}' is not a number of seconds.")
+    return float(value) if value else None
+
+
+def _local_sources() -> Path | None:
+    """`./sources.yaml`, if it is ours: other tools use that name too."""
+    path = Path("sources.yaml").absolute()
+    ours = path.is_file() and re.search(r"""^\{?\s*["']?tracker["']?\s*:\s*["']?\d""", read_text(path), re.M)
+    return path if ours else None
+
+
+def _user_data_dir() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("ml-release-tracker", appauthor=False)

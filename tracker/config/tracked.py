@@ -1,0 +1,222 @@
+"""`sources.yaml`: what to track, and when."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from tracker.errors import InputError
+from tracker.model.changes import Effect, Kind
+from tracker.model.record import Record
+from tracker.util import yamlfile
+from tracker.util.text import read_text, suggest
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+
+def canonical(name: str) -> str:
+    """A package's name as the index spells it."""
+    return re.sub(r"[-_.]+", "-", name.strip()).lower()
+
+
+def _duration(value: object) -> object:
+    if isinstance(value, timedelta):
+        return value
+    units = "s|sec|second|m|min|minute|h|hr|hour|d|day|w|week"
+    found = re.fullmatch(rf"(\d{{1,6}}(?:\.\d+)?) ?({units})s?", str(value).strip().lower())
+    if not found or not float(found[1]):
+        raise ValueError(f"'{value}' is not a length of time. Write it like 30m, 6h or 1d")
+    return timedelta(seconds=float(found[1]) * _UNITS[found[2][0]])
+
+
+def _repository(value: str) -> str:
+    name = re.sub(r"^(https?://)?(www\.)?github\.com/|(\.git)?/?$", "", value.strip())
+    if not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", name):
+        raise ValueError(f"'{value}' is not a repository. Write it as owner/name")
+    return name
+
+
+def web_address(value: str) -> str:
+    if not re.fullmatch(r"https?://[^/\s]+\S*", value):
+        raise ValueError(f"'{value}' is not a web address. Start it with https://")
+    return value
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?", value):
+        raise ValueError(f"'{value}' is not a name. Use letters, digits and hyphens")
+    return canonical(value)
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+WebAddress = Annotated[str, AfterValidator(web_address)]
+Name = Annotated[str, AfterValidator(_name)]
+
+
+class Section(Record):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Page(Section):
+    """Notes on a web page."""
+
+    url: WebAddress
+    selector: str
+    links: str | None = None
+    version: str | None = None
+
+    @field_validator("selector", "links")
+    @classmethod
+    def _valid_css(cls, value: str | None) -> str | None:
+        import soupsieve
+
+        try:
+            soupsieve.compile(value or "*")
+        except (soupsieve.SelectorSyntaxError, NotImplementedError) as error:
+            raise ValueError(f"'{value}' is not a CSS selector. Write it like div.body") from error
+        return value
+
+
+class Package(Section):
+    github: Annotated[str, AfterValidator(_repository)] | None = None
+    changelog: str | None = None
+    page: Page | None = None
+    releases: bool = True
+    stats: bool = True
+    index: bool = True
+    advisories: bool = True
+    matrix: str | None = None
+    inspect: bool = False
+    pinned_as: tuple[Name, ...] = ()
+    advisories_as: tuple[Name, ...] = ()
+    companions: tuple[Name, ...] = ()
+    tags: Literal["versions", "any"] = "versions"
+    prereleases: bool = False
+    module: str | None = None
+    tensor_class: str | None = None
+    aliases: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if (self.changelog or self.matrix) and not self.github:
+            key = "changelog" if self.changelog else "matrix"
+            raise ValueError(f"'{key}' is a path in a repository. Add 'github: owner/name'")
+        if not self.github and not self.page:
+            raise ValueError("it has no source of notes. Add 'github: owner/name' or 'page:'")
+        return self
+
+    @property
+    def notes_sources(self) -> list[str]:
+        """Where several sources have a version's notes, the first of these is believed."""
+        used = {"changelog": self.changelog, "page": self.page, "releases": self.github and self.releases}
+        return [name for name, setting in used.items() if setting]
+
+    @property
+    def sources(self) -> list[str]:
+        used = {"index": self.index, "advisories": self.advisories, "matrix": self.matrix}
+        used |= {"stats": self.github and self.stats, "wheels": self.inspect and self.index}
+        return self.notes_sources + [name for name, setting in used.items() if setting]
+
+
+class Schedule(Section):
+    every: Duration | None = None
+    cron: str | None = None
+    timezone: str = "UTC"
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, value: str) -> str:
+        try:
+            ZoneInfo(value)
+        except (KeyError, ValueError, OSError) as error:
+            hint = suggest(value, available_timezones())
+            hint = hint if hint.startswith("Did") else "Write it like Europe/Berlin"
+            raise ValueError(f"'{value}' is not a time zone. {hint}") from error
+        return value
+
+    @field_validator("cron")
+    @classmethod
+    def _valid_cron(cls, value: str | None) -> str | None:
+        from tracker.config.cron import cron_trigger
+
+        if value is not None:
+            cron_trigger(value, "UTC")
+        return value
+
+    @model_validator(mode="after")
+    def _one_of(self) -> Self:
+        if self.every and self.cron:
+            raise ValueError("give 'every' or 'cron', not both")
+        return self
+
+
+class Site(Section):
+    title: str = "ML release tracker"
+    base_url: WebAddress | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(default=8765, ge=0, le=65535)
+
+
+class Watch(Section):
+    """Each key that is given narrows it."""
+
+    packages: tuple[Name, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    symbols: tuple[str, ...] = ()
+    path: str | None = None
+    show_paths: bool = False
+
+
+class Config(Section):
+    tracker: Literal[1, "1"]
+    packages: dict[Name, Package]
+    schedule: Schedule = Field(default_factory=Schedule)
+    site: Site = Field(default_factory=Site)
+    watches: dict[Name, Watch] = Field(default_factory=dict)
+    stale_after: Duration = timedelta(days=3)
+
+    @field_validator("watches")
+    @classmethod
+    def _of_tracked_packages(cls, watches: dict[str, Watch], info: ValidationInfo) -> dict[str, Watch]:
+        tracked = info.data.get("packages")
+        for name, watch in watches.items():
+            for package in watch.packages:
+                if tracked is not None and package not in tracked:
+                    raise ValueError(
+                        f"{name} names '{package}', which is not tracked. {suggest(package, tracked)}"
+                    )
+        return watches
+
+    def tracked(self, name: str) -> str:
+        """The tracked package that `name` means."""
+        if (wanted := canonical(name)) in self.packages:
+            return wanted
+        raise InputError(f"'{name}' is not a tracked package. {suggest(wanted, self.packages)}")
+
+    def module(self, name: str) -> str:
+        """The name under which a package is imported."""
+        package = self.packages.get(name)
+        return (package and package.module) or name.replace("-", "_")
+
+
+def load(path: Path) -> Config:
+    return yamlfile.load(read_text(path), path, Config)
+
+
+def shipped() -> Path:
+    """The default file: inside an installed package, or at the top of a checkout."""
+    here = Path(__file__).parent.parent
+    installed = here / "data" / "sources.yaml"
+    return installed if installed.exists() else here.parent / "sources.yaml"

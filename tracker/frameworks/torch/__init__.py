@@ -1,0 +1,1 @@
+"""All that knows torch: gradient flow, operator schemas and the probe's adapter."""

@@ -1,0 +1,1 @@
+"""The records that the parts hand to each other, by subject."""

@@ -1,0 +1,135 @@
+"""A change, and the conditions under which code meets it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from tracker.model.record import Record
+from tracker.util.text import plural
+
+Kind = Literal["breaking", "deprecation", "security", "regression", "fix", "feature", "other"]
+Effect = Literal["silent", "error", "platform"]
+Evidence = Literal["notes", "wheel", "run", "rule"]
+Confidence = Literal["high", "medium", "low"]
+# What changed about the symbols.
+Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
+
+CONFIDENCE_RANK: dict[Confidence, int] = {"high": 0, "medium": 1, "low": 2}
+
+# The order in which a reader should meet changes, with the heading of each group.
+GROUPS = {
+    "silent": "Silent changes",
+    "error": "Errors",
+    "platform": "Platform changes",
+    "deprecation": "Deprecations",
+    "wrong-results": "Fixes of wrong results",
+    "security": "Security",
+    "regression": "Known regressions",
+    "fix": "Fixes",
+    "feature": "Features",
+    "other": "Other",
+}
+_NOUNS = {
+    "silent": ("silent", "silent"),
+    "error": ("error", "errors"),
+    "platform": ("platform", "platform"),
+    "deprecation": ("deprecation", "deprecations"),
+    "wrong-results": ("fix of wrong results", "fixes of wrong results"),
+    "security": ("security", "security"),
+    "regression": ("known regression", "known regressions"),
+}
+_GROUP_RANK = {name: rank for rank, name in enumerate(GROUPS)}
+_ASPECT_RANK: dict[Aspect | None, int] = {"gradient": 0, "result": 1, "default": 2}
+
+
+class Trigger(Record):
+    """A condition under which code meets a change. docs/check.md describes each `when`."""
+
+    symbol: str
+    when: Literal["used", "called", "passed", "omitted", "positional", "gradient"]
+    parameter: str | None = None
+    value: str | None = None
+    position: int | None = None
+    # False where the notes gave only the end of the name, and its module is our guess.
+    exact: bool = True
+    unless_within: str | None = None
+    unless_passed: str | None = None
+
+
+class Measurement(Record):
+    """One call that was run on two versions."""
+
+    snippet: str
+    old: str
+    new: str
+
+
+class Change(Record):
+    """One thing that a release changes. docs/database.md describes the fields."""
+
+    id: str
+    package: str
+    version: str
+    kind: Kind
+    effect: Effect | None = None
+    declared: bool = False
+    title: str
+    body: str = ""
+    area: str | None = None
+    url: str | None = None
+    symbols: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+    refs: tuple[int, ...] = ()
+    evidence: tuple[Evidence, ...] = ("notes",)
+    confidence: Confidence = "high"
+    reason: str = ""
+    aspect: Aspect | None = None
+    triggers: tuple[Trigger, ...] = ()
+    old_default: str | None = None
+    new_default: str | None = None
+    replacements: tuple[str, ...] = ()
+    removal_version: str | None = None
+    wrong_results: bool = False
+    advice: str | None = None
+    measurements: tuple[Measurement, ...] = ()
+    # The version that `version` was compared with, for a change that no notes entry describes.
+    since: str | None = None
+    restored_in: str | None = None
+    private: bool = False
+    undocumented: bool = False
+
+    @property
+    def group(self) -> str:
+        return self.effect or ("wrong-results" if self.wrong_results else self.kind)
+
+    @property
+    def notable(self) -> bool:
+        """Whether a reader may have to act on it, and we are sure enough to say so."""
+        return self.group not in ("fix", "feature", "other") and self.confidence != "low" and not self.private
+
+    def urgency(self) -> tuple[int, ...]:
+        """A sort key. Within a group, shifted numbers lead, since they are the hardest to notice."""
+        return (
+            self.confidence == "low" or self.private,
+            _GROUP_RANK[self.group],
+            CONFIDENCE_RANK[self.confidence],
+            self.evidence == ("wheel",),
+            _ASPECT_RANK.get(self.aspect, 3) if self.effect == "silent" else 0,
+            -len(self.evidence),
+        )
+
+
+def tally(changes: Iterable[Change]) -> str:
+    """Such as "1 silent, 2 errors"."""
+    counts = Counter(change.group for change in changes)
+    return ", ".join(plural(counts[group], *nouns) for group, nouns in _NOUNS.items() if counts[group])
+
+
+class ChangeList(Record):
+    """What changes across a range of versions, and where we cannot say."""
+
+    changes: tuple[Change, ...]
+    missing: tuple[str, ...] = ()
+    possibly_cut: tuple[str, ...] = ()
+    # The date of the shipped baseline, where the package has one.
+    baseline: str | None = None

@@ -1,0 +1,61 @@
+"""What differs between two versions."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from tracker.model.record import Record
+
+What = Literal[
+    "module-removed",
+    "name-removed",
+    "only-raises",
+    "deprecated",
+    "parameter-removed",
+    "parameter-required",
+    "parameter-moved",
+    "parameter-by-position",
+    "default-changed",
+    "operator-removed",
+    "formula-changed",
+    "python-dropped",
+    "platform-dropped",
+    "run-value",
+    "run-gradient",
+    "run-dtype",
+    "run-error",
+    "run-same",
+]
+
+
+class Fact(Record):
+    """One difference between two versions. `names` are the ways to write its subject, the usual one first."""
+
+    what: What
+    names: tuple[str, ...] = ()
+    # Names that it concerns, though code that uses them may well go on working.
+    related: tuple[str, ...] = ()
+    parameter: str | None = None
+    position: int | None = None
+    old: str | None = None
+    new: str | None = None
+    snippet: str | None = None
+    # True where a run differed only on NaN or infinite input.
+    edge: bool = False
+    private: bool = False
+    restored_in: str | None = None
+    # The id of the notes entry that describes it, where the baseline knows one.
+    entry: str | None = None
+
+
+class Comparison(Record):
+    """What one witness found between two versions."""
+
+    package: str
+    witness: Literal["index", "wheel", "run"]
+    since: str
+    version: str
+    facts: tuple[Fact, ...] = ()
+    # What was compared and what was skipped: file names, hashes, counts.
+    details: dict[str, Any] = Field(default_factory=dict)
+    from_baseline: bool = False

@@ -1,0 +1,1 @@
+"""From the sources into the store: fetching, ingesting, comparing wheels and deriving."""

@@ -1,0 +1,115 @@
+"""Compares two wheels, from disk or from the index, and stores what it finds."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tracker.errors import InputError, SourceError
+from tracker.model import versions
+from tracker.model.comparisons import Comparison
+from tracker.model.releases import Listing, Release, Wheel
+from tracker.store import comparisons, releases
+from tracker.store.database import Database
+
+if TYPE_CHECKING:
+    from tracker.sources.base import Services
+    from tracker.surface.definitions import Surface
+
+# Any platform has the same Python files. These come first because their wheels are the smallest.
+_PLATFORMS = ("any", "macos-arm64", "linux-x86_64")
+
+
+def compare_files(old: Path, new: Path) -> Comparison:
+    from tracker.surface import archive, diff, wheel
+
+    with archive.open_wheel(old, str(old)) as first, archive.open_wheel(new, str(new)) as second:
+        before = wheel.read(first, old.name)
+        after = wheel.read(second, new.name, before)
+    if before.package != after.package:
+        raise InputError(f"{old.name} and {new.name} are wheels of different packages")
+    return diff.compare(before, after)
+
+
+@dataclass
+class Inspector:
+    db: Database
+    services: "Services"
+    cache: Path
+    progress: Callable[[str], None]
+
+    def compare(self, package: str, old: str, new: str) -> Comparison:
+        """The caller holds the write lock."""
+        from tracker.surface import diff
+
+        self.progress(f"Reading the wheels of {package} {old} and {new}")
+        first, second = self._listing(package, old), self._listing(package, new)
+        shared = sorted(
+            first.wheels.keys() & second.wheels.keys(), key=lambda p: ((*_PLATFORMS, p).index(p), p)
+        )
+        if not shared:
+            raise SourceError(f"{package} {old} and {new} have no wheels for the same platform")
+        for platform in shared:
+            try:
+                before = self._surface(first.wheels[platform], None)
+                after = self._surface(second.wheels[platform], before)
+                break
+            except SourceError as error:
+                # A mirror may list more files than it holds.
+                if error.status != 404 or platform == shared[-1]:
+                    raise
+        found = diff.compare(before, after).model_copy(
+            update={"package": package, "since": old, "version": new}
+        )
+        comparisons.keep(self.db, found)
+        return found
+
+    def _listing(self, package: str, version: str) -> Listing:
+        from tracker.sources import index
+
+        return index.listing(self.services, package, version)
+
+    def _surface(self, file: Wheel, known: "Surface | None") -> "Surface":
+        from tracker.sources.wheels import open_remote
+        from tracker.surface import wheel
+
+        key = file.filename, file.size
+        if (surface := wheel.cached(self.cache, key)) is None:
+            surface = wheel.read(open_remote(self.services, file, wheel.needs(known)), file.filename, known)
+            wheel.cache(self.cache, key, surface)
+        return surface
+
+
+def covers(db: Database, package: str, old: str, new: str) -> bool:
+    """Whether stored comparisons lead from one version to the other without a gap."""
+    reached = {old}
+    for since, version in sorted(
+        comparisons.pairs(db, package, "wheel"), key=lambda pair: versions.sort_key(pair[0])
+    ):
+        if since in reached:
+            reached.add(version)
+    return new in reached
+
+
+def due(db: Database, package: str) -> Iterator[tuple[str, str]]:
+    """Each release newer than all that were compared, with the one before it. At first, only the newest."""
+    stable = [r.version for r in releases.of(db, package) if _is_on_the_index(r)]
+    done = max(
+        (version for _, version in comparisons.pairs(db, package, "wheel")),
+        key=versions.sort_key,
+        default=None,
+    )
+    pairs = list(pairwise(stable))
+    return iter([pair for pair in pairs if versions.within(pair[1], done, None)] if done else pairs[-1:])
+
+
+def _is_on_the_index(release: Release) -> bool:
+    listing = release.listing
+    return bool(
+        listing
+        and listing.wheels
+        and not listing.from_baseline
+        and not listing.yanked
+        and not release.prerelease
+    )

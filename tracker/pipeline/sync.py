@@ -1,0 +1,161 @@
+"""The pipeline: fetches every source, and stores each update in a transaction of its own."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from tracker.config.settings import Settings
+from tracker.errors import Deferred, InputError, SourceError
+from tracker.model.updates import SourceStatus, Update
+from tracker.pipeline import ingest
+from tracker.pipeline.inspection import Inspector, due
+from tracker.sources import SOURCES
+from tracker.sources.base import Job, Services
+from tracker.sources.http import CONCURRENCY
+from tracker.store import sources
+from tracker.store.database import Database
+from tracker.util.text import code_version, digest, printable
+
+Progress = Callable[[str], None]
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass
+class Outcome:
+    news: ingest.News = field(default_factory=ingest.News)
+    # Each maps a message to the sources that it concerns, so that one cause is told once.
+    failed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    unfinished: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+@dataclass
+class _Task:
+    status: SourceStatus
+    configured_as: str
+    updates: Iterator[Update]
+    refused: list[str] = field(default_factory=list)
+    progressed: bool = False
+    note: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.status.package} {self.status.source}"
+
+
+def sync(
+    db: Database,
+    settings: Settings,
+    services: Services,
+    wanted: dict[str, list[str]],
+    now: datetime,
+    progress: Progress,
+) -> Outcome:
+    """Fetches the `wanted` sources of each package. The caller holds the write lock.
+
+    Sources advance in rounds, one update each, so that every package's newest page comes
+    before any older one. Updates are stored in a fixed order, whichever arrives first.
+    """
+    outcome, http = Outcome(), services.http
+    tasks = _plan(db, settings, wanted, services, now)
+    with ThreadPoolExecutor(CONCURRENCY) as pool:
+        try:
+            while tasks and not http.stop.is_set():
+                pending = [(task, pool.submit(next, task.updates, None)) for task in tasks]
+                tasks = []
+                while pending and not http.stop.is_set():
+                    task, future = pending.pop(0)
+                    progress(f"Fetching {task}")
+                    if _advance(db, settings, task, future.result, now, outcome):
+                        tasks.append(task)
+        except BaseException:
+            http.cancel()
+            raise
+    for name in wanted:
+        if "wheels" in wanted[name] and not http.stop.is_set():
+            _inspect_new_releases(Inspector(db, services, settings.cache_dir, progress), name, now, outcome)
+    return outcome
+
+
+def _inspect_new_releases(inspector: Inspector, name: str, now: datetime, outcome: Outcome) -> None:
+    """It comes after the other sources, because it needs what the index said."""
+    db = inspector.db
+    try:
+        for old, new in due(db, name):
+            inspector.compare(name, old, new)
+    except Deferred:
+        return
+    except (SourceError, InputError) as error:
+        sources.failed(db, name, "wheels", str(error), now)
+        outcome.failed[str(error)].append(f"{name} wheels")
+    else:
+        sources.progressed(db, name, "wheels", "", {}, None, now)
+        sources.succeeded(db, name, "wheels")
+
+
+def _plan(
+    db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services, now: datetime
+) -> list[_Task]:
+    statuses = [status for status in sources.statuses(db, wanted) if status.source in SOURCES]
+    last = {
+        name: min((s.last_attempt or _NEVER for s in statuses if s.package == name), default=_NEVER)
+        for name in wanted
+    }
+    notes = {name: settings.config.packages[name].notes_sources for name in wanted}
+    tasks = []
+    # Should the requests run out, notes matter more than figures, and the longest unseen go first.
+    for status in sorted(statuses, key=lambda s: (s.source not in notes[s.package], last[s.package])):
+        package = settings.config.packages[status.package]
+        configured_as = digest(package, code_version("notes", "sources"))
+        job = Job(
+            status.package,
+            package,
+            sources.state(db, status.package, status.source, configured_as),
+            services,
+            now,
+        )
+        tasks.append(_Task(status, configured_as, SOURCES[status.source](job)))
+    return tasks
+
+
+def _advance(
+    db: Database,
+    settings: Settings,
+    task: _Task,
+    result: Callable[[], Update | None],
+    now: datetime,
+    outcome: Outcome,
+) -> bool:
+    """Stores a source's next update. False once it has no more."""
+    name, source = task.status.package, task.status.source
+    try:
+        update = result()
+        if update is None and task.refused:
+            raise SourceError("; ".join(task.refused[:3]))
+    except Deferred as deferred:
+        outcome.unfinished[str(deferred)].append(str(task))
+        if task.progressed:
+            sources.succeeded(db, name, source)
+        return False
+    except Exception as error:
+        # Even a fault of our own in one source must not stop the others.
+        known = isinstance(error, SourceError | InputError)
+        message = printable(str(error) if known else f"unexpected {type(error).__name__}: {error}")
+        with db.atomic():
+            sources.failed(db, name, source, message, now)
+        outcome.failed[message].append(str(task))
+        return False
+    if update is None:
+        sources.succeeded(db, name, source)
+        if task.note:
+            outcome.unfinished[task.note].append(str(task))
+        return False
+    is_news = task.status.last_success is not None and not update.backfill
+    with db.atomic():
+        task.refused += ingest.apply(db, settings.config, name, source, update, is_news, now, outcome.news)
+        # An ETag is saved only with the data that it stands for.
+        sources.progressed(
+            db, name, source, task.configured_as, {} if task.refused else update.state, update.note, now
+        )
+    task.progressed, task.note = True, update.note
+    return True

@@ -1,0 +1,73 @@
+"""Opens the database in Datasette."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from tracker.errors import InputError
+
+_FACETS = {
+    "changes": ["package", "kind", "effect", "confidence"],
+    "releases": ["package", "has_notes"],
+    "advisories": ["package", "severity"],
+    "repo_stats": ["package"],
+}
+_INTERNAL = [
+    "change",
+    "release",
+    "revision",
+    "source",
+    "stats",
+    "comparison",
+    "requirement",
+    "support",
+    "osv",
+    "advisory",
+    "announced",
+]
+
+
+def saved_queries() -> dict[str, str]:
+    """From each title to its SQL."""
+    text = (Path(__file__).parent.parent / "data" / "queries.sql").read_text("utf-8")
+    return dict(re.findall(r"(?ms)^-- ([^\n]+)\n(.+?);$", text))
+
+
+def run(database: Path, port: int) -> int:
+    """Datasette opens a file read-only."""
+    if find_spec("datasette") is None:
+        raise InputError(
+            'Datasette is not installed. In the project\'s folder, run: pip install ".[datasette]"'
+        )
+    tables: dict[str, object] = {view: {"facets": facets} for view, facets in _FACETS.items()}
+    tables |= {name: {"hidden": True} for name in ("meta", *(f"{subject}_rows" for subject in _INTERNAL))}
+    queries = {
+        re.sub(r"\W+", "-", title.lower()): {"title": title, "sql": sql}
+        for title, sql in saved_queries().items()
+    }
+    metadata = {
+        "title": "ML release tracker",
+        "databases": {database.stem: {"tables": tables, "queries": queries}},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "metadata.json"
+        file.write_text(json.dumps(metadata), "utf-8")
+        limits = ["--setting", "facet_time_limit_ms", "3000", "--setting", "sql_time_limit_ms", "10000"]
+        return subprocess.call(
+            [
+                sys.executable,
+                "-m",
+                "datasette",
+                "serve",
+                str(database),
+                "-m",
+                str(file),
+                "-p",
+                str(port),
+                *limits,
+            ]
+        )

@@ -1,0 +1,71 @@
+"""What changes between two versions, and for which versions we cannot say."""
+
+from tracker.config.tracked import Config
+from tracker.model import versions
+from tracker.model.changes import ChangeList
+from tracker.model.releases import Release
+from tracker.store import changes, database, releases
+from tracker.store.database import Database
+
+
+def between(
+    db: Database,
+    config: Config,
+    package: str,
+    after: str | None,
+    upto: str | None,
+    private: bool = False,
+    warnings_only: bool = False,
+) -> ChangeList:
+    settings = config.packages[package]
+    everything = releases.of(db, package)
+    known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
+    found = changes.between(db, package, after, upto, settings.prereleases, private, warnings_only)
+    if settings.tags == "any" and after:
+        found += [
+            change
+            for label in _labels_between(everything, after, upto)
+            for change in changes.of_release(db, package, label)
+        ]
+    current = (
+        change
+        for change in found
+        if not (change.restored_in and versions.within(change.restored_in, None, upto))
+    )
+    return ChangeList(
+        changes=tuple(sorted(current, key=lambda change: change.urgency())),
+        missing=tuple(missing(known, after, upto)),
+        possibly_cut=tuple(
+            r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)
+        ),
+        baseline=database.get(db, f"baseline/{package}"),
+    )
+
+
+def missing(known: list[Release], after: str | None, upto: str | None) -> list[str]:
+    """The versions in a range that have no notes. `known` is oldest first."""
+    names = [release.version for release in known if release.exists and versions.parse(release.version)]
+    ends = [end for end in (after, upto) if end]
+    # Where the index has not told us which versions exist, their numbers have to.
+    listed = [release.version for release in known if release.listing]
+    implied = [
+        v
+        for v in versions.implied_by(names + ends)
+        if not listed or not versions.within(v, listed[0], listed[-1])
+    ]
+    lacking = {*names, *ends, *implied} - {release.version for release in known if release.has_notes}
+    return sorted(
+        (version for version in lacking if versions.within(version, after, upto)), key=versions.sort_key
+    )
+
+
+def _labels_between(known: list[Release], after: str, upto: str | None) -> list[str]:
+    """Releases whose tags name no version can be placed only by their dates."""
+    dates = {release.version: release.date for release in known if release.listing}
+    start, end = dates.get(after), dates.get(upto or "")
+    labelled = [
+        (release.version, release.date) for release in known if release.has_notes and not release.listing
+    ]
+    return [
+        label for label, date in labelled if start and date and start < date and (end is None or date <= end)
+    ]

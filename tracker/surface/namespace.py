@@ -1,0 +1,268 @@
+"""A surface as Python would resolve it: imports, star imports, stubs and inheritance."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracker.surface.definitions import (
+    Alias,
+    Class,
+    Definition,
+    Function,
+    Import,
+    Module,
+    Parameter,
+    Surface,
+    Variable,
+)
+
+# Bases from outside the package that add no public attribute of their own.
+_EMPTY_BASES = {"object", "ABC", "Generic", "Protocol", "TypedDict"}
+
+
+class Found(NamedTuple):
+    """A definition and where it is made. `definition` is None for a module."""
+
+    module: str
+    name: str
+    definition: Definition | None
+
+
+# Something that is there, or may be, but that we cannot see into.
+OPAQUE = Found("", "", Variable())
+
+
+class Namespace:
+    def __init__(self, surface: Surface) -> None:
+        self.main = surface.package.replace("-", "_")
+        self.modules: dict[str, Module] = {}
+        self.packages: set[str] = set()
+        self.stubs: set[str] = set()
+        for path in sorted(surface.files):  # So `a.py` comes before `a.pyi`.
+            name = path.rpartition(".")[0].replace("/", ".").removesuffix(".__init__")
+            self._add(name, surface.files[path][1], is_stub=path.endswith(".pyi"))
+            if "/__init__.py" in path:
+                self.packages.add(name)
+        for name in surface.compiled - self.modules.keys():
+            self.modules[name] = Module({}, open=True)
+        for name in list(self.modules):
+            while name := name.rpartition(".")[0]:
+                self.packages.add(name)
+                self.modules.setdefault(name, Module({}))
+        self._found: dict[tuple[str, str], Found | None] = {}
+        self._supplying: dict[str, list[Module | None]] = {}
+        self._visible: dict[str, dict[str, str | None]] = {}
+        self._lineages: dict[tuple[str, str], tuple[list[Found], bool]] = {}
+
+    def _add(self, name: str, module: Module, is_stub: bool) -> None:
+        real = self.modules.get(name) if is_stub else None
+        if real is None:
+            self.modules[name] = module
+            self.stubs.update([name] * is_stub)
+        elif real.open or real.stars or "__getattr__" in real.names:
+            # Beside real code, a stub tells only of what that code supplies out of sight.
+            self.modules[name] = real._replace(
+                names=module.names | real.names, stars=real.stars + module.stars
+            )
+        else:
+            self.modules[name] = real._replace(possible=real.possible | module.names.keys())
+
+    def absolute(self, module: str, target: str) -> str:
+        level = len(target) - len(target.lstrip("."))
+        if not level:
+            return target
+        parts = module.split(".")
+        kept = parts[: len(parts) - level + (module in self.packages)]
+        return ".".join([*kept, *filter(None, [target[level:]])])
+
+    def visible(self, module: str) -> dict[str, str | None]:
+        """Each name of a module, with the module that a star import takes it from."""
+        if module not in self._visible:
+            held = self.modules[module]
+            names = self._visible[module] = dict.fromkeys(held.names)
+            for star, earlier in held.stars:
+                source = self.absolute(module, star)
+                if source in self.modules and source != module:
+                    exported = self.modules[source].exported
+                    offered = (
+                        [n for n in self.visible(source) if n[0] != "_"] if exported is None else exported
+                    )
+                    names.update((n, source) for n in offered if n in earlier or n not in held.names)
+        return self._visible[module]
+
+    def may_have(self, module: str, name: str) -> bool:
+        """Whether a module may supply a name that none of its definitions has."""
+        return any(held is None or held.open or name in held.possible for held in self._suppliers(module))
+
+    def _suppliers(self, module: str) -> list[Module | None]:
+        """A module, and those that its star imports take any name from. None is another package's."""
+        if module not in self._supplying:
+            held = self.modules[module]
+            found = self._supplying[module] = [held]
+            for source in (self.absolute(module, star) for star, _ in held.stars):
+                if source.partition(".")[0] not in self.modules:
+                    found.append(None)
+                elif source in self.modules and source != module and self.modules[source].exported is None:
+                    found += self._suppliers(source)
+        return self._supplying[module]
+
+    def lookup(self, module: str, name: str) -> Found | None:
+        """None only where the name is surely absent."""
+        key = module, name
+        if key not in self._found:
+            self._found[key] = OPAQUE  # In case of a cycle.
+            self._found[key] = self._lookup(module, name)
+        return self._found[key]
+
+    def _lookup(self, module: str, name: str) -> Found | None:
+        if module not in self.modules:
+            return OPAQUE
+        submodule = Found(f"{module}.{name}", "", None) if f"{module}.{name}" in self.modules else None
+        visible = self.visible(module)
+        if name not in visible:
+            return submodule or (OPAQUE if self.may_have(module, name) else None)
+        if source := visible[name]:
+            found = self.lookup(source, name) or OPAQUE
+            return submodule or found if found is OPAQUE else found
+        definition = self.modules[module].names[name]
+        if isinstance(definition, Import):
+            target = self.absolute(module, definition.module)
+            if definition.name is None:
+                return Found(target, "", None) if target in self.modules else OPAQUE
+            if f"{target}.{definition.name}" == f"{module}.{name}":
+                return submodule or OPAQUE
+            return self.lookup(target, definition.name) or OPAQUE
+        if isinstance(definition, Alias):
+            aliased = self.resolve(module, definition.target)
+            # An alias of a method is bound to an object, and an alias of a constant is a constant.
+            usable = aliased and "." not in aliased.name and not isinstance(aliased.definition, Variable)
+            return aliased if usable else Found(module, name, Variable())
+        return Found(module, name, definition)
+
+    def resolve(self, module: str, path: str) -> Found | None:
+        found: Found | None = Found(module, "", None)
+        for part in path.split("."):
+            if found is None or found is OPAQUE:
+                break
+            if found.definition is None:
+                found = self.lookup(found.module, part)
+            else:
+                found = self.member(found, part) if isinstance(found.definition, Class) else OPAQUE
+        return found
+
+    def in_effect(self, found: Found) -> Definition | None:
+        """A function that only calls one that only raises, only raises too."""
+        own = found.definition
+        if isinstance(own, Function) and own.forwards:
+            called = self.lookup(self.absolute(found.module, own.forwards.module), own.forwards.name or "")
+            return own._replace(raises=getattr(called and called.definition, "raises", None))
+        return own
+
+    def at(self, path: str) -> Found | None:
+        """What a user gets by writing out a name."""
+        root, _, rest = path.partition(".")
+        return (
+            None if root not in self.modules else self.resolve(root, rest) if rest else Found(root, "", None)
+        )
+
+    def lineage(self, found: Found) -> tuple[list[Found], bool]:
+        """A class and its ancestors in the order of lookup, and whether we can see all of them."""
+        key = found.module, found.name
+        if key not in self._lineages:
+            self._lineages[key] = [found], False
+            assert isinstance(found.definition, Class)
+            classes, whole = [found], not found.definition.dynamic
+            for name in found.definition.bases:
+                base = self.resolve(found.module, name)
+                if base and isinstance(base.definition, Class) and base[:2] != key:
+                    ancestors, seen = self.lineage(base)
+                    # A shared ancestor comes after all of its heirs.
+                    shared = {ancestor[:2] for ancestor in ancestors}
+                    classes, whole = [c for c in classes if c[:2] not in shared] + ancestors, whole and seen
+                elif name.rpartition(".")[2] not in _EMPTY_BASES:
+                    # Whatever comes after a base that we cannot see may be hidden by it.
+                    classes, whole = [*classes, OPAQUE._replace(name=name)], False
+            self._lineages[key] = classes, whole
+        return self._lineages[key]
+
+    def members(self, found: Found) -> Iterator[tuple[str, Found]]:
+        seen = set()
+        for owner in self.lineage(found)[0]:
+            for name, definition in (
+                owner.definition.members.items() if isinstance(owner.definition, Class) else ()
+            ):
+                if name not in seen and definition != Variable(on_instance=True):
+                    seen.add(name)
+                    yield name, Found(owner.module, f"{owner.name}.{name}", definition)
+
+    def member(self, found: Found, name: str) -> Found | None:
+        classes, whole = self.lineage(found)
+        for owner in classes:
+            if not isinstance(owner.definition, Class):
+                return OPAQUE
+            if name in owner.definition.members:
+                return Found(owner.module, f"{owner.name}.{name}", owner.definition.members[name])
+        return None if whole else OPAQUE
+
+    def constructor(self, found: Found) -> Function | None:
+        classes = [owner.definition for owner in self.lineage(found)[0]]
+        for index, owner in enumerate(classes):
+            if not isinstance(owner, Class):
+                return None
+            if owner.fields is not None:
+                ancestors = classes[index:]
+                # Such a hook makes each subclass a dataclass, and may let it take more than its fields.
+                hooked = index > 0 and "__init_subclass__" in owner.members
+                fields = {
+                    field.name: field
+                    for one in reversed(classes if hooked else ancestors)
+                    if isinstance(one, Class)
+                    for field in one.fields or (one.annotated if hooked else ())
+                }
+                unseen = [Parameter("", "**")] * (hooked or any(not isinstance(c, Class) for c in ancestors))
+                return Function(((*fields.values(), *unseen),))
+            if "__init__" in owner.members:
+                return own if isinstance(own := owner.members["__init__"], Function) else None
+        return None
+
+    def is_dataclass(self, found: Found) -> bool:
+        lineage = (owner.definition for owner in self.lineage(found)[0])
+        return any(isinstance(owner, Class) and owner.fields is not None for owner in lineage)
+
+    def is_hidden(self, module: str) -> bool:
+        """Private, a test, or in a helper package that is shipped beside the one that users import."""
+        beside = self.main in self.modules and module.partition(".")[0] != self.main
+        return beside or re.search(r"(?:^|\.)(?:_|tests?\b)|_test$", module) is not None
+
+    def offers(self, module: str) -> Iterator[tuple[str, Found, bool]]:
+        """The names that a module means to offer, each with whether it is public. Its own imports are not."""
+        held = self.modules[module]
+        hidden = self.is_hidden(module)
+        for name, starred in self.visible(module).items():
+            own, listed = held.names.get(name), held.exported is not None and name in held.exported
+            imported = starred or isinstance(own, Import)
+            if name.startswith("__") or (
+                imported
+                and not (listed or module in self.packages or (isinstance(own, Import) and own.explicit))
+            ):
+                continue
+            if (
+                isinstance(own, Import)
+                and not listed
+                and module.startswith(f"{self.absolute(module, own.module)}.")
+            ):
+                continue  # A package that imports from one above it is only using that.
+            found = self.lookup(module, name)
+            if (
+                found is None
+                or found.definition is None
+                or (found is OPAQUE and not (listed or (isinstance(own, Import) and own.explicit)))
+            ):
+                continue
+            unlisted = held.exported is not None and not listed and not (imported and module in self.packages)
+            incidental = isinstance(found.definition, Variable) and not (
+                listed or imported or (name.isupper() and len(name) > 3)
+            )
+            # A stub may declare more than the compiled module has, and a star import does not vouch for it.
+            unvouched = starred in self.stubs and self.modules[starred or ""].exported is None and not listed
+            yield name, found, not (hidden or name[0] == "_" or unlisted or incidental or unvouched)

@@ -1,0 +1,110 @@
+"""A wheel to its surface, and surfaces on disk."""
+
+import gzip
+import io
+import pickle
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tracker.config.tracked import canonical
+from tracker.errors import InputError
+from tracker.frameworks.torch import operators
+from tracker.model import versions
+from tracker.surface import archive, definitions, reader
+from tracker.surface.definitions import Module, Surface
+from tracker.util import limits, parallel
+from tracker.util.text import code_version, digest, printable
+
+_SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
+_READERS = ["surface", "frameworks/torch/operators.py"]
+_COMPILED = re.compile(r"((?:\w+/)*\w+)(?:\.[\w-]+)?\.(?:so|pyd)")
+
+
+def _path(member: zipfile.ZipInfo) -> str | None:
+    found = _SOURCE.fullmatch(member.filename)
+    return found[1] if found else None
+
+
+def needs(known: Surface | None) -> Callable[[zipfile.ZipInfo], bool]:
+    """Which members `read` will ask for. A file that is the same as in `known` is not read again."""
+    files = known.files if known else {}
+
+    def needed(member: zipfile.ZipInfo) -> bool:
+        if path := _path(member):
+            return path not in files or files[path][0] != member.CRC
+        return member.filename in (operators.SCHEMAS, operators.FORMULAS) or archive.is_metadata(
+            member.filename
+        )
+
+    return needed
+
+
+def read(wheel: zipfile.ZipFile, filename: str, known: Surface | None = None) -> Surface:
+    metadata = archive.metadata(wheel, filename)
+    name, version = (next(iter(archive.fields(metadata, field)), "") for field in ("Name", "Version"))
+    if not name or not (parsed := versions.parse(version)):
+        raise InputError(f"{filename}: its METADATA gives no name and version")
+    sources = {path: member for member in wheel.infolist() if (path := _path(member))}
+    needed = needs(known)
+    fresh = [path for path, member in sources.items() if needed(member)]
+    readable = [path for path in fresh if sources[path].file_size <= limits.MEMBER_BYTES]
+    size = sum(sources[path].file_size for path in readable)
+    if size > limits.WHEEL_SOURCE_BYTES:
+        raise InputError(
+            f"{filename} holds more Python source than the limit of "
+            f"{limits.WHEEL_SOURCE_BYTES // limits.MB} MB"
+        )
+    too_large = Module(
+        {}, open=True, problem=f"larger than the limit of {limits.MEMBER_BYTES // limits.MB} MB"
+    )
+    modules = {path: held for path, (_, held) in known.files.items()} if known else {}
+    modules |= dict.fromkeys(fresh, too_large)
+    try:
+        contents = [archive.read(wheel, sources[path]) for path in readable]
+        tables = [
+            archive.read(wheel, wheel.NameToInfo[n]).decode(errors="replace") if n in wheel.NameToInfo else ""
+            for n in (operators.SCHEMAS, operators.FORMULAS)
+        ]
+    except InputError as error:
+        raise InputError(f"{filename}: {error}") from error
+    modules |= zip(readable, parallel.map_all(reader.read, contents, size // 4), strict=True)
+    return Surface(
+        package=canonical(printable(name)),
+        version=versions.normalise(parsed),
+        filename=filename,
+        files={path: (member.CRC, modules[path]) for path, member in sources.items()},
+        compiled=frozenset(
+            found[1].replace("/", ".") for n in wheel.namelist() if (found := _COMPILED.fullmatch(n))
+        ),
+        operators=operators.read(*tables),
+    )
+
+
+class _OnlyDefinitions(pickle.Unpickler):
+    """A cache may have been restored from elsewhere, so it may build our records and nothing else."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = getattr(definitions, name, None) if module == definitions.__name__ else None
+        if not (isinstance(found, type) and issubclass(found, tuple)):
+            raise pickle.UnpicklingError(name)
+        return found
+
+
+def _cache_file(folder: Path, key: object) -> Path:
+    return folder / f"{digest(key, code_version(*_READERS))}.gz"
+
+
+def cached(folder: Path, key: object) -> Surface | None:
+    try:
+        found = _OnlyDefinitions(io.BytesIO(gzip.decompress(_cache_file(folder, key).read_bytes()))).load()
+    except Exception:  # Whatever is wrong with it, the wheel can be read again.
+        return None
+    return found if isinstance(found, Surface) else None
+
+
+def cache(folder: Path, key: object, surface: Surface) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    _cache_file(folder, key).write_bytes(gzip.compress(pickle.dumps(surface), 1))

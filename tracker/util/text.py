@@ -1,0 +1,114 @@
+"""Small helpers for text that came from elsewhere, and for text that people read."""
+
+import codecs
+import difflib
+import hashlib
+import re
+import zlib
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from tracker.errors import InputError
+from tracker.util import limits
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# What XML forbids, what a terminal would obey, and the overrides that reorder displayed text.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """The visible text alone, fit for XML, SQLite and a terminal."""
+    return _UNSAFE.sub("", _COLOUR.sub("", unix_lines(text)))
+
+
+def decode(data: bytes) -> str:
+    """Text as editors and shells save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), None)
+    if encoding is None and data[:200].count(0) > len(data[:200]) // 3:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252", errors="replace")
+    return unix_lines(text).replace("\xa0", " ").removesuffix("\x1a")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {limits.FILE_BYTES // limits.MB} MB for one file")
+    return data
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    text = "\x00".join(map(str, parts))
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+
+
+@cache
+def code_version(*places: str) -> str:
+    """A digest of our own files, so that what they made is made again when they change."""
+    paths = [Path(__file__).parent.parent / place for place in places]
+    files = sorted(file for path in paths for file in ([path] if path.is_file() else path.rglob("*.*")))
+    return digest(
+        *(zlib.crc32(file.read_bytes()) for file in files if file.suffix != ".pyc" and file.is_file())
+    )
+
+
+def slug(text: str) -> str:
+    """A file name or anchor that is valid on every system. Distinct texts stay distinct."""
+    safe = re.sub(r"[^A-Za-z0-9._-]+", "_", text).strip(".")[:80]
+    return safe if safe == text else f"{safe}-{digest(text, length=6)}"
+
+
+def unique(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def plural(count: int, noun: str, many: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def shorten(text: str, width: int) -> str:
+    """Cut at a word, and close a code span that the cut left open."""
+    if len(text) <= width:
+        return text
+    cut = text[: width - 2].rsplit(" ", 1)[0].rstrip(" ,;:(")
+    return cut + ("`" if cut.count("`") % 2 else "") + "…"
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    options = sorted(choices)
+    close = difflib.get_close_matches(word, options, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}."
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def age(span: timedelta) -> str:
+    for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if span.total_seconds() >= seconds:
+            return f"{plural(int(span.total_seconds() // seconds), unit)} ago"
+    return "just now"
