@@ -35,6 +35,8 @@ packages:
     tensor_class: widget.Tensor
 """
 
+TORCH = "tracker: 1\npackages:\n  torch:\n    github: pytorch/pytorch\n    tensor_class: torch.Tensor\n"
+
 NOTES = """\
 # Breaking changes
 

@@ -1,34 +1,11 @@
 import pytest
+from osv_records import START, record
 
 from tracker.evidence import flaws
 
 
-def record(id_, *events, aliases=(), package="widget", **more):
-    ranges = [
-        {"type": "GIT", "events": [{"introduced": "0"}, {"fixed": "8f3a"}]},
-        {"type": "ECOSYSTEM", "events": list(events)},
-    ]
-    affected = [
-        {
-            "package": {"name": package, "ecosystem": "PyPI"},
-            "ranges": ranges,
-            "versions": more.pop("versions", []),
-        }
-    ]
-    return {
-        "id": id_,
-        "aliases": list(aliases),
-        "affected": affected,
-        "published": "2026-02-01T00:00:00.123456789Z",
-        **more,
-    }
-
-
 def group(*records):
     return flaws.group("widget", ["widget"], [(one, False) for one in records])
-
-
-START = {"introduced": "0"}
 
 
 def test_aliases_are_joined_transitively_and_related_ids_are_not():

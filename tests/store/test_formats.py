@@ -9,7 +9,7 @@ import pytest
 from tracker.errors import StoreError
 from tracker.store import schema
 
-FORMATS = Path(__file__).with_name("formats")
+FORMATS = Path(__file__).parent.parent / "formats"
 KEPT = [
     "SELECT package, version, date, url FROM releases WHERE has_notes ORDER BY 2",
     "SELECT id, date FROM changes WHERE evidence LIKE '%notes%' ORDER BY 1",

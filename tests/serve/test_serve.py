@@ -1,42 +1,13 @@
-import http.client
 import os
-import re
-import subprocess
-import sys
 import threading
 import time
-from contextlib import closing, contextmanager
 
 import pytest
-from conftest import NOTES, SOURCES
+from conftest import NOTES
+from running import get, serving, until
 
 from tracker.config import tracked as config
 from tracker.serve import schedule, server
-
-
-def get(port, path, **headers):
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
-        connection.request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()})
-        reply = connection.getresponse()
-        return reply.status, reply.headers, reply.read()
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-
-
-@contextmanager
-def serving(world):
-    world.configure(SOURCES + "schedule:\n  every: 0.3s\n")
-    command = [sys.executable, "-m", "tracker", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process, int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1])
-        finally:
-            process.kill()
 
 
 def test_serve_picks_up_a_new_release(world, services):

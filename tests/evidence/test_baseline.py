@@ -3,12 +3,11 @@
 import json
 
 import pytest
-from conftest import World, closed_port, service_variables
+from conftest import TORCH, World, closed_port, service_variables
 
 from tracker import Tracker
 from tracker.evidence import baseline
 
-TORCH = "tracker: 1\npackages:\n  torch:\n    github: pytorch/pytorch\n    tensor_class: torch.Tensor\n"
 CLAMP = "torch-2.14.0-191142"
 
 

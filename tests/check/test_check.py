@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import wheels
 from conftest import NOTES, SOURCES
-from test_advisories import START, record
+from osv_records import START, record
 
 from tracker import Tracker, TrackerError
 

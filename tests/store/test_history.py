@@ -8,8 +8,8 @@ import sys
 
 import pytest
 from conftest import NOTES, closed_port
-from test_advisories import START, record
-from test_serve import get, until
+from osv_records import START, record
+from running import get, until
 
 from tracker.store import search
 

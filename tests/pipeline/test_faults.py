@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import pytest
 from conftest import NOTES
-from test_advisories import START, record
+from osv_records import START, record
 
 from tracker.store import database
 from tracker.util import limits

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import pytest
 import reader
 from conftest import NOTES, SOURCES
-from test_advisories import START, record
-from test_serve import get, serving, until
+from osv_records import START, record
+from running import get, serving, until
 
 
 def titles(world, feed):

@@ -7,10 +7,9 @@ from urllib.parse import unquote, urldefrag
 
 import pytest
 from bs4 import BeautifulSoup
-from conftest import NOTES
+from conftest import NOTES, TORCH
+from osv_records import START, record
 from playwright.sync_api import expect, sync_playwright
-from test_advisories import START, record
-from test_baseline import TORCH
 
 from tracker.serve import server
 
