@@ -16,7 +16,7 @@ from tracker.surface.definitions import (
     Parameter,
     Variable,
 )
-from tracker.util.text import unix_lines
+from tracker.util.text import decode_python
 
 Names = dict[str, Definition]
 _FILLS_ITSELF = re.compile(
@@ -26,7 +26,10 @@ _LONGEST_DEFAULT = 60
 
 
 def read(data: bytes) -> Module:
-    source = unix_lines(data.decode("utf-8-sig", errors="replace"))
+    try:
+        source = decode_python(data)
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        return Module({}, open=True, problem=str(error))
     problem = ""
     for text in (skim.without_bodies(source), source):
         try:

@@ -1,9 +1,11 @@
 """Small helpers for text that came from elsewhere, and for text that people read."""
 
-import codecs
 import difflib
 import hashlib
+import io
+import json
 import re
+import tokenize
 import zlib
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -16,12 +18,6 @@ from tracker.util import limits
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 # What XML forbids, what a terminal would obey, and the overrides that reorder displayed text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def unix_lines(text: str) -> str:
@@ -33,16 +29,22 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("", _COLOUR.sub("", unix_lines(text)))
 
 
+def _unicode(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a mark. A bad byte costs one character, and no more."""
+    # Statistical detectors take one bad byte, or a short file, for another encoding, and garble all of it.
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
 def decode(data: bytes) -> str:
-    """Text as editors and shells save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), None)
-    if encoding is None and data[:200].count(0) > len(data[:200]) // 3:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", errors="replace")
-    return unix_lines(text).replace("\xa0", " ").removesuffix("\x1a")
+    """Text without what editors add unseen: their line ends, no-break spaces and the end-of-file mark."""
+    return unix_lines(_unicode(data)).replace("\xa0", " ").removesuffix("\x1a")
+
+
+def decode_python(data: bytes) -> str:
+    """Source is Unicode, unless a coding line says otherwise. One that names no usable encoding raises."""
+    text = _unicode(data)
+    declared, _ = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)
+    return unix_lines(text if declared == "utf-8" else data.decode(declared, errors="replace"))
 
 
 def read_bytes(path: Path) -> bytes:

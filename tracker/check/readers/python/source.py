@@ -1,16 +1,14 @@
 """A Python file or a notebook as syntax trees."""
 
 import ast
-import io
 import json
 import re
 import textwrap
-import tokenize
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tracker.util.text import decode, unix_lines
+from tracker.util.text import decode, decode_python, unix_lines
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w.]+\?\??$|[\w, ]+=\s*[%!])")
 _WRAPS_CODE = re.compile(r"(\s*)%(?:time|timeit|prun)\s+(?:-\w+\s*\d*\s+)*")
@@ -43,10 +41,7 @@ def describe(error: Exception) -> str:
 
 
 def python(data: bytes) -> Source:
-    try:
-        text = unix_lines(data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0]))
-    except (SyntaxError, UnicodeDecodeError, LookupError):
-        text = decode(data)
+    text = decode_python(data)
     return Source(_parse(text), text.split("\n"))
 
 
