@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
+from packaging.utils import InvalidName, canonicalize_name
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -27,7 +28,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 def canonical(name: str) -> str:
     """A package's name as the index spells it."""
-    return re.sub(r"[-_.]+", "-", name.strip()).lower()
+    return canonicalize_name(name.strip())
 
 
 def _duration(value: object) -> object:
@@ -54,9 +55,10 @@ def web_address(value: str) -> str:
 
 
 def _name(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?", value):
-        raise ValueError(f"'{value}' is not a name. Use letters, digits and hyphens")
-    return canonical(value)
+    try:
+        return canonicalize_name(value, validate=True)
+    except InvalidName as error:
+        raise ValueError(f"'{value}' is not a name. Use letters, digits and hyphens") from error
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]

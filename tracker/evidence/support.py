@@ -4,12 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+
+from packaging.tags import Tag
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from tracker.model import versions
 from tracker.model.comparisons import Comparison, Fact
 from tracker.model.releases import Listing, Wheel
+from tracker.util.text import unique
 
 _ALL_PYTHONS = [f"3.{minor}" for minor in range(4, 30)]
 _SYSTEMS = {
@@ -30,20 +35,35 @@ class File(NamedTuple):
     yanked: str | None = None  # The reason, which may be empty.
 
 
-def platforms(filename: str) -> list[str]:
-    found = []
-    for tag in filename.removesuffix(".whl").rpartition("-")[2].split("."):
-        parts = re.fullmatch(r"(manylinux|musllinux|linux|macosx|win)(?:_\d+_\d+|\d+(?=_))?_?(\w+)", tag)
-        found += (
-            [f"{_SYSTEMS[parts[1]]}-{m}" for m in _MACHINES.get(parts[2], [parts[2]])] if parts else [tag]
-        )
-    return found
+@lru_cache(maxsize=256)
+def _tags(filename: str) -> tuple[Tag, ...]:
+    """Empty for a file that an installer would not take for a wheel."""
+    try:
+        return tuple(sorted(parse_wheel_filename(filename)[3], key=str))
+    except InvalidWheelFilename:
+        return ()
 
 
-def _python(filename: str) -> str | None:
-    """None for a wheel that is not tied to one CPython."""
-    tied = re.search(r"-cp3(\d+)-(?:cp3\d+([a-z]*)|none)-", filename)
-    return f"3.{tied[1]}{'t' * ('t' in (tied[2] or ''))}" if tied else None
+def platforms(filename: str) -> tuple[str, ...]:
+    return unique(platform for tag in _tags(filename) for platform in _platforms(tag))
+
+
+def _platforms(tag: Tag) -> list[str]:
+    """A system and a machine, whatever version of the system the tag asks for."""
+    parts = re.fullmatch(rf"({'|'.join(_SYSTEMS)})(?:_\d+_\d+|\d+(?=_))?_?(\w+)", tag.platform)
+    if not parts:
+        return [tag.platform]
+    system, machine = parts.groups()
+    return [f"{_SYSTEMS[system]}-{name}" for name in _MACHINES.get(machine, [machine])]
+
+
+def _python(tag: Tag) -> str | None:
+    """None for a tag that is not tied to one CPython."""
+    minor = re.fullmatch(r"cp3(\d+)", tag.interpreter)
+    if not minor or tag.abi.startswith("abi3"):
+        return None
+    free_threaded = "t" in tag.abi
+    return f"3.{minor[1]}t" if free_threaded else f"3.{minor[1]}"
 
 
 def _order(python: str) -> tuple[int, str]:
@@ -59,10 +79,9 @@ def listings(files: Iterable[File]) -> list[Listing]:
 
 def _listing(version: str, files: list[File]) -> Listing:
     live = [file for file in files if file.yanked is None]
-    wheels = sorted((f.wheel for f in live or files if f.wheel.filename.endswith(".whl")), key=_preference)
-    tied = {
-        _python(wheel.filename) for wheel in wheels if not re.search(r"-(?:pp|graalpy)\d", wheel.filename)
-    }
+    wheels = sorted((f.wheel for f in live or files if _tags(f.wheel.filename)), key=_preference)
+    tags = [tag for wheel in wheels for tag in _tags(wheel.filename)]
+    tied = {_python(tag) for tag in tags if not tag.interpreter.startswith(("pp", "graalpy"))}
     uploaded = min((f.uploaded_at for f in files if f.uploaded_at and f.uploaded_at.tzinfo), default=None)
     return Listing(
         version=version,
@@ -77,7 +96,7 @@ def _listing(version: str, files: list[File]) -> Listing:
 
 def _preference(wheel: Wheel) -> tuple[bool, str]:
     """Any build has the same Python files. A fixed choice lets two versions' builds agree."""
-    return _python(wheel.filename) != "3.11", wheel.filename
+    return "3.11" not in map(_python, _tags(wheel.filename)), wheel.filename
 
 
 def admits(specifier: str | None, python: str) -> bool:

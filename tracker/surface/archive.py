@@ -4,10 +4,14 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tracker.errors import InputError
 from tracker.util import limits
+from tracker.util.text import decode
+
+if TYPE_CHECKING:
+    from packaging.metadata import RawMetadata
 
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
@@ -50,11 +54,16 @@ def metadata(wheel: zipfile.ZipFile, name: str) -> bytes:
     raise InputError(f"{name} is not a wheel: it has no METADATA")
 
 
-def fields(content: bytes, name: str) -> list[str]:
-    head = content.decode(errors="replace").replace("\r\n", "\n").partition("\n\n")[0]
-    return [value.strip() for value in re.findall(rf"(?im)^{name}:(.*)$", head)]
+def fields(content: bytes) -> "RawMetadata":
+    """Unvalidated, since installers accept much that the standard forbids."""
+    from packaging.metadata import parse_email
+
+    # Given bytes, it would drop a whole field for one bad byte.
+    return parse_email(decode(content))[0]
 
 
 def requirements(content: bytes) -> list[str]:
     """Without those of extras, which a plain install does not bring in."""
-    return [line for line in fields(content, "Requires-Dist") if not re.search(r"\bextra\s*==", line)]
+    lines = fields(content).get("requires_dist", [])
+    # Markers are not evaluated here: the platform and the Python are only known to the caller.
+    return [" ".join(line.split()) for line in lines if not re.search(r"\bextra\s*==", line)]

@@ -16,7 +16,7 @@ from tracker.model import versions
 from tracker.surface import archive, definitions, reader
 from tracker.surface.definitions import Module, Surface
 from tracker.util import limits, parallel
-from tracker.util.text import code_version, digest, printable
+from tracker.util.text import code_version, decode, digest, printable
 
 _SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
 _READERS = ["surface", "frameworks/torch/operators.py"]
@@ -43,8 +43,8 @@ def needs(known: Surface | None) -> Callable[[zipfile.ZipInfo], bool]:
 
 
 def read(wheel: zipfile.ZipFile, filename: str, known: Surface | None = None) -> Surface:
-    metadata = archive.metadata(wheel, filename)
-    name, version = (next(iter(archive.fields(metadata, field)), "") for field in ("Name", "Version"))
+    fields = archive.fields(archive.metadata(wheel, filename))
+    name, version = fields.get("name", ""), fields.get("version", "")
     if not name or not (parsed := versions.parse(version)):
         raise InputError(f"{filename}: its METADATA gives no name and version")
     sources = {path: member for member in wheel.infolist() if (path := _path(member))}
@@ -65,7 +65,7 @@ def read(wheel: zipfile.ZipFile, filename: str, known: Surface | None = None) ->
     try:
         contents = [archive.read(wheel, sources[path]) for path in readable]
         tables = [
-            archive.read(wheel, wheel.NameToInfo[n]).decode(errors="replace") if n in wheel.NameToInfo else ""
+            decode(archive.read(wheel, wheel.NameToInfo[n])) if n in wheel.NameToInfo else ""
             for n in (operators.SCHEMAS, operators.FORMULAS)
         ]
     except InputError as error:

@@ -61,7 +61,7 @@ def installed(folder: Path) -> tuple[list[Pin], dict[tuple[str, str], list[str]]
     for info in sorted(folder.glob("*.dist-info")):
         content = read_bytes(info / "METADATA") if (info / "METADATA").is_file() else b""
         name, _, version = info.name.removesuffix(".dist-info").partition("-")
-        version = next(iter(archive.fields(content, "Version")), version)
+        version = archive.fields(content).get("version", version).strip()
         pins.append(pin := Pin(canonical(name), specifier(f"=={version}"), info, locked=True))
         requires[pin.name, pin.version or ""] = archive.requirements(content)
     return pins, requires
