@@ -89,8 +89,7 @@ def history(
     steps = [_step(change) for change in found]
     several = len({change.package for change in found}) > 1
     told = [
-        f"{step} in {f'{change.package} ' * several}{change.version}"
-        + (f", removal promised for {change.removal_version}" if change.removal_version else "")
+        _event(change, step, with_package=several)
         for change, step in zip(found, steps, strict=True)
         if change.kind in ("breaking", "deprecation") and change.confidence != "low"
     ]
@@ -109,13 +108,18 @@ def _show_advisories(advisories: Sequence["Advisory"]) -> None:
 def _step(change: "Change") -> str:
     if change.kind == "deprecation":
         return "deprecated"
-    return (
-        "removed"
-        if change.kind == "breaking" and change.aspect == "name"
-        else "changed"
-        if change.effect
-        else change.kind
-    )
+    if change.kind == "breaking" and change.aspect == "name":
+        return "removed"
+    if change.effect:
+        return "changed"
+    return change.kind
+
+
+def _event(change: "Change", step: str, with_package: bool) -> str:
+    release = f"{change.package} {change.version}" if with_package else change.version
+    if change.removal_version:
+        return f"{step} in {release}, removal promised for {change.removal_version}"
+    return f"{step} in {release}"
 
 
 def _show_changes(found: Sequence["Change"], labels: Sequence[str]) -> None:
@@ -155,7 +159,8 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1] == "\t" else text
+    like_a_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t")
+    return f"'{text}" if like_a_formula else text
 
 
 @app.command()
@@ -189,6 +194,7 @@ def stats(
     if not series:
         warn("no figures are stored yet. `tracker sync` takes one sample a day.", "Note")
         return
+    every_day = len(packages or ()) == 1
     rows = [
         (
             name,
@@ -202,7 +208,7 @@ def stats(
             one.license,
         )
         for name, some in series.items()
-        for day, one in (some if len(packages or ()) == 1 else some[-1:])
+        for day, one in (some if every_day else some[-1:])
     ]
     listing.show_table(
         ("Package", "Date", "Stars", "Gained", "Trend", "Forks", "Watchers", "Open issues", "Licence"), rows
@@ -230,11 +236,9 @@ def edits(
 
     with workspace(sources, data_dir) as work, work.open([package]) as db:
         name = work.settings.config.tracked(package)
-        wanted = (
-            versions.require(version)
-            if version and versions.parse(version) and not releases.row(db, name, version)
-            else version
-        )
+        wanted = version
+        if version and versions.parse(version) and not releases.row(db, name, version):
+            wanted = versions.require(version)
         if wanted and not (releases.row(db, name, wanted) or {}).get("revision_id"):
             raise InputError(f"no notes of {name} {version} are stored.")
         found = [edit for edit in releases.edits(db, name) if wanted in (None, edit.version)]

@@ -1,6 +1,7 @@
 """The main job: run, sync, publish, serve, status and backup."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,7 @@ from tracker.errors import TrackerError
 from tracker.util.text import age, plural, printable, timestamp
 
 if TYPE_CHECKING:
+    from tracker.model.updates import SourceStatus
     from tracker.pipeline.sync import Outcome
     from tracker.workspace import Workspace
 
@@ -99,9 +101,11 @@ def serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with server.serving(loaded.site_dir, host, loaded.config.site.port if port is None else port) as bound:
-        address = f"http://{f'[{host}]' if ':' in host else host}:{bound}"
-        local = host in ("0.0.0.0", "::")
-        work = Workspace(replace(loaded, base_url=loaded.base_url or (None if local else address)), warn=warn)
+        url_host = f"[{host}]" if ":" in host else host
+        address = f"http://{url_host}:{bound}"
+        # An address that stands for every interface is none that a reader could follow.
+        own_url = None if host in ("0.0.0.0", "::") else address
+        work = Workspace(replace(loaded, base_url=loaded.base_url or own_url), warn=warn)
         typer.echo(f"Serving {loaded.site_dir} at {address}/")
 
         def cycle() -> None:
@@ -134,25 +138,25 @@ def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: 
         listing.show_table(
             ("Package", "Source", "State", "Last success", "Message"),
             (
-                (
-                    s.package,
-                    s.source,
-                    "failing"
-                    if s.error
-                    else "not run"
-                    if not s.last_success
-                    else "stale"
-                    if s in stale
-                    else "ok",
-                    f"{timestamp(s.last_success)} ({age(now - s.last_success)})"
-                    if s.last_success
-                    else "never",
-                    s.error or s.note,
-                )
+                (s.package, s.source, _state(s, s in stale), _last_success(s, now), s.error or s.note)
                 for s in statuses
             ),
         )
     raise typer.Exit(INCOMPLETE if stale else 0)
+
+
+def _state(status: "SourceStatus", stale: bool) -> str:
+    if status.error:
+        return "failing"
+    if not status.last_success:
+        return "not run"
+    return "stale" if stale else "ok"
+
+
+def _last_success(status: "SourceStatus", now: datetime) -> str:
+    if not status.last_success:
+        return "never"
+    return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
 
 
 @app.command()
@@ -173,7 +177,8 @@ def _report(work: "Workspace", outcome: "Outcome") -> None:
 
     for label, problems in (("Failed", outcome.failed), ("Incomplete", outcome.unfinished)):
         for message, names in problems.items():
-            warn(f"{', '.join(names) if len(names) <= 4 else plural(len(names), 'source')}: {message}", label)
+            who = ", ".join(names) if len(names) <= 4 else plural(len(names), "source")
+            warn(f"{who}: {message}", label)
     news = outcome.news
     if news.imported:
         typer.echo(f"Stored the history of {plural(news.imported, 'release')}.")

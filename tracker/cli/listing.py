@@ -39,10 +39,22 @@ def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None
 
 def headline(change: "Change") -> str:
     reference = f" #{change.refs[0]}" if change.refs else ""
-    doubt = change.kind in ("breaking", "deprecation") and change.confidence != "high"
-    remarks = [f"{change.confidence} confidence"] * doubt + ["undocumented"] * change.undocumented
-    remarks += ["private"] * change.private + [" + ".join(change.evidence)] * (len(change.evidence) > 1)
-    return change.title + reference + (f" ({'; '.join(remarks)})" if remarks else "")
+    if remarks := _remarks(change):
+        return f"{change.title}{reference} ({'; '.join(remarks)})"
+    return change.title + reference
+
+
+def _remarks(change: "Change") -> list[str]:
+    remarks = []
+    if change.kind in ("breaking", "deprecation") and change.confidence != "high":
+        remarks.append(f"{change.confidence} confidence")
+    if change.undocumented:
+        remarks.append("undocumented")
+    if change.private:
+        remarks.append("private")
+    if len(change.evidence) > 1:
+        remarks.append(" + ".join(change.evidence))
+    return remarks
 
 
 def measured(change: "Change") -> list[str]:
@@ -63,11 +75,11 @@ def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = F
     from tracker.model.changes import tally
 
     counted = tally(change for change in changes if change.notable)
-    parts = [
-        counted or ("" if incomplete else "no breaking change or deprecation found"),
-        "incomplete" * incomplete,
-    ]
-    typer.echo(f"{typer.style(printable(subject), bold=True)}: {'; '.join(filter(None, parts))}")
+    if incomplete:
+        summary = f"{counted}; incomplete" if counted else "incomplete"
+    else:
+        summary = counted or "no breaking change or deprecation found"
+    typer.echo(f"{typer.style(printable(subject), bold=True)}: {summary}")
 
 
 def show_groups(

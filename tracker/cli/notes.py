@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -23,9 +23,6 @@ from tracker.cli.common import (
 )
 from tracker.errors import InputError
 from tracker.util.text import decode, read_text
-
-if TYPE_CHECKING:
-    pass
 
 Everything = Annotated[
     bool, typer.Option("--all", help="Also list fixes, features and low-confidence changes.")
@@ -55,10 +52,11 @@ def classify(
     text = decode(sys.stdin.buffer.read(limits.FILE_BYTES)) if file == "-" else read_text(Path(file))
     loaded, name = settings.load(sources).config, config.canonical(package)
     tagged = versions.from_tag(version or Path(file).name.removesuffix(".md"), name)
+    release = tagged.version if tagged else version
     try:
         if "\x00" in text[:1000] and text.count("\x00") > 20:
             raise InputError("this is not a text file")
-        found = ingest.classify(loaded, name, tagged.version if tagged else version or "unknown", text)
+        found = ingest.classify(loaded, name, release or "unknown", text)
     except InputError as error:
         raise InputError(f"{'standard input' if file == '-' else file}: {error}") from error
     if not found:

@@ -88,7 +88,9 @@ def _published(record: Record) -> datetime | None:
 def _bound(text: object) -> str | None:
     """`2.6.0-NA` and `2.6.0-cu124` are no versions, but they mean 2.6.0."""
     number = re.match(r"v?\d+(?:\.\d+)*", str(text))
-    version = versions.parse(str(text)) or (versions.parse(number[0]) if number else None)
+    version = versions.parse(str(text))
+    if not version and number:
+        version = versions.parse(number[0])
     return versions.normalise(version) if version else None
 
 
@@ -109,9 +111,13 @@ def _spans(affected: Record) -> Iterator[Span]:
             events, key=lambda event: (versions.sort_key(event[1]), order.get(event[0], 3))
         ):
             if kind == "introduced" and not is_open:
-                first, is_open = None if bound == "0.0.0" else bound, True
-            elif kind == "last_affected" or (kind == "fixed" and is_open):
-                yield Span(first=first, fixed=bound) if kind == "fixed" else Span(first=first, last=bound)
+                first = None if bound == "0.0.0" else bound
+                is_open = True
+            elif kind == "fixed" and is_open:
+                yield Span(first=first, fixed=bound)
+                is_open = False
+            elif kind == "last_affected":
+                yield Span(first=first, last=bound)
                 is_open = False
         if is_open:
             yield Span(first=first)
@@ -136,8 +142,9 @@ def _severity(records: list[Record], affected: list[Record]) -> Severity:
 def _rating(vector: str) -> str:
     from cvss import CVSS2, CVSS3, CVSS4, CVSSError
 
+    # Only a vector of version 2 has no prefix.
+    reader = {"CVSS:4": CVSS4, "CVSS:3": CVSS3}.get(vector[: len("CVSS:4")], CVSS2)
     try:
-        reader = CVSS4 if vector.startswith("CVSS:4") else CVSS3 if vector.startswith("CVSS:3") else CVSS2
         return str(reader(vector).severities()[0]).lower()
     except (CVSSError, ValueError):
         return "unknown"
@@ -166,7 +173,9 @@ def fixed_in(advisory: Advisory, after: str | None = None) -> str | None:
         {s.fixed for s in advisory.spans if s.fixed and not affects(advisory, s.fixed)}, key=versions.sort_key
     )
     later = [fix for fix in fixes if versions.within(fix, after, None)]
-    return later[0 if after else -1] if later else None
+    if not later:
+        return None
+    return later[0] if after else later[-1]
 
 
 def oldest_without_serious(advisories: Sequence[Advisory], candidates: Sequence[str]) -> str | None:

@@ -100,23 +100,27 @@ def probe(
 def _steady(cases: list[_Case], both: Callable[[list[dict[str, Any]]], list[_Case]]) -> list[_Case]:
     """Without the differences that a second run, in new processes, does not repeat."""
     differing = [case for case in cases if case.what]
-    again = both([case.source for case in differing]) if differing else []
+    same = [case for case in cases if not case.what]
+    if not differing:
+        return same
+    again = both([case.source for case in differing])
     repeated = [
         a
         for a, b in zip(differing, again, strict=True)
         if results.agree(a.old, b.old) and results.agree(a.new, b.new)
     ]
     # Where most differences are chance, the few that repeat are chance too.
-    repeated = repeated if 2 * len(repeated) >= len(differing) else []
+    if not repeated or 2 * len(repeated) < len(differing):
+        return same
     # A singular matrix turns rounding into a different answer. It does so between two precisions, too.
     precise = [case.source | {"setup": case.source.get("control", case.source["setup"])} for case in repeated]
-    controls = both(precise) if precise else []
+    controls = both(precise)
     real = [
         a
         for a, b in zip(repeated, controls, strict=True)
         if results.near(a.old, b.old) and results.near(a.new, b.new)
     ]
-    return [case for case in cases if not case.what] + real
+    return same + real
 
 
 def _facts(cases: list[_Case], operator: dict[str, list[str]]) -> Iterator[Fact]:
@@ -149,7 +153,6 @@ def _facts(cases: list[_Case], operator: dict[str, list[str]]) -> Iterator[Fact]
                         "related": (*names["related"], *case.source.get("related", ())),
                     }
                 )
-    if any(case.source["aspect"] == "gradient" for case in cases) and all(
-        case.what != "run-gradient" for case in differing
-    ):
+    ran_a_gradient = any(case.source["aspect"] == "gradient" for case in cases)
+    if ran_a_gradient and all(case.what != "run-gradient" for case in differing):
         yield Fact(what="run-same", names=names["names"][:1])

@@ -63,16 +63,17 @@ class Worker:
         try:
             answer = self._exchange(verb, [], _START_SECONDS)
         except Lost as error:
-            hint = " Install it there; torch's catalogue also needs expecttest and numpy." * (
-                "No module" in str(error)
-            )
-            raise InputError(f"{self.python}: {error}.{hint}") from error
+            message = f"{self.python}: {error}."
+            if "No module" in str(error):
+                message += " Install it there; torch's catalogue also needs expecttest and numpy."
+            raise InputError(message) from error
         self._warm_up.append(verb)
         return answer
 
     def ask(self, verb: str, argument: list[Any]) -> Any:
-        for first in self._warm_up if self._process is None else ():
-            self._exchange(first, [], _START_SECONDS)
+        if self._process is None:
+            for first in self._warm_up:
+                self._exchange(first, [], _START_SECONDS)
         return self._exchange(verb, argument, self._timeout)
 
     def _start(self) -> subprocess.Popen[str]:
@@ -99,11 +100,12 @@ class Worker:
         try:
             print(json.dumps([verb, argument]), file=process.stdin, flush=True)
             answer = json.loads(self._answers.get(timeout=timeout))
-        except (queue.Empty, OSError, ValueError) as error:
+        except queue.Empty as error:
             self.restart()
-            raise Lost(
-                f"no answer in {timeout:g} s" if isinstance(error, queue.Empty) else "the process crashed"
-            ) from error
+            raise Lost(f"no answer in {timeout:g} s") from error
+        except (OSError, ValueError) as error:
+            self.restart()
+            raise Lost("the process crashed") from error
         if "failure" in answer:
             raise Lost(printable(": ".join(answer["failure"]))[:200])
         return answer["result"]

@@ -68,14 +68,24 @@ def show(result: Result, other: Result) -> str:
     comparable = not failed(other) and _form(result) == _form(other)
     shown = []
     for number, part in enumerate(result):
-        values = part["values"]
-        first = next(iter(_unequal(part, other[number])), 0) if comparable and len(values) > _SHOWN else 0
-        text = ", ".join(f"{value:.6g}" for value in values[first : first + _SHOWN])
-        text = (
-            f"[{'…, ' * bool(first)}{text}{', …' * (len(values) > first + _SHOWN)}]"
-            if part["shape"] or values[1:]
-            else text
-        )
-        form = "" if comparable or failed(other) else f" ({part['dtype']}, shape {part['shape']})"
-        shown.append((text or "None") + form)
+        text = _excerpt(part, other[number] if comparable else None)
+        if not comparable and not failed(other):
+            text += f" ({part['dtype']}, shape {part['shape']})"
+        shown.append(text)
     return printable(" and ".join(shown[:4]))
+
+
+def _excerpt(part: dict[str, Any], counterpart: dict[str, Any] | None) -> str:
+    """A long array is shown from the first place at which it differs from its counterpart."""
+    values, first = part["values"], 0
+    if counterpart and len(values) > _SHOWN:
+        first = next(iter(_unequal(part, counterpart)), 0)
+    items = [f"{value:.6g}" for value in values[first : first + _SHOWN]]
+    is_scalar = not part["shape"] and len(values) <= 1
+    if is_scalar:
+        return items[0] if items else "None"
+    if first:
+        items.insert(0, "…")
+    if len(values) > first + _SHOWN:
+        items.append("…")
+    return f"[{', '.join(items)}]"

@@ -25,10 +25,15 @@ def trigger(schedule: Schedule) -> Any:
 
 def run(job: Callable[[], None], schedule: Schedule, stop: threading.Event) -> None:
     """Returns once `stop` is set and the job under way has ended."""
+
+    def unless_stopped() -> None:
+        if not stop.is_set():
+            job()
+
     # Running the job in the scheduler's own thread is what keeps two runs from overlapping.
     scheduler = BackgroundScheduler(timezone=schedule.timezone, executors={"default": DebugExecutor()})
     scheduler.add_job(
-        lambda: None if stop.is_set() else job(),
+        unless_stopped,
         trigger(schedule),
         next_run_time=datetime.now(UTC),
         coalesce=True,

@@ -81,9 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         if held := self.headers["If-None-Match"]:
             return etag in held or held == "*"
         try:
-            return parsedate_to_datetime(self.headers.get("If-Modified-Since", "")).timestamp() >= int(
-                modified
-            )
+            since = parsedate_to_datetime(self.headers.get("If-Modified-Since", ""))
+            return since.timestamp() >= int(modified)
         except ValueError:
             return False
 

@@ -17,19 +17,24 @@ def run(path: Path, sql: str) -> tuple[list[str], list[tuple[object, ...]]]:
             cursor = connection.execute(sql)
             found = cursor.fetchall()
         except (sqlite3.Error, ValueError) as error:
-            views = ", ".join(
-                name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'view'")
-            )
-            hint = f" The views are {views}." * ("no such table" in str(error))
-            hint += " This command only reads." * any(
-                word in str(error) for word in ("readonly", "attached", "view")
-            )
-            raise InputError(f"the query failed: {error}.{hint}") from error
+            raise InputError(f"the query failed: {error}.{_hint(connection, str(error))}") from error
     names: list[str] = []
     for name, *_ in cursor.description or ():
         while name in names:
             name += "_"
         names.append(name)
-    return names, [
-        tuple(value.hex() if isinstance(value, bytes) else value for value in row) for row in found
-    ]
+    return names, [tuple(map(_plain, row)) for row in found]
+
+
+def _hint(connection: sqlite3.Connection, message: str) -> str:
+    hint = ""
+    if "no such table" in message:
+        views = connection.execute("SELECT name FROM sqlite_master WHERE type = 'view'")
+        hint += f" The views are {', '.join(name for (name,) in views)}."
+    if any(word in message for word in ("readonly", "attached", "view")):
+        hint += " This command only reads."
+    return hint
+
+
+def _plain(value: object) -> object:
+    return value.hex() if isinstance(value, bytes) else value

@@ -68,6 +68,8 @@ def _phrase(term: str) -> str:
 
 def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) -> list[Change]:
     """The index sees only letters and digits, so a term with punctuation is also sought as it stands."""
+    if not terms:
+        return []
     where, values = filters.sql()
     for term in terms:
         if not term.isalnum():
@@ -76,7 +78,7 @@ def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) ->
     indexed = [term for term in terms if re.search(r"[^\W_]", term)]
     if not indexed:
         sql = f"SELECT c.* {_FROM} WHERE {where} ORDER BY notable DESC, sort_key DESC LIMIT ?"
-        return [from_row(row) for row in rows(db, sql, *values, limit)] if terms else []
+        return [from_row(row) for row in rows(db, sql, *values, limit)]
     # What users must act on, and what maintainers wrote, counts for more than a bare match.
     score = "bm25(change_search, 6, 1, 4) * (1 + notable) * (1 + 0.5 * from_notes) / (1 + 2 * private)"
     sql = f"""SELECT c.* {_FROM} JOIN change_search ON change_search.rowid = row_id
@@ -111,6 +113,13 @@ def about(db: Database, symbol: str, filters: Filters) -> list[Change]:
     )
 
 
+def _missing_name(text: str) -> str | None:
+    for pattern, form in _MISSING_NAME:
+        if parts := re.search(pattern, text):
+            return form.format(*parts.groups()).strip(".")
+    return None
+
+
 def _causes(db: Database, text: str, filters: Filters) -> list[Change]:
     found: list[Change] = []
     callee = ""
@@ -118,10 +127,8 @@ def _causes(db: Database, text: str, filters: Filters) -> list[Change]:
         named = re.search(r"(\w+)(?:\.__init__)?\(\)", text)
         callee = named[1] if named else ""
         found = _naming(db, f'"{argument[1]}"', "parameters", filters)
-    elif missing := next(
-        ((m, form) for pattern, form in _MISSING_NAME if (m := re.search(pattern, text))), None
-    ):
-        found = about(db, missing[1].format(*missing[0].groups()).strip("."), filters)
+    elif (symbol := _missing_name(text)) is not None:
+        found = about(db, symbol, filters)
 
     def likelihood(change: Change) -> tuple[bool, ...]:
         calls_it = any(symbol.endswith(f".{callee}") for symbol in change.symbols)

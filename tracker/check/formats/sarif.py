@@ -12,18 +12,11 @@ def render(report: Report) -> dict[str, Any]:
     findings = (*report.findings, *report.ignored)
     rules = {finding.change.id: _rule(finding.change) for finding in findings}
     results = list(map(_result, findings))
-    pins = {upgrade.package: upgrade.pins[0] for upgrade in report.upgrades if upgrade.pins}
 
     def about_a_pin(
         rule: str, title: str, level: str, message: str, package: str, path: str | None, line: int | None
     ) -> None:
-        place = (
-            (path, line)
-            if path
-            else (pins[package].path, pins[package].line)
-            if package in pins
-            else (".", None)
-        )
+        place = (path, line) if path else _pinned_at(report, package)
         rules[rule] = {"id": rule, "shortDescription": {"text": title}}
         results.append(
             {"ruleId": rule, "level": level, "message": _message(message), "locations": _locations(*place)}
@@ -60,6 +53,13 @@ def render(report: Report) -> dict[str, Any]:
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
+def _pinned_at(report: Report, package: str) -> tuple[str, int | None]:
+    pins = {upgrade.package: upgrade.pins[0] for upgrade in report.upgrades if upgrade.pins}
+    if package not in pins:
+        return ".", None
+    return pins[package].path, pins[package].line
+
+
 def _message(text: str) -> dict[str, str]:
     """In a SARIF message, square brackets would make a link."""
     return {"text": text.replace("[", "\\[").replace("]", "\\]")}
@@ -72,24 +72,34 @@ def _locations(path: str, line: int | None) -> list[dict[str, Any]]:
 
 
 def _rule(change: Change) -> dict[str, Any]:
-    return {
+    rule: dict[str, Any] = {
         "id": change.id,
         "shortDescription": {"text": change.title},
         "help": {"text": change.body},
         "properties": {"tags": [change.package, change.group]},
-    } | ({"helpUri": change.url} if change.url else {})
+    }
+    if change.url:
+        rule["helpUri"] = change.url
+    return rule
+
+
+def _level(finding: Finding) -> str:
+    if finding.confidence == "high" and finding.change.kind == "breaking":
+        return "error"
+    if finding.confidence == "low":
+        return "note"
+    return "warning"
 
 
 def _result(finding: Finding) -> dict[str, Any]:
     change = finding.change
-    breaks = finding.confidence == "high" and change.kind == "breaking"
-    text = (
-        f"{change.package} {change.version}: {change.title} ({finding.reason}). {finding.advice or ''}"
-    ).strip()
-    suppressed = {"suppressions": [{"kind": "external", "justification": finding.ignored_because}]}
-    return {
+    text = f"{change.package} {change.version}: {change.title} ({finding.reason}). {finding.advice or ''}"
+    result: dict[str, Any] = {
         "ruleId": change.id,
-        "level": "error" if breaks else "note" if finding.confidence == "low" else "warning",
-        "message": _message(text),
+        "level": _level(finding),
+        "message": _message(text.strip()),
         "locations": _locations(finding.path, finding.line),
-    } | (suppressed if finding.ignored_because else {})
+    }
+    if finding.ignored_because:
+        result["suppressions"] = [{"kind": "external", "justification": finding.ignored_because}]
+    return result

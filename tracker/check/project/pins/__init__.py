@@ -27,21 +27,28 @@ _PATTERNS = [(re.compile(pattern), reader) for pattern, reader in _READERS]
 
 def read(path: Path, named: bool = False) -> tuple[list[Pin], list[str]]:
     """A file's pins, and what could not be read. A file that the user `named` is read in any case."""
-    where = f"{path.parent.name}/{path.name}".lower()
-    # Only a folder such as `requirements/` says what its files are.
-    where = (
-        where
-        if path.parent.name.lower() in ("requirements", "constraints", "envs", "conda")
-        else f"/{path.name.lower()}"
-    )
-    reader = next((reader for pattern, reader in _PATTERNS if pattern.search(where)), None)
-    if reader is None and named:
-        reader = conda.read if path.suffix in (".yml", ".yaml") else requirements.read
+    reader = _reader(path, named)
+    if reader is None:
+        return [], []
     found: list[Pin | InputError] = []
     try:
-        found.extend(reader(path) if reader else ())
+        found.extend(reader(path))
     except InputError as error:
         found.append(error)
-    return [pin for pin in found if isinstance(pin, Pin)], [
-        str(e) for e in found if isinstance(e, InputError)
-    ]
+    pins = [pin for pin in found if isinstance(pin, Pin)]
+    problems = [str(error) for error in found if isinstance(error, InputError)]
+    return pins, problems
+
+
+def _reader(path: Path, named: bool) -> Reader | None:
+    folder = path.parent.name.lower()
+    # Only a folder such as `requirements/` says what its files are.
+    if folder not in ("requirements", "constraints", "envs", "conda"):
+        folder = ""
+    where = f"{folder}/{path.name.lower()}"
+    for pattern, reader in _PATTERNS:
+        if pattern.search(where):
+            return reader
+    if not named:
+        return None
+    return conda.read if path.suffix in (".yml", ".yaml") else requirements.read

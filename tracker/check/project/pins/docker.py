@@ -30,7 +30,8 @@ def read(path: Path) -> Iterator[Pin]:
             variables.update(
                 (name, value.strip("'\"")[:200]) for name, value in re.findall(r"(\w+)=(\S+)", rest)
             )
-        for pin in _image(rest, path, number) if verb.upper() == "FROM" else _installs(line, path, number):
+        stated = _image(rest, path, number) if verb.upper() == "FROM" else _installs(line, path, number)
+        for pin in stated:
             # A later install wins, unless it names no version and so leaves what is there.
             if pin.specifier or pin.name not in latest:
                 latest[pin.name] = pin
@@ -38,11 +39,8 @@ def read(path: Path) -> Iterator[Pin]:
 
 
 def _image(text: str, path: Path, number: int) -> Iterator[Pin]:
-    image, _, tag = (
-        next((word for word in text.split() if not word.startswith("--")), "")
-        .partition("@")[0]
-        .rpartition(":")
-    )
+    reference = next((word for word in text.split() if not word.startswith("--")), "")
+    image, _, tag = reference.partition("@")[0].rpartition(":")
     image = image or tag
     if image.rpartition("/")[2] == PYTHON and (python := re.match(r"3\.\d+", tag)):
         yield Pin(PYTHON, f"=={python[0]}.*", path, number)

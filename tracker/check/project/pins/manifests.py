@@ -63,42 +63,57 @@ def toml(path: Path) -> Iterator[Pin]:
         for stated in dig(data, *keys.split("."), "*"):
             if isinstance(stated, str):
                 yield from requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated))
-    for table in (
-        table for keys in _TABLES for table in dig(data, *keys.split(".")) if isinstance(table, dict)
-    ):
-        for name, value in table.items():
-            line = next(
-                (
-                    n
-                    for n, row in enumerate(text.split("\n"), 1)
-                    if re.match(rf'"?{re.escape(name)}"?\s*=', row)
-                ),
-                None,
-            )
-            for one in value if isinstance(value, list) else [value]:
-                stated = (
-                    one
-                    if not isinstance(one, dict)
-                    else one.get("version") or one.get("url") or one.get("path")
-                )
-                from_file = requirement(str(stated), path, line) if str(stated).endswith(".whl") else []
-                yield from from_file or [Pin(canonical(name), _poetry(str(stated or "")), path, line)]
+    for keys in _TABLES:
+        for table in dig(data, *keys.split(".")):
+            if isinstance(table, dict):
+                yield from _table(table, path, text)
+
+
+def _table(table: dict[str, Any], path: Path, text: str) -> Iterator[Pin]:
+    """Poetry's and Pipenv's form: for each name a version, a table, or a list of those."""
+    for name, value in table.items():
+        line = _line_of_key(text, name)
+        alternatives = value if isinstance(value, list) else [value]
+        for stated in alternatives:
+            yield from _entry(name, stated, path, line)
+
+
+def _line_of_key(text: str, key: str) -> int | None:
+    for number, row in enumerate(text.split("\n"), 1):
+        if re.match(rf'"?{re.escape(key)}"?\s*=', row):
+            return number
+    return None
+
+
+def _entry(name: str, stated: object, path: Path, line: int | None) -> list[Pin]:
+    if isinstance(stated, dict):
+        stated = stated.get("version") or stated.get("url") or stated.get("path")
+    text = str(stated or "")
+    if text.endswith(".whl") and (from_file := requirement(text, path, line)):
+        return from_file
+    return [Pin(canonical(name), _poetry(text), path, line)]
 
 
 def _poetry(text: str) -> str:
     """Poetry's `^2.4`, `~2.4` and `2.4.1` as PEP 440 writes them."""
     parts = []
     for sign, number in re.findall(r"(\^|~=|~|[<>!=]=?=?)?\s*v?(\d[\w.*+]*)", text.split("||")[0]):
-        digits = [int(n) for n in re.findall(r"\d{1,9}", number)[:3]]
         if sign in ("^", "~"):
-            last = len(digits) - 1
-            place = (
-                min(1, last) if sign == "~" else next((n for n, digit in enumerate(digits) if digit), last)
-            )
-            parts.append(f">={number},<{'.'.join(map(str, [*digits[:place], digits[place] + 1]))}")
+            parts.append(f">={number},<{_ceiling(sign, number)}")
+        elif sign in ("", "="):
+            parts.append(f"=={number}")
         else:
-            parts.append(f"{'==' if sign in ('', '=') else sign}{number}")
+            parts.append(f"{sign}{number}")
     return specifier(",".join(parts))
+
+
+def _ceiling(sign: str, number: str) -> str:
+    """`~` holds the minor version, and `^` the first part that is not zero."""
+    digits = [int(n) for n in re.findall(r"\d{1,9}", number)[:3]]
+    last = len(digits) - 1
+    first_nonzero = next((n for n, digit in enumerate(digits) if digit), last)
+    place = min(1, last) if sign == "~" else first_nonzero
+    return ".".join(map(str, [*digits[:place], digits[place] + 1]))
 
 
 def setup_cfg(path: Path) -> Iterator[Pin]:
@@ -109,12 +124,10 @@ def setup_cfg(path: Path) -> Iterator[Pin]:
         raise InputError(f"{path}: not a valid setup.cfg: {error.message.splitlines()[0]}") from error
     if stated := parser.get("options", "python_requires", fallback=""):
         yield Pin(PYTHON, specifier(stated), path, line_of(text, "python_requires"))
-    extras = (
-        dict(parser.items("options.extras_require")) if parser.has_section("options.extras_require") else {}
-    )
-    for stated in "\n".join([parser.get("options", "install_requires", fallback=""), *extras.values()]).split(
-        "\n"
-    ):
+    lists = [parser.get("options", "install_requires", fallback="")]
+    if parser.has_section("options.extras_require"):
+        lists += [extra for _, extra in parser.items("options.extras_require")]
+    for stated in "\n".join(lists).split("\n"):
         yield from requirement(stated, path, line_of(text, stated))
 
 
@@ -132,7 +145,9 @@ def setup_py(path: Path) -> Iterator[Pin]:
             and isinstance(node.value, ast.Constant)
         ):
             yield Pin(PYTHON, specifier(str(node.value.value)), path, node.lineno)
-        for item in node.elts if isinstance(node, ast.List | ast.Tuple) else ():
+        if not isinstance(node, ast.List | ast.Tuple):
+            continue
+        for item in node.elts:
             if isinstance(item, ast.Constant) and isinstance(item.value, str):
                 yield from (pin for pin in requirement(item.value, path, item.lineno) if pin.specifier)
 
