@@ -64,12 +64,18 @@ def test_commands(project, command, shown):
     ] == []
 
 
-def test_yaml_and_python(project):
+def test_yaml(project):
     for number, code in enumerate(blocks("yaml")):
         file = project.write(f"example{number}.yaml", code)
         assert rules.load([file]) if code.startswith("rules:") else config.load(file).packages
+
+
+def test_python(project, capsys):
     for code in blocks("python"):
-        assert runpy.run_path(str(project.write("example.txt", code)))
+        runpy.run_path(str(project.write("example.txt", code)))
+    printed = capsys.readouterr().out.splitlines()
+    assert "silent `torch.clamp` has a different gradient" in printed
+    assert "breaks [('model.py', 4), ('model.py', 5)]" in printed
 
 
 def test_queries_in_plain_sqlite(project):
