@@ -180,9 +180,16 @@ def with_entries(package: str, comparisons: list[Comparison]) -> list[Comparison
     result = []
     for comparison in comparisons:
         entry_of = {
-            fact: described.get(change.id) for change, group in facts.to_changes(comparison) for fact in group
+            fact: {
+                "entry": entry.id,
+                "entry_version": entry.version,
+                "entry_ref": next(iter(entry.refs), None),
+            }
+            for change, group in facts.to_changes(comparison)
+            if (entry := described.get(change.id))
+            for fact in group
         }
-        marked = (fact.model_copy(update={"entry": entry_of.get(fact)}) for fact in comparison.facts)
+        marked = (fact.model_copy(update=entry_of.get(fact)) for fact in comparison.facts)
         result.append(comparison.model_copy(update={"facts": tuple(marked)}))
     return result
 

@@ -8,18 +8,44 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tracker.api import Tracker
-    from tracker.check.report import Finding, Report
+    from tracker.check.report import (
+        AdvisoryStatus,
+        Blocker,
+        Finding,
+        Folded,
+        Place,
+        Report,
+        Unchecked,
+        Upgrade,
+    )
     from tracker.errors import TrackerError
-    from tracker.model.changes import Change, ChangeList
+    from tracker.model.changes import Change, ChangeList, Measurement, Trigger
 
 __version__ = "0.1.0"
-__all__ = ["Change", "ChangeList", "Finding", "Report", "Tracker", "TrackerError"]
+__all__ = [
+    "AdvisoryStatus",
+    "Blocker",
+    "Change",
+    "ChangeList",
+    "Finding",
+    "Folded",
+    "Measurement",
+    "Place",
+    "Report",
+    "Tracker",
+    "TrackerError",
+    "Trigger",
+    "Unchecked",
+    "Upgrade",
+]
 
-_HOMES = {"Tracker": "api", "TrackerError": "errors", "Finding": "check.report", "Report": "check.report"}
+# The lightest first.
+_HOMES = ("errors", "model.changes", "check.report", "api")
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that the command line starts quickly.
     if name not in __all__:
         raise AttributeError(f"module 'tracker' has no attribute '{name}'")
-    return getattr(import_module(f"tracker.{_HOMES.get(name, 'model.changes')}"), name)
+    modules = (import_module(f"tracker.{home}") for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

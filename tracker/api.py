@@ -1,9 +1,10 @@
 """The public Python API."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from tracker import upgrade
+from tracker.check.project.options import Options
 from tracker.check.report import Report
 from tracker.config import settings
 from tracker.config.settings import StrPath
@@ -27,9 +28,11 @@ class Tracker:
         """Fetches and stores. Returns each failure's message, with the sources that it hit."""
         return dict(self._workspace.sync(self._workspace.sources(packages)).failed)
 
-    def publish(self) -> None:
-        """Writes the feeds and the site."""
-        self._workspace.publish()
+    def publish(self) -> list[str]:
+        """Writes the feeds and the site. Returns the warnings, as of a watch that cannot read its code."""
+        warnings: list[str] = []
+        replace(self._workspace, warn=warnings.append).publish()
+        return warnings
 
     def classify(self, text: str, package: str = "unknown", version: str = "unknown") -> list[Change]:
         """Every entry of one release's notes. Stores nothing."""
@@ -59,7 +62,7 @@ class Tracker:
         """What an upgrade does to a project. The arguments are those of `tracker check`."""
         old, new = ([given] if isinstance(given, str) else given for given in (from_, to))
         environment = Path(env) if env else None
-        options = upgrade.Options(
+        options = Options(
             old, new, python, cuda, environment, deps, everything, [Path(rule) for rule in rules]
         )
-        return upgrade.check(self._workspace, Path(path), options)
+        return self._workspace.check(Path(path), options)

@@ -3,38 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.config.settings import Settings
 from tracker.errors import InputError
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.comparisons import Comparison
 from tracker.model.updates import SourceStatus
-from tracker.pipeline import derive
+from tracker.pipeline.runner import Runner
 from tracker.store import changes, comparisons, database, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
     import threading
 
-    from tracker.pipeline.inspection import Inspector
+    from tracker.check.project.options import Options
+    from tracker.check.report import Report
     from tracker.pipeline.sync import Outcome
-    from tracker.sources.base import Services
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    from tracker.publish.watches import Checked
 
 
 @dataclass(frozen=True)
-class Workspace:
-    settings: Settings
-    progress: Callable[[str], None] = lambda _: None
+class Workspace(Runner):
     warn: Callable[[str], None] = lambda _: None
-    clock: Callable[[], datetime] = _now
 
     def packages(self, names: Iterable[str] = ()) -> list[str]:
         config = self.settings.config
@@ -48,63 +40,12 @@ class Workspace:
             self.bring_up_to_date(db, chosen)
             yield db
 
-    def bring_up_to_date(self, db: Database, names: Iterable[str]) -> None:
-        outdated = [name for name in names if not derive.is_current(db, self.settings.config, name)]
-        # A run under way will see to them, and a reader need not wait for that.
-        readable = all(derive.is_readable(db, name) for name in outdated)
-        if outdated and not (readable and database.is_busy(self.settings.database)):
-            with self.writing():
-                self.refresh(db, outdated)
-
-    def refresh(self, db: Database, names: Iterable[str]) -> None:
-        """The caller holds the write lock."""
-        for name in names:
-            if not derive.is_current(db, self.settings.config, name):
-                self.progress(f"Preparing {name}")
-                derive.refresh(db, self.settings.config, name, self.clock())
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with database.writing(self.settings.database, self.progress):
-            yield
-
     def sources(self, names: Iterable[str] = ()) -> dict[str, list[str]]:
         return {name: self.settings.config.packages[name].sources for name in self.packages(names)}
-
-    @contextmanager
-    def services(self, stop: "threading.Event | None" = None) -> Iterator["Services"]:
-        from tracker.sources.base import Services
-        from tracker.sources.http import Http
-
-        with Http(self.settings.timeout, stop) as http:
-            yield Services(http, self.settings)
 
     def sync(self, wanted: dict[str, list[str]], stop: "threading.Event | None" = None) -> "Outcome":
         with database.connect(self.settings.database) as db, self.services(stop) as services:
             return self.sync_into(db, services, wanted)
-
-    def sync_into(self, db: Database, services: "Services", wanted: dict[str, list[str]]) -> "Outcome":
-        from tracker.pipeline.sync import sync
-
-        with self.writing():
-            for name in wanted:
-                derive.prepare(db, self.settings.config, name, self.clock())
-            outcome = sync(
-                db,
-                self.settings,
-                services,
-                {} if self.settings.offline else wanted,
-                self.clock(),
-                self.progress,
-            )
-            if not services.http.stop.is_set():
-                self.refresh(db, wanted)
-        return outcome
-
-    def inspector(self, db: Database, services: "Services") -> "Inspector":
-        from tracker.pipeline.inspection import Inspector
-
-        return Inspector(db, services, self.settings.cache_dir, self.progress)
 
     def inspect(self, name: str, old: str, new: str) -> tuple[Comparison, list[Change]]:
         """Compares two releases' wheels and stores that. Returns the stored changes that they show."""
@@ -133,14 +74,36 @@ class Workspace:
             self.refresh(db, [comparison.package])
         return True
 
+    def check(self, path: Path, options: "Options") -> "Report":
+        from tracker.check.pipeline import check
+        from tracker.check.project import project
+        from tracker.pipeline import knowledge
+
+        subject = project.read(path, self.settings.config, options)
+        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
+            return check(subject, known)
+
     def publish(self) -> int:
         """Returns how many files changed."""
         from tracker.publish import publish
 
         with database.connect(self.settings.database) as db, self.writing():
             self.refresh(db, self.packages())
+            watched = self._check_watches(db)
             self.progress("Publishing")
-            return publish(db, self.settings, self.clock(), self.warn)
+            return publish(db, self.settings, self.clock(), watched, self.warn)
+
+    def _check_watches(self, db: Database) -> "dict[str, Checked]":
+        """It comes before anything is published, since a check may store what it had to fetch."""
+        with_code = {name: watch for name, watch in self.settings.config.watches.items() if watch.path}
+        if not with_code:
+            return {}
+        from tracker.pipeline import knowledge
+        from tracker.publish import watches
+
+        folder = self.settings.sources_path.parent
+        with knowledge.of(self, db, syncs=False) as known:
+            return {name: watches.examine(watch, folder, known) for name, watch in with_code.items()}
 
     def status(self) -> list[SourceStatus]:
         with database.connect(self.settings.database) as db:

@@ -343,7 +343,9 @@ def rule(version, title, condition):
 
 
 def test_unlikely_places_give_way_to_likelier_ones_and_never_to_nothing(app):
-    app.write("rules.yaml", "rules:\n" + rule("1.1.0", "Ties", "{symbol: widget.cap, when: gradient}"))
+    app.write(
+        "rules.yaml", "rules:\n" + rule("1.1.0", "Ties", "{symbol: widget.cap, when: gradient, bounds: true}")
+    )
     unlikely = "import widget\ndef f(x, y):\n  return widget.cap(x - y, 0)\n"
     app.write("app/main.py", unlikely)
     assert places(check(rules=["rules.yaml"])) == [("main.py", 3)]

@@ -3,17 +3,19 @@
 import json
 
 import pytest
+from known import Known
 
-from tracker.check.matching import Matcher
-from tracker.check.readers.python.context import Interest
-from tracker.check.readers.python.scan import scan_file
 from tracker.model.changes import Change, Trigger
 
 TRIGGERS = [
     Trigger(symbol="torch.qr", when="used"),
     Trigger(symbol="torch.Tensor.qr", when="used"),
     Trigger(symbol="torch._six", when="used"),
-    *(Trigger(symbol=f"torch.{name}", when="gradient") for name in ("clamp", "Tensor.clamp", "Tensor.clip")),
+    *(
+        Trigger(symbol=f"torch.{name}", when="gradient", bounds=True)
+        for name in ("clamp", "Tensor.clamp", "Tensor.clip")
+    ),
+    Trigger(symbol="torch.logsumexp", when="gradient"),
     Trigger(symbol="torch.profiler.profile", when="passed", parameter="use_cuda"),
     Trigger(symbol="torch.Options", when="passed", parameter="policy", value='"old"'),
     Trigger(symbol="torch.optim.lr_scheduler.*", when="passed", parameter="verbose"),
@@ -33,23 +35,14 @@ TRIGGERS = [
 CHANGE = Change(
     id="c", package="torch", version="2", kind="breaking", effect="error", title="t", triggers=TRIGGERS
 )
-MATCHER = Matcher([CHANGE], "torch.Tensor", "torch")
-INTEREST = Interest(
-    frozenset({"torch"}),
-    frozenset(MATCHER.words),
-    {"torch": "torch.Tensor"},
-    {},
-    {"torch": "torch"},
-    {"torch": ("2.9.1",)},
-)
+KNOWN = Known([CHANGE])
+
+
+def unread(report):
+    return [gap.message for gap in report.unchecked if gap.kind == "file"]
+
+
 LAYER = "class M(nn.Module):\n def __init__(self):\n  {}\n def forward(self, x):\n  {}"
-
-
-def matches(path):
-    scanned = scan_file(path, INTEREST)
-    return scanned, [
-        (use, match.confidence) for use in scanned.uses for match in MATCHER.matches(use, scanned.imported)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -181,14 +174,16 @@ def matches(path):
         ("def f(x): x.detach().clamp(0, 1); x.data.clamp_(0, 1); x.grad.clamp(0, 1)", None),
         ("def f(x): x.clamp(0, 9).long(); x.clamp(0, 9).to(torch.uint8); x.clamp(0, 1).cpu().numpy()", None),
         ("torch.clamp(torch.arange(4) - 1, min=0)", None),
+        ("def f(x): return torch.logsumexp(x, 1)", "medium"),
+        ("class O(torch.optim.Optimizer): pass\ndef f(ids): torch.logsumexp(ids, 1)", "medium"),
     ],
 )
 def test_matching(tmp_path, code, expected):
     path = tmp_path / "a.py"
     path.write_text(f"import json, torch, numpy as np; from torch import nn\n{code}\n")
-    scanned, found = matches(path)
-    assert scanned.problems == []
-    assert {confidence for _, confidence in found} == ({expected} if expected else set())
+    report = KNOWN.check(path)
+    assert unread(report) == []
+    assert {finding.confidence for finding in report.findings} == ({expected} if expected else set())
 
 
 @pytest.mark.parametrize(
@@ -209,9 +204,9 @@ def test_matching(tmp_path, code, expected):
 )
 def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, body, minor):
     path = tmp_path / "a.py"
-    path.write_text(f"import torch\ndef f(x, y):\n {body}\n")
-    scanned = scan_file(path, INTEREST)
-    assert [m.minor for use in scanned.uses for m in MATCHER.matches(use, scanned.imported)] == [minor]
+    path.write_text(f"import torch\ndef likely(x): return x.clamp(0, 1)\ndef f(x, y):\n {body}\n")
+    report = KNOWN.check(path, everything=False)
+    assert (len(report.findings), len(report.folded)) == ((1, 1) if minor else (2, 0))
 
 
 @pytest.mark.parametrize(
@@ -220,12 +215,10 @@ def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, 
 )
 def test_a_method_that_the_project_defines_is_its_own_unless_it_uses_the_class(tmp_path, also, expected):
     trigger = Trigger(symbol="torch.Green.set_mode", when="used")
-    matcher = Matcher([CHANGE.model_copy(update={"triggers": (trigger,)})], "torch.Tensor", "torch")
+    known = Known([CHANGE.model_copy(update={"triggers": (trigger,)})])
     path = tmp_path / "a.py"
     path.write_text(f"import torch\nclass A:\n def set_mode(self): {also}\nthing.set_mode()")
-    scanned = scan_file(path, Interest(frozenset({"torch"}), frozenset(matcher.words)))
-    matcher.find_namesakes(scanned.methods, {part for use in scanned.uses for part in use.name.split(".")})
-    assert {m.confidence for use in scanned.uses for m in matcher.matches(use, {"torch"})} == {expected}
+    assert {finding.confidence for finding in known.check(path).findings} == {expected}
 
 
 def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):
@@ -239,14 +232,15 @@ def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):
     path.write_text(
         json.dumps({"cells": [{"cell_type": kind, "source": lines} for kind, lines in cells]}, indent=1)
     )
-    scanned, ((use, confidence),) = matches(path)
-    assert (use.cell, confidence) == (5, "high")
-    assert "%time t.qr(a)" in path.read_text().split("\n")[use.line - 1]
-    assert [problem[:6] for problem in scanned.problems] == ["cell 3"]
+    report = KNOWN.check(path)
+    (finding,) = report.findings
+    assert (finding.cell, finding.confidence) == (5, "high")
+    assert "%time t.qr(a)" in path.read_text().split("\n")[finding.line - 1]
+    assert ["cell 3" in message for message in unread(report)] == [True]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_as_editors_save_it(tmp_path, encoding):
     path = tmp_path / "a.py"
     path.write_bytes("# café\r\nimport torch\r\ntorch.qr(a)\r\n".encode(encoding))
-    assert [use.line for use, _ in matches(path)[1]] == [3]
+    assert [finding.line for finding in KNOWN.check(path).findings] == [3]

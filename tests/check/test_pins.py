@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracker.check.project import pins, project
+from tracker.check.project.options import Options
 from tracker.config import tracked as config
 
 CONFIG = config.load(config.shipped())
@@ -12,7 +13,7 @@ LOCK = '[[package]]\nname = "torch"\nversion = "2.5.1"\n'
 def read(world, files, name="torch"):
     for path, content in files.items():
         world.write(f"app/{path}", content)
-    found = project.read(world.root / "app", CONFIG, None, False)
+    found = project.read(world.root / "app", CONFIG, Options())
     return found, [pin for scope in found.scopes.values() for pin in scope.get(name, [])]
 
 

@@ -94,6 +94,22 @@ def test_a_watch_on_code_that_does_not_pin_a_package_with_an_early_release(world
     assert ["old_solve" in title for title in titles(world, "watches/team")] == [True]
 
 
+def test_a_watch_holds_what_check_finds_and_says_what_it_could_not_read(world, services):
+    services.release("v2.0.0", NOTES)
+    rule = "{package: widget, version: 2.0.0, title: Ours, source: 'https://a.example', match: [%s]}"
+    world.write("app/rules.yaml", "rules:\n- " + rule % "{symbol: widget.other, when: used}")
+    world.write("app/pyproject.toml", '[tool.tracker]\nrules = ["rules.yaml"]')
+    world.write("app/requirements.txt", "widget==1.0")
+    world.write("app/a.py", "import widget\nwidget.old_solve()\nwidget.other()")
+    world.write("app/secret.py", "def broken(:")
+    world.configure(SOURCES + "watches:\n  team: {path: app}\n")
+    assert "secret.py, which does not parse" in world.cli("run").stderr
+    found = {f"change:{finding['change']['id']}" for finding in world.json("check", "app")["findings"]}
+    held = {entry.id.removeprefix("urn:ml-release-tracker:") for entry in world.feed("watches/team")}
+    assert (len(found), held) == (2, {*found, "watch-partial:team"})
+    assert b"secret" not in b"".join(world.site().values())
+
+
 def test_the_opml_lists_every_feed(world):
     world.configure(
         SOURCES + "watches:\n  team: {}\nsite:\n  title: R&D <ML>\n  base_url: https://x.example\n"

@@ -1,121 +1,96 @@
 """Puts the report together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from typing import Literal
 
 from tracker.check.blockers import Note, Surroundings
-from tracker.check.findings import Search, Span, span
-from tracker.check.project.ignores import TeamSettings
-from tracker.check.project.plan import Plan, Step, candidates
+from tracker.check.findings import Findings
+from tracker.check.project.plan import Plan, Span, candidates
+from tracker.check.readers.base import Scanned
 from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
 from tracker.evidence import flaws
-from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.advisories import Advisory
-from tracker.model.changes import CONFIDENCE_RANK, Change, ChangeList
-from tracker.store import advisories, ranges, sources
-from tracker.store.database import Database
+from tracker.model.changes import CONFIDENCE_RANK, ChangeList
 from tracker.util.text import age
 
 
 @dataclass
 class Assessment:
-    db: Database
     plan: Plan
     around: Surroundings
+    lists: Mapping[Span, ChangeList]
     notes: Sequence[Note]
-    team: TeamSettings
-    rules: Sequence[Change]
-    now: datetime
+    findings: Findings
 
-    def report(self, with_dependencies: bool, everything: bool, every_package: bool) -> Report:
-        """`everything` also shows findings of low confidence."""
-        config, steps = self.around.config, self.plan.steps
-        lists = {span(step): self._changes(step) for step in steps}
-        search = Search(
-            self.around.project, config, self.team, steps, {key: one.changes for key, one in lists.items()}
-        )
-        search.run(with_dependencies)
-        found = sorted(search.found.values(), key=_order)
+    def report(self, scanned: Sequence[Scanned], imported: set[str]) -> Report:
+        everything = self.around.project.options.everything
+        found = sorted(self.findings.found, key=_order)
         live = [finding for finding in found if not finding.ignored_because]
-        shown, passed = _shown(found, everything), _shown(search.overtaken, everything)
+        shown, passed = _shown(found, everything), _shown(self.findings.overtaken, everything)
         notes = list(dict.fromkeys(self.notes))
         blockers = [note for note in notes if isinstance(note, Blocker)]
-        known = {name: advisories.of(self.db, name) for name in dict.fromkeys(step.package for step in steps)}
-        gaps = [
-            *(gap for key, one in lists.items() for gap in _missing_notes(key[0], one)),
-            *(gap for name in known for gap in self._stale(name)),
-            *self.plan.unchecked,
-            *(self._unpinned(search.imported) if every_package else ()),
-            *(note for note in notes if isinstance(note, Unchecked)),
-            *self.around.project.unchecked,
-            *search.unchecked,
-        ]
-        if not with_dependencies:
-            gaps.append(Unchecked(kind="dependencies", message="dependencies (--deps)", incomplete=False))
+        warnings = [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *self.findings.warnings]
+        known = {span.package: self.around.knowledge.advisories(span.package) for span in self.lists}
+        gaps = list(dict.fromkeys(self._gaps(scanned, imported)))
+        folded = {} if everything else self.findings.folded
         return Report(
             verdict=_verdict(blockers, shown, gaps),
-            upgrades=tuple(
-                self._upgrade(key, one, shown + passed, known[key[0]]) for key, one in lists.items()
-            ),
+            upgrades=tuple(self._upgrade(span, shown + passed, known[span.package]) for span in self.lists),
             findings=tuple(shown),
-            advisories=tuple(_statuses(known, list(lists))),
+            advisories=tuple(_statuses(known, list(self.lists))),
             blockers=tuple(blockers),
-            unchecked=tuple(dict.fromkeys(gaps)),
+            unchecked=tuple(gaps),
             ignored=tuple(finding for finding in found if finding.ignored_because),
             hidden=len(live) - len(shown),
-            folded=tuple(Folded(change=id_, places=n) for id_, n in search.folded.items() if not everything),
-            warnings=tuple(
-                dict.fromkeys(
-                    [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *search.warnings]
-                )
-            ),
-            files=search.files,
-            baseline=next((one.baseline for one in lists.values() if one.baseline), None),
+            folded=tuple(Folded(change=id_, places=n) for id_, n in folded.items()),
+            warnings=tuple(dict.fromkeys(warnings)),
+            files=len(scanned),
+            baseline=next((one.baseline for one in self.lists.values() if one.baseline), None),
         )
 
-    def _changes(self, step: Step) -> ChangeList:
-        stored = ranges.between(
-            self.db, self.around.config, step.package, step.old, step.new, private=True, warnings_only=True
-        )
-        rules = [
-            r
-            for r in self.rules
-            if r.package == step.package and versions.within(r.version, step.old, step.new)
-        ]
-        if not rules:
-            return stored
-        merger = Merger(stored.changes)
-        for rule in rules:
-            merger.add(rule)
-        merged = {change.id: change for change in stored.changes} | merger.changed
-        return stored.model_copy(update={"changes": tuple(merged.values())})
+    def _gaps(self, scanned: Sequence[Scanned], imported: set[str]) -> Iterator[Unchecked]:
+        project = self.around.project
+        for span, listed in self.lists.items():
+            yield from _missing_notes(span.package, listed)
+        for span in self.lists:
+            yield from self._stale(span.package)
+        yield from self.plan.unchecked
+        if not project.given.packages:
+            yield from self._unpinned(imported)
+        yield from (note for note in self.notes if isinstance(note, Unchecked))
+        yield from project.unchecked
+        for file in scanned:
+            for why in file.problems:
+                path = project.tree.relative(file.path)
+                yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
+        if not project.options.dependencies:
+            yield Unchecked(kind="dependencies", message="dependencies (--deps)", incomplete=False)
 
     def _stale(self, name: str) -> Iterator[Unchecked]:
-        config = self.around.config
-        package = config.packages[name]
-        matter = {package.notes_sources[0]: "notes", "index": "versions", "advisories": "advisories"}
-        for status in sources.statuses(
-            self.db, {name: [source for source in package.sources if source in matter]}
-        ):
+        knowledge = self.around.knowledge
+        leading = knowledge.config.packages[name].notes_sources[0]
+        matter = {leading: "notes", "index": "versions", "advisories": "advisories"}
+        for status in knowledge.statuses(name):
             last = status.last_success
-            if last is None or self.now - last > config.stale_after:
-                when = f"last fetched {age(self.now - last)}" if last else "never fetched"
-                message = f"{name} {matter[status.source]}, {when}" + (
-                    f" ({status.error})" if status.error else ""
-                )
-                yield Unchecked(kind="source", package=name, message=message)
+            if status.source not in matter or (last and knowledge.now - last <= knowledge.config.stale_after):
+                continue
+            when = f"last fetched {age(knowledge.now - last)}" if last else "never fetched"
+            cause = f" ({status.error})" if status.error else ""
+            yield Unchecked(
+                kind="source", package=name, message=f"{name} {matter[status.source]}, {when}{cause}"
+            )
 
     def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
         covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
-        for name in self.around.config.packages:
-            if name not in covered and self.around.config.module(name) in imported:
+        for name in self.around.knowledge.config.packages:
+            if name not in covered and self.around.knowledge.config.module(name) in imported:
                 message = f"{name}, which is imported but not pinned; use --from {name}==VERSION"
                 yield Unchecked(kind="pin", package=name, message=message)
 
-    def _upgrade(self, key: Span, listed: ChangeList, shown: list[Finding], known: list[Advisory]) -> Upgrade:
-        steps = [step for step in self.plan.steps if span(step) == key]
+    def _upgrade(self, key: Span, shown: list[Finding], known: list[Advisory]) -> Upgrade:
+        listed, steps = self.lists[key], [step for step in self.plan.steps if step.span == key]
         name, old, new = key
         matched = {finding.change.id for finding in shown} & {change.id for change in listed.changes}
         available = candidates(self.around.knowledge.releases(name))
@@ -191,10 +166,16 @@ def _statuses(known: dict[str, list[Advisory]], spans: list[Span]) -> Iterator[A
             if affected or None in after:
                 yield AdvisoryStatus(
                     **advisory.model_dump(include={"id", "package", "aliases", "severity", "summary"}),
-                    status="unknown" if None in after else "open" if True in after else "fixed",
+                    status=_status(after),
                     fixed_in=flaws.fixed_in(advisory, affected[0]) if affected else None,
                     url=advisory.url,
                 )
+
+
+def _status(affected: list[bool | None]) -> Literal["fixed", "open", "unknown"]:
+    if None in affected:
+        return "unknown"
+    return "open" if True in affected else "fixed"
 
 
 def _verdict(blockers: list[Blocker], shown: list[Finding], gaps: list[Unchecked]) -> Verdict:
@@ -202,4 +183,6 @@ def _verdict(blockers: list[Blocker], shown: list[Finding], gaps: list[Unchecked
         return "blocked"
     if any(finding.confidence == "high" and finding.change.kind == "breaking" for finding in shown):
         return "breaks"
-    return "review" if shown else "incomplete" if any(gap.incomplete for gap in gaps) else "nothing-found"
+    if shown:
+        return "review"
+    return "incomplete" if any(gap.incomplete for gap in gaps) else "nothing-found"

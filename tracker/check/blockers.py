@@ -1,31 +1,27 @@
 """Can the target be installed at all? Its Python, its CUDA, and the pins around it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from tracker.check.knowledge import Knowledge
 from tracker.check.project.pins.pin import PYTHON, Pin
-from tracker.check.project.plan import Knowledge, Step, requirements
+from tracker.check.project.plan import Step, requirements
 from tracker.check.project.project import Project
 from tracker.check.report import Blocker, Unchecked
-from tracker.config.tracked import Config
 from tracker.evidence import support
 from tracker.model import versions
-from tracker.model.releases import Support
+from tracker.model.releases import Listing, Support
 
 Note = Blocker | Unchecked | str
 
 
 @dataclass
 class Surroundings:
-    """All that an upgrade has to fit. `python` and `cuda` are the user's flags."""
+    """All that an upgrade has to fit."""
 
     project: Project
-    config: Config
     knowledge: Knowledge
     steps: list[Step]
-    matrices: dict[str, dict[str, Support]] = field(default_factory=dict)
-    python: str | None = None
-    cuda: str | None = None
 
     def examine(self, step: Step) -> Iterator[Note]:
         """Blockers, what could not be checked, and warnings."""
@@ -43,54 +39,48 @@ class Surroundings:
         place = self.project.place(pin).model_dump() if pin else {}
         return Blocker.model_validate({"package": step.package, **fields, **place})
 
+    def _row(self, step: Step) -> Support | None:
+        return self.knowledge.matrix(step.package).get(versions.line(step.new))
+
     def _python(self, step: Step) -> Iterator[Note]:
-        listing = next(
-            (r.listing for r in self.knowledge.releases(step.package) if r.version == step.new), None
-        )
-        row = self.matrices.get(step.package, {}).get(versions.line(step.new))
-        target = f"{step.package} {step.new}"
+        releases = self.knowledge.releases(step.package)
+        listing = next((release.listing for release in releases if release.version == step.new), None)
         if listing and listing.yanked:
-            yield f"{target} is yanked from the index: {listing.yanked_reason or 'no reason is given'}."
-        stated: list[Pin | None] = (
-            [None] if self.python else [*self.project.inherited(step.directory, PYTHON)]
-        )
-        for pin in stated:
-            wanted = _pythons(pin.specifier) if pin else [self.python or ""]
-            if not listing and not row:
-                yield Unchecked(
-                    kind="requirements",
-                    package=step.package,
-                    message=f"which Pythons {target} supports",
-                    incomplete=False,
-                )
-                continue
-            on_index = [python for python in wanted if listing and support.supports(listing, python)]
-            if on_index and on_index[0] != wanted[0] and pin and ">" in pin.specifier:
-                yield (
-                    f"{target} needs Python {on_index[0]} or newer, and {self.project.place(pin)} still "
-                    f"admits {wanted[0]}."
-                )
-            elif (
-                not on_index
-                and row
-                and (elsewhere := [python for python in wanted if python in row.pythons])
-                and self._is_extra(step, elsewhere[0])
-            ):
-                if listing:
-                    yield (
-                        f"{target} is built for Python {elsewhere[0]}, but the package index does not "
-                        "carry that build."
-                    )
-            elif wanted and not on_index:
-                offered = (
-                    listing.pythons or (listing.requires_python or "",)
-                    if listing
-                    else row.pythons
-                    if row
-                    else ()
-                )
-                message = f"{target} does not support Python {wanted[-1]}; it supports {', '.join(offered)}"
-                yield self._blocker(step, pin, kind="python", message=message)
+            reason = listing.yanked_reason or "no reason is given"
+            yield f"{step.package} {step.new} is yanked from the index: {reason}."
+        if given := self.project.given.python:
+            notes = [self._one_python(step, listing, [given], None)]
+        else:
+            stated = self.project.inherited(step.directory, PYTHON)
+            notes = [self._one_python(step, listing, _pythons(pin.specifier), pin) for pin in stated]
+        yield from filter(None, notes)
+
+    def _one_python(
+        self, step: Step, listing: Listing | None, wanted: list[str], pin: Pin | None
+    ) -> Note | None:
+        """`wanted` are the Pythons that one statement admits, oldest first."""
+        row, target = self._row(step), f"{step.package} {step.new}"
+        if not listing and not row:
+            message = f"which Pythons {target} supports"
+            return Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
+        if not wanted:
+            return None
+        if oldest := next(
+            (python for python in wanted if listing and support.supports(listing, python)), None
+        ):
+            if oldest == wanted[0] or not pin or ">" not in pin.specifier:
+                return None
+            place = self.project.place(pin)
+            return f"{target} needs Python {oldest} or newer, and {place} still admits {wanted[0]}."
+        offered = row.pythons if row else ()
+        elsewhere = next((python for python in wanted if python in offered), None)
+        if elsewhere and self._is_extra(step, elsewhere):
+            lacking = "but the package index does not carry that build"
+            return f"{target} is built for Python {elsewhere}, {lacking}." if listing else None
+        if listing:
+            offered = listing.pythons or (listing.requires_python or "",)
+        message = f"{target} does not support Python {wanted[-1]}; it supports {', '.join(offered)}"
+        return self._blocker(step, pin, kind="python", message=message)
 
     def _is_extra(self, step: Step, python: str) -> bool:
         """Whether the index never had this Python. If it had, a patch release has dropped it."""
@@ -100,11 +90,12 @@ class Surroundings:
         )
 
     def _cuda(self, step: Step) -> Iterator[Note]:
-        stated = (self.cuda, None) if self.cuda else self.project.cuda(step.directory, step.package)
-        if not stated or not self.config.packages[step.package].matrix:
+        given = self.project.given.cuda
+        stated = (given, None) if given else self.project.cuda(step.directory, step.package)
+        if not stated or not self.knowledge.config.packages[step.package].matrix:
             return
         cuda, pin = stated
-        row = self.matrices.get(step.package, {}).get(versions.line(step.new))
+        row = self._row(step)
         if row is None or not row.cuda:
             message = (
                 f"CUDA {cuda}, since the compatibility matrix lacks {step.package} {versions.line(step.new)}"
@@ -124,7 +115,10 @@ class Surroundings:
         ]
 
     def _held_back(self, step: Step) -> Iterator[Note]:
-        worth_asking = {*self.config.packages, *self.config.packages[step.package].companions}
+        worth_asking = {
+            *self.knowledge.config.packages,
+            *self.knowledge.config.packages[step.package].companions,
+        }
         for pin in self._staying(step):
             lines = self.project.requires.get((pin.name, pin.version or ""))
             if lines is None and pin.name in worth_asking:
@@ -142,7 +136,7 @@ class Surroundings:
         others: list[tuple[str, str, Pin | None]] = [
             (pin.name, pin.version or "", pin)
             for pin in self._staying(step)
-            if pin.name in self.config.packages
+            if pin.name in self.knowledge.config.packages
         ]
         others += [
             (o.package, o.new, o.pin)

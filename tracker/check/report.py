@@ -4,11 +4,19 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from tracker.errors import InputError
 from tracker.model.advisories import Severity
 from tracker.model.changes import Change, Confidence
 from tracker.model.record import Record
+from tracker.util.text import suggest
 
 Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
+_FAILING: dict[str, tuple[Verdict, ...]] = {
+    "blocked": ("blocked",),
+    "breaks": ("blocked", "breaks"),
+    "review": ("blocked", "breaks", "review"),
+    "never": (),
+}
 
 
 class Place(Record):
@@ -110,9 +118,12 @@ class Report(Record):
         return any(gap.incomplete for gap in self.unchecked)
 
     def exit_status(self, fail_on: str = "breaks") -> int:
-        risks = ["blocked", "breaks", "review"]
-        failing = risks[: risks.index(fail_on) + 1] if fail_on in risks else []
-        return 1 if self.verdict in failing else 3 if self.incomplete else 0
+        """The exit status of `tracker check --fail-on`."""
+        if fail_on not in _FAILING:
+            raise InputError(f"fail_on: '{fail_on}' is not known. {suggest(fail_on, _FAILING)}")
+        if self.verdict in _FAILING[fail_on]:
+            return 1
+        return 3 if self.incomplete else 0
 
     def by_change(self) -> list[list[Finding]]:
         groups: dict[str, list[Finding]] = {}

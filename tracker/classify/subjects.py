@@ -11,6 +11,7 @@ from tracker.classify.mentions import Mention, Part
 from tracker.classify.names import Vocabulary
 from tracker.classify.rules import effects
 from tracker.classify.wording import shape
+from tracker.frameworks.torch.bounds import has_bounds
 from tracker.model.changes import Aspect, Trigger
 from tracker.util.text import unique
 
@@ -101,7 +102,7 @@ def describe(sentences: list[str], code: tuple[str, ...], words: Vocabulary, war
         "parameters": tuple(found.parameters),
         "replacements": tuple(name for name in unique(found.replacements) if name not in symbols)[:10],
         "aspect": aspect,
-        "triggers": _triggers(found, aspect, symbols),
+        "triggers": _triggers(found, aspect, symbols, stays="RuntimeError" in f"{text}{examples}"),
         "old_default": old,
         "new_default": new,
     }
@@ -223,13 +224,16 @@ def _defaults(text: str, found: _Found) -> tuple[str | None, str | None]:
     return (said_old[1] or said_old[2]) if said_old else _OPPOSITE.get(new or ""), new
 
 
-def _triggers(found: _Found, aspect: Aspect | None, symbols: tuple[str, ...]) -> tuple[Trigger, ...]:
+def _triggers(
+    found: _Found, aspect: Aspect | None, symbols: tuple[str, ...], stays: bool
+) -> tuple[Trigger, ...]:
+    """`stays` is for names that are said to raise, which those that are really gone cannot."""
     triggers = []
     for symbol in symbols:
         if symbol in found.gone:
-            triggers.append(Trigger(symbol=symbol, when="used"))
+            triggers.append(Trigger(symbol=symbol, when="used", what="only-raises" if stays else None))
         elif aspect == "gradient":
-            triggers.append(Trigger(symbol=symbol, when="gradient"))
+            triggers.append(Trigger(symbol=symbol, when="gradient", bounds=has_bounds(symbol)))
         elif aspect == "default" and found.parameters:
             triggers += [Trigger(symbol=symbol, when="omitted", parameter=name) for name in found.parameters]
         elif aspect == "parameter":

@@ -67,11 +67,11 @@ def check(
     data_dir: DataDir = None,
 ) -> None:
     """Show what an upgrade does to a project."""
-    from tracker import upgrade
+    from tracker.check.project.options import Options
 
-    options = upgrade.Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or ())
+    options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or ())
     with workspace(sources, data_dir, offline) as work:
-        report = upgrade.check(work, path, options)
+        report = work.check(path, options)
     if format_ is ReportFormat.json:
         print_json(report)
     elif format_ is ReportFormat.sarif:

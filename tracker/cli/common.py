@@ -102,7 +102,7 @@ def workspace(
     from tracker.workspace import Workspace
 
     with spinner() as progress:
-        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress, warn)
+        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress, warn=warn)
 
 
 def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:

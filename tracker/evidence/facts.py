@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.model.changes import Aspect, Change, Confidence, Effect, Measurement, Trigger
+from tracker.frameworks.torch.bounds import has_bounds
+from tracker.model.changes import Aspect, Change, Confidence, Effect, Measurement, Trigger, When
 from tracker.model.comparisons import Comparison, Fact, What
 from tracker.util.text import digest, slug, unique
 
@@ -36,6 +37,19 @@ _MEANINGS: dict[What, _Meaning] = {
     "run-gradient": _Meaning("silent", "gradient", "{name} has a different gradient"),
     "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
     "run-error": _Meaning("error", "behaviour", "{name} raises {new} on some input that used to work"),
+}
+# When code meets each. For the others, any use does.
+_WHEN: dict[What, When] = {
+    "parameter-removed": "passed",
+    "parameter-by-position": "passed",
+    "parameter-required": "omitted",
+    "default-changed": "omitted",
+    "parameter-moved": "positional",
+    "formula-changed": "gradient",
+    "run-gradient": "gradient",
+    "run-value": "called",
+    "run-dtype": "called",
+    "run-error": "called",
 }
 # Parameters that decide only what is printed.
 _COSMETIC = re.compile(r"verbos|log_level|progress|tqdm|quiet")
@@ -137,21 +151,14 @@ def _confidence(comparison: Comparison, fact: Fact) -> tuple[Confidence, str]:
 
 
 def _triggers(fact: Fact) -> Iterator[Trigger]:
+    when = _WHEN.get(fact.what, "used")
+    position = None if fact.what == "parameter-by-position" else fact.position
     for name in fact.names:
-        match fact.what:
-            case "parameter-removed":
-                yield Trigger(symbol=name, when="passed", parameter=fact.parameter, position=fact.position)
-            case "parameter-by-position":
-                yield Trigger(symbol=name, when="passed", parameter=fact.parameter)
-            case "parameter-required" | "default-changed":
-                yield Trigger(symbol=name, when="omitted", parameter=fact.parameter, position=fact.position)
-            case "parameter-moved":
-                yield Trigger(
-                    symbol=name, when="positional", parameter=fact.parameter, position=fact.position
-                )
-            case "formula-changed" | "run-gradient":
-                yield Trigger(symbol=name, when="gradient")
-            case "run-value" | "run-dtype" | "run-error":
-                yield Trigger(symbol=name, when="called")
-            case _:
-                yield Trigger(symbol=name, when="used")
+        yield Trigger(
+            symbol=name,
+            when=when,
+            parameter=fact.parameter,
+            position=position,
+            what=fact.what,
+            bounds=when == "gradient" and has_bounds(name),
+        )

@@ -40,8 +40,8 @@ class Merger:
     entries: Sequence[Change]
     changed: dict[str, Change] = field(default_factory=dict)
     aliases: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # For each piece of evidence that a notes entry describes, that entry's id.
-    described: dict[str, str] = field(default_factory=dict)
+    # For each piece of evidence that a notes entry describes, that entry.
+    described: dict[str, Change] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._all: dict[str, Change] = {}
@@ -70,23 +70,25 @@ class Merger:
         self._seen.add(witness.id)
         host = self._host(witness, fact)
         if host is None:
-            # The baseline knows which entry will describe it, so its id is right before the notes arrive.
-            promised = fact.entry if fact and fact.entry not in self._all else None
-            version = _version_in(promised, witness) if promised else witness.version
-            refs = tuple(map(int, re.findall(r"-(\d+)(?:_\d+)?$", promised))) if promised else witness.refs
-            merged = witness.model_copy(
-                update={"id": promised or witness.id, "version": version, "refs": refs}
-            )
-            while merged.id in self._all:
-                merged = merged.model_copy(update={"id": f"{merged.id}x"})
+            merged = self._on_its_own(witness, fact)
         else:
             merged = _joined(host, witness)
             if "notes" in host.evidence:
-                self.described[witness.id] = host.id
+                self.described[witness.id] = host
         if merged.id != witness.id:
             self.aliases[merged.id].append(witness.id)
         self.changed[merged.id] = merged
         self._hold(merged)
+
+    def _on_its_own(self, witness: Change, fact: Fact | None) -> Change:
+        if fact and fact.entry and fact.entry not in self._all:
+            # The baseline knows which entry will describe it, so its id is right before the notes arrive.
+            refs = (fact.entry_ref,) if fact.entry_ref else ()
+            version = fact.entry_version or witness.version
+            return witness.model_copy(update={"id": fact.entry, "version": version, "refs": refs})
+        while witness.id in self._all:
+            witness = witness.model_copy(update={"id": f"{witness.id}x"})
+        return witness
 
     def _host(self, witness: Change, fact: Fact | None) -> Change | None:
         if fact and fact.entry in self._all and self._all[fact.entry].kind == witness.kind:
@@ -129,10 +131,6 @@ class Merger:
                     "same on the inputs tried"
                 )
                 self.changed[change.id] = self._all[change.id] = change.model_copy(update={"reason": reason})
-
-
-def _version_in(entry_id: str, witness: Change) -> str:
-    return entry_id.removeprefix(f"{witness.package}-").rpartition("-")[0]
 
 
 def _in_range(host: Change, witness: Change) -> bool:

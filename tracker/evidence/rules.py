@@ -41,6 +41,8 @@ class _Condition(Trigger):
             raise ValueError(f"'when: {self.when}' needs a 'parameter'")
         if self.when == "positional" and self.position is None:
             raise ValueError("'when: positional' needs a 'position', counted from 0")
+        if self.bounds and self.when != "gradient":
+            raise ValueError("'bounds' goes with 'when: gradient'")
         return self
 
 
@@ -72,7 +74,7 @@ class Rule(Section):
             evidence=("rule",),
             reason="described by a rule",
             aspect=_ASPECTS[self.match[0].when] if self.match else None,
-            triggers=tuple(Trigger(**condition.model_dump()) for condition in self.match),
+            triggers=tuple(Trigger(**dict(condition)) for condition in self.match),
             advice=self.advice or None,
         )
 

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import Field
+
+from tracker.model.comparisons import What
 from tracker.model.record import Record
 from tracker.util.text import plural
 
@@ -11,6 +14,7 @@ Kind = Literal["breaking", "deprecation", "security", "regression", "fix", "feat
 Effect = Literal["silent", "error", "platform"]
 Evidence = Literal["notes", "wheel", "run", "rule"]
 Confidence = Literal["high", "medium", "low"]
+When = Literal["used", "called", "passed", "omitted", "positional", "gradient"]
 # What changed about the symbols.
 Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
 
@@ -46,7 +50,7 @@ class Trigger(Record):
     """A condition under which code meets a change. docs/check.md describes each `when`."""
 
     symbol: str
-    when: Literal["used", "called", "passed", "omitted", "positional", "gradient"]
+    when: When
     parameter: str | None = None
     value: str | None = None
     position: int | None = None
@@ -54,6 +58,11 @@ class Trigger(Record):
     exact: bool = True
     unless_within: str | None = None
     unless_passed: str | None = None
+    # The rest are stored, but are no part of the JSON.
+    # What became of the symbol, where that is known.
+    what: What | None = Field(default=None, exclude=True)
+    # Whether a gradient changes only where the input lies exactly on a bound, or ties with it.
+    bounds: bool = Field(default=False, exclude=True)
 
 
 class Measurement(Record):

@@ -44,8 +44,10 @@ class Fact(Record):
     edge: bool = False
     private: bool = False
     restored_in: str | None = None
-    # The id of the notes entry that describes it, where the baseline knows one.
+    # The notes entry that describes it, where the baseline knows one: its id, its release and its reference.
     entry: str | None = None
+    entry_version: str | None = None
+    entry_ref: int | None = None
 
 
 class Comparison(Record):

@@ -1,6 +1,6 @@
 """The feeds and the site, as static files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 
@@ -11,13 +11,20 @@ from tracker.publish.items import Items
 from tracker.publish.links import Links
 from tracker.publish.output import Output
 from tracker.publish.site import Site
+from tracker.publish.watches import Checked
 from tracker.store import database, sources
 from tracker.store.database import Database
 from tracker.util.text import code_version, digest
 
 
-def publish(db: Database, settings: Settings, now: datetime, warn: Callable[[str], None]) -> int:
-    """Returns how many files changed. The caller holds the write lock."""
+def publish(
+    db: Database,
+    settings: Settings,
+    now: datetime,
+    watched: Mapping[str, Checked],
+    warn: Callable[[str], None],
+) -> int:
+    """Returns how many files changed. The caller holds the write lock, and has checked the watched code."""
     config, links = settings.config, Links.of(settings)
     catalogs = [Catalog(db, name, package) for name, package in config.packages.items()]
     by_name = sorted(catalogs, key=lambda catalog: catalog.name)
@@ -48,9 +55,7 @@ def publish(db: Database, settings: Settings, now: datetime, warn: Callable[[str
     for name, watch in config.watches.items():
         # Code may have changed, whatever the database says.
         inputs = None if watch.path else digest(news)
-        output.group(
-            f"watch/{name}", inputs, partial(maker.watch, by_name, name, watch, settings.sources_path.parent)
-        )
+        output.group(f"watch/{name}", inputs, partial(maker.watch, by_name, name, watch, watched.get(name)))
     output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
     output.group("front", digest(facts), partial(site.front, catalogs, statuses))
     output.finish()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from tracker.config.tracked import Config, Watch
 from tracker.errors import InputError
@@ -12,6 +11,7 @@ from tracker.publish.catalog import Catalog
 from tracker.publish.items import Items
 from tracker.publish.output import Files
 from tracker.publish.templating import render
+from tracker.publish.watches import Checked
 
 FEEDS = {
     "releases": "A digest of each release, with its silent changes first.",
@@ -45,19 +45,19 @@ class Feeds:
             )
         return files
 
-    def watch(self, catalogs: Sequence[Catalog], name: str, watch: Watch, folder: Path) -> Files:
+    def watch(self, catalogs: Sequence[Catalog], name: str, watch: Watch, checked: Checked | None) -> Files:
         items, base = self.items, self.items.links.base
-        try:
-            chosen = list(watches.of(items, catalogs, watch, folder))
-        except InputError as error:
-            self.warn(f"watch {name}: {error}")
-            # The message may hold a private path, so the feed is told only that something is wrong.
-            title = f"The watch {name} cannot read its code"
-            chosen = [
-                items.item(
-                    [f"watch-broken:{name}"], items.now, title, f"{base}/", ["outage"], "outage", statuses=[]
-                )
-            ]
+        if isinstance(checked, InputError):
+            chosen, key, unread = [], f"watch-broken:{name}", "its code"
+        else:
+            chosen = list(watches.of(items, catalogs, watch, checked))
+            key, unread = f"watch-partial:{name}", "all of its code"
+        if problems := watches.problems(checked):
+            for problem in problems:
+                self.warn(f"watch {name}: {problem}")
+            # A message may hold a private path, so the feed is told only that something is wrong.
+            title = f"The watch {name} cannot read {unread}"
+            chosen.append(items.item([key], items.now, title, f"{base}/", ["outage"], "outage", statuses=[]))
         chosen += outages.of(
             items, [s for s in self.out if not watch.packages or s.package in watch.packages], "watch"
         )

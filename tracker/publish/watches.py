@@ -1,14 +1,15 @@
 """A team's own feed, of only what touches it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tracker.check.findings import Search, span
-from tracker.check.project import ignores, project
-from tracker.check.project.plan import Knowledge, Planner, Step
-from tracker.config.tracked import Config, Watch
+from tracker.check.knowledge import Knowledge
+from tracker.check.pipeline import check
+from tracker.check.project import project
+from tracker.check.project.options import Options
+from tracker.check.report import Report
+from tracker.config.tracked import Watch
 from tracker.errors import InputError
 from tracker.evidence import flaws
 from tracker.model.advisories import Advisory
@@ -16,46 +17,58 @@ from tracker.model.changes import Change
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.store import changes, ranges
-from tracker.store.database import Database
+from tracker.store import changes
+
+# What the check of a watch's code gave, or why it could not be made.
+Checked = Report | InputError
 
 
-def of(items: Items, catalogs: Sequence[Catalog], watch: Watch, folder: Path) -> Iterator[Item]:
-    """`folder` is where a relative path starts. Raises InputError if the watch's code cannot be read."""
-    catalogs = [catalog for catalog in catalogs if not watch.packages or catalog.name in watch.packages]
-    steps, places = (
-        _scan(items.db, items.links.config, folder / Path(watch.path).expanduser())
-        if watch.path
-        else ([], {})
-    )
+def examine(watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
+    """`folder` is where a relative path starts."""
+    path = folder / Path(watch.path or "").expanduser()
+    try:
+        return check(project.read(path, knowledge.config, Options(assume_oldest=True)), knowledge)
+    except InputError as error:
+        return error
+
+
+def problems(checked: Checked | None) -> list[str]:
+    """Why some or all of a watch's code was not read."""
+    if isinstance(checked, Report):
+        return [f"not checked: {gap.message}" for gap in checked.unchecked if gap.kind == "file"]
+    return [str(checked)] if checked else []
+
+
+def of(items: Items, catalogs: Sequence[Catalog], watch: Watch, report: Report | None) -> Iterator[Item]:
+    """`report` is the check of the watch's code, where it names some."""
     for catalog in catalogs:
-        for change in _candidates(catalog, watch, places):
-            if _is_wanted(change, watch) and (date := catalog.date(change)):
-                yield items.change(
-                    catalog, change, date, places.get(change.id, []) if watch.show_paths else []
-                )
-        pinned = [step.old for step in steps if step.package == catalog.name and step.pin]
+        if watch.packages and catalog.name not in watch.packages:
+            continue
+        if report:
+            yield from _found(items, catalog, watch, report)
+        else:
+            for change in _candidates(catalog, watch):
+                if _is_wanted(change, watch) and (date := catalog.date(change)):
+                    yield items.change(catalog, change, date)
+        pinned = [u.from_ for u in report.upgrades if u.package == catalog.name and u.pins] if report else []
         for advisory in catalog.advisories:
             if _concerns(advisory, watch, pinned):
                 yield items.advisory(advisory)
 
 
-def _candidates(catalog: Catalog, watch: Watch, places: dict[str, list[str]]) -> list[Change]:
-    if watch.path or {"fix", "feature", "other"} & set(watch.kinds):
-        everything = changes.between(
-            catalog.db,
-            catalog.name,
-            None,
-            None,
-            catalog.package.prereleases,
-            bool(watch.path),
-            bool(watch.path),
-        )
-        return [
-            c
-            for c in everything
-            if (c.id in places if watch.path else c.confidence != "low" and stands_alone(c))
-        ]
+def _found(items: Items, catalog: Catalog, watch: Watch, report: Report) -> Iterator[Item]:
+    for findings in report.by_change():
+        change = findings[0].change
+        if change.package == catalog.name and _is_wanted(change, watch):
+            places = [finding.place for finding in findings] if watch.show_paths else []
+            yield items.change(catalog, change, catalog.date(change) or items.now, places)
+
+
+def _candidates(catalog: Catalog, watch: Watch) -> list[Change]:
+    if {"fix", "feature", "other"} & set(watch.kinds):
+        prereleases = catalog.package.prereleases
+        everything = changes.between(catalog.db, catalog.name, None, None, prereleases, False, False)
+        return [change for change in everything if change.confidence != "low" and stands_alone(change)]
     # A team that names symbols wants every change to them, even one that only the wheels show.
     select = catalog.notable if watch.symbols else catalog.told
     return [change for release in catalog.releases for change in select(release.version)]
@@ -84,25 +97,3 @@ def _concerns(advisory: Advisory, watch: Watch, pinned: list[str]) -> bool:
     if watch.path and not any(flaws.affects(advisory, version) is not False for version in pinned):
         return False
     return not watch.symbols or any(flaws.names(advisory, symbol) for symbol in watch.symbols)
-
-
-def _scan(db: Database, config: Config, path: Path) -> tuple[list[Step], dict[str, list[str]]]:
-    """Where each change touches the code: those after its pins, or all of them where it pins nothing."""
-    subject, knowledge = project.read(path, config, None, False), Knowledge(db)
-    try:
-        steps = Planner(subject, config, knowledge, {}, {}).make().steps
-    except InputError:
-        steps = []
-    unpinned = config.packages.keys() - {step.package for step in steps}
-    steps += [Step(name, "0.0.0", "9999.0.0", subject.tree.root) for name in sorted(unpinned)]
-    lists = {
-        span(s): ranges.between(db, config, s.package, s.old, None, private=True, warnings_only=True).changes
-        for s in steps
-    }
-    search = Search(subject, config, ignores.read(subject.tree), steps, lists)
-    search.run(with_dependencies=False)
-    places = defaultdict(list)
-    for finding in search.found.values():
-        if finding.confidence != "low" and not finding.ignored_because:
-            places[finding.change.id].append(finding.place)
-    return steps, places

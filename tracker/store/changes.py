@@ -14,7 +14,7 @@ _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]
 _COLUMNS = [*_FIELDS, "position", "notable", "from_notes", "as_classified", "aliases", "added_at"]
 _UPSERT = (
-    f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
+    f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) VALUES ({', '.join(f':{name}' for name in _COLUMNS)}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:-1])}, "
     "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL"
 )
@@ -39,10 +39,27 @@ def _as_classified(row: dict[str, Any]) -> Change:
     return Change.model_validate_json(row["as_classified"]) if row["as_classified"] else from_row(row)
 
 
-def _to_row(change: Change, position: int, added_at: str | None) -> list[object]:
-    data = change.model_dump()
-    values = [json.dumps(data[name]) if name in _LISTS else data[name] for name in _FIELDS]
-    return [*values, position, change.notable, "notes" in change.evidence, None, None, added_at]
+def _json(value: object) -> str:
+    """With the fields that records keep out of their public JSON."""
+    return json.dumps(value, default=dict)
+
+
+def _to_row(
+    change: Change,
+    position: int,
+    added_at: str | None = None,
+    classified: Change | None = None,
+    aliases: Sequence[str] = (),
+) -> dict[str, object]:
+    """`classified` is the notes entry before other evidence was merged into it."""
+    return {name: _json(value) if name in _LISTS else value for name, value in change} | {
+        "position": position,
+        "notable": change.notable,
+        "from_notes": "notes" in change.evidence,
+        "as_classified": _json(classified) if classified and classified != change else None,
+        "aliases": json.dumps(aliases) if aliases else None,
+        "added_at": added_at,
+    }
 
 
 def ever_in(db: Database, package: str, version: str) -> list[Change]:
@@ -99,10 +116,8 @@ def save_merged(
     )
     for number, change in enumerate(changed.values()):
         entry = plain.get(change.id)
-        row = _to_row(change, positions[change.id] if entry else _AFTER_THE_NOTES + number, None)
-        row[-3] = entry.model_dump_json() if entry and entry != change else None
-        row[-2] = json.dumps(aliases[change.id]) if aliases.get(change.id) else None
-        db.conn.execute(_UPSERT, row)
+        position = positions[change.id] if entry else _AFTER_THE_NOTES + number
+        db.conn.execute(_UPSERT, _to_row(change, position, None, entry, aliases.get(change.id, ())))
 
 
 def aliases(db: Database, package: str) -> dict[str, list[str]]:

@@ -3,16 +3,16 @@
 from tracker.model.comparisons import Comparison
 from tracker.store.database import Database, rows, touch
 
+_HINDSIGHT = {"entry", "entry_version", "entry_ref", "restored_in"}
+
 
 def save(db: Database, comparison: Comparison) -> bool:
     """False where that changes nothing. The baseline never replaces what this tracker found itself."""
     key = (comparison.package, comparison.witness, comparison.since, comparison.version)
     where = "WHERE package = ? AND witness = ? AND since = ? AND version = ?"
     held = next(iter(rows(db, f"SELECT * FROM comparison_rows {where}", *key)), None)
-    if held and comparison.from_baseline and not held["from_baseline"]:
-        return False
-    if held and not comparison.from_baseline:
-        comparison = _with_what_was_known(comparison, Comparison.model_validate_json(held["record"]))
+    if held:
+        comparison = _reconciled(comparison, Comparison.model_validate_json(held["record"]))
     record = comparison.model_dump_json(exclude_defaults=True)
     if held and held["record"] == record:
         return False
@@ -29,11 +29,17 @@ def keep(db: Database, comparison: Comparison) -> None:
             touch(db, comparison.package)
 
 
+def _reconciled(given: Comparison, held: Comparison) -> Comparison:
+    if not given.from_baseline:
+        return _with_what_was_known(given, held)
+    return given if held.from_baseline else _with_what_was_known(held, given)
+
+
 def _with_what_was_known(new: Comparison, old: Comparison) -> Comparison:
     """Two wheels alone cannot tell which entry describes a fact, or that a name comes back later."""
     known = {(f.what, f.names[:1], f.parameter): f for f in old.facts if f.entry or f.restored_in}
     facts = [
-        fact.model_copy(update={"entry": same.entry, "restored_in": same.restored_in})
+        fact.model_copy(update=same.model_dump(include=_HINDSIGHT))
         if (same := known.get((fact.what, fact.names[:1], fact.parameter))) and fact.names
         else fact
         for fact in new.facts

@@ -1,6 +1,6 @@
 """The sentences that the terminal and the Markdown report share."""
 
-from tracker.check.report import Report, Upgrade
+from tracker.check.report import AdvisoryStatus, Report, Upgrade
 from tracker.evidence import flaws
 from tracker.model.changes import Change, tally
 from tracker.util.text import plural
@@ -28,6 +28,13 @@ def folded(report: Report, change: Change) -> list[str]:
     return [f"{plural(count, 'less likely place')} hidden (--all)" for count in counts]
 
 
+def _advisory(advisory: AdvisoryStatus) -> str:
+    if advisory.status != "open":
+        return f"{advisory.id} ({advisory.severity})"
+    until = f"until {advisory.fixed_in}" if advisory.fixed_in else "no fix yet"
+    return f"{advisory.id} ({advisory.severity}, {until})"
+
+
 def security(report: Report) -> list[str]:
     """Serious advisories are named, and the others counted."""
     lines = []
@@ -38,11 +45,7 @@ def security(report: Report) -> list[str]:
     ):
         chosen = [advisory for advisory in report.advisories if advisory.status == status]
         serious = [advisory for advisory in chosen if advisory.severity in flaws.SERIOUS][:5]
-        named = [
-            f"{a.id} ({a.severity}"
-            + (")" if status != "open" else f", until {a.fixed_in})" if a.fixed_in else ", no fix yet)")
-            for a in serious
-        ]
+        named = list(map(_advisory, serious))
         rest = [advisory.severity for advisory in chosen if advisory not in serious]
         counted = ", ".join(
             f"{rest.count(s)} {'of unknown severity' if s == 'unknown' else s}"

@@ -1,36 +1,29 @@
 """From pins and arguments to the upgrades that are to be checked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from tracker.check.knowledge import Knowledge
 from tracker.check.project.pins.pin import Pin
 from tracker.check.project.project import Project
 from tracker.check.report import Unchecked
-from tracker.config.tracked import Config, canonical
+from tracker.config.tracked import canonical
 from tracker.errors import InputError
 from tracker.model import versions
 from tracker.model.releases import Release
-from tracker.store import releases as stored
-from tracker.store.database import Database
+
+# Before every release.
+BEGINNING = "0.0.0"
 
 
-@dataclass
-class Knowledge:
-    """What the store knows. `tracker check` has a subclass that first fetches what is lacking."""
-
-    db: Database
-
-    def prepare(self, targets: Mapping[str, str | None]) -> None:
-        """Says which packages are about to be asked for, and with which target."""
-
-    def releases(self, package: str) -> list[Release]:
-        return stored.of(self.db, package)
-
-    def requirements(self, package: str, version: str) -> list[str] | None:
-        return stored.requirements(self.db, package, version)
+class Span(NamedTuple):
+    package: str
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -43,6 +36,10 @@ class Step:
     directory: Path
     pin: Pin | None = None
     assumed: str | None = None
+
+    @property
+    def span(self) -> Span:
+        return Span(self.package, self.old, self.new)
 
 
 @dataclass
@@ -82,51 +79,62 @@ def requirements(lines: Sequence[str] | None) -> Iterator[tuple[str, Requirement
 @dataclass
 class Planner:
     project: Project
-    config: Config
     knowledge: Knowledge
-    given_from: Mapping[str, Sequence[Pin]]
-    given_to: Mapping[str, str | None]
     plan: Plan = field(default_factory=Plan)
 
     def make(self) -> Plan:
         """Naming any package, with --from or --to, leaves the others where they are."""
-        scopes = self.project.scopes
-        named = list(dict.fromkeys([*self.given_from, *self.given_to]))
-        pinned = [name for name in self.config.packages if any(name in pins for pins in scopes.values())]
-        if not named and not pinned:
+        config, given, scopes = self.knowledge.config, self.project.given, self.project.scopes
+        pinned = [name for name in config.packages if any(name in pins for pins in scopes.values())]
+        chosen = given.packages or pinned
+        self.knowledge.prepare({name: given.new.get(name) for name in chosen})
+        for name, pins in given.old.items():
+            for pin in pins:
+                self._add(name, self._current(pin), self.project.tree.root, None)
+        for directory in sorted(scopes):
+            self._add_directory(directory, chosen)
+        if self.project.options.assume_oldest:
+            self._add_unpinned()
+        else:
+            self._insist(chosen)
+        return self.plan
+
+    def _add_directory(self, directory: Path, chosen: list[str]) -> None:
+        pins, given = self.project.scopes[directory], self.project.given
+        implied = self._implied(pins)
+        for name in self.knowledge.config.packages:
+            follows = name in implied and implied[name][1].name in chosen and not _is_exact(pins.get(name))
+            if name not in given.old and (name in chosen or follows):
+                self._add_pinned(name, directory, pins.get(name, []), implied.get(name))
+
+    def _add_unpinned(self) -> None:
+        planned = {step.package for step in self.plan.steps}
+        for name in self.knowledge.config.packages:
+            known = [release.version for release in self.knowledge.releases(name) if not release.prerelease]
+            if name not in planned and known:
+                self.plan.steps.append(Step(name, BEGINNING, known[-1], self.project.tree.root))
+
+    def _insist(self, chosen: list[str]) -> None:
+        """Stops where nothing can be checked, or a package that the user named cannot."""
+        if not chosen:
             unread = "".join(f"\n{gap.message}" for gap in self.project.unchecked)
             raise InputError(
                 f"{self.project.tree.root}: no tracked package is pinned. Say what you use: --from "
                 f"torch==2.13.0{unread}"
             )
-        self.knowledge.prepare({name: self.given_to.get(name) for name in named or pinned})
-        for name, given in self.given_from.items():
-            for pin in given:
-                self._add(name, self._current(pin), self.project.tree.root, None)
-        for directory, pins in sorted(scopes.items()):
-            implied = self._implied(pins)
-            for name in self.config.packages:
-                follows = (
-                    name in implied
-                    and (not named or implied[name][1].name in named)
-                    and not _is_exact(pins.get(name))
-                )
-                if name not in self.given_from and (name in (named or pinned) or follows):
-                    self._add_pinned(name, directory, pins.get(name, []), implied.get(name))
         planned = {step.package for step in self.plan.steps}
-        if unknown := [name for name in named if name not in planned] or (pinned if not planned else []):
-            why = "".join(
-                f"\n{text}" for text in (*self.plan.warnings, *(gap.message for gap in self.plan.unchecked))
-            )
-            raise InputError(
-                f"cannot tell which upgrade of {unknown[0]} to check. Give --from {unknown[0]}==VERSION.{why}"
-            )
-        return self.plan
+        required = self.project.given.packages if planned else chosen
+        if unknown := next((name for name in required if name not in planned), None):
+            reasons = [*self.plan.warnings, *(gap.message for gap in self.plan.unchecked)]
+            advice = f"cannot tell which upgrade of {unknown} to check. Give --from {unknown}==VERSION."
+            raise InputError("\n".join([advice, *reasons]))
 
     def _implied(self, pins: dict[str, list[Pin]]) -> dict[str, tuple[str, Pin]]:
         """`vllm==0.7.3` pins torch without naming it."""
         found = {}
-        for holder in (pin for name in self.config.packages for pin in pins.get(name, []) if pin.version):
+        for holder in (
+            pin for name in self.knowledge.config.packages for pin in pins.get(name, []) if pin.version
+        ):
             for name, version in self._fixed_by(holder.name, holder.version or "").items():
                 found[name] = (version, holder)
         return found
@@ -134,15 +142,23 @@ class Planner:
     def _fixed_by(self, package: str, version: str) -> dict[str, str]:
         lines = self.project.requires.get((package, version)) or self.knowledge.requirements(package, version)
         pins = (Pin(name, str(wanted.specifier), Path()) for name, wanted in requirements(lines))
-        return {pin.name: pin.version for pin in pins if pin.version and pin.name in self.config.packages}
+        return {
+            pin.name: pin.version
+            for pin in pins
+            if pin.version and pin.name in self.knowledge.config.packages
+        }
 
     def _add_pinned(
         self, name: str, directory: Path, pins: list[Pin], implied: tuple[str, Pin] | None
     ) -> None:
         if implied and not _is_exact(pins) and all(pin.admits(implied[0]) for pin in pins):
             version, holder = implied
-            self.knowledge.prepare({name: self.given_to.get(name)})
-            moving = not self.given_to or holder.name in self.given_to or holder.name in self.given_from
+            self.knowledge.prepare({name: self.project.given.new.get(name)})
+            moving = (
+                not self.project.given.new
+                or holder.name in self.project.given.new
+                or holder.name in self.project.given.old
+            )
             follows = (
                 self._fixed_by(holder.name, self._target(holder.name, holder.version or "")).get(name)
                 if moving
@@ -172,13 +188,8 @@ class Planner:
         """The version in use, and what we assumed to arrive at it."""
         if pin.version:
             parsed = versions.parse(pin.version)
-            early = parsed and parsed.is_prerelease
-            return (
-                pin.version,
-                f"{pin.version} is a pre-release, and already has some of its release's changes"
-                if early
-                else None,
-            )
+            remark = f"{pin.version} is a pre-release, and already has some of its release's changes"
+            return pin.version, remark if parsed and parsed.is_prerelease else None
         bounds = [s.strip("<>=~.*") for s in pin.specifier.split(",") if s.startswith((">", "~=", "=="))]
         stated = [versions.normalise(parsed) for bound in bounds if (parsed := versions.parse(bound))]
         admitted = sorted(
@@ -195,7 +206,7 @@ class Planner:
         )
 
     def _target(self, name: str, old: str) -> str:
-        if asked := self.given_to.get(name):
+        if asked := self.project.given.new.get(name):
             return asked
         known = candidates(self.knowledge.releases(name))
         if not known:
@@ -214,7 +225,7 @@ class Planner:
         if current is None:
             return
         old, assumed = current
-        new = self.given_to.get(name) or follows or self._target(name, old)
+        new = self.project.given.new.get(name) or follows or self._target(name, old)
         if versions.sort_key(new) < versions.sort_key(old):
             where = f" in {self.project.place(pin)}" if pin else ""
             self.plan.warnings.append(

@@ -6,18 +6,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tracker.check.project import files, pins
+from tracker.check.project import files, ignores, pins
 from tracker.check.project.files import Tree
+from tracker.check.project.ignores import TeamSettings
+from tracker.check.project.options import Given, Options, parse
 from tracker.check.project.pins import locks
 from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
 from tracker.check.report import Place, Unchecked
 from tracker.config.tracked import Config
 from tracker.errors import InputError
+from tracker.evidence import rules
+from tracker.model.changes import Change
 
 
 @dataclass
 class Project:
     tree: Tree
+    options: Options
+    given: Given
+    team: TeamSettings
+    rules: list[Change]
     # For each directory, each name's most telling pins.
     scopes: dict[Path, dict[str, list[Pin]]] = field(default_factory=dict)
     requires: dict[tuple[str, str], list[str]] = field(default_factory=dict)
@@ -43,10 +51,11 @@ class Project:
         return next(iter(built + stated), None)
 
 
-def read(path: Path, config: Config, environment: Path | None, with_dependencies: bool) -> Project:
-    project = Project(files.walk(path))
-    tree = project.tree
-    if environment or with_dependencies:
+def read(path: Path, config: Config, options: Options) -> Project:
+    given, tree, environment = parse(options, config), files.walk(path), options.environment
+    team = ignores.read(tree)
+    project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]))
+    if environment or options.dependencies:
         project.site_packages = locks.site_packages(environment or _usual_environment(tree.root))
     found: dict[Path, list[Pin]] = defaultdict(list)
     if environment and project.site_packages:

@@ -1,1 +1,4 @@
 """All that knows torch: gradient flow, operator schemas and the probe's adapter."""
+
+# What its wheel holds beside `torch`.
+BUNDLED_MODULES = ("torchgen", "functorch")

@@ -1,16 +1,15 @@
-"""What a condition says of the code under it: which versions run it, and whether gradients are off."""
+"""What a condition says of the code under it: which versions run it."""
 
 import ast
 import re
 from collections.abc import Callable, Mapping
 
-from tracker.check.readers.python.values import last_name
+from tracker.util.syntax import last_name
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A variable such as `torch_version` may as well be that of a checkpoint.
 _INSTALLED = re.compile(r"_*([A-Z]+)_VERSION|_*(?:get_)?([a-z]+)_version\(\)")
-_WANTS_GRADIENT = re.compile(r"(?:needs?|requires)_(?:grad|derivative)|is_grad_enabled")
 
 
 class Versions:
@@ -91,13 +90,3 @@ def _numbers(node: ast.expr) -> tuple[int, ...]:
         case ast.Tuple(parts) if all(type(getattr(part, "value", None)) is int for part in parts):
             return tuple(getattr(part, "value", 0) for part in parts)
     return ()
-
-
-def rules_out_gradients(test: ast.expr) -> bool:
-    """Such as `not x.requires_grad`, alone or as one of several demands."""
-    match test:
-        case ast.BoolOp(ast.And(), parts):
-            return any(map(rules_out_gradients, parts))
-        case ast.UnaryOp(ast.Not(), inner):
-            return _WANTS_GRADIENT.search(last_name(getattr(inner, "func", inner))) is not None
-    return False

@@ -14,6 +14,8 @@ class Interest:
 
     modules: frozenset[str]
     words: frozenset[str]
+    # Those of the words whose calls are to be judged for a tie with a bound.
+    bounded: frozenset[str] = frozenset()
     tensor_classes: Mapping[str, str] = field(default_factory=dict)
     # Other names under which a package is imported, and the usual short names for its modules.
     spellings: Mapping[str, str] = field(default_factory=dict)
@@ -28,12 +30,7 @@ class Context(NamedTuple):
     no_grad: bool = False
     guard: Guard | None = None
     tries_imports: bool = False
-    harmless: str | None = None
-    # Whether the code has just asked, and found that no gradient is needed.
-    idle: bool = False
     within: tuple[str, ...] = ()
     span: tuple[int, int] = (0, 0)
     # The expression that is a statement by itself, so that its value is thrown away.
     statement: ast.expr | None = None
-    # The expression whose logarithm is taken.
-    logged: ast.expr | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from tracker.check.readers.python import conditions, entries, tensors
+from tracker.check.readers.python import conditions, entries
 from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.values import (
     FOREIGN,
@@ -17,9 +17,10 @@ from tracker.check.readers.python.values import (
     Value,
     either,
     flows,
-    last_name,
 )
 from tracker.check.readers.python.writes import Writes
+from tracker.frameworks.torch import flow
+from tracker.util.syntax import last_name
 
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 
@@ -40,27 +41,19 @@ class Evaluator(ABC):
         yield
         self.at = before
 
-    def note(self, value: Value, line: int, **details: Any) -> None:
+    def note(self, value: Value, line: int, **details: Any) -> list[Use]:
+        at, noted = self.at, []
         for name in value.names:
             parts = name.split(".")
-            if (parts[0] in self.interest.modules or not parts[0]) and not self.interest.words.isdisjoint(
-                parts
-            ):
-                sureness: Sureness = "name" if not parts[0] else "resolved" if value.sure else "likely"
-                at = self.at
-                self.uses.append(
-                    Use(
-                        name,
-                        line,
-                        sureness,
-                        tried=value.tried,
-                        of_instance=value.of_instance,
-                        guard=at.guard,
-                        within=at.within,
-                        span=at.span,
-                        **details,
-                    )
-                )
+            if (parts[0] and parts[0] not in self.interest.modules) or self.interest.words.isdisjoint(parts):
+                continue
+            sureness: Sureness = "resolved" if value.sure else "likely"
+            use = Use(name, line, sureness if parts[0] else "name", **details)
+            use.tried, use.of_instance = value.tried, value.of_instance
+            use.guard, use.within, use.span = at.guard, at.within, at.span
+            noted.append(use)
+        self.uses += noted
+        return noted
 
     def value(self, node: ast.AST) -> Value:
         """The value of an expression that is used as it stands."""
@@ -83,9 +76,9 @@ class Evaluator(ABC):
         owner = found.names[0].rpartition(".")[0]
         if owner and owner not in self.interest.tensor_classes.values():
             return found
-        if node.attr in tensors.LEAVES:
+        if node.attr in flow.LEAVES:
             return FOREIGN
-        grad = False if node.attr in ("data", "grad") else found.grad
+        grad = False if node.attr in flow.DETACHED else found.grad
         known = Value("tensor", (owner,)) if owner else UNKNOWN
         return known._replace(grad=grad, computed=found.computed)
 
@@ -95,7 +88,7 @@ class Evaluator(ABC):
             return self._variable(node.id)
         if not isinstance(node, ast.Attribute):
             return self.value(node)
-        if node.attr in tensors.STOPS or node.attr in tensors.LEAVES or node.attr == "data":
+        if node.attr in flow.STOPS or node.attr in flow.LEAVES or node.attr == "data":
             with self.under(no_grad=True):
                 owner = self.named(node.value)
         else:
@@ -166,12 +159,10 @@ class Evaluator(ABC):
 
     def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
         """The context of the code that runs if `test` comes out as `taken`."""
-        guard = self._guard_of(test) if truth is None else "other-version" if truth != taken else None
-        idle = taken and conditions.rules_out_gradients(test)
-        return self.under(
-            guard=self.at.guard if self.at.guard == "other-version" else guard or self.at.guard,
-            idle=idle or self.at.idle,
-        )
+        if self.at.guard == "other-version" or truth == (not taken):
+            return self.under(guard="other-version")
+        guard = self._guard_of(test) if truth is None else None
+        return self.under(guard=guard or self.at.guard)
 
     def _guard_of(self, test: ast.expr) -> Guard | None:
         """Whether a condition asks if one of the package's names exists, or which version is installed."""
@@ -203,15 +194,10 @@ class Evaluator(ABC):
                 found = self.value(whole)
                 with self.under(no_grad=True):
                     self.value(index)
-                return (
-                    found
-                    if found.kind in ("tensor", "foreign")
-                    else Value(
-                        "unknown",
-                        grad=found.grad if found.kind == "unknown" else None,
-                        computed=found.computed,
-                    )
-                )
+                if found.kind in ("tensor", "foreign"):
+                    return found
+                grad = found.grad if found.kind == "unknown" else None
+                return Value("unknown", grad=grad, computed=found.computed)
             case ast.Compare():
                 with self.under(no_grad=True):
                     return _combined(
@@ -278,9 +264,8 @@ class Evaluator(ABC):
             if isinstance(target, ast.Attribute) and owner.own is not None:
                 before = owner.own.get(target.attr)
                 value = value._replace(keys=None)  # Any method may add to it.
-                owner.own[target.attr] = (
-                    either(value, before) if before else value if value != FOREIGN else UNKNOWN
-                )
+                first = UNKNOWN if value == FOREIGN else value
+                owner.own[target.attr] = either(value, before) if before else first
                 return
             self.value(target)
             if isinstance(target, ast.Subscript) and isinstance(getattr(target.slice, "value", None), str):
@@ -292,7 +277,7 @@ class Evaluator(ABC):
             if (
                 owner.grad is False
                 and owner.kind != "name"
-                and (written or getattr(target, "attr", "") == "requires_grad")
+                and (written or getattr(target, "attr", "") == flow.GRADIENT_FLAG)
             ):
                 self._let_flow(target.value, None)
 
@@ -318,7 +303,7 @@ def _combined(operands: list[Value], shifts: bool = False) -> Value:
     if tensor:
         return tensor._replace(grad=flows(operands), computed=computed)
     plain = all(
-        v.kind == "foreign" or any(name.partition(".")[0] in tensors.FOREIGN_ROOTS for name in v.names)
+        v.kind == "foreign" or any(name.partition(".")[0] in flow.FOREIGN_ROOTS for name in v.names)
         for v in operands
     )
     return FOREIGN if plain else Value("unknown", grad=flows(operands), computed=computed)

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from tracker.check.readers.python import entries, tensors
+from tracker.check.readers.python import entries
 from tracker.check.readers.python.calls import CallEvaluator
 from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.expressions import parameters
 from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Value, either
 from tracker.check.readers.python.writes import Writes
+from tracker.frameworks.torch import bounds, flow
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
@@ -19,7 +20,7 @@ class Reader(CallEvaluator):
     def __init__(self, interest: Interest) -> None:
         super().__init__(interest)
         self._later: list[tuple[Function, Context]] = []
-        self._harmless: str | None = None
+        self._bases: list[str] = []
         self.methods: set[str] = set()
 
     def read(self, module: ast.Module) -> None:
@@ -27,8 +28,12 @@ class Reader(CallEvaluator):
         self._block(module.body)
         # A function runs after the code around it has bound its names, and a method after `__init__`.
         for function, context in self._later:
-            self.at = context._replace(harmless=self._harmless)
+            self.at = context
             self._body(function)
+        if self.bounded:
+            doubts = bounds.doubts(module, [site for _, site in self.bounded], self._bases)
+            for (use, _), doubt in zip(self.bounded, doubts, strict=True):
+                use.doubt = doubt
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
@@ -165,13 +170,7 @@ class Reader(CallEvaluator):
         """Whether gradients are off under a context manager or a decorator, and its names."""
         target = node.func if isinstance(node, ast.Call) else node
         names = self.named(target).names if isinstance(target, ast.Name | ast.Attribute) else ()
-        switch = node.args[0] if isinstance(node, ast.Call) and node.args else None
-        stated = switch.value if isinstance(switch, ast.Constant) else None
-        if tensors.NO_GRAD.intersection(names):
-            return switch is None or stated is True, names
-        if tensors.GRAD_SWITCH.intersection(names):
-            return stated is False, names
-        return no_grad and not tensors.ENABLE_GRAD.intersection(names), names
+        return flow.is_off_under(node, names, no_grad), names
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         no_grad, within = self.at.no_grad, self.at.within
@@ -202,7 +201,7 @@ class Reader(CallEvaluator):
         self._block(node.finalbody)
 
     def _function(self, node: Function, instance: Value | None = None) -> None:
-        no_grad = instance is not None and tensors.CUSTOM_FUNCTION in instance.names
+        no_grad = instance is not None and flow.CUSTOM_FUNCTION in instance.names
         for decorator in node.decorator_list:
             self.value(decorator)
             no_grad = self._grad_mode(decorator, no_grad)[0]
@@ -218,17 +217,11 @@ class Reader(CallEvaluator):
         self._later.append((node, Context(scopes, instance or self.at.instance, no_grad, self.at.guard)))
 
     def _body(self, node: Function) -> None:
-        in_layer = node.name == "forward" and any(
-            name.startswith(tensors.LAYERS) for name in self.at.instance.names
-        )
+        in_layer = flow.takes_tensors(node.name, self.at.instance.names)
+        plain = self.tensor(flow.MODULE, None) if in_layer else UNKNOWN
         self.at = self.at._replace(span=(node.lineno, node.body[0].lineno - 1))
         stated = {
-            p.arg: self._annotated(p.annotation)
-            if p.annotation
-            else self.tensor("torch", None)
-            if in_layer
-            else UNKNOWN
-            for p in parameters(node.args)
+            p.arg: self._annotated(p.annotation) if p.annotation else plain for p in parameters(node.args)
         }
         self.at.scopes[-1].update(stated | self.at.scopes[-1])
         if node.returns:
@@ -248,9 +241,9 @@ class Reader(CallEvaluator):
         if found.kind != "name":
             return found if found is FOREIGN else UNKNOWN
         root = found.names[0].partition(".")[0] if found.names else ""
-        if found.names and found.names[0] in (*self.interest.tensor_classes.values(), *tensors.PARAMETERS):
+        if found.names and found.names[0] in (*self.interest.tensor_classes.values(), *flow.PARAMETERS):
             return self.tensor(root, None)
-        if root in tensors.FOREIGN_ROOTS:
+        if root in flow.FOREIGN_ROOTS:
             return FOREIGN
         return found._replace(kind="instance", grad=None) if root in self.interest.modules else UNKNOWN
 
@@ -272,8 +265,7 @@ class Reader(CallEvaluator):
             if n.partition(".")[0] in self.interest.modules
         )
         own = {name: value for base in bases for name, value in (base.own or {}).items()}
-        if any(name.startswith(tensors.OPTIMIZERS) for name in names):
-            self._harmless = "this file defines an optimizer, and those run without gradients"
+        self._bases += names
         methods = [s for s in node.body if isinstance(s, Function)]
         self.methods.update(method.name for method in methods if not names and self._is_own(method))
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)

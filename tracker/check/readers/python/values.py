@@ -1,10 +1,10 @@
 """What we can tell of an expression without running it, and of a use of a name."""
 
-import ast
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tracker.check.readers.python import entries
+from tracker.frameworks.torch.bounds import Doubt
 
 Sureness = Literal["resolved", "likely", "name"]
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
@@ -35,14 +35,12 @@ UNKNOWN = Value("unknown")
 FOREIGN = Value("foreign", grad=False)
 
 
-def last_name(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def flows(values: list[Value]) -> bool | None:
     """A gradient flows through a result if it does through any operand."""
     grads = [value.grad for value in values]
-    return True if True in grads else None if None in grads else False
+    if True in grads:
+        return True
+    return None if None in grads else False
 
 
 def either(a: Value, b: Value) -> Value:
@@ -81,10 +79,7 @@ class Use:
     more_keywords: bool = False
     more_positional: bool = False
     grad: bool | None = None
-    # Why a change of its gradient is unlikely to matter, even if one may flow.
-    harmless: str | None = None
-    # Why it matters less here than at other calls, though it may.
-    unlikely: str | None = None
+    doubt: Doubt = field(default_factory=Doubt)
     # The keywords and positions whose argument is known to be a tensor.
     tensors: frozenset[str | int] = frozenset()
     of_instance: bool = False

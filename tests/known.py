@@ -1,0 +1,34 @@
+"""A `Knowledge` that is written out, for checks that need no database."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from tracker.check.pipeline import check
+from tracker.check.project import project
+from tracker.check.project.options import Options
+from tracker.config.tracked import Config
+from tracker.model.changes import ChangeList
+
+CONFIG = Config(tracker=1, packages={"torch": {"github": "a/b", "tensor_class": "torch.Tensor"}})
+
+
+@dataclass
+class Known:
+    listed: list
+    config = CONFIG
+    now = datetime(2026, 1, 1, tzinfo=UTC)
+
+    def changes(self, *_):
+        return ChangeList(changes=self.listed)
+
+    def matrix(self, _):
+        return {}
+
+    def _nothing(self, *_):
+        return []
+
+    progress = prepare = statuses = releases = advisories = requirements = compare_wheels = _nothing
+
+    def check(self, path, everything=True):
+        options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
+        return check(project.read(path, CONFIG, options), self)

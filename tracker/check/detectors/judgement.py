@@ -1,0 +1,177 @@
+"""Whether a use of a name meets a change's condition, and how sure that is."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tracker.check.readers.python.values import Use
+from tracker.classify.scope import is_about_every_call
+from tracker.frameworks.torch.bounds import Doubt
+from tracker.frameworks.torch.flow import FRESH
+from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger, When
+
+_A_TENSOR = "<tensor>"
+
+
+class Judgement(NamedTuple):
+    confidence: Confidence
+    reason: str
+
+
+def of(use: Use, change: Change, trigger: Trigger, named: Judgement) -> Judgement | None:
+    """`named` is how sure it is that the use is of the trigger's symbol."""
+    condition = None if _is_exempt(use, trigger) else _CONDITIONS[trigger.when](use, change, trigger)
+    if condition is None:
+        return None
+    return weakest(condition, named, guarded(use, change, trigger), _doubted(change))
+
+
+def weakest(condition: Judgement, *doubts: Judgement | None) -> Judgement:
+    worst = max([condition, *filter(None, doubts)], key=lambda part: CONFIDENCE_RANK[part.confidence])
+    if worst is condition:
+        return condition
+    return Judgement(worst.confidence, f"{condition.reason}; {worst.reason}")
+
+
+def _is_exempt(use: Use, trigger: Trigger) -> bool:
+    name, _, value = (trigger.unless_passed or "").partition("=")
+    given = _bare(use.keywords.get(name) or "")
+    return trigger.unless_within in use.within or (name in use.keywords and _bare(value) in ("", given))
+
+
+def _bare(literal: str) -> str:
+    return literal.strip("'\"")
+
+
+def _quoted(trigger: Trigger) -> str:
+    return "`" + (trigger.parameter or "").replace("|", "` or `") + "`"
+
+
+def _used(use: Use, change: Change, trigger: Trigger) -> Judgement:
+    return Judgement("high", "it is used here")
+
+
+def _gradient(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    if not use.called or use.grad is False:
+        return None
+    doubt = use.doubt if trigger.bounds else Doubt()
+    if doubt.harmless and use.grad is None:
+        return Judgement("low", f"a gradient may flow, but {doubt.harmless}")
+    flows = f"a gradient {'flows' if use.grad else 'may flow'} through it"
+    if why := doubt.harmless or doubt.unlikely:
+        return Judgement("medium", f"{flows}, though {why}")
+    return Judgement("high" if use.grad else "medium", flows)
+
+
+def _positional(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    if len(use.arguments) > (trigger.position or 0):
+        return Judgement("high", f"`{trigger.parameter or 'an argument'}` is passed by position")
+    return Judgement("medium", "`*args` may reach that position") if use.more_positional else None
+
+
+def _omitted(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    if not use.called:
+        is_function = use.sureness == "resolved" and use.name.rpartition(".")[2].islower()
+        if use.handed_on and is_function:
+            return Judgement("medium", "it is handed to other code, which may call it with the default")
+        return None
+    name, passed = _quoted(trigger), _is_passed(use, trigger)
+    if passed is None:
+        return Judgement("medium", f"{name} is left out, unless unpacked arguments hold it")
+    if use.keywords.get(trigger.parameter or "") == "None" and change.old_default != "None":
+        return Judgement("medium", f"{name} is None, which may stand for the default")
+    return None if passed else Judgement("high", f"{name} is left out")
+
+
+def _passed(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    passed = use.called and _is_passed(use, trigger)
+    if passed is None:
+        # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
+        told = trigger.when == "passed" and change.evidence != ("wheel",) and change.kind == "breaking"
+        likely = told and trigger.symbol.rpartition(".")[2] not in FRESH
+        return Judgement("medium" if likely else "low", f"unpacked arguments may hold {_quoted(trigger)}")
+    return _with_value(use, trigger) if passed else None
+
+
+def _with_value(use: Use, trigger: Trigger) -> Judgement | None:
+    """For an argument that is passed."""
+    name = _quoted(trigger)
+    at_most: Confidence = "high" if trigger.when == "passed" else "medium"
+    if not trigger.value:
+        return Judgement(at_most, f"{name} is passed")
+    if trigger.value == _A_TENSOR:
+        if use.tensors.isdisjoint((trigger.parameter, trigger.position)):
+            return Judgement("low", f"{name} is passed, but is not known to be a tensor")
+        return Judgement(at_most, f"{name} is a tensor")
+    by_position = use.arguments[trigger.position :][:1] if trigger.position is not None else ()
+    given = use.keywords.get(trigger.parameter or "") or next(iter(by_position), None)
+    if not given:
+        return Judgement("medium", f"{name} may be `{trigger.value}`")
+    return (
+        Judgement(at_most, f"{name} is `{trigger.value}`") if _bare(given) == _bare(trigger.value) else None
+    )
+
+
+def _called(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    if not use.called:
+        return None
+    anyhow = _unconditional(change, trigger)
+    if not trigger.parameter:
+        return anyhow
+    narrowed = _passed(use, change, trigger)
+    if narrowed and narrowed.confidence != "low" and anyhow.confidence == "low":
+        return anyhow
+    return narrowed
+
+
+_CONDITIONS: dict[When, Callable[[Use, Change, Trigger], Judgement | None]] = {
+    "used": _used,
+    "gradient": _gradient,
+    "positional": _positional,
+    "omitted": _omitted,
+    "passed": _passed,
+    "called": _called,
+}
+
+
+def _is_passed(use: Use, trigger: Trigger) -> bool | None:
+    """None where `*args` or `**kwargs` may hold it."""
+    named = not use.keywords.keys().isdisjoint((trigger.parameter or "").split("|"))
+    if named or (trigger.position is not None and len(use.arguments) > trigger.position):
+        return True
+    return None if use.more_keywords or (use.more_positional and trigger.position is not None) else False
+
+
+def _unconditional(change: Change, trigger: Trigger) -> Judgement:
+    """The change is about some calls, and we cannot tell which. Most calls are then not affected."""
+    silent = change.effect == "silent"
+    vouched = "rule" in change.evidence or ("run" in change.evidence and silent)
+    behaviour = silent and change.aspect != "result"
+    if vouched or (
+        "notes" in change.evidence and is_about_every_call(change.title, trigger.symbol, behaviour)
+    ):
+        return Judgement("medium", "it is called here")
+    return Judgement("low", "it is called here, but only some calls are affected")
+
+
+def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
+    if use.guard == "other-version":
+        return Judgement("low", "only other versions run this branch")
+    if use.guard == "version":
+        return Judgement("medium", "the code checks a version first")
+    # A name that stays, only to raise, gets past a test of whether it exists.
+    if trigger.when != "used" or change.kind != "breaking" or trigger.what == "only-raises":
+        return None
+    tried = use.tried is not None and f"{use.tried}.".startswith(f"{trigger.symbol}.")
+    if tried or use.guard == "exists":
+        return Judgement("low", "the code has a fallback for when it is missing")
+    return None
+
+
+def _doubted(change: Change) -> Judgement | None:
+    if change.confidence == "low":
+        return Judgement("low", "the change itself is only suspected")
+    if change.aspect == "default" and change.evidence == ("wheel",):
+        return Judgement(
+            "medium", "only the signature shows the change, and the new default may mean the same"
+        )
+    return None

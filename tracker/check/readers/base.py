@@ -1,0 +1,25 @@
+"""What every reader of a project's files gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from tracker.check.readers.python.context import Interest
+from tracker.check.readers.python.values import Use
+
+
+@dataclass
+class Scanned:
+    path: Path
+    uses: list[Use] = field(default_factory=list)
+    imported: set[str] = field(default_factory=set)
+    # Why it, or a part of it, could not be read.
+    problems: list[str] = field(default_factory=list)
+    # The methods of its classes that derive from no tracked one.
+    methods: set[str] = field(default_factory=set)
+
+
+class Reader(NamedTuple):
+    accepts: Callable[[Path], bool]
+    read: Callable[[Path, bytes, Interest], Scanned]

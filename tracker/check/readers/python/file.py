@@ -1,0 +1,42 @@
+"""A Python file's uses of the packages of interest."""
+
+import re
+from pathlib import Path
+
+from tracker.check.readers.base import Scanned
+from tracker.check.readers.python import source
+from tracker.check.readers.python.context import Interest
+from tracker.check.readers.python.statements import Reader
+from tracker.check.readers.python.values import Use
+
+_INLINE_IGNORE = re.compile(r"#\s*tracker:\s*ignore\b(?:\s*[\[(]([^\])]*)[\])]?)?[\s:-]*(.*)")
+
+
+def accepts(path: Path) -> bool:
+    return path.suffix in (".py", ".pyw", "")
+
+
+def read(path: Path, data: bytes, interest: Interest) -> Scanned:
+    return follow(path, source.python(data), interest)
+
+
+def follow(path: Path, parsed: source.Source, interest: Interest) -> Scanned:
+    reader = Reader(interest)
+    reader.read(parsed.tree)
+    for use in reader.uses:
+        _locate(use, parsed)
+    return Scanned(path, reader.uses, reader.imported, parsed.problems, reader.methods)
+
+
+def _locate(use: Use, parsed: source.Source) -> None:
+    """An ignore counts on any line of the statement, or alone on the line above it."""
+    first, last = use.span
+    above = [line for line in parsed.lines[max(first - 2, 0) : first - 1] if line.lstrip().startswith("#")]
+    lines = above + parsed.lines[first - 1 : last] if last - first < 200 else [parsed.lines[use.line - 1]]
+    use.ignores = tuple(
+        (found[1], found[2].strip())
+        for line in lines
+        if "#" in line and (found := _INLINE_IGNORE.search(line))
+    )
+    if parsed.places:
+        use.line, use.cell = parsed.places[use.line - 1]

@@ -1,0 +1,14 @@
+"""Whether an entry's title speaks of every call of a function, or of some."""
+
+import re
+
+_HARDWARE = re.compile(r"\b(?:on|for) (?:Arm|AArch64|MPS|ROCm|XPU|TPU|Windows|macOS)\b", re.I)
+
+
+def is_about_every_call(title: str, symbol: str, changes_behaviour: bool) -> bool:
+    """A title that only mentions the function is enough where it `changes_behaviour` without an error."""
+    if _HARDWARE.search(title):
+        return False
+    last = re.escape(symbol.rpartition(".")[2])
+    is_subject = re.match(rf"\W*(?:[\w.`()]+(?:,| and|, and) `)*(?:\w+\.)*{last}\b", title) is not None
+    return is_subject or (changes_behaviour and re.search(rf"\b{last}\b", title) is not None)

@@ -1,0 +1,122 @@
+"""What a check may ask: the store, which first fetches what it lacks unless it is offline."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tracker.config.tracked import Config
+from tracker.errors import InputError, SourceError
+from tracker.model.advisories import Advisory
+from tracker.model.changes import ChangeList
+from tracker.model.releases import Release, Support
+from tracker.model.updates import SourceStatus
+from tracker.pipeline import inspection
+from tracker.pipeline.runner import Runner
+from tracker.store import advisories, ranges, releases, sources
+from tracker.store.database import Database
+
+if TYPE_CHECKING:
+    from tracker.sources.base import Services
+
+_FRESH = timedelta(hours=6)
+
+
+@contextmanager
+def of(runner: Runner, db: Database, syncs: bool = True) -> Iterator["Stored"]:
+    """`syncs` is false inside a run, which has just asked the sources."""
+    with ExitStack() as stack:
+        yield Stored(runner, db, stack, syncs and not runner.settings.offline)
+
+
+@dataclass
+class Stored:
+    """It has the methods of `check.knowledge.Knowledge`, which says what they mean."""
+
+    runner: Runner
+    db: Database
+    stack: ExitStack
+    syncs: bool
+    _releases: dict[str, list[Release]] = field(default_factory=dict)
+    _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
+
+    @property
+    def config(self) -> Config:
+        return self.runner.settings.config
+
+    @property
+    def now(self) -> datetime:
+        return self.runner.clock()
+
+    @cached_property
+    def _services(self) -> "Services":
+        return self.stack.enter_context(self.runner.services())
+
+    def progress(self, message: str) -> None:
+        self.runner.progress(message)
+
+    def prepare(self, targets: Mapping[str, str | None]) -> None:
+        names = [name for name in targets if name not in self._releases]
+        self.runner.bring_up_to_date(self.db, names)
+        wanted = {name: lacking for name in names if (lacking := self._lacking(name, targets[name]))}
+        if wanted and self.syncs:
+            self.runner.sync_into(self.db, self._services, wanted)
+        self._releases |= {name: releases.of(self.db, name) for name in names}
+
+    def _lacking(self, name: str, target: str | None) -> list[str]:
+        statuses = [status for status in self.statuses(name) if status.source not in ("stats", "wheels")]
+        if target and not any(r.has_notes and r.version == target for r in releases.of(self.db, name)):
+            return [status.source for status in statuses]
+        return [
+            s.source for s in statuses if s.note or not s.last_success or self.now - s.last_success > _FRESH
+        ]
+
+    def statuses(self, package: str) -> list[SourceStatus]:
+        return sources.statuses(self.db, {package: self.config.packages[package].sources})
+
+    def releases(self, package: str) -> list[Release]:
+        self.prepare({package: None})
+        return self._releases[package]
+
+    def changes(self, package: str, after: str, upto: str) -> ChangeList:
+        return ranges.between(self.db, self.config, package, after, upto, private=True, warnings_only=True)
+
+    def advisories(self, package: str) -> list[Advisory]:
+        return advisories.of(self.db, package)
+
+    def matrix(self, package: str) -> dict[str, Support]:
+        return releases.support(self.db, package)
+
+    def requirements(self, package: str, version: str) -> list[str] | None:
+        if (package, version) not in self._requirements:
+            if package in self.config.packages:
+                self.runner.bring_up_to_date(self.db, [package])
+            held = releases.requirements(self.db, package, version)
+            if held is None and not self.runner.settings.offline:
+                held = self._fetch_requirements(package, version)
+            self._requirements[package, version] = held
+        return self._requirements[package, version]
+
+    def _fetch_requirements(self, package: str, version: str) -> list[str] | None:
+        from tracker.sources import index, wheels
+
+        self.progress(f"Fetching what {package} {version} requires")
+        try:
+            found = wheels.requirements(self._services, index.listing(self._services, package, version))
+        except (SourceError, InputError):
+            return None  # The report says that this was not checked.
+        with self.runner.writing():
+            releases.save_requirements(self.db, package, version, found)
+        return found
+
+    def compare_wheels(self, package: str, old: str, new: str) -> Sequence[str]:
+        if not self.config.packages[package].index or inspection.covers(self.db, package, old, new):
+            return []
+        if self.runner.settings.offline:
+            raise SourceError("offline")
+        with self.runner.writing():
+            comparison = self.runner.inspector(self.db, self._services).compare(package, old, new)
+            self.runner.refresh(self.db, [package])
+        return list(comparison.details["unread"])

@@ -1,0 +1,81 @@
+"""Runs the pipeline's steps on one data directory, each under the write lock."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from tracker.config.settings import Settings
+from tracker.pipeline import derive
+from tracker.store import database
+from tracker.store.database import Database
+
+if TYPE_CHECKING:
+    import threading
+
+    from tracker.pipeline.inspection import Inspector
+    from tracker.pipeline.sync import Outcome
+    from tracker.sources.base import Services
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+@dataclass(frozen=True)
+class Runner:
+    settings: Settings
+    progress: Callable[[str], None] = lambda _: None
+    clock: Callable[[], datetime] = _now
+
+    def bring_up_to_date(self, db: Database, names: Iterable[str]) -> None:
+        outdated = [name for name in names if not derive.is_current(db, self.settings.config, name)]
+        # A run under way will see to them, and a reader need not wait for that.
+        readable = all(derive.is_readable(db, name) for name in outdated)
+        if outdated and not (readable and database.is_busy(self.settings.database)):
+            with self.writing():
+                self.refresh(db, outdated)
+
+    def refresh(self, db: Database, names: Iterable[str]) -> None:
+        """The caller holds the write lock."""
+        for name in names:
+            if not derive.is_current(db, self.settings.config, name):
+                self.progress(f"Preparing {name}")
+                derive.refresh(db, self.settings.config, name, self.clock())
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with database.writing(self.settings.database, self.progress):
+            yield
+
+    @contextmanager
+    def services(self, stop: "threading.Event | None" = None) -> Iterator["Services"]:
+        from tracker.sources.base import Services
+        from tracker.sources.http import Http
+
+        with Http(self.settings.timeout, stop) as http:
+            yield Services(http, self.settings)
+
+    def sync_into(self, db: Database, services: "Services", wanted: dict[str, list[str]]) -> "Outcome":
+        from tracker.pipeline.sync import sync
+
+        with self.writing():
+            for name in wanted:
+                derive.prepare(db, self.settings.config, name, self.clock())
+            outcome = sync(
+                db,
+                self.settings,
+                services,
+                {} if self.settings.offline else wanted,
+                self.clock(),
+                self.progress,
+            )
+            if not services.http.stop.is_set():
+                self.refresh(db, wanted)
+        return outcome
+
+    def inspector(self, db: Database, services: "Services") -> "Inspector":
+        from tracker.pipeline.inspection import Inspector
+
+        return Inspector(db, services, self.settings.cache_dir, self.progress)
