@@ -1,3 +1,4 @@
+import compileall
 import json
 import os
 import socket
@@ -124,6 +125,12 @@ class World:
 def tracker(*args, stdin=None, **more):
     command = [sys.executable, "-m", "tracker", *map(str, args)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", input=stdin, timeout=300, **more)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled():
+    """Where Python is told not to write bytecode, each command that a test starts would compile it anew."""
+    compileall.compile_dir(ROOT / "tracker", quiet=2)
 
 
 @pytest.fixture(autouse=True)

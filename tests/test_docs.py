@@ -118,8 +118,7 @@ def test_every_column_field_and_key_is_documented(project):
     ] == []
 
 
-def test_generated_pages_are_current(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "80")
+def test_generated_pages_are_current():
     generate = runpy.run_path(str(ROOT / "scripts/generate_docs.py"))
     assert generate["commands"]() == (ROOT / "docs/commands.md").read_text("utf-8")
     assert generate["database"]() == (ROOT / "docs/database.md").read_text("utf-8")

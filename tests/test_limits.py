@@ -37,8 +37,9 @@ def capped(*command):
 def crowded():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as wheel:
-        for n in range(limits.WHEEL_MEMBERS + 1):
-            wheel.writestr(f"{n:x}", b"")
+        wheel.writestr("a", b"")
+        # Members are counted from the directory alone, and writing each one would take seconds.
+        wheel.filelist *= limits.WHEEL_MEMBERS + 1
     return buffer.getvalue()
 
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
@@ -42,17 +43,34 @@ def assert_sound(world):
             assert ElementTree.fromstring(content) is not None
 
 
+def stock(services, releases, notes):
+    """Three pages of releases, and several of advisories."""
+    services.page_size = (releases + 2) // 3
+    for n in range(releases):
+        services.release(f"v1.{n}.0", notes, f"2026-01-{n + 10}T00:00:00Z")
+        services.advisories["widget"].append(record(f"CVE-{n}", START))
+
+
 @pytest.fixture
 def stocked(world, services):
-    services.page_size = 4
-    for n in range(10):
-        services.release(f"v1.{n}.0", NOTES * 3, f"2026-01-{n + 10}T00:00:00Z")
-        services.advisories["widget"].append(record(f"CVE-{n}", START))
+    stock(services, 3, NOTES)
     return world
 
 
-def undisturbed(world, run):
-    run()
+@pytest.fixture
+def laden(world, services):
+    """Enough for a run to be interrupted halfway, on the clock that a run in another process has."""
+    stock(services, 10, NOTES * 3)
+    world.now = datetime.now(UTC)
+    return world
+
+
+def recover(world):
+    assert world.run().failed == {}
+
+
+def undisturbed(world):
+    world.run()
     expected = state(world)
     shutil.rmtree(world.data)
     return expected
@@ -114,7 +132,7 @@ FAULTS = {
 @pytest.mark.parametrize("where", ["page=2", "."])
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_faulty_service(stocked, services, monkeypatch, name, where):
-    expected = undisturbed(stocked, stocked.run)
+    expected = undisturbed(stocked)
     services.faults[where], said = FAULTS[name]
     with monkeypatch.context() as patch:
         patch.setenv("TRACKER_TIMEOUT", "1" if "trickle" in name else "40")
@@ -125,7 +143,7 @@ def test_a_faulty_service(stocked, services, monkeypatch, name, where):
     assert not any("unexpected" in message and "JSON" not in message for message in failed)
     assert_sound(stocked)
     services.faults.clear()
-    assert stocked.run().failed == {}
+    recover(stocked)
     assert state(stocked) == expected
 
 
@@ -139,38 +157,38 @@ def test_a_rate_limit_ends_the_requests_to_that_service_alone(stocked, services)
     services.faults["^/repos"] = lambda h: h.reply(429)
     stocked.run()
     assert len(services.paths("^/repos")) <= 2
-    assert len(stocked.feed("security")) == 10
+    assert len(stocked.feed("security")) == 3
 
 
 def test_githubs_depth_cap_marks_the_history_incomplete(stocked, services):
-    services.faults["page=3"] = lambda h: h.reply(422, {"message": "Only the first 8 results are available."})
+    services.faults["page=3"] = lambda h: h.reply(422, {"message": "Only the first 2 results are available."})
     outcome = stocked.run()
     assert (outcome.failed, "incomplete" in str(outcome.unfinished)) == ({}, True)
 
 
 @posix
-def test_sigkill_at_random_moments(stocked, services):
-    expected = undisturbed(stocked, lambda: stocked.cli("run"))
+def test_sigkill_at_random_moments(laden):
+    expected = undisturbed(laden)
     moments = random.Random(8)
     for _ in range(8):
-        shutil.rmtree(stocked.data, ignore_errors=True)
+        shutil.rmtree(laden.data, ignore_errors=True)
         with subprocess.Popen(RUN, stdout=subprocess.DEVNULL) as process:
-            sign = stocked.data / moments.choice(["tracker.db", "site"])
+            sign = laden.data / moments.choice(["tracker.db", "site"])
             while not sign.exists() and process.poll() is None:
                 time.sleep(0.002)
             time.sleep(moments.uniform(0, 0.4))
             process.kill()
-        assert_sound(stocked)
-        stocked.cli("run")
-        assert state(stocked) == expected
+        assert_sound(laden)
+        recover(laden)
+        assert state(laden) == expected
 
 
 @posix
 @pytest.mark.parametrize("room", [0, 100_000, 400_000])
-def test_a_disk_with_no_room_for_the_database(stocked, room):
+def test_a_disk_with_no_room_for_the_database(laden, room):
     import resource
 
-    expected = undisturbed(stocked, lambda: stocked.cli("run"))
+    expected = undisturbed(laden)
     done = subprocess.run(
         RUN,
         capture_output=True,
@@ -178,29 +196,29 @@ def test_a_disk_with_no_room_for_the_database(stocked, room):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (done.returncode, "tracker.db" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
-    assert_sound(stocked)
-    stocked.cli("run")
-    assert state(stocked) == expected
+    assert_sound(laden)
+    recover(laden)
+    assert state(laden) == expected
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")  # noqa: PTH110
 def test_a_disk_that_fills_while_publishing(stocked, services):
-    stocked.cli("run")
+    stocked.run()
     before = stocked.site("feeds/widget/*.*")
     services.release("v2.0.0", NOTES)
     (stocked.data / "site/feeds/widget/.partial").symlink_to("/dev/full")
     assert "No space left" in stocked.cli("run", status=2).stderr
     assert stocked.site("feeds/widget/*.*") == before
-    stocked.cli("run")
+    recover(stocked)
     assert stocked.feed("widget/releases")[0].title.startswith("widget 2.0.0")
 
 
-def test_two_runs_at_once(stocked):
-    expected = undisturbed(stocked, lambda: stocked.cli("run"))
+def test_two_runs_at_once(laden):
+    expected = undisturbed(laden)
     runs = [subprocess.Popen(RUN, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
-    assert_sound(stocked)
-    assert state(stocked) == expected
+    assert_sound(laden)
+    assert state(laden) == expected
 
 
 def test_readers_and_a_backup_during_a_write(stocked):
