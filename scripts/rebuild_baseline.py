@@ -10,6 +10,8 @@ from pathlib import Path
 
 import downloads
 
+import tracker.frameworks
+import tracker.probe
 from tracker.check.project.plan import requirements
 from tracker.config import settings
 from tracker.config import tracked as config
@@ -23,7 +25,7 @@ from tracker.store import database, releases
 from tracker.surface import archive, diff, wheel
 from tracker.surface.definitions import Class, Surface
 from tracker.surface.namespace import OPAQUE, Namespace
-from tracker.util.text import code_version
+from tracker.util.fingerprint import code_version
 
 # The first version of each package, and whether its patch releases are compared too.
 PACKAGES = {
@@ -155,7 +157,7 @@ def run_probes(chosen: list[str], environments: Path) -> list[Comparison]:
         usable.append(folder)
     found = []
     for old, new in pairwise(usable):
-        saved = environments / f"{old.name}-{new.name}-{code_version('probe', 'frameworks')}.json"
+        saved = environments / f"{old.name}-{new.name}-{code_version(tracker.probe, tracker.frameworks)}.json"
         if not saved.exists():
             print(f"Probing {old.name} and {new.name}", flush=True)
             saved.write_text(probe(str(old), str(new)).model_dump_json())

@@ -2,16 +2,21 @@
 
 from datetime import datetime
 
+import tracker
 from tracker.config.tracked import Config
+from tracker.evidence import baseline
 from tracker.pipeline import ingest
 from tracker.store import advisories, changes, comparisons, database, releases
 from tracker.store.database import Database
-from tracker.util.text import code_version, digest
+from tracker.util.fingerprint import code_version
+from tracker.util.text import digest
 
 
 def _prepared_as(config: Config, name: str) -> str:
     package = config.packages[name]
-    code = code_version("notes", "classify", "evidence", "data/rules", f"data/baseline/{name}")
+    shipped = [folder for folder in baseline.ROOT.iterdir() if folder.name == name]
+    # Nearly every package has a say in what is derived, and naming them would mean importing them.
+    code = code_version(tracker), code_version(baseline.ROOT.with_name("rules"), *shipped)
     return digest(code, package.module, package.aliases, package.tensor_class, package.advisories_as)
 
 
@@ -39,7 +44,7 @@ def prepare(db: Database, config: Config, name: str, now: datetime) -> None:
 
 
 def _load_baseline(db: Database, name: str) -> None:
-    from tracker.evidence import baseline, support
+    from tracker.evidence import support
 
     if (date := baseline.date(name)) is None:
         return

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+import tracker.notes
+import tracker.sources
 from tracker.config.settings import Settings
 from tracker.errors import Deferred, InputError, SourceError
 from tracker.model.updates import SourceStatus, Update
@@ -16,7 +18,8 @@ from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
 from tracker.store import sources
 from tracker.store.database import Database
-from tracker.util.text import code_version, digest, printable
+from tracker.util.fingerprint import code_version
+from tracker.util.text import digest, printable
 
 Progress = Callable[[str], None]
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -106,7 +109,7 @@ def _plan(
     # Should the requests run out, notes matter more than figures, and the longest unseen go first.
     for status in sorted(statuses, key=lambda s: (s.source not in notes[s.package], last[s.package])):
         package = settings.config.packages[status.package]
-        configured_as = digest(package, code_version("notes", "sources"))
+        configured_as = digest(package, code_version(tracker.notes, tracker.sources))
         job = Job(
             status.package,
             package,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.publish import feeds, outages, weekly
@@ -14,7 +15,8 @@ from tracker.publish.site import Site
 from tracker.publish.watches import Checked
 from tracker.store import database, sources
 from tracker.store.database import Database
-from tracker.util.text import code_version, digest
+from tracker.util.fingerprint import code_version
+from tracker.util.text import digest
 
 
 def publish(
@@ -35,7 +37,7 @@ def publish(
         Site(links, now),
         feeds.Feeds(Items(db, links, now), out, warn),
     )
-    common = digest(links, code_version("publish"))
+    common = digest(links, code_version(Path(__file__).parent))
     news, facts = {}, {}
     for catalog in catalogs:
         name = catalog.name

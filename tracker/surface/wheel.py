@@ -9,17 +9,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import tracker.surface
 from tracker.config.tracked import canonical
 from tracker.errors import InputError
 from tracker.frameworks.torch import operators
 from tracker.model import versions
 from tracker.surface import archive, definitions, reader
 from tracker.surface.definitions import Module, Surface
-from tracker.util import limits, parallel
-from tracker.util.text import code_version, decode, digest, printable
+from tracker.util import limits, parallel, text
+from tracker.util.fingerprint import code_version
+from tracker.util.text import decode, digest, printable
 
 _SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
-_READERS = ["surface", "frameworks/torch/operators.py"]
 _COMPILED = re.compile(r"((?:\w+/)*\w+)(?:\.[\w-]+)?\.(?:so|pyd)")
 
 
@@ -94,7 +95,7 @@ class _OnlyDefinitions(pickle.Unpickler):
 
 
 def _cache_file(folder: Path, key: object) -> Path:
-    return folder / f"{digest(key, code_version(*_READERS))}.gz"
+    return folder / f"{digest(key, code_version(tracker.surface, operators, text))}.gz"
 
 
 def cached(folder: Path, key: object) -> Surface | None:

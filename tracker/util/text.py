@@ -6,10 +6,8 @@ import io
 import json
 import re
 import tokenize
-import zlib
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 from tracker.errors import InputError
@@ -65,16 +63,6 @@ def read_text(path: Path) -> str:
 def digest(*parts: object, length: int = 16) -> str:
     text = "\x00".join(map(str, parts))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
-
-
-@cache
-def code_version(*places: str) -> str:
-    """A digest of our own files, so that what they made is made again when they change."""
-    paths = [Path(__file__).parent.parent / place for place in places]
-    files = sorted(file for path in paths for file in ([path] if path.is_file() else path.rglob("*.*")))
-    return digest(
-        *(zlib.crc32(file.read_bytes()) for file in files if file.suffix != ".pyc" and file.is_file())
-    )
 
 
 def slug(text: str) -> str:
