@@ -70,7 +70,7 @@ def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
         entries = changes.mergeable(db, name)
         merger = merge.merge(entries, comparisons.of(db, name), rules.shipped(name), releases.of(db, name))
         for version in {change.version for change in merger.changed.values()}:
-            if releases.row(db, name, version) is None:
+            if releases.stored(db, name, version) is None:
                 releases.save(db, name, version)
         changes.save_merged(db, name, entries, list(merger.changed.values()), merger.aliases)
         database.touch(db, name)

@@ -7,17 +7,13 @@ from typing import TYPE_CHECKING
 from tracker.config.tracked import Config
 from tracker.errors import InputError
 from tracker.model.changes import Change
-from tracker.model.releases import Notes
 from tracker.model.updates import Update
 from tracker.store import advisories, changes, comparisons, database, releases, stats
 from tracker.store.database import Database
-from tracker.util.text import digest, unix_lines
 
 if TYPE_CHECKING:
     from tracker.classify import Vocabulary
-
-# GitHub holds 125,000 characters of a release's notes, and publishing tools cut silently to fit.
-_CUT_LENGTHS = range(124_000, 125_001)
+    from tracker.pipeline.decision import Arrival, CountsAs
 
 
 @dataclass
@@ -28,6 +24,17 @@ class News:
     releases: list[tuple[str, str]] = field(default_factory=list)
     edited: list[tuple[str, str]] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+
+    def count(self, counts_as: "CountsAs | None", release: tuple[str, str], added: list[Change]) -> None:
+        match counts_as:
+            case "history":
+                self.imported += 1
+            case "release":
+                self.releases.append(release)
+                self.changes += added
+            case "edit":
+                self.edited.append(release)
+                self.changes += added
 
 
 def vocabulary(config: Config, name: str) -> "Vocabulary":
@@ -63,16 +70,16 @@ def apply(
     """Call it inside a transaction. Returns what was refused, and why."""
     refused = []
     for notes in update.notes:
+        # Imported late: it loads the Markdown parser, which a sync without news never needs.
+        from tracker.pipeline.decision import Arrival, refuse
+
         try:
             with db.atomic():
-                _take(db, config, name, source, notes, is_news, now, news)
+                _take(db, config, name, Arrival(notes, source, config.packages[name], is_news, now), news)
         except InputError as error:
             refused.append(f"{name} {notes.version}: {error}")
-            # Any notes that we hold now lack what the refused ones added.
-            outdated = bool((releases.row(db, name, notes.version) or {}).get("revision_id"))
-            releases.save(
-                db, name, notes.version, url=notes.url, prerelease=notes.prerelease, possibly_cut=outdated
-            )
+            held = releases.stored(db, name, notes.version)
+            releases.save_details(db, name, notes.version, refuse(held, notes))
             database.touch(db, name)
     if update.stats:
         stats.save(db, name, now.date(), update.stats)
@@ -88,63 +95,21 @@ def apply(
     return refused
 
 
-def _take(
-    db: Database,
-    config: Config,
-    name: str,
-    source: str,
-    notes: Notes,
-    is_news: bool,
-    now: datetime,
-    news: News,
-) -> None:
-    from tracker.notes.entries import has_all_sections, only_points_elsewhere
-
-    before = releases.row(db, name, notes.version) or {}
-    ranking = config.packages[name].notes_sources
-    current = before.get("source")
-    text = unix_lines(notes.body).strip()
-    # Where two tags name one version, the one with more to say stays, on whichever page it came.
-    twin = current == source and before["tag"] != notes.tag and notes.prerelease >= before["prerelease"]
-    if twin and len(notes.body) < len(releases.body(db, name, notes.version)):
+def _take(db: Database, config: Config, name: str, arrival: "Arrival", news: News) -> None:
+    version, source = arrival.notes.version, arrival.source
+    before = releases.stored(db, name, version)
+    decision = arrival.decide(before, releases.last_revision(db, name, version, source))
+    if decision is None:
         return
-    last = releases.last_revision(db, name, notes.version, source)
-    revision = last[0] if last else None
-    if text and (last is None or last[1] != digest(text)):
-        revision = releases.add_revision(db, name, source, notes, digest(text), now)
-    # A body that says nothing counts as no notes, and never replaces those that we hold.
-    says = bool(text) and not only_points_elsewhere(text)
-    leads = current is None or (
-        says and (current not in ranking or ranking.index(source) <= ranking.index(current))
-    )
-    columns: dict[str, object] = {}
-    if not before.get("first_seen"):
-        columns |= {"first_seen": now, "is_news": is_news}
-    if leads:
-        columns |= {"tag": notes.tag, "url": notes.url}
-        # GitHub's flag is sometimes left on a release that the index has as final.
-        columns |= {} if before.get("listing") else {"prerelease": notes.prerelease}
-    if notes.published_at and (leads or not before.get("published_at")):
-        columns["published_at"] = notes.published_at
-    if notes.label:
-        columns["sort_key"] = f"!{notes.published_at or now:%Y-%m-%dT%H:%M:%S} {notes.version}"
-    in_force = leads and says and revision != before.get("revision_id")
-    if in_force:
-        cut = source == "releases" and (len(notes.body) in _CUT_LENGTHS or len(text) in _CUT_LENGTHS)
-        columns |= {"revision_id": revision, "possibly_cut": cut, "whole": has_all_sections(text)}
-    releases.save(db, name, notes.version, **({"sort_key": before["sort_key"]} if before else {}) | columns)
-    if in_force:
-        # Notes that fill a release which was published empty are as late as an edit.
-        edited = is_news and (current == source or (current is None and bool(before.get("first_seen"))))
-        added = _replace(
-            db, name, notes.version, classify(config, name, notes.version, text, notes.url), edited, now
-        )
-        if not is_news:
-            news.imported += current is None
-        elif not notes.prerelease or config.packages[name].prereleases:
-            (news.edited if current else news.releases).append((name, notes.version))
-            news.changes += added
-    if releases.row(db, name, notes.version) != before:
+    if decision.new_revision:
+        releases.add_revision(db, name, source, arrival.notes, decision.new_revision, arrival.now)
+    releases.save_details(db, name, version, decision.details)
+    if decision.text is not None:
+        releases.put_in_force(db, name, version, source)
+        found = classify(config, name, version, decision.text, arrival.notes.url)
+        added = _replace(db, name, version, found, decision.late, arrival.now)
+        news.count(decision.counts_as, (name, version), added)
+    if releases.stored(db, name, version) != before:
         database.touch(db, name)
 
 

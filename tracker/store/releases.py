@@ -2,13 +2,65 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from tracker.model import versions
 from tracker.model.releases import Edit, Listing, Notes, Release, Support
 from tracker.store.database import Database, rows
 from tracker.util.text import timestamp, unix_lines
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the sources of notes settle about a release. Each is a column of `release_rows`."""
+
+    sort_key: str
+    prerelease: bool = False
+    tag: str | None = None
+    url: str | None = None
+    published_at: datetime | None = None
+    first_seen: datetime | None = None
+    is_news: bool = False
+    possibly_cut: bool = False
+    whole: bool = True
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A release as we hold it. The last three are of the notes in force."""
+
+    details: Details
+    listing: Listing | None = None
+    revision_id: int | None = None
+    source: str | None = None
+    body: str | None = None
+
+
+class Revision(NamedTuple):
+    id: int
+    digest: str
+
+
+_DETAILS = TypeAdapter(Details)
+
+
+def stored(db: Database, package: str, version: str) -> Stored | None:
+    sql = """SELECT r.*, source, body FROM release_rows r LEFT JOIN revision_rows v ON v.id = revision_id
+             WHERE r.package = ? AND r.version = ?"""
+    found = next(iter(rows(db, sql, package, version)), None)
+    if found is None:
+        return None
+    return Stored(
+        details=_DETAILS.validate_python(found),
+        listing=Listing.model_validate_json(found["listing"]) if found["listing"] else None,
+        revision_id=found["revision_id"],
+        source=found["source"],
+        body=found["body"],
+    )
 
 
 def row(db: Database, package: str, version: str) -> dict[str, Any] | None:
@@ -27,24 +79,35 @@ def save(db: Database, package: str, version: str, **columns: object) -> None:
     db.execute(f"{sql} ON CONFLICT (package, version) DO UPDATE SET {updates}", values)
 
 
-def last_revision(db: Database, package: str, version: str, source: str) -> tuple[int, str] | None:
-    """The id and digest of what a source last said."""
+def save_details(db: Database, package: str, version: str, details: Details) -> None:
+    save(db, package, version, **vars(details))
+
+
+def put_in_force(db: Database, package: str, version: str, source: str) -> None:
+    """Makes what a source last said the release's notes."""
+    sql = """UPDATE release_rows AS r SET revision_id = (
+                 SELECT max(id) FROM revision_rows v
+                 WHERE (v.package, v.version, v.source) = (r.package, r.version, ?)
+             ) WHERE package = ? AND version = ?"""
+    db.execute(sql, [source, package, version])
+
+
+def last_revision(db: Database, package: str, version: str, source: str) -> Revision | None:
+    """What a source last said."""
     sql = (
         "SELECT id, digest FROM revision_rows WHERE package = ? AND version = ? AND source = ? ORDER BY "
         "id DESC"
     )
-    found: tuple[int, str] | None = db.execute(f"{sql} LIMIT 1", [package, version, source]).fetchone()
-    return found
+    found = db.execute(f"{sql} LIMIT 1", [package, version, source]).fetchone()
+    return Revision(*found) if found else None
 
 
-def add_revision(db: Database, package: str, source: str, notes: Notes, digest: str, now: datetime) -> int:
+def add_revision(db: Database, package: str, source: str, notes: Notes, digest: str, now: datetime) -> None:
     sql = (
         "INSERT INTO revision_rows (package, version, source, seen_at, digest, body) VALUES (?, ?, ?, "
         "?, ?, ?)"
     )
-    return (
-        db.execute(sql, [package, notes.version, source, timestamp(now), digest, notes.body]).lastrowid or 0
-    )
+    db.execute(sql, [package, notes.version, source, timestamp(now), digest, notes.body])
 
 
 def body(db: Database, package: str, version: str) -> str:
@@ -56,8 +119,8 @@ def body(db: Database, package: str, version: str) -> str:
 
 def save_listing(db: Database, package: str, listing: Listing) -> bool:
     """False where that changes nothing. The baseline never replaces what the index itself said."""
-    before = row(db, package, listing.version) or {}
-    held = Listing.model_validate_json(before["listing"]) if before.get("listing") else None
+    before = stored(db, package, listing.version)
+    held = before.listing if before else None
     if held and listing.from_baseline and not held.from_baseline:
         return False
     # The HTML form of the index has no dates.
@@ -74,13 +137,20 @@ def of(db: Database, package: str) -> list[Release]:
     """Oldest first."""
     sql = """SELECT v.*, whole, listing FROM releases v JOIN release_rows USING (package, version)
              WHERE package = ? ORDER BY v.sort_key"""
-    found = [row | {"listing": json.loads(row["listing"] or "null")} for row in rows(db, sql, package)]
+    found = [
+        Release.model_validate(columns | {"listing": json.loads(columns["listing"] or "null")})
+        for columns in rows(db, sql, package)
+    ]
     # Once the index has answered, it alone says which versions there are.
-    if any(row["listing"] and not row["listing"]["from_baseline"] for row in found):
-        found = [
-            row | {"listing": None} if (row["listing"] or {}).get("from_baseline") else row for row in found
-        ]
-    return [Release.model_validate(row) for row in found]
+    if any(release.listing and not release.listing.from_baseline for release in found):
+        return [_without_baseline(release) for release in found]
+    return found
+
+
+def _without_baseline(release: Release) -> Release:
+    if release.listing and release.listing.from_baseline:
+        return release.model_copy(update={"listing": None})
+    return release
 
 
 def requirements(db: Database, package: str, version: str) -> list[str] | None:
