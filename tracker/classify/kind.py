@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from tracker.classify.rules import hints, kinds, setting
 from tracker.classify.wording import Wording, shape, statement
 from tracker.model.changes import CONFIDENCE_RANK, Confidence, Kind
-from tracker.notes import markup
-from tracker.notes.headings import WARNING_ROLES, Role, is_marked
+from tracker.notes import markers, markup
+from tracker.notes.headings import WARNING_ROLES, Role
 
 _Sign = tuple[int, str, kinds.KindRule]  # A sentence's place, its words, and the rule that they meet.
 _BY_ROLE: dict[Role | None, Kind] = {
@@ -39,7 +39,7 @@ def decide(wording: Wording, module: str) -> Decision:
     if by_heading == "breaking":
         return Decision("breaking", True, "high", heading)
     said = _infer(wording, module)
-    marked = is_marked(entry.lead)
+    marked = markers.is_marked(entry.lead)
     if entry.role == "breaking-or-deprecation" and not marked:
         return Decision(said.kind if said else "breaking", True, "high", heading)
     if by_heading == "deprecation" and not marked:
@@ -47,11 +47,9 @@ def decide(wording: Wording, module: str) -> Decision:
         if said and said.removal and said.confidence == "medium" and not _also_deprecates(wording):
             return replace(said, reason=f"{heading}, but {said.reason}")
         return Decision("deprecation", True, "high", heading)
-    for kind, marker in setting.MARKERS:
-        if found := marker.search(entry.lead[:300]):
-            return Decision(kind, True, "high", f'marked "{found[0].strip("*_ ")}"')
-    if marked:
-        return Decision("breaking", True, "high", "marked as breaking")
+    if declared := markers.declared(entry.lead):
+        kind, reason = declared
+        return Decision(kind, True, "high", reason)
     if by_heading in ("security", "regression") or entry.role == "wrong-results":
         return Decision(by_heading or "fix", True, "high", heading)
     if entry.role == "partly-breaking":
@@ -121,8 +119,6 @@ def _read_together(signs: list[_Sign]) -> list[_Sign]:
 
 
 def _match(form: str, plain_only: bool) -> kinds.KindRule | None:
-    if not _WORTH_A_LOOK.search(form):
-        return None
     said = statement(form)
     rules = _FIRM_RULES if setting.GAIN(said) else _ALL_RULES
     for rule in kinds.PLAIN_RULES if plain_only and not setting.GIVES_AND_TAKES(said) else rules:
@@ -168,14 +164,3 @@ def _is_telling(wording: Wording, index: int, clause: str, rule: kinds.KindRule,
 
 _FIRM_RULES = [*kinds.PLAIN_RULES, *kinds.RULES]
 _ALL_RULES = [*_FIRM_RULES, *hints.RULES]
-# Most lines hold none of the words that any rule needs.
-_WORTH_A_LOOK = re.compile(
-    r"remov|delet|drop|retir|rid of|deprecat|will|longer|more\b|now|previous|formerly|old|origin|prior"
-    r"|legacy|before|forward|used to|start|begin|please|user|you|need|strict|consolid|disabl|mark|prun"
-    r"|default|renam|mov|replac|chang|break|compatib|min"
-    r"|requir|stop|end|differ|other|switch|favou?r|instead|->|→|merg|split|reloc|must|cannot|signature"
-    r"|return|ma[dk]e"
-    r"|disallow|forbid|reject|enforce|restrict|raise|throw|last|final|oldest|supersed|discontin|sunset"
-    r"|unsupported|going away|discourag|obsolete|eol|bump|updat|upgrad|rais|increas|same|identical"
-    r"|extract|refactor|redesign|reorgani|use §|=>|prohibit|allowed|warning"
-)

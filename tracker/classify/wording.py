@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from tracker.notes import markup
+from tracker.notes import markers, markup
 from tracker.notes.entries import Entry
 from tracker.util.text import shorten
 
@@ -15,7 +15,7 @@ _SENTENCES, _SENTENCE_WIDTH = 80, 3000
 _EMOJI = r"(?<![\w:]):[a-z_]{3,20}:(?!:)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
 _TAGS = re.compile(
     r"(?:\W{0,4}\[[^\]]{1,40}\])+\W*|^\W*(?:feat|fix|chore|docs?|ci|tests?|refactor|perf|style|build"
-    r"|breaking(?: changes?)?"
+    rf"|{markers.BREAKING}"
     r"|warning|note|important)(?:\([^)]{1,30}\))?!?: *",
     re.I,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from tracker.errors import InputError
-from tracker.notes import blocks, headings, markup
+from tracker.notes import blocks, headings, markers, markup
 from tracker.notes.blocks import Block
 from tracker.notes.headings import WARNING_ROLES, Role
 from tracker.util import limits
@@ -54,7 +54,7 @@ class _Place:
     def enter(self, label: str, subdivides: bool = False) -> "_Place":
         """`subdivides` is for the subheadings of a section that has nothing but subheadings."""
         role, name = headings.role_of(label), markup.plain(label).strip(": ")
-        role = role or ("breaking" if headings.is_marked(label) else None)
+        role = role or ("breaking" if markers.is_marked(label) else None)
         # Under "Breaking changes", a heading such as "Performance" names an area.
         areas = ("changes", "internal", "security", "highlights", *(("fix", "feature") if subdivides else ()))
         if role is None or (self.warns and role in areas):
@@ -90,7 +90,7 @@ def _with_marked(found: Iterator[_Found]) -> Iterator[_Found]:
     """A paragraph that is marked as breaking is an entry, even inside another or in a skipped section."""
     for place, parts in found:
         texts = [block for part in parts for block in part.walk() if block.type in ("paragraph", "heading")]
-        marked = [block for block in texts if headings.is_marked(block.text)]
+        marked = [block for block in texts if markers.is_marked(block.text)]
         leads = bool(marked) and marked[0] is texts[0]
         if leads or place.role != "skip":
             yield place, parts

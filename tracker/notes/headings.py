@@ -83,9 +83,6 @@ _AN_ENTRY = re.compile(
 _BREAKING_SENTENCE = re.compile(
     r"breaking changes (?:that|you|to|when)\b|changes that (?:break|are not backwards? compatible)"
 )
-_MARKED = re.compile(
-    r"^\W*(?:!\w+\]\W*)?(?:bc[- ])?breaking(?: changes?)?\W{0,3}[:\]]\W*\w|\w \(breaking\)\W*$", re.I
-)
 _OPENS_CHANGE = re.compile(
     r"`[^`]+` (?:now|no longer|(?:is|was|has been) (?:now|removed|renamed|deprecated))\b"
     r"|(?:Removed|Renamed|Dropped|Deprecated) `"
@@ -124,11 +121,6 @@ def role_of(text: str) -> Role | None:
         return None
     role = next((role for role, pattern in _SECTION_PATTERNS if pattern.search(words)), None)
     return None if role and _AN_ENTRY.search(markup.plain(text)) else role
-
-
-def is_marked(text: str) -> bool:
-    """Whether it declares a break in so many words: "Breaking: ...", "[BREAKING] ...", "... (breaking)"."""
-    return _MARKED.search(text[:300]) is not None
 
 
 def opens_change(text: str) -> bool:

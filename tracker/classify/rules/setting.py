@@ -1,25 +1,6 @@
-"""What surrounds a sign of a change, and so decides whether it counts: markers, fixes, housekeeping."""
-
-import re
+"""What surrounds a sign of a change, and so decides whether it counts: fixes, additions, housekeeping."""
 
 from tracker.classify.rules.terms import BEEN, GONE, REMOVE, RESULTS, Cue
-from tracker.model.changes import Kind
-
-# Markers, which maintainers put on an entry to declare its kind. They are read from the entry as written.
-
-MARKERS: list[tuple[Kind, re.Pattern[str]]] = [
-    (
-        "breaking",
-        re.compile(
-            r"🚨|🔴|💥|:rotating_light:|:boom:|(?<!NON-)\bBREAKING\b|^\W*\w+(?:\([\w ,/-]{1,30}\))?!:"
-            r"|(?i:[\[(]\W{0,3}(?:bc[- ]?)?breaking(?: changes?)?\W{0,3}[\])]|\[bc\]"
-            r"|^\W*(?:bc[- ]|api )?(?:breaking(?: changes?)?"
-            r"|backwards?[- ]incompatible(?: change)?)\W{0,3}(?::| - ))"
-        ),
-    ),
-    ("deprecation", re.compile(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I)),
-    ("security", re.compile(r"\[security\]|^\W*security\W{0,3}:", re.I)),
-]
 
 # Work that users cannot meet, whatever verb it uses.
 HOUSEKEEPING = Cue(
