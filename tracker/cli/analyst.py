@@ -237,9 +237,10 @@ def edits(
     with workspace(sources, data_dir) as work, work.open([package]) as db:
         name = work.settings.config.tracked(package)
         wanted = version
-        if version and versions.parse(version) and not releases.row(db, name, version):
+        if version and versions.parse(version) and not releases.stored(db, name, version):
             wanted = versions.require(version)
-        if wanted and not (releases.row(db, name, wanted) or {}).get("revision_id"):
+        held = releases.stored(db, name, wanted) if wanted else None
+        if wanted and not (held and held.revision_id):
             raise InputError(f"no notes of {name} {version} are stored.")
         found = [edit for edit in releases.edits(db, name) if wanted in (None, edit.version)]
     if format_ is Format.json:
