@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -61,13 +61,6 @@ def stored(db: Database, package: str, version: str) -> Stored | None:
         source=found["source"],
         body=found["body"],
     )
-
-
-def row(db: Database, package: str, version: str) -> dict[str, Any] | None:
-    """A release's own columns, with the `source` of the notes in force."""
-    sql = """SELECT r.*, source FROM release_rows r LEFT JOIN revision_rows v ON v.id = revision_id
-             WHERE r.package = ? AND r.version = ?"""
-    return next(iter(rows(db, sql, package, version)), None)
 
 
 def save(db: Database, package: str, version: str, **columns: object) -> None:
