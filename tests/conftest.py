@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import feedparser
+import forked
 import pytest
 import stamina
 from fake_services import FakeServices
@@ -97,7 +98,8 @@ class World:
         return outcome
 
     def cli(self, *args, status=0, stdin=None):
-        done = tracker(*args, stdin=stdin)
+        start = forked.tracker if forked.AVAILABLE else tracker
+        done = start(*args, stdin=stdin)
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
