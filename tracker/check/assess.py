@@ -6,6 +6,7 @@ from typing import Literal
 
 from tracker.check.blockers import Note, Surroundings
 from tracker.check.findings import Findings
+from tracker.check.gaps import missing_notes, stale
 from tracker.check.project.plan import Plan, Span, candidates
 from tracker.check.readers.base import Scanned
 from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
@@ -13,7 +14,6 @@ from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import CONFIDENCE_RANK, ChangeList
-from tracker.util.text import age
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Assessment:
     def _gaps(self, scanned: Sequence[Scanned], imported: set[str]) -> Iterator[Unchecked]:
         project = self.around.project
         for span, listed in self.lists.items():
-            yield from _missing_notes(span.package, listed)
+            yield from missing_notes(span.package, listed)
         for span in self.lists:
-            yield from self._stale(span.package)
+            yield from stale(self.around.knowledge, span.package)
         yield from self.plan.unchecked
         if not project.given.packages:
             yield from self._unpinned(imported)
@@ -67,20 +67,6 @@ class Assessment:
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
             yield Unchecked(kind="dependencies", message="dependencies (--deps)", incomplete=False)
-
-    def _stale(self, name: str) -> Iterator[Unchecked]:
-        knowledge = self.around.knowledge
-        leading = knowledge.config.packages[name].notes_sources[0]
-        matter = {leading: "notes", "index": "versions", "advisories": "advisories"}
-        for status in knowledge.statuses(name):
-            last = status.last_success
-            if status.source not in matter or (last and knowledge.now - last <= knowledge.config.stale_after):
-                continue
-            when = f"last fetched {age(knowledge.now - last)}" if last else "never fetched"
-            cause = f" ({status.error})" if status.error else ""
-            yield Unchecked(
-                kind="source", package=name, message=f"{name} {matter[status.source]}, {when}{cause}"
-            )
 
     def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
         covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
@@ -139,20 +125,6 @@ def _order(finding: Finding) -> tuple[object, ...]:
         finding.path,
         finding.line,
     )
-
-
-def _missing_notes(package: str, listed: ChangeList) -> Iterator[Unchecked]:
-    for which, how in (
-        (listed.missing, "which are missing"),
-        (listed.possibly_cut, "which may be cut short"),
-    ):
-        if which:
-            yield Unchecked(
-                kind="notes",
-                package=package,
-                versions=which,
-                message=f"notes of {package} {', '.join(which)}, {how}",
-            )
 
 
 def _statuses(known: dict[str, list[Advisory]], spans: list[Span]) -> Iterator[AdvisoryStatus]:

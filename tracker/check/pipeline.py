@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tracker.check import findings, readers, scenes
+from tracker.check import environment, findings, readers, scenes
 from tracker.check.assess import Assessment
 from tracker.check.blockers import Surroundings
 from tracker.check.detectors import DETECTORS
@@ -28,7 +28,7 @@ def check(project: Project, knowledge: Knowledge) -> Report:
     knowledge.progress("Reading the code")
     interest = scenes.interest(knowledge.config, {span: one.changes for span, one in lists.items()})
     own = readers.scan(project.tree.code, interest)
-    scanned = own + scenes.installed(project, interest)
+    scanned = own + environment.installed(project, interest)
     results: list[Hit | Unchecked] = []
     for together, files in scenes.group(project, plan.steps, scanned).items():
         scene = Scene(project, knowledge, {span: lists[span].changes for span in together}, files, own)

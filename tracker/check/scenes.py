@@ -4,15 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tracker.check import readers
 from tracker.check.detectors import stored
-from tracker.check.project import files
 from tracker.check.project.plan import Span, Step
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.context import Interest
 from tracker.config.tracked import Config
-from tracker.frameworks.torch import BUNDLED_MODULES
 from tracker.model import versions
 from tracker.model.changes import Change
 
@@ -36,17 +33,6 @@ def interest(config: Config, changes: Mapping[Span, Sequence[Change]]) -> Intere
         },
         customary=aliases | {module: module for module in modules.values()},
     )
-
-
-def installed(project: Project, wanted: Interest) -> list[Scanned]:
-    """The packages in the environment, where `--deps` asks for them."""
-    if not project.options.dependencies or not project.site_packages:
-        return []
-    # A package's use of its own names is upgraded along with it.
-    upgraded = {*wanted.modules, *wanted.spellings, *BUNDLED_MODULES}
-    tree = files.walk(project.site_packages, use_gitignore=False)
-    theirs = [path for path in tree.code if path.relative_to(tree.root).parts[0] not in upgraded]
-    return readers.scan(theirs, wanted, only_importers=True)
 
 
 def group(

@@ -1,6 +1,12 @@
 """Small helpers for syntax trees."""
 
 import ast
+import warnings
+
+
+def parse(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
 
 
 def last_name(node: ast.AST) -> str:
