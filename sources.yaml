@@ -10,17 +10,28 @@ packages:
     inspect: true
     matrix: RELEASE.md
     pinned_as: [pytorch, pytorch-cpu, pytorch-gpu]
-    companions: [torchaudio, torchtext, torchcodec, xformers]
+    companions: [torchtext, torchcodec, xformers]
     tensor_class: torch.Tensor
     aliases: {F: torch.nn.functional, nn: torch.nn, dist: torch.distributed}
   torchvision:
     github: pytorch/vision
     inspect: true
+  torchaudio:
+    github: pytorch/audio
   transformers:
     github: huggingface/transformers
     inspect: true
   trl:
     github: huggingface/trl
+    inspect: true
+  peft:
+    github: huggingface/peft
+  accelerate:
+    github: huggingface/accelerate
+  datasets:
+    github: huggingface/datasets
+  huggingface-hub:
+    github: huggingface/huggingface_hub
   unsloth:
     github: unslothai/unsloth
     tags: any  # Its tags are labels, and match no version on the index.
@@ -55,3 +66,6 @@ packages:
     aliases: {tf: tensorflow}
   keras:
     github: keras-team/keras
+  numpy:
+    github: numpy/numpy
+    aliases: {np: numpy}

@@ -16,8 +16,8 @@ def load(tmp_path, text):
 
 def test_the_shipped_packages():
     names = (
-        "torch torchvision transformers trl unsloth vllm diffusers lightning safetensors onnx jax mlx "
-        "tensorflow keras"
+        "torch torchvision torchaudio transformers trl peft accelerate datasets huggingface-hub unsloth vllm "
+        "diffusers lightning safetensors onnx jax mlx tensorflow keras numpy"
     )
     assert list(config.load(config.shipped()).packages) == names.split()
 

@@ -5,6 +5,8 @@ import pytest
 from conftest import CORPUS, NOTES, SOURCES, closed_port, needs_corpus
 from fake_services import FakeServices
 
+from tracker.config import tracked as config
+
 
 def announced(world):
     return [entry.title.split(":")[0] for entry in world.feed("releases")]
@@ -106,6 +108,22 @@ def test_without_a_token_newest_pages_come_first_and_55_requests_are_spent(world
     assert not any("?page=" in path for path in asked[:4])
     world.run()
     assert len(announced(world)) == 80
+
+
+def test_an_anonymous_first_run_gives_each_shipped_package_its_newest_notes(world, services):
+    services.page_size = 1
+    world.configure(config.shipped().read_text("utf-8"))
+    packages = config.load(config.shipped()).packages
+    for package in packages.values():
+        for minor in range(3):
+            services.release(f"v90.{minor}.0", "- Tidy", repo=package.github)
+    work = world.workspace
+    work.sync(work.sources())
+    asked = services.paths("^/repos")
+    assert len(asked) == 55
+    assert sum("page=2" not in path and "page=3" not in path for path in asked) == 44
+    newest = world.sql("SELECT package FROM releases WHERE has_notes AND version LIKE '%90.2.0'")
+    assert {name for (name,) in newest} == set(packages)
 
 
 def test_the_token_goes_to_the_api_alone_and_is_never_stored(world, services, monkeypatch):
