@@ -130,7 +130,7 @@ def compare_wheels(package: str, chosen: list[str], cache: Path) -> tuple[list[C
         with path.open("rb") as file:
             hashes = [*hashes[-1:], hashlib.file_digest(file, "sha256").hexdigest()]
         surface = surface_of(path, before)
-        namespace = Namespace(surface)
+        namespace = Namespace.of(surface)
         public |= vocabulary(namespace, package)
         done = [with_comebacks(comparison, namespace, version) for comparison in done]
         if before:

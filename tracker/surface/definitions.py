@@ -17,6 +17,12 @@ class Function(NamedTuple):
     raises: str | None = None
     # Another function, where importing and calling that is all that this one does.
     forwards: "Import | None" = None
+    # The names in its return annotation: several for a union.
+    returns: tuple[str, ...] = ()
+    receives: Literal["self", "cls"] | None = None
+    abstract: bool = False
+    # Whether only a stub tells of it.
+    stub: bool = False
 
 
 class Class(NamedTuple):
@@ -52,6 +58,14 @@ class Variable(NamedTuple):
 Definition = Function | Class | Import | Alias | Variable
 
 
+class Loaded(NamedTuple):
+    """An import that runs when its module is loaded."""
+
+    module: str
+    name: str | None
+    conditional: bool
+
+
 class Module(NamedTuple):
     names: dict[str, Definition]
     # Each star import, with the names that were bound before it and so may be replaced by it.
@@ -62,6 +76,9 @@ class Module(NamedTuple):
     # Whether it may supply any name at all.
     open: bool = False
     problem: str | None = None
+    loads: tuple[Loaded, ...] = ()
+    # The exception, where importing it always raises one.
+    raises: str | None = None
 
 
 class Surface(NamedTuple):

@@ -35,7 +35,7 @@ def compare(old: Surface, new: Surface) -> Comparison:
 class _Diff:
     def __init__(self, old: Surface, new: Surface) -> None:
         self.surfaces = old, new
-        self.old, self.new = Namespace(old), Namespace(new)
+        self.old, self.new = Namespace.of(old), Namespace.of(new)
         self._classes: dict[tuple[str, ...], list[tuple[str, _Key]]] = {}
 
     def facts(self) -> Iterator[Fact]:
@@ -96,7 +96,9 @@ class _Diff:
             if isinstance(old, Function):
                 found = signatures.compare(old, new)
                 # A stub's signatures are a description, and often only that description is mended.
-                from_stub = before.module in self.old.stubs or after.module in self.new.stubs
+                from_stub = (
+                    old.stub or new.stub or before.module in self.old.stubs or after.module in self.new.stubs
+                )
                 yield from (
                     d
                     for d in found

@@ -14,12 +14,31 @@ def mentioned(tree: ast.Module, text: str) -> set[str]:
         for key, value in zip(table.keys, table.values, strict=True)
         if isinstance(value, ast.Tuple) and value.elts and getattr(value.elts[-1], "value", 0) is None
     }
+    gone |= set(_refused(tree))
     return {
         part
         for found in re.findall(r"""["'}]([\w.]{1,200})["']""", text)
         for part in found.split(".")
         if part not in gone
     }
+
+
+def _refused(tree: ast.Module) -> Iterator[object]:
+    """The names that its `__getattr__` picks out only to raise."""
+    tables = {
+        getattr(target, "id", None): node.value
+        for node in tree.body
+        if isinstance(node, ast.Assign)
+        for target in node.targets
+    }
+    hooks = (node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == "__getattr__")
+    for branch in (part for hook in hooks for part in ast.walk(hook)):
+        match branch:
+            case ast.If(ast.Compare(_, [ast.Eq() | ast.In()], [right]), [*before, ast.Raise()]):
+                if not any(isinstance(part, ast.Return) for step in before for part in ast.walk(step)):
+                    listed = tables.get(getattr(right, "id", ""), right)
+                    keys = getattr(listed, "keys", None) or getattr(listed, "elts", [listed])
+                    yield from (key.value for key in keys if isinstance(key, ast.Constant))
 
 
 def is_table(node: ast.expr | None) -> bool:

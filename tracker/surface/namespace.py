@@ -1,5 +1,7 @@
 """A surface as Python would resolve it: imports, star imports, stubs and inheritance."""
 
+import builtins
+import collections
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,9 +17,11 @@ from tracker.surface.definitions import (
     Surface,
     Variable,
 )
+from tracker.surface.modules import Modules
 
 # Bases from outside the package that add no public attribute of their own.
 _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol", "TypedDict"}
+_STANDARD = {"builtins": builtins, "collections": collections}
 
 
 class Found(NamedTuple):
@@ -32,40 +36,30 @@ class Found(NamedTuple):
 OPAQUE = Found("", "", Variable())
 
 
+class _Read(NamedTuple):
+    surface: Surface
+
+    def definitions(self, path: str) -> Module:
+        return self.surface.files[path][1]
+
+
 class Namespace:
-    def __init__(self, surface: Surface) -> None:
-        self.main = surface.package.replace("-", "_")
-        self.modules: dict[str, Module] = {}
-        self.packages: set[str] = set()
-        self.stubs: set[str] = set()
-        for path in sorted(surface.files):  # So `a.py` comes before `a.pyi`.
-            name = path.rpartition(".")[0].replace("/", ".").removesuffix(".__init__")
-            self._add(name, surface.files[path][1], is_stub=path.endswith(".pyi"))
-            if "/__init__.py" in path:
-                self.packages.add(name)
-        for name in surface.compiled - self.modules.keys():
-            self.modules[name] = Module({}, open=True)
-        for name in list(self.modules):
-            while name := name.rpartition(".")[0]:
-                self.packages.add(name)
-                self.modules.setdefault(name, Module({}))
+    def __init__(self, modules: Modules, main: str = "") -> None:
+        """`main` is the top-level module that users import."""
+        self.modules, self.main = modules, main
+        self.packages, self.stubs = modules.packages, modules.stubs
+        # The top-level modules of the base classes that we could not see.
+        self.unseen: set[str] = set()
         self._found: dict[tuple[str, str], Found | None] = {}
         self._supplying: dict[str, list[Module | None]] = {}
         self._visible: dict[str, dict[str, str | None]] = {}
         self._lineages: dict[tuple[str, str], tuple[list[Found], bool]] = {}
 
-    def _add(self, name: str, module: Module, is_stub: bool) -> None:
-        real = self.modules.get(name) if is_stub else None
-        if real is None:
-            self.modules[name] = module
-            self.stubs.update([name] * is_stub)
-        elif real.open or real.stars or "__getattr__" in real.names:
-            # Beside real code, a stub tells only of what that code supplies out of sight.
-            self.modules[name] = real._replace(
-                names=module.names | real.names, stars=real.stars + module.stars
-            )
-        else:
-            self.modules[name] = real._replace(possible=real.possible | module.names.keys())
+    @classmethod
+    def of(cls, surface: Surface) -> "Namespace":
+        modules = Modules()
+        modules.add(_Read(surface), surface.files, surface.compiled)
+        return cls(modules, surface.package.replace("-", "_"))
 
     def absolute(self, module: str, target: str) -> str:
         level = len(target) - len(target.lstrip("."))
@@ -90,9 +84,14 @@ class Namespace:
                     names.update((n, source) for n in offered if n in earlier or n not in held.names)
         return self._visible[module]
 
-    def may_have(self, module: str, name: str) -> bool:
-        """Whether a module may supply a name that none of its definitions has."""
-        return any(held is None or held.open or name in held.possible for held in self._suppliers(module))
+    def has(self, module: str, name: str) -> bool | None:
+        """None where nothing says that a module has the name, but it may supply any."""
+        if name in self.visible(module) or f"{module}.{name}" in self.modules:
+            return True
+        suppliers = self._suppliers(module)
+        if any(held and name in held.possible for held in suppliers):
+            return True
+        return None if any(held is None or held.open for held in suppliers) else False
 
     def _suppliers(self, module: str) -> list[Module | None]:
         """A module, and those that its star imports take any name from. None is another package's."""
@@ -120,7 +119,7 @@ class Namespace:
         submodule = Found(f"{module}.{name}", "", None) if f"{module}.{name}" in self.modules else None
         visible = self.visible(module)
         if name not in visible:
-            return submodule or (OPAQUE if self.may_have(module, name) else None)
+            return submodule or (None if self.has(module, name) is False else OPAQUE)
         if source := visible[name]:
             found = self.lookup(source, name) or OPAQUE
             return submodule or found if found is OPAQUE else found
@@ -179,11 +178,28 @@ class Namespace:
                     # A shared ancestor comes after all of its heirs.
                     shared = {ancestor[:2] for ancestor in ancestors}
                     classes, whole = [c for c in classes if c[:2] not in shared] + ancestors, whole and seen
+                elif standard := self._standard(found.module, name):
+                    classes = [c for c in classes if c[:2] != standard[:2]] + [standard]
                 elif name.rpartition(".")[2] not in _EMPTY_BASES:
+                    self.unseen.add(self._origin(found.module, name))
                     # Whatever comes after a base that we cannot see may be hidden by it.
                     classes, whole = [*classes, OPAQUE._replace(name=name)], False
             self._lineages[key] = classes, whole
         return self._lineages[key]
+
+    def _origin(self, module: str, name: str) -> str:
+        """The top-level module from which a dotted name was imported. Empty for any other name."""
+        imported = self.modules[module].names.get(name.partition(".")[0])
+        return imported.module.partition(".")[0] if isinstance(imported, Import) else ""
+
+    def _standard(self, module: str, name: str) -> Found | None:
+        """A base class from the standard library, of whose members we know the names alone."""
+        origin = self._origin(module, name) if name.partition(".")[0] in self.visible(module) else "builtins"
+        real = getattr(_STANDARD.get(origin), name.rpartition(".")[2], None)
+        if not isinstance(real, type) or real.__name__ in _EMPTY_BASES:
+            return None
+        members: dict[str, Definition] = dict.fromkeys(dir(real), Variable(on_instance=True))
+        return Found("", real.__name__, Class((), members))
 
     def members(self, found: Found) -> Iterator[tuple[str, Found]]:
         seen = set()
@@ -191,7 +207,7 @@ class Namespace:
             for name, definition in (
                 owner.definition.members.items() if isinstance(owner.definition, Class) else ()
             ):
-                if name not in seen and definition != Variable(on_instance=True):
+                if name not in seen and not (isinstance(definition, Variable) and definition.on_instance):
                     seen.add(name)
                     yield name, Found(owner.module, f"{owner.name}.{name}", definition)
 

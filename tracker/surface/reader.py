@@ -2,27 +2,27 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 
-from tracker.surface import lazy, skim
+from tracker.surface import functions, lazy, skim
 from tracker.surface.definitions import (
     Alias,
     Class,
     Definition,
-    Function,
     Import,
+    Loaded,
     Module,
     Parameter,
     Variable,
 )
+from tracker.surface.expressions import dotted, shown
+from tracker.util import syntax
 from tracker.util.text import decode_python
 
 Names = dict[str, Definition]
 _FILLS_ITSELF = re.compile(
     r"globals\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|sys\.modules\[__name__\]|\bexec\(|= *globals\(\)"
 )
-_LONGEST_DEFAULT = 60
 
 
 def read(data: bytes) -> Module:
@@ -30,26 +30,17 @@ def read(data: bytes) -> Module:
         source = decode_python(data)
     except (SyntaxError, LookupError, UnicodeError) as error:
         return Module({}, open=True, problem=str(error))
+    return read_text(source)
+
+
+def read_text(source: str) -> Module:
     problem = ""
     for text in (skim.without_bodies(source), source):
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return _Reader().module(ast.parse(text), text)
+            return _Reader().module(syntax.parse(text), text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = getattr(error, "msg", None) or type(error).__name__
     return Module({}, open=True, problem=problem)
-
-
-def dotted(node: ast.expr) -> str:
-    """Empty for what is not a plain name. Calls and subscripts are seen through."""
-    match node:
-        case ast.Name(name):
-            return name
-        case ast.Attribute(value, attribute):
-            return f"{dotted(value) or '?'}.{attribute}"
-        case ast.Call(inner) | ast.Subscript(inner):
-            return dotted(inner)
-    return ""
 
 
 class _Reader:
@@ -83,6 +74,8 @@ class _Reader:
             None if self.exported is None else frozenset(self.exported),
             frozenset(possible | (self.exported or set())),
             open=(fills and not self.mirrored) or ("__getattr__" in names and not self._getattr_is_closed()),
+            loads=tuple(_loads(tree.body, conditional=False)),
+            raises=next((functions.raised(node) for node in tree.body if isinstance(node, ast.Raise)), None),
         )
 
     def _getattr_is_closed(self) -> bool:
@@ -98,7 +91,11 @@ class _Reader:
             match node:
                 case ast.FunctionDef() | ast.AsyncFunctionDef():
                     self._bind(
-                        names, node.name, _function(node, names.get(node.name), not top, branch), node, top
+                        names,
+                        node.name,
+                        functions.read(node, names.get(node.name), not top, branch),
+                        node,
+                        top,
                     )
                 case ast.ClassDef():
                     self._bind(names, node.name, self._class(node), node, top)
@@ -207,36 +204,39 @@ class _Reader:
         return Class(
             tuple(dotted(base) or "?" for base in node.bases),
             members,
-            _is_deprecated(decorators),
+            functions.is_deprecated(decorators),
             fields if is_dataclass else None,
             dynamic=forwards,
             annotated=() if is_dataclass else fields or (),
         )
 
 
+def _loads(statements: Sequence[ast.stmt], conditional: bool) -> Iterable[Loaded]:
+    for node in statements:
+        match node:
+            case ast.Import(aliases):
+                yield from (Loaded(alias.name, None, conditional) for alias in aliases)
+            case ast.ImportFrom(module, aliases, level):
+                yield from (
+                    Loaded("." * level + (module or ""), alias.name, conditional) for alias in aliases
+                )
+            case ast.If(test, body, other):
+                words = {syntax.last_name(part) for part in ast.walk(test)}
+                never_runs = not words.isdisjoint(("TYPE_CHECKING", "__name__")) and not isinstance(
+                    test, ast.UnaryOp
+                )
+                yield from _loads(other, conditional) if never_runs else _loads(body + other, True)
+            case ast.Try(body, _, other):
+                yield from _loads(body + other, True)
+            case ast.With(_, body):
+                yield from _loads(body, conditional)
+
+
 def _stored(statement: ast.stmt) -> Iterable[ast.AST]:
     """Most bodies are cut down to one assignment, which need not be walked."""
-    return (
-        statement.targets
-        if isinstance(statement, ast.Assign)
-        else ()
-        if isinstance(statement, ast.Expr)
-        else ast.walk(statement)
-    )
-
-
-def _is_deprecated(decorators: list[str]) -> bool:
-    return any(
-        re.search(r"(?i)(?:^|[._])deprecated?(?:_?(?:func|function|api|class|method))?$", name)
-        for name in decorators
-    )
-
-
-def _default(node: ast.expr | None) -> str | None:
-    if node is None:
-        return None
-    text = repr(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
-    return text if len(text) <= _LONGEST_DEFAULT else f"{text[:_LONGEST_DEFAULT]}…"
+    if isinstance(statement, ast.Assign):
+        return [part for target in statement.targets for part in getattr(target, "elts", [target])]
+    return () if isinstance(statement, ast.Expr) else ast.walk(statement)
 
 
 def _fields(node: ast.ClassDef) -> tuple[Parameter, ...]:
@@ -257,81 +257,7 @@ def _fields(node: ast.ClassDef) -> tuple[Parameter, ...]:
                     Parameter(
                         field.target.id,
                         "keyword" if keyword_only or "kw_only" in options else "either",
-                        _default(value),
+                        shown(value),
                     )
                 )
     return tuple(found)
-
-
-def _function(
-    node: ast.FunctionDef | ast.AsyncFunctionDef, earlier: Definition | None, in_class: bool, branch: bool
-) -> Function:
-    decorators = [dotted(decorator) for decorator in node.decorator_list]
-    if any(re.search(r"property$|\.(?:setter|getter|deleter)$", name) for name in decorators):
-        return (
-            earlier
-            if isinstance(earlier, Function)
-            else Function((), _is_deprecated(decorators), _raises(node, decorators))
-        )
-    arguments = node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [None] * (len(positional) - len(arguments.defaults)) + list(arguments.defaults)
-    parameters = [
-        Parameter(
-            argument.arg, "positional" if argument in arguments.posonlyargs else "either", _default(default)
-        )
-        for argument, default in zip(positional, defaults, strict=True)
-    ][in_class and "staticmethod" not in decorators :]
-    parameters += [Parameter(arguments.vararg.arg, "*")] if arguments.vararg else []
-    parameters += [
-        Parameter(a.arg, "keyword", _default(d))
-        for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    ]
-    parameters += [Parameter(arguments.kwarg.arg, "**")] if arguments.kwarg else []
-    # A decorator such as `@deprecate_kwarg("old")` keeps a keyword working that the signature lacks.
-    for decorator, name in zip(node.decorator_list, decorators, strict=True):
-        if isinstance(decorator, ast.Call) and re.search(r"(?i)(?:deprecat|renam)\w*(?:arg|param)", name):
-            kept = [
-                a.value
-                for a in decorator.args[:1]
-                if isinstance(a, ast.Constant) and isinstance(a.value, str)
-            ]
-            parameters += [
-                Parameter(old, "keyword", "Ellipsis")
-                for old in kept
-                if all(p.name != old for p in parameters)
-            ]
-    is_overload = any(name.endswith("overload") for name in decorators)
-    if isinstance(earlier, Function) and (is_overload or branch):
-        deprecated = earlier.deprecated and _is_deprecated(decorators)
-        return Function(
-            (*earlier.signatures, tuple(parameters)), deprecated, earlier.raises and _raises(node, decorators)
-        )
-    # One branch of a module often defines a stand-in that raises, for builds that lack a feature.
-    return Function(
-        (tuple(parameters),),
-        _is_deprecated(decorators),
-        None if branch else _raises(node, decorators),
-        _forwards(node),
-    )
-
-
-def _forwards(node: ast.FunctionDef | ast.AsyncFunctionDef) -> Import | None:
-    match node.body[-2:] if len(node.body) <= 3 else []:
-        case [ast.ImportFrom(module, [alias], level), ast.Return(ast.Call(ast.Name(called)))] if (
-            called == alias.name
-        ):
-            return Import("." * level + (module or ""), called)
-    return None
-
-
-def _raises(node: ast.FunctionDef | ast.AsyncFunctionDef, decorators: list[str]) -> str | None:
-    idle = (ast.Import, ast.ImportFrom, ast.Delete, ast.Assign)
-    body = [
-        s
-        for s in node.body
-        if not isinstance(s, idle) and not isinstance(getattr(s, "value", None), ast.Constant)
-    ]
-    if len(body) != 1 or not isinstance(body[0], ast.Raise) or any("abstract" in name for name in decorators):
-        return None
-    return (body[0].exc and dotted(body[0].exc).rpartition(".")[2]) or "an exception"
