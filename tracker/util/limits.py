@@ -13,3 +13,6 @@ WHEEL_BYTES = 3072 * MB  # Only for a host that ignores range requests.
 WHEEL_MEMBERS = 200_000
 MEMBER_BYTES = 32 * MB
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
+NEWER_SYNTAX_TOKENS = 60_000  # In one class or function. It bounds the depth, which LibCST does not.
+STACK_FRAMES = 60_000  # Reading one level of code takes up to ten.
+STACK_BYTES = 255 * MB  # Windows allows no more. Only what is used takes memory.

@@ -3,10 +3,19 @@
 import ast
 import warnings
 
+from tracker.util import stack
+
 
 def parse(text: str) -> ast.Module:
+    """Python up to 3.15, however deep, with true line numbers. Newer forms come as their nearest old ones."""
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
+        try:
+            return stack.with_room(lambda: ast.parse(text))
+        except SyntaxError:
+            from tracker.util import newer_syntax
+
+        # Its parser is native code, which would crash where ours runs out of room.
+        return stack.on_deep_stack(lambda: newer_syntax.parse(text))
 
 
 def last_name(node: ast.AST) -> str:

@@ -9,7 +9,7 @@ from tracker.check.readers.base import Reader, Scanned
 from tracker.check.readers.python import file, source
 from tracker.check.readers.python.context import Interest
 from tracker.errors import InputError
-from tracker.util import parallel
+from tracker.util import parallel, stack
 from tracker.util.text import read_bytes
 
 # The first that accepts a file reads it.
@@ -35,7 +35,9 @@ def scan_file(path: Path, interest: Interest, only_importers: bool = False) -> S
             name.encode() in data for name in (*interest.modules, *interest.spellings)
         ):
             return Scanned(path)
-        return next(reader for reader in READERS if reader.accepts(path)).read(path, data, interest)
+        # A script is known by its first lines, and may have any name.
+        read = next((reader.read for reader in READERS if reader.accepts(path)), file.read)
+        return stack.with_room(partial(read, path, data, interest))
     except InputError as error:
         return Scanned(path, problems=[str(error).removeprefix(f"{path}: ")])
     except Exception as error:  # Even a fault of our own costs only this file, and the report names it.

@@ -1,0 +1,217 @@
+"""Rewrites the syntax of Python 3.12 to 3.15 as 3.11's. LibCST finds it, whatever Python we run on.
+
+Text is overwritten in place, so names keep their lines and columns.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from tracker.util import limits
+
+_BETWEEN_STATEMENTS = re.compile(r"\n\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
+# LibCST cannot join adjacent t-strings, so it is shown f-strings, which have the same grammar.
+_TEMPLATE_PREFIX = re.compile(r"""\b(r?)t(?=r?["'])""", re.IGNORECASE)
+
+
+def parse(text: str) -> ast.Module:
+    """LibCST is a hundred times slower than `ast`, so it gets only the parts that `ast` refuses."""
+    cuts = [0, *(gap.end() for gap in _BETWEEN_STATEMENTS.finditer(text)), len(text)]
+    body: list[ast.stmt] = []
+    late: list[ast.stmt] = []
+    done = lines = 0
+    while done < len(cuts) - 1:
+        taken, statements, bounds = _next_part(text, cuts, done, lines)
+        body += (ast.increment_lineno(node, lines) for node in statements)
+        late += (ast.increment_lineno(node, lines) for node in bounds)
+        lines += text.count("\n", cuts[done], cuts[done + taken])
+        done += taken
+    # The old tree has no place for the bounds of type parameters. They are evaluated late, so they go last.
+    return ast.Module(body + late, [])
+
+
+def _next_part(
+    text: str, cuts: list[int], done: int, lines: int
+) -> tuple[int, list[ast.stmt], list[ast.stmt]]:
+    """A cut may lie inside a string. Then the part does not parse, and a longer one is tried."""
+    taken, left = 1, len(cuts) - 1 - done
+    while True:
+        try:
+            return taken, *_statements(text[cuts[done] : cuts[done + taken]])
+        except SyntaxError as error:
+            if taken == left:
+                error.lineno = error.lineno and error.lineno + lines
+                error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + lines), error.msg)
+                raise
+        taken = min(taken * 2, left)
+
+
+def _statements(part: str) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    try:
+        return ast.parse(part).body, []
+    except SyntaxError as error:
+        if len(_WORD_OR_SIGN.findall(part)) > limits.NEWER_SYNTAX_TOKENS:
+            error.msg += f", and newer syntax is read up to a limit of {limits.NEWER_SYNTAX_TOKENS:,} tokens"
+            raise
+        try:
+            module = cst.parse_module(_TEMPLATE_PREFIX.sub(r"\1f", part))
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError):
+            raise error from None
+    rewriter = _Rewriter(part, module)
+    module.visit(rewriter)
+    return ast.parse("".join(rewriter.cells)).body, list(rewriter.bounds())
+
+
+class _Rewriter(cst.CSTVisitor):
+    def __init__(self, text: str, module: cst.Module) -> None:
+        self._text = text
+        self._ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]
+        self._bounds: list[tuple[cst.BaseExpression, str]] = []
+        # What each character of the text has become.
+        self.cells = list(self._text)
+
+    def bounds(self) -> Iterator[ast.stmt]:
+        for node, code in self._bounds:
+            line = self._ranges[node].start.line
+            indent = " " * len(self._text[self._starts[line - 1] : self._span(node)[0]].encode())
+            value = ast.increment_lineno(ast.parse(f"(\n{indent}{code})", mode="eval").body, line - 2)
+            yield ast.copy_location(ast.Expr(value), value)
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        if not isinstance(node, cst.FormattedString | cst.ConcatenatedString):
+            return True
+        start, end = self._span(node)
+        if not _is_old(self._text[start:end]):
+            self._string(node)
+        return False
+
+    def on_leave(self, original_node: cst.CSTNode) -> None:
+        match node := original_node:
+            case cst.TypeAlias():
+                self._alias(node)
+            case cst.FunctionDef(type_parameters=cst.TypeParameters() as parameters):
+                self._generic(parameters, has_parentheses=True)
+            case cst.ClassDef(type_parameters=cst.TypeParameters() as parameters):
+                self._generic(parameters, has_parentheses=isinstance(node.lpar, cst.LeftParen))
+            case (
+                cst.ExceptHandler(type=cst.Tuple() as kinds)
+                | cst.ExceptStarHandler(type=cst.Tuple() as kinds)
+            ):
+                self._parenthesise(kinds)
+            case cst.LazyImport():
+                self._lazy(node, "import")
+            case cst.LazyImportFrom():
+                self._lazy(node, "from")
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() if isinstance(
+                node.elt, cst.StarredElement
+            ):
+                self._write(self._text.rindex("*", 0, self._span(node.elt.value, outer=True)[0]), " ")
+            case cst.StarredDictComp():
+                self._write(self._text.rindex("**", 0, self._span(node.value, outer=True)[0]), "_:")
+            case cst.MatchValue(value=number) | cst.MatchMappingElement(key=number):
+                start, _ = self._span(number)
+                self.cells[start] = self.cells[start].replace("+", " ")
+
+    def _string(self, node: cst.BaseString) -> None:
+        """It becomes a call of some unknown function, with its fields as the arguments."""
+        start, end = self._span(node)
+        fields = [(field, *self._span(field, outer=True)) for field in _fields(node)]
+        edges = [start, *(edge for _, first, last in fields for edge in (first, last)), end]
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            self._blank(first, last)
+        for field, _, last in fields:
+            field.visit(self)
+            if isinstance(field, cst.Tuple | cst.Yield):
+                self._parenthesise(field)
+            self._write(last, ",")
+        self._write(start, "_(")
+        self._write(end - 1, ")")
+
+    def _alias(self, node: cst.TypeAlias) -> None:
+        start, _ = self._span(node)
+        if node.type_parameters:
+            self._write(start, "(   ")
+            self._write(self._take_out(node.type_parameters)[1] - 1, ")")
+        else:
+            self._move_back(node.name.value, start, self._span(node.name)[1])
+
+    def _generic(self, parameters: cst.TypeParameters, has_parentheses: bool) -> None:
+        """The parenthesis opens where the bracket did, since the parameters may take several lines."""
+        start, end = self._take_out(parameters)
+        self._write(start, "(")
+        if has_parentheses:
+            self._write(self._text.index("(", end), " ")
+        else:
+            self._write(end - 1, ")")
+
+    def _take_out(self, parameters: cst.TypeParameters) -> tuple[int, int]:
+        for one in parameters.params:
+            for node in filter(None, (getattr(one.param, "bound", None), one.default)):
+                self._bounds.append((node, "".join(self.cells[slice(*self._span(node))])))
+        start, end = self._span(parameters.lbracket)[0], self._span(parameters.rbracket)[1]
+        self._blank(start, end)
+        return start, end
+
+    def _parenthesise(self, node: cst.BaseExpression) -> None:
+        """The one rewrite that needs more room: it shifts the rest of its line by a column or two."""
+        if node.lpar:
+            return
+        start, end = self._span(node)
+        self.cells[start - 1] = self.cells[start - 1].strip(" ") + "("
+        self.cells[end - 1] += ")"
+
+    def _lazy(self, node: cst.CSTNode, keyword: str) -> None:
+        start, _ = self._span(node)
+        self._move_back(keyword, start, self._text.index(keyword, start) + len(keyword))
+
+    def _move_back(self, word: str, start: int, end: int) -> None:
+        """The last word of a range takes the place of the first, where a blank would be an indent."""
+        self.cells[end - len(word) : end] = [""] * len(word)
+        self._write(start, "    ")
+        self.cells[start] = word + " "
+
+    def _span(self, node: cst.CSTNode, outer: bool = False) -> tuple[int, int]:
+        """`outer` takes in the parentheses around an expression."""
+        first = last = node
+        if outer and isinstance(node, cst.BaseExpression) and node.lpar:
+            first, last = node.lpar[0], node.rpar[-1]
+        start, end = self._ranges[first].start, self._ranges[last].end
+        return self._starts[start.line - 1] + start.column, self._starts[end.line - 1] + end.column
+
+    def _blank(self, start: int, end: int) -> None:
+        # `ast` counts columns in bytes.
+        self.cells[start:end] = (c if c == "\n" else " " * len(c.encode()) for c in self._text[start:end])
+
+    def _write(self, start: int, text: str) -> None:
+        """Over blanks or ASCII. A line end that is in the way stays."""
+        for position, character in enumerate(text, start):
+            old = self.cells[position]
+            self.cells[position] = character + (old if old == "\n" else old[1:])
+
+
+def _is_old(string: str) -> bool:
+    try:
+        ast.parse(f"({string})")
+    except SyntaxError:
+        return False
+    return True
+
+
+def _fields(node: cst.CSTNode) -> Iterator[cst.BaseExpression]:
+    """The expressions in a string, in their order."""
+    if isinstance(node, cst.ConcatenatedString):
+        yield from _fields(node.left)
+        yield from _fields(node.right)
+    elif isinstance(node, cst.FormattedString):
+        for part in node.parts:
+            yield from _fields(part)
+    elif isinstance(node, cst.FormattedStringExpression):
+        yield node.expression
+        for part in node.format_spec or ():
+            yield from _fields(part)
