@@ -82,6 +82,7 @@ def test_includes_may_form_a_cycle_or_be_missing(world):
     files = {
         "requirements.txt": "-r sub/a.txt\n-c gone.txt",
         "sub/a.txt": "-r ../requirements.txt\ntorch==2.5.1",
+        "a.py": "",
     }
     found, (pin,) = read(world, files)
     assert str(found.place(pin)) == "sub/a.txt:2"
@@ -161,6 +162,9 @@ NAMES = [
     "Pipfile.lock",
     "setup.cfg",
     "setup.py",
+    "pixi.toml",
+    "pixi.lock",
+    "conda-linux-64.lock",
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tracker.check.blockers import Note, Surroundings
 from tracker.check.findings import Findings
-from tracker.check.gaps import missing_notes, stale
+from tracker.check.gaps import compiled, missing_notes, stale
 from tracker.check.project.plan import Plan, Span, candidates
 from tracker.check.readers.base import Scanned
 from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
@@ -61,6 +61,7 @@ class Assessment:
             yield from self._unpinned(imported)
         yield from (note for note in self.notes if isinstance(note, Unchecked))
         yield from project.unchecked
+        yield from compiled(project.tree, self.around.knowledge.config, self.lists)
         for file in scanned:
             for why in file.problems:
                 path = project.tree.relative(file.path)

@@ -1,7 +1,9 @@
 """Reads the code that is installed in the project's environment."""
 
+from pathlib import Path
+
 from tracker.check import readers
-from tracker.check.project import files
+from tracker.check.project.files import Tree
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.context import Interest
@@ -10,10 +12,23 @@ from tracker.frameworks.torch import BUNDLED_MODULES
 
 def installed(project: Project, wanted: Interest) -> list[Scanned]:
     """The packages in the environment, where `--deps` asks for them."""
-    if not project.options.dependencies or not project.site_packages:
+    if not project.dependencies:
         return []
     # A package's use of its own names is upgraded along with it.
     upgraded = {*wanted.modules, *wanted.spellings, *BUNDLED_MODULES}
-    tree = files.walk(project.site_packages, use_gitignore=False)
-    theirs = [path for path in tree.code if path.relative_to(tree.root).parts[0] not in upgraded]
-    return readers.scan(theirs, wanted, only_importers=True)
+    theirs = {
+        path: None
+        for tree in project.dependencies
+        for path in tree.code
+        if _package(tree, path) not in upgraded
+    }
+    # The project itself is often among the editable installs.
+    for path in project.tree.code:
+        theirs.pop(path.resolve(), None)
+    return readers.scan(list(theirs), wanted, only_importers=True)
+
+
+def _package(tree: Tree, file: Path) -> str:
+    if (tree.root / "__init__.py").exists():
+        return tree.root.name
+    return file.relative_to(tree.root).parts[0]

@@ -1,11 +1,22 @@
 """What a check could not know or read."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from tracker.check.knowledge import Knowledge
+from tracker.check.project.files import Tree
+from tracker.check.project.plan import Span
 from tracker.check.report import Unchecked
+from tracker.config.tracked import Config
+from tracker.errors import InputError
+from tracker.frameworks.torch import HEADER_FOLDERS
 from tracker.model.changes import ChangeList
-from tracker.util.text import age
+from tracker.util.text import age, read_text
+
+# C's `#include <torch/...>`, and Cython's imports.
+_USES = re.compile(r"""(?m)^[ \t]*(?:#[ \t]*(?:include|import)[ \t]*[<"](\w+)/|(?:from|c?import) +(\w+))""")
+_NAMED_FILES = 3
 
 
 def missing_notes(package: str, listed: ChangeList) -> Iterator[Unchecked]:
@@ -23,12 +34,34 @@ def missing_notes(package: str, listed: ChangeList) -> Iterator[Unchecked]:
 
 
 def stale(knowledge: Knowledge, name: str) -> Iterator[Unchecked]:
-    leading = knowledge.config.packages[name].notes_sources[0]
-    matter = {leading: "notes", "index": "versions", "advisories": "advisories"}
+    """Sources that are too old, or that failed when last asked: either may have news that we lack."""
+    notes = knowledge.config.packages[name].notes_sources
+    matter = dict.fromkeys(notes, "notes") | {"index": "versions", "advisories": "advisories"}
     for status in knowledge.statuses(name):
         last = status.last_success
-        if status.source not in matter or (last and knowledge.now - last <= knowledge.config.stale_after):
+        # An error at the time of a success is about one release, whose notes are named as missing.
+        failed = status.error and status.last_attempt != last
+        old = not last or knowledge.now - last > knowledge.config.stale_after
+        if status.source not in matter or not (failed or (old and status.source not in notes[1:])):
             continue
         when = f"last fetched {age(knowledge.now - last)}" if last else "never fetched"
         cause = f" ({status.error})" if status.error else ""
         yield Unchecked(kind="source", package=name, message=f"{name} {matter[status.source]}, {when}{cause}")
+
+
+def compiled(tree: Tree, config: Config, spans: Iterable[Span]) -> Iterator[Unchecked]:
+    """Sources that are built against an upgraded package. We read Python only."""
+    uses: dict[Path, set[str]] = {}
+    for path in tree.compiled:
+        try:
+            uses[path] = {header or module for header, module in _USES.findall(read_text(path))}
+        except InputError as error:
+            yield Unchecked(kind="file", path=tree.relative(path), message=str(error))
+    for package in dict.fromkeys(span.package for span in spans if span.old != span.new):
+        folders = {config.module(package), *HEADER_FOLDERS.get(package, ())}
+        paths = [tree.relative(path) for path, used in uses.items() if used & folders]
+        if not paths:
+            continue
+        more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
+        message = f"compiled sources that use {package}: {', '.join(paths[:_NAMED_FILES])}{more}"
+        yield Unchecked(kind="file", package=package, path=paths[0], message=message)

@@ -9,6 +9,7 @@ NOTES_CHARACTERS = 2_000_000
 NESTING = 40  # Markdown block levels; a list inside a list takes two.
 FILE_BYTES = 32 * MB
 SCANNED_FILES = 200_000
+SEARCHED_ENTRIES = 100_000  # Behind a link, before we give up looking for code.
 WHEEL_BYTES = 3072 * MB  # Only for a host that ignores range requests.
 WHEEL_MEMBERS = 200_000
 MEMBER_BYTES = 32 * MB

@@ -1,23 +1,15 @@
-"""Walks a project as git would see it, leaving out environments."""
+"""Walks a project as git would see it, leaving out environments, and notes what it cannot get at."""
 
 import os
-import subprocess
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+import stat
+from collections import deque
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tracker.check.project import git, kinds, pins
 from tracker.errors import InputError
 from tracker.util import limits
-from tracker.util.text import read_text
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-CODE = (".py", ".pyw", ".ipynb")
-_NEVER = {".git", ".hg", ".ipynb_checkpoints", ".nox", ".tox", "__pycache__", "node_modules", "site-packages"}
-_Ignores = list[tuple[Path, "GitIgnoreSpec"]]
+from tracker.util.text import plural
 
 
 @dataclass
@@ -26,6 +18,8 @@ class Tree:
     code: list[Path] = field(default_factory=list)
     # Pin files are read even if git ignores them, as it often does a lock file or `.python-version`.
     others: list[Path] = field(default_factory=list)
+    # C, C++, CUDA and Cython.
+    compiled: list[Path] = field(default_factory=list)
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
 
     def relative(self, path: Path) -> str:
@@ -35,126 +29,168 @@ class Tree:
             return path.as_posix()
 
 
-def ancestors(folder: Path) -> list[Path]:
-    """The folders above, up to the top of the repository. None outside a repository."""
-    chain = [folder, *folder.parents]
-    top = next((n for n, parent in enumerate(chain) if (parent / ".git").exists()), 0)
-    return chain[1 : top + 1]
-
-
 def walk(path: Path, use_gitignore: bool = True) -> Tree:
     path = Path(os.path.abspath(path))  # noqa: PTH100 - it drops "..", yet keeps links as the user wrote them.
     if not path.exists():
         raise InputError(f"{path}: there is no such file or directory")
-    if path.is_file():
-        code = path.suffix in CODE
-        return Tree(
-            path.parent, [path] * code, [p for p in path.parent.iterdir() if p.is_file()] if code else [path]
-        )
-    tree = Tree(path)
-    inherited = (
-        [rules for folder in reversed(ancestors(path)) for rules in _rules(folder)] if use_gitignore else []
-    )
-    # Whoever names an ignored folder wants it checked.
-    pending = [(path, [] if _ignored(path, True, inherited) else inherited)]
-    tracked = _tracked_though_ignored(path) if use_gitignore else []
-    linked = [path.resolve()]
-    while pending:
-        folder, ignores = pending.pop()
-        ignores = ignores + (_rules(folder) if use_gitignore else [])
-        for entry, is_folder in _entries(folder, tree):
-            if is_folder:
-                wanted = not _is_environment(entry) and not _ignored(entry, True, ignores)
-                if wanted and (not entry.is_symlink() or _leads_to_new_code(entry, linked)):
-                    pending.append((entry, ignores))
-            elif entry.suffix not in CODE and not _is_script(entry):
-                tree.others.append(entry)
-            elif not _ignored(entry, False, ignores):
-                tree.code.append(entry)
-        if len(tree.code) > limits.SCANNED_FILES:
-            raise InputError(f"{path} holds more Python files than the limit of {limits.SCANNED_FILES:,}")
-    tree.code = sorted({*tree.code, *tracked})
-    tree.others.sort()
-    return tree
+    if not path.is_file():
+        return _Walk(Tree(path), use_gitignore).run()
+    if kinds.is_code(path):
+        return Tree(path.parent, [path], [beside for beside in path.parent.iterdir() if beside.is_file()])
+    return Tree(path.parent, [], [path])
 
 
-def _entries(folder: Path, tree: Tree) -> Iterator[tuple[Path, bool]]:
-    try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if (is_folder := entry.is_dir()) or entry.is_file():
-                    yield folder / entry.name, is_folder
-    except OSError as error:
-        tree.unreadable.append((folder, error.strerror or str(error)))
+@dataclass(frozen=True)
+class _Folder:
+    path: Path
+    rules: git.Rules
+    index: git.Index
+    # It was entered only for the sake of the files that git tracks in it.
+    only_tracked: bool = False
+    environment: Path | None = None
+
+    def ignores(self, entry: Path, is_folder: bool) -> bool:
+        return self.only_tracked or git.ignored(entry, is_folder, self.rules)
+
+    def leaves_out(self, entry: Path, is_folder: bool) -> bool:
+        """`models/` in .gitignore is meant for weights, and often covers committed code too."""
+        return entry not in self.index.tracked and self.ignores(entry, is_folder)
 
 
-def _leads_to_new_code(link: Path, linked: list[Path]) -> bool:
-    """A link is followed once, and only to Python files, since many lead to huge data sets."""
-    target = link.resolve()
-    seen = any(target.is_relative_to(other) or other.is_relative_to(target) for other in linked)
-    if seen or not any(target.glob("*.py")):
-        return False
-    linked.append(target)
-    return True
+@dataclass
+class _Walk:
+    tree: Tree
+    use_git: bool
+    # Links wait at the far end, so that a folder is read under its own name where it has one.
+    pending: deque[_Folder] = field(default_factory=deque)
+    visited: set[Path] = field(default_factory=set)
 
+    def run(self) -> Tree:
+        tree = self.tree
+        self.pending.append(self._start(tree.root))
+        while self.pending:
+            folder = self.pending.pop()
+            if (real := folder.path.resolve()) not in self.visited:
+                self.visited.add(real)
+                self._list(self._enter(folder))
+            if len(tree.code) > limits.SCANNED_FILES:
+                raise InputError(
+                    f"{tree.root} holds more Python files than the limit of {limits.SCANNED_FILES:,}"
+                )
+        for found in (tree.code, tree.others, tree.compiled, tree.unreadable):
+            found.sort()
+        return tree
 
-def _is_script(file: Path) -> bool:
-    if file.suffix:
-        return False
-    with suppress(OSError), file.open("rb") as opened:
-        first = opened.readline(200)
-        return first.startswith(b"#!") and b"python" in first
-    return False
+    def _start(self, root: Path) -> _Folder:
+        if not self.use_git:
+            return _Folder(root, [], git.Index())
+        above, index = git.ancestors(root), self._index(root)
+        for folder in above:
+            self._note_submodules(folder, index)
+        rules = [rule for folder in reversed(above) for rule in git.rules(folder)]
+        # Whoever names an ignored folder wants it checked.
+        return _Folder(root, [] if git.ignored(root, True, rules) else rules, index)
 
+    def _enter(self, folder: _Folder) -> _Folder:
+        path = folder.path
+        if kinds.is_environment(path):
+            folder = replace(folder, environment=path)
+        if not self.use_git:
+            return folder
+        if path != self.tree.root and (git.is_top(path) or path.is_symlink()):
+            # The rules around it do not reach into another repository, nor through a link.
+            index = self._index(path) if git.is_top(path) else git.Index()
+            folder = replace(folder, rules=[], index=index, only_tracked=False)
+        self._note_submodules(path, folder.index)
+        rules = git.rules(path)
+        # An environment brings a .gitignore that says `*`, which is not about any code that was there before.
+        if folder.environment == path and git.ignored(path / "any.py", False, rules):
+            return folder
+        return replace(folder, rules=folder.rules + rules)
 
-def _tracked_though_ignored(folder: Path) -> list[Path]:
-    """`models/` in .gitignore is meant for weights, and often covers committed code too."""
-    if not ancestors(folder) and not (folder / ".git").exists():
-        return []
-    listing = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
-    try:
-        # A repository's own settings can name a monitor, which git would run.
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *listing],
-            cwd=folder,
-            capture_output=True,
-            timeout=60,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    paths = (folder / os.fsdecode(name) for name in done.stdout.split(b"\0"))
-    return [
-        p
-        for p in paths
-        if p.suffix in CODE and _NEVER.isdisjoint(p.relative_to(folder).parts) and p.is_file()
-    ]
+    def _index(self, folder: Path) -> git.Index:
+        index = git.index(folder)
+        if absent := [path for path in index.absent if path.suffix in kinds.CODE]:
+            others = plural(len(absent), "code file")
+            self._note(absent[0], f"the checkout is sparse, and lacks {others} in all")
+        return index
 
+    def _note_submodules(self, folder: Path, index: git.Index) -> None:
+        for path in git.submodules(folder):
+            # An entry can outlive its submodule.
+            removed = index.tracked and path not in index.tracked and not path.exists()
+            empty = all(entry.name == ".git" for entry in path.glob("*"))
+            if empty and not removed and path.is_relative_to(self.tree.root):
+                self._note(path, "the submodule is empty; run `git submodule update --init --recursive`")
 
-def _is_environment(folder: Path) -> bool:
-    return folder.name in _NEVER or any(os.path.exists(folder / m) for m in ("pyvenv.cfg", "conda-meta"))  # noqa: PTH110
-
-
-def _rules(folder: Path) -> _Ignores:
-    try:
-        lines = read_text(folder / ".gitignore").split("\n")
-    except InputError:
-        return []
-    from pathspec import GitIgnoreSpec
-
-    valid = []
-    for line in lines:
+    def _list(self, folder: _Folder) -> None:
         try:
-            GitIgnoreSpec.from_lines([line])
-        except ValueError:  # Git passes over a pattern that it cannot read.
-            continue
-        valid.append(line)
-    return [(folder, GitIgnoreSpec.from_lines(valid))]
+            entries = sorted(folder.path.iterdir())
+        except OSError as error:
+            self._note(folder.path, error.strerror or str(error))
+            return
+        for entry in entries:
+            try:
+                mode = entry.stat().st_mode
+            except OSError as error:
+                self._unreachable(entry, folder, error.strerror or str(error))
+                continue
+            if stat.S_ISDIR(mode):
+                self._subfolder(entry, folder)
+            elif stat.S_ISREG(mode):
+                self._file(entry, folder)
+            elif entry.suffix in kinds.CODE:
+                self._unreachable(entry, folder, "it is not a regular file")
 
+    def _file(self, file: Path, folder: _Folder) -> None:
+        if not kinds.is_code(file):
+            if not folder.only_tracked or file in folder.index.tracked:
+                self.tree.others.append(file)
+            if file.suffix in kinds.COMPILED and not folder.leaves_out(file, False):
+                self.tree.compiled.append(file)
+        elif not folder.leaves_out(file, False):
+            self.tree.code.append(file)
+        elif folder.index.failure:
+            self._note_ignored(file, folder.index.failure)
 
-def _ignored(path: Path, is_folder: bool, ignores: _Ignores) -> bool:
-    for folder, spec in reversed(ignores):
-        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
-    return False
+    def _subfolder(self, path: Path, parent: _Folder) -> None:
+        tracked = path in parent.index.tracked
+        if path.name in kinds.NEVER or (kinds.is_only_an_environment(path) and not tracked):
+            return
+        if parent.environment and kinds.is_installed(path, parent.environment) and not tracked:
+            return
+        if parent.leaves_out(path, True):
+            if parent.index.failure and not kinds.is_environment(path) and kinds.holds_code(path):
+                self._note_ignored(path, parent.index.failure)
+            return
+        folder = replace(parent, path=path, only_tracked=parent.ignores(path, True))
+        if not path.is_symlink():
+            self.pending.append(folder)
+        elif self._leads_to_code(path):
+            self.pending.appendleft(folder)
+
+    def _leads_to_code(self, link: Path) -> bool:
+        """Many links lead to huge data sets, so we look before we walk."""
+        if link.resolve() in self.tree.root.resolve().parents:
+            self._note(link, "it links to a folder around the project; check that folder, or ignore the link")
+            return False
+        found = kinds.holds_code(link)
+        if found is None:
+            limit = f"{limits.SEARCHED_ENTRIES:,}"
+            self._note(link, f"its first {limit} files hold no code; if it is data, name it in .gitignore")
+        return bool(found)
+
+    def _unreachable(self, path: Path, folder: _Folder, why: str) -> None:
+        # Emacs marks an open file with a link to nowhere.
+        if path.name.startswith(".#") or path.name in kinds.NEVER:
+            return
+        may_be_folder = kinds.has_no_type(path)
+        matters = may_be_folder or path.suffix in kinds.CODE + kinds.COMPILED or pins.accepts(path)
+        if matters and not folder.leaves_out(path, may_be_folder):
+            self._note(path, f"the link cannot be followed ({why})" if os.path.islink(path) else why)  # noqa: PTH114
+
+    def _note_ignored(self, path: Path, failure: str) -> None:
+        self._note(path, f"it is ignored, and git could not say whether it tracks code there ({failure})")
+
+    def _note(self, path: Path, why: str) -> None:
+        self.tree.unreadable.append((path, why))

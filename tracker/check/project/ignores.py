@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tracker.check.project.files import Tree, ancestors
+from tracker.check.project.files import Tree
+from tracker.check.project.git import ancestors
 from tracker.check.project.pins.manifests import dig, load_toml
 from tracker.check.report import Finding
 from tracker.errors import InputError
@@ -34,6 +35,8 @@ class TeamSettings:
 
     ignores: list[tuple[Path, Ignore]] = field(default_factory=list)
     rules: list[Path] = field(default_factory=list)
+    # A file that does not parse may hold rules.
+    problems: list[tuple[Path, str]] = field(default_factory=list)
 
     def reason(self, file: Path, finding: Finding) -> str | None:
         for folder, ignore in self.ignores:
@@ -50,8 +53,9 @@ def read(tree: Tree) -> TeamSettings:
     for file in (file for file in (*tree.others, *above) if file.name == "pyproject.toml"):
         try:
             data, _ = load_toml(file)
-        except InputError:
-            continue  # Reading its pins reports that.
+        except InputError as error:
+            settings.problems.append((file, str(error)))
+            continue
         settings.rules += [file.parent / str(path) for path in dig(data, "tool", "tracker", "rules", "*")]
         settings.ignores += [
             (file.parent, _ignore(file, entry)) for entry in dig(data, "tool", "tracker", "ignore", "*")

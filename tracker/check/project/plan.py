@@ -125,7 +125,8 @@ class Planner:
         planned = {step.package for step in self.plan.steps}
         required = self.project.given.packages if planned else chosen
         if unknown := next((name for name in required if name not in planned), None):
-            reasons = [*self.plan.warnings, *(gap.message for gap in self.plan.unchecked)]
+            gaps = (*self.plan.unchecked, *self.project.unchecked)
+            reasons = [*self.plan.warnings, *(gap.message for gap in gaps)]
             advice = f"cannot tell which upgrade of {unknown} to check. Give --from {unknown}==VERSION."
             raise InputError("\n".join([advice, *reasons]))
 

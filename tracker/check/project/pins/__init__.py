@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tracker.check.project.pins import conda, docker, locks, manifests, requirements
+from tracker.check.project.pins import (
+    conda,
+    conda_locks,
+    docker,
+    inline,
+    locks,
+    manifests,
+    pixi,
+    requirements,
+)
 from tracker.check.project.pins.pin import Pin
 from tracker.errors import InputError
 
@@ -12,13 +21,17 @@ Reader = Callable[[Path], Iterable[Pin | InputError]]
 
 # Matched against a file's folder and name, in lower case.
 _READERS: list[tuple[str, Reader]] = [
-    (r"/(?:uv|poetry|pdm)\.lock$|/pylock(?:\.[\w-]+)?\.toml$", locks.toml),
+    (r"/(?:uv|poetry|pdm)\.lock$|/pylock(?:\.[\w-]+)?\.toml$|\.py\.lock$", locks.toml),
+    (r"/pixi\.lock$|conda-lock(?:[.-][\w.-]+)?\.ya?ml$", conda_locks.structured),
+    (r"/pixi\.toml$", pixi.read),
     (r"/pipfile\.lock$", locks.pipfile),
-    (r"/pyproject\.toml$|/pipfile$", manifests.toml),
+    (r"/pyproject\.toml$", pixi.pyproject),
+    (r"/pipfile$", manifests.toml),
     (r"/setup\.cfg$", manifests.setup_cfg),
     (r"/setup\.py$", manifests.setup_py),
     (r"/\.python-version$", manifests.python_version),
     (r"(?:requirements|constraints|\breqs|freeze).*\.(?:txt|in|lock|pip)$", requirements.read),
+    (r"(?:conda|explicit|spec-file|spec-list|package-list)[^/]{0,80}\.(?:lock|txt)$", conda_locks.listed),
     (r"(?:env|conda).*\.ya?ml$", conda.read),
     (r"[/.](?:docker|container)file(?:[._-](?!dockerignore|md$)[\w.-]+)?$", docker.read),
 ]
@@ -28,8 +41,19 @@ _PATTERNS = [(re.compile(pattern), reader) for pattern, reader in _READERS]
 def read(path: Path, named: bool = False) -> tuple[list[Pin], list[str]]:
     """A file's pins, and what could not be read. A file that the user `named` is read in any case."""
     reader = _reader(path, named)
-    if reader is None:
-        return [], []
+    return _collect(reader, path) if reader else ([], [])
+
+
+def within(code: Path) -> tuple[list[Pin], list[str]]:
+    """The same for a script or a notebook, whose pins are about itself alone."""
+    return _collect(inline.read, code)
+
+
+def accepts(path: Path) -> bool:
+    return _reader(path, named=False) is not None
+
+
+def _collect(reader: Reader, path: Path) -> tuple[list[Pin], list[str]]:
     found: list[Pin | InputError] = []
     try:
         found.extend(reader(path))

@@ -23,14 +23,18 @@ def read(path: Path) -> requirements.Read:
     try:
         data = yaml.safe_load(text)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML") from error
+        raise invalid(path, error) from error
     for stated in dig(data, "dependencies", "*"):
         if isinstance(stated, str):
             yield from spec(stated, path, line_of(text, "dependencies", stated))
         for line in dig(stated, "pip", "*"):
             if isinstance(line, str):
                 yield from requirements.one_line(line, path, line_of(text, "pip", line), set())
+
+
+def invalid(path: Path, error: Exception) -> InputError:
+    mark = getattr(error, "problem_mark", None)
+    return InputError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML")
 
 
 def spec(text: str, path: Path, line: int | None) -> Iterator[Pin]:

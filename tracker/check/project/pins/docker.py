@@ -1,11 +1,10 @@
 """Dockerfiles: the base image, and what is installed over it."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from tracker.check.project.pins import conda, requirements
+from tracker.check.project.pins import commands, requirements
 from tracker.check.project.pins.pin import CUDA, PYTHON, Pin, cuda_in
 from tracker.util.text import read_text
 
@@ -17,10 +16,10 @@ _IMAGES = {
     "nvidia/tensorflow": "tensorflow",
     "rocm/pytorch": "torch",
 }
-_INSTALL = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba)(?: -\S+)* install\b([^&;|]*)")
 
 
 def read(path: Path) -> Iterator[Pin]:
+    """Any stage can be the one that is built, so each gives the versions that it ends with."""
     variables: dict[str, str] = {}
     latest: dict[str, Pin] = {}
     for number, line in requirements.logical_lines(read_text(path)):
@@ -30,7 +29,16 @@ def read(path: Path) -> Iterator[Pin]:
             variables.update(
                 (name, value.strip("'\"")[:200]) for name, value in re.findall(r"(\w+)=(\S+)", rest)
             )
-        stated = _image(rest, path, number) if verb.upper() == "FROM" else _installs(line, path, number)
+        if verb.upper() == "ENV" and (spaced := re.fullmatch(r"(\w+) +([^=\s]+)", rest)):
+            variables[spaced[1]] = spaced[2].strip("'\"")[:200]
+        if verb.upper() == "RUN" and rest.startswith("["):
+            line = re.sub(r'"\s*,\s*"', " ", rest).strip('[]" ')
+        if verb.upper() == "FROM":
+            yield from latest.values()
+            latest = {}
+        stated = (
+            _image(rest, path, number) if verb.upper() == "FROM" else commands.installs(line, path, number)
+        )
         for pin in stated:
             # A later install wins, unless it names no version and so leaves what is there.
             if pin.specifier or pin.name not in latest:
@@ -51,18 +59,3 @@ def _image(text: str, path: Path, number: int) -> Iterator[Pin]:
             yield Pin(package, f"=={version[1]}" if version else "", path, number)
             if cuda := cuda_in(tag):
                 yield Pin(CUDA, f"=={cuda}", path, number)
-
-
-def _installs(line: str, path: Path, number: int) -> Iterator[Pin]:
-    for tool, arguments in _INSTALL.findall(line):
-        try:
-            words = shlex.split(arguments)
-        except ValueError:
-            words = arguments.split()
-        if tool.startswith("pip"):
-            yield from (pin for pin in requirements.arguments(words, path, number) if isinstance(pin, Pin))
-        else:
-            named = [
-                word for before, word in zip(["", *words], words, strict=False) if before not in ("-c", "-n")
-            ]
-            yield from (pin for word in named for pin in conda.spec(word, path, number))

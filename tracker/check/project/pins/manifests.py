@@ -4,7 +4,6 @@ import ast
 import configparser
 import re
 import tomllib
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,18 @@ from typing import Any
 from tracker.check.project.pins.pin import PYTHON, Pin, line_of, requirement, specifier
 from tracker.config.tracked import canonical
 from tracker.errors import InputError
+from tracker.util.syntax import parse
 from tracker.util.text import read_text
 
 
 def load_toml(path: Path) -> tuple[dict[str, Any], str]:
     text = read_text(path)
+    return parse_toml(text, path), text
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text), text
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
@@ -55,6 +59,10 @@ _TABLES = [
 
 def toml(path: Path) -> Iterator[Pin]:
     data, text = load_toml(path)
+    return declared(data, path, text)
+
+
+def declared(data: object, path: Path, text: str) -> Iterator[Pin]:
     for stated in dig(data, "project", "requires-python"):
         yield Pin(PYTHON, specifier(str(stated)), path, line_of(text, "requires-python"))
     for stated in dig(data, "requires", "python_version"):
@@ -64,21 +72,20 @@ def toml(path: Path) -> Iterator[Pin]:
             if isinstance(stated, str):
                 yield from requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated))
     for keys in _TABLES:
-        for table in dig(data, *keys.split(".")):
-            if isinstance(table, dict):
-                yield from _table(table, path, text)
+        for entries in dig(data, *keys.split(".")):
+            yield from table(entries, path, text)
 
 
-def _table(table: dict[str, Any], path: Path, text: str) -> Iterator[Pin]:
+def table(entries: object, path: Path, text: str) -> Iterator[Pin]:
     """Poetry's and Pipenv's form: for each name a version, a table, or a list of those."""
-    for name, value in table.items():
-        line = _line_of_key(text, name)
+    for name, value in entries.items() if isinstance(entries, dict) else ():
+        line = line_of_key(text, name)
         alternatives = value if isinstance(value, list) else [value]
         for stated in alternatives:
             yield from _entry(name, stated, path, line)
 
 
-def _line_of_key(text: str, key: str) -> int | None:
+def line_of_key(text: str, key: str) -> int | None:
     for number, row in enumerate(text.split("\n"), 1):
         if re.match(rf'"?{re.escape(key)}"?\s*=', row):
             return number
@@ -134,10 +141,9 @@ def setup_cfg(path: Path) -> Iterator[Pin]:
 def setup_py(path: Path) -> Iterator[Pin]:
     """It is never run, so only requirements that stand in a list as plain text are seen."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(read_text(path))))
-    except (SyntaxError, ValueError, RecursionError):
-        return
+        nodes = list(ast.walk(parse(read_text(path))))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return  # Reading it as code reports that.
     for node in nodes:
         if (
             isinstance(node, ast.keyword)
