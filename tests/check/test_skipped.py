@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from known import CONFIG
+from known import CONFIG, Known
 from test_check import app  # noqa: F401
 from test_code import KNOWN
 
@@ -18,6 +18,7 @@ from tracker.check import readers
 from tracker.check.pipeline import check
 from tracker.check.project import project
 from tracker.check.project.options import Options
+from tracker.model.changes import ChangeList
 from tracker.util import limits, syntax
 
 CALL = "torch.qr(a)"
@@ -434,3 +435,17 @@ def test_a_source_that_fails_during_the_check(app, services, failing, matter):  
     assert any(gap.startswith(f"widget {matter}, last fetched 2 days ago (") for gap in gaps(report))
     services.faults.clear()
     assert Tracker().check("app").verdict == "nothing-found"
+
+
+@pytest.mark.xfail(strict=True, reason="scenes.group does not start from Project.scope yet")
+@pytest.mark.parametrize(("own", "around", "found"), [("1.5.0", "2.9.1", "a.py"), ("2.9.1", "1.5.0", "b.py")])
+def test_a_scripts_pins_govern_it_alone(own, around, found):
+    class Ranged(Known):
+        def changes(self, package, after, upto):
+            return ChangeList(changes=self.listed if after != upto else [])
+
+    write(
+        {"a.py": HEADER.format(f"=={own}") + BREAKS, "b.py": BREAKS, "requirements.txt": f"torch=={around}"}
+    )
+    report = check(project.read(Path("app"), CONFIG, Options(to=["torch==2.9.1"])), Ranged(KNOWN.listed))
+    assert [path for path, _ in places(report)] == [found]
