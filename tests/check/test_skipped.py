@@ -16,10 +16,10 @@ from test_code import KNOWN
 from tracker import Tracker, TrackerError
 from tracker.check import readers
 from tracker.check.pipeline import check
-from tracker.check.project import project
+from tracker.check.project import kinds, project
 from tracker.check.project.options import Options
 from tracker.model.changes import ChangeList
-from tracker.util import limits, syntax
+from tracker.util import syntax
 
 CALL = "torch.qr(a)"
 BREAKS = f"import torch\n{CALL}\n"
@@ -222,7 +222,7 @@ SUBMODULE = '[submodule "x"]\n\tpath = vendor/x\n'
     ],
 )
 def test_what_cannot_be_had_is_named_and_hides_nothing_else(monkeypatch, files, said):
-    monkeypatch.setattr(limits, "SEARCHED_ENTRIES", 5)
+    monkeypatch.setattr(kinds, "SEARCHED_ENTRIES", 5)
     report = run({"z.py": "", **files})
     assert (report.verdict, [said in gap for gap in gaps(report)]) == ("incomplete", [True])
     assert places(run({"z.py": BREAKS})) == [("z.py", 2)]

@@ -10,7 +10,7 @@ from tracker.check.project.plan import Span
 from tracker.check.report import Unchecked
 from tracker.config.tracked import Config
 from tracker.errors import InputError
-from tracker.frameworks.torch import HEADER_FOLDERS
+from tracker.frameworks.torch.headers import HEADER_FOLDERS
 from tracker.model.changes import ChangeList
 from tracker.util.text import age, read_text
 

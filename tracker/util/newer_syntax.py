@@ -11,8 +11,7 @@ from itertools import accumulate
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from tracker.util import limits
-
+_MOST_TOKENS = 60_000  # In one class or function. It bounds the depth, which LibCST does not.
 _BETWEEN_STATEMENTS = re.compile(r"\n\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 # LibCST cannot join adjacent t-strings, so it is shown f-strings, which have the same grammar.
@@ -55,8 +54,8 @@ def _statements(part: str) -> tuple[list[ast.stmt], list[ast.stmt]]:
     try:
         return ast.parse(part).body, []
     except SyntaxError as error:
-        if len(_WORD_OR_SIGN.findall(part)) > limits.NEWER_SYNTAX_TOKENS:
-            error.msg += f", and newer syntax is read up to a limit of {limits.NEWER_SYNTAX_TOKENS:,} tokens"
+        if len(_WORD_OR_SIGN.findall(part)) > _MOST_TOKENS:
+            error.msg += f", and newer syntax is read up to a limit of {_MOST_TOKENS:,} tokens"
             raise
         try:
             module = cst.parse_module(_TEMPLATE_PREFIX.sub(r"\1f", part))

@@ -9,6 +9,8 @@ from tracker.util import limits
 
 R = TypeVar("R")
 
+_STACK_FRAMES = 60_000  # Reading one level of code takes up to ten.
+_STACK_BYTES = 255 * limits.MB  # Windows allows no more. Only what is used takes memory.
 _NAME = "deep-stack"
 # Both settings belong to the whole process.
 _ONE_AT_A_TIME = threading.Lock()
@@ -30,8 +32,8 @@ def on_deep_stack(function: Callable[[], R]) -> R:
     from concurrent.futures import ThreadPoolExecutor
 
     with _ONE_AT_A_TIME:
-        frames, size = sys.getrecursionlimit(), threading.stack_size(limits.STACK_BYTES)
-        sys.setrecursionlimit(limits.STACK_FRAMES)
+        frames, size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
+        sys.setrecursionlimit(_STACK_FRAMES)
         try:
             with ThreadPoolExecutor(1, _NAME) as pool:
                 return pool.submit(function).result()

@@ -176,7 +176,7 @@ class _Walk:
             return False
         found = kinds.holds_code(link)
         if found is None:
-            limit = f"{limits.SEARCHED_ENTRIES:,}"
+            limit = f"{kinds.SEARCHED_ENTRIES:,}"
             self._note(link, f"its first {limit} files hold no code; if it is data, name it in .gitignore")
         return bool(found)
 

@@ -6,8 +6,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.util import limits
-
+SEARCHED_ENTRIES = 100_000  # Behind a link, before we give up looking for code.
 CODE = (".py", ".pyw", ".ipynb")
 COMPILED = (
     ".c",
@@ -51,7 +50,7 @@ def is_code(file: Path) -> bool:
 
 def holds_code(folder: Path) -> bool | None:
     """None if it is too large to tell, as a data set is."""
-    pending, left = deque([folder]), limits.SEARCHED_ENTRIES
+    pending, left = deque([folder]), SEARCHED_ENTRIES
     seen = {os.path.realpath(folder)}
     while pending:
         try:
