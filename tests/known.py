@@ -16,10 +16,14 @@ CONFIG = Config(tracker=1, packages={"torch": {"github": "a/b", "tensor_class": 
 class Known:
     listed: list
     config = CONFIG
+    offline = True
     now = datetime(2026, 1, 1, tzinfo=UTC)
 
     def changes(self, *_):
         return ChangeList(changes=self.listed)
+
+    def outlines(self, _):
+        return {}
 
     def matrix(self, _):
         return {}
@@ -27,7 +31,7 @@ class Known:
     def _nothing(self, *_):
         return []
 
-    progress = prepare = statuses = releases = advisories = requirements = compare_wheels = _nothing
+    progress = prepare = statuses = releases = advisories = requirements = covers = _nothing
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)

@@ -437,7 +437,6 @@ def test_a_source_that_fails_during_the_check(app, services, failing, matter):  
     assert Tracker().check("app").verdict == "nothing-found"
 
 
-@pytest.mark.xfail(strict=True, reason="scenes.group does not start from Project.scope yet")
 @pytest.mark.parametrize(("own", "around", "found"), [("1.5.0", "2.9.1", "a.py"), ("2.9.1", "1.5.0", "b.py")])
 def test_a_scripts_pins_govern_it_alone(own, around, found):
     class Ranged(Known):

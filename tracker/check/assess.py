@@ -14,6 +14,7 @@ from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import CONFIDENCE_RANK, ChangeList
+from tracker.util.text import unique
 
 
 @dataclass
@@ -55,7 +56,12 @@ class Assessment:
         for span, listed in self.lists.items():
             yield from missing_notes(span.package, listed)
         for span in self.lists:
-            yield from stale(self.around.knowledge, span.package)
+            if span.package in self.around.knowledge.config.packages:
+                yield from stale(self.around.knowledge, span.package)
+        tracked = self.around.knowledge.config.packages
+        if untracked := unique(span.package for span in self.lists if span.package not in tracked):
+            message = f"notes and advisories of {', '.join(untracked)}, which sources.yaml does not track"
+            yield Unchecked(kind="notes", message=message, incomplete=False)
         yield from self.plan.unchecked
         if not project.given.packages:
             yield from self._unpinned(imported)
@@ -67,7 +73,8 @@ class Assessment:
                 path = project.tree.relative(file.path)
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
-            yield Unchecked(kind="dependencies", message="dependencies (--deps)", incomplete=False)
+            which = "dependencies" if self.around.knowledge.offline else "dependencies that are not pinned"
+            yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
 
     def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
         covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
@@ -82,6 +89,11 @@ class Assessment:
         matched = {finding.change.id for finding in shown} & {change.id for change in listed.changes}
         available = candidates(self.around.knowledge.releases(name))
         stops = [*listed.missing, *(change.version for change in listed.changes if change.id in matched)]
+        # What is made on the spot could have come with any release on the way.
+        if any(
+            f.change.package == name and f.change.since == old and f.change.id not in matched for f in shown
+        ):
+            stops.append(old)
         first_stop = min(map(versions.sort_key, stops), default="~")
         clear = [v for v in available if versions.within(v, old, new) and versions.sort_key(v) < first_stop]
         fits = (

@@ -1,16 +1,17 @@
 """Can the target be installed at all? Its Python, its CUDA, and the pins around it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import PYTHON, Pin
+from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
 from tracker.check.project.plan import Step, requirements
 from tracker.check.project.project import Project
 from tracker.check.report import Blocker, Unchecked
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.releases import Listing, Support
+from tracker.surface.outline import Outline
 
 Note = Blocker | Unchecked | str
 
@@ -92,7 +93,7 @@ class Surroundings:
     def _cuda(self, step: Step) -> Iterator[Note]:
         given = self.project.given.cuda
         stated = (given, None) if given else self.project.cuda(step.directory, step.package)
-        if not stated or not self.knowledge.config.packages[step.package].matrix:
+        if not stated or not self.knowledge.config.package(step.package).matrix:
             return
         cuda, pin = stated
         row = self._row(step)
@@ -111,16 +112,28 @@ class Surroundings:
         folders = [step.directory] if step.pin else list(self.project.scopes)
         scopes = [self.project.scopes.get(folder, {}) for folder in folders]
         return [
-            pin for pins in scopes for name in pins if name not in moving for pin in pins[name] if pin.version
+            pin
+            for pins in scopes
+            for name in pins
+            if name not in (*moving, PYTHON, CUDA)
+            for pin in pins[name]
+            if pin.version
         ]
 
     def _held_back(self, step: Step) -> Iterator[Note]:
         worth_asking = {
             *self.knowledge.config.packages,
-            *self.knowledge.config.packages[step.package].companions,
+            *self.knowledge.config.package(step.package).companions,
         }
-        for pin in self._staying(step):
-            lines = self.project.requires.get((pin.name, pin.version or ""))
+        staying = self._staying(step)
+        unknown = ((pin.name, pin.version or "") for pin in staying)
+        outlines = self.knowledge.outlines(key for key in unknown if key not in self.project.requires)
+        for pin in staying:
+            lines: Sequence[str] | None = self.project.requires.get((pin.name, pin.version or ""))
+            if pin.name not in worth_asking and isinstance(
+                held := outlines.get((pin.name, pin.version or "")), Outline
+            ):
+                lines = held.requires
             if lines is None and pin.name in worth_asking:
                 lines = self.knowledge.requirements(pin.name, pin.version or "")
                 if lines is None:

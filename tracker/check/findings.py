@@ -12,6 +12,15 @@ from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK
 
 _Pairs = list[tuple[Finding, Hit]]
+# Once the sources show one of these, stored changes to the same name or parameter add nothing.
+_SETTLING = (
+    "module-removed",
+    "name-removed",
+    "only-raises",
+    "parameter-removed",
+    "parameter-moved",
+    "keyword-ignored",
+)
 
 
 @dataclass
@@ -27,28 +36,29 @@ class Findings:
 def collect(project: Project, hits: Iterable[Hit]) -> Findings:
     surest: dict[tuple[object, ...], Hit] = {}
     for hit in hits:
-        key = hit.path, hit.use.line, hit.change.id
+        key = hit.path, hit.line, hit.change.id
         surest[key] = min(surest.get(key, hit), hit, key=_doubt)
     result = Findings()
     pairs = [(_finding(project, hit, result.warnings), hit) for hit in surest.values()]
-    _fold_minor(_without_overtaken(pairs, result), result)
+    _fold(_without_overtaken(pairs, result), result)
     return result
 
 
-def _doubt(hit: Hit) -> tuple[int, bool]:
-    return CONFIDENCE_RANK[hit.confidence], hit.minor
+def _doubt(hit: Hit) -> tuple[bool, int, bool]:
+    """What the versions themselves show outranks a stored difference, but not a rule."""
+    return not (hit.direct or "rule" in hit.change.evidence), CONFIDENCE_RANK[hit.confidence], hit.minor
 
 
 def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
     use = hit.use
     finding = Finding(
         path=project.tree.relative(hit.path),
-        line=use.line,
+        line=hit.line,
         cell=use.cell,
         confidence=hit.confidence,
         change=hit.change,
         reason=hit.reason,
-        symbol=hit.trigger.symbol if use.sureness == "name" else use.name,
+        symbol=hit.symbol,
         advice=hit.advice,
     )
     reason = project.team.reason(hit.path, finding)
@@ -62,10 +72,15 @@ def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
 def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
     """Where a name is gone by the end, or a default changes again, what came before is no news."""
     gone = {(f.path, f.line, f.symbol) for f, _ in pairs if _is_removal(f)}
+    settled = {_subject(hit) for f, hit in pairs if hit.direct and hit.trigger.what in _SETTLING}
     last_versions: dict[tuple[object, ...], str] = {}
     kept = []
     for f, hit in sorted(pairs, key=lambda pair: versions.sort_key(pair[0].change.version), reverse=True):
         overtaken = (f.path, f.line, f.symbol) in gone and not _is_removal(f)
+        if not hit.direct and hit.trigger.when in ("used", "passed", "positional"):
+            overtaken |= _subject(hit) in settled and not (
+                "rule" in f.change.evidence and f.change.kind == "breaking"
+            )
         if hit.trigger.when == "omitted" and f.change.aspect == "default" and not f.ignored_because:
             same = f.path, f.line, f.symbol, hit.trigger.parameter, f.change.group, f.confidence
             overtaken |= last_versions.setdefault(same, f.change.version) != f.change.version
@@ -76,18 +91,31 @@ def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
     return kept
 
 
+def _subject(hit: Hit) -> tuple[object, ...]:
+    return hit.path, hit.use.span, hit.trigger.symbol.rpartition(".")[2], hit.trigger.parameter
+
+
 def _is_removal(finding: Finding) -> bool:
     removes = any(t.when == "used" and t.symbol == finding.symbol for t in finding.change.triggers)
     return removes and finding.change.kind == "breaking" and finding.confidence == "high"
 
 
-def _fold_minor(pairs: _Pairs, result: Findings) -> None:
-    """A change stays in the report whatever this hides, so the verdict is the same."""
-    told = {
-        f.change.id for f, hit in pairs if f.confidence != "low" and not f.ignored_because and not hit.minor
-    }
-    for finding, hit in pairs:
-        if hit.minor and finding.change.id in told and not finding.ignored_because:
+def _fold(pairs: _Pairs, result: Findings) -> None:
+    """Where a gradient merely may flow, a change shows its likeliest place, and counts the rest.
+
+    It stays in the report whatever this hides, so the verdict is the same.
+    """
+    told = set()
+    for finding, hit in sorted(pairs, key=lambda pair: (*_doubt(pair[1])[1:], pair[0].path, pair[0].line)):
+        is_shown = finding.confidence != "low" and not finding.ignored_because
+        if (
+            is_shown
+            and finding.confidence == "medium"
+            and hit.trigger.when == "gradient"
+            and finding.change.id in told
+        ):
             finding = finding.model_copy(update={"confidence": "low"})
             result.folded[finding.change.id] += 1
+        if is_shown:
+            told.add(finding.change.id)
         result.found.append(finding)

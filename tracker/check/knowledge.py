@@ -1,14 +1,16 @@
 """All that a check may ask of the world beyond its project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Protocol
 
 from tracker.config.tracked import Config
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
-from tracker.model.releases import Release, Support
+from tracker.model.releases import Listing, Release, Support
 from tracker.model.updates import SourceStatus
+from tracker.surface.distribution import Distribution
+from tracker.surface.outline import Outline
 
 
 class Knowledge(Protocol):
@@ -18,6 +20,9 @@ class Knowledge(Protocol):
     @property
     def now(self) -> datetime: ...
 
+    @property
+    def offline(self) -> bool: ...
+
     def progress(self, message: str) -> None: ...
 
     def prepare(self, targets: Mapping[str, str | None]) -> None:
@@ -26,7 +31,7 @@ class Knowledge(Protocol):
     def statuses(self, package: str) -> list[SourceStatus]: ...
 
     def releases(self, package: str) -> list[Release]:
-        """Oldest first."""
+        """Oldest first. For a package that is not tracked, this and the next four know only the index."""
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
         """Those that can harm code, private ones too."""
@@ -39,5 +44,14 @@ class Knowledge(Protocol):
     def requirements(self, package: str, version: str) -> list[str] | None:
         """None where they cannot be had."""
 
-    def compare_wheels(self, package: str, old: str, new: str) -> Sequence[str]:
-        """Adds their differences to the changes, and returns the files that it could not read."""
+    def covers(self, package: str, old: str, new: str) -> bool:
+        """Whether stored comparisons of wheels lead from one version to the other."""
+
+    def listings(self, package: str) -> list[Listing]:
+        """What the index has of any package, oldest first. Raises SourceError."""
+
+    def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
+        """For each package and version, its outline or why it cannot be had."""
+
+    def distribution(self, package: str, version: str) -> Distribution:
+        """Raises SourceError or InputError."""

@@ -1,17 +1,17 @@
 """The one check, which the command, the API and the watches all run."""
 
-from collections.abc import Iterator
-
 from tracker.check import environment, findings, readers, scenes
 from tracker.check.assess import Assessment
-from tracker.check.blockers import Surroundings
+from tracker.check.blockers import Note, Surroundings
 from tracker.check.detectors import DETECTORS
 from tracker.check.detectors.base import Hit, Scene
 from tracker.check.knowledge import Knowledge
-from tracker.check.project.plan import BEGINNING, Planner, Span
+from tracker.check.project.plan import Planner, Span
 from tracker.check.project.project import Project
-from tracker.check.report import Report, Unchecked
-from tracker.errors import InputError, SourceError
+from tracker.check.report import Report
+from tracker.check.resolving import opening
+from tracker.check.resolving.own import Own
+from tracker.check.resolving.sides import Sides
 from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.changes import ChangeList
@@ -22,34 +22,37 @@ def check(project: Project, knowledge: Knowledge) -> Report:
     around = Surroundings(project, knowledge, plan.steps)
     spans = list(dict.fromkeys(step.span for step in plan.steps))
     notes = [note for step in plan.steps for note in around.examine(step)]
-    notes += [gap for span in spans for gap in _compare_wheels(knowledge, span)]
+    opened = opening.open_all(project, knowledge, spans)
     lists = {span: _changes(project, knowledge, span) for span in spans}
+    changes = {span: listed.changes for span, listed in lists.items()}
 
     knowledge.progress("Reading the code")
-    interest = scenes.interest(knowledge.config, {span: one.changes for span, one in lists.items()})
+    interest = scenes.interest(project, knowledge.config, changes, opened)
     own = readers.scan(project.tree.code, interest)
     scanned = own + environment.installed(project, interest)
-    results: list[Hit | Unchecked] = []
-    for together, files in scenes.group(project, plan.steps, scanned).items():
-        scene = Scene(project, knowledge, {span: lists[span].changes for span in together}, files, own)
+    modules = Own(project.tree.root, own)
+    results: list[Hit | Note] = [*opened.gaps]
+    for group, files in scenes.group(project, plan.steps, scanned).items():
+        pins = project.exact_pins(group.folder)
+        moving = {pair: span for span in group.spans for pair in opened.pairs.get(span, ())}
+        sides = Sides(knowledge, moving, pins, modules) if moving else None
+        scene = Scene(
+            project,
+            knowledge,
+            {span: changes[span] for span in group.spans},
+            files,
+            own,
+            interest,
+            pins,
+            sides,
+        )
         results += (result for detect in DETECTORS for result in detect(scene))
+        results += sides.gaps() if sides else ()
 
-    notes += [result for result in results if isinstance(result, Unchecked)]
+    notes += [result for result in results if not isinstance(result, Hit)]
     found = findings.collect(project, (result for result in results if isinstance(result, Hit)))
     imported = {module for file in own for module in file.imported}
     return Assessment(plan, around, lists, notes, found).report(scanned, imported)
-
-
-def _compare_wheels(knowledge: Knowledge, span: Span) -> Iterator[Unchecked]:
-    package, old, new = span
-    if old in (new, BEGINNING):
-        return
-    try:
-        messages = [f"{path} in {package}'s wheel" for path in knowledge.compare_wheels(package, old, new)]
-    except (SourceError, InputError) as error:
-        messages = [f"the wheels of {package} {old} and {new} against each other ({error})"]
-    for message in messages:
-        yield Unchecked(kind="wheels", package=package, message=message, incomplete=False)
 
 
 def _changes(project: Project, knowledge: Knowledge, span: Span) -> ChangeList:

@@ -2,49 +2,73 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from tracker.check.detectors import stored
 from tracker.check.project.plan import Span, Step
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.context import Interest
+from tracker.check.resolving.opening import Opened
+from tracker.check.resolving.own import PREFIX
 from tracker.config.tracked import Config
 from tracker.model import versions
 from tracker.model.changes import Change
 
 
-def interest(config: Config, changes: Mapping[Span, Sequence[Change]]) -> Interest:
+def interest(
+    project: Project, config: Config, changes: Mapping[Span, Sequence[Change]], opened: Opened
+) -> Interest:
     modules = {span.package: config.module(span.package) for span in changes}
-    packages = {name: config.packages[name] for name in modules}
+    targets: dict[str, tuple[str, ...]] = {}
+    for span in changes:
+        in_wheel = (module for pair in opened.pairs.get(span, ()) for module in pair[0].outline.modules)
+        for module in {modules[span.package], *in_wheel}:
+            targets[module] = (*targets.get(module, ()), span.new)
+    packages = {name: config.package(name) for name in modules}
     aliases = {short: full for package in packages.values() for short, full in package.aliases.items()}
     distributions = {other.replace("-", "_") for package in packages.values() for other in package.pinned_as}
     triggers = [(word, trigger) for some in changes.values() for word, _, trigger in stored.triggers(some)]
     owners = filter(None, (stored.owner_of(trigger.symbol) for _, trigger in triggers))
     return Interest(
-        modules=frozenset(modules.values()),
+        modules=frozenset(targets),
         words=frozenset([*(word for word, _ in triggers), *owners]),
         bounded=frozenset(word for word, trigger in triggers if trigger.bounds),
         tensor_classes={modules[name]: p.tensor_class for name, p in packages.items() if p.tensor_class},
         spellings={short: full for short, full in aliases.items() if short in distributions},
-        targets={
-            module: tuple(span.new for span in changes if span.package == name)
-            for name, module in modules.items()
-        },
+        targets=targets,
+        routed=project.imports | {PREFIX} if opened.pairs else None,
+        home=(project.tree.root, PREFIX),
         customary=aliases | {module: module for module in modules.values()},
     )
 
 
-def group(
-    project: Project, steps: Sequence[Step], scanned: Sequence[Scanned]
-) -> dict[tuple[Span, ...], list[Scanned]]:
-    by_folder = defaultdict(list)
+class Group(NamedTuple):
+    """Upgrades that are made together, each of another package, and the place of the pins that stay."""
+
+    spans: tuple[Span, ...]
+    folder: Path
+
+
+def group(project: Project, steps: Sequence[Step], scanned: Sequence[Scanned]) -> dict[Group, list[Scanned]]:
+    by_folder: dict[Path, list[Scanned]] = {step.directory: [] for step in steps}
     for file in scanned:
-        by_folder[file.path.parent].append(file)
-    groups: dict[tuple[Span, ...], list[Scanned]] = defaultdict(list)
+        by_folder.setdefault(project.scope(file.path), []).append(file)
+    groups: dict[Group, list[Scanned]] = defaultdict(list)
     for folder, some in by_folder.items():
-        groups[tuple(sorted(set(_governing(project, steps, folder))))] += some
+        scope = next((f for f in (folder, *folder.parents) if project.scopes.get(f)), project.tree.root)
+        for spans in _rounds(sorted(set(_governing(project, steps, folder)))):
+            groups[Group(spans, scope)] += some
     return groups
+
+
+def _rounds(spans: list[Span]) -> Iterator[tuple[Span, ...]]:
+    """A package that is pinned at two versions takes two rounds."""
+    by_package = [list(same) for _, same in groupby(spans, key=lambda span: span.package)]
+    for number in range(max(map(len, by_package), default=0)):
+        yield tuple(same[min(number, len(same) - 1)] for same in by_package)
 
 
 def _governing(project: Project, steps: Sequence[Step], folder: Path) -> Iterator[Span]:

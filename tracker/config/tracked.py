@@ -207,6 +207,10 @@ class Config(Section):
             return wanted
         raise InputError(f"'{name}' is not a tracked package. {suggest(wanted, self.packages)}")
 
+    def package(self, name: str) -> Package:
+        """What is set for a package. One that is not tracked has no source but the index."""
+        return self.packages.get(name) or Package.model_construct(advisories=False)
+
     def module(self, name: str) -> str:
         """The name under which a package is imported."""
         package = self.packages.get(name)

@@ -37,6 +37,16 @@ _MEANINGS: dict[What, _Meaning] = {
     "run-gradient": _Meaning("silent", "gradient", "{name} has a different gradient"),
     "run-dtype": _Meaning("silent", "result", "{name} returns another dtype or shape"),
     "run-error": _Meaning("error", "behaviour", "{name} raises {new} on some input that used to work"),
+    "keyword-ignored": _Meaning("silent", "parameter", "{name} no longer reads {parameter}"),
+    "value-unknown": _Meaning("error", "parameter", "{name} no longer knows the value {old}"),
+    "type-narrowed": _Meaning("error", "parameter", "{name} now expects a {new} where it took a {old}"),
+    "return-changed": _Meaning("error", "result", "{name} now gives a {new}"),
+    "now-property": _Meaning("error", "name", "{name} is now a property, and is not called"),
+    "field-unread": _Meaning("silent", "name", "Nothing reads {name} any more"),
+    "override-mismatch": _Meaning("error", "required", "Overrides of {name} are called with other arguments"),
+    "override-unused": _Meaning("silent", "name", "Overrides of {name} are no longer called"),
+    "method-required": _Meaning("error", "required", "Subclasses now have to define {name}"),
+    "extension-outdated": _Meaning("error", None, "{plain} is compiled against one version of {name}"),
 }
 # When code meets each. For the others, any use does.
 _WHEN: dict[What, When] = {
@@ -46,6 +56,11 @@ _WHEN: dict[What, When] = {
     "default-changed": "omitted",
     "parameter-moved": "positional",
     "formula-changed": "gradient",
+    "keyword-ignored": "passed",
+    "value-unknown": "called",
+    "type-narrowed": "called",
+    "return-changed": "called",
+    "override-mismatch": "called",
     "run-gradient": "gradient",
     "run-value": "called",
     "run-dtype": "called",

@@ -91,6 +91,9 @@ def _listing(version: str, files: list[File]) -> Listing:
         requires_python=next((file.requires_python for file in live or files if file.requires_python), None),
         pythons=() if None in tied else tuple(sorted(filter(None, tied), key=_order)),
         wheels={platform: wheel for wheel in reversed(wheels) for platform in platforms(wheel.filename)},
+        sdist=None
+        if wheels
+        else next((f.wheel for f in files if f.wheel.filename.endswith(".tar.gz")), None),
     )
 
 

@@ -25,6 +25,17 @@ What = Literal[
     "run-dtype",
     "run-error",
     "run-same",
+    # These concern a project's own code, and so only a check finds them.
+    "keyword-ignored",
+    "value-unknown",
+    "type-narrowed",
+    "return-changed",
+    "now-property",
+    "field-unread",
+    "override-mismatch",
+    "override-unused",
+    "method-required",
+    "extension-outdated",
 ]
 
 

@@ -96,6 +96,11 @@ def implied_by(known: list[str]) -> list[str]:
     return found
 
 
+def is_early(version: str) -> bool:
+    parsed = parse(version)
+    return parsed is not None and parsed.is_prerelease
+
+
 def line(version: str) -> str:
     """The release line: 2.14 for 2.14.1."""
     return ".".join(version.split(".")[:2])

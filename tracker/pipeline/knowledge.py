@@ -1,6 +1,6 @@
 """What a check may ask: the store, which first fetches what it lacks unless it is offline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING
 
 from tracker.config.tracked import Config
 from tracker.errors import InputError, SourceError
+from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
-from tracker.model.releases import Release, Support
+from tracker.model.releases import Listing, Release, Support
 from tracker.model.updates import SourceStatus
 from tracker.pipeline import inspection
+from tracker.pipeline.library import Library
 from tracker.pipeline.runner import Runner
 from tracker.store import advisories, ranges, releases, sources
 from tracker.store.database import Database
+from tracker.surface.distribution import Distribution
+from tracker.surface.outline import Outline
+from tracker.surface.shelf import Shelf
 
 if TYPE_CHECKING:
     from tracker.sources.base import Services
@@ -54,11 +59,25 @@ class Stored:
     def _services(self) -> "Services":
         return self.stack.enter_context(self.runner.services())
 
+    @property
+    def offline(self) -> bool:
+        return self.runner.settings.offline
+
+    @cached_property
+    def _library(self) -> Library:
+        if self.offline:
+            raise SourceError("offline")
+        library = Library(
+            Shelf(self.runner.settings.cache_dir / "sources"), lambda: self._services, self.progress
+        )
+        self.stack.callback(library.close)
+        return library
+
     def progress(self, message: str) -> None:
         self.runner.progress(message)
 
     def prepare(self, targets: Mapping[str, str | None]) -> None:
-        names = [name for name in targets if name not in self._releases]
+        names = [name for name in targets if name in self.config.packages and name not in self._releases]
         self.runner.bring_up_to_date(self.db, names)
         wanted = {name: lacking for name in names if (lacking := self._lacking(name, targets[name]))}
         if wanted and self.syncs:
@@ -74,13 +93,27 @@ class Stored:
         ]
 
     def statuses(self, package: str) -> list[SourceStatus]:
-        return sources.statuses(self.db, {package: self.config.packages[package].sources})
+        tracked = self.config.packages.get(package)
+        return sources.statuses(self.db, {package: tracked.sources}) if tracked else []
 
     def releases(self, package: str) -> list[Release]:
-        self.prepare({package: None})
-        return self._releases[package]
+        if package in self.config.packages:
+            self.prepare({package: None})
+            return self._releases[package]
+        try:
+            listed = self.listings(package)
+        except SourceError:
+            return []
+        return [
+            Release(
+                package=package, version=one.version, listing=one, prerelease=versions.is_early(one.version)
+            )
+            for one in listed
+        ]
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
+        if package not in self.config.packages:
+            return ChangeList(changes=())
         return ranges.between(self.db, self.config, package, after, upto, private=True, warnings_only=True)
 
     def advisories(self, package: str) -> list[Advisory]:
@@ -94,29 +127,31 @@ class Stored:
             if package in self.config.packages:
                 self.runner.bring_up_to_date(self.db, [package])
             held = releases.requirements(self.db, package, version)
-            if held is None and not self.runner.settings.offline:
+            if held is None and not self.offline:
                 held = self._fetch_requirements(package, version)
             self._requirements[package, version] = held
         return self._requirements[package, version]
 
     def _fetch_requirements(self, package: str, version: str) -> list[str] | None:
-        from tracker.sources import index, wheels
+        from tracker.sources import wheels
 
         self.progress(f"Fetching what {package} {version} requires")
         try:
-            found = wheels.requirements(self._services, index.listing(self._services, package, version))
+            found = wheels.requirements(self._services, self._library.listing(package, version))
         except (SourceError, InputError):
             return None  # The report says that this was not checked.
         with self.runner.writing():
             releases.save_requirements(self.db, package, version, found)
         return found
 
-    def compare_wheels(self, package: str, old: str, new: str) -> Sequence[str]:
-        if not self.config.packages[package].index or inspection.covers(self.db, package, old, new):
-            return []
-        if self.runner.settings.offline:
-            raise SourceError("offline")
-        with self.runner.writing():
-            comparison = self.runner.inspector(self.db, self._services).compare(package, old, new)
-            self.runner.refresh(self.db, [package])
-        return list(comparison.details["unread"])
+    def covers(self, package: str, old: str, new: str) -> bool:
+        return inspection.covers(self.db, package, old, new)
+
+    def listings(self, package: str) -> list[Listing]:
+        return self._library.listings(package)
+
+    def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
+        return dict.fromkeys(wanted, "offline") if self.offline else self._library.outlines(wanted)
+
+    def distribution(self, package: str, version: str) -> Distribution:
+        return self._library.distribution(package, version)

@@ -37,9 +37,13 @@ def fetch(job: Job) -> Iterator[Update]:
     )
 
 
+def listings(services: Services, package: str) -> list[Listing]:
+    """Every version of any package, fresh from the index, oldest first."""
+    return _listings(package, _page(services, package, None))
+
+
 def listing(services: Services, package: str, version: str) -> Listing:
-    """One version, of any package, fresh from the index."""
-    for one in _listings(package, _page(services, package, None)):
+    for one in listings(services, package):
         if one.version == version:
             return one
     raise SourceError(f"the package index has no {package} {version}")

@@ -13,6 +13,8 @@ from tracker.sources.http import Service
 from tracker.surface import archive
 from tracker.util import limits
 
+# Any platform has the same Python files. These come first because their wheels are the smallest.
+PLATFORMS = ("any", "macos-arm64", "linux-x86_64")
 _TAIL = 256 * 1024
 # Two members this close are fetched together, since a request costs more than the bytes between them.
 _GAP = 256 * 1024
@@ -98,6 +100,11 @@ def open_remote(
     for start, end in ranges:
         file.fetch(start, end)
     return opened
+
+
+def by_preference(listing: Listing) -> list[Wheel]:
+    ranked = sorted(listing.wheels, key=lambda platform: ((*PLATFORMS, platform).index(platform), platform))
+    return list(dict.fromkeys(listing.wheels[platform] for platform in ranked))
 
 
 def requirements(services: Services, listing: Listing) -> list[str]:

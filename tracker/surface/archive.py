@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ from tracker.util.text import decode
 if TYPE_CHECKING:
     from packaging.metadata import RawMetadata
 
+# Every part of a module's path is an identifier, so none that matches can lead out of a folder.
+_SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
+_COMPILED = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:\w+/)*\w+)(?:\.[\w-]+)?\.(?:so|pyd)")
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -41,6 +45,17 @@ def read(wheel: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
             return file.read(member.file_size + 1)
     except _BROKEN as error:
         raise InputError(f"{member.filename} is damaged: {error}") from error
+
+
+def source_path(member: str) -> str | None:
+    """Where a member is installed, if it is a module or a stub."""
+    found = _SOURCE.fullmatch(member)
+    return found[1] if found else None
+
+
+def compiled(members: Iterable[str]) -> list[str]:
+    """The names of the compiled modules."""
+    return [found[1].replace("/", ".") for member in members if (found := _COMPILED.fullmatch(member))]
 
 
 def is_metadata(path: str) -> bool:

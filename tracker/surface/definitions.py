@@ -1,6 +1,8 @@
 """The things that a module defines."""
 
-from typing import Literal, NamedTuple
+import io
+import pickle
+from typing import Any, Literal, NamedTuple
 
 
 class Parameter(NamedTuple):
@@ -76,6 +78,10 @@ class Module(NamedTuple):
     # Whether it may supply any name at all.
     open: bool = False
     problem: str | None = None
+    # Names that it may enter into `sys.modules` as its submodules.
+    aliased: frozenset[str] = frozenset()
+    # What it imports for its annotations alone.
+    for_typing: tuple[tuple[str, Import], ...] = ()
     loads: tuple[Loaded, ...] = ()
     # The exception, where importing it always raises one.
     raises: str | None = None
@@ -91,3 +97,16 @@ class Surface(NamedTuple):
     compiled: frozenset[str]
     # For each overload of an operator: a digest of its gradient formula, if it has one.
     operators: dict[str, str | None]
+
+
+class _OnlyDefinitions(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = globals().get(name) if module == __name__ else None
+        if not (isinstance(found, type) and issubclass(found, tuple)):
+            raise pickle.UnpicklingError(name)
+        return found
+
+
+def unpickled(data: bytes) -> Any:
+    """A cache may have been restored from elsewhere, so it may build our records and nothing else."""
+    return _OnlyDefinitions(io.BytesIO(data)).load()

@@ -1,13 +1,23 @@
 """The modules of one or more packages, each read when it is first asked for."""
 
+import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from tracker.surface.definitions import Class, Definition, Function, Module
 
 
 class Files(Protocol):
     def definitions(self, path: str) -> Module: ...
+
+
+@runtime_checkable
+class Sources(Files, Protocol):
+    """Files whose text is still at hand."""
+
+    def content(self, path: str) -> bytes: ...
+
+    def tree(self, path: str) -> ast.Module: ...
 
 
 def name_of(path: str) -> str:

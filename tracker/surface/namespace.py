@@ -3,6 +3,7 @@
 import builtins
 import collections
 import re
+import typing
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -149,6 +150,14 @@ class Namespace:
                 found = self.member(found, part) if isinstance(found.definition, Class) else OPAQUE
         return found
 
+    def annotation(self, module: str, path: str) -> Found | None:
+        """As `resolve`, but it knows the standard types and what is imported for type checkers alone."""
+        first, *rest = path.split(".")
+        imported = dict(self.modules[module].for_typing).get(first)
+        if imported is None:
+            return self._standard(module, path) or self.resolve(module, path)
+        return self.at(".".join(filter(None, (self.absolute(module, imported.module), imported.name, *rest))))
+
     def in_effect(self, found: Found) -> Definition | None:
         """A function that only calls one that only raises, only raises too."""
         own = found.definition
@@ -195,7 +204,9 @@ class Namespace:
     def _standard(self, module: str, name: str) -> Found | None:
         """A base class from the standard library, of whose members we know the names alone."""
         origin = self._origin(module, name) if name.partition(".")[0] in self.visible(module) else "builtins"
-        real = getattr(_STANDARD.get(origin), name.rpartition(".")[2], None)
+        last = name.rpartition(".")[2]
+        real = getattr(typing, last, None) if origin == "typing" else None
+        real = typing.get_origin(real) or getattr(_STANDARD.get(origin), last, None)
         if not isinstance(real, type) or real.__name__ in _EMPTY_BASES:
             return None
         members: dict[str, Definition] = dict.fromkeys(dir(real), Variable(on_instance=True))
@@ -211,17 +222,18 @@ class Namespace:
                     seen.add(name)
                     yield name, Found(owner.module, f"{owner.name}.{name}", definition)
 
-    def member(self, found: Found, name: str) -> Found | None:
+    def member(self, found: Found, name: str, skip: int = 0) -> Found | None:
+        """`skip` is how many classes of its lineage to pass over, as `super()` does."""
         classes, whole = self.lineage(found)
-        for owner in classes:
+        for owner in classes[skip:]:
             if not isinstance(owner.definition, Class):
                 return OPAQUE
             if name in owner.definition.members:
                 return Found(owner.module, f"{owner.name}.{name}", owner.definition.members[name])
         return None if whole else OPAQUE
 
-    def constructor(self, found: Found) -> Function | None:
-        classes = [owner.definition for owner in self.lineage(found)[0]]
+    def constructor(self, found: Found, skip: int = 0) -> Function | None:
+        classes = [owner.definition for owner in self.lineage(found)[0][skip:]]
         for index, owner in enumerate(classes):
             if not isinstance(owner, Class):
                 return None

@@ -23,6 +23,9 @@ Names = dict[str, Definition]
 _FILLS_ITSELF = re.compile(
     r"globals\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|sys\.modules\[__name__\]|\bexec\(|= *globals\(\)"
 )
+_MAKES_MODULES = re.compile(
+    r"sys\.modules(?:\[(?!__name__\])[^\n]*\] *=[^=]|\.update|\.setdefault)|__path__|meta_path"
+)
 
 
 def read(data: bytes) -> Module:
@@ -64,6 +67,9 @@ class _Reader:
         }
         if is_lazy or "sys.modules" in text:
             possible |= lazy.mentioned(tree, text)
+        for_typing = [
+            (name, one) for name in sorted(self.only_for_typing) if isinstance(one := names.get(name), Import)
+        ]
         if not is_lazy:
             # What is imported only for type checkers is not there, unless it mirrors what is loaded lazily.
             possible |= self.only_for_typing
@@ -74,6 +80,8 @@ class _Reader:
             None if self.exported is None else frozenset(self.exported),
             frozenset(possible | (self.exported or set())),
             open=(fills and not self.mirrored) or ("__getattr__" in names and not self._getattr_is_closed()),
+            for_typing=() if is_lazy else tuple(for_typing),
+            aliased=frozenset((*possible, *names) if _MAKES_MODULES.search(text) else ()),
             loads=tuple(_loads(tree.body, conditional=False)),
             raises=next((functions.raised(node) for node in tree.body if isinstance(node, ast.Raise)), None),
         )

@@ -1,13 +1,10 @@
 """A wheel to its surface, and surfaces on disk."""
 
 import gzip
-import io
 import pickle
-import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import tracker.surface
 from tracker.config.tracked import canonical
@@ -20,21 +17,13 @@ from tracker.util import limits, parallel, text
 from tracker.util.fingerprint import code_version
 from tracker.util.text import decode, digest, printable
 
-_SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
-_COMPILED = re.compile(r"((?:\w+/)*\w+)(?:\.[\w-]+)?\.(?:so|pyd)")
-
-
-def _path(member: zipfile.ZipInfo) -> str | None:
-    found = _SOURCE.fullmatch(member.filename)
-    return found[1] if found else None
-
 
 def needs(known: Surface | None) -> Callable[[zipfile.ZipInfo], bool]:
     """Which members `read` will ask for. A file that is the same as in `known` is not read again."""
     files = known.files if known else {}
 
     def needed(member: zipfile.ZipInfo) -> bool:
-        if path := _path(member):
+        if path := archive.source_path(member.filename):
             return path not in files or files[path][0] != member.CRC
         return member.filename in (operators.SCHEMAS, operators.FORMULAS) or archive.is_metadata(
             member.filename
@@ -48,7 +37,7 @@ def read(wheel: zipfile.ZipFile, filename: str, known: Surface | None = None) ->
     name, version = fields.get("name", ""), fields.get("version", "")
     if not name or not (parsed := versions.parse(version)):
         raise InputError(f"{filename}: its METADATA gives no name and version")
-    sources = {path: member for member in wheel.infolist() if (path := _path(member))}
+    sources = {path: member for member in wheel.infolist() if (path := archive.source_path(member.filename))}
     needed = needs(known)
     fresh = [path for path, member in sources.items() if needed(member)]
     readable = [path for path in fresh if sources[path].file_size <= limits.MEMBER_BYTES]
@@ -77,21 +66,9 @@ def read(wheel: zipfile.ZipFile, filename: str, known: Surface | None = None) ->
         version=versions.normalise(parsed),
         filename=filename,
         files={path: (member.CRC, modules[path]) for path, member in sources.items()},
-        compiled=frozenset(
-            found[1].replace("/", ".") for n in wheel.namelist() if (found := _COMPILED.fullmatch(n))
-        ),
+        compiled=frozenset(archive.compiled(wheel.namelist())),
         operators=operators.read(*tables),
     )
-
-
-class _OnlyDefinitions(pickle.Unpickler):
-    """A cache may have been restored from elsewhere, so it may build our records and nothing else."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        found = getattr(definitions, name, None) if module == definitions.__name__ else None
-        if not (isinstance(found, type) and issubclass(found, tuple)):
-            raise pickle.UnpicklingError(name)
-        return found
 
 
 def _cache_file(folder: Path, key: object) -> Path:
@@ -100,7 +77,7 @@ def _cache_file(folder: Path, key: object) -> Path:
 
 def cached(folder: Path, key: object) -> Surface | None:
     try:
-        found = _OnlyDefinitions(io.BytesIO(gzip.decompress(_cache_file(folder, key).read_bytes()))).load()
+        found = definitions.unpickled(gzip.decompress(_cache_file(folder, key).read_bytes()))
     except Exception:  # Whatever is wrong with it, the wheel can be read again.
         return None
     return found if isinstance(found, Surface) else None

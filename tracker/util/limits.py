@@ -12,4 +12,6 @@ SCANNED_FILES = 200_000
 WHEEL_BYTES = 3072 * MB  # Only for a host that ignores range requests.
 WHEEL_MEMBERS = 200_000
 MEMBER_BYTES = 32 * MB
+SDIST_BYTES = 256 * MB
+CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.

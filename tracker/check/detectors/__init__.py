@@ -1,6 +1,13 @@
 """From references to findings. To detect something new, write a module and add it to `DETECTORS`."""
 
-from tracker.check.detectors import stored
+from tracker.check.detectors import dependencies, extensions, resolved, stored, typechecked
 from tracker.check.detectors.base import Detector
 
-DETECTORS: list[Detector] = [stored.detect]
+# The type checker comes after `resolved`, which has by then fetched the packages that the code builds on.
+DETECTORS: list[Detector] = [
+    resolved.detect,
+    typechecked.detect,
+    stored.detect,
+    dependencies.detect,
+    extensions.detect,
+]

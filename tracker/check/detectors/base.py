@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tracker.check.knowledge import Knowledge
+from tracker.check.project.pins.pin import Pin
 from tracker.check.project.plan import Span
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
+from tracker.check.readers.python.context import Interest
 from tracker.check.readers.python.values import Use
 from tracker.check.report import Unchecked
+from tracker.check.resolving.explaining import Explainer
+from tracker.check.resolving.sides import Sides
 from tracker.model.changes import Change, Confidence, Trigger
 
 
@@ -23,6 +28,16 @@ class Scene:
     files: Sequence[Scanned]
     # All of the project's own files, whichever upgrades govern them.
     own: Sequence[Scanned]
+    interest: Interest
+    # The exact pins that govern the files.
+    pins: Mapping[str, Pin]
+    # The packages' sources before and after. None where no wheels were read.
+    sides: Sides | None = None
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        assert self.sides
+        return Explainer(self.sides, self.changes)
 
 
 @dataclass
@@ -38,6 +53,18 @@ class Hit:
     advice: str | None = None
     # Whether it is worth showing only if its change has no likelier hit.
     minor: bool = False
+    # Whether the sources of both versions show it, and not only a stored change.
+    direct: bool = False
+
+    @property
+    def line(self) -> int:
+        return self.use.keyword_lines.get(self.trigger.parameter or "", self.use.line)
+
+    @property
+    def symbol(self) -> str:
+        return self.trigger.symbol if self.direct or self.use.sureness == "name" else self.use.name
 
 
-Detector = Callable[[Scene], Iterable[Hit | Unchecked]]
+# A string is a warning.
+
+Detector = Callable[[Scene], Iterable[Hit | Unchecked | str]]

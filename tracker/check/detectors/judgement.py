@@ -22,7 +22,7 @@ def of(use: Use, change: Change, trigger: Trigger, named: Judgement) -> Judgemen
     condition = None if _is_exempt(use, trigger) else _CONDITIONS[trigger.when](use, change, trigger)
     if condition is None:
         return None
-    return weakest(condition, named, guarded(use, change, trigger), _doubted(change))
+    return weakest(condition, named, guarded(use, change, trigger), doubted(change))
 
 
 def weakest(condition: Judgement, *doubts: Judgement | None) -> Judgement:
@@ -156,6 +156,8 @@ def _unconditional(change: Change, trigger: Trigger) -> Judgement:
 def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if use.guard == "other-version":
         return Judgement("low", "only other versions run this branch")
+    if use.guard == "typing":
+        return Judgement("low", "only a type checker reads this")
     if use.guard == "version":
         return Judgement("medium", "the code checks a version first")
     # A name that stays, only to raise, gets past a test of whether it exists.
@@ -167,7 +169,7 @@ def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     return None
 
 
-def _doubted(change: Change) -> Judgement | None:
+def doubted(change: Change) -> Judgement | None:
     if change.confidence == "low":
         return Judgement("low", "the change itself is only suspected")
     if change.aspect == "default" and change.evidence == ("wheel",):

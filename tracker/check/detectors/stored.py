@@ -6,13 +6,17 @@ from fnmatch import fnmatchcase
 from itertools import chain
 
 from tracker.check.detectors import judgement
+from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import Hit, Scene
 from tracker.check.detectors.judgement import Judgement
 from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.values import Use
+from tracker.check.resolving import calls
+from tracker.check.resolving.sides import Sides
 from tracker.frameworks.torch.flow import COMMON_METHODS
-from tracker.model import versions
 from tracker.model.changes import Change, Trigger
+from tracker.surface import binding, routes
+from tracker.surface.namespace import OPAQUE
 
 _ONLY_THE_NAME = Judgement("low", "only the name matches")
 
@@ -22,11 +26,37 @@ def detect(scene: Scene) -> Iterator[Hit]:
     defined = {method for file in scene.own for method in file.methods}
     named = {part for file in scene.own for use in file.uses for part in use.name.split(".")}
     for span, changes in scene.changes.items():
-        matcher = _Matcher(changes, config.packages[span.package].tensor_class, config.module(span.package))
+        matcher = _Matcher(changes, config.package(span.package).tensor_class, config.module(span.package))
         matcher.find_namesakes(defined, named)
         for file in scene.files:
             for use in file.uses:
-                yield from matcher.hits(file, use)
+                for hit in matcher.hits(file, use):
+                    if not (
+                        scene.sides and span in scene.sides.moving.values() and _is_refuted(scene.sides, hit)
+                    ):
+                        yield hit
+
+
+def _is_refuted(sides: Sides, hit: Hit) -> bool:
+    """Whether the two versions themselves say otherwise. A rule may know what they cannot show."""
+    change, trigger = hit.change, hit.trigger
+    if "rule" in change.evidence or "*" in trigger.symbol:
+        return False
+    is_named = trigger.exact or hit.use.sureness == "name"
+    route = routes.steps(trigger.symbol if is_named else hit.use.name)
+    if trigger.when == "used":
+        after = sides.new.namespace.at(".".join(route))
+        works = after not in (None, OPAQUE) and not getattr(
+            after and sides.new.namespace.in_effect(after), "raises", None
+        )
+        return works and change.kind == "breaking" and "run" not in change.evidence
+    new = calls.callee(sides.new, route)
+    if new is None or trigger.when in ("gradient", "called"):
+        return False
+    if change.evidence == ("wheel",):
+        return hit.use.sureness != "name"  # Such a call is held against both signatures themselves.
+    is_taken = any(binding.takes_by_name(one, trigger.parameter or "") for one in new.function.signatures)
+    return trigger.what == "parameter-removed" and is_taken and change.effect == "error"
 
 
 def triggers(changes: Iterable[Change]) -> Iterator[tuple[str, Change, Trigger]]:
@@ -78,7 +108,7 @@ class _Matcher:
                     named = _by_full_name(use, trigger)
                 if named and (judged := judgement.of(use, change, trigger, named)):
                     minor = trigger.bounds and any(use.doubt) and judged.confidence == "medium"
-                    yield Hit(file.path, use, change, trigger, *judged, _advice(change, self._changes), minor)
+                    yield Hit(file.path, use, change, trigger, *judged, advice(change, self._changes), minor)
 
     def _by_method_name(self, use: Use, change: Change, trigger: Trigger, imports: bool) -> Judgement | None:
         """For an object whose class is not known. `imports` is whether the file imports the package."""
@@ -121,21 +151,3 @@ def _by_ending(name: str, trigger: Trigger) -> Judgement | None:
     return Judgement(
         "low" if trigger.when == "called" else "medium", "the notes give only the end of the name"
     )
-
-
-def _advice(change: Change, others: Sequence[Change]) -> str | None:
-    if change.advice:
-        return change.advice
-    if change.old_default and change.parameters and change.aspect == "default":
-        return f"Keep the old behaviour with `{change.parameters[0]}={change.old_default}`."
-    if not change.replacements or change.aspect not in ("name", "parameter"):
-        return None
-    replacement = change.replacements[0]
-    # Advice can expire: a later release on the way may remove what these notes recommend.
-    for other in others:
-        removes = other.kind == "breaking" and any(
-            t.when == "used" and t.symbol == replacement for t in other.triggers
-        )
-        if removes and versions.within(other.version, change.version, None):
-            return f"The notes recommend `{replacement}`, but {other.version} removes that too."
-    return f"The notes recommend `{replacement}`."

@@ -58,7 +58,7 @@ def _pin(config: Config, flag: str, text: str) -> Pin:
     name = next(
         (name for name, package in config.packages.items() if pin.name in package.pinned_as), pin.name
     )
-    return Pin(config.tracked(name), pin.specifier, pin.path)
+    return Pin(name, pin.specifier, pin.path)
 
 
 def _numbered(flag: str, text: str | None, example: str) -> str | None:

@@ -8,13 +8,16 @@ from typing import NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 
 from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import Pin
+from tracker.check.project import imports
+from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
 from tracker.check.project.project import Project
 from tracker.check.report import Unchecked
 from tracker.config.tracked import canonical
-from tracker.errors import InputError
+from tracker.errors import InputError, SourceError
 from tracker.model import versions
 from tracker.model.releases import Release
+from tracker.surface.outline import Outline
+from tracker.util.text import suggest
 
 # Before every release.
 BEGINNING = "0.0.0"
@@ -59,8 +62,8 @@ def candidates(releases: Sequence[Release]) -> list[str]:
     ]
 
 
-def requirements(lines: Sequence[str] | None) -> Iterator[tuple[str, Requirement]]:
-    """Those that apply on Linux, where most of these packages are deployed."""
+def requirements(lines: Sequence[str] | None, optional: bool = False) -> Iterator[tuple[str, Requirement]]:
+    """Those that apply on Linux, where most of these packages are deployed; or all, with `optional`."""
     linux = {
         "sys_platform": "linux",
         "platform_system": "Linux",
@@ -70,7 +73,7 @@ def requirements(lines: Sequence[str] | None) -> Iterator[tuple[str, Requirement
     for line in lines or ():
         try:
             parsed = Requirement(line)
-            if parsed.marker is None or parsed.marker.evaluate(linux):
+            if parsed.marker is None or optional or parsed.marker.evaluate(linux):
                 yield canonical(parsed.name), parsed
         except (InvalidRequirement, ValueError):
             continue
@@ -86,7 +89,9 @@ class Planner:
         """Naming any package, with --from or --to, leaves the others where they are."""
         config, given, scopes = self.knowledge.config, self.project.given, self.project.scopes
         pinned = [name for name in config.packages if any(name in pins for pins in scopes.values())]
-        chosen = given.packages or pinned
+        chosen = given.packages or [*pinned, *self._imported()]
+        for name in given.packages:
+            self._require_known(name)
         self.knowledge.prepare({name: given.new.get(name) for name in chosen})
         for name, pins in given.old.items():
             for pin in pins:
@@ -99,10 +104,36 @@ class Planner:
             self._insist(chosen)
         return self.plan
 
+    def _imported(self) -> list[str]:
+        """The pinned packages, other than the tracked ones, that the code imports."""
+        passed_over = {*self.knowledge.config.packages, PYTHON, CUDA}
+        scopes = self.project.scopes.values()
+        pins = [pin for scope in scopes for name in scope if name not in passed_over for pin in scope[name]]
+        outlines = self.knowledge.outlines((pin.name, pin.version) for pin in pins if pin.version)
+        found = set()
+        for pin in pins:
+            outline = outlines.get((pin.name, pin.version or ""))
+            # Without its wheel, a package is taken to be imported under its name, or under a part of that.
+            modules = outline.modules if isinstance(outline, Outline) else imports.guesses(pin.name)
+            if not self.project.imports.isdisjoint(modules):
+                found.add(pin.name)
+        return sorted(found)
+
+    def _require_known(self, name: str) -> None:
+        tracked = self.knowledge.config.packages
+        if name in tracked:
+            return
+        try:
+            self.knowledge.listings(name)
+        except SourceError as error:
+            if error.status == 404:
+                message = f"'{name}' is neither tracked nor on the package index. {suggest(name, tracked)}"
+                raise InputError(message) from error
+
     def _add_directory(self, directory: Path, chosen: list[str]) -> None:
         pins, given = self.project.scopes[directory], self.project.given
         implied = self._implied(pins)
-        for name in self.knowledge.config.packages:
+        for name in dict.fromkeys([*self.knowledge.config.packages, *chosen]):
             follows = name in implied and implied[name][1].name in chosen and not _is_exact(pins.get(name))
             if name not in given.old and (name in chosen or follows):
                 self._add_pinned(name, directory, pins.get(name, []), implied.get(name))
@@ -118,9 +149,9 @@ class Planner:
         """Stops where nothing can be checked, or a package that the user named cannot."""
         if not chosen:
             unread = "".join(f"\n{gap.message}" for gap in self.project.unchecked)
+            cause = "no tracked package is pinned, nor any that the code imports"
             raise InputError(
-                f"{self.project.tree.root}: no tracked package is pinned. Say what you use: --from "
-                f"torch==2.13.0{unread}"
+                f"{self.project.tree.root}: {cause}. Say what you use: --from torch==2.13.0{unread}"
             )
         planned = {step.package for step in self.plan.steps}
         required = self.project.given.packages if planned else chosen
@@ -188,9 +219,8 @@ class Planner:
     def _current(self, pin: Pin) -> tuple[str, str | None] | None:
         """The version in use, and what we assumed to arrive at it."""
         if pin.version:
-            parsed = versions.parse(pin.version)
             remark = f"{pin.version} is a pre-release, and already has some of its release's changes"
-            return pin.version, remark if parsed and parsed.is_prerelease else None
+            return pin.version, remark if versions.is_early(pin.version) else None
         bounds = [s.strip("<>=~.*") for s in pin.specifier.split(",") if s.startswith((">", "~=", "=="))]
         stated = [versions.normalise(parsed) for bound in bounds if (parsed := versions.parse(bound))]
         admitted = sorted(

@@ -3,9 +3,10 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
-from tracker.check.project import editable, files, git, ignores, pins
+from tracker.check.project import editable, files, git, ignores, imports, pins
 from tracker.check.project.files import Tree
 from tracker.check.project.ignores import TeamSettings
 from tracker.check.project.options import Given, Options, parse
@@ -36,6 +37,18 @@ class Project:
     def scope(self, file: Path) -> Path:
         """Where the search for a file's pins starts."""
         return file if file in self.scopes else file.parent
+
+    @cached_property
+    def imports(self) -> frozenset[str]:
+        return imports.roots(self.tree.code)
+
+    def exact_pins(self, directory: Path) -> dict[str, Pin]:
+        """Each package's nearest exact pin, for the code in a directory."""
+        folders = reversed((directory, *directory.parents))
+        stated = (
+            pin for folder in folders for some in self.scopes.get(folder, {}).values() for pin in some[:1]
+        )
+        return {pin.name: pin for pin in stated if pin.version and pin.name not in (PYTHON, CUDA)}
 
     def place(self, pin: Pin) -> Place:
         return Place(path=self.tree.relative(pin.path), line=pin.line)

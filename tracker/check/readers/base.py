@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.check.readers.python.context import Interest
-from tracker.check.readers.python.values import Use
+from tracker.check.readers.python.values import Attributes, Use
 
 
 @dataclass
@@ -18,6 +18,10 @@ class Scanned:
     problems: list[str] = field(default_factory=list)
     # The methods of its classes that derive from no tracked one.
     methods: set[str] = field(default_factory=set)
+    # The rest is gathered only where the interest asks for routes. A reference's name is a route.
+    references: list[Use] = field(default_factory=list)
+    attributes: Attributes = field(default_factory=Attributes)
+    code: str = ""
 
 
 class Reader(NamedTuple):

@@ -2,3 +2,5 @@
 
 # What its wheel holds beside `torch`.
 BUNDLED_MODULES = ("torchgen", "functorch")
+# The method that calling a layer leads to.
+LAYER_CALL = "forward"

@@ -1,11 +1,12 @@
 """Evaluates calls: what is called, with which arguments, and what comes back."""
 
 import ast
+from typing import Any
 
 from tracker.check.readers.python import entries
 from tracker.check.readers.python.context import Interest
 from tracker.check.readers.python.expressions import Evaluator
-from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Use, Value, flows
+from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Use, Value, flows, with_route
 from tracker.frameworks.torch import bounds, flow
 from tracker.util.syntax import last_name
 
@@ -24,7 +25,9 @@ class CallEvaluator(Evaluator):
             inner = function.value
             if isinstance(inner, ast.Call) and isinstance(inner.func, ast.Name) and inner.func.id == "super":
                 base = Value("name", self.at.instance.names) if self.at.instance.names else UNKNOWN
-                return base if function.attr == "__init__" else self.member(base, function.attr), call.args
+                route = self.at.instance.route and f"{self.at.instance.route}^.{function.attr}"
+                found = base if function.attr == "__init__" else self.member(base, function.attr)
+                return with_route(found, route), call.args
             if function.attr == "__init__":
                 return self.named(inner), call.args[1:]
             if function.attr in flow.CASTS and flow.casts_to_integer(call):
@@ -53,7 +56,9 @@ class CallEvaluator(Evaluator):
                 self.bounded.append((use, bounds.Site(call, is_method, grad, first.grad, first.computed)))
         if (mapping := self._mapping(call, given)) is not None:
             return mapping
-        result = UNKNOWN if partial else self._result(call, callee, name, grad)
+        if partial:
+            return UNKNOWN._replace(computed=True)
+        result = with_route(self._result(call, callee, name, grad), callee.route and f"{callee.route}()")
         if result.kind not in ("tensor", "unknown"):
             return result
         return result._replace(computed=first.computed or not flow.keeps_values(name))
@@ -74,23 +79,26 @@ class CallEvaluator(Evaluator):
         self, call: ast.Call, callee: Value, arguments: list[ast.expr], given: list[Value]
     ) -> list[Use]:
         has_own_constructor = callee.own is not None and "__init__" in callee.own
-        if callee.kind != "name" or has_own_constructor:
-            return []
-        if self.interest.words.isdisjoint(part for name in callee.names for part in name.split(".")):
+        parts = (part for name in callee.names for part in name.split("."))
+        noted = (
+            callee.kind == "name" and not has_own_constructor and not self.interest.words.isdisjoint(parts)
+        )
+        if not noted and callee.route is None:
             return []
         keywords = _keywords(call, given[len(arguments) :])
         plain = [argument for argument in arguments if not isinstance(argument, ast.Starred)]
         places: list[str | int] = [*range(len(arguments)), *(k.arg or "**" for k in call.keywords)]
-        return self.note(
-            callee,
-            call.func.end_lineno or call.lineno,
-            called=True,
-            keywords=dict(keywords.known),
-            arguments=tuple(map(entries.literal, plain)),
-            more_keywords=keywords.open,
-            more_positional=len(plain) < len(arguments),
-            tensors=frozenset(p for p, value in zip(places, given, strict=True) if value.kind == "tensor"),
-        )
+        line = call.func.end_lineno or call.lineno
+        details: dict[str, Any] = {
+            "called": True,
+            "keywords": dict(keywords.known),
+            "keyword_lines": {k.arg: k.lineno for k in call.keywords if k.arg and k.lineno != line},
+            "arguments": tuple(map(entries.literal, plain)),
+            "more_keywords": keywords.open,
+            "more_positional": len(plain) < len(arguments),
+            "tensors": frozenset(p for p, value in zip(places, given, strict=True) if value.kind == "tensor"),
+        }
+        return self.refer(callee, line, **details) + (self.note(callee, line, **details) if noted else [])
 
     def _mapping(self, call: ast.Call, given: list[Value]) -> Value | None:
         """`dict(...)`, and the methods that copy a dict or add to it."""
@@ -119,18 +127,28 @@ class CallEvaluator(Evaluator):
             a.value if isinstance(a, ast.Constant) and isinstance(a.value, str) else None for a in call.args
         ]
         found = None
+        asks = getattr(call.func, "id", "") == "hasattr" or (
+            last_name(call.func) == "getattr" and call.args[2:]
+        )
+        if asks and texts[1:] and texts[1]:
+            self.attributes.probed.add(texts[1])
         if isinstance(call.func, ast.Name) and call.func.id == "getattr" and texts[1:] and texts[1]:
             found = self.member(self.named(call.args[0]), texts[1])
             self._all(call.args[2:])
         elif name == "importlib.import_module" and texts and texts[0]:
             found = Value("name", (texts[0],), False, tried=texts[0] if self.at.tries_imports else None)
+            found = with_route(found, self.route_into(texts[0]))
         elif name.endswith(flow.ADDS_BUFFER) and texts and texts[0] and self.at.instance.own is not None:
             self.at.instance.own[texts[0]] = self.tensor(flow.MODULE, False)
         if found is None or found.kind != "name":
             return found
         with self.under(guard="exists" if call.args[2:] else self.at.guard):
             self.note(found, call.lineno)
+            self.refer(found, call.lineno)
         return found if found.names[0][0] != "." and not call.args[2:] else UNKNOWN
+
+    def route_into(self, name: str) -> str | None:
+        return name if name.partition(".")[0] in (self.interest.routed or ()) else None
 
     def tensor(self, module: str, grad: bool | None) -> Value:
         known = self.interest.tensor_classes.get(module)

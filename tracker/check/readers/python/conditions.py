@@ -10,6 +10,17 @@ _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A variable such as `torch_version` may as well be that of a checkpoint.
 _INSTALLED = re.compile(r"_*([A-Z]+)_VERSION|_*(?:get_)?([a-z]+)_version\(\)")
+_NAMED_BOUND = re.compile(
+    r"_*(?:is_)?(?P<module>[a-z]+)_(?:version_)?(?:(?P<above>greater_(?:or_)?equal|ge|gte|at_least)|lt|less|lesser)"
+    r"(?:_than)?_?(?P<bound>\d{1,4}(?:_\d{1,4}){0,2})"
+)
+_ABOUT_VERSIONS = re.compile(
+    r"version(?!_info$)|greater_|lesser_|at_least|_(?:ge|gte|gt|le|lt|v)_?\d|_\d+_\d+"
+)
+
+
+def speaks_of_a_version(name: str) -> bool:
+    return _ABOUT_VERSIONS.search(name.lower()) is not None
 
 
 class Versions:
@@ -22,7 +33,10 @@ class Versions:
         """None where it depends on something else. `flag` gives the truth of a variable."""
         match test:
             case ast.Name(name):
-                return flag(name)
+                known = flag(name)
+                return self._by_its_name(name) if known is None else known
+            case ast.Attribute(_, name) | ast.Call(ast.Name(name), []):
+                return self._by_its_name(name)
             case ast.UnaryOp(ast.Not(), inner):
                 return None if (found := self.truth(inner, flag)) is None else not found
             case ast.BoolOp(operator, parts):
@@ -42,6 +56,14 @@ class Versions:
                 ):
                     return self._compare(asked[1], sign, bound)
         return None
+
+    def _by_its_name(self, name: str) -> bool | None:
+        """For a flag from another file, such as `TORCH_GREATER_EQUAL_2_1`."""
+        found = _NAMED_BOUND.fullmatch(name.lower())
+        if not found:
+            return None
+        bound = tuple(map(int, found["bound"].split("_")))
+        return self._compare(found["module"], ">=" if found["above"] else "<", bound)
 
     def _subject(self, node: ast.expr) -> str:
         """The module whose version this is, or its first parts."""

@@ -1,8 +1,9 @@
 """What a scan looks for, and where in a file it stands."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from tracker.check.readers.python.values import UNKNOWN, Guard, Value
@@ -22,6 +23,12 @@ class Interest:
     customary: Mapping[str, str] = field(default_factory=dict)
     # For each module, the versions that it is upgraded to.
     targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The top-level modules into which every route is wanted. None where no wheels are read.
+    routed: frozenset[str] | None = None
+    # The folder from which a file's module is named, and what that name starts with.
+    home: tuple[Path, str] = (Path(), "")
+    # From a type checker: for a file and an attribute, the lines on which it stands and its owner's route.
+    hints: Mapping[Path, Mapping[str, Sequence[tuple[int, str]]]] = field(default_factory=dict)
 
 
 class Context(NamedTuple):
@@ -34,3 +41,5 @@ class Context(NamedTuple):
     span: tuple[int, int] = (0, 0)
     # The expression that is a statement by itself, so that its value is thrown away.
     statement: ast.expr | None = None
+    deferred: str | None = None
+    conditional: bool = False

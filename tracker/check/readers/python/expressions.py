@@ -1,8 +1,10 @@
 """Evaluates expressions as far as their text allows, and notes each use of a tracked name."""
 
 import ast
+import builtins
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -11,17 +13,21 @@ from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.values import (
     FOREIGN,
     UNKNOWN,
+    Attributes,
     Guard,
+    Role,
     Sureness,
     Use,
     Value,
     either,
     flows,
+    with_route,
 )
 from tracker.check.readers.python.writes import Writes
 from tracker.frameworks.torch import flow
 from tracker.util.syntax import last_name
 
+_INTROSPECTS = re.compile(r"(?i)signature|param|argspec|varnames|fields|^dir$|__dict__")
 _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 
 
@@ -30,6 +36,9 @@ class Evaluator(ABC):
         self.interest = interest
         self.at = Context(({},))
         self.uses: list[Use] = []
+        self.references: list[Use] = []
+        self.attributes = Attributes()
+        self.hints: Mapping[str, Sequence[tuple[int, str]]] = {}
         self.imported: set[str] = set()
         self.starred: list[str] = []
         self.writes = Writes(ast.Module([], []))
@@ -42,24 +51,35 @@ class Evaluator(ABC):
         self.at = before
 
     def note(self, value: Value, line: int, **details: Any) -> list[Use]:
-        at, noted = self.at, []
+        noted = []
         for name in value.names:
             parts = name.split(".")
             if (parts[0] and parts[0] not in self.interest.modules) or self.interest.words.isdisjoint(parts):
                 continue
             sureness: Sureness = "resolved" if value.sure else "likely"
-            use = Use(name, line, sureness if parts[0] else "name", **details)
-            use.tried, use.of_instance = value.tried, value.of_instance
-            use.guard, use.within, use.span = at.guard, at.within, at.span
-            noted.append(use)
+            noted.append(self._placed(Use(name, line, sureness if parts[0] else "name", **details), value))
         self.uses += noted
         return noted
+
+    def refer(self, value: Value, line: int, **details: Any) -> list[Use]:
+        if value.route is None:
+            return []
+        self.references.append(self._placed(Use(value.route, line, "resolved", **details), value))
+        return self.references[-1:]
+
+    def _placed(self, use: Use, value: Value) -> Use:
+        at = self.at
+        use.tried, use.of_instance = value.tried, value.of_instance
+        use.guard, use.within, use.span = at.guard, at.within, at.span
+        use.deferred, use.conditional = at.deferred, at.conditional
+        return use
 
     def value(self, node: ast.AST) -> Value:
         """The value of an expression that is used as it stands."""
         if isinstance(node, ast.Name | ast.Attribute):
             found = self.named(node)
             if found.kind == "name" and found.own is None:
+                self.refer(found, node.end_lineno or node.lineno, role=_role(node))
                 self.note(found, node.end_lineno or node.lineno)
                 return self._as_attribute(found, node)
             return found
@@ -80,7 +100,7 @@ class Evaluator(ABC):
             return FOREIGN
         grad = False if node.attr in flow.DETACHED else found.grad
         known = Value("tensor", (owner,)) if owner else UNKNOWN
-        return known._replace(grad=grad, computed=found.computed)
+        return known._replace(grad=grad, computed=found.computed, route=found.route)
 
     def named(self, node: ast.expr) -> Value:
         """The value of an expression that something more is about to be done with."""
@@ -100,11 +120,20 @@ class Evaluator(ABC):
             if inner is not owner:
                 self.note(owner, node.value.end_lineno or node.lineno)
                 owner = inner
+        if self.interest.routed is not None:
+            names = self.attributes.written if _role(node) == "write" else self.attributes.read
+            names.add(node.attr)
+        for line, route in self.hints.get(node.attr, ()):
+            if self.at.span[0] <= line <= self.at.span[1]:
+                return Value("name", (f".{node.attr}",), sure=False, route=f"{route}.{node.attr}")
         return self.member(owner, node.attr)
 
     def member(self, owner: Value, name: str) -> Value:
         if owner.own is not None and name in owner.own:
             return owner.own[name]
+        return with_route(self._member(owner, name), owner.route and f"{owner.route}.{name}")
+
+    def _member(self, owner: Value, name: str) -> Value:
         if owner.kind == "foreign":
             return FOREIGN
         if owner.names:
@@ -131,11 +160,13 @@ class Evaluator(ABC):
             return Value("name", (self.interest.customary[name],), False, sure=name in self.interest.modules)
         if name in _PLAIN_BUILTINS:
             return FOREIGN
-        return (
-            Value("name", tuple(f"{module}.{name}" for module in self.starred), None, False)
-            if self.starred
-            else UNKNOWN
+        if not self.starred:
+            return UNKNOWN
+        routed = self.starred[-1].partition(".")[0] in (self.interest.routed or ()) and not hasattr(
+            builtins, name
         )
+        route = f"{self.starred[-1]}.{name}" if routed else None
+        return Value("name", tuple(f"{module}.{name}" for module in self.starred), None, False, route=route)
 
     def _module_of(self, node: ast.expr) -> str:
         return next(iter(self._variable(node.id).names), "") if isinstance(node, ast.Name) else ""
@@ -161,8 +192,11 @@ class Evaluator(ABC):
         """The context of the code that runs if `test` comes out as `taken`."""
         if self.at.guard == "other-version" or truth == (not taken):
             return self.under(guard="other-version")
-        guard = self._guard_of(test) if truth is None else None
-        return self.under(guard=guard or self.at.guard)
+        if truth is not None:
+            return self.under()
+        if last_name(test) == "TYPE_CHECKING":
+            return self.under(guard="typing" if taken else self.at.guard)
+        return self.under(guard=self._guard_of(test) or self.at.guard, conditional=True)
 
     def _guard_of(self, test: ast.expr) -> Guard | None:
         """Whether a condition asks if one of the package's names exists, or which version is installed."""
@@ -177,8 +211,7 @@ class Evaluator(ABC):
                     n.partition(".")[0] in self.interest.modules for n in asked.names
                 ):
                     return "exists"
-            word = last_name(node)
-            if "version" in word.lower() and word != "version_info":
+            if conditions.speaks_of_a_version(last_name(node)):
                 return "version"
         return None
 
@@ -195,10 +228,12 @@ class Evaluator(ABC):
                 with self.under(no_grad=True):
                     self.value(index)
                 if found.kind in ("tensor", "foreign"):
-                    return found
+                    return with_route(found, None)
                 grad = found.grad if found.kind == "unknown" else None
                 return Value("unknown", grad=grad, computed=found.computed)
             case ast.Compare():
+                if isinstance(node.ops[0], ast.In | ast.NotIn) and isinstance(node.left, ast.Constant):
+                    self._note_membership(str(node.left.value), node.comparators[0])
                 with self.under(no_grad=True):
                     return _combined(
                         [self.value(child) for child in (node.left, *node.comparators)]
@@ -237,6 +272,10 @@ class Evaluator(ABC):
         computed = any(part.computed for part in parts)
         return Value("unknown", grad=flows(parts) if parts else None, computed=computed)
 
+    def _note_membership(self, name: str, among: ast.expr) -> None:
+        if any(_INTROSPECTS.search(last_name(part)) for part in ast.walk(among)):
+            self.attributes.probed.add(name)
+
     def _all(self, nodes: list[ast.expr]) -> list[Value]:
         return [self.handed_on(node) for node in nodes]
 
@@ -254,7 +293,11 @@ class Evaluator(ABC):
         if isinstance(target, ast.Name):
             self.at.scopes[-1][target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
-            part = value if value.kind in ("tensor", "foreign") else Value("unknown", computed=value.computed)
+            part = (
+                with_route(value, None)
+                if value.kind in ("tensor", "foreign")
+                else Value("unknown", computed=value.computed)
+            )
             for inner in target.elts:
                 self.bind(inner, part)
         elif isinstance(target, ast.Starred):
@@ -295,6 +338,10 @@ class Evaluator(ABC):
 
     @abstractmethod
     def _call(self, call: ast.Call) -> Value: ...
+
+
+def _role(node: ast.Name | ast.Attribute) -> Role:
+    return "write" if isinstance(node.ctx, ast.Store) else "read"
 
 
 def _combined(operands: list[Value], shifts: bool = False) -> Value:

@@ -21,11 +21,29 @@ def read(path: Path, data: bytes, interest: Interest) -> Scanned:
 
 
 def follow(path: Path, parsed: source.Source, interest: Interest) -> Scanned:
-    reader = Reader(interest)
+    reader = Reader(interest, module_name(path, *interest.home))
+    reader.hints = interest.hints.get(path, {})
     reader.read(parsed.tree)
-    for use in reader.uses:
+    for use in (*reader.uses, *reader.references):
         _locate(use, parsed)
-    return Scanned(path, reader.uses, reader.imported, parsed.problems, reader.methods)
+    scanned = Scanned(path, reader.uses, reader.imported, parsed.problems, reader.methods)
+    if interest.routed is not None:
+        scanned.references, scanned.attributes, scanned.code = (
+            reader.references,
+            reader.attributes,
+            parsed.code,
+        )
+    return scanned
+
+
+def module_name(path: Path, folder: Path, prefix: str) -> str:
+    """Any file has one, whatever its name is. It is empty for a file outside the folder."""
+    if not path.is_relative_to(folder):
+        return ""
+    parts = path.relative_to(folder).parts
+    return ".".join(
+        filter(None, [prefix, *(re.sub(r"[.()^]", "-", part.removesuffix(".py")) for part in parts)])
+    )
 
 
 def _locate(use: Use, parsed: source.Source) -> None:
@@ -40,3 +58,4 @@ def _locate(use: Use, parsed: source.Source) -> None:
     )
     if parsed.places:
         use.line, use.cell = parsed.places[use.line - 1]
+        use.keyword_lines = {name: parsed.places[line - 1][0] for name, line in use.keyword_lines.items()}

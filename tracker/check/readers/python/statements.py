@@ -8,17 +8,21 @@ from tracker.check.readers.python import entries
 from tracker.check.readers.python.calls import CallEvaluator
 from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.expressions import parameters
-from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Value, either
+from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Role, Value, either, with_route
 from tracker.check.readers.python.writes import Writes
 from tracker.frameworks.torch import bounds, flow
+from tracker.util.syntax import last_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 
 
 class Reader(CallEvaluator):
-    def __init__(self, interest: Interest) -> None:
+    def __init__(self, interest: Interest, module: str) -> None:
+        """`module` is the file's dotted name, with `__init__` for a package."""
         super().__init__(interest)
+        self._module = module
+        self._annotations_run = True
         self._later: list[tuple[Function, Context]] = []
         self._bases: list[str] = []
         self.methods: set[str] = set()
@@ -36,6 +40,7 @@ class Reader(CallEvaluator):
                 use.doubt = doubt
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
+        guard = self.at.guard
         for statement in statements:
             inner = getattr(statement, "body", None)
             last = (
@@ -45,6 +50,17 @@ class Reader(CallEvaluator):
             )
             self.at = self.at._replace(span=(statement.lineno, last))
             self._statement(statement)
+            if isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return | ast.Raise):
+                self._after_leaving(statement)
+        self.at = self.at._replace(guard=guard)
+
+    def _after_leaving(self, node: ast.If) -> None:
+        """What follows a branch that leaves runs only if that branch did not."""
+        truth = self.truth(node.test)
+        if truth or (truth is None and isinstance(node.body[-1], ast.Return)):
+            with self.branch(node.test, False, truth):
+                guard = self.at.guard
+            self.at = self.at._replace(guard=guard)
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
@@ -54,6 +70,9 @@ class Reader(CallEvaluator):
                     # Two names for one dict: a write through either changes both.
                     self._update(value, entries.ANY)
                     found = self._variable(value.id)
+                if self.at.guard and found.kind == "name":
+                    # Later uses of the variable are as guarded as this one, though they do not show it.
+                    found = with_route(found, None)
                 if (truth := self.truth(value)) is not None:
                     found = Value("unknown", grad=False, truth=truth)
                 for target in targets:
@@ -67,8 +86,9 @@ class Reader(CallEvaluator):
                 self.at = self.at._replace(statement=value)
                 self.value(value)
             case ast.AnnAssign(target, annotation, value):
-                stated, found = self._annotated(annotation), self.value(value) if value else UNKNOWN
-                self.bind(target, stated if found.kind in ("unknown", "foreign") and stated.names else found)
+                stated, found = self._annotation(annotation), self.value(value) if value else UNKNOWN
+                held = stated if found.kind in ("unknown", "foreign") and stated.names else found
+                self.bind(target, with_route(held, found.route or stated.route))
             case ast.AugAssign(target, operator, value):
                 self.bind(target, self.value(ast.BinOp(target, operator, value)))
             case ast.Import() | ast.ImportFrom():
@@ -81,7 +101,9 @@ class Reader(CallEvaluator):
                 self._if(node)
             case ast.For() | ast.AsyncFor():
                 items = self.value(node.iter)
-                self.bind(node.target, items if items.kind in ("tensor", "foreign") else UNKNOWN)
+                self.bind(
+                    node.target, with_route(items, None) if items.kind in ("tensor", "foreign") else UNKNOWN
+                )
                 self._branches(node.body, node.orelse)
             case ast.With() | ast.AsyncWith():
                 self._with(node)
@@ -148,10 +170,12 @@ class Reader(CallEvaluator):
             full, local = top + dot + rest, alias.asname or alias.name.partition(".")[0]
             tracked = top.partition(".")[0] in self.interest.modules
             self.imported.add(top.partition(".")[0])
-            value = Value(
-                "name", (full.removesuffix(".*"),), False, tried=full if self.at.tries_imports else None
-            )
+            value = Value("name", (full.removesuffix(".*"),), False, route=self._route_of(node, alias))
+            value = value._replace(tried=(full or value.route) if self.at.tries_imports else None)
             self.note(value, alias.lineno)
+            self._refer_to_import(node, alias, value)
+            if self.at.guard in ("version", "other-version", "exists", "typing"):
+                value = value._replace(tried=full or value.route)
             if alias.name == "*":
                 self.starred += value.names * tracked
             elif not tracked and alias.name in self.interest.customary and isinstance(node, ast.ImportFrom):
@@ -160,11 +184,32 @@ class Reader(CallEvaluator):
                     "name", (self.interest.customary[alias.name],), False, sure=False
                 )
             elif isinstance(node, ast.Import) and not alias.asname:
-                self.at.scopes[-1][local] = value._replace(names=(top,))
+                self.at.scopes[-1][local] = value._replace(names=(top,), route=self.route_into(root))
             else:
                 self.at.scopes[-1][local] = (
-                    value._replace(grad=False if tracked else None) if full else UNKNOWN
+                    value._replace(grad=False if tracked else None)
+                    if full
+                    else with_route(UNKNOWN, value.route)
                 )
+
+    def _route_of(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str | None:
+        if isinstance(node, ast.Import):
+            return self.route_into(alias.name)
+        if node.module == "__future__" and alias.name == "annotations":
+            self._annotations_run = False
+        package = self._module.split(".")[: -node.level] if node.level else []
+        return self.route_into(".".join(filter(None, (*package, node.module, alias.name))).removesuffix(".*"))
+
+    def _refer_to_import(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, value: Value) -> None:
+        takes_a_name = isinstance(node, ast.ImportFrom) and alias.name != "*"
+        self.refer(
+            value, alias.lineno, role="import", modules=(value.route or "").count(".") + (not takes_a_name)
+        )
+
+    def _own_route(self, name: str) -> str | None:
+        """For what the file defines at its top."""
+        is_top = len(self.at.scopes) == 1
+        return self.route_into(f"{self._module.removesuffix('.__init__')}.{name}") if is_top else None
 
     def _grad_mode(self, node: ast.expr, no_grad: bool) -> tuple[bool, tuple[str, ...]]:
         """Whether gradients are off under a context manager or a decorator, and its names."""
@@ -208,25 +253,36 @@ class Reader(CallEvaluator):
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
                 self.handed_on(default)
-        self.at.scopes[-1][node.name] = UNKNOWN
+        self.at.scopes[-1][node.name] = with_route(
+            UNKNOWN, self._own_route(node.name) if node.returns else None
+        )
         static = any(isinstance(d, ast.Name) and d.id == "staticmethod" for d in node.decorator_list)
         own: dict[str, Value] = {}
         if instance is not None and not static and (first := parameters(node.args)[:1]):
-            own[first[0].arg] = instance._replace(kind="name") if first[0].arg == "cls" else instance
+            own[first[0].arg] = _class_of(instance) if first[0].arg == "cls" else instance
         scopes = (*self.at.scopes[: None if instance is None else -1], own)
-        self._later.append((node, Context(scopes, instance or self.at.instance, no_grad, self.at.guard)))
+        context = Context(scopes, instance or self.at.instance, no_grad, self.at.guard)
+        self._later.append(
+            (node, context._replace(deferred=self.at.deferred, conditional=self.at.conditional))
+        )
 
     def _body(self, node: Function) -> None:
         in_layer = flow.takes_tensors(node.name, self.at.instance.names)
         plain = self.tensor(flow.MODULE, None) if in_layer else UNKNOWN
         self.at = self.at._replace(span=(node.lineno, node.body[0].lineno - 1))
         stated = {
-            p.arg: self._annotated(p.annotation) if p.annotation else plain for p in parameters(node.args)
+            p.arg: self._annotation(p.annotation) if p.annotation else plain for p in parameters(node.args)
         }
         self.at.scopes[-1].update(stated | self.at.scopes[-1])
         if node.returns:
-            self.value(node.returns)
+            self._annotation(node.returns)
+        owner = (self.at.instance.route or "").removesuffix("()").rpartition(".")[2]
+        self.at = self.at._replace(deferred=self.at.deferred or owner or node.name)
         self._block(node.body)
+
+    def _annotation(self, node: ast.expr) -> Value:
+        with self.under(guard=self.at.guard if self._annotations_run else "typing"):
+            return self._annotated(node)
 
     def _annotated(self, node: ast.expr) -> Value:
         """An instance of the type that an annotation names."""
@@ -234,10 +290,16 @@ class Reader(CallEvaluator):
             return either(self._annotated(node.left), self._annotated(node.right))
         if isinstance(node, ast.Subscript):
             optional = self.named(node.value).names == ("typing.Optional",)
-            return self._annotated(node.slice) if optional else (self.value(node), UNKNOWN)[1]
+            if optional:
+                return self._annotated(node.slice)
+            self.value(node)
+            return UNKNOWN
         if isinstance(node, ast.Constant) and node.value is not None:
             return UNKNOWN
         found = self.value(node)
+        return with_route(self._instance_of(found), found.route and f"{found.route}()")
+
+    def _instance_of(self, found: Value) -> Value:
         if found.kind != "name":
             return found if found is FOREIGN else UNKNOWN
         root = found.names[0].partition(".")[0] if found.names else ""
@@ -266,6 +328,7 @@ class Reader(CallEvaluator):
         )
         own = {name: value for base in bases for name, value in (base.own or {}).items()}
         self._bases += names
+        route = self._class_route(node, bases)
         methods = [s for s in node.body if isinstance(s, Function)]
         self.methods.update(method.name for method in methods if not names and self._is_own(method))
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
@@ -274,5 +337,24 @@ class Reader(CallEvaluator):
             own |= dict.fromkeys(self.at.scopes[-1], UNKNOWN)
             for method in sorted(methods, key=lambda method: method.name != "__init__"):
                 self.at = self.at._replace(span=(method.lineno, method.lineno))
-                self._function(method, Value("instance", names, own=own))
-        self.at.scopes[-1][node.name] = Value("name", names, own=own)
+                self._function(method, Value("instance", names, own=own, route=route and f"{route}()"))
+        self.at.scopes[-1][node.name] = Value("name", names, own=own, route=route)
+
+    def _class_route(self, node: ast.ClassDef, bases: list[Value]) -> str | None:
+        """Notes what the class defines, too. A class with no base has nothing of any package's."""
+        route = self._own_route(node.name) if any(base.route for base in bases) else None
+        if route is None:
+            return None
+        self.refer(Value("name", route=route), node.lineno, role="class")
+        for statement in node.body:
+            role: Role = "method" if isinstance(statement, Function) else "field"
+            targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+            name = statement.name if isinstance(statement, Function) else last_name(targets[0])
+            if name:
+                with self.under(span=(statement.lineno, statement.lineno)):
+                    self.refer(Value("name", route=f"{route}.{name}"), statement.lineno, role=role)
+        return route
+
+
+def _class_of(instance: Value) -> Value:
+    return instance._replace(kind="name", route=instance.route and instance.route.removesuffix("()"))

@@ -8,7 +8,10 @@ from tracker.frameworks.torch.bounds import Doubt
 
 Sureness = Literal["resolved", "likely", "name"]
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
-Guard = Literal["exists", "version", "other-version"]
+# "typing" is for what only a type checker reads.
+Guard = Literal["exists", "version", "other-version", "typing"]
+# What a reference does with its name. The last three are for a class of the project, and for what it defines.
+Role = Literal["read", "write", "import", "class", "method", "field"]
 
 
 class Value(NamedTuple):
@@ -29,6 +32,8 @@ class Value(NamedTuple):
     of_instance: bool = False
     # Whether it went through a sum or a function, after which it seldom equals a given number exactly.
     computed: bool = False
+    # How the code came by it, in a form that each version's definitions can follow. See surface/routes.py.
+    route: str | None = None
 
 
 UNKNOWN = Value("unknown")
@@ -47,6 +52,16 @@ def either(a: Value, b: Value) -> Value:
     """A variable after two branches."""
     if a is b:
         return a
+    merged = _either(a, b)
+    routes = {value.route for value in (a, b) if value != FOREIGN}
+    return with_route(merged, routes.pop() if len(routes) == 1 else None)
+
+
+def with_route(value: Value, route: str | None) -> Value:
+    return value if value.route == route or value.kind == "foreign" else value._replace(route=route)
+
+
+def _either(a: Value, b: Value) -> Value:
     if a.kind == b.kind:
         grad = a.grad if a.grad == b.grad else None
         return a._replace(
@@ -62,6 +77,15 @@ def either(a: Value, b: Value) -> Value:
     if FOREIGN in (a, b) or known.kind == "name":
         return known
     return known._replace(grad=None, computed=a.computed and b.computed)
+
+
+@dataclass
+class Attributes:
+    """The names of the attributes, of any object, that a file reads, sets, and tests for."""
+
+    read: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    probed: set[str] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -90,3 +114,11 @@ class Use:
     # Inline ignores on its lines: what each names, and its reason.
     ignores: tuple[tuple[str | None, str], ...] = ()
     span: tuple[int, int] = (0, 0)
+    keyword_lines: dict[str, int] = field(default_factory=dict)
+    role: Role = "read"
+    # For an import: how many leading parts of the name have to be modules.
+    modules: int = 0
+    # The top-level function or class in whose functions it stands. None for what runs on import.
+    deferred: str | None = None
+    # Whether it stands under a condition that we cannot answer.
+    conditional: bool = False

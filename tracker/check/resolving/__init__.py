@@ -1,0 +1,1 @@
+"""Resolves code against the sources of the old versions and of the new ones."""

@@ -1,0 +1,16 @@
+"""Something that works before an upgrade and not after it."""
+
+from typing import NamedTuple
+
+from tracker.model.changes import Confidence
+from tracker.model.comparisons import Fact
+from tracker.surface.namespace import Found
+
+
+class Break(NamedTuple):
+    # Its first name is the one that the code writes, where that is a package's.
+    fact: Fact
+    confidence: Confidence
+    reason: str
+    # The old definition.
+    found: Found

@@ -1,0 +1,170 @@
+"""Whether a call that the old version accepts means the same to the new one."""
+
+import re
+from collections.abc import Iterator
+
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving import names
+from tracker.check.resolving.breaks import Break
+from tracker.check.resolving.sides import Side, Sides
+from tracker.model.changes import Confidence
+from tracker.model.comparisons import Fact
+from tracker.surface import binding, bodies, keywords, routes, signatures
+from tracker.surface.binding import Call
+from tracker.surface.distribution import OPTION
+from tracker.surface.namespace import Found
+from tracker.surface.routes import Callee, Steps
+from tracker.surface.signatures import Difference
+
+_REASONS = {
+    "parameter-by-position": "`{}` is passed by name",
+    "parameter-moved": "`{}` is passed by position",
+    "parameter-required": "`{}` is left out",
+    "default-changed": "`{}` is left out",
+}
+
+
+def callee(side: Side, route: Steps) -> Callee | None:
+    if route[-1] == "__init__":
+        owners = side.values(route[:-1])
+        return side.callee(owners[0]._replace(instance=False)) if len(owners) == 1 else None
+    called = [side.callee(thing) for thing in side.values(route)]
+    return (
+        called[0]
+        if called and all(one and one.function == getattr(called[0], "function", None) for one in called)
+        else None
+    )
+
+
+def breaks(sides: Sides, use: Use) -> Iterator[Break]:
+    route = routes.steps(use.name)
+    old, new = callee(sides.old, route), callee(sides.new, route)
+    if old and new and old.function.signatures and new.function.signatures:
+        yield from _Compared(sides, use, route, old, new).breaks()
+
+
+class _Compared:
+    def __init__(self, sides: Sides, use: Use, route: Steps, old: Callee, new: Callee) -> None:
+        self.sides, self.use, self.route, self.old, self.new = sides, use, route, old, new
+        stubs = old.found.module in sides.old.namespace.stubs or new.found.module in sides.new.namespace.stubs
+        # A stub's signatures are a description, and often only that description is mended.
+        self.described = stubs or old.function.stub or new.function.stub
+
+    def breaks(self) -> Iterator[Break]:
+        if (
+            self.new.function.raises
+            and not self.old.function.raises
+            and self.new.found.name.endswith(".__init__")
+        ):
+            yield self._break(
+                Difference("only-raises", new=self.new.function.raises), "high", "it is called here"
+            )
+            return
+        for keyword in self.use.keywords:
+            yield from self._keyword(keyword)
+        if self.old.function.signatures != self.new.function.signatures and not self.described:
+            yield from self._binding()
+        yield from self._values()
+
+    def _break(
+        self, difference: Difference, confidence: Confidence, reason: str, where: Found | None = None
+    ) -> Break:
+        found = self.old.found
+        # A function of the project that hands its keywords on is not what has changed.
+        if where and found.module.partition(".")[0] in self.sides.local:
+            found = where
+        route = self.route[:-1] if self.route[-1] == "__init__" else self.route
+        found = found._replace(name=found.name.removesuffix(".__init__"))
+        is_instance = any(thing.instance for thing in self.sides.old.values(route))
+        spelled = names.spelled(self.sides, route, found)
+        if is_instance:
+            spelled = names.shortest(self.sides.old, found), spelled[1]
+        return Break(Fact(**difference._asdict(), names=spelled), confidence, reason, found)
+
+    def _keyword(self, keyword: str) -> Iterator[Break]:
+        if any(keyword in binding.slots(signature) for signature in self.new.function.signatures):
+            return
+        now = keywords.fate(self.sides.new, self.new, keyword)
+        if now.outcome == "taken":
+            return
+        was = keywords.fate(self.sides.old, self.old, keyword)
+        if was.outcome in ("refused", now.outcome) or (was.outcome != "taken" and now.outcome != "refused"):
+            return
+        passed, removed = f"`{keyword}` is passed", Difference("parameter-removed", keyword)
+        known = names.is_defined_anywhere(self.sides, was.where, keyword)
+        described = self.described or now.where.module in self.sides.new.namespace.stubs
+        if (
+            now.outcome == "refused"
+            and not (described and known)
+            and not keywords.is_wrapped(self.sides.new, now.where)
+        ):
+            yield self._break(removed, "high", passed, was.where)
+        elif now.outcome == "ignored":
+            yield self._break(Difference("keyword-ignored", keyword), "high", passed, was.where)
+        elif not known:
+            yield self._break(removed, "medium", f"{passed}, and the new version has no such word", was.where)
+        else:
+            named = any(binding.takes_by_name(one, keyword) for one in self.old.function.signatures)
+            doubt = "other code may still take it"
+            yield self._break(removed, "medium" if named else "low", f"{passed}; {doubt}", was.where)
+
+    def _call(self, of: Callee) -> Call:
+        use = self.use
+        return Call(
+            max(len(use.arguments) - of.unbound, 0),
+            tuple(use.keywords),
+            use.more_keywords or use.more_positional,
+        )
+
+    def _binding(self) -> Iterator[Break]:
+        call = self._call(self.new)
+        before = binding.refusals(self.old.function, self._call(self.old))
+        was = binding.slots(self.old.function.signatures[0])
+        refused = [one for one in binding.refusals(self.new.function, call) if one not in before]
+        # A renamed keyword leaves its heir out, too, and that is one change.
+        renames = any(one.what == "parameter-removed" for one in refused)
+        for one in refused:
+            if one.what == "parameter-removed" or (renames and one.what == "parameter-required"):
+                continue
+            parameter = one.parameter or next(iter(was[one.position :]), "*args")
+            sure: Confidence = "medium" if keywords.is_wrapped(self.sides.new, self.new.found) else "high"
+            yield self._break(one._replace(parameter=parameter), sure, _REASONS[one.what].format(parameter))
+        if not refused:
+            yield from self._meaning(call)
+
+    def _meaning(self, call: Call) -> Iterator[Break]:
+        """The call is accepted, but an argument may go to another parameter, or a default be another."""
+        if len(self.old.function.signatures) > 1 or len(self.new.function.signatures) > 1:
+            return
+        was, now = (binding.slots(one.function.signatures[0]) for one in (self.old, self.new))
+        for position, (old, new) in enumerate(zip(was[: call.positional], now, strict=False)):
+            if old != new and (old in now or new in was):
+                reason = f"the argument for `{old}` now goes to `{new}`"
+                yield self._break(Difference("parameter-moved", old, position), "medium", reason)
+                break
+        given = {*was[: call.positional], *now[: call.positional], *call.keywords}
+        for one in signatures.compare(self.old.function, self.new.function):
+            if one.what == "default-changed" and one.parameter not in given:
+                unless = ", unless unpacked arguments hold it" if call.unpacks else ""
+                yield self._break(one, "medium", f"`{one.parameter}` is left out{unless}")
+
+    def _values(self) -> Iterator[Break]:
+        """A word that is passed as a string, and that only the old version's code knows."""
+        before, after = (
+            self.sides.old.supplier(self.old.found.module),
+            self.sides.new.supplier(self.new.found.module),
+        )
+        if before is None or after is None or before is after:
+            return
+        places = binding.slots(self.old.function.signatures[0])
+        given = [
+            *zip(places, self.use.arguments[self.old.unbound :], strict=False),
+            *self.use.keywords.items(),
+        ]
+        for parameter, literal in given:
+            word = re.fullmatch(f"'({OPTION})'", literal or "")
+            if word and word[1] in before.strings and word[1] not in after.strings:
+                files = before.search(word[1], r"""["']{}["']""")
+                if any(bodies.selects_by(before.tree(path), word[1]) for path in files):
+                    difference = Difference("value-unknown", parameter, old=literal)
+                    yield self._break(difference, "medium", f"`{parameter}` is `{literal}`")

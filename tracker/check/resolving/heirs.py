@@ -1,0 +1,175 @@
+"""Whether a subclass still fits its base: the methods that it overrides, and the fields that it declares."""
+
+import ast
+from collections.abc import Iterator
+from itertools import islice
+
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving import names
+from tracker.check.resolving.breaks import Break
+from tracker.check.resolving.sides import Side, Sides
+from tracker.model.changes import Confidence
+from tracker.model.comparisons import Fact, What
+from tracker.surface import binding, bodies, routes
+from tracker.surface.binding import Call
+from tracker.surface.definitions import Class, Function, Variable
+from tracker.surface.expressions import dotted
+from tracker.surface.namespace import OPAQUE, Found
+from tracker.surface.routes import Thing
+from tracker.surface.signatures import Difference
+
+_MOST_FILES = 12
+_READS = r"""\.{}\b|["']{}["']"""
+
+
+def breaks(sides: Sides, use: Use) -> Iterator[Break]:
+    route = routes.steps(use.name)
+    own = route if use.role == "class" else route[:-1]
+    match sides.old.reach(own), sides.new.reach(own):
+        case (Thing(Found(_, _, Class()) as old),), (Thing(Found(_, _, Class()) as new),):
+            heir = _Heir(sides, old, new)
+            if heir.bases_differ():
+                yield from heir.unwritten() if use.role == "class" else heir.member(route[-1])
+
+
+class _Heir:
+    def __init__(self, sides: Sides, old: Found, new: Found) -> None:
+        self.sides, self.old, self.new = sides, old, new
+
+    def bases_differ(self) -> bool:
+        lineage = self.sides.old.namespace.lineage(self.old)[0]
+        suppliers = (
+            (side.supplier(one.module) for side in (self.sides.old, self.sides.new)) for one in lineage
+        )
+        return any(before is not after for before, after in suppliers)
+
+    def _break(self, what: What, base: Found, confidence: Confidence, reason: str) -> Break:
+        spelled = names.shortest(self.sides.old, base), f"{base.module}.{base.name}"
+        return Break(Fact(what=what, names=spelled), confidence, reason, base)
+
+    def _inherited(self, side: Side, heir: Found, name: str) -> Found | None:
+        """What a package's class has under a name, past the classes of the heir's own code."""
+        lineage, home = side.namespace.lineage(heir)[0], side.supplier(heir.module)
+        for owner in lineage[1:]:
+            if side.supplier(owner.module) not in (home, None) and name in getattr(
+                owner.definition, "members", ()
+            ):
+                return side.namespace.member(owner, name)
+        return None
+
+    def unwritten(self) -> Iterator[Break]:
+        """The methods that have become abstract. A class that leaves others so is a base itself."""
+        before = dict(self.sides.old.namespace.members(self.old))
+        after = dict(self.sides.new.namespace.members(self.new))
+        if any(getattr(member.definition, "abstract", False) for member in before.values()):
+            return
+        for name, member in after.items():
+            if getattr(member.definition, "abstract", False):
+                fact = Fact(what="method-required", names=(names.shortest(self.sides.new, member),))
+                yield Break(fact, "medium", f"this class has no `{name}`", member)
+
+    def member(self, name: str) -> Iterator[Break]:
+        was = self._inherited(self.sides.old, self.old, name)
+        if name.startswith("__") or was is None or was is OPAQUE:
+            return
+        now = self._inherited(self.sides.new, self.new, name)
+        own = self.sides.new.namespace.member(self.new, name)
+        if self._is_dropped(name, was, now):
+            yield self._unused(name, was)
+        elif now and own and isinstance(own.definition, Function) and own.definition.signatures:
+            yield from self._mismatch(name, own.definition, was, now)
+
+    def _is_dropped(self, name: str, was: Found, now: Found | None) -> bool:
+        before, after = self.sides.old.supplier(was.module), self.sides.new.supplier(was.module)
+        if before is None or after is None or before is after or not before.mentions(name, _READS):
+            return False
+        # A base may lose a member, and still look for it on its subclasses.
+        lineage = [
+            one
+            for one in self.sides.new.namespace.lineage(self.new)[0]
+            if self.sides.new.supplier(one.module)
+        ]
+        looked_for = any(
+            bodies.mentions(self.sides.new.namespace, one.module, f"self.{name}")
+            for one in lineage
+            if one.module != self.new.module
+        )
+        if now is None and not looked_for:
+            return not after.mentions(name, r"""(?:get|has)attr\(.*["']{}["']""")
+        return not after.mentions(name, _READS)
+
+    def _unused(self, name: str, was: Found) -> Break:
+        is_field = isinstance(was.definition, Variable) or routes.is_property(was)
+        what: What = "field-unread" if is_field else "override-unused"
+        reason = "it is declared here" if is_field else "it is overridden here"
+        if name in self.sides.own.read and is_field:
+            return self._break(what, was, "medium", f"{reason}, and only this project still reads it")
+        is_sure = not names.is_defined_anywhere(self.sides, was, name) and name not in self.sides.own.read
+        return self._break(what, was, "high" if is_sure else "medium", reason)
+
+    def _mismatch(self, name: str, own: Function, was: Found, now: Found) -> Iterator[Break]:
+        old, new = was.definition, now.definition
+        if not isinstance(old, Function) or not isinstance(new, Function) or old.signatures == new.signatures:
+            return
+        before = {
+            one
+            for call, _ in _calls(self.sides.old, self.old, was, name)
+            for one in binding.refusals(own, call)
+        }
+        calls = list(_calls(self.sides.new, self.new, now, name))
+        for call, on_self in calls:
+            # A call that the base's own method would refuse is of some other method of that name.
+            refused = [one for one in binding.refusals(own, call) if one not in before]
+            if refused and not binding.refusals(new, call):
+                reason = f"this override {_fault(refused[0], new)}"
+                yield self._break("override-mismatch", was, "high" if on_self else "medium", reason)
+                return
+        if not calls and (refused := _refuses_the_least(own, new)) and not _refuses_the_least(own, old):
+            yield self._break("override-mismatch", was, "medium", f"this override {_fault(refused[0], new)}")
+
+
+def _refuses_the_least(own: Function, base: Function) -> list[Difference]:
+    """For a hook that is called by its name as a string: with the arguments that the base requires."""
+    if not base.signatures or any(parameter.kind == "*" for parameter in base.signatures[0]):
+        return []
+    required = [p for p in base.signatures[0] if p.default is None and p.kind in ("positional", "either")]
+    return binding.refusals(own, Call(len(required), ()))
+
+
+def _fault(refusal: Difference, base: Function) -> str:
+    if refusal.what == "parameter-required":
+        return f"needs `{refusal.parameter}`, which is no longer passed"
+    places = binding.slots(base.signatures[0])[refusal.position :] if base.signatures else []
+    return f"does not take `{refusal.parameter or next(iter(places), '*args')}`"
+
+
+def _calls(side: Side, heir: Found, method: Found, name: str) -> Iterator[tuple[Call, bool]]:
+    """How the package calls a method, each with whether it does so on the object itself."""
+    overridden = getattr(heir.definition, "members", {})
+    home = side.supplier(heir.module)
+    for owner in side.namespace.lineage(heir)[0]:
+        if side.supplier(owner.module) in (home, None) or not bodies.mentions(
+            side.namespace, owner.module, f"self.{name}("
+        ):
+            continue
+        for caller in getattr(bodies.node(side.namespace, owner), "body", ()):
+            if getattr(caller, "name", None) not in overridden:
+                yield from ((call, True) for receiver, call in _in(caller, name) if receiver == "self")
+    supplier = side.supplier(method.module)
+    # From outside, only a distinctive name tells which method is meant.
+    if supplier and "_" in name.strip("_"):
+        for path in islice(supplier.search(name, r"(?<!self)(?<!super\(\))\.{}\("), _MOST_FILES):
+            yield from (
+                (call, False)
+                for receiver, call in _in(supplier.tree(path), name)
+                if receiver not in ("self", "super")
+            )
+
+
+def _in(tree: ast.AST, name: str) -> Iterator[tuple[str, Call]]:
+    for part in ast.walk(tree):
+        if isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute) and part.func.attr == name:
+            plain = [argument for argument in part.args if not isinstance(argument, ast.Starred)]
+            keywords = tuple(keyword.arg for keyword in part.keywords if keyword.arg)
+            unpacks = len(plain) + len(keywords) < len(part.args) + len(part.keywords)
+            yield dotted(part.func.value), Call(len(plain), keywords, unpacks)

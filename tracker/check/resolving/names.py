@@ -1,0 +1,192 @@
+"""Whether each step of a route still leads somewhere."""
+
+from collections.abc import Iterator
+
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving.breaks import Break
+from tracker.check.resolving.sides import Side, Sides
+from tracker.model.changes import Confidence
+from tracker.model.comparisons import Fact, What
+from tracker.surface import routes
+from tracker.surface.definitions import Class, Function
+from tracker.surface.namespace import OPAQUE, Found
+from tracker.surface.routes import CALL, SUPER, Steps, Things
+
+_DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
+
+
+def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> Iterator[Break]:
+    """`confirmed` is a name that a type checker, too, finds on the old side alone."""
+    route = routes.steps(use.name)
+    # What comes before a call was judged with that call.
+    start = max((n + 1 for n, step in enumerate(route) if step in (CALL, SUPER)), default=0)
+    for end in range(start + 1, len(route) + 1):
+        path = route[:end]
+        if end <= use.modules:
+            found = _imported(sides, path)
+        elif end > 1:
+            found = _missing(sides, path, path[-1] == confirmed) or _disabled(
+                sides, path, use.called and path == route
+            )
+        else:
+            continue
+        if found:
+            yield _as_written_to(found) if use.role == "write" and path == route else found
+            if found.fact.what != "deprecated":
+                return
+
+
+def spelled(sides: Sides, route: Steps, found: Found) -> tuple[str, ...]:
+    """As the code writes it, where that is a package's name for it; then as it is defined."""
+    defined = ".".join(filter(None, found[:2]))
+    calls = [n for n, step in enumerate(route) if step == CALL]
+    direct = all(isinstance(t.found.definition, Class) for n in calls for t in sides.old.reach(route[:n]))
+    owners = sides.old.reach(route[:-1]) if len(route) > 1 else ()
+    through_value = any(not isinstance(t.found.definition, Class | None) for t in owners)
+    if route[0] in sides.local or not direct or through_value:
+        return (shortest(sides.old, found), defined)
+    return (routes.written(route), defined)
+
+
+def shortest(side: Side, found: Found) -> str:
+    first = found.name.partition(".")[0]
+    parts = found.module.split(".")
+    for length in range(1, len(parts) if first else 0):
+        offered = side.namespace.lookup(home := ".".join(parts[:length]), first)
+        if offered and offered[:2] == (found.module, first):
+            return f"{home}.{found.name}"
+    return ".".join(filter(None, found[:2]))
+
+
+def is_defined_anywhere(sides: Sides, found: Found, name: str) -> bool:
+    """Whether the new version of the package that had a definition still has any of that name."""
+    supplier = sides.new.supplier(found.module)
+    return supplier is None or supplier.mentions(name, _DEFINES)
+
+
+def _imported(sides: Sides, path: Steps) -> Break | None:
+    name, (before, after) = ".".join(path), (side.namespace.modules for side in (sides.old, sides.new))
+    if name not in before or name in before.stubs:
+        return None
+    found = Found(name, "", None)
+    if name in after:
+        raises = None if before[name].raises else after[name].raises
+        fact = Fact(what="only-raises", names=(name,), new=raises)
+        return Break(fact, "high", "it is imported here", found) if raises else None
+    parent = name.rpartition(".")[0]
+    if parent and (parent not in after or path[-1] in after[parent].aliased):
+        return None
+    return Break(Fact(what="module-removed", names=(name,)), "high", "it is imported here", found)
+
+
+def _has(side: Side, owners: Things, name: str) -> bool | None:
+    answers = {side.has(owner, name) for owner in owners}
+    if True in answers:
+        return True
+    return False if answers == {False} else None
+
+
+def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
+    name, before, after = path[-1], sides.old.values(path[:-1]), sides.new.values(path[:-1])
+    if not after or not all(isinstance(owner.found.definition, Class | None) for owner in after):
+        return None
+    still = _has(sides.new, after, name)
+    if still:
+        return None
+    had = _has(sides.old, before, name)
+    if changed := _other_type(sides, path, had, still):
+        return changed
+    if not had:
+        return None
+    owner = next(owner for owner in before if sides.old.has(owner, name))
+    found = _definition(sides.old, owner, name)
+    is_module = (
+        f"{owner.found.module}.{name}" in sides.old.namespace.modules and owner.found.definition is None
+    )
+    what: What = "module-removed" if is_module and not found.name else "name-removed"
+    confidence, reason = _sureness(sides, found, name, after, still, confirmed)
+    if owner.found.definition is None:
+        # A name that a module only imported is gone from that module, and from nowhere else.
+        return Break(Fact(what=what, names=(f"{owner.found.module}.{name}",)), confidence, reason, found)
+    return Break(Fact(what=what, names=spelled(sides, path, found)), confidence, reason, found)
+
+
+def _definition(side: Side, owner: routes.Thing, name: str) -> Found:
+    member = side.member(owner, name)
+    if member and member.found is not OPAQUE:
+        return member.found
+    classes = side.namespace.lineage(owner.found)[0] if owner.found.definition else []
+    home = next((one for one in classes if side.supplier(one.module)), owner.found)
+    return Found(home.module, f"{home.name}.{name}".lstrip("."), OPAQUE.definition)
+
+
+def _sureness(
+    sides: Sides, found: Found, name: str, after: Things, still: bool | None, confirmed: bool
+) -> tuple[Confidence, str]:
+    described = getattr(found.definition, "stub", False) or found.module in sides.old.namespace.stubs
+    in_module = after[0].found.definition is None
+    closed = still is False and all(owner.exact for owner in after) and not described
+    if closed or (confirmed and in_module and not described) or not is_defined_anywhere(sides, found, name):
+        return "high", "it is used here"
+    if described:
+        return "medium", "it is used here; only the package's stubs show that it is gone"
+    if in_module:
+        return "medium", "it is used here; the module may still supply it as it runs"
+    if still is False:
+        return "medium", "it is used here; the object may be of a subclass that has it"
+    hidden = any(one.module == "" for owner in after for one in sides.new.namespace.lineage(owner.found)[0])
+    if hidden and isinstance(found.definition, Function):
+        return "low", "it is used here; a base class that we cannot see may have it"
+    return "medium", "it is used here; the class may still supply it as it runs"
+
+
+def _other_type(sides: Sides, path: Steps, had: bool | None, still: bool | None) -> Break | None:
+    """For a function that is now declared to return something else, which lacks the attribute."""
+    if path[-2] != CALL or had is False or still is not False:
+        return None
+    match sides.old.reach(path[:-2]), sides.new.reach(path[:-2]):
+        case (routes.Thing(Found(_, _, Function() as old) as found), *_), (
+            routes.Thing(Found(_, _, Function() as new)),
+            *_,
+        ):
+            was, now = ({name.rpartition(".")[2] for name in one.returns} for one in (old, new))
+            before = {thing.found.name for thing in sides.old.values(path[:-1])}
+            after = {thing.found.name for thing in sides.new.values(path[:-1])}
+            if was and now and was.isdisjoint(now) and before.isdisjoint(after):
+                fact = Fact(
+                    what="return-changed", names=spelled(sides, path[:-2], found), new=" | ".join(new.returns)
+                )
+                return Break(fact, "medium", f"its result has no `{path[-1]}`", found)
+    return None
+
+
+def _disabled(sides: Sides, path: Steps, called: bool) -> Break | None:
+    """A name that is still there, but only raises, warns, or cannot be called any more."""
+    before, after = sides.old.reach(path), sides.new.reach(path)
+    if not before or len(after) != 1 or before[0].found.definition is None:
+        return None
+    old, new = before[0].found, after[0].found
+    was, now = sides.old.namespace.in_effect(old), sides.new.namespace.in_effect(new)
+    owner = after[0].owner
+    raises = None if getattr(was, "raises", None) else getattr(now, "raises", None)
+    # A base class raises where its subclasses are to define the method.
+    left_open = raises == "NotImplementedError" and owner and owner.found.definition and not owner.skip
+    if raises and not left_open and (owner is None or owner.exact):
+        fact = Fact(what="only-raises", new=raises)
+    elif called and routes.is_property(new) and isinstance(was, Function) and was.signatures:
+        fact = Fact(what="now-property")
+    elif getattr(now, "deprecated", False) and not getattr(was, "deprecated", False):
+        fact = Fact(what="deprecated")
+    else:
+        return None
+    return Break(fact.model_copy(update={"names": spelled(sides, path, old)}), "high", "it is used here", old)
+
+
+def _as_written_to(found: Break) -> Break:
+    """Setting an attribute that is gone raises nothing."""
+    if found.fact.what != "name-removed":
+        return found
+    fact = found.fact.model_copy(update={"what": "field-unread"})
+    return Break(
+        fact, "low" if found.confidence == "low" else "medium", "it is set here, to no effect", found.found
+    )

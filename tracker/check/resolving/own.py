@@ -1,0 +1,86 @@
+"""The project's own code as modules, so that a name can be followed from one of its files to another."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from tracker.check.readers.base import Scanned
+from tracker.check.readers.python.file import module_name
+from tracker.surface import reader
+from tracker.surface.definitions import Module
+from tracker.util import syntax
+
+# Every file has a name under this one, whether or not it can be imported.
+PREFIX = "__project__"
+
+
+class Own:
+    def __init__(self, root: Path, files: Sequence[Scanned]) -> None:
+        self.root, self.files = root, {file.path: file for file in files if file.code}
+        self._definitions: dict[Path, Module] = {}
+        self._trees: dict[Path, ast.Module] = {}
+
+    def start(self, file: Path) -> Path:
+        """The folder above the file's outermost package, or the one that a script is in."""
+        folder = file.parent
+        while folder / "__init__.py" in self.files:
+            folder = folder.parent
+        return folder
+
+    @cached_property
+    def paths(self) -> dict[str, Path]:
+        """Each file under every path by which it can be imported, unless two scripts' helpers share one."""
+        local: dict[str, set[Path]] = defaultdict(set)
+        shared = {}
+        for file in self.files:
+            local[_path(file, self.start(file), "")].add(file)
+            for folder, prefix in ((self.root / "src", ""), (self.root, ""), (self.root, PREFIX)):
+                if file.is_relative_to(folder):
+                    shared[_path(file, folder, prefix)] = file
+        return {path: files.pop() for path, files in local.items() if len(files) == 1} | shared
+
+    def shadows(self, file: Path, root: str) -> bool:
+        """Whether a file that imports `root` gets a module of the project."""
+        start = self.start(file)
+        return start / f"{root}.py" in self.files or start / root / "__init__.py" in self.files
+
+    def content(self, path: str) -> bytes:
+        return self.files[self.paths[path]].code.encode(errors="replace")
+
+    def definitions(self, path: str) -> Module:
+        file = self.paths[path]
+        if file not in self._definitions:
+            self._definitions[file] = reader.read_text(self.files[file].code)
+        return self._definitions[file]
+
+    def tree(self, path: str) -> ast.Module:
+        file = self.paths[path]
+        if file not in self._trees:
+            try:
+                self._trees[file] = syntax.parse(self.files[file].code)
+            except (SyntaxError, RecursionError):  # Cells that parse alone may not together.
+                self._trees[file] = ast.Module([], [])
+        return self._trees[file]
+
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        """The modules that define a subclass of each name."""
+        found = defaultdict(list)
+        for use in (use for file in self.files.values() for use in file.references if use.role == "class"):
+            module, _, name = use.name.rpartition(".")
+            found[name].append(module)
+        return found
+
+    @cached_property
+    def written(self) -> set[str]:
+        return {name for file in self.files.values() for name in file.attributes.written}
+
+    @cached_property
+    def read(self) -> set[str]:
+        return {name for file in self.files.values() for name in file.attributes.read}
+
+
+def _path(file: Path, folder: Path, prefix: str) -> str:
+    return module_name(file, folder, prefix).replace(".", "/") + ".py"

@@ -1,0 +1,58 @@
+"""Which modules of the pinned dependencies are loaded by what a project uses."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving.sides import Sides
+from tracker.surface import routes
+from tracker.surface.definitions import Class
+from tracker.surface.namespace import Found
+
+
+@dataclass
+class Reach:
+    # Each module, with whether it is surely loaded, and not only under a condition.
+    modules: dict[str, bool] = field(default_factory=dict)
+    # The functions and classes that the project itself uses, with the bases of those classes.
+    used: set[tuple[str, str]] = field(default_factory=set)
+
+
+def of(sides: Sides, references: Iterable[Use]) -> Reach:
+    reach, namespace = Reach(), sides.new.namespace
+    pending: deque[tuple[str, bool]] = deque()
+    for use in references:
+        route = routes.steps(use.name)
+        if route[0] not in sides.dependents or use.guard in ("typing", "other-version"):
+            continue
+        for end in range(1, len(route) + 1):
+            for found in (thing.found for thing in sides.new.reach(route[:end])):
+                pending.append((found.module, not (use.tried or use.guard)))
+                reach.used.update(
+                    (one.module, one.name.partition(".")[0]) for one in _with_bases(sides, found)
+                )
+    while pending:
+        module, sure = pending.popleft()
+        if module.partition(".")[0] not in sides.dependents or module not in namespace.modules:
+            continue
+        if reach.modules.get(module) not in (True, sure):
+            reach.modules[module] = sure
+            pending += ((other, sure and certain) for other, certain in _loaded_by(sides, module))
+    return reach
+
+
+def _with_bases(sides: Sides, found: Found) -> list[Found]:
+    return sides.new.namespace.lineage(found)[0] if isinstance(found.definition, Class) else [found]
+
+
+def _loaded_by(sides: Sides, module: str) -> Iterator[tuple[str, bool]]:
+    namespace = sides.new.namespace
+    yield module.rpartition(".")[0], True
+    for load in namespace.modules[module].loads:
+        target = namespace.absolute(module, load.module)
+        if target.partition(".")[0] in sides.dependents and target in namespace.modules:
+            yield target, not load.conditional
+            # A lazy module loads the one that defines a name when that name is asked for.
+            if found := load.name and namespace.lookup(target, load.name):
+                yield found.module, not load.conditional

@@ -1,0 +1,129 @@
+"""Runs the type checker ty on a copy of the project, with our own settings. Nothing is imported or run."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tracker.check.resolving.own import Own
+from tracker.check.resolving.sides import Side
+from tracker.errors import TrackerError
+from tracker.util.text import decode, printable
+
+# ty renames its rules between releases, so a test holds these to the version that is installed.
+RULES = (
+    "missing-attribute",
+    "missing-module-member",
+    "missing-union-attribute",
+    "unknown-argument",
+    "missing-argument",
+    "too-many-positional-arguments",
+    "positional-only-parameter-as-kwarg",
+    "parameter-already-assigned",
+    "invalid-argument-type",
+)
+_PYTHON = "3.14"
+_SECONDS = 900
+# A project's own word to ty: an ignore, or the header that would make a script a project of its own.
+_DIRECTIVE = re.compile(r"#[ \t]*(?:(?:ty|type):[ \t]*ignore|/// script)")
+
+
+class CheckerError(TrackerError):
+    """ty is missing, or did not finish."""
+
+
+class Diagnostic(NamedTuple):
+    path: Path
+    line: int
+    rule: str
+    message: str
+
+
+@contextmanager
+def checker(own: Own) -> Iterator["Checker"]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Checker(own, Path(folder).resolve())
+
+
+class Checker:
+    def __init__(self, own: Own, folder: Path) -> None:
+        self._folder, self._copies = folder, {}
+        top = Path("code", own.root.name or "root")
+        starts = {own.root, own.root / "src"}
+        for path, file in own.files.items():
+            copy = top / path.relative_to(own.root)
+            self._copies[path] = copy if path.suffix == ".py" else copy.with_name(f"{copy.name}.py")
+            (folder / copy).parent.mkdir(parents=True, exist_ok=True)
+            (folder / self._copies[path]).write_text(_DIRECTIVE.sub("#", file.code), "utf-8", "replace")
+            if path.name == "__init__.py":
+                starts.add(own.start(path))
+        inside = (
+            folder / top / start.relative_to(own.root)
+            for start in sorted(starts)
+            if start.is_relative_to(own.root)
+        )
+        self._roots = [str(start) for start in inside if start.is_dir()]
+        if own.root / "__init__.py" in own.files:
+            # The folder that was named is a package itself, and is imported under its name.
+            self._roots.append(str(folder / "code"))
+        # An empty environment, so that ty looks at no other.
+        for packages in (f"lib/python{_PYTHON}/site-packages", "Lib/site-packages"):
+            (folder / "empty" / packages).mkdir(parents=True, exist_ok=True)
+
+    def run(self, side: Side, paths: Iterable[Path]) -> list[Diagnostic]:
+        originals = {self._copies[path].as_posix(): path for path in paths if path in self._copies}
+        if not originals:
+            return []
+        self._configure(side, originals)
+        found = []
+        for one in self._output():
+            rule, place = one["check_name"], one["location"]
+            path = originals.get(Path(place["path"]).as_posix())
+            if path and rule in RULES:
+                message = one["description"].removeprefix(f"{rule}: ")
+                found.append(Diagnostic(path, place["positions"]["begin"]["line"], rule, message))
+        return found
+
+    def _configure(self, side: Side, files: Iterable[str]) -> None:
+        """A JSON string or list of them is one in TOML too."""
+        packages = [str(one.root.resolve()) for one in side.distributions.values()]
+        settings = {
+            "environment.root": self._roots,
+            "environment.extra-paths": packages,
+            "environment.python": str(self._folder / "empty"),
+            "environment.python-version": _PYTHON,
+            "environment.python-platform": "linux",
+            "src.respect-ignore-files": False,
+            "rules.all": "ignore",
+            **{f"rules.{rule}": "error" for rule in RULES},
+        }
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in settings.items())
+        (self._folder / "ty.toml").write_text("".join(lines), "utf-8", "replace")
+        (self._folder / "arguments").write_text("\n".join(files), "utf-8", "replace")
+
+    def _output(self) -> list[dict[str, Any]]:
+        from ty import find_ty_bin
+
+        options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--exit-zero", "@arguments"]
+        steering = ("TY_", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CI_PROJECT_DIR")
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
+        try:
+            done = subprocess.run(
+                [find_ty_bin(), "check", *options],
+                cwd=self._folder,
+                env=environment,
+                capture_output=True,
+                timeout=_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise CheckerError(str(error)) from error
+        if done.returncode != 0:
+            said = decode(done.stderr).strip().split("\n")[-1]
+            raise CheckerError(f"ty ended with status {done.returncode}: {printable(said)}")
+        return list(json.loads(done.stdout or "[]"))

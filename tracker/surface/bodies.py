@@ -1,0 +1,69 @@
+"""The full text of definitions, for the questions that their outlines cannot answer."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from tracker.surface.modules import Sources
+from tracker.surface.namespace import Found, Namespace
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def files(namespace: Namespace, module: str) -> Iterator[tuple[Sources, str]]:
+    if module in namespace.modules:
+        owner, paths = namespace.modules.files(module)
+        if isinstance(owner, Sources):
+            yield from ((owner, path) for path in paths)
+
+
+def mentions(namespace: Namespace, module: str, text: str) -> bool:
+    """A quick test, which spares most modules the parser."""
+    return any(text.encode() in owner.content(path) for owner, path in files(namespace, module))
+
+
+def node(namespace: Namespace, found: Found) -> ast.ClassDef | Function | None:
+    for owner, path in files(namespace, found.module):
+        block, held = owner.tree(path).body, None
+        for name in found.name.split("."):
+            named = [s for s in flat(block) if isinstance(s, ast.ClassDef | Function) and s.name == name]
+            held = named[-1] if named else None
+            block = held.body if held else []
+        if held:
+            return held
+    return None
+
+
+def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements of one scope, those under conditions too."""
+    for statement in statements:
+        yield statement
+        if not isinstance(statement, ast.ClassDef | Function):
+            for block in ("body", "orelse", "finalbody"):
+                yield from flat(getattr(statement, block, ()))
+
+
+def strings(tree: ast.AST) -> set[str]:
+    return {
+        part.value
+        for part in ast.walk(tree)
+        if isinstance(part, ast.Constant) and isinstance(part.value, str)
+    }
+
+
+def selects_by(tree: ast.AST, word: str) -> bool:
+    """Whether a string is one that code chooses by: compared, listed, a key or an enum's value."""
+    for part in ast.walk(tree):
+        match part:
+            case ast.Compare(_, _, options) | ast.List(options) | ast.Tuple(options) | ast.Set(options):
+                held: Sequence[ast.AST | None] = options
+            case ast.Dict(keys):
+                held = keys
+            case ast.Assign(_, value) | ast.Subscript(_, value) | ast.Call(_, [value, *_]):
+                held = [value]
+            case ast.keyword("name", value):
+                held = [value]
+            case _:
+                continue
+        if any(isinstance(one, ast.Constant) and one.value == word for one in held):
+            return True
+    return False

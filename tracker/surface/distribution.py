@@ -1,0 +1,133 @@
+"""One version's unpacked sources, read as they are asked for."""
+
+import ast
+import os
+import pickle
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import tracker.surface
+from tracker.surface import reader
+from tracker.surface.definitions import Module, unpickled
+from tracker.surface.outline import Outline
+from tracker.util import syntax
+from tracker.util.fingerprint import code_version
+from tracker.util.text import decode_python
+
+# What may be the name of an option, a flag or a variable of the environment.
+OPTION = r"[\w-][\w.-]{2,59}"
+_QUOTED = re.compile(rf"""["']({OPTION})["']""".encode())
+_CLASS = re.compile(rb"\nclass (\w+)")
+# Keys of the memo, beside the paths.
+_STRINGS, _CLASSES = "<strings>", "<classes>"
+
+
+class Distribution:
+    def __init__(self, outline: Outline, root: Path, paths: Sequence[str], unread: Sequence[str]) -> None:
+        self.outline, self.root, self.paths = outline, root, paths
+        # The files that are over the limit, or that were asked for and do not parse.
+        self.unread = set(unread)
+        self._trees: dict[str, ast.Module] = {}
+        self._learned = False
+
+    def __str__(self) -> str:
+        return f"{self.outline.name} {self.outline.version}"
+
+    def content(self, path: str) -> bytes:
+        try:
+            return (self.root / path).read_bytes()
+        except OSError:
+            self.unread.add(path)
+            return b""
+
+    def definitions(self, path: str) -> Module:
+        if path not in self._memo:
+            content = self.content(path)
+            if path in self.unread:
+                return Module({}, open=True, problem="it cannot be read")
+            self._memo[path], self._learned = pickle.dumps(reader.read(content)), True
+        module: Module = unpickled(self._memo[path])
+        if module.problem:
+            self.unread.add(path)
+        return module
+
+    def tree(self, path: str) -> ast.Module:
+        """With the bodies of its functions. Empty where it does not parse."""
+        if path not in self._trees:
+            try:
+                self._trees[path] = syntax.parse(decode_python(self.content(path)))
+            except (SyntaxError, ValueError, LookupError, RecursionError):
+                self._trees[path] = ast.Module([], [])
+                self.unread.add(path)
+        return self._trees[path]
+
+    def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
+        """The files that match `pattern`, in which `{}` stands for the word."""
+        plain, wanted = word.encode(), re.compile(pattern.replace("{}", re.escape(word)).encode())
+        for path, content in self._contents.items():
+            if plain in content and any(wanted.search(line) for line in _lines_with(plain, content)):
+                yield path
+
+    def mentions(self, word: str, pattern: str = r"\b{}\b") -> bool:
+        return next(self.search(word, pattern), None) is not None
+
+    @cached_property
+    def strings(self) -> frozenset[str]:
+        """Every quoted word that looks like an `OPTION`."""
+        if _STRINGS not in self._memo:
+            found = {word for content in self._contents.values() for word in _QUOTED.findall(content)}
+            self._memo[_STRINGS], self._learned = b" ".join(found), True
+        return frozenset(self._memo[_STRINGS].decode().split())
+
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        """The files that define a class of each name."""
+        if _CLASSES not in self._memo:
+            found = defaultdict(list)
+            for path, content in self._contents.items():
+                for name in _CLASS.findall(b"\n" + content):
+                    found[name.decode()].append(path)
+            self._memo[_CLASSES], self._learned = pickle.dumps(dict(found)), True
+        return dict(unpickled(self._memo[_CLASSES]))
+
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        return {path: self.content(path) for path in self.paths}
+
+    @property
+    def _memo_file(self) -> Path:
+        return self.root.parent / f"definitions-{code_version(tracker.surface, syntax)}"
+
+    @cached_property
+    def _memo(self) -> dict[str, bytes]:
+        try:
+            return dict(unpickled(self._memo_file.read_bytes()))
+        except Exception:  # Whatever is wrong with it, the sources can be read again.
+            return {}
+
+    def remember(self) -> None:
+        """Saves what was parsed, for the next check. Failing to costs only time."""
+        if not self._learned:
+            return
+        with suppress(OSError):
+            for outdated in self.root.parent.glob("definitions-*"):
+                outdated.unlink()
+            handle, partial = tempfile.mkstemp(prefix="definitions-", dir=self.root.parent)
+            with os.fdopen(handle, "wb") as file:
+                pickle.dump(self._memo, file)
+            Path(partial).replace(self._memo_file)
+
+
+def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:
+    """Finding a word is a hundred times as fast as trying a pattern everywhere."""
+    position = content.find(word)
+    while position >= 0:
+        end = content.find(b"\n", position)
+        end = len(content) if end < 0 else end
+        yield content[content.rfind(b"\n", 0, position) + 1 : end]
+        position = content.find(word, end)

@@ -1,0 +1,249 @@
+"""Follows a route, such as `pkg.Model.load().config.size`, through one version's definitions.
+
+A route is a dotted name in which `()` is a call and `^` is `super()`.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from tracker.frameworks import transformers
+from tracker.frameworks.torch import LAYER_CALL
+from tracker.surface import bodies
+from tracker.surface.definitions import Alias, Class, Function, Parameter, Variable
+from tracker.surface.expressions import annotated, dotted
+from tracker.surface.namespace import OPAQUE, Found, Namespace
+from tracker.util.syntax import last_name
+
+CALL, SUPER = "()", "^"
+_SETS_BY_NAME = re.compile(r"setattr|register_(?:buffer|parameter|module)|add_module")
+_MAKES_ITS_CLASS = re.compile(r"_?(?:from|load)_\w+|load")
+
+Steps = tuple[str, ...]
+
+
+class Thing(NamedTuple):
+    found: Found
+    instance: bool = False
+    # False where it may as well be of a subclass.
+    exact: bool = True
+    # For a member: what it was reached through.
+    owner: "Thing | None" = None
+    # How many classes of its lineage `super()` has passed over.
+    skip: int = 0
+
+
+# All that a route may lead to. Empty where we cannot tell.
+Things = tuple[Thing, ...]
+
+
+class Callee(NamedTuple):
+    function: Function
+    # Its definition: for a constructor without `__init__`, the class.
+    found: Found
+    # The class through which it is reached.
+    owner: Found | None = None
+    # True for a method that is called on its class, and so is given its instance too.
+    unbound: bool = False
+
+
+@lru_cache(maxsize=50_000)
+def steps(route: str) -> Steps:
+    return tuple(re.findall(r"\(\)|\^|[^.()^]+", route))
+
+
+def written(route: Steps) -> str:
+    return ".".join(step for step in route if step not in (CALL, SUPER))
+
+
+def is_property(found: Found) -> bool:
+    return isinstance(found.definition, Function) and not found.definition.signatures
+
+
+class Resolver:
+    def __init__(self, namespace: Namespace) -> None:
+        self.namespace = namespace
+        self._reached: dict[Steps, Things] = {}
+        self._values: dict[tuple[str, str], Things] = {}
+
+    def reach(self, route: Steps) -> Things:
+        """Where a route leads. A variable or a property is given as itself, not as its value."""
+        if route not in self._reached:
+            self._reached[route] = self._reach(route)
+        return self._reached[route]
+
+    def values(self, route: Steps) -> Things:
+        return _union(map(self._value, self.reach(route)))
+
+    def _reach(self, route: Steps) -> Things:
+        if len(route) == 1:
+            return (Thing(Found(route[0], "", None)),) if route[0] in self.namespace.modules else ()
+        owners, last = self.values(route[:-1]), route[-1]
+        if last == CALL:
+            return _union(map(self._result, owners))
+        if last == SUPER:
+            return tuple(owner._replace(skip=1) for owner in owners)
+        members = [member for owner in owners if (member := self.member(owner, last))]
+        return () if any(member.found is OPAQUE for member in members) else tuple(members)
+
+    def member(self, owner: Thing, name: str) -> Thing | None:
+        found = owner.found
+        if found.definition is None:
+            member = self.namespace.lookup(found.module, name)
+        elif isinstance(found.definition, Class):
+            member = self.namespace.member(found, name, owner.skip)
+        else:
+            member = OPAQUE
+        return Thing(member, owner=owner) if member else None
+
+    def has(self, owner: Thing, name: str) -> bool | None:
+        """None where we cannot tell."""
+        if owner.found.definition is None:
+            return self.namespace.has(owner.found.module, name)
+        if not isinstance(owner.found.definition, Class):
+            return None
+        classes, whole = self.namespace.lineage(owner.found)
+        seen = [one for one in classes[owner.skip :] if isinstance(one.definition, Class)]
+        if any(name in getattr(one.definition, "members", ()) for one in seen) or hasattr(object, name):
+            return True
+        if any(self._sets_by_name(one, name) for one in seen):
+            return True
+        return False if whole else None
+
+    def _sets_by_name(self, found: Found, name: str) -> bool:
+        """Whether a class that makes attributes out of strings has this one among its strings."""
+        quoted = any(bodies.mentions(self.namespace, found.module, f"{q}{name}{q}") for q in "\"'")
+        node = bodies.node(self.namespace, found) if quoted else None
+        if node is None or name not in bodies.strings(node):
+            return False
+        return any(_SETS_BY_NAME.fullmatch(last_name(part)) for part in ast.walk(node))
+
+    def callee(self, thing: Thing) -> Callee | None:
+        found, owner = thing.found, thing.owner
+        if isinstance(found.definition, Function):
+            function = self.namespace.in_effect(found)
+            assert isinstance(function, Function)
+            through = owner.found if owner and owner.found.definition else None
+            return Callee(
+                function, found, through, function.receives == "self" and not (owner and owner.instance)
+            )
+        if not isinstance(found.definition, Class):
+            return None
+        if not thing.instance:
+            return self.constructor(found, thing.skip)
+        methods = (self.member(thing, name) for name in ("__call__", LAYER_CALL))
+        method = next((one for one in methods if one and isinstance(one.found.definition, Function)), None)
+        return self.callee(method) if method and thing.exact else None
+
+    def constructor(self, found: Found, skip: int = 0) -> Callee | None:
+        lineage = self.namespace.lineage(found)[0][skip:]
+        classes = [(one, one.definition) for one in lineage if isinstance(one.definition, Class)]
+        if function := self.namespace.constructor(found, skip):
+            maker, held = next(
+                pair for pair in classes if pair[1].fields is not None or "__init__" in pair[1].members
+            )
+            own = Found(maker.module, f"{maker.name}.__init__", function)
+            return Callee(function, own if held.fields is None else found, found)
+        if any("__init__" in held.members for _, held in classes):
+            return None
+        # Pydantic, attrs, msgspec and their kin make a constructor out of the annotations.
+        fields = [
+            Parameter(field.name, "keyword", "Ellipsis") for _, held in classes for field in held.annotated
+        ]
+        guessed = Function(((Parameter("", "*"), *fields),), stub=True)
+        return Callee(guessed, found, found) if fields else None
+
+    def _value(self, thing: Thing) -> Things:
+        found = thing.found
+        if isinstance(found.definition, Function) and is_property(found):
+            return self._instances(found.module, found.definition.returns, thing.owner)
+        if isinstance(found.definition, Alias):
+            return ()
+        if not isinstance(found.definition, Variable):
+            return (thing,)
+        if found[:2] not in self._values:
+            self._values[found[:2]] = ()  # In case of a cycle.
+            self._values[found[:2]] = _union(self._assigned(found))
+        return self._values[found[:2]]
+
+    def _assigned(self, found: Found) -> Iterator[Things]:
+        """What a variable of a module, or an attribute of a class, is declared as or given."""
+        home, _, name = found.name.rpartition(".")
+        if not home:
+            for owner, path in bodies.files(self.namespace, found.module):
+                yield from self._bound(found.module, owner.tree(path).body, name, None)
+        elif node := bodies.node(self.namespace, found._replace(name=home)):
+            yield from self._bound(found.module, node.body, name, None)
+            for method in node.body:
+                if isinstance(method, bodies.Function) and method.name in ("__init__", "__post_init__"):
+                    yield from self._bound(found.module, method.body, f"self.{name}", method)
+
+    def _bound(
+        self, module: str, block: list[ast.stmt], target: str, inside: bodies.Function | None
+    ) -> Iterator[Things]:
+        for statement in bodies.flat(block):
+            match statement:
+                case ast.AnnAssign(ast.Name() | ast.Attribute() as name, annotation) if (
+                    dotted(name) == target
+                ):
+                    yield self._instances(module, annotated(annotation), None)
+                case ast.Assign([ast.Name() | ast.Attribute() as name], value) if dotted(name) == target:
+                    if getattr(value, "value", ...) is not None:
+                        yield self._evaluated(module, value, inside)
+
+    def _evaluated(self, module: str, value: ast.expr, inside: bodies.Function | None) -> Things:
+        if isinstance(value, ast.Name) and inside:
+            given = (
+                part for part in ast.walk(inside.args) if isinstance(part, ast.arg) and part.arg == value.id
+            )
+            return _union(self._instances(module, annotated(one.annotation), None) for one in given)
+        if not isinstance(value, ast.Call) or any(
+            isinstance(part, ast.Call) for part in ast.walk(value.func)
+        ):
+            return ()
+        return self.reach((*module.split("."), *dotted(value.func).split("."), CALL))
+
+    def _result(self, thing: Thing) -> Things:
+        found, owner = thing.found, thing.owner
+        if isinstance(found.definition, Class) and not thing.instance:
+            return (Thing(found, instance=True),)
+        if not isinstance(found.definition, Function):
+            return ()
+        if (
+            owner
+            and found.definition.receives == "cls"
+            and _MAKES_ITS_CLASS.fullmatch(found.name.rpartition(".")[2])
+        ):
+            if made := self.made_by(owner.found):
+                return made
+            return self._instances(found.module, found.definition.returns, owner) or (
+                Thing(owner.found, True),
+            )
+        return self._instances(found.module, found.definition.returns, owner)
+
+    def made_by(self, factory: Found) -> Things:
+        bases = (self.namespace.at(name) for name in transformers.made_by(factory.module, factory.name))
+        return tuple(
+            Thing(base, True, False) for base in bases if base and isinstance(base.definition, Class)
+        )
+
+    def _instances(self, module: str, names: Iterable[str], own: Thing | None) -> Things:
+        return _union(self._instance(module, name, own) for name in names)
+
+    def _instance(self, module: str, name: str, own: Thing | None) -> Things:
+        if name.rpartition(".")[2] == "Self":
+            return (Thing(own.found, True, own.exact),) if own and own.found.definition else ()
+        found = self.namespace.annotation(module, name)
+        return (Thing(found, True, False),) if found and isinstance(found.definition, Class) else ()
+
+
+def _union(parts: Iterable[Things]) -> Things:
+    """One part of which nothing is known makes the whole unknown."""
+    known: dict[object, Thing] = {}
+    for part in parts:
+        if not part:
+            return ()
+        known |= {(*thing.found[:2], thing.instance): thing for thing in part}
+    return tuple(known.values())
