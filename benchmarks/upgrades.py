@@ -14,7 +14,7 @@ from pathlib import Path
 from tracker import Finding, Report, Tracker, TrackerError
 from tracker.config.tracked import canonical
 
-SHARED = Path(__file__).parents[2] / "shared"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 OF_A_DEPENDENCY = ("inside-dependency", "dependency-conflict")
 
 

@@ -204,9 +204,16 @@ def test_matching(tmp_path, code, expected):
 )
 def test_a_gradient_matters_most_where_the_input_can_lie_on_the_bound(tmp_path, body, minor):
     path = tmp_path / "a.py"
-    path.write_text(f"import torch\ndef likely(x): return x.clamp(0, 1)\ndef f(x, y):\n {body}\n")
+    path.write_text(f"import torch\ntorch.nn.Parameter(a).clamp(0, 1)\ndef f(x, y):\n {body}\n")
     report = KNOWN.check(path, everything=False)
     assert (len(report.findings), len(report.folded)) == ((1, 1) if minor else (2, 0))
+
+
+def test_places_where_a_gradient_may_flow_are_one_entry(tmp_path):
+    path = tmp_path / "a.py"
+    path.write_text("import torch\ndef f(x, y):\n (x - y).clamp(0)\n x.clamp(0)\n y.clamp(0)\n")
+    report = KNOWN.check(path, everything=False)
+    assert ([finding.line for finding in report.findings], report.folded[0].places) == ([4], 2)
 
 
 @pytest.mark.parametrize(

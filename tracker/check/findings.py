@@ -1,6 +1,6 @@
 """From the detectors' hits to findings: one for each line and change, with the team's ignores applied."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -60,6 +60,7 @@ def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
         reason=hit.reason,
         symbol=hit.symbol,
         advice=hit.advice,
+        spot=hit.spot,
     )
     reason = project.team.reason(hit.path, finding)
     for why in (why for named, why in use.ignores if Ignore(why, named).covers(finding)):
@@ -105,17 +106,14 @@ def _fold(pairs: _Pairs, result: Findings) -> None:
 
     It stays in the report whatever this hides, so the verdict is the same.
     """
-    told = set()
+    told: dict[str, set[str]] = defaultdict(set)
     for finding, hit in sorted(pairs, key=lambda pair: (*_doubt(pair[1])[1:], pair[0].path, pair[0].line)):
-        is_shown = finding.confidence != "low" and not finding.ignored_because
-        if (
-            is_shown
-            and finding.confidence == "medium"
-            and hit.trigger.when == "gradient"
-            and finding.change.id in told
-        ):
-            finding = finding.model_copy(update={"confidence": "low"})
-            result.folded[finding.change.id] += 1
-        if is_shown:
-            told.add(finding.change.id)
+        shown = told[finding.change.id]
+        if finding.confidence != "low" and not finding.ignored_because:
+            may_flow = finding.confidence == "medium" and hit.trigger.when == "gradient"
+            if may_flow and ("medium" in shown or (shown and hit.minor)):
+                finding = finding.model_copy(update={"confidence": "low"})
+                result.folded[finding.change.id] += 1
+            else:
+                shown.add(finding.confidence)
         result.found.append(finding)

@@ -57,6 +57,8 @@ class Finding(Record):
     cell: int | None = None
     advice: str | None = None
     ignored_because: str | None = None
+    # For a watch, which has to know it again once notes explain it: the id of a change made on the spot.
+    spot: str | None = Field(default=None, exclude=True)
 
     @property
     def place(self) -> str:

@@ -50,7 +50,7 @@ class Feeds:
         if isinstance(checked, InputError):
             chosen, key, unread = [], f"watch-broken:{name}", "its code"
         else:
-            chosen = list(watches.of(items, catalogs, watch, checked))
+            chosen = list(watches.of(items, catalogs, name, watch, checked))
             key, unread = f"watch-partial:{name}", "all of its code"
         if problems := watches.problems(checked):
             for problem in problems:

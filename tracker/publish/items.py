@@ -118,12 +118,25 @@ class Items:
         )
 
     def change(self, catalog: Catalog, change: Change, date: datetime, places: Sequence[str] = ()) -> Item:
+        ids = (change.id, *catalog.aliases.get(change.id, ())[:200])
+        return self._change(change, ids, date, self.links.main(change), places, self.links.page(change))
+
+    def unstored(self, change: Change, places: Sequence[str]) -> Item:
+        """For a change that only a check has made, and that so has no page."""
+        return self._change(change, [change.id], self.now, change.url or f"{self.links.base}/", places, None)
+
+    def _change(
+        self,
+        change: Change,
+        ids: Sequence[str],
+        date: datetime,
+        link: str,
+        places: Sequence[str],
+        page: str | None,
+    ) -> Item:
         title = f"{change.package} {change.version} [{change.group}] {change.title}"
-        keys = [f"change:{id_}" for id_ in (change.id, *catalog.aliases.get(change.id, ())[:200])]
-        tags = change.package, change.kind, change.group
-        return self.item(
-            keys, date, title, self.links.main(change), tags, "change", change=change, places=places
-        )
+        keys, tags = [f"change:{id_}" for id_ in ids], (change.package, change.kind, change.group)
+        return self.item(keys, date, title, link, tags, "change", change=change, places=places, page=page)
 
     def _security(self, catalog: Catalog) -> Iterator[Item]:
         return map(self.advisory, catalog.advisories)

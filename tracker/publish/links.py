@@ -33,5 +33,5 @@ class Links:
         return self.page(subject) if self.hosted or not subject.url else subject.url
 
     def ref(self, package: str, number: int) -> str | None:
-        repository = self.config.packages[package].github
+        repository = self.config.package(package).github
         return f"https://github.com/{repository}/issues/{number}" if repository else None

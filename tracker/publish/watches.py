@@ -1,6 +1,7 @@
 """A team's own feed, of only what touches it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tracker.check.knowledge import Knowledge
 from tracker.check.pipeline import check
 from tracker.check.project import project
 from tracker.check.project.options import Options
-from tracker.check.report import Report
+from tracker.check.report import Finding, Report
 from tracker.config.tracked import Watch
 from tracker.errors import InputError
 from tracker.evidence import flaws
@@ -17,7 +18,8 @@ from tracker.model.changes import Change
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.store import changes
+from tracker.store import changes, ledger
+from tracker.util.text import unique
 
 # What the check of a watch's code gave, or why it could not be made.
 Checked = Report | InputError
@@ -39,29 +41,37 @@ def problems(checked: Checked | None) -> list[str]:
     return [str(checked)] if checked else []
 
 
-def of(items: Items, catalogs: Sequence[Catalog], watch: Watch, report: Report | None) -> Iterator[Item]:
+def of(
+    items: Items, catalogs: Sequence[Catalog], name: str, watch: Watch, report: Report | None
+) -> Iterator[Item]:
     """`report` is the check of the watch's code, where it names some."""
-    for catalog in catalogs:
-        if watch.packages and catalog.name not in watch.packages:
-            continue
-        if report:
-            yield from _found(items, catalog, watch, report)
-        else:
-            for change in _candidates(catalog, watch):
-                if _is_wanted(change, watch) and (date := catalog.date(change)):
-                    yield items.change(catalog, change, date)
+    watched = {
+        catalog.name: catalog for catalog in catalogs if not watch.packages or catalog.name in watch.packages
+    }
+    for findings in report.by_change() if report else ():
+        change = findings[0].change
+        if (not watch.packages or change.package in watched) and _is_wanted(change, watch):
+            yield _found(items, watched.get(change.package), name, watch, findings)
+    for catalog in watched.values():
+        for change in () if report else _candidates(catalog, watch):
+            if _is_wanted(change, watch) and (date := catalog.date(change)):
+                yield items.change(catalog, change, date)
         pinned = [u.from_ for u in report.upgrades if u.package == catalog.name and u.pins] if report else []
         for advisory in catalog.advisories:
             if _concerns(advisory, watch, pinned):
                 yield items.advisory(advisory)
 
 
-def _found(items: Items, catalog: Catalog, watch: Watch, report: Report) -> Iterator[Item]:
-    for findings in report.by_change():
-        change = findings[0].change
-        if change.package == catalog.name and _is_wanted(change, watch):
-            places = [finding.place for finding in findings] if watch.show_paths else []
-            yield items.change(catalog, change, catalog.date(change) or items.now, places)
+def _found(items: Items, catalog: Catalog | None, name: str, watch: Watch, findings: list[Finding]) -> Item:
+    """What was first made on the spot is not announced again when a stored change comes to explain it."""
+    change, spots = findings[0].change, unique(finding.spot for finding in findings if finding.spot)
+    places = [finding.place for finding in findings] if watch.show_paths else []
+    if catalog and change.id not in spots:
+        item = items.change(catalog, change, catalog.date(change) or items.now, places)
+    else:
+        item = items.unstored(change, places)
+    guid, date = ledger.first_told(items.db, [f"watch:{name}:{spot}" for spot in spots], item.guid, item.date)
+    return replace(item, guid=guid, date=date)
 
 
 def _candidates(catalog: Catalog, watch: Watch) -> list[Change]:

@@ -14,3 +14,14 @@ def announce(db: Database, keys: Sequence[str], date: datetime) -> tuple[str, da
     guid, day = db.execute(sql, [*keys, keys[0]]).fetchone() or (keys[0], timestamp(date))
     db.execute("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", [keys[0], guid, day])
     return guid, datetime.fromisoformat(day)
+
+
+def first_told(db: Database, keys: Sequence[str], guid: str, date: datetime) -> tuple[str, datetime]:
+    """The GUID and date under which any of `keys` was told before, or else these. All of them keep it."""
+    told = (
+        db.execute("SELECT guid, date FROM announced_rows WHERE key = ?", [key]).fetchone() for key in keys
+    )
+    guid, day = next(filter(None, told), (guid, timestamp(date)))
+    for key in keys:
+        db.execute("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", [key, guid, day])
+    return guid, datetime.fromisoformat(day)

@@ -1,6 +1,7 @@
 """The full text of definitions, for the questions that their outlines cannot answer."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from tracker.surface.modules import Sources
@@ -18,7 +19,8 @@ def files(namespace: Namespace, module: str) -> Iterator[tuple[Sources, str]]:
 
 def mentions(namespace: Namespace, module: str, text: str) -> bool:
     """A quick test, which spares most modules the parser."""
-    return any(text.encode() in owner.content(path) for owner, path in files(namespace, module))
+    whole = re.compile(re.escape(text.encode()) + (rb"\b" if text[-1].isalnum() else b""))
+    return any(whole.search(owner.content(path)) for owner, path in files(namespace, module))
 
 
 def node(namespace: Namespace, found: Found) -> ast.ClassDef | Function | None:

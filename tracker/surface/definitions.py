@@ -21,6 +21,8 @@ class Function(NamedTuple):
     forwards: "Import | None" = None
     # The names in its return annotation: several for a union.
     returns: tuple[str, ...] = ()
+    # The same for each parameter that may be of a class.
+    types: tuple[tuple[str, tuple[str, ...]], ...] = ()
     receives: Literal["self", "cls"] | None = None
     abstract: bool = False
     # Whether only a stub tells of it.

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from tracker.surface.definitions import Definition, Function, Import, Parameter
@@ -18,6 +19,7 @@ def read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -
         is_deprecated(decorators),
         _raises(node, decorators),
         returns=annotated(node.returns),
+        types=tuple(_types(node.args)),
         receives=_receives(decorators) if in_class else None,
         abstract=any("abstract" in name for name in decorators),
     )
@@ -60,6 +62,13 @@ def _parameters(arguments: ast.arguments) -> list[Parameter]:
     if arguments.kwarg:
         found.append(Parameter(arguments.kwarg.arg, "**"))
     return found
+
+
+def _types(arguments: ast.arguments) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
+        names = annotated(argument.annotation)
+        if names and all(name.rpartition(".")[2][:1].isupper() for name in names):
+            yield argument.arg, names
 
 
 def _renamed(node: Node) -> list[str]:

@@ -1,10 +1,13 @@
 """The modules of one or more packages, each read when it is first asked for."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Protocol, runtime_checkable
 
 from tracker.surface.definitions import Class, Definition, Function, Module
+
+_PLAIN_EXPORTS = re.compile(rb"""\n__all__ = \[([\s\w"',]*)\]\s*?(?:\n|$)""")
 
 
 class Files(Protocol):
@@ -36,6 +39,7 @@ class Modules(Mapping[str, Module]):
         self._compiled: set[str] = set()
         self._asked: set[str] = set()
         self._read: dict[str, Module] = {}
+        self._exported: dict[str, frozenset[str] | None] = {}
 
     def add(self, files: Files, paths: Iterable[str], compiled: Iterable[str] = ()) -> None:
         """A module that is there already stays."""
@@ -58,6 +62,17 @@ class Modules(Mapping[str, Module]):
     def files(self, name: str) -> tuple[Files, list[str]]:
         """Whose a module is, and its source and its stub, where it has them."""
         return self._paths[name]
+
+    def exported(self, name: str) -> frozenset[str] | None:
+        """Its `__all__`. A plain one is read without the parser: one star import may reach 2,000 modules."""
+        if name not in self._exported:
+            files, paths = self._paths[name]
+            content = files.content(paths[0]) if paths and hasattr(files, "content") else b""
+            listed = _PLAIN_EXPORTS.search(content) if content.count(b"__all__") == 1 else None
+            self._exported[name] = (
+                frozenset(re.findall(r"\w+", listed[1].decode())) if listed else self[name].exported
+            )
+        return self._exported[name]
 
     def __contains__(self, name: object) -> bool:
         root = str(name).partition(".")[0]

@@ -4,7 +4,7 @@ import builtins
 import collections
 import re
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tracker.surface.definitions import (
@@ -78,12 +78,19 @@ class Namespace:
             for star, earlier in held.stars:
                 source = self.absolute(module, star)
                 if source in self.modules and source != module:
-                    exported = self.modules[source].exported
-                    offered = (
-                        [n for n in self.visible(source) if n[0] != "_"] if exported is None else exported
-                    )
+                    offered = self._starred(source)
                     names.update((n, source) for n in offered if n in earlier or n not in held.names)
         return self._visible[module]
+
+    def _starred(self, module: str) -> Iterable[str]:
+        if (exported := self.modules.exported(module)) is not None:
+            return exported
+        held = self.modules[module]
+        public = [name for name in self.visible(module) if name[0] != "_"]
+        if module not in self.stubs:
+            return public
+        # What a stub imports for its annotations is not in the compiled module.
+        return [name for name in public if getattr(held.names.get(name), "explicit", True)]
 
     def has(self, module: str, name: str) -> bool | None:
         """None where nothing says that a module has the name, but it may supply any."""
@@ -102,7 +109,7 @@ class Namespace:
             for source in (self.absolute(module, star) for star, _ in held.stars):
                 if source.partition(".")[0] not in self.modules:
                     found.append(None)
-                elif source in self.modules and source != module and self.modules[source].exported is None:
+                elif source in self.modules and source != module and self.modules.exported(source) is None:
                     found += self._suppliers(source)
         return self._supplying[module]
 

@@ -158,7 +158,7 @@ class Resolver:
     def _value(self, thing: Thing) -> Things:
         found = thing.found
         if isinstance(found.definition, Function) and is_property(found):
-            return self._instances(found.module, found.definition.returns, thing.owner)
+            return self.instances(found.module, found.definition.returns, thing.owner)
         if isinstance(found.definition, Alias):
             return ()
         if not isinstance(found.definition, Variable):
@@ -188,7 +188,7 @@ class Resolver:
                 case ast.AnnAssign(ast.Name() | ast.Attribute() as name, annotation) if (
                     dotted(name) == target
                 ):
-                    yield self._instances(module, annotated(annotation), None)
+                    yield self.instances(module, annotated(annotation), None)
                 case ast.Assign([ast.Name() | ast.Attribute() as name], value) if dotted(name) == target:
                     if getattr(value, "value", ...) is not None:
                         yield self._evaluated(module, value, inside)
@@ -198,7 +198,7 @@ class Resolver:
             given = (
                 part for part in ast.walk(inside.args) if isinstance(part, ast.arg) and part.arg == value.id
             )
-            return _union(self._instances(module, annotated(one.annotation), None) for one in given)
+            return _union(self.instances(module, annotated(one.annotation), None) for one in given)
         if not isinstance(value, ast.Call) or any(
             isinstance(part, ast.Call) for part in ast.walk(value.func)
         ):
@@ -218,10 +218,10 @@ class Resolver:
         ):
             if made := self.made_by(owner.found):
                 return made
-            return self._instances(found.module, found.definition.returns, owner) or (
+            return self.instances(found.module, found.definition.returns, owner) or (
                 Thing(owner.found, True),
             )
-        return self._instances(found.module, found.definition.returns, owner)
+        return self.instances(found.module, found.definition.returns, owner)
 
     def made_by(self, factory: Found) -> Things:
         bases = (self.namespace.at(name) for name in transformers.made_by(factory.module, factory.name))
@@ -229,7 +229,7 @@ class Resolver:
             Thing(base, True, False) for base in bases if base and isinstance(base.definition, Class)
         )
 
-    def _instances(self, module: str, names: Iterable[str], own: Thing | None) -> Things:
+    def instances(self, module: str, names: Iterable[str], own: Thing | None) -> Things:
         return _union(self._instance(module, name, own) for name in names)
 
     def _instance(self, module: str, name: str, own: Thing | None) -> Things:

@@ -55,6 +55,8 @@ class Hit:
     minor: bool = False
     # Whether the sources of both versions show it, and not only a stored change.
     direct: bool = False
+    # The id that its change would have if none were stored.
+    spot: str | None = None
 
     @property
     def line(self) -> int:

@@ -69,20 +69,21 @@ def _hits(scene: Scene, sides: Sides, only: str | None = None) -> dict[Distribut
 def _in_file(scene: Scene, sides: Sides, file: Scanned, module: str, reached: Reach) -> Iterator[Hit]:
     for use in file.references:
         owner = _owner(use)
-        if owner and (module, owner) not in reached.used:
+        if owner and module not in reached.used:
             continue
         for broken in resolved.breaks(sides, use):
             hit = resolved.hit(scene, file, use, broken)
-            if hit.change.effect == "error" and broken.fact.what != "value-unknown":
+            # In code that may never run, a doubt more is one too many.
+            if hit.change.effect == "error" and (hit.confidence == "high" or not owner):
                 judged = judgement.weakest(
                     Judgement(hit.confidence, hit.reason), _doubt(use, reached.modules[module])
                 )
-                when = f"in `{owner}`, which the project uses" if owner else "as the module is imported"
+                when = f"in `{owner}`" if owner else "as the module is imported"
                 yield replace(hit, confidence=judged.confidence, reason=f"{when}, {judged.reason}")
 
 
 def _owner(use: Use) -> str | None:
-    """The function or class that has to be used for a reference to matter. None where importing is enough."""
+    """The function or class that has to run for a reference to matter. None where importing is enough."""
     if use.role in ("class", "method", "field"):
         return routes.steps(use.name)[-1 if use.role == "class" else -2]
     return use.deferred
@@ -90,7 +91,7 @@ def _owner(use: Use) -> str | None:
 
 def _doubt(use: Use, surely_loaded: bool) -> Judgement | None:
     if _owner(use):
-        return Judgement("low" if use.conditional else "medium", "the project may never run that line")
+        return Judgement("medium", "the project may never run that line")
     if use.conditional or not surely_loaded:
         return Judgement("medium", "that import depends on a condition")
     return None

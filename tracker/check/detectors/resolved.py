@@ -24,7 +24,7 @@ def detect(scene: Scene) -> Iterator[Hit]:
             if not scene.sides.concerns(root) or is_shadowed(scene.sides, file, root):
                 continue
             key = use.name, use.role, use.modules, use.called, use.arguments, *use.keywords.items()
-            key += use.more_keywords, use.more_positional
+            key += use.objects, use.more_keywords, use.more_positional
             if key not in judged:
                 judged[key] = breaks(scene.sides, use)
             yield from (hit(scene, file, use, broken) for broken in judged[key])
@@ -52,7 +52,8 @@ def hit(scene: Scene, file: Scanned, use: Use, broken: Break) -> Hit:
     )
     judged = judgement.weakest(Judgement(broken.confidence, broken.reason), *doubts)
     others = [other for some in scene.changes.values() for other in some] if change.replacements else []
-    return Hit(file.path, use, change, trigger, *judged, advice(change, others), direct=True)
+    spot = scene.explainer.spot(broken).id
+    return Hit(file.path, use, change, trigger, *judged, advice(change, others), direct=True, spot=spot)
 
 
 def _provided_for(scene: Scene, file: Scanned, use: Use, broken: Break) -> Judgement | None:

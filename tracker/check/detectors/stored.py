@@ -26,15 +26,14 @@ def detect(scene: Scene) -> Iterator[Hit]:
     defined = {method for file in scene.own for method in file.methods}
     named = {part for file in scene.own for use in file.uses for part in use.name.split(".")}
     for span, changes in scene.changes.items():
-        matcher = _Matcher(changes, config.package(span.package).tensor_class, config.module(span.package))
+        module = config.module(span.package)
+        sides = scene.sides if scene.sides and span in scene.sides.moving.values() else None
+        matcher = _Matcher(changes, config.package(span.package).tensor_class, module)
         matcher.find_namesakes(defined, named)
         for file in scene.files:
-            for use in file.uses:
-                for hit in matcher.hits(file, use):
-                    if not (
-                        scene.sides and span in scene.sides.moving.values() and _is_refuted(scene.sides, hit)
-                    ):
-                        yield hit
+            if not (sides and sides.own.shadows(file.path, module)):
+                hits = (hit for use in file.uses for hit in matcher.hits(file, use))
+                yield from (hit for hit in hits if not (sides and _is_refuted(sides, hit)))
 
 
 def _is_refuted(sides: Sides, hit: Hit) -> bool:

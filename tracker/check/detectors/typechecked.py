@@ -11,15 +11,11 @@ from typing import NamedTuple
 from tracker.check import readers
 from tracker.check.detectors import resolved
 from tracker.check.detectors.base import Hit, Scene
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.values import Use
 from tracker.check.report import Unchecked
-from tracker.check.resolving import calls, names, ty
-from tracker.check.resolving.breaks import Break
+from tracker.check.resolving import ty
 from tracker.check.resolving.sides import Sides
 from tracker.check.resolving.ty import Diagnostic
-from tracker.model.comparisons import Fact
-from tracker.surface import bodies, modules, routes
+from tracker.surface import modules, routes
 from tracker.surface.definitions import Class
 from tracker.surface.namespace import Found
 
@@ -30,10 +26,9 @@ _ABOUT_A_MEMBER = [
         r"(?P<module>Module) `(?P<owner>[\w.]+)` has no member `(?P<name>\w+)`",
         r"(?:Object of type|Class) `(?P<owner>.+)` has no attribute `(?P<name>\w+)`",
         r"Attribute `(?P<name>\w+)` is not defined on (?P<owner>.+) in union",
-        r".* (?:of|to) (?:bound method |function )?`(?P<owner>\w+)\.(?P<name>\w+)`(?! is incorrect)",
+        r".* (?:of|to) (?:bound method |function )?`(?P<owner>\w+)\.(?P<name>\w+)`",
     )
 ]
-_NARROWED = re.compile(r"Argument .*is incorrect: Expected `(?P<expected>.+)`, found `(?P<given>[\w.]+)`")
 
 
 class _Lead(NamedTuple):
@@ -52,7 +47,7 @@ def detect(scene: Scene) -> Iterator[Hit | Unchecked]:
     try:
         with ty.checker(sides.own) as checker:
             after = checker.run(sides.new, (file.path for file in scene.files))
-            after = [one for one in after if leads.of(one) or leads.narrowed(one)]
+            after = [one for one in after if leads.of(one)]
             # The old side is asked only about the files in which the wheels bear the new one out.
             before = set(checker.run(sides.old, {one.path for one in after}))
     except ty.CheckerError as error:
@@ -77,30 +72,11 @@ def _confirmed(scene: Scene, leads: "_Leads", path: Path, diagnostics: list[Diag
     file = readers.scan_file(path, replace(scene.interest, hints={path: hints}))
     for one in diagnostics:
         here = [use for use in file.references if use.span[0] <= one.line <= use.span[1]]
+        here = [use for use in here if not resolved.is_shadowed(leads.sides, file, routes.steps(use.name)[0])]
         for lead in leads.of(one):
             for use in (use for use in here if lead.name in routes.steps(use.name)):
                 found = resolved.breaks(leads.sides, use, confirmed=lead.name)
                 yield from (resolved.hit(scene, file, use, broken) for broken in found)
-        if narrowed := leads.narrowed(one):
-            yield from _narrowed(scene, file, here, *narrowed)
-
-
-def _narrowed(scene: Scene, file: Scanned, here: list[Use], given: Found, expected: Found) -> Iterator[Hit]:
-    assert scene.sides
-    for use in (use for use in here if use.called):
-        route = routes.steps(use.name)
-        new = calls.callee(scene.sides.new, route)
-        if new and new.found.module.partition(".")[0] == expected.module.partition(".")[0]:
-            found = new.found._replace(name=new.found.name.removesuffix(".__init__"))
-            if found[:2] not in (given[:2], expected[:2]) and bodies.mentions(
-                scene.sides.new.namespace, found.module, expected.name
-            ):
-                spelled = (names.shortest(scene.sides.new, found),)
-                fact = Fact(what="type-narrowed", names=spelled, old=given.name, new=expected.name)
-                yield resolved.hit(
-                    scene, file, use, Break(fact, "medium", f"a `{given.name}` is passed", found)
-                )
-                return
 
 
 class _Leads:
@@ -137,22 +113,6 @@ class _Leads:
             for home in sorted(set(homes), key=lambda home: (len(home), home))
         )
         return [one for one in found if one and isinstance(one.definition, Class)]
-
-    def narrowed(self, diagnostic: Diagnostic) -> tuple[Found, Found] | None:
-        """Where a package now asks for its own subclass of what is passed: both classes."""
-        said = _NARROWED.match(diagnostic.message)
-        new = self.sides.new
-        for name in _class_names(said["expected"]) if said else ():
-            homes = (
-                modules.name_of(path) for _, one in self.sides.moving for path in one.classes.get(name, ())
-            )
-            for expected in filter(None, (new.namespace.lookup(home, name) for home in homes)):
-                bases = (
-                    new.namespace.lineage(expected)[0][1:] if isinstance(expected.definition, Class) else []
-                )
-                if given := next((base for base in bases if said and base.name == said["given"]), None):
-                    return given, expected
-        return None
 
 
 def _class_names(shown: str) -> list[str]:

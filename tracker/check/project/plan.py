@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,12 @@ from tracker.util.text import suggest
 
 # Before every release.
 BEGINNING = "0.0.0"
+_LINUX = {
+    "sys_platform": "linux",
+    "platform_system": "Linux",
+    "platform_machine": "x86_64",
+    "os_name": "posix",
+}
 
 
 class Span(NamedTuple):
@@ -64,19 +71,18 @@ def candidates(releases: Sequence[Release]) -> list[str]:
 
 def requirements(lines: Sequence[str] | None, optional: bool = False) -> Iterator[tuple[str, Requirement]]:
     """Those that apply on Linux, where most of these packages are deployed; or all, with `optional`."""
-    linux = {
-        "sys_platform": "linux",
-        "platform_system": "Linux",
-        "platform_machine": "x86_64",
-        "os_name": "posix",
-    }
-    for line in lines or ():
-        try:
-            parsed = Requirement(line)
-            if parsed.marker is None or optional or parsed.marker.evaluate(linux):
-                yield canonical(parsed.name), parsed
-        except (InvalidRequirement, ValueError):
-            continue
+    for parsed, applies in filter(None, map(_requirement, lines or ())):
+        if applies or optional:
+            yield canonical(parsed.name), parsed
+
+
+@lru_cache(maxsize=4096)
+def _requirement(line: str) -> tuple[Requirement, bool] | None:
+    try:
+        parsed = Requirement(line)
+        return parsed, parsed.marker is None or parsed.marker.evaluate(_LINUX)
+    except (InvalidRequirement, ValueError):
+        return None
 
 
 @dataclass

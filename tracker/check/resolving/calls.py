@@ -36,6 +36,11 @@ def callee(side: Side, route: Steps) -> Callee | None:
     )
 
 
+def _declared(side: Side, function: Callee, parameter: str) -> list[Found]:
+    types = dict(function.function.types).get(parameter, ())
+    return [thing.found for thing in side.instances(function.found.module, types, None)]
+
+
 def breaks(sides: Sides, use: Use) -> Iterator[Break]:
     route = routes.steps(use.name)
     old, new = callee(sides.old, route), callee(sides.new, route)
@@ -65,6 +70,7 @@ class _Compared:
         if self.old.function.signatures != self.new.function.signatures and not self.described:
             yield from self._binding()
         yield from self._values()
+        yield from self._types()
 
     def _break(
         self, difference: Difference, confidence: Confidence, reason: str, where: Found | None = None
@@ -147,6 +153,28 @@ class _Compared:
             if one.what == "default-changed" and one.parameter not in given:
                 unless = ", unless unpacked arguments hold it" if call.unpacks else ""
                 yield self._break(one, "medium", f"`{one.parameter}` is left out{unless}")
+
+    def _types(self) -> Iterator[Break]:
+        """An object of the class that the old version asks for, where the new one asks for a subclass."""
+        if self.old.function.types == self.new.function.types:
+            return
+        places = binding.slots(self.old.function.signatures[0])
+        for place, route in self.use.objects:
+            parameter = place if isinstance(place, str) else next(iter(places[place:]), "")
+            before, expected = (
+                _declared(self.sides.old, self.old, parameter),
+                _declared(self.sides.new, self.new, parameter),
+            )
+            if not expected or [one.name for one in expected] == [one.name for one in before]:
+                continue
+            match self.sides.new.values(routes.steps(route)):
+                case (routes.Thing(given, True, True),):
+                    bases = (self.sides.new.namespace.lineage(one)[0][1:] for one in expected)
+                    if all(given[:2] in (base[:2] for base in some) for some in bases):
+                        difference = Difference(
+                            "type-narrowed", parameter, old=given.name, new=expected[0].name
+                        )
+                        yield self._break(difference, "medium", f"`{parameter}` is a `{given.name}`")
 
     def _values(self) -> Iterator[Break]:
         """A word that is passed as a string, and that only the old version's code knows."""

@@ -34,13 +34,17 @@ class Explainer:
             for trigger in change.triggers:
                 self._by_word[trigger.symbol.rpartition(".")[2]].append((change, trigger))
 
-    def explain(self, broken: Break) -> tuple[Change, Trigger]:
-        """With the condition that the break itself amounts to."""
+    def spot(self, broken: Break) -> Change:
         fact, found = broken.fact, broken.found
         # A member keeps its id when its class moves to another module.
         subject = found.name if "." in found.name or fact.parameter else None
         made = on_the_spot(self._sides.blame(fact.names[0], found.module), fact, subject)
-        made, own = self._made.setdefault(made.id, made), made.triggers[0]
+        return self._made.setdefault(made.id, made)
+
+    def explain(self, broken: Break) -> tuple[Change, Trigger]:
+        """With the condition that the break itself amounts to."""
+        made, fact = self.spot(broken), broken.fact
+        own = made.triggers[0].model_copy(update={"symbol": fact.names[0]})
         words = {name.rpartition(".")[2] for name in fact.names}
         patterns = (word for word in self._by_word if "*" in word)
         telling = [

@@ -15,8 +15,8 @@ from tracker.surface.namespace import Found
 class Reach:
     # Each module, with whether it is surely loaded, and not only under a condition.
     modules: dict[str, bool] = field(default_factory=dict)
-    # The functions and classes that the project itself uses, with the bases of those classes.
-    used: set[tuple[str, str]] = field(default_factory=set)
+    # The modules of the functions and classes that the project itself uses, and of those classes' bases.
+    used: set[str] = field(default_factory=set)
 
 
 def of(sides: Sides, references: Iterable[Use]) -> Reach:
@@ -29,9 +29,7 @@ def of(sides: Sides, references: Iterable[Use]) -> Reach:
         for end in range(1, len(route) + 1):
             for found in (thing.found for thing in sides.new.reach(route[:end])):
                 pending.append((found.module, not (use.tried or use.guard)))
-                reach.used.update(
-                    (one.module, one.name.partition(".")[0]) for one in _with_bases(sides, found)
-                )
+                reach.used.update(one.module for one in _with_bases(sides, found) if one.name)
     while pending:
         module, sure = pending.popleft()
         if module.partition(".")[0] not in sides.dependents or module not in namespace.modules:

@@ -25,7 +25,6 @@ RULES = (
     "too-many-positional-arguments",
     "positional-only-parameter-as-kwarg",
     "parameter-already-assigned",
-    "invalid-argument-type",
 )
 _PYTHON = "3.14"
 _SECONDS = 900

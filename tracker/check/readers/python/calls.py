@@ -94,6 +94,9 @@ class CallEvaluator(Evaluator):
             "keywords": dict(keywords.known),
             "keyword_lines": {k.arg: k.lineno for k in call.keywords if k.arg and k.lineno != line},
             "arguments": tuple(map(entries.literal, plain)),
+            "objects": tuple(
+                (p, v.route) for p, v in zip(places, given, strict=True) if v.route and v.route.endswith("()")
+            ),
             "more_keywords": keywords.open,
             "more_positional": len(plain) < len(arguments),
             "tensors": frozenset(p for p, value in zip(places, given, strict=True) if value.kind == "tensor"),

@@ -115,6 +115,8 @@ class Use:
     ignores: tuple[tuple[str | None, str], ...] = ()
     span: tuple[int, int] = (0, 0)
     keyword_lines: dict[str, int] = field(default_factory=dict)
+    # The routes of the arguments that are new objects or declared ones, by keyword or position.
+    objects: tuple[tuple[str | int, str], ...] = ()
     role: Role = "read"
     # For an import: how many leading parts of the name have to be modules.
     modules: int = 0

@@ -1,0 +1,251 @@
+"""Packages that are not tracked, the pinned ones that stay behind, and the sources that a check fetches."""
+
+import io
+import os
+import random
+import subprocess
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import wheels
+from conftest import NOTES, SOURCES
+from ty import find_ty_bin
+
+from tracker import Tracker
+from tracker.check.resolving import ty
+from tracker.util import limits
+
+OLD, NEW = "def old_solve(): ...\ndef fit(a, fast=0): ...", "def fit(a): ..."
+
+
+@pytest.fixture
+def index(world, services):
+    def publish(name, version, files, requires=(), **more):
+        module = {f"{name}/__init__.py": files} if isinstance(files, str) else files
+        content = wheels.build(name, version, module, requires)
+        services.upload(f"{name}-{version}-py3-none-any.whl", content, **more)
+
+    for version, code, notes in (("1.0.0", OLD, "- Tidy"), ("2.0.0", NEW, NOTES)):
+        publish("widget", version, code)
+        services.release(f"v{version}", notes)
+    world.write("app/requirements.txt", "widget==1.0.0\n")
+    return publish
+
+
+def check(**options):
+    return Tracker().check("app", **options)
+
+
+def shown(report):
+    return [(finding.path, finding.line, finding.confidence) for finding in report.findings]
+
+
+def gaps(report):
+    return " ".join(gap.message for gap in report.unchecked if gap.incomplete)
+
+
+def test_every_pinned_package_that_is_imported_is_checked_under_its_wheels_name(world, index):
+    for version, code in (("1.0", OLD), ("1.1", OLD), ("2.0", NEW)):
+        index("sight_kit", version, {"skit/__init__.py": code})
+        index("idle", version, code)
+    world.write("app/a.py", "import skit\nskit.fit(\n  1,\n  fast=2,\n)")
+    reports = []
+    for pinned in ("1.0", "1.1"):
+        world.write("app/requirements.txt", f"sight-kit=={pinned}\nidle==1.0")
+        reports.append(check())
+    (upgrade,) = reports[0].upgrades
+    assert (upgrade.package, upgrade.to, upgrade.reachable) == ("sight-kit", "2.0.0", None)
+    assert (reports[0].verdict, shown(reports[0]), gaps(reports[0])) == ("breaks", [("a.py", 4, "high")], "")
+    assert len({report.findings[0].change.id for report in reports}) == 1
+
+
+def test_the_notes_explain_a_break_and_the_wheels_refute_the_notes(world, services, index):
+    services.release(
+        "v2.0.0", "# Breaking changes\n- Remove `widget.old_solve` (#1)\n- Remove `widget.fit` (#2)"
+    )
+    world.write("app/a.py", "import widget\nwidget.old_solve()\nwidget.fit(1)")
+    assert [(finding.line, finding.change.id) for finding in check().findings] == [(2, "widget-2.0.0-1")]
+
+
+def test_a_name_that_goes_and_comes_back(world, services, index):
+    index("widget", "2.1.0", OLD)
+    services.release("v2.1.0", "- Tidy")
+    world.write("app/a.py", "import widget\nwidget.old_solve()\nwidget.fit(1, fast=2)")
+    world.cli("inspect", "widget", "1.0.0..2.0.0")
+    assert (check().verdict, len(check(to=["widget==2.0.0"]).findings)) == ("nothing-found", 2)
+
+
+def test_a_module_of_the_project_is_not_the_package_of_that_name(world, index):
+    index("widget", "2.0.1", "")
+    world.write("app/tools/widget.py", OLD)
+    for folder in ("tools", "train"):
+        world.write(f"app/{folder}/a.py", "import widget\nwidget.fit(1)")
+    assert shown(check()) == [("train/a.py", 2, "high")]
+
+
+def test_a_base_class_is_read_at_the_version_of_each_side(world, index):
+    index("widget", "1.5.0", "class Base:\n def __init__(self, fast=0): ...")
+    index("widget", "3.0.0", "class Base:\n def __init__(self): ...")
+    for version, needs in (("1.0", "widget<2"), ("2.0", "widget>=3")):
+        index("tuner", version, "import widget\nclass Config(widget.Base): ...", [needs])
+    world.write("app/requirements.txt", "tuner==1.0")
+    world.write("app/a.py", "import tuner\ntuner.Config(fast=1)")
+    assert [finding.change.title for finding in check().findings] == ["`tuner.Config` no longer takes `fast`"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("no wheel", "the wheels of widget 1.0.0 and 2.0.0"),
+        ("no base", "the sources of absent"),
+        ("no dependency", "whether addon 1.0.0 still works"),
+        ("a bad module", "widget/core.py in widget 2.0.1"),
+        ("no checker", "the type checker failed"),
+    ],
+)
+def test_what_was_not_read_is_named(world, services, index, monkeypatch, fault, said):
+    world.write("app/a.py", "import widget.core, addon\nwidget.core.C().m()")
+    target = "2.0.1" if fault in ("no base", "a bad module") else "2.0.0"
+    if fault == "no wheel":
+        services.faults["widget-2.0.0"] = lambda handler: handler.reply(403)
+    elif fault == "no dependency":
+        world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
+    elif fault == "no checker":
+        monkeypatch.setattr(ty, "_PYTHON", "1.0")
+    else:
+        code = "import absent\nclass C(absent.Base): ..." if fault == "no base" else "def ("
+        index("widget", target, {"widget/core.py": code}, ["absent"])
+        services.release("v2.0.1", "- Tidy")
+    report = check(to=[f"widget=={target}"])
+    assert (report.verdict, said in gaps(report)) == ("incomplete", True), report.unchecked
+
+
+ADDON = {
+    "addon/__init__.py": "from .core import run",
+    "addon/core.py": "from widget import old_solve\ndef run(): ...",
+    "addon/unreached.py": "from widget import old_solve",
+}
+
+
+def test_a_dependency_breaks_on_import_and_its_first_good_version_is_named(world, services, index):
+    for minor in range(16):
+        index("addon", f"1.{minor}", ADDON if minor < 11 else "def run(): ...", ["widget"])
+    world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
+    world.write("app/a.py", "import addon")
+    report = check(to=["widget==2.0.0"])
+    assert (report.verdict, shown(report)) == ("breaks", [("addon-1.0.0/addon/core.py", 1, "high")])
+    assert report.findings[0].advice.endswith("is 1.11.0.")
+    assert len(set(services.paths("/files/addon"))) <= 6
+    world.write("app/a.py", "import widget")
+    assert check(to=["widget==2.0.0"]).verdict == "nothing-found"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("import widget\ndef run(): widget.fit(1, fast=2)", ["medium"]),
+        ("def run(): ...\nif wanted():\n from widget import old_solve", ["medium"]),
+        ("def run(): ...\ntry:\n from widget import old_solve\nexcept ImportError: ...", []),
+        ("import inner\ndef run(): ...", ["high"]),
+    ],
+)
+def test_how_sure_a_break_in_a_dependency_is(world, index, code, expected):
+    index("addon", "1.0", code, ["inner", "widget; extra == 'all'"])
+    index("inner", "1.0", "from widget import old_solve", ["widget"])
+    world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0\ninner==1.0")
+    world.write("app/a.py", "import addon\naddon.run()")
+    assert [finding.confidence for finding in check(to=["widget==2.0.0"]).findings] == expected
+
+
+def test_a_dependency_with_only_a_source_archive(world, services, index):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for path, text in (
+            ADDON | {"PKG-INFO": "Requires-Dist: widget", "addon/../../../out.py": ""}
+        ).items():
+            member = tarfile.TarInfo(f"addon-1.0/{path}")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    services.upload("addon-1.0.tar.gz", buffer.getvalue())
+    world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
+    world.write("app/a.py", "import addon")
+    assert shown(check(to=["widget==2.0.0"])) == [("addon-1.0.0/addon/core.py", 1, "high")]
+    assert list(world.root.rglob("out.py")) == []
+
+
+def test_any_pin_can_hold_a_package_back(world, index):
+    index("addon", "1.0", "", ["widget<2"])
+    world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
+    world.write("app/a.py", "import widget")
+    assert [blocker.message for blocker in check().blockers] == ["addon 1.0.0 holds widget at <2"]
+
+
+@pytest.mark.parametrize(
+    ("target", "uploaded", "findings", "warnings"),
+    [("1.1.0", "2026-01-01", 1, 1), ("1.1.0", "2026-03-02", 0, 1), ("1.0.1", "2026-01-01", 0, 0)],
+)
+def test_a_compiled_extension_stays_behind(world, index, target, uploaded, findings, warnings):
+    for version in ("1.0.0", target):
+        index("torch", version, "")
+    index("kernels", "1.0", {"kernels/_C.so": b""}, ["torch"], upload_time=f"{uploaded}T00:00:00Z")
+    index("plain", "1.0", {"plain/libfast.so": b""}, ["torch"])
+    world.write("app/requirements.txt", "torch==1.0.0\nkernels==1.0\nplain==1.0")
+    world.write("app/a.py", "import torch")
+    report = check(to=[f"torch=={target}"])
+    assert shown(report) == [("requirements.txt", 2, "medium")] * findings
+    assert ["kernels 1.0.0 is a compiled extension" in text for text in report.warnings] == [True] * warnings
+
+
+def test_only_sources_are_fetched_only_once_and_none_leaves_the_cache(world, services, index):
+    outside = dict.fromkeys(
+        ("../a.py", "/tmp/b.py", "widget/../../../c.py", "widget\\..\\d.py", "C:/e.py"), ""
+    )
+    bulk = random.Random(0).randbytes(3_000_000)
+    index("widget", "2.0.1", {"widget/lib.bin": bulk, "widget/__init__.py": NEW, **outside})
+    world.write("app/main.py", "import widget\nwidget.old_solve()")
+    assert check().verdict == "breaks"
+    spans = [seen.headers["Range"][6:].split("-") for seen in services.seen if "/files/" in seen.path]
+    assert sum(int(last) - int(first) for first, last in spans) < len(bulk) / 4
+    assert (check().verdict, len(services.paths("/files/"))) == ("breaks", len(spans))
+    assert {file.name for file in world.root.rglob("*.py")} == {"main.py", "__init__.py"}
+
+
+def test_the_cache_is_bounded_and_heals(world, index, monkeypatch):
+    world.write("app/a.py", "import widget\nwidget.old_solve()")
+    with ThreadPoolExecutor(3) as pool:
+        assert {report.verdict for report in pool.map(lambda _: check(), range(3))} == {"breaks"}
+    cache = world.data / "cache" / "sources"
+    (cache / "widget-1.0.0-sources" / "entry.json").write_text("{")
+    for place in cache.iterdir():
+        os.utime(place, (0, 0))
+    monkeypatch.setattr(limits, "CACHE_BYTES", 1)
+    index("widget", "2.0.1", NEW)
+    assert check(to=["widget==2.0.1"]).verdict == "breaks"
+    assert sorted(place.name for place in cache.glob("*-sources")) == [
+        "widget-1.0.0-sources",
+        "widget-2.0.1-sources",
+    ]
+
+
+def test_ty_knows_the_rules_that_we_ask_for():
+    asked = [
+        subprocess.run([find_ty_bin(), "explain", "rule", rule], capture_output=True, text=True)
+        for rule in ty.RULES
+    ]
+    assert [done.stdout.split("\n")[0] for done in asked] == [f"# {rule}" for rule in ty.RULES]
+
+
+def test_a_watch_holds_what_only_the_wheels_show_and_announces_it_once(world, services, index):
+    index("gizmo", "1.0", OLD)
+    index("gizmo", "2.0", NEW)
+    world.write("app/requirements.txt", "widget==1.0.0\ngizmo==1.0")
+    world.write("app/a.py", "import widget, gizmo\nwidget.fit(1, fast=2)\ngizmo.old_solve()")
+    world.configure(SOURCES + "watches:\n  team: {path: app}\n")
+    world.run()
+    before = {entry.id: entry.published for entry in world.feed("watches/team")}
+    assert len(before) == 2
+    index("gizmo", "2.1", NEW)
+    world.cli("inspect", "widget", "1.0.0..2.0.0")
+    world.run(days_later=1)
+    assert {entry.id: entry.published for entry in world.feed("watches/team")} == before

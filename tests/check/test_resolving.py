@@ -1,0 +1,220 @@
+"""Code against the sources of two versions. The rows share a check, so each has its own word for `NAME`."""
+
+from dataclasses import replace
+
+import pytest
+import wheels
+from fake_services import FakeServices
+
+from tracker.check.project.options import Options
+from tracker.config import settings
+from tracker.workspace import Workspace
+
+pytestmark = pytest.mark.xdist_group("resolving")
+
+F = "def NAME(): ..."
+C = "class C:\n def __init__(self): ...\n "
+LAYER = "from base import Layer\nclass C(Layer):\n def __init__(self):\n  "
+LOADS = "class C:\n @classmethod\n def from_pretrained(cls, path, **more): return make(cls)\n "
+HOOK = "class C:\n def fit(self): self.NAME({})\n def NAME(self, {}): ..."
+HEIR = "class H(w.C):\n def NAME(self, {}): ..."
+FIELDS = "from dataclasses import dataclass\n@dataclass\nclass C:\n size: int = 1\n "
+READ = "NAME: int = 0\n def go(self): return self.NAME"
+LAZY = "def __getattr__(name):\n if name in ('NAME',):\n  {}\n return load(name)"
+GONE = "high name-removed"
+
+# The old module, the new one, the project's code, and what is shown.
+ROWS = [
+    # Names
+    (F, "", "w.NAME()", GONE),
+    (F, F, "w.NAME()", None),
+    ("", "", "w.NAME()", None),
+    ("from os import sep as NAME", "", "from HERE import NAME", GONE),
+    (F, "", "from HERE import *\nNAME()", GONE),
+    (F, "def NAME():\n raise RuntimeError('gone')", "if hasattr(w, 'NAME'): w.NAME()", "high only-raises"),
+    (F, "@deprecated('x')\n" + F, "w.NAME()", "high deprecated"),
+    (F, LAZY.format("return 1"), "w.NAME()", None),
+    (F, LAZY.format("raise AttributeError(name)"), "w.NAME()", "medium name-removed"),
+    ("", "raise ImportError('moved')", "pass", "high only-raises"),
+    (F, "", "w.NAME = print", "medium field-unread"),
+    # Guards
+    (F, "", "try:\n from HERE import NAME\nexcept ImportError:\n NAME = None\nNAME and NAME()", None),
+    (F, "", "try:\n f = w.NAME\nexcept AttributeError:\n f = None\nf()", None),
+    (F, "", "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n from HERE import NAME", None),
+    (F, "", "def f():\n if widget.__version__ >= '2': return\n w.NAME()", None),
+    (F, "", "from compat import WIDGET_GREATER_EQUAL_2_0\nif not WIDGET_GREATER_EQUAL_2_0: w.NAME()", None),
+    (C + "NAME = 1", C, "def f(c: w.C): return hasattr(c, 'NAME') and c.NAME", None),
+    # Attributes of objects
+    (LAYER + "self.NAME = 1", LAYER + "pass", "def f(c: w.C): c.NAME", GONE),
+    (LAYER + "self.NAME = 1", LAYER + "self.register_buffer('NAME', 1)", "w.C().NAME", None),
+    (LAYER + "pass\n def shared(self): ...", LAYER + "pass", "w.C().shared()", None),
+    (LOADS + "def NAME(self): ...", LOADS, "m = w.C.from_pretrained('a')\nm.NAME()", GONE),
+    (C + "def NAME(self): ...", C, "class H(w.C):\n def f(self): self.NAME()", GONE),
+    (C + "NAME = 1", C, "class H(w.C):\n def __init__(self): self.NAME = 2\nH().NAME", None),
+    (C + "def NAME(self): ...", C + "@property\n def NAME(self): ...", "w.C().NAME()", "high now-property"),
+    (
+        C + "def NAME(self): ...",
+        C + "def NAME(self): raise NotImplementedError",
+        "def f(c: w.C): c.NAME()",
+        None,
+    ),
+    (
+        C + "NAME = 1\nclass T:\n def __init__(self, c: C): self.c = c",
+        C + "\nclass T:\n def __init__(self, c: C): self.c = c",
+        "w.T(a).c.NAME",
+        GONE,
+    ),
+    (
+        C + "NAME = 1\ndef f() -> C: ...",
+        C + "NAME = 1\nclass D: ...\ndef f() -> D: ...",
+        "w.f().NAME",
+        "medium return-changed",
+    ),
+    (C + "NAME = 1\ndef f() -> C: ...", "class D: NAME = 1\ndef f() -> D: ...", "w.f().NAME", None),
+    # Only a type checker follows these.
+    (
+        "class CLASS: NAME = 1",
+        "class CLASS: ...",
+        "def f(all: list[w.CLASS]):\n for c in all: c.NAME  # ty: ignore",
+        GONE,
+    ),
+    (
+        "class CLASS:\n def m(self, NAME=1): ...",
+        "class CLASS:\n def m(self): ...",
+        "def f(all: dict[str, w.CLASS]): all['a'].m(NAME=2)",
+        "high parameter-removed",
+    ),
+    ("class CLASS: ...", "class CLASS: ...", "def f(all: list[w.CLASS]): all[0].NAME", None),
+    # Calls
+    ("def f(a, NAME=1): ...", "def f(a): ...", "w.f(1, NAME=2)", "high parameter-removed"),
+    ("def f(a, NAME=1): ...", "def f(a): ...", "w.f(1, **{'NAME': 2})", "high parameter-removed"),
+    ("def f(NAME): ...", "def f(b): ...", "w.f(1)", None),
+    ("def f(NAME): ...", "def f(b): ...", "w.f(NAME=1)", "high parameter-removed"),
+    ("def f(NAME): ...", "def f(NAME, /): ...", "w.f(NAME=1)", "high parameter-by-position"),
+    ("def f(a, NAME=1): ...", "def f(a, *, NAME=1): ...", "w.f(1, 2)", "high parameter-moved"),
+    ("def f(NAME, b=1): ...", "def f(b, NAME=1): ...", "w.f(1, 2)", "medium parameter-moved"),
+    ("def f(): ...", "def f(NAME): ...", "w.f()", "high parameter-required"),
+    ("def f(): ...", "def f(NAME): ...", "w.f(**more)", None),
+    ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f()", "medium default-changed"),
+    ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f(1)", None),
+    (C + "def m(self, a, NAME=1): ...", C + "def m(self, a): ...", "w.C.m(c, 1)", None),
+    (
+        FIELDS + "NAME: int = 0",
+        FIELDS,
+        "class H(w.C):\n def __init__(self): super().__init__(NAME=1)",
+        "high parameter-removed",
+    ),
+    (
+        "class C(other.Model):\n a: int\n NAME: int",
+        "class C(other.Model):\n a: int",
+        "w.C(NAME=1)",
+        "high parameter-removed",
+    ),
+    ("def f(mode): mode in ('NAME', 'b')", "def f(mode): mode == 'b'", "w.f('NAME')", "medium value-unknown"),
+    ("def f(mode):\n 'Such as \"NAME\".'", "def f(mode): ...", "w.f('NAME')", None),
+    (
+        C + "\ndef f(NAME: C): ...",
+        C + "\nclass D(C): ...\ndef f(NAME: D | None): ...",
+        "w.f(w.C())",
+        "medium type-narrowed",
+    ),
+    # Keywords behind `**` and decorators
+    (
+        "@deprecate_kwarg('NAME', new='b')\ndef f(b=1): ...",
+        "def f(b=1): ...",
+        "w.f(NAME=1)",
+        "high parameter-removed",
+    ),
+    ("def f(NAME=1): ...", "@renamed({'NAME': 'b'})\ndef f(b=1): ...", "w.f(NAME=1)", None),
+    ("def f(NAME=1): ...", "def f(**k): use(k.pop('NAME'))", "w.f(NAME=1)", None),
+    ("def f(NAME=1): ...", "def g(NAME=1): ...\ndef f(**k): g(**k)", "w.f(NAME=1)", None),
+    (
+        "def f(**k): use(k.pop('NAME'))",
+        "def g(a=1): ...\ndef f(**k): g(**k)",
+        "w.f(NAME=1)",
+        "high parameter-removed",
+    ),
+    ("def f(**k): use(k.pop('NAME'))", "def f(**k): use(k.pop('b'))", "w.f(NAME=1)", "high keyword-ignored"),
+    ("def f(NAME=1): ...", "def f(**k):\n if 'NAME' in k: warn('no')", "w.f(NAME=1)", "high keyword-ignored"),
+    (
+        "def f(NAME=1): ...",
+        "def f(**k):\n if 'NAME' in k: raise TypeError\n use(k)",
+        "w.f(NAME=1)",
+        "high parameter-removed",
+    ),
+    ("def f(**k): use(k.pop('NAME'))", "def f(**k): pick()(**k)", "w.f(NAME=1)", "medium parameter-removed"),
+    ("def f(**k): pick()(**k)", "def f(a=1, **k): pick()(**k)", "w.f(NAME=1)", None),
+    (
+        "class C:\n def __init__(self, NAME=1): ...",
+        C,
+        "class H(w.C):\n def __init__(self, **k): super().__init__(**k)\nH(NAME=1)",
+        "high parameter-removed",
+    ),
+    # Subclasses
+    (HOOK.format("1", "a"), HOOK.format("1, 2", "a, b=0"), HEIR.format("a"), "high override-mismatch"),
+    (
+        HOOK.format("1", "a"),
+        HOOK.format("1, b=2", "a, b=0"),
+        HEIR.format("a, *more"),
+        "high override-mismatch",
+    ),
+    (HOOK.format("1, 2", "a, b"), HOOK.format("1", "a"), HEIR.format("a, b"), "high override-mismatch"),
+    (HOOK.format("1", "a"), HOOK.format("1, 2", "a, b=0"), HEIR.format("a, *more"), None),
+    (HOOK.format("1", "a"), HOOK.format("1", "a, b=0"), HEIR.format("a"), None),
+    (
+        HOOK.format("1", "a"),
+        "class C:\n def fit(self): self.NAME_2()",
+        HEIR.format("a"),
+        "high override-unused",
+    ),
+    (HOOK.format("1", "a"), "class C:\n def fit(self): self.NAME(1)", HEIR.format("a"), None),
+    (C, C + "@abstractmethod\n def NAME(self): ...", "class H(w.C): ...", "medium method-required"),
+    (FIELDS + READ, FIELDS, "@dataclass\nclass H(w.C):\n NAME: int = 2", "high field-unread"),
+    (FIELDS + READ, FIELDS + READ, "@dataclass\nclass H(w.C):\n NAME: int = 2", None),
+    # Across the project's files, which `---` separates
+    (
+        "class C:\n def __init__(self, NAME=1): ...",
+        C,
+        "from OTHER import H\nH(NAME=1)\n---\nclass H(w.C): ...",
+        "high parameter-removed",
+    ),
+    (LOADS + "NAME = 1", LOADS, "from .OTHER import m\nm.NAME\n---\nm = w.C.from_pretrained('a')", GONE),
+]
+BASE = "class Layer:\n def __getattr__(self, name): return self._held[name]\n def shared(self): ..."
+
+
+def filled(text, n):
+    words = {"NAME": f"word_{n}x", "CLASS": f"Kind{n}", "HERE": f"widget.m{n}", "OTHER": f"other{n}"}
+    for mark, word in words.items():
+        text = text.replace(mark, word)
+    return text
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    root = tmp_path_factory.mktemp("resolving")
+    (root / "sources.yaml").write_text("tracker: 1\npackages: {}\n")
+    (root / "app").mkdir()
+    for n, (_, _, code, _) in enumerate(ROWS):
+        for name, text in zip((f"case{n}", f"other{n}"), code.split("\n---\n"), strict=False):
+            (root / "app" / f"{name}.py").write_text(filled(f"import widget, HERE as w\n{text}\n", n))
+    with FakeServices() as services:
+        services.upload("base-1.0-py3-none-any.whl", wheels.build("base", "1.0", {"base.py": BASE}))
+        for side, version in enumerate(("1.0", "2.0")):
+            files = {f"widget/m{n}.py": filled(row[side], n) for n, row in enumerate(ROWS)}
+            content = wheels.build("widget", version, {"widget/__init__.py": "", **files}, ["base"])
+            services.upload(f"widget-{version}-py3-none-any.whl", content)
+        loaded = settings.load(root / "sources.yaml", root / "data")
+        work = Workspace(replace(loaded, index_url=f"{services.url}/simple", offline=False))
+        return work.check(root / "app", Options(["widget==1.0"], ["widget==2.0"]))
+
+
+@pytest.mark.parametrize("n", range(len(ROWS)))
+def test_row(report, n):
+    found = (f for f in report.findings if f.path in (f"case{n}.py", f"other{n}.py"))
+    shown = {f"{finding.confidence} {finding.change.triggers[0].what}" for finding in found}
+    assert shown == {ROWS[n][3]} - {None}, ROWS[n]
+
+
+def test_everything_was_read(report):
+    assert [gap.message for gap in report.unchecked if gap.incomplete] == []
