@@ -135,6 +135,47 @@ def test_what_a_change_concerns(text, expected):
     assert {name: getattr(change, name) for name in expected} == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Remove `widget.f()`", ["f used name-removed"]),
+        ("Remove `widget.f(...)`", ["f used name-removed"]),
+        ("`widget.f` has been removed, and raises `RuntimeError`", ["f used only-raises"]),
+        ("The `gpu` argument of `widget.f` has been removed", ["f passed gpu parameter-removed"]),
+        ("Removed `widget.f(old_option)`", ["f passed old_option parameter-removed"]),
+        ("Removed `widget.f(mode='old')`", ["f passed mode"]),
+        (
+            "Removed `widget.f(a=)` and `widget.g(b=)`",
+            ["f passed a parameter-removed", "g passed b parameter-removed"],
+        ),
+        ("Removed `widget.f(x, None)`", ["f called"]),
+        ("Leaves are stricter. Write `widget.f(g, x, leaf)` instead of `widget.f(g, x)`.", ["f called"]),
+        ("Removed support for passing the `widget.warn` category as a string", ["warn called"]),
+        ("`widget.f` with `fast=False` has been removed", ["f passed fast"]),
+        ("`widget.f` is now written in terms of `widget.g`", ["f called"]),
+        (
+            "From `widget.lib`, `Device` has been removed; use `widget.Device`",
+            ["lib.Device used name-removed"],
+        ),
+        (
+            "Removed the `gpus` argument of `widget.Run` in favor of using the `devices` argument",
+            ["Run passed gpus parameter-removed"],
+        ),
+        ("Removed the old code in:\n  - `widget.data`", ["data called"]),
+    ],
+)
+def test_only_what_is_gone_is_said_to_be(text, expected):
+    triggers = one(text, "Breaking changes").triggers
+    told = [" ".join(filter(None, (t.symbol, t.when, t.parameter, t.what))) for t in triggers]
+    assert told == [f"widget.{one}" for one in expected]
+
+
+def test_a_deprecated_name_is_not_said_to_be_gone():
+    assert [(t.when, t.what) for t in one("`widget.f` is deprecated", "Deprecations").triggers] == [
+        ("used", None)
+    ]
+
+
 def test_a_bare_name_takes_its_verb_from_the_heading():
     assert [(t.symbol, t.when) for t in one("`widget.f`", "Removed").triggers] == [("widget.f", "used")]
 

@@ -56,7 +56,8 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
             sentences,
             entry.code,
             words,
-            decision.kind in ("breaking", "deprecation") and outcome != "platform",
+            warns=decision.kind in ("breaking", "deprecation") and outcome != "platform",
+            breaks=decision.kind == "breaking",
         ),
     )
 

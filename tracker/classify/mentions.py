@@ -14,8 +14,11 @@ _SPAN = re.compile(
     r"|[A-Z]\w*[a-z]\w*(?= (?:constructor|class)\b)"
     r"|(?<=argument from )[A-Z]\w+)(?![\w/:-])"
 )
+_ROLE = re.compile(r"\{\w{1,20}\} ?(?=`)")
 _CALL = re.compile(r"@?\.?([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)(?:\((.*?)\)(?:\..*)?)?")
 _KEYWORD = re.compile(r"(?:\w+\.)?([A-Za-z_]\w*) ?= ?([^,=]*)")
+# As in "Removed `f(old_option)`". The placeholders of an example are single words.
+_BARE_KEYWORDS = re.compile(r"(?:[a-z\d]++_\w++(?:, ?|$))+")
 _BRACES = re.compile(r"([\w.]*)\{([\w., ]+)\}(\w*)")
 _FILE = re.compile(
     r".*\.(?:py|pyi|h|hpp|cpp|cu|so|dll|json|ya?ml|toml|txt|md|cmake|bin|pt|com|org|io|ai|cfg|sh)"
@@ -32,18 +35,21 @@ _BEFORE_REPLACEMENT = re.compile(
     r"(?:\b(?:(?<!to )(?<!that )use|favou?r of|(?:replaced|superseded|replacing \w+) (?:by|with)|prefer"
     r"|towards?|is now(?: called)?"
     r"|(?:renamed|moved?s?|migrate|switch|users) (?:to|into)|import (?:\w+ )?from)|->|→|=>)"
-    r"(?: (?:the|an?|new|newer|public|equivalent))* $",
+    r"(?: (?:using|the|an?|new|newer|public|equivalent))* $",
     re.I,
 )
 _BEFORE_OWNER = re.compile(r"\b(?:from|in|of|on|to|for|under|within|by)(?: (?:the|an?|both))? $", re.I)
 _BEFORE_ASIDE = re.compile(
-    r"\b(?:instead of|rather than|same \w+(?: \w+)? as|such as|like|with|via|through|using|uses|returns?"
+    r"\b(?:instead of|in terms of|based on|rather than"
+    r"|same \w+(?: \w+)? as|such as|like|with|via|through|using|uses|returns?"
     r"|receives?|raises?"
     r"|see|than|when|if|unless|matching|after)(?: (?:the|an?|new))* $|e\.g\.,? $",
     re.I,
 )
 _NOT_AN_OWNER = re.compile(
-    r"\b(?:(?:removal|deprecation|behaviou?r|gradients?|results?|outputs?) of|support for)(?: the)? $", re.I
+    r"\b(?:(?:removal|deprecation|behaviou?r|gradients?|results?|outputs?|in terms) of"
+    r"|support for|based on)(?: the)? $",
+    re.I,
 )
 _ADVICE = re.compile(
     r"[^\w`]*(?:please|use|instead|to (?!align)\w+|pass|set|prefer|replace|migrate|switch|call|see"
@@ -52,7 +58,10 @@ _ADVICE = re.compile(
     r"|(?:users|callers|code|applications)\b.*\b(?:should|can|must))\b",
     re.I,
 )
-_FILLER = r"(?:(?!(?:in|from|of|for|to|on|with|when|that|and|support|because|since)\b)[\w+-]+ )"
+_FILLER = (
+    r"(?:(?!(?:in|from|of|for|to|on|with|when|that|and|support|because|since|passing|setting|returning)\b)"
+    r"[\w+-]+ )"
+)
 _BEFORE_GONE = re.compile(
     rf"(?:\b(?:remov|delet|dropp?|deprecat|renam|mov|kill)(?:e|es|ed|s|ing)?|\b(?:removal|deprecation) of"
     rf"|\b(?:remov|dropp?|deprecat)(?:e|es|ed|ing)? support for):? {_FILLER}{{0,4}}$"
@@ -69,7 +78,8 @@ _AFTER_GONE = re.compile(
     r"|no longer (?:be )?(?:public|available|supported|exists?|exported|accessible))\b"
 )
 _NARROWS = re.compile(
-    r"'s | (?:support|backend|mode|path|value|check|call|usage|logic|handling|dependency|package|includes?)\b"
+    r"'s | (?:support|backend|mode|path|value|check|call|usage|logic|handling|dependency|package|includes?"
+    r"|objects|instances|design)\b| with `\w+ ?="
 )
 _RENAMES = re.compile(r"\b(?:renam|mov|chang|convert|migrat)(?:e|es|ed|ing)\b", re.I)
 
@@ -80,9 +90,14 @@ class Mention:
     part: Part
     value: str | None = None
     called: bool = False
+    # Whether it is quoted with arguments, and so stands for some calls and not for the name.
+    example: bool = False
+    # For a keyword, the call in which it is quoted.
+    callee: str | None = None
 
 
 def find(sentence: str, is_title: bool = False) -> list[Mention]:
+    sentence = _ROLE.sub("", sentence)
     spans = list(_SPAN.finditer(sentence))
     advice = _ADVICE.match(sentence) is not None and not (
         is_title and not re.search(r"\binstead\b", sentence)
@@ -170,9 +185,16 @@ def _read(text: str, part: Part) -> list[Mention]:
     elif part == "parameter" and "." in call[1]:
         part = "gone" if "config" in call[1] else "subject"
     keywords = _KEYWORD.findall(call[2] or "") if part in ("gone", "subject", "owner") else []
+    if part == "gone" and not keywords and _BARE_KEYWORDS.fullmatch(call[2] or ""):
+        keywords = [(name.strip(), "") for name in call[2].split(",")]
+    example = bool((call[2] or "").strip(" .…"))
+    if keywords:
+        part = "owner"
+    elif example and part == "gone":
+        part = "subject"
     return [
-        Mention(call[1], "owner" if keywords else part, called=call[2] is not None),
-        *(Mention(name, "parameter", value.strip(), called=True) for name, value in keywords),
+        Mention(call[1], part, called=call[2] is not None, example=example),
+        *(Mention(name, "parameter", value.strip(), called=True, callee=call[1]) for name, value in keywords),
     ]
 
 

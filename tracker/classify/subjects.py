@@ -13,6 +13,7 @@ from tracker.classify.rules import effects
 from tracker.classify.wording import shape
 from tracker.frameworks.torch.bounds import has_bounds
 from tracker.model.changes import Aspect, Trigger
+from tracker.model.comparisons import What
 from tracker.util.text import unique
 
 _VALUE = r"`(?:\w+=)?([^`]{1,40})`|(\d+(?:\.\d+)?(?:e-?\d+)?|True|False|None)\b"
@@ -47,6 +48,8 @@ class _Found:
     touched: list[str] = field(default_factory=list)
     replacements: list[str] = field(default_factory=list)
     parameters: dict[str, str | None] = field(default_factory=dict)
+    # The last part of each quoted call's name, with a keyword that it is quoted with.
+    quoted: set[tuple[str, str]] = field(default_factory=set)
 
     def qualified(self, said: list[Mention], part: Part) -> list[str]:
         found = []
@@ -63,6 +66,14 @@ class _Found:
             self.parameters.setdefault(
                 mention.name, mention.value if mention.value not in ("", "...") else None
             )
+            if mention.callee:
+                self.quoted.add((mention.callee.rpartition(".")[2], mention.name))
+
+    def parameters_of(self, symbol: str) -> dict[str, str | None]:
+        """In "`f(a=)` and `g(b=)`", `b` is not one of `f`'s."""
+        own = {name for callee, name in self.quoted if symbol.endswith(f".{callee}")}
+        others = {name for _, name in self.quoted} - own if own else set()
+        return {name: value for name, value in self.parameters.items() if name not in others}
 
     def take_gone(self, said: list[Mention], home: str | None) -> bool:
         """In "`a` and `b` are gone from `pkg.module`", those two go and the module stays."""
@@ -72,14 +83,22 @@ class _Found:
         members = members if home else []
         for member in members:
             spelled = [name for name in self.nearby if name.endswith(f".{member.name}")]
+            if home in self.nearby:
+                # Elsewhere in the entry, the same last part is often the replacement's.
+                spelled = [name for name in spelled if name.rpartition(".")[0] == home]
             self.gone += spelled[:1] or [f"{home}.{member.name}"]
             self.members += self.gone[-1:] if home in self.nearby else []
         self.gone += self.qualified([m for m in said if m not in members], "gone")
         return bool(members)
 
 
-def describe(sentences: list[str], code: tuple[str, ...], words: Vocabulary, warns: bool) -> dict[str, Any]:
-    """The fields of a change that say what it concerns. `warns` is for changes that code can meet."""
+def describe(
+    sentences: list[str], code: tuple[str, ...], words: Vocabulary, warns: bool, breaks: bool
+) -> dict[str, Any]:
+    """The fields of a change that say what it concerns.
+
+    `warns` is for changes that code can meet, and `breaks` for those of them that already make it fail.
+    """
     text = "\n".join(sentences)
     removal = _REMOVAL.search(text)
     known = {"removal_version": removal[1] if removal else None}
@@ -96,13 +115,17 @@ def describe(sentences: list[str], code: tuple[str, ...], words: Vocabulary, war
         found.touched += [method for symbol in found.touched for method in words.as_method(symbol)]
     symbols = unique(found.gone + found.touched)[:_MOST]
     old, new = _defaults(text, found) if aspect == "default" else (None, None)
+    triggers = _triggers(found, aspect, symbols)
+    if breaks:
+        stays = "RuntimeError" in f"{text}{examples}"
+        triggers = tuple(t.model_copy(update={"what": _what(t, stays)}) for t in triggers)
     return {
         **known,
         "symbols": symbols,
         "parameters": tuple(found.parameters),
         "replacements": tuple(name for name in unique(found.replacements) if name not in symbols)[:10],
         "aspect": aspect,
-        "triggers": _triggers(found, aspect, symbols, stays="RuntimeError" in f"{text}{examples}"),
+        "triggers": triggers,
         "old_default": old,
         "new_default": new,
     }
@@ -132,10 +155,11 @@ def _gather(found: _Found, sentences: list[str], shapes: list[str], examples: st
     if found.parameters and not found.touched:
         found.touched += _callers(found, examples)
     named = bool(found.gone or found.touched)
-    listing = effects.GOES_AWAY(shapes[0]) and sentences[0].endswith(":")
+    # After "Removed old code in:" come the places, which stay.
+    listing = effects.GOES_AWAY(shapes[0]) and re.search(r"(?<! in)(?<! from):$", sentences[0])
     for index, (said, form) in enumerate(zip(rest, shapes[1:], strict=True)):
         if listing and not effects.GOES_AWAY(form):
-            said = [replace(m, part="gone") if m.part == "subject" else m for m in said]
+            said = [replace(m, part="gone") if m.part == "subject" and not m.example else m for m in said]
         owners = found.qualified(said, "owner")
         if named and found.parameters:
             break
@@ -224,27 +248,32 @@ def _defaults(text: str, found: _Found) -> tuple[str | None, str | None]:
     return (said_old[1] or said_old[2]) if said_old else _OPPOSITE.get(new or ""), new
 
 
-def _triggers(
-    found: _Found, aspect: Aspect | None, symbols: tuple[str, ...], stays: bool
-) -> tuple[Trigger, ...]:
+def _what(trigger: Trigger, stays: bool) -> What | None:
     """`stays` is for names that are said to raise, which those that are really gone cannot."""
+    if trigger.when == "used":
+        return "only-raises" if stays else "name-removed"
+    # Where only one value is refused, the parameter stays.
+    return "parameter-removed" if trigger.when == "passed" and not trigger.value else None
+
+
+def _triggers(found: _Found, aspect: Aspect | None, symbols: tuple[str, ...]) -> tuple[Trigger, ...]:
     triggers = []
     for symbol in symbols:
+        parameters = found.parameters_of(symbol)
         if symbol in found.gone:
-            triggers.append(Trigger(symbol=symbol, when="used", what="only-raises" if stays else None))
+            triggers.append(Trigger(symbol=symbol, when="used"))
         elif aspect == "gradient":
             triggers.append(Trigger(symbol=symbol, when="gradient", bounds=has_bounds(symbol)))
         elif aspect == "default" and found.parameters:
-            triggers += [Trigger(symbol=symbol, when="omitted", parameter=name) for name in found.parameters]
+            triggers += [Trigger(symbol=symbol, when="omitted", parameter=name) for name in parameters]
         elif aspect == "parameter":
             triggers += [
-                Trigger(symbol=symbol, when="passed", parameter=n, value=v)
-                for n, v in found.parameters.items()
+                Trigger(symbol=symbol, when="passed", parameter=n, value=v) for n, v in parameters.items()
             ]
         elif aspect == "order":
             triggers.append(Trigger(symbol=symbol, when="called"))
         else:
-            narrowed: list[tuple[str | None, str | None]] = [*found.parameters.items()] or [(None, None)]
+            narrowed: list[tuple[str | None, str | None]] = [*parameters.items()] or [(None, None)]
             triggers += [Trigger(symbol=symbol, when="called", parameter=n, value=v) for n, v in narrowed]
     # A name is exact where the entry, or the package itself, spells it out.
     sure = {*found.nearby, *found.members}

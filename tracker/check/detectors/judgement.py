@@ -65,19 +65,23 @@ def _gradient(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
 def _positional(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if len(use.arguments) > (trigger.position or 0):
         return Judgement("high", f"`{trigger.parameter or 'an argument'}` is passed by position")
-    return Judgement("medium", "`*args` may reach that position") if use.more_positional else None
+    return Judgement("low", "`*args` may reach that position") if use.more_positional else None
 
 
 def _omitted(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if not use.called:
         is_function = use.sureness == "resolved" and use.name.rpartition(".")[2].islower()
-        if use.handed_on and is_function:
+        # On an object it may be a property, and other code will pass whatever is required.
+        if use.handed_on and is_function and not use.of_instance and trigger.what != "parameter-required":
             return Judgement("medium", "it is handed to other code, which may call it with the default")
         return None
     name, passed = _quoted(trigger), _is_passed(use, trigger)
     if passed is None:
         return Judgement("medium", f"{name} is left out, unless unpacked arguments hold it")
-    if use.keywords.get(trigger.parameter or "") == "None" and change.old_default != "None":
+    given = {use.keywords[one] for one in (trigger.parameter or "").split("|") if one in use.keywords}
+    if trigger.value and given == {trigger.value}:
+        return Judgement("high", f"{name} is `{trigger.value}`, which stands for the default")
+    if given == {"None"} and change.old_default != "None":
         return Judgement("medium", f"{name} is None, which may stand for the default")
     return None if passed else Judgement("high", f"{name} is left out")
 
@@ -87,7 +91,9 @@ def _passed(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
         told = trigger.when == "passed" and change.evidence != ("wheel",) and change.kind == "breaking"
-        likely = told and trigger.symbol.rpartition(".")[2] not in FRESH
+        # Code that hands on all that it gets chooses none of it, and one value is a guess within a guess.
+        remote = use.more_positional or trigger.value
+        likely = told and not remote and trigger.symbol.rpartition(".")[2] not in FRESH
         return Judgement("medium" if likely else "low", f"unpacked arguments may hold {_quoted(trigger)}")
     return _with_value(use, trigger) if passed else None
 

@@ -26,9 +26,9 @@ rules:
     advice: Pass `dtype=torch.float32` for the old precision.
     source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
     match:
-      - {symbol: transformers.PreTrainedModel.from_pretrained, when: omitted, parameter: dtype|torch_dtype}
-      - {symbol: "transformers.*Model*.from_pretrained", when: omitted, parameter: dtype|torch_dtype}
-      - {symbol: "transformers.*For[A-Z]*.from_pretrained", when: omitted, parameter: dtype|torch_dtype}
+      - {symbol: transformers.PreTrainedModel.from_pretrained, when: omitted, parameter: dtype|torch_dtype, value: None}
+      - {symbol: "transformers.*Model*.from_pretrained", when: omitted, parameter: dtype|torch_dtype, value: None}
+      - {symbol: "transformers.*For[A-Z]*.from_pretrained", when: omitted, parameter: dtype|torch_dtype, value: None}
 
   - package: transformers
     version: 5.0.0
@@ -41,12 +41,13 @@ rules:
 
   - package: transformers
     version: 5.0.0
-    kind: deprecation
     title: "`use_auth_token` gives way to `token`"
-    advice: Pass it as `token`.
+    advice: Pass it as `token`. A model raises `TypeError`; a tokenizer or a configuration ignores it.
     source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
     match:
-      - {symbol: "transformers.*.from_pretrained", when: passed, parameter: use_auth_token}
+      - {symbol: "transformers.*Model*.from_pretrained", when: passed, parameter: use_auth_token}
+      - {symbol: "transformers.*For[A-Z]*.from_pretrained", when: passed, parameter: use_auth_token}
+      - {symbol: "transformers.*.from_pretrained", when: called, parameter: use_auth_token}
 
   - package: transformers
     version: 5.0.0

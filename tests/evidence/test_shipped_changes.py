@@ -1,0 +1,36 @@
+"""What the baseline and the shipped rules find offline."""
+
+import pytest
+
+from tracker import Tracker
+
+JAX = "jax==0.4.26", "jax==0.9.2", "import jax, jax.numpy as jnp"
+TRANSFORMERS = (
+    "transformers==4.37.2",
+    "transformers==5.27.1",
+    "from transformers import AutoModel, AutoTokenizer",
+)
+
+
+@pytest.mark.parametrize(
+    ("upgrade", "cases"),
+    [
+        (
+            TRANSFORMERS,
+            {
+                "AutoModel.from_pretrained('m', dtype=d, use_auth_token=False)": [("error", "high")],
+                "AutoTokenizer.from_pretrained('m', use_auth_token=False)": [("error", "medium")],
+                "AutoModel.from_pretrained('m', torch_dtype=None)": [("silent", "high")],
+                "AutoModel.from_pretrained('m', torch_dtype=None, dtype=d)": [],
+            },
+        ),
+    ],
+)
+def test_findings(tmp_path, upgrade, cases):
+    old, new, imports = upgrade
+    (tmp_path / "a.py").write_text("\n".join([imports, *cases]))
+    findings = Tracker(offline=True).check("a.py", from_=[old], to=[new]).findings
+    assert {
+        code: [(found.change.effect, found.confidence) for found in findings if found.line == line]
+        for line, code in enumerate(cases, 2)
+    } == cases
