@@ -61,6 +61,13 @@ LAZY = (
         ("def f(a, b=1): pass", "def f(a, *, b=1): pass", ["parameter-moved f b"]),
         ("def f(a): pass", "def f(a, /): pass", ["parameter-by-position f a"]),
         ("def f(a): pass", "def f(b): pass", ["parameter-removed f a"]),
+        ("def f(a, low=None): pass", "def f(x, /, min=None, *, a=OLD, low=OLD): pass", []),
+        (
+            "def f(_a=None, /, *, a=OLD): pass",
+            "def f(a, /): pass",
+            ["parameter-by-position f a", "parameter-required f a"],
+        ),
+        ("def f(a, b=1): pass", "def f(a, c=2, *, b=1): pass", ["parameter-moved f b"]),
         ("def f(a=1): pass", "def f(a, b): pass", ["parameter-required f a", "parameter-required f b"]),
         ("def f(a=1, b='x'): pass", 'def f(a=2, b="x", c=3): pass', ["default-changed f a"]),
         ("@deprecate_kwarg('old')\ndef f(new=1): pass", "def f(new=1): pass", ["parameter-removed f old"]),
@@ -77,11 +84,24 @@ LAZY = (
         ("class C:\n def m(self): pass", "class C: pass", ["name-removed C.m"]),
         ("class C(other.Base):\n def m(self): pass", "class C(other.Base): pass", []),
         ("class C:\n @property\n def p(self): pass", "class C:\n def __init__(self):\n  self.p = 1", []),
+        ("class C:\n def m(self): pass", "class C:\n def m(self): raise NotImplementedError", []),
+        (
+            "class C:\n size: int = 0",
+            "class C:\n @property\n def size(self): raise NotImplementedError()",
+            [],
+        ),
+        ("class C:\n def m(self): pass", "class C:\n def m(self): raise TypeError", ["only-raises C.m"]),
         # What may still supply a name
         (F, "def __getattr__(name):\n return load(name)", []),
         (F, LAZY.format("'f': 1"), []),
         (F, LAZY.format("'g': 1"), ["name-removed f"]),
         (F, "_T = {'f': ('gone', None)}\n__getattr__ = make(__name__, _T)", ["name-removed f"]),
+        (
+            F,
+            "_T = {'f': ('gone', None)}\nif TYPE_CHECKING:\n f = _f\n"
+            "else:\n __getattr__ = make(__name__, _T)",
+            ["name-removed f"],
+        ),
         (F, "from other import *", []),
         (F, "try:\n from other import f\nexcept ImportError:\n pass", []),
         (F, "globals().update(made())", []),
@@ -106,6 +126,33 @@ def test_the_name_that_users_write_comes_first_and_heirs_follow(tmp_path):
     facts = {fact.what: fact for fact in compare(tmp_path, old, new).facts}
     assert facts["parameter-removed"].names[:2] == ("widget.Base", "widget.Heir")
     assert (facts["parameter-removed"].private, facts["name-removed"].private) == (False, True)
+
+
+def test_a_name_that_a_module_only_imported_is_gone_in_private(tmp_path):
+    shared = {"widget/base.py": "LAYERS = []"}
+    old = shared | {"widget/trainer.py": "import os\nfrom typing import Any\nfrom .base import LAYERS"}
+    (fact,) = compare(tmp_path, old, shared | {"widget/trainer.py": ""}).facts
+    assert (fact.what, fact.names, fact.private) == ("name-removed", ("widget.trainer.LAYERS",), True)
+
+
+def lazy_package(names, more=""):
+    """Its star import lacks a dot, which nobody notices in a branch that never runs."""
+    return {
+        INIT: "from ._lazy import Lazy\nif TYPE_CHECKING:\n from models import *\n"
+        f"else:\n sys.modules[__name__] = Lazy(__name__)\n{more}",
+        "widget/_lazy.py": "class Lazy:\n def __getattr__(self, name):\n"
+        "  if name.endswith('Fast'):\n   return load(name[:-4])\n  return load(name)",
+        "widget/models.py": "".join(f"class {name}: pass\n" for name in names),
+    }
+
+
+def test_a_lazy_module_loses_names_under_the_spelling_that_users_write(tmp_path):
+    old = lazy_package(["Kept", "KeptFast", "Old"]) | {"widget/text_fast.py": ""}
+    new = lazy_package(["Kept"], "sys.modules[f'{__name__}.{name}_fast'] = alias(name)")
+    assert sorted(fact.names for fact in compare(tmp_path, old, new).facts) == [
+        ("widget.Old", "widget.models.Old"),
+        ("widget.models.KeptFast",),
+    ]
 
 
 def test_an_unreadable_file_is_named_and_stops_no_other(tmp_path):

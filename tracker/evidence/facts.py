@@ -76,7 +76,7 @@ def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
     """Each change with its facts. The facts of one kind about one name are one change."""
     groups: dict[tuple[object, ...], list[Fact]] = defaultdict(list)
     for fact in comparison.facts:
-        subject = fact.names[:1] or fact.old
+        subject = (fact.first_as,) if fact.first_as else fact.names[:1] or fact.old
         if fact.what == "run-error" and fact.snippet and fact.names:
             # Operators that fail alike on one input have one cause.
             subject = fact.snippet.replace(fact.names[0], "")
@@ -145,7 +145,6 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
             Measurement(snippet=f.snippet, old=f.old or "", new=f.new or "") for f in facts[:4] if f.snippet
         ),
         private=first.private,
-        restored_in=first.restored_in,
     )
 
 

@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
-from tracker.evidence import facts
+from tracker.evidence import facts, hindsight
+from tracker.evidence.baseline import Lasting
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
 from tracker.model.comparisons import Comparison, Fact
@@ -115,6 +116,18 @@ class Merger:
             default=None,
         )
         return best[1] if best else None
+
+    def look_back(self, comebacks: hindsight.Comebacks, lasting: Lasting | None) -> None:
+        for change in list(self._all.values()):
+            revised = comebacks.marked(change)
+            if (
+                lasting
+                and "notes" in change.evidence
+                and versions.within(change.version, None, lasting.version)
+            ):
+                revised = hindsight.without_misreadings(revised, lasting.names)
+            if revised is not change:
+                self.changed[change.id] = self._all[change.id] = revised
 
     def ran_the_same(self, comparison: Comparison) -> None:
         """Says so on each suspected formula whose operator was run, and gave the same gradients."""
@@ -273,6 +286,7 @@ def merge(
     comparisons: Iterable[Comparison],
     rules: Iterable[Change],
     releases: Sequence[Release],
+    lasting: Lasting | None = None,
 ) -> Merger:
     merger = Merger(entries)
     for rule in rules:
@@ -292,6 +306,7 @@ def merge(
     for comparison in ordered:
         if comparison.witness == "run":
             merger.ran_the_same(comparison)
+    merger.look_back(hindsight.Comebacks(ordered, entries), lasting)
     _mark_undocumented(merger, releases)
     return merger
 

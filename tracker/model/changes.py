@@ -63,6 +63,8 @@ class Trigger(Record):
     what: What | None = Field(default=None, exclude=True)
     # Whether a gradient changes only where the input lies exactly on a bound, or ties with it.
     bounds: bool = Field(default=False, exclude=True)
+    # The later version from which it no longer holds.
+    restored_in: str | None = Field(default=None, exclude=True)
 
 
 class Measurement(Record):

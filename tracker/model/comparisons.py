@@ -6,6 +6,9 @@ from pydantic import Field
 
 from tracker.model.record import Record
 
+# The version of the reader of wheels. Raise it when `surface` finds other facts, and rebuild the baseline.
+READER = 1
+
 What = Literal[
     "module-removed",
     "name-removed",
@@ -54,7 +57,8 @@ class Fact(Record):
     # True where a run differed only on NaN or infinite input.
     edge: bool = False
     private: bool = False
-    restored_in: str | None = None
+    # The name that came first when it was first stored, where that is another. Its id is made from that.
+    first_as: str | None = None
     # The notes entry that describes it, where the baseline knows one: its id, its release and its reference.
     entry: str | None = None
     entry_version: str | None = None
@@ -69,6 +73,13 @@ class Comparison(Record):
     since: str
     version: str
     facts: tuple[Fact, ...] = ()
+    # The earlier facts that no longer hold after it: what a downgrade would change. An added name is one.
+    undoes: tuple[Fact, ...] = ()
     # What was compared and what was skipped: file names, hashes, counts.
     details: dict[str, Any] = Field(default_factory=dict)
     from_baseline: bool = False
+
+    @property
+    def stale(self) -> bool:
+        """Whether an older reader of wheels made it here. The baseline is renewed with the tracker."""
+        return self.witness == "wheel" and not self.from_baseline and self.details.get("reader", 0) < READER

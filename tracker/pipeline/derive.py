@@ -68,7 +68,13 @@ def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
     prepare(db, config, name, now)
     with db.atomic():
         entries = changes.mergeable(db, name)
-        merger = merge.merge(entries, comparisons.of(db, name), rules.shipped(name), releases.of(db, name))
+        merger = merge.merge(
+            entries,
+            comparisons.of(db, name),
+            rules.shipped(name),
+            releases.of(db, name),
+            baseline.lasting(name),
+        )
         for version in {change.version for change in merger.changed.values()}:
             if releases.stored(db, name, version) is None:
                 releases.save(db, name, version)

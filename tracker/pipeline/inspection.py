@@ -59,11 +59,28 @@ class Inspector:
                 # A mirror may list more files than it holds.
                 if error.status != 404 or platform == shared[-1]:
                     raise
-        found = diff.compare(before, after).model_copy(
+        found = diff.compare(before, after, both_ways=True).model_copy(
             update={"package": package, "since": old, "version": new}
         )
         comparisons.keep(self.db, found)
         return found
+
+    def renew(self, package: str, old: str | None = None, new: str | None = None) -> list[tuple[str, str]]:
+        """Makes the comparisons again that an older reader stored, where they reach into a range.
+
+        Returns those whose wheels could not be had, which stay as they are. The caller holds the write lock.
+        """
+        left = []
+        for since, version in comparisons.wheel_pairs(self.db, package, stale=True):
+            ends_before = old is not None and versions.within(version, None, old)
+            starts_after = new is not None and not versions.within(new, since, None)
+            if ends_before or starts_after:
+                continue
+            try:
+                self.compare(package, since, version)
+            except (SourceError, InputError):
+                left.append((since, version))
+        return left
 
     def _listing(self, package: str, version: str) -> Listing:
         from tracker.sources import index
@@ -85,7 +102,7 @@ def covers(db: Database, package: str, old: str, new: str) -> bool:
     """Whether stored comparisons lead from one version to the other without a gap."""
     reached = {old}
     for since, version in sorted(
-        comparisons.pairs(db, package, "wheel"), key=lambda pair: versions.sort_key(pair[0])
+        comparisons.wheel_pairs(db, package), key=lambda pair: versions.sort_key(pair[0])
     ):
         if since in reached:
             reached.add(version)
@@ -96,7 +113,7 @@ def due(db: Database, package: str) -> Iterator[tuple[str, str]]:
     """Each release newer than all that were compared, with the one before it. At first, only the newest."""
     stable = [r.version for r in releases.of(db, package) if _is_on_the_index(r)]
     done = max(
-        (version for _, version in comparisons.pairs(db, package, "wheel")),
+        (version for _, version in comparisons.wheel_pairs(db, package)),
         key=versions.sort_key,
         default=None,
     )

@@ -74,18 +74,27 @@ def sync(
         except BaseException:
             http.cancel()
             raise
+    inspector = Inspector(db, services, settings.cache_dir, progress)
     for name in wanted:
-        if "wheels" in wanted[name] and not http.stop.is_set():
-            _inspect_new_releases(Inspector(db, services, settings.cache_dir, progress), name, now, outcome)
+        package = settings.config.packages[name]
+        if http.stop.is_set():
+            break
+        if "wheels" in wanted[name]:
+            _inspect_new_releases(inspector, name, now, outcome)
+        elif package.index and wanted[name] == package.sources:
+            # Not for a check, which syncs only some sources and renews just the range that it needs.
+            inspector.renew(name)
     return outcome
 
 
 def _inspect_new_releases(inspector: Inspector, name: str, now: datetime, outcome: Outcome) -> None:
     """It comes after the other sources, because it needs what the index said."""
     db = inspector.db
+    unrenewed = inspector.renew(name)
     try:
-        for old, new in due(db, name):
-            inspector.compare(name, old, new)
+        for pair in due(db, name):
+            if pair not in unrenewed:
+                inspector.compare(name, *pair)
     except Deferred:
         return
     except (SourceError, InputError) as error:

@@ -1,13 +1,12 @@
 """What the index, the wheels and the runs showed between two versions."""
 
-from tracker.model.comparisons import Comparison
+from tracker.evidence.hindsight import carried_over
+from tracker.model.comparisons import READER, Comparison
 from tracker.store.database import Database, rows, touch
-
-_HINDSIGHT = {"entry", "entry_version", "entry_ref", "restored_in"}
 
 
 def save(db: Database, comparison: Comparison) -> bool:
-    """False where that changes nothing. The baseline never replaces what this tracker found itself."""
+    """False where that changes nothing. The baseline replaces only what an older reader found."""
     key = (comparison.package, comparison.witness, comparison.since, comparison.version)
     where = "WHERE package = ? AND witness = ? AND since = ? AND version = ?"
     held = next(iter(rows(db, f"SELECT * FROM comparison_rows {where}", *key)), None)
@@ -31,20 +30,8 @@ def keep(db: Database, comparison: Comparison) -> None:
 
 def _reconciled(given: Comparison, held: Comparison) -> Comparison:
     if not given.from_baseline:
-        return _with_what_was_known(given, held)
-    return given if held.from_baseline else _with_what_was_known(held, given)
-
-
-def _with_what_was_known(new: Comparison, old: Comparison) -> Comparison:
-    """Two wheels alone cannot tell which entry describes a fact, or that a name comes back later."""
-    known = {(f.what, f.names[:1], f.parameter): f for f in old.facts if f.entry or f.restored_in}
-    facts = [
-        fact.model_copy(update=same.model_dump(include=_HINDSIGHT))
-        if (same := known.get((fact.what, fact.names[:1], fact.parameter))) and fact.names
-        else fact
-        for fact in new.facts
-    ]
-    return new.model_copy(update={"facts": tuple(facts)})
+        return carried_over(given, held)
+    return given if held.from_baseline or held.stale else carried_over(held, given)
 
 
 def of(db: Database, package: str) -> list[Comparison]:
@@ -54,9 +41,12 @@ def of(db: Database, package: str) -> list[Comparison]:
     return [Comparison.model_validate_json(row["record"]) for row in found]
 
 
-def pairs(db: Database, package: str, witness: str) -> list[tuple[str, str]]:
-    sql = "SELECT since, version FROM comparison_rows WHERE package = ? AND witness = ?"
-    return db.execute(sql, [package, witness]).fetchall()
+def wheel_pairs(db: Database, package: str, stale: bool = False) -> list[tuple[str, str]]:
+    """The versions whose wheels were compared: by this reader, or else by an older one."""
+    sql = """SELECT since, version FROM comparison_rows WHERE package = ? AND witness = 'wheel'
+             AND ? = CASE WHEN from_baseline THEN 0
+                          ELSE coalesce(json_extract(record, '$.details.reader'), 0) < ? END"""
+    return db.execute(sql, [package, stale, READER]).fetchall()
 
 
 def forget_baseline(db: Database, package: str) -> None:

@@ -1,6 +1,7 @@
 """What changes between two versions, and for which versions we cannot say."""
 
 from tracker.config.tracked import Config
+from tracker.evidence import hindsight
 from tracker.model import versions
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Release
@@ -27,13 +28,8 @@ def between(
             for label in _labels_between(everything, after, upto)
             for change in changes.of_release(db, package, label)
         ]
-    current = (
-        change
-        for change in found
-        if not (change.restored_in and versions.within(change.restored_in, None, upto))
-    )
     return ChangeList(
-        changes=tuple(sorted(current, key=lambda change: change.urgency())),
+        changes=tuple(sorted(hindsight.net(found, upto), key=lambda change: change.urgency())),
         missing=tuple(missing(known, after, upto)),
         possibly_cut=tuple(
             r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)

@@ -39,6 +39,8 @@ class Class(NamedTuple):
     dynamic: bool = False
     # What its fields would be, if a base class made it a dataclass.
     annotated: tuple[Parameter, ...] = ()
+    # The endings of the names for which its `__getattr__` has an answer of its own.
+    endings: tuple[str, ...] = ()
 
 
 class Import(NamedTuple):
@@ -87,6 +89,10 @@ class Module(NamedTuple):
     loads: tuple[Loaded, ...] = ()
     # The exception, where importing it always raises one.
     raises: str | None = None
+    # The class of the object that it puts in its own place, to load its names lazily.
+    stand_in: str | None = None
+    # The endings of the names of modules that it makes up, and that have no file.
+    made_up: tuple[str, ...] = ()
 
 
 class Surface(NamedTuple):

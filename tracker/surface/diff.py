@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from tracker.frameworks.torch import operators
-from tracker.model.comparisons import Comparison, Fact
+from tracker.model.comparisons import READER, Comparison, Fact
 from tracker.surface import signatures
-from tracker.surface.definitions import Class, Function, Surface, Variable
+from tracker.surface.definitions import Class, Function, Import, Surface, Variable
 from tracker.surface.namespace import OPAQUE, Found, Namespace
 from tracker.surface.signatures import Difference
 from tracker.util import parallel
@@ -15,45 +16,74 @@ from tracker.util import parallel
 _MOST_NAMES = 40
 
 _Key = tuple[str, str, Difference]  # Where the old definition is, and what became of it.
+_GONE = Difference("name-removed")
+# A member that raises this is abstract, or is filled in by compiled code.
+_ABSTRACT = Difference("only-raises", new="NotImplementedError")
 
 
-def compare(old: Surface, new: Surface) -> Comparison:
+def compare(old: Surface, new: Surface, both_ways: bool = False) -> Comparison:
+    """`both_ways` also finds what it undoes, which matters only beside other comparisons."""
     with parallel.collector_paused():
-        facts = tuple(_Diff(old, new).facts())
+        before, after = Namespace.of(old), Namespace.of(new)
+        facts = tuple(_Diff(before, after).facts(old, new))
+        undoes = tuple(_Diff(after, before).undone(new, old)) if both_ways else ()
     unread = sorted({path for one in (old, new) for path, (_, module) in one.files.items() if module.problem})
-    details = {"wheels": [old.filename, new.filename], "unread": unread}
     return Comparison(
         package=new.package,
         witness="wheel",
         since=old.version,
         version=new.version,
         facts=facts,
-        details=details,
+        undoes=undoes,
+        details={"wheels": [old.filename, new.filename], "unread": unread, "reader": READER},
     )
 
 
-class _Diff:
-    def __init__(self, old: Surface, new: Surface) -> None:
-        self.surfaces = old, new
-        self.old, self.new = Namespace.of(old), Namespace.of(new)
-        self._classes: dict[tuple[str, ...], list[tuple[str, _Key]]] = {}
+def works(namespace: Namespace, path: str) -> bool:
+    found = namespace.at(path)
+    return found is not None and not getattr(namespace.in_effect(found), "raises", None)
 
-    def facts(self) -> Iterator[Fact]:
+
+class _Diff:
+    def __init__(self, old: Namespace, new: Namespace) -> None:
+        self.old, self.new = old, new
+        self._classes: dict[tuple[str, ...], list[tuple[str, _Key]]] = {}
+        self._members: dict[tuple[str, ...], list[Difference]] = {}
+
+    def facts(self, old: Surface, new: Surface) -> Iterator[Fact]:
         names: dict[_Key, dict[str, tuple[bool, int]]] = defaultdict(dict)
+        borrowed: dict[tuple[str, str], list[str]] = defaultdict(list)
         for module in sorted(self.old.modules):
             if module in self.new.modules:
+                offered = set()
                 for name, before, public in self.old.offers(module):
+                    offered.add(name)
                     for suffix, key in self._differences(module, name, before):
                         private = not public or suffix.startswith("._")
                         names[key][f"{module}.{name}{suffix}"] = private, self._distance(before, key)
+                for name, before in self._imports_gone(module, offered):
+                    borrowed[before[:2]].append(f"{module}.{name}")
             elif self._is_gone(module):
                 yield Fact(what="module-removed", names=(module,), private=self.old.is_hidden(module))
         for (_, _, difference), spelled in names.items():
             order = sorted(spelled, key=lambda name: (*spelled[name], name.count("."), name))
             yield Fact(**difference._asdict(), names=tuple(order[:_MOST_NAMES]), private=spelled[order[0]][0])
-        yield from operators.compare(
-            self.surfaces[0].operators, self.surfaces[1].operators, self._existed, self._works
-        )
+        for paths in borrowed.values():
+            order = sorted(paths, key=lambda name: (name.count("."), name))
+            yield Fact(what="name-removed", names=tuple(order[:_MOST_NAMES]), private=True)
+        yield from operators.compare(old.operators, new.operators, self._existed, partial(works, self.new))
+
+    def undone(self, old: Surface, new: Surface) -> Iterator[Fact]:
+        """For a diff that runs backwards. A name that comes back only to raise is still gone."""
+        return (f for f in self.facts(old, new) if f.what != "name-removed" or works(self.old, f.names[0]))
+
+    def _imports_gone(self, module: str, offered: set[str]) -> Iterator[tuple[str, Found]]:
+        """What a module merely imported from its own package. Code takes it from there all the same."""
+        for name, own in self.old.modules[module].names.items():
+            if isinstance(own, Import) and name not in offered and self.new.lookup(module, name) is None:
+                before = self.old.lookup(module, name)
+                if before and before is not OPAQUE and before.definition is not None:
+                    yield name, before
 
     def _distance(self, found: Found, key: _Key) -> int:
         """How many classes lie between an heir and the class whose definition changed."""
@@ -65,14 +95,11 @@ class _Diff:
     def _existed(self, path: str) -> bool:
         return self.old.at(path) not in (None, OPAQUE)
 
-    def _works(self, path: str) -> bool:
-        found = self.new.at(path)
-        return found is not None and not getattr(self.new.in_effect(found), "raises", None)
-
     def _is_gone(self, module: str) -> bool:
         """Only the outermost of the modules that went, and only if its parent cannot stand in for it."""
         parent, _, name = module.rpartition(".")
-        if module in self.old.stubs or name == "__main__":
+        top = self.new.modules.get(module.partition(".")[0])
+        if module in self.old.stubs or name == "__main__" or (top and name.endswith(top.made_up)):
             return False
         return not parent or (parent in self.new.modules and self.new.lookup(parent, name) is None)
 
@@ -81,7 +108,7 @@ class _Diff:
         after = self.new.lookup(module, name)
         if after is None:
             origin = (module, name) if before is OPAQUE else before[:2]
-            yield "", (*origin, Difference("name-removed"))
+            yield "", (*origin, _GONE)
         elif isinstance(before.definition, Class) and isinstance(after.definition, Class):
             key = (*before[:2], *after[:2])
             if key not in self._classes:
@@ -130,7 +157,7 @@ class _Diff:
                 before,
             )
             found = self._callable(maker._replace(definition=old), after._replace(definition=new))
-            yield from (("", (*maker[:2], difference)) for difference in found)
+            yield from (("", (*maker[:2], difference)) for difference in found if difference != _ABSTRACT)
         for name, member in self.old.members(before):
             if name.startswith("__"):
                 continue
@@ -145,8 +172,14 @@ class _Diff:
                 # Unless the class takes any keyword, so that the parameter does not seem to be gone.
                 takes_any = new and any(p.kind == "**" for s in new.signatures for p in s)
                 if not is_field or (takes_any and self.old.is_dataclass(before)):
-                    yield f".{name}", (*member[:2], Difference("name-removed"))
+                    yield f".{name}", (*member[:2], _GONE)
             else:
-                yield from (
-                    (f".{name}", (*member[:2], difference)) for difference in self._callable(member, heir)
-                )
+                for difference in self._member(member, heir):
+                    yield f".{name}", (*member[:2], difference)
+
+    def _member(self, before: Found, after: Found) -> list[Difference]:
+        """Remembered, since thousands of classes may inherit one."""
+        key = (*before[:2], *after[:2])
+        if key not in self._members:
+            self._members[key] = [found for found in self._callable(before, after) if found != _ABSTRACT]
+        return self._members[key]

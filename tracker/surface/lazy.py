@@ -2,11 +2,16 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 
-def mentioned(tree: ast.Module, text: str) -> set[str]:
-    """The names in its strings, but for those that a table maps to "(why it went, None)"."""
+def mentioned(text: str) -> set[str]:
+    """The names in its strings."""
+    return {part for found in re.findall(r"""["'}]([\w.]{1,200})["']""", text) for part in found.split(".")}
+
+
+def withdrawn(tree: ast.Module) -> set[object]:
+    """The names that a table maps to "(why it went, None)", or that its `__getattr__` refuses."""
     tables = [value for node in tree.body if isinstance(value := getattr(node, "value", None), ast.Dict)]
     gone = {
         getattr(key, "value", None)
@@ -14,13 +19,7 @@ def mentioned(tree: ast.Module, text: str) -> set[str]:
         for key, value in zip(table.keys, table.values, strict=True)
         if isinstance(value, ast.Tuple) and value.elts and getattr(value.elts[-1], "value", 0) is None
     }
-    gone |= set(_refused(tree))
-    return {
-        part
-        for found in re.findall(r"""["'}]([\w.]{1,200})["']""", text)
-        for part in found.split(".")
-        if part not in gone
-    }
+    return gone | set(_refused(tree))
 
 
 def _refused(tree: ast.Module) -> Iterator[object]:
@@ -39,6 +38,22 @@ def _refused(tree: ast.Module) -> Iterator[object]:
                     listed = tables.get(getattr(right, "id", ""), right)
                     keys = getattr(listed, "keys", None) or getattr(listed, "elts", [listed])
                     yield from (key.value for key in keys if isinstance(key, ast.Constant))
+
+
+def stand_in(text: str) -> str | None:
+    found = re.search(r"sys\.modules\[__name__\] = ([\w.]+)\(", text)
+    return found[1] if found else None
+
+
+def made_up(text: str) -> tuple[str, ...]:
+    """The `_old` of `sys.modules[f"{__name__}.{name}_old"]`."""
+    return tuple(re.findall(r"""sys\.modules\[f["'][^"'\n]{0,200}\}(\w+)["']\]""", text))
+
+
+def endings(statements: Iterable[str]) -> tuple[str, ...]:
+    """The `Old` of `name.endswith("Old")`."""
+    found = (ending for text in statements for ending in re.findall(r"\.endswith\('(\w+)'\)", text))
+    return tuple(dict.fromkeys(found))
 
 
 def is_table(node: ast.expr | None) -> bool:

@@ -70,13 +70,20 @@ class Namespace:
         kept = parts[: len(parts) - level + (module in self.packages)]
         return ".".join([*kept, *filter(None, [target[level:]])])
 
+    def _starred(self, module: str, star: str) -> str:
+        """A lazy module's star imports never run, so one can lack its dot and still mean a submodule."""
+        inner = f"{module}.{star}"
+        return (
+            inner if self.modules[module].stand_in and inner in self.modules else self.absolute(module, star)
+        )
+
     def visible(self, module: str) -> dict[str, str | None]:
         """Each name of a module, with the module that a star import takes it from."""
         if module not in self._visible:
             held = self.modules[module]
             names = self._visible[module] = dict.fromkeys(held.names)
             for star, earlier in held.stars:
-                source = self.absolute(module, star)
+                source = self._starred(module, star)
                 if source in self.modules and source != module:
                     offered = self._starred(source)
                     names.update((n, source) for n in offered if n in earlier or n not in held.names)
@@ -99,14 +106,21 @@ class Namespace:
         suppliers = self._suppliers(module)
         if any(held and name in held.possible for held in suppliers):
             return True
-        return None if any(held is None or held.open for held in suppliers) else False
+        is_open = any(held is None or held.open for held in suppliers)
+        return None if is_open or name.endswith(self._endings(module)) else False
+
+    def _endings(self, module: str) -> tuple[str, ...]:
+        """Of the names that a lazy module may answer without listing them."""
+        stand_in = self.modules[module].stand_in
+        found = self.resolve(module, stand_in) if stand_in else None
+        return found.definition.endings if found and isinstance(found.definition, Class) else ()
 
     def _suppliers(self, module: str) -> list[Module | None]:
         """A module, and those that its star imports take any name from. None is another package's."""
         if module not in self._supplying:
             held = self.modules[module]
             found = self._supplying[module] = [held]
-            for source in (self.absolute(module, star) for star, _ in held.stars):
+            for source in (self._starred(module, star) for star, _ in held.stars):
                 if source.partition(".")[0] not in self.modules:
                     found.append(None)
                 elif source in self.modules and source != module and self.modules.exported(source) is None:

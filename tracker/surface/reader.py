@@ -66,7 +66,10 @@ class _Reader:
             name for found in re.findall(r"global ([\w, ]+)", text) for name in re.findall(r"\w+", found)
         }
         if is_lazy or "sys.modules" in text:
-            possible |= lazy.mentioned(tree, text)
+            withdrawn = lazy.withdrawn(tree)
+            possible |= lazy.mentioned(text) - withdrawn
+            for name in self.only_for_typing & withdrawn:
+                names.pop(name, None)
         for_typing = [
             (name, one) for name in sorted(self.only_for_typing) if isinstance(one := names.get(name), Import)
         ]
@@ -84,6 +87,8 @@ class _Reader:
             aliased=frozenset((*possible, *names) if _MAKES_MODULES.search(text) else ()),
             loads=tuple(_loads(tree.body, conditional=False)),
             raises=next((functions.raised(node) for node in tree.body if isinstance(node, ast.Raise)), None),
+            stand_in=lazy.stand_in(text) if fills else None,
+            made_up=lazy.made_up(text) if "sys.modules" in text else (),
         )
 
     def _getattr_is_closed(self) -> bool:
@@ -216,6 +221,7 @@ class _Reader:
             fields if is_dataclass else None,
             dynamic=forwards,
             annotated=() if is_dataclass else fields or (),
+            endings=lazy.endings(lookups),
         )
 
 

@@ -44,12 +44,21 @@ def _positions(signature: Signature) -> list[str]:
     return [parameter.name for parameter in signature if parameter.kind in ("positional", "either")]
 
 
+def _is_only_in(parameter: Parameter, namesake: Parameter | None) -> bool:
+    """Whether the other signature lacks it. A keyword with another default only eases a renaming."""
+    return namesake is None or (namesake.kind == "keyword" and namesake.default != parameter.default)
+
+
 def _one(old: Signature, new: Signature) -> Iterator[Difference]:
     before, after = ({p.name: p for p in signature if p.kind not in ("*", "**")} for signature in (old, new))
     was, now = _positions(old), _positions(new)
     stars = {parameter.kind for parameter in new}
     # One name in the place of another is the same parameter to a caller who passes it by position.
-    renamed = {a: b for a, b in zip(was, now, strict=False) if a not in after and b not in before}
+    renamed = {
+        a: b
+        for a, b in zip(was, now, strict=False)
+        if _is_only_in(before[a], after.get(a)) and _is_only_in(after[b], before.get(b))
+    }
     shifted = False
     for name, parameter in before.items():
         position = was.index(name) if name in was else None
@@ -62,13 +71,13 @@ def _one(old: Signature, new: Signature) -> Iterator[Difference]:
         elif lost_place and not shifted:
             yield Difference("parameter-moved", name, position)
             shifted = True
-        if heir and name in after and heir.kind == "positional" != parameter.kind and "**" not in stars:
+        if name in after and after[name].kind == "positional" != parameter.kind and "**" not in stars:
             yield Difference("parameter-by-position", name)
-        if heir and parameter.default is not None:
+        if heir and parameter.default is not None and name not in renamed.values():
             place = now.index(heir.name) if heir.name in now else None
             if heir.default is None:
                 yield Difference("parameter-required", heir.name, place)
-            elif name in after and not _same_value(parameter.default, heir.default):
+            elif name not in renamed and not _same_value(parameter.default, heir.default):
                 yield Difference("default-changed", name, place, parameter.default, heir.default)
     if not any(parameter.kind in ("*", "**") for parameter in old):
         for name, parameter in after.items():
