@@ -53,15 +53,15 @@ def _files(package: str, version: str) -> list[dict]:
     return []
 
 
-def listing(package: str, cache: Path) -> list[dict]:
-    """Every wheel of every release that is not yanked."""
+def listing(package: str, cache: Path, skipped: set[str]) -> list[dict]:
+    """Every wheel of every release that is not yanked or `skipped`."""
     saved = cache / f"{package}.json"
     known = json.loads(saved.read_text()) if saved.exists() else {}
-    wanted = [version for version in _versions(package) if version not in known]
+    wanted = [version for version in _versions(package) if version not in {*known, *skipped}]
     with ThreadPoolExecutor(3) as pool:
         known |= dict(zip(wanted, pool.map(lambda version: _files(package, version), wanted), strict=True))
     saved.write_text(json.dumps(known))
-    return [file for files in known.values() for file in files]
+    return [file for version in known.keys() - skipped for file in known[version]]
 
 
 def wheel(package: str, version: str, cache: Path) -> Path:

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import subprocess
 import sys
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -15,9 +16,9 @@ import tracker.probe
 from tracker.check.project.plan import requirements
 from tracker.config import settings
 from tracker.config import tracked as config
-from tracker.evidence import baseline, facts, merge, rules, support
+from tracker.evidence import baseline, facts, hindsight, merge, rules, support
 from tracker.model import versions
-from tracker.model.comparisons import Comparison, Fact
+from tracker.model.comparisons import READER, Comparison, Fact
 from tracker.model.releases import Listing, Wheel
 from tracker.pipeline import ingest
 from tracker.probe import probe
@@ -32,28 +33,32 @@ PACKAGES = {
     "torch": ("1.13.1", True),
     "torchvision": ("0.16.0", True),
     "diffusers": ("0.28.0", True),
-    "jax": ("0.5.0", True),
-    "transformers": ("4.57.0", False),
+    "jax": ("0.4.26", True),
+    "transformers": ("4.37.0", False),
+    "trl": ("0.8.0", True),
 }
 FIRST_PROBED = "2.13.0"
 CONFIG = config.load(config.shipped())
 
-# What keeps the baseline under 3 MB. `tracker inspect` has no such limits.
+# What keeps the baseline under 6 MB. `tracker inspect` has no such limits.
 MOST_NAMES = 5
 DEEPEST_NAME = 4
 LAST_POSITION = 2
 
 
 def listings(package: str, cache: Path) -> list[Listing]:
-    return support.listings(
+    """The index is asked only about the versions that the baseline lacks."""
+    known = [listing for listing, _ in baseline.releases(package)]
+    fresh = support.listings(
         support.File(
             versions.require(file["filename"].split("-")[1]),
             Wheel(filename=file["filename"]),
             datetime.fromisoformat(file["uploaded_at"]),
             file["requires_python"],
         )
-        for file in downloads.listing(package, cache)
+        for file in downloads.listing(package, cache, {listing.version for listing in known})
     )
+    return sorted(known + fresh, key=lambda listing: versions.sort_key(listing.version))
 
 
 def surface_of(path: Path, known: Surface | None) -> Surface:
@@ -104,43 +109,19 @@ def slimmed(fact: Fact) -> Fact | None:
     return fact.model_copy(update={"names": tuple(names)})
 
 
-def with_comebacks(comparison: Comparison, later: Namespace, version: str) -> Comparison:
-    """A name that a later release has again is no obstacle to an upgrade that goes that far."""
-
-    def is_back(fact: Fact) -> bool:
-        return fact.what in ("name-removed", "module-removed") and later.at(fact.names[0]) not in (
-            None,
-            OPAQUE,
-        )
-
-    back = (
-        f.model_copy(update={"restored_in": version}) if not f.restored_in and is_back(f) else f
-        for f in comparison.facts
-    )
-    return comparison.model_copy(update={"facts": tuple(back)})
-
-
-def compare_wheels(package: str, chosen: list[str], cache: Path) -> tuple[list[Comparison], set[str]]:
-    done: list[Comparison] = []
-    public: set[str] = set()
-    before, hashes = None, []
-    for version in chosen:
-        print(f"Reading {package} {version}", flush=True)
-        path = downloads.wheel(package, version, cache)
-        with path.open("rb") as file:
-            hashes = [*hashes[-1:], hashlib.file_digest(file, "sha256").hexdigest()]
-        surface = surface_of(path, before)
-        namespace = Namespace.of(surface)
-        public |= vocabulary(namespace, package)
-        done = [with_comebacks(comparison, namespace, version) for comparison in done]
-        if before:
-            found = diff.compare(before, surface)
-            kept = tuple(filter(None, map(slimmed, found.facts)))
-            done.append(
-                found.model_copy(update={"facts": kept, "details": found.details | {"sha256": hashes}})
-            )
-        before = surface
-    return done, public
+def compare_wheels(package: str, chosen: list[str], cache: Path) -> Iterator[Comparison]:
+    """Whole, and kept in the cache for as long as the reader's version stays."""
+    for old, new in pairwise(chosen):
+        saved = cache / "comparisons" / f"{package}-{old}-{new}-{READER}.json"
+        if not saved.exists():
+            print(f"Comparing {package} {old} and {new}", flush=True)
+            paths = [downloads.wheel(package, version, cache) for version in (old, new)]
+            before = surface_of(paths[0], None)
+            found = diff.compare(before, surface_of(paths[1], before), both_ways=True)
+            found.details["sha256"] = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
+            saved.parent.mkdir(exist_ok=True)
+            saved.write_text(found.model_dump_json(exclude_defaults=True), "utf-8")
+        yield Comparison.model_validate_json(saved.read_bytes())
 
 
 def run_probes(chosen: list[str], environments: Path) -> list[Comparison]:
@@ -196,31 +177,73 @@ def with_entries(package: str, comparisons: list[Comparison]) -> list[Comparison
     return result
 
 
+def with_undoing(comparisons: list[Comparison]) -> Iterator[Comparison]:
+    """Of all that a release adds, only what brings an earlier fact to an end."""
+    earlier: set[object] = set()
+    for comparison in comparisons:
+        undoes = []
+        for fact in comparison.undoes:
+            names = tuple(
+                n for n, key in zip(fact.names, hindsight.keys(fact), strict=True) if key in earlier
+            )
+            if names:
+                undoes.append(fact.model_copy(update={"names": names}))
+        earlier.update(key for fact in comparison.facts for key in hindsight.keys(fact))
+        yield comparison.model_copy(update={"undoes": tuple(undoes)})
+
+
+def write_names(package: str, chosen: list[str], cache: Path) -> None:
+    public: set[str] = set()
+    surface = None
+    for version in chosen:
+        surface = surface_of(downloads.wheel(package, version, cache), surface)
+        namespace = Namespace.of(surface)
+        public |= vocabulary(namespace, package)
+    lasting = {
+        name for name in public if namespace.at(name) not in (None, OPAQUE) and diff.works(namespace, name)
+    }
+    baseline.write_names(package, f"{datetime.now(UTC):%F}", public, baseline.Lasting(chosen[-1], lasting))
+
+
+def rebuild(package: str, cache: Path, probes: bool) -> None:
+    first, patches = PACKAGES[package]
+    listed = [one for one in listings(package, cache) if one.wheels]
+    recent = [one.version for one in listed if versions.sort_key(one.version) >= versions.sort_key(first)]
+    chosen = recent if patches else list({versions.line(v): v for v in reversed(recent)}.values())[::-1]
+    shipped = {(one.witness, one.version): one for one in baseline.comparisons(package)}
+    comparisons = []
+    for found in compare_wheels(package, chosen, cache):
+        # Subscribers have seen the ids that the shipped facts lead to.
+        informed = hindsight.carried_over(found, shipped.get(("wheel", found.version), found))
+        comparisons.append(
+            found.model_copy(update={"facts": tuple(filter(None, map(slimmed, informed.facts)))})
+        )
+    comparisons = list(with_undoing(comparisons))
+    if probes and package == "torch":
+        comparisons += run_probes(chosen[chosen.index(FIRST_PROBED) :], cache / "environments")
+    else:
+        comparisons += [one for one in shipped.values() if one.witness == "run"]
+    write_names(package, chosen, cache)
+    needs = {version: requires(downloads.wheel(package, version, cache)) for version in recent}
+    baseline.write_releases(package, ((one, needs.get(one.version)) for one in listed))
+    matched = with_entries(package, comparisons)
+    for old in (baseline.ROOT / package).glob("*.tsv"):
+        old.unlink()
+    for comparison in matched:
+        baseline.write_comparison(comparison)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "cache", type=Path, help="a folder for wheels and environments, which may be used again"
     )
     parser.add_argument("packages", nargs="*", default=list(PACKAGES))
+    parser.add_argument("--probe", action="store_true", help="run torch's operators again, too")
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
     for package in args.packages:
-        first, patches = PACKAGES[package]
-        listed = [one for one in listings(package, args.cache) if one.wheels]
-        recent = [one.version for one in listed if versions.sort_key(one.version) >= versions.sort_key(first)]
-        chosen = recent if patches else list({versions.line(v): v for v in reversed(recent)}.values())[::-1]
-        comparisons, public = compare_wheels(package, chosen, args.cache)
-        if package == "torch":
-            comparisons += run_probes(chosen[chosen.index(FIRST_PROBED) :], args.cache / "environments")
-        for old in (baseline.ROOT / package).glob("*.tsv"):
-            old.unlink()
-        baseline.write_names(package, public)
-        needs = {version: requires(downloads.wheel(package, version, args.cache)) for version in recent}
-        baseline.write_releases(
-            package, f"{datetime.now(UTC):%F}", ((one, needs.get(one.version)) for one in listed)
-        )
-        for comparison in with_entries(package, comparisons):
-            baseline.write_comparison(comparison)
+        rebuild(package, args.cache, args.probe)
 
 
 if __name__ == "__main__":
