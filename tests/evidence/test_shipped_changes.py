@@ -22,6 +22,8 @@ TRANSFORMERS = (
                 "AutoTokenizer.from_pretrained('m', use_auth_token=False)": [("error", "medium")],
                 "AutoModel.from_pretrained('m', torch_dtype=None)": [("silent", "high")],
                 "AutoModel.from_pretrained('m', torch_dtype=None, dtype=d)": [],
+                "AutoModel.from_pretrained('m', dtype=d, **more)": [],
+                "t = AutoTokenizer.from_pretrained('m'); t.apply_chat_template(chat, tokenize=False)": [],
             },
         ),
     ],

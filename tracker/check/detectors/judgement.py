@@ -91,8 +91,9 @@ def _passed(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
         told = trigger.when == "passed" and change.evidence != ("wheel",) and change.kind == "breaking"
-        # Code that hands on all that it gets chooses none of it, and one value is a guess within a guess.
-        remote = use.more_positional or trigger.value
+        # Code that hands on all that it gets chooses none of it. One value, or one keyword of the many that
+        # a whole family of functions takes, is a guess within a guess.
+        remote = use.more_positional or trigger.value or "*" in trigger.symbol
         likely = told and not remote and trigger.symbol.rpartition(".")[2] not in FRESH
         return Judgement("medium" if likely else "low", f"unpacked arguments may hold {_quoted(trigger)}")
     return _with_value(use, trigger) if passed else None

@@ -92,6 +92,7 @@ rules:
     advice: Pass `return_dict=False` for the ids alone. Calls with `tokenize=False` are not affected.
     source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
     match:
+      - {symbol: transformers.PreTrainedTokenizerBase.apply_chat_template, when: omitted, parameter: return_dict|tokenize}
       - {symbol: "transformers.*Tokenizer*.apply_chat_template", when: omitted, parameter: return_dict|tokenize}
 
   - package: transformers
