@@ -192,13 +192,18 @@ def with_undoing(comparisons: list[Comparison]) -> Iterator[Comparison]:
         yield comparison.model_copy(update={"undoes": tuple(undoes)})
 
 
+def public_names(package: str, version: str, cache: Path) -> list[str]:
+    saved = cache / "names" / f"{package}-{version}-{READER}.txt"
+    if not saved.exists():
+        namespace = Namespace.of(surface_of(downloads.wheel(package, version, cache), None))
+        saved.parent.mkdir(exist_ok=True)
+        saved.write_text("\n".join(vocabulary(namespace, package)), "utf-8")
+    return saved.read_text("utf-8").split()
+
+
 def write_names(package: str, chosen: list[str], cache: Path) -> None:
-    public: set[str] = set()
-    surface = None
-    for version in chosen:
-        surface = surface_of(downloads.wheel(package, version, cache), surface)
-        namespace = Namespace.of(surface)
-        public |= vocabulary(namespace, package)
+    public = {name for version in chosen for name in public_names(package, version, cache)}
+    namespace = Namespace.of(surface_of(downloads.wheel(package, chosen[-1], cache), None))
     lasting = {
         name for name in public if namespace.at(name) not in (None, OPAQUE) and diff.works(namespace, name)
     }
