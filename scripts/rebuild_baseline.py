@@ -90,17 +90,21 @@ def vocabulary(namespace: Namespace, package: str) -> set[str]:
     return names
 
 
+def is_member(name: str) -> bool:
+    return any(part[:1].isupper() for part in name.split(".")[:-1])
+
+
 def slimmed(fact: Fact) -> Fact | None:
     """Of private things, only the modules and names that went. Of defaults, only plain values."""
-    # One model's own classes are many, and are written under their shortest name.
+    is_gone = fact.what in ("module-removed", "name-removed")
+    if fact.private:
+        names = [n for n in fact.names if not (is_member(n) or "test" in n or ".models." in n)]
+        return fact.model_copy(update={"names": tuple(names[:MOST_NAMES])}) if names and is_gone else None
+    names = [name for name in fact.names if "._" not in name]
+    # One model's own classes are many, and are mostly called under their shortest name.
     of_a_model = any(".models." in name for name in fact.names[:3])
-    names = [name for name in fact.names if "._" not in name or fact.private]
-    names = names[: 1 if fact.private or of_a_model else MOST_NAMES]
-    member = any(part[:1].isupper() for part in names[0].split(".")[:-1])
-    inner = member or "test" in names[0] or of_a_model
-    if fact.private and (inner or fact.what not in ("module-removed", "name-removed")):
-        return None
-    if ".modular_" in names[0] or (".models." in names[0] and member):
+    names = names[: 1 if of_a_model and not is_gone else MOST_NAMES]
+    if ".modular_" in names[0] or (".models." in names[0] and is_member(names[0])):
         return None
     if fact.what == "default-changed" and not facts.is_plain_default(fact):
         return None
