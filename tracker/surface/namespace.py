@@ -70,7 +70,7 @@ class Namespace:
         kept = parts[: len(parts) - level + (module in self.packages)]
         return ".".join([*kept, *filter(None, [target[level:]])])
 
-    def _starred(self, module: str, star: str) -> str:
+    def _source(self, module: str, star: str) -> str:
         """A lazy module's star imports never run, so one can lack its dot and still mean a submodule."""
         inner = f"{module}.{star}"
         return (
@@ -83,7 +83,7 @@ class Namespace:
             held = self.modules[module]
             names = self._visible[module] = dict.fromkeys(held.names)
             for star, earlier in held.stars:
-                source = self._starred(module, star)
+                source = self._source(module, star)
                 if source in self.modules and source != module:
                     offered = self._starred(source)
                     names.update((n, source) for n in offered if n in earlier or n not in held.names)
@@ -120,7 +120,7 @@ class Namespace:
         if module not in self._supplying:
             held = self.modules[module]
             found = self._supplying[module] = [held]
-            for source in (self._starred(module, star) for star, _ in held.stars):
+            for source in (self._source(module, star) for star, _ in held.stars):
                 if source.partition(".")[0] not in self.modules:
                     found.append(None)
                 elif source in self.modules and source != module and self.modules.exported(source) is None:
