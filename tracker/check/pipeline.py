@@ -8,6 +8,7 @@ from tracker.check.detectors.base import Hit, Scene
 from tracker.check.knowledge import Knowledge
 from tracker.check.project.plan import Planner, Span
 from tracker.check.project.project import Project
+from tracker.check.readers.base import Scanned
 from tracker.check.report import Report
 from tracker.check.resolving import opening
 from tracker.check.resolving.own import Own
@@ -32,7 +33,9 @@ def check(project: Project, knowledge: Knowledge) -> Report:
     scanned = own + environment.installed(project, interest)
     modules = Own(project.tree.root, own)
     results: list[Hit | Note] = [*opened.gaps]
-    for group, files in scenes.group(project, plan.steps, scanned).items():
+    # What is looked for in these depends on the wheels, so their detector reads them.
+    unread = [Scanned(path) for path in project.tree.configs]
+    for group, files in scenes.group(project, plan.steps, scanned + unread).items():
         pins = project.exact_pins(group.folder)
         moving = {pair: span for span in group.spans for pair in opened.pairs.get(span, ())}
         sides = Sides(knowledge, moving, pins, modules) if moving else None

@@ -47,6 +47,9 @@ _MEANINGS: dict[What, _Meaning] = {
     "override-unused": _Meaning("silent", "name", "Overrides of {name} are no longer called"),
     "method-required": _Meaning("error", "required", "Subclasses now have to define {name}"),
     "extension-outdated": _Meaning("error", None, "{plain} is compiled against one version of {name}"),
+    "command-removed": _Meaning("error", "name", "The command {name} is gone"),
+    "flag-removed": _Meaning("error", "parameter", "{name} no longer takes {parameter}"),
+    "variable-unread": _Meaning("silent", "name", "The environment variable {name} is no longer read"),
 }
 # When code meets each. For the others, any use does.
 _WHEN: dict[What, When] = {
@@ -57,6 +60,7 @@ _WHEN: dict[What, When] = {
     "parameter-moved": "positional",
     "formula-changed": "gradient",
     "keyword-ignored": "passed",
+    "flag-removed": "passed",
     "value-unknown": "called",
     "type-narrowed": "called",
     "return-changed": "called",

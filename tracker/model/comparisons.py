@@ -39,6 +39,9 @@ What = Literal[
     "override-unused",
     "method-required",
     "extension-outdated",
+    "command-removed",
+    "flag-removed",
+    "variable-unread",
 ]
 
 

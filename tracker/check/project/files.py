@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tracker.check.project import git, kinds, pins
+from tracker.check.project import configs, git, kinds, pins
 from tracker.errors import InputError
 from tracker.util import limits
 from tracker.util.text import plural
@@ -21,6 +21,8 @@ class Tree:
     # C, C++, CUDA and Cython.
     compiled: list[Path] = field(default_factory=list)
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
+    # Those of the others that may hold settings or command lines.
+    configs: list[Path] = field(default_factory=list)
 
     def relative(self, path: Path) -> str:
         try:
@@ -37,7 +39,7 @@ def walk(path: Path, use_gitignore: bool = True) -> Tree:
         return _Walk(Tree(path), use_gitignore).run()
     if kinds.is_code(path):
         return Tree(path.parent, [path], [beside for beside in path.parent.iterdir() if beside.is_file()])
-    return Tree(path.parent, [], [path])
+    return Tree(path.parent, [], [path], configs=[path] if configs.family(path) else [])
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class _Walk:
                 )
         for found in (tree.code, tree.others, tree.compiled, tree.unreadable):
             found.sort()
+        tree.configs = sorted(configs.without_data(tree.configs, tree.root))
         return tree
 
     def _start(self, root: Path) -> _Folder:
@@ -148,6 +151,8 @@ class _Walk:
                 self.tree.others.append(file)
             if file.suffix in kinds.COMPILED and not folder.leaves_out(file, False):
                 self.tree.compiled.append(file)
+            if configs.family(file) and not folder.leaves_out(file, False):
+                self.tree.configs.append(file)
         elif not folder.leaves_out(file, False):
             self.tree.code.append(file)
         elif folder.index.failure:
