@@ -174,11 +174,14 @@ def test_a_dependency_with_only_a_source_archive(world, services, index):
     assert list(world.root.rglob("out.py")) == []
 
 
-def test_any_pin_can_hold_a_package_back(world, index):
-    index("addon", "1.0", "", ["widget<2"])
+@pytest.mark.parametrize(("needs", "blockers", "warnings"), [("widget<2", 1, 0), ("widget>=3", 0, 1)])
+def test_any_pin_can_hold_a_package_back(world, index, needs, blockers, warnings):
+    index("addon", "1.0", "", [needs])
     world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
     world.write("app/a.py", "import widget")
-    assert [blocker.message for blocker in check().blockers] == ["addon 1.0.0 holds widget at <2"]
+    report = check()
+    assert [blocker.message for blocker in report.blockers] == ["addon 1.0.0 holds widget at <2"] * blockers
+    assert len(report.warnings) == warnings
 
 
 @pytest.mark.parametrize(

@@ -335,6 +335,20 @@ def test_changes_that_name_no_symbol_are_counted_apart(app, services):
     assert (upgrade.unmatched, upgrade.unmatchable) == (2, 1)
 
 
+@pytest.mark.parametrize(("code", "named", "counted"), [("", ["CUDA"], 3), ("to('mps')", ["CUDA", "MPS"], 2)])
+def test_platform_notes_that_cannot_touch_the_project_take_one_line(app, services, code, named, counted):
+    dropped = ("CUDA 11", "Python 3.8", "MPS on macOS 12", "building with Bazel")
+    services.release(
+        "v2.0.0", "# Breaking changes\n" + "".join(f"- Drop support for {one}\n" for one in dropped)
+    )
+    app.write("app/main.py", f"import widget\n{code}")
+    for format_ in ("text", "markdown"):
+        printed = app.cli("check", "app", "--format", format_, status=None).stdout
+        assert [word for word in ("CUDA", "MPS", "Bazel", "3.8") if word in printed] == named
+        assert f"{counted + 1} notes on other platforms" in printed
+    assert "Bazel" in app.cli("check", "app", "--all", status=None).stdout
+
+
 def rule(version, title, condition):
     return (
         f"  - {{package: widget, version: {version}, title: {title}, effect: silent, "

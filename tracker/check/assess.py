@@ -10,10 +10,11 @@ from tracker.check.gaps import compiled, missing_notes, stale
 from tracker.check.project.plan import Plan, Span, candidates
 from tracker.check.readers.base import Scanned
 from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.classify import scope
 from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
-from tracker.model.changes import CONFIDENCE_RANK, ChangeList
+from tracker.model.changes import CONFIDENCE_RANK, Change, ChangeList
 from tracker.util.text import unique
 
 
@@ -76,6 +77,11 @@ class Assessment:
             which = "dependencies" if self.around.knowledge.offline else "dependencies that are not pinned"
             yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
 
+    def _may_touch(self, change: Change) -> bool:
+        """A dropped Python, or a higher minimum of another package, is a blocker where it applies."""
+        named = scope.devices(change.title)
+        return scope.is_about_the_machine(change.title) or bool(named and named & self.around.project.devices)
+
     def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
         covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
         for name in self.around.knowledge.config.packages:
@@ -114,6 +120,7 @@ class Assessment:
             without_serious_advisories=flaws.oldest_without_serious(known, onward) if known else None,
             unmatched=len(unmatched),
             unmatchable=sum(not change.triggers for change in unmatched),
+            elsewhere=tuple(c.id for c in notable if c.effect == "platform" and not self._may_touch(c)),
             notices=tuple(
                 c
                 for c in notable

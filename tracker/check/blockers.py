@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from packaging.specifiers import SpecifierSet
+
 from tracker.check.knowledge import Knowledge
 from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
 from tracker.check.project.plan import Step, requirements
@@ -142,7 +144,10 @@ class Surroundings:
             for name, wanted in requirements(lines):
                 if name == step.package and not wanted.specifier.contains(step.new, prereleases=True):
                     message = f"{pin.name} {pin.version} holds {name} at {wanted.specifier}"
-                    yield self._blocker(step, pin, kind="requirement", message=message)
+                    if _asks_for_newer(wanted.specifier, step.new):
+                        yield f"{message}, which neither {step.old} nor {step.new} reaches."
+                    else:
+                        yield self._blocker(step, pin, kind="requirement", message=message)
 
     def _needs(self, step: Step) -> Iterator[Note]:
         """The target's own requirements, against the other tracked packages as they will be."""
@@ -167,6 +172,12 @@ class Surroundings:
                 if other == name and not wanted.specifier.contains(version, prereleases=True):
                     message = f"{step.package} {step.new} needs {name}{wanted.specifier}, not {version}"
                     yield self._blocker(step, pin, kind="requirement", message=message)
+
+
+def _asks_for_newer(specifier: SpecifierSet, version: str) -> bool:
+    """Such a conflict was there before the upgrade, which only brings its end nearer."""
+    unmet = [part for part in specifier if not part.contains(version, prereleases=True)]
+    return all(part.operator in (">", ">=") for part in unmet)
 
 
 def _pythons(specifier: str) -> list[str]:

@@ -45,6 +45,8 @@ class Upgrade(Record):
     unmatchable: int = 0
     # Changes that no line of code can show: platforms, wrong results now fixed, known regressions.
     notices: tuple[Change, ...] = ()
+    # The ids of the platform changes among them that cannot touch this project unnoticed.
+    elsewhere: tuple[str, ...] = ()
 
 
 class Finding(Record):

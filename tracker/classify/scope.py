@@ -1,4 +1,4 @@
-"""Whether an entry's title speaks of every call of a function, or of some."""
+"""How far a change reaches, by the words of its title."""
 
 import re
 
@@ -8,6 +8,19 @@ _SOME_ARGUMENTS = re.compile(
     r"\bno longer (?:accept|support|allow)|\b(?:when|if|unless)\b|\bby (?:position|keyword)\b"
     r"|\b(?:errors?|raises?|fails?)\b[^.;]{0,60} (?:for|on|with) "
 )
+_DEVICES = re.compile(r"\b(?:mps|xpu|rocm|tpu)\b", re.I)
+_MACHINE = re.compile(r"cuda|cudnn|nvidia|\bgpus?\b|\bsm_?\d|driver|glibc|manylinux|\bavx|\babi\b|_abi", re.I)
+_BUILDING = re.compile(r"from source|\bcmake|\bbazel|compiler|\bflag\b|windows|macos", re.I)
+
+
+def devices(text: str) -> set[str]:
+    """The accelerators that it names, other than NVIDIA's."""
+    return {name.lower() for name in _DEVICES.findall(text)}
+
+
+def is_about_the_machine(title: str) -> bool:
+    """Whether a platform change can show on a usual Linux machine after the installer has agreed to it."""
+    return _MACHINE.search(title) is not None and not _BUILDING.search(title) and not devices(title)
 
 
 def is_about_every_call(title: str, symbol: str, changes_behaviour: bool) -> bool:

@@ -105,10 +105,7 @@ def _show(report: "Report", brief: int | None) -> None:
         _show_findings(report, findings, brief)
     if brief and groups[_MOST_CHANGES:]:
         _line("", f"and {plural(len(groups) - _MOST_CHANGES, 'more change')} (--all)", dim=True)
-    notices = sorted(
-        {change.id: change for u in report.upgrades for change in u.notices}.values(),
-        key=lambda c: c.urgency(),
-    )
+    notices, elsewhere = wording.notices(report, everything=not brief)
     for change in notices[: brief and _MOST_NOTICES]:
         title = shorten(change.title, 90) if brief else change.title
         _line(
@@ -118,6 +115,8 @@ def _show(report: "Report", brief: int | None) -> None:
         )
     if brief and notices[_MOST_NOTICES:]:
         _line("", f"and {len(notices) - _MOST_NOTICES} more like these (--all)", dim=True)
+    for line in elsewhere:
+        _line("Platform", line, dim=True)
     for label, lines in (("Security", wording.security(report)), ("Warning", list(report.warnings))):
         for number, line in enumerate(lines):
             _line("" if number else label, line, "red" if label == "Security" else "yellow")

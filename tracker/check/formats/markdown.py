@@ -58,10 +58,11 @@ def render(report: Report) -> str:
             details += [_text(findings[0].advice)] if findings[0].advice else []
             items.append("\n  - ".join([f"{source}: {_text(change.title)}", *details]))
         section(label, items)
-    notices = dict.fromkeys(change for upgrade in report.upgrades for change in upgrade.notices)
+    notices, elsewhere = wording.notices(report)
     section(
         "Also worth knowing",
-        [_text(f"{wording.NOTICES[c.group]}, {c.package} {c.version}: {c.title}") for c in notices],
+        [_text(f"{wording.NOTICES[c.group]}, {c.package} {c.version}: {c.title}") for c in notices]
+        + elsewhere,
     )
     section("Security", list(map(_text, wording.security(report))))
     section("Warnings", list(map(_text, report.warnings)))

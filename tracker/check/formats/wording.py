@@ -28,6 +28,17 @@ def folded(report: Report, change: Change) -> list[str]:
     return [f"{plural(count, 'less likely place')} hidden (--all)" for count in counts]
 
 
+def notices(report: Report, everything: bool = False) -> tuple[list[Change], list[str]]:
+    """Those to show, the most urgent first, and one line in the place of the rest."""
+    elsewhere = set() if everything else {id_ for upgrade in report.upgrades for id_ in upgrade.elsewhere}
+    changes = {change.id: change for upgrade in report.upgrades for change in upgrade.notices}
+    shown = sorted(
+        (c for c in changes.values() if c.id not in elsewhere), key=lambda change: change.urgency()
+    )
+    rest = f"{plural(len(elsewhere), 'note')} on other platforms, builds and minimum versions (--all)"
+    return shown, [rest] if elsewhere else []
+
+
 def _advisory(advisory: AdvisoryStatus) -> str:
     if advisory.status != "open":
         return f"{advisory.id} ({advisory.severity})"

@@ -1,7 +1,9 @@
 """A project as the check sees it: its code, and the pins that govern each directory."""
 
 import os
+import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +15,14 @@ from tracker.check.project.options import Given, Options, parse
 from tracker.check.project.pins import locks
 from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
 from tracker.check.report import Place, Unchecked
+from tracker.classify.scope import devices
 from tracker.config.tracked import Config
 from tracker.errors import InputError
 from tracker.evidence import rules
 from tracker.model.changes import Change
+from tracker.util.text import read_text
+
+_DEVICE = re.compile(r"""["']\w{3,4}["':]""")
 
 
 @dataclass
@@ -41,6 +47,16 @@ class Project:
     @cached_property
     def imports(self) -> frozenset[str]:
         return imports.roots(self.tree.code)
+
+    @cached_property
+    def devices(self) -> set[str]:
+        """The accelerators, other than NVIDIA's, that its code or its pins name."""
+        stated = (pin.specifier for named in self.scopes.values() for some in named.values() for pin in some)
+        found = {"rocm"} if any("rocm" in specifier for specifier in stated) else set()
+        for file in self.tree.code:
+            with suppress(InputError):
+                found |= devices(" ".join(_DEVICE.findall(read_text(file))))
+        return found
 
     def exact_pins(self, directory: Path) -> dict[str, Pin]:
         """Each package's nearest exact pin, for the code in a directory."""
