@@ -46,7 +46,9 @@ def _positions(signature: Signature) -> list[str]:
 
 def _is_only_in(parameter: Parameter, namesake: Parameter | None) -> bool:
     """Whether the other signature lacks it. A keyword with another default only eases a renaming."""
-    return namesake is None or (namesake.kind == "keyword" and namesake.default != parameter.default)
+    if namesake is None:
+        return True
+    return namesake.kind == "keyword" and namesake.default not in (None, parameter.default)
 
 
 def _one(old: Signature, new: Signature) -> Iterator[Difference]:
