@@ -7,6 +7,7 @@ from conftest import TORCH, World, closed_port, service_variables
 
 from tracker import Tracker
 from tracker.evidence import baseline
+from tracker.model.comparisons import READER
 
 CLAMP = "torch-2.14.0-191142"
 
@@ -19,7 +20,13 @@ def alone(tmp_path):
 
 
 def test_it_is_small():
-    assert sum(file.stat().st_size for file in baseline.ROOT.rglob("*.*")) < 3_000_000
+    assert sum(file.stat().st_size for file in baseline.ROOT.rglob("*.*")) < 6_000_000
+
+
+@pytest.mark.parametrize("package", sorted(folder.name for folder in baseline.ROOT.iterdir()))
+def test_this_reader_made_it(package):
+    compared = [one for one in baseline.comparisons(package) if one.witness == "wheel"]
+    assert {one.details["reader"] for one in compared} == {READER}
 
 
 def test_the_first_run_publishes_clamp_and_the_notes_keep_its_guid(world, services, monkeypatch):

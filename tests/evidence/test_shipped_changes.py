@@ -24,6 +24,18 @@ TRANSFORMERS = (
                 "AutoModel.from_pretrained('m', torch_dtype=None, dtype=d)": [],
                 "AutoModel.from_pretrained('m', dtype=d, **more)": [],
                 "t = AutoTokenizer.from_pretrained('m'); t.apply_chat_template(chat, tokenize=False)": [],
+                "from transformers import TFAutoModel": [("error", "high")],
+                "from transformers import BertTokenizerFast, CLIPImageProcessorFast": [],
+                "from transformers.trainer import ALL_LAYERNORM_LAYERS": [("error", "high")],
+            },
+        ),
+        (
+            JAX,
+            {
+                "jnp.where(c, a, b); jnp.clip(x, 0, 1); jax.tree.map(f, params)": [],
+                "def f(x: jax.Array): return x.shape, x.dtype": [],
+                "jnp.where(c, a, y=b)": [("error", "high")],
+                "jax.tree_map(f, params)": [("error", "high")],
             },
         ),
     ],
