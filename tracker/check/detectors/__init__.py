@@ -1,6 +1,6 @@
 """From references to findings. To detect something new, write a module and add it to `DETECTORS`."""
 
-from tracker.check.detectors import dependencies, extensions, resolved, stored, typechecked
+from tracker.check.detectors import configuration, dependencies, extensions, resolved, stored, typechecked
 from tracker.check.detectors.base import Detector
 
 # The type checker comes after `resolved`, which has by then fetched the packages that the code builds on.
@@ -8,6 +8,7 @@ DETECTORS: list[Detector] = [
     resolved.detect,
     typechecked.detect,
     stored.detect,
+    configuration.detect,
     dependencies.detect,
     extensions.detect,
 ]

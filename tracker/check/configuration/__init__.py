@@ -1,0 +1,1 @@
+"""What the settings and command lines of a project mean to each version of its packages."""

@@ -1,0 +1,45 @@
+"""The values that a field admits, where its declaration lists them."""
+
+import ast
+
+from tracker.check.configuration.parsers import literals
+from tracker.check.resolving.sides import Side
+from tracker.surface import bodies
+from tracker.surface.expressions import dotted
+from tracker.surface.namespace import Found
+from tracker.util.syntax import last_name
+
+
+def of(side: Side, home: Found, field: str) -> tuple[frozenset[str], bool]:
+    """With whether any other is sure to be refused. `home` is the class that declares it."""
+    node = bodies.node(side.namespace, home)
+    for statement in node.body if node else ():
+        if node and isinstance(statement, ast.AnnAssign) and dotted(statement.target) == field:
+            if listed := _in_metadata(statement):
+                return listed, True
+            parts = {last_name(part) for part in ast.walk(statement.annotation)} - {""}
+            called = {last_name(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)}
+            values = _in_annotation(side, home.module, statement.annotation)
+            return frozenset(values), "str" not in parts or not called.isdisjoint(parts - {"str", "list"})
+    return frozenset(), False
+
+
+def _in_metadata(statement: ast.AnnAssign) -> frozenset[str] | None:
+    for part in ast.walk(statement):
+        for key, value in zip(part.keys, part.values, strict=True) if isinstance(part, ast.Dict) else ():
+            if getattr(key, "value", None) == "choices":
+                return literals(value)
+    return None
+
+
+def _in_annotation(side: Side, module: str, annotation: ast.expr) -> set[str]:
+    """Those of its `Literal`s and of its enums."""
+    values = set()
+    for part in ast.walk(annotation):
+        if isinstance(part, ast.Subscript) and last_name(part.value) == "Literal":
+            values |= bodies.strings(part)
+        found = side.namespace.resolve(module, part.id) if isinstance(part, ast.Name) else None
+        if found and any(base.endswith("Enum") for base in getattr(found.definition, "bases", ())):
+            members = getattr(bodies.node(side.namespace, found), "body", ())
+            values |= {text for one in members if isinstance(one, ast.Assign) for text in bodies.strings(one)}
+    return values

@@ -1,0 +1,85 @@
+"""The classes that hold a package's settings, and their fields."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from tracker.check.resolving.sides import Side, Sides
+from tracker.surface.definitions import Class, Function
+from tracker.surface.distribution import Distribution
+from tracker.surface.modules import name_of
+from tracker.surface.namespace import Found
+
+NAMED_FOR_SETTINGS = re.compile(r"[A-Z]\w*(?:Arguments|Args|Config|Configuration|Options|Settings|Params)")
+_DECLARES_FIELDS = re.compile(rb"dataclass|BaseModel|BaseSettings|@config\b")
+
+
+def fields(side: Side, owner: Found) -> dict[str, Found]:
+    """Each with the class that declares it."""
+    return {
+        name: one for one in reversed(side.namespace.lineage(owner)[0]) for name in _declared(one.definition)
+    }
+
+
+def keywords(side: Side, owner: Found) -> set[str]:
+    """What a class is made with, be it a dataclass or not."""
+    made = side.constructor(owner)
+    return {one.name for signature in (made.function.signatures if made else ()) for one in signature} - {""}
+
+
+def has_fields(owner: Found) -> bool:
+    return bool(_declared(owner.definition))
+
+
+def _declared(definition: object) -> list[str]:
+    if not isinstance(definition, Class):
+        return []
+    return [one.name for one in definition.fields or definition.annotated if not one.name.startswith("_")]
+
+
+def changed(sides: Sides) -> list[tuple[Distribution, Distribution]]:
+    """The packages that move, and those that they have been seen to drag along."""
+    pairs = ((old, sides.new.distributions[name]) for name, old in sides.old.distributions.items())
+    return [(old, new) for old, new in pairs if old.outline.version != new.outline.version]
+
+
+class Catalogue:
+    """It looks at no base class, since that may mean fetching another package."""
+
+    def __init__(self, sides: Sides) -> None:
+        self._pairs = changed(sides)
+        self._named: dict[str, list[Found]] = {}
+
+    @cached_property
+    def owners(self) -> dict[str, list[Found]]:
+        """For each field, the classes of the old versions that declare it."""
+        found = defaultdict(list)
+        for old, _ in self._pairs:
+            for name in filter(NAMED_FOR_SETTINGS.fullmatch, old.classes):
+                for owner in _public(old, name, _DECLARES_FIELDS):
+                    for field in _declared(owner.definition):
+                        found[field].append(owner)
+        return dict(found)
+
+    def named(self, heading: str) -> list[Found]:
+        """The class that a key such as `trainer` or `lora_config` is named after."""
+        if heading not in self._named:
+            name = heading.title().replace("_", "").replace("-", "")
+            self._named[heading] = [
+                owner
+                for old, _ in self._pairs
+                for owner in _public(old, name, re.compile(b""))
+                if isinstance(getattr(owner.definition, "members", {}).get("__init__"), Function)
+                or has_fields(owner)
+            ]
+        return self._named[heading]
+
+
+def _public(distribution: Distribution, name: str, sign: re.Pattern[bytes]) -> Iterator[Found]:
+    for path in distribution.classes.get(name, ()):
+        is_hidden = re.search(r"/(?:_(?!_init__|src/)|tests?/|testing/)|\.pyi$", path)
+        if not is_hidden and sign.search(distribution.content(path)):
+            definition = distribution.definitions(path).names.get(name)
+            if isinstance(definition, Class):
+                yield Found(name_of(path), name, definition)

@@ -1,0 +1,73 @@
+"""What the project's own code does with settings."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from tracker.check.configuration import parsers
+from tracker.check.configuration.interfaces import Interfaces
+from tracker.check.readers.configs.written import plain
+from tracker.check.readers.python.file import module_name
+from tracker.check.resolving.own import PREFIX
+from tracker.check.resolving.sides import Sides
+from tracker.surface import routes
+from tracker.surface.definitions import Class
+from tracker.surface.namespace import Found
+
+_PARSES_A_CLASS = re.compile(r"(?<!\bArgument)Parser\(|add_(?:class_)?arguments\(|\b(?:cli|CLI|parse)\([A-Z]")
+
+
+class Code:
+    def __init__(self, sides: Sides, interfaces: Interfaces) -> None:
+        self._sides, self._own, self._interfaces = sides, sides.own, interfaces
+        self._defines: dict[str, bool] = {}
+        self._reads: dict[str, bool] = {}
+
+    def module(self, file: Path) -> str:
+        return module_name(file, self._own.root, PREFIX).removesuffix(".__init__")
+
+    @cached_property
+    def fed(self) -> list[tuple[Found, str]]:
+        """The classes that are filled from outside the code, each with the module that does so."""
+        found = {}
+        for path, file in self._own.files.items():
+            module = self.module(path)
+            parses = parsers.SIGNS.search(file.code) and _PARSES_A_CLASS.search(file.code)
+            for owner in (
+                *(self._interfaces.of(module).parsed if parses else ()),
+                *self._unpacked_into(path),
+            ):
+                found[*owner[:2], module] = owner, module
+        return list(found.values())
+
+    def _unpacked_into(self, path: Path) -> Iterator[Found]:
+        for use in self._own.files[path].references:
+            route = routes.steps(use.name)
+            if use.more_keywords and route[-1][:1].isupper() and self._sides.concerns(route[0]):
+                things = self._sides.old.reach(route)
+                yield from (thing.found for thing in things if isinstance(thing.found.definition, Class))
+
+    def defines(self, name: str) -> bool:
+        """Whether it has a flag, or a class with a field, of that name."""
+        if name not in self._defines:
+            spelled = re.compile(name.replace("_", "[-_]"))
+            files = (path for path, file in self._own.files.items() if spelled.search(file.code))
+            self._defines[name] = any(self._is_defined_in(self.module(path), name) for path in files)
+        return self._defines[name]
+
+    def _is_defined_in(self, module: str, name: str) -> bool:
+        modules = self._sides.old.namespace.modules
+        held = modules[module].names.values() if module in modules else ()
+        if any(name in one.members for one in held if isinstance(one, Class) and one.annotated):
+            return True
+        option = self._interfaces.of(module).options.get(plain(name))
+        return option is not None and option.module == module
+
+    def reads(self, name: str) -> bool:
+        """Whether it names the setting as a key or an attribute."""
+        if name not in self._reads:
+            quoted = re.compile(rf"""["']{re.escape(name)}["'](?! *:|\] *=[^=])""")
+            files = self._own.files.values()
+            self._reads[name] = name in self._own.read or any(quoted.search(file.code) for file in files)
+        return self._reads[name]
