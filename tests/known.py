@@ -31,7 +31,7 @@ class Known:
     def _nothing(self, *_):
         return []
 
-    progress = prepare = statuses = releases = advisories = requirements = covers = _nothing
+    progress = disconnect = prepare = statuses = releases = advisories = requirements = covers = _nothing
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)

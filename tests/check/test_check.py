@@ -369,7 +369,7 @@ def test_unlikely_places_give_way_to_likelier_ones_and_never_to_nothing(app):
     assert (places(report), [one.places for one in report.folded]) == ([("gate.py", 2)], [1])
     for format_ in ("text", "markdown"):
         printed = app.cli("check", "app", "--rules", "rules.yaml", "--format", format_).stdout
-        assert "1 less likely place hidden (--all)" in printed
+        assert "1 more place that it may touch (--all)" in printed
     assert len(app.json("check", "app", "--rules", "rules.yaml", "--all")["findings"]) == 2
 
     app.write("app/gate.py", "import widget\ndef g(x): return widget.cap(x, 0)  # tracker: ignore fine\n")

@@ -88,6 +88,13 @@ LAYER = "class M(nn.Module):\n def __init__(self):\n  {}\n def forward(self, x):
         ("if torch.__version__ > '2.9': pass\nelse: torch.qr(a)", "medium"),
         ("if torch.__version__.split('.')[1] > '5': torch.qr(a)", "medium"),
         ("if np.__version__ < '2' and torch.version.cuda < '2': torch.qr(a)", "medium"),
+        ("assert hasattr(torch, 'qr')\ntorch.qr(a)", "low"),
+        ("try: torch.load(p, weights_only=True)\nexcept TypeError: torch.load(p)", "low"),
+        ("try: f()\nexcept OSError: torch.load(p)", "high"),
+        ("f = torch.a if hasattr(torch, 'a') else torch.qr\nf(a)", "low"),
+        ("try: f = torch.a\nexcept AttributeError: f = torch.qr\nf(a)", "low"),
+        ("if torch.__version_info__ < (2, 4): torch.qr(a)", "low"),
+        ("if hasattr(a, 'b'): a.b()\nelse: torch.qr(a)", "medium"),
         # Keywords
         ("torch.profiler.profile(use_cuda=True)", "high"),
         ("torch.profiler.profile()", None),

@@ -37,6 +37,7 @@ ROWS = [
     (F, LAZY.format("raise AttributeError(name)"), "w.NAME()", "medium name-removed"),
     ("", "raise ImportError('moved')", "pass", "high only-raises"),
     (F, "", "w.NAME = print", "medium field-unread"),
+    (C + "NAME = 1", C + "\ndef f(c): c.NAME", "w.C().NAME = 2", None),
     # Guards
     (F, "", "try:\n from HERE import NAME\nexcept ImportError:\n NAME = None\nNAME and NAME()", None),
     (F, "", "try:\n f = w.NAME\nexcept AttributeError:\n f = None\nf()", None),
@@ -44,6 +45,7 @@ ROWS = [
     (F, "", "def f():\n if widget.__version__ >= '2': return\n w.NAME()", None),
     (F, "", "from compat import WIDGET_GREATER_EQUAL_2_0\nif not WIDGET_GREATER_EQUAL_2_0: w.NAME()", None),
     (C + "NAME = 1", C, "def f(c: w.C): return hasattr(c, 'NAME') and c.NAME", None),
+    (F, "", "def old_NAME(): w.NAME()\nif old_version(): old_NAME()", "medium name-removed"),
     # Attributes of objects
     (LAYER + "self.NAME = 1", LAYER + "pass", "def f(c: w.C): c.NAME", GONE),
     (LAYER + "self.NAME = 1", LAYER + "self.register_buffer('NAME', 1)", "w.C().NAME", None),
@@ -134,8 +136,19 @@ ROWS = [
         "w.f(NAME=1)",
         "high parameter-removed",
     ),
-    ("def f(**k): use(k.pop('NAME'))", "def f(**k): use(k.pop('b'))", "w.f(NAME=1)", "high keyword-ignored"),
-    ("def f(NAME=1): ...", "def f(**k):\n if 'NAME' in k: warn('no')", "w.f(NAME=1)", "high keyword-ignored"),
+    (
+        "def f(**k): use(k.pop('NAME'))",
+        "def f(**k): use(k.pop('b'))",
+        "w.f(NAME=1)",
+        "medium keyword-ignored",
+    ),
+    ("def f(**k): use(k.pop('NAME', 1))", "def f(**k): ...", "w.f(NAME=1)", None),
+    (
+        "def f(NAME=1): ...",
+        "def f(**k):\n if 'NAME' in k: warn('no')",
+        "w.f(NAME=2)",
+        "medium keyword-ignored",
+    ),
     (
         "def f(NAME=1): ...",
         "def f(**k):\n if 'NAME' in k: raise TypeError\n use(k)",

@@ -1,5 +1,6 @@
 """From the detectors' hits to findings: one for each line and change, with the team's ignores applied."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK
 
 _Pairs = list[tuple[Finding, Hit]]
+_FEW = 2
 # Once the sources show one of these, stored changes to the same name or parameter add nothing.
 _SETTLING = (
     "module-removed",
@@ -78,6 +80,8 @@ def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
     kept = []
     for f, hit in sorted(pairs, key=lambda pair: versions.sort_key(pair[0].change.version), reverse=True):
         overtaken = (f.path, f.line, f.symbol) in gone and not _is_removal(f)
+        if not hit.direct and hit.trigger.when != "used":
+            overtaken |= (*_subject(hit)[:-1], None) in settled
         if not hit.direct and hit.trigger.when in ("used", "passed", "positional"):
             overtaken |= _subject(hit) in settled and not (
                 "rule" in f.change.evidence and f.change.kind == "breaking"
@@ -102,18 +106,30 @@ def _is_removal(finding: Finding) -> bool:
 
 
 def _fold(pairs: _Pairs, result: Findings) -> None:
-    """Where a gradient merely may flow, a change shows its likeliest place, and counts the rest.
+    """Where a change merely may touch many lines, it shows the likeliest, and counts the rest.
 
     It stays in the report whatever this hides, so the verdict is the same.
     """
+    places = Counter(finding.change.id for finding, hit in pairs if _is_vague(finding, hit))
     told: dict[str, set[str]] = defaultdict(set)
-    for finding, hit in sorted(pairs, key=lambda pair: (*_doubt(pair[1])[1:], pair[0].path, pair[0].line)):
-        shown = told[finding.change.id]
-        if finding.confidence != "low" and not finding.ignored_because:
-            may_flow = finding.confidence == "medium" and hit.trigger.when == "gradient"
-            if may_flow and ("medium" in shown or (shown and hit.minor)):
-                finding = finding.model_copy(update={"confidence": "low"})
-                result.folded[finding.change.id] += 1
-            else:
-                shown.add(finding.confidence)
+    for finding, hit in sorted(
+        pairs, key=lambda pair: (*_doubt(pair[1])[1:], _in_a_test(pair[0]), pair[0].path, pair[0].line)
+    ):
+        id_ = finding.change.id
+        many = hit.trigger.when == "gradient" or places[id_] > _FEW
+        if _is_vague(finding, hit) and many and ("medium" in told[id_] or (told[id_] and hit.minor)):
+            finding = finding.model_copy(update={"confidence": "low"})
+            result.folded[id_] += 1
+        elif finding.confidence != "low" and not finding.ignored_because:
+            told[id_].add(finding.confidence)
         result.found.append(finding)
+
+
+def _is_vague(finding: Finding, hit: Hit) -> bool:
+    """Whether nothing is wrong with the line itself, and it only runs something that has changed."""
+    runs = hit.trigger.when in ("gradient", "called", "omitted") and finding.change.effect == "silent"
+    return runs and finding.confidence == "medium" and not finding.ignored_because
+
+
+def _in_a_test(finding: Finding) -> bool:
+    return re.search(r"(?:^|[/_])tests?[/_.]", finding.path) is not None

@@ -25,6 +25,9 @@ class Knowledge(Protocol):
 
     def progress(self, message: str) -> None: ...
 
+    def disconnect(self) -> None:
+        """Ends its threads until it is next asked, since only a process without any can be forked."""
+
     def prepare(self, targets: Mapping[str, str | None]) -> None:
         """Says which packages are about to be asked for, and with which target."""
 

@@ -16,8 +16,10 @@ from tracker.check.resolving.sides import Sides
 from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.changes import ChangeList
+from tracker.util import parallel
 
 
+@parallel.collector_paused()
 def check(project: Project, knowledge: Knowledge) -> Report:
     plan = Planner(project, knowledge).make()
     around = Surroundings(project, knowledge, plan.steps)
@@ -28,6 +30,7 @@ def check(project: Project, knowledge: Knowledge) -> Report:
     changes = {span: listed.changes for span, listed in lists.items()}
 
     knowledge.progress("Reading the code")
+    knowledge.disconnect()
     interest = scenes.interest(project, knowledge.config, changes, opened)
     own = readers.scan(project.tree.code, interest)
     scanned = own + environment.installed(project, interest)

@@ -8,6 +8,9 @@ _SOME_ARGUMENTS = re.compile(
     r"\bno longer (?:accept|support|allow)|\b(?:when|if|unless)\b|\bby (?:position|keyword)\b"
     r"|\b(?:errors?|raises?|fails?)\b[^.;]{0,60} (?:for|on|with) "
 )
+_CONDITION = re.compile(r"\b(?:with `\w+` (?:specified|set|given)|for (?:\S+ ){1,4}(?:d?types|inputs)\b).*")
+# What a class's objects are is not met by making one.
+_OF_THE_OBJECTS = re.compile(r"` (?:objects|instances) |\b(?:inherits?|subclass of|derives? from)\b")
 _DEVICES = re.compile(r"\b(?:mps|xpu|rocm|tpu)\b", re.I)
 _MACHINE = re.compile(r"cuda|cudnn|nvidia|\bgpus?\b|\bsm_?\d|driver|glibc|manylinux|\bavx|\babi\b|_abi", re.I)
 _BUILDING = re.compile(r"from source|\bcmake|\bbazel|compiler|\bflag\b|windows|macos", re.I)
@@ -23,13 +26,15 @@ def is_about_the_machine(title: str) -> bool:
     return _MACHINE.search(title) is not None and not _BUILDING.search(title) and not devices(title)
 
 
-def is_about_every_call(title: str, symbol: str, changes_behaviour: bool) -> bool:
-    """A title that only mentions the function is enough where it `changes_behaviour` without an error."""
+def is_about_this_call(title: str, symbol: str, changes_behaviour: bool, given: set[str]) -> bool:
+    """`given` are a call's keywords and literals. A mere mention is enough where it `changes_behaviour`."""
     if _HARDWARE.search(title):
         return False
     last = re.escape(symbol.rpartition(".")[2])
-    is_example = re.search(rf"\b{last}\((?!\.*\))", title) is not None
-    if not changes_behaviour and (is_example or _SOME_ARGUMENTS.search(title)):
-        return False
     is_subject = re.match(rf"\W*(?:[\w.`()]+(?:,| and|, and) `)*(?:\w+\.)*{last}\b", title) is not None
-    return is_subject or (changes_behaviour and re.search(rf"\b{last}\b", title) is not None)
+    if not is_subject and not (changes_behaviour and re.search(rf"\b{last}\b", title)):
+        return False
+    if last[:1].isupper() and _OF_THE_OBJECTS.search(title):
+        return False
+    condition = _CONDITION.search(title)
+    return condition is None or not given.isdisjoint(re.findall(r"\w+", condition[0]))

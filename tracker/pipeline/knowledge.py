@@ -44,6 +44,7 @@ class Stored:
     db: Database
     stack: ExitStack
     syncs: bool
+    _connection: ExitStack = field(default_factory=ExitStack)
     _releases: dict[str, list[Release]] = field(default_factory=dict)
     _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
 
@@ -57,7 +58,11 @@ class Stored:
 
     @cached_property
     def _services(self) -> "Services":
-        return self.stack.enter_context(self.runner.services())
+        return self.stack.enter_context(self._connection).enter_context(self.runner.services())
+
+    def disconnect(self) -> None:
+        self._connection.close()
+        self.__dict__.pop("_services", None)
 
     @property
     def offline(self) -> bool:

@@ -3,11 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from tracker.surface.modules import Sources
 from tracker.surface.namespace import Found, Namespace
+from tracker.util import syntax
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+_SCOPES: WeakKeyDictionary[ast.AST, dict[str, ast.AST]] = WeakKeyDictionary()
 
 
 def files(namespace: Namespace, module: str) -> Iterator[tuple[Sources, str]]:
@@ -23,16 +26,27 @@ def mentions(namespace: Namespace, module: str, text: str) -> bool:
     return any(whole.search(owner.content(path)) for owner, path in files(namespace, module))
 
 
+def quoted(namespace: Namespace, module: str) -> set[str]:
+    """The names that stand in quotes."""
+    contents = (owner.content(path) for owner, path in files(namespace, module))
+    return {name.decode() for content in contents for name in re.findall(rb"""["'](\w+)["']""", content)}
+
+
 def node(namespace: Namespace, found: Found) -> ast.ClassDef | Function | None:
     for owner, path in files(namespace, found.module):
-        block, held = owner.tree(path).body, None
+        held: ast.AST | None = owner.tree(path)
         for name in found.name.split("."):
-            named = [s for s in flat(block) if isinstance(s, ast.ClassDef | Function) and s.name == name]
-            held = named[-1] if named else None
-            block = held.body if held else []
-        if held:
+            held = held and _defined(held).get(name)
+        if isinstance(held, ast.ClassDef | Function):
             return held
     return None
+
+
+def _defined(scope: ast.AST) -> dict[str, ast.AST]:
+    if scope not in _SCOPES:
+        inside = flat(getattr(scope, "body", ()))
+        _SCOPES[scope] = {one.name: one for one in inside if isinstance(one, ast.ClassDef | Function)}
+    return _SCOPES[scope]
 
 
 def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -47,14 +61,14 @@ def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 def strings(tree: ast.AST) -> set[str]:
     return {
         part.value
-        for part in ast.walk(tree)
+        for part in syntax.walk(tree)
         if isinstance(part, ast.Constant) and isinstance(part.value, str)
     }
 
 
 def selects_by(tree: ast.AST, word: str) -> bool:
     """Whether a string is one that code chooses by: compared, listed, a key or an enum's value."""
-    for part in ast.walk(tree):
+    for part in syntax.walk(tree):
         match part:
             case ast.Compare(_, _, options) | ast.List(options) | ast.Tuple(options) | ast.Set(options):
                 held: Sequence[ast.AST | None] = options

@@ -59,6 +59,8 @@ class Alias(NamedTuple):
 class Variable(NamedTuple):
     # True for an attribute that only instances have.
     on_instance: bool = False
+    # The names in its annotation.
+    types: tuple[str, ...] = ()
 
 
 Definition = Function | Class | Import | Alias | Variable

@@ -33,17 +33,21 @@ class Distribution:
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = set(unread)
         self._trees: dict[str, ast.Module] = {}
+        self._read: dict[str, bytes] = {}
+        self._mentioned: dict[tuple[str, str], bool] = {}
         self._learned = False
 
     def __str__(self) -> str:
         return f"{self.outline.name} {self.outline.version}"
 
     def content(self, path: str) -> bytes:
-        try:
-            return (self.root / path).read_bytes()
-        except OSError:
-            self.unread.add(path)
-            return b""
+        if path not in self._read:
+            try:
+                self._read[path] = (self.root / path).read_bytes()
+            except OSError:
+                self._read[path] = b""
+                self.unread.add(path)
+        return self._read[path]
 
     def definitions(self, path: str) -> Module:
         if path not in self._memo:
@@ -69,18 +73,20 @@ class Distribution:
     def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
         """The files that match `pattern`, in which `{}` stands for the word."""
         plain, wanted = word.encode(), re.compile(pattern.replace("{}", re.escape(word)).encode())
-        for path, content in self._contents.items():
+        for path, content in self._contents():
             if plain in content and any(wanted.search(line) for line in _lines_with(plain, content)):
                 yield path
 
     def mentions(self, word: str, pattern: str = r"\b{}\b") -> bool:
-        return next(self.search(word, pattern), None) is not None
+        if (word, pattern) not in self._mentioned:
+            self._mentioned[word, pattern] = next(self.search(word, pattern), None) is not None
+        return self._mentioned[word, pattern]
 
     @cached_property
     def strings(self) -> frozenset[str]:
         """Every quoted word that looks like an `OPTION`."""
         if _STRINGS not in self._memo:
-            found = {word for content in self._contents.values() for word in _QUOTED.findall(content)}
+            found = {word for _, content in self._contents() for word in _QUOTED.findall(content)}
             self._memo[_STRINGS], self._learned = b" ".join(found), True
         return frozenset(self._memo[_STRINGS].decode().split())
 
@@ -89,15 +95,14 @@ class Distribution:
         """The files that define a class of each name."""
         if _CLASSES not in self._memo:
             found = defaultdict(list)
-            for path, content in self._contents.items():
+            for path, content in self._contents():
                 for name in _CLASS.findall(b"\n" + content):
                     found[name.decode()].append(path)
             self._memo[_CLASSES], self._learned = pickle.dumps(dict(found)), True
         return dict(unpickled(self._memo[_CLASSES]))
 
-    @cached_property
-    def _contents(self) -> dict[str, bytes]:
-        return {path: self.content(path) for path in self.paths}
+    def _contents(self) -> Iterator[tuple[str, bytes]]:
+        return ((path, self.content(path)) for path in self.paths)
 
     @property
     def _memo_file(self) -> Path:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tracker.surface import binding, bodies
@@ -10,9 +11,11 @@ from tracker.surface.definitions import Class
 from tracker.surface.expressions import dotted
 from tracker.surface.namespace import Found
 from tracker.surface.routes import Callee, Resolver, Thing
+from tracker.util import syntax
 from tracker.util.syntax import last_name
 
-_DEEPEST = 6
+# Of several fates, the first of these counts.
+_LIKELIEST = ("taken", "unknown", "refused", "ignored")
 _ADAPTS = re.compile(r"(?i)positional|legacy|compat|alias|filter_out|pass_\w+|inject")
 _ONLY_TELLS = re.compile(r"(?i)_?(?:log_)?(?:warn|error|info|debug|print|deprecat)\w*|pop")
 
@@ -23,49 +26,107 @@ class Fate(NamedTuple):
     where: Found
 
 
-def fate(resolver: Resolver, callee: Callee, keyword: str, depth: int = 0) -> Fate:
-    signatures, here = callee.function.signatures, callee.found
-    if any(binding.takes_by_name(signature, keyword) for signature in signatures):
-        return Fate("taken", here)
-    node = bodies.node(resolver.namespace, here)
-    if node and _is_decorated_for(resolver, here.module, node, keyword):
-        return Fate("taken", here)
-    if not any(parameter.kind == "**" for signature in signatures for parameter in signature):
-        return Fate("refused", here)
-    if isinstance(node, ast.ClassDef):
-        return _in_dataclass(resolver, callee, keyword, depth)
-    if node is None or node.args.kwarg is None or callee.function.stub or depth > _DEEPEST:
-        return Fate("unknown", here)
-    if keyword in bodies.strings(node):
-        return Fate(_when_named(node, keyword), here)
-    return _passed_on(resolver, callee, node, keyword, depth)
+@dataclass
+class _Body:
+    """What a function does with keywords that its signature does not name."""
+
+    node: ast.ClassDef | bodies.Function | None = None
+    # The words that its decorators know.
+    decorated: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+    # The functions to which it passes them with `**`, and the words of those that are given them as a dict.
+    receivers: list[Callee] = field(default_factory=list)
+    helpers: set[str] = field(default_factory=set)
+    # Whether they also go somewhere that we cannot follow.
+    escapes: bool = False
 
 
-def is_wrapped(resolver: Resolver, found: Found) -> bool:
-    """Whether a decorator's name says that it adapts the arguments."""
-    node = bodies.node(resolver.namespace, found)
-    return node is not None and any(_ADAPTS.search(dotted(decorator)) for decorator in node.decorator_list)
+class Keywords:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._namespace = resolver, resolver.namespace
+        self._bodies: dict[object, _Body] = {}
+        self._fates: dict[object, Fate] = {}
+
+    def fate(self, callee: Callee, keyword: str) -> Fate:
+        if any(binding.takes_by_name(signature, keyword) for signature in callee.function.signatures):
+            return Fate("taken", callee.found)
+        key = _key(callee), keyword
+        if key not in self._fates:
+            self._fates[key] = Fate("unknown", callee.found)  # In case of a cycle.
+            self._fates[key] = self._unnamed(callee, keyword)
+        return self._fates[key]
+
+    def is_wrapped(self, found: Found) -> bool:
+        """Whether a decorator's name says that it adapts the arguments."""
+        node = bodies.node(self._namespace, found)
+        return node is not None and any(
+            _ADAPTS.search(dotted(decorator)) for decorator in node.decorator_list
+        )
+
+    def _unnamed(self, callee: Callee, keyword: str) -> Fate:
+        if _key(callee) not in self._bodies:
+            self._bodies[_key(callee)] = self._read(callee)
+        body, here = self._bodies[_key(callee)], callee.found
+        if keyword in body.decorated or keyword in body.helpers:
+            return Fate("taken", here)
+        if not any(p.kind == "**" for signature in callee.function.signatures for p in signature):
+            return Fate("refused", here)
+        if keyword in body.strings and isinstance(body.node, bodies.Function):
+            return Fate(_when_named(body.node, keyword), here)
+        fates = [self.fate(receiver, keyword) for receiver in body.receivers]
+        if body.escapes:
+            fates.append(Fate("unknown", here))
+        return min(fates, key=lambda one: _LIKELIEST.index(one.outcome), default=Fate("ignored", here))
+
+    def _read(self, callee: Callee) -> _Body:
+        node = bodies.node(self._namespace, callee.found)
+        if node is None:
+            return _Body(escapes=True)
+        body = _Body(node, self._decorated(callee.found.module, node))
+        if isinstance(node, ast.ClassDef):
+            # A dataclass that takes more than its fields hands the rest to `__post_init__`.
+            hook = self._resolver.member(Thing(callee.found, instance=True), "__post_init__")
+            body.receivers += filter(None, [hook and self._resolver.callee(hook)])
+            body.escapes = True
+        elif (
+            node.args.kwarg and not callee.function.stub and callee.found.module not in self._namespace.stubs
+        ):
+            body.strings = bodies.strings(node)
+            self._follow(callee, node, node.args.kwarg.arg, body)
+        else:
+            body.escapes = True
+        return body
+
+    def _decorated(self, module: str, node: ast.ClassDef | bodies.Function) -> set[str]:
+        words: set[str] = set()
+        for decorator in node.decorator_list:
+            words |= {
+                part.arg for part in syntax.walk(decorator) if isinstance(part, ast.keyword) and part.arg
+            }
+            words |= bodies.strings(decorator)
+            if found := self._namespace.resolve(module, dotted(decorator)):
+                words |= self._resolver.quoted(found.module)
+        return words
+
+    def _follow(self, callee: Callee, node: bodies.Function, rest: str, body: _Body) -> None:
+        parts = syntax.walk(node)
+        reads = sum(isinstance(part, ast.Name) and part.id == rest for part in parts)
+        for call in (part for part in parts if isinstance(part, ast.Call)):
+            given = (*call.args, *(keyword.value for keyword in call.keywords))
+            if _asks_for_another(call, rest):
+                reads -= 1
+            elif any(k.arg is None and getattr(k.value, "id", None) == rest for k in call.keywords):
+                receivers = list(_called(self._resolver, callee, call))
+                body.receivers += receivers
+                reads -= bool(receivers)
+            elif any(getattr(argument, "id", None) == rest for argument in given):
+                for helper in _called(self._resolver, callee, call):
+                    body.helpers |= bodies.strings(bodies.node(self._namespace, helper.found) or call.func)
+        body.escapes = reads > 0
 
 
-def _is_decorated_for(
-    resolver: Resolver, module: str, node: ast.ClassDef | bodies.Function, keyword: str
-) -> bool:
-    for decorator in node.decorator_list:
-        arguments = {part.arg for part in ast.walk(decorator) if isinstance(part, ast.keyword)}
-        if keyword in arguments or keyword in bodies.strings(decorator):
-            return True
-        found = resolver.namespace.resolve(module, dotted(decorator))
-        if found and bodies.mentions(resolver.namespace, found.module, f'"{keyword}"'):
-            return True
-    return False
-
-
-def _in_dataclass(resolver: Resolver, callee: Callee, keyword: str, depth: int) -> Fate:
-    """One that takes more than its fields hands the rest to `__post_init__`."""
-    hook = resolver.member(Thing(callee.found, instance=True), "__post_init__")
-    inner = resolver.callee(hook) if hook else None
-    found = fate(resolver, inner, keyword, depth + 1) if inner else None
-    return found if found and found.outcome == "taken" else Fate("unknown", callee.found)
+def _key(callee: Callee) -> tuple[object, ...]:
+    return callee.found[:2], callee.owner and callee.owner[:2]
 
 
 def _when_named(node: bodies.Function, keyword: str) -> Literal["taken", "refused", "ignored"]:
@@ -90,27 +151,6 @@ def _is_idle(statement: ast.stmt) -> bool:
         case ast.If(_, body, other) | ast.For(_, _, body, other):
             return all(map(_is_idle, body + other))
     return isinstance(statement, ast.Pass | ast.Delete)
-
-
-def _passed_on(resolver: Resolver, callee: Callee, node: bodies.Function, keyword: str, depth: int) -> Fate:
-    rest = node.args.kwarg.arg if node.args.kwarg else ""
-    reads = sum(isinstance(part, ast.Name) and part.id == rest for part in ast.walk(node))
-    fates = []
-    for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
-        if _asks_for_another(call, rest):
-            reads -= 1
-        elif any(k.arg is None and dotted(k.value) == rest for k in call.keywords):
-            reads -= 1
-            inner = [fate(resolver, one, keyword, depth + 1) for one in _called(resolver, callee, call)]
-            fates += inner or [Fate("unknown", callee.found)]
-        elif any(dotted(argument) == rest for argument in (*call.args, *(k.value for k in call.keywords))):
-            helpers = (bodies.node(resolver.namespace, one.found) for one in _called(resolver, callee, call))
-            if any(helper and keyword in bodies.strings(helper) for helper in helpers):
-                return Fate("taken", callee.found)
-    if reads:
-        fates.append(Fate("unknown", callee.found))
-    likeliest = ("taken", "unknown", "refused", "ignored")
-    return min(fates, key=lambda one: likeliest.index(one.outcome), default=Fate("ignored", callee.found))
 
 
 def _asks_for_another(call: ast.Call, rest: str) -> bool:

@@ -15,7 +15,7 @@ from tracker.surface.definitions import (
     Parameter,
     Variable,
 )
-from tracker.surface.expressions import dotted, shown
+from tracker.surface.expressions import annotated, dotted, shown
 from tracker.util import syntax
 from tracker.util.text import decode_python
 
@@ -33,17 +33,17 @@ def read(data: bytes) -> Module:
         source = decode_python(data)
     except (SyntaxError, LookupError, UnicodeError) as error:
         return Module({}, open=True, problem=str(error))
-    return read_text(source)
-
-
-def read_text(source: str) -> Module:
     problem = ""
     for text in (skim.without_bodies(source), source):
         try:
-            return _Reader().module(syntax.parse(text), text)
+            return read_tree(syntax.parse(text), text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = getattr(error, "msg", None) or type(error).__name__
     return Module({}, open=True, problem=problem)
+
+
+def read_tree(tree: ast.Module, text: str) -> Module:
+    return _Reader().module(tree, text)
 
 
 class _Reader:
@@ -170,6 +170,7 @@ class _Reader:
         self, node: ast.Assign | ast.AnnAssign | ast.AugAssign, names: Names, top: bool, branch: bool
     ) -> None:
         value = node.value
+        variable = Variable(value is None and not top, annotated(getattr(node, "annotation", None)))
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             for inner in target.elts if isinstance(target, ast.Tuple | ast.List) else [target]:
                 name = getattr(inner, "id", None)
@@ -190,7 +191,7 @@ class _Reader:
                     self._bind(
                         names,
                         name,
-                        Alias(dotted(value)) if is_alias and value else Variable(value is None and not top),
+                        Alias(dotted(value)) if is_alias and value else variable,
                         node,
                         top,
                     )
@@ -201,7 +202,7 @@ class _Reader:
         members: Names = {}
         self._block(node.body, members, top=False)
         methods = [method for method in node.body if isinstance(method, ast.FunctionDef)]
-        for part in (part for method in methods for statement in method.body for part in _stored(statement)):
+        for part in (part for method in methods for part in _stored(method.body)):
             if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
                 members.setdefault(part.attr, Variable(on_instance=True))
         lookups = [
@@ -246,11 +247,13 @@ def _loads(statements: Sequence[ast.stmt], conditional: bool) -> Iterable[Loaded
                 yield from _loads(body, conditional)
 
 
-def _stored(statement: ast.stmt) -> Iterable[ast.AST]:
-    """Most bodies are cut down to one assignment, which need not be walked."""
-    if isinstance(statement, ast.Assign):
-        return [part for target in statement.targets for part in getattr(target, "elts", [target])]
-    return () if isinstance(statement, ast.Expr) else ast.walk(statement)
+def _stored(statements: Sequence[ast.stmt]) -> Iterable[ast.AST]:
+    """What statements assign to. Their expressions need not be walked."""
+    for statement in statements:
+        for target in getattr(statement, "targets", None) or [getattr(statement, "target", statement)]:
+            yield from getattr(target, "elts", [target])
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            yield from _stored(getattr(statement, block, ()))
 
 
 def _fields(node: ast.ClassDef) -> tuple[Parameter, ...]:

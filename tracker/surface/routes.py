@@ -15,6 +15,7 @@ from tracker.surface import bodies
 from tracker.surface.definitions import Alias, Class, Function, Parameter, Variable
 from tracker.surface.expressions import annotated, dotted
 from tracker.surface.namespace import OPAQUE, Found, Namespace
+from tracker.util import syntax
 from tracker.util.syntax import last_name
 
 CALL, SUPER = "()", "^"
@@ -66,6 +67,7 @@ class Resolver:
     def __init__(self, namespace: Namespace) -> None:
         self.namespace = namespace
         self._reached: dict[Steps, Things] = {}
+        self._quoted: dict[str, set[str]] = {}
         self._values: dict[tuple[str, str], Things] = {}
 
     def reach(self, route: Steps) -> Things:
@@ -112,13 +114,18 @@ class Resolver:
             return True
         return False if whole else None
 
+    def quoted(self, module: str) -> set[str]:
+        if module not in self._quoted:
+            self._quoted[module] = bodies.quoted(self.namespace, module)
+        return self._quoted[module]
+
     def _sets_by_name(self, found: Found, name: str) -> bool:
         """Whether a class that makes attributes out of strings has this one among its strings."""
-        quoted = any(bodies.mentions(self.namespace, found.module, f"{q}{name}{q}") for q in "\"'")
+        quoted = name in self.quoted(found.module)
         node = bodies.node(self.namespace, found) if quoted else None
         if node is None or name not in bodies.strings(node):
             return False
-        return any(_SETS_BY_NAME.fullmatch(last_name(part)) for part in ast.walk(node))
+        return any(_SETS_BY_NAME.fullmatch(last_name(part)) for part in syntax.walk(node))
 
     def callee(self, thing: Thing) -> Callee | None:
         found, owner = thing.found, thing.owner
@@ -163,6 +170,8 @@ class Resolver:
             return ()
         if not isinstance(found.definition, Variable):
             return (thing,)
+        if found.definition.types:
+            return self.instances(found.module, found.definition.types, None)
         if found[:2] not in self._values:
             self._values[found[:2]] = ()  # In case of a cycle.
             self._values[found[:2]] = _union(self._assigned(found))
@@ -196,11 +205,13 @@ class Resolver:
     def _evaluated(self, module: str, value: ast.expr, inside: bodies.Function | None) -> Things:
         if isinstance(value, ast.Name) and inside:
             given = (
-                part for part in ast.walk(inside.args) if isinstance(part, ast.arg) and part.arg == value.id
+                part
+                for part in syntax.walk(inside.args)
+                if isinstance(part, ast.arg) and part.arg == value.id
             )
             return _union(self.instances(module, annotated(one.annotation), None) for one in given)
         if not isinstance(value, ast.Call) or any(
-            isinstance(part, ast.Call) for part in ast.walk(value.func)
+            isinstance(part, ast.Call) for part in syntax.walk(value.func)
         ):
             return ()
         return self.reach((*module.split("."), *dotted(value.func).split("."), CALL))

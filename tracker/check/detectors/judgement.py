@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tracker.check.readers.python.values import Use
-from tracker.classify.scope import is_about_every_call
+from tracker.classify.scope import is_about_this_call
 from tracker.frameworks.torch.bounds import Doubt
 from tracker.frameworks.torch.flow import FRESH
 from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger, When
@@ -121,7 +121,7 @@ def _with_value(use: Use, trigger: Trigger) -> Judgement | None:
 def _called(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if not use.called:
         return None
-    anyhow = _unconditional(change, trigger)
+    anyhow = _unconditional(use, change, trigger)
     if not trigger.parameter:
         return anyhow
     narrowed = _passed(use, change, trigger)
@@ -148,14 +148,14 @@ def _is_passed(use: Use, trigger: Trigger) -> bool | None:
     return None if use.more_keywords or (use.more_positional and trigger.position is not None) else False
 
 
-def _unconditional(change: Change, trigger: Trigger) -> Judgement:
+def _unconditional(use: Use, change: Change, trigger: Trigger) -> Judgement:
     """The change is about some calls, and we cannot tell which. Most calls are then not affected."""
     silent = change.effect == "silent"
     vouched = "rule" in change.evidence or ("run" in change.evidence and silent)
     behaviour = silent and change.aspect != "result"
-    if vouched or (
-        "notes" in change.evidence and is_about_every_call(change.title, trigger.symbol, behaviour)
-    ):
+    given = {*use.keywords, *(_bare(text) for text in (*use.arguments, *use.keywords.values()) if text)}
+    told = "notes" in change.evidence and is_about_this_call(change.title, trigger.symbol, behaviour, given)
+    if vouched or told:
         return Judgement("medium", "it is called here")
     return Judgement("low", "it is called here, but only some calls are affected")
 
@@ -168,11 +168,13 @@ def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     if use.guard == "version":
         return Judgement("medium", "the code checks a version first")
     # A name that stays, only to raise, gets past a test of whether it exists.
-    if trigger.when != "used" or change.kind != "breaking" or trigger.what == "only-raises":
+    if trigger.when != "used" or trigger.what == "only-raises":
         return None
     tried = use.tried is not None and f"{use.tried}.".startswith(f"{trigger.symbol}.")
-    if tried or use.guard == "exists":
+    if change.kind == "breaking" and (tried or use.guard == "exists"):
         return Judgement("low", "the code has a fallback for when it is missing")
+    if use.guard in ("exists", "fallback"):
+        return Judgement("low" if use.guard == "exists" else "medium", "the code first asks what there is")
     return None
 
 

@@ -19,10 +19,11 @@ def detect(scene: Scene) -> Iterator[Hit]:
         return
     judged: dict[object, list[Break]] = {}
     for file in scene.files:
-        for use in file.references:
-            root = routes.steps(use.name)[0]
-            if not scene.sides.concerns(root) or is_shadowed(scene.sides, file, root):
-                continue
+        roots = {routes.steps(use.name)[0] for use in file.references}
+        roots = {
+            root for root in roots if scene.sides.concerns(root) and not is_shadowed(scene.sides, file, root)
+        }
+        for use in (use for use in file.references if routes.steps(use.name)[0] in roots):
             key = use.name, use.role, use.modules, use.called, use.arguments, *use.keywords.items()
             key += use.objects, use.more_keywords, use.more_positional
             if key not in judged:
@@ -67,4 +68,6 @@ def _provided_for(scene: Scene, file: Scanned, use: Use, broken: Break) -> Judge
         return Judgement("low", "the code asks whether it is there")
     if fact.what == "name-removed" and use.role == "read" and scene.sides and name in scene.sides.own.written:
         return Judgement("medium", "the project also sets an attribute of that name")
+    if scene.sides and use.deferred in scene.sides.own.guarded:
+        return Judgement("medium", "its callers check a version first")
     return None

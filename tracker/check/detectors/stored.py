@@ -33,7 +33,20 @@ def detect(scene: Scene) -> Iterator[Hit]:
         for file in scene.files:
             if not (sides and sides.own.shadows(file.path, module)):
                 hits = (hit for use in file.uses for hit in matcher.hits(file, use))
-                yield from (hit for hit in hits if not (sides and _is_refuted(sides, hit)))
+                yield from (
+                    hit
+                    for hit in hits
+                    if not (sides and (_is_refuted(sides, hit) or _is_anothers(sides, file, hit, module)))
+                )
+
+
+def _is_anothers(sides: Sides, file: Scanned, hit: Hit, module: str) -> bool:
+    """Whether a method that was matched by its name alone is known to be defined outside the package."""
+    if hit.use.sureness != "name":
+        return False
+    same = (use for use in file.references if use.line == hit.use.line and use.name.endswith(hit.use.name))
+    defined = [thing.found for use in same for thing in sides.new.reach(routes.steps(use.name))]
+    return bool(defined) and all(found.module.partition(".")[0] != module for found in defined)
 
 
 def _is_refuted(sides: Sides, hit: Hit) -> bool:
@@ -44,6 +57,12 @@ def _is_refuted(sides: Sides, hit: Hit) -> bool:
     is_named = trigger.exact or hit.use.sureness == "name"
     route = routes.steps(trigger.symbol if is_named else hit.use.name)
     if trigger.when == "used":
+        if (
+            change.evidence == ("wheel",)
+            and hit.use.sureness != "name"
+            and sides.old.namespace.at(trigger.symbol) is None
+        ):
+            return True  # It came and went on the way, so this line is not for the old version either.
         after = sides.new.namespace.at(".".join(route))
         works = after not in (None, OPAQUE) and not getattr(
             after and sides.new.namespace.in_effect(after), "raises", None

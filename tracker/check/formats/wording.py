@@ -25,7 +25,7 @@ def heading(upgrade: Upgrade) -> str:
 
 def folded(report: Report, change: Change) -> list[str]:
     counts = (one.places for one in report.folded if one.change == change.id)
-    return [f"{plural(count, 'less likely place')} hidden (--all)" for count in counts]
+    return [f"{plural(count, 'more place')} that it may touch (--all)" for count in counts]
 
 
 def notices(report: Report, everything: bool = False) -> tuple[list[Change], list[str]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tracker.check.readers.python.context import Interest
 from tracker.check.readers.python.values import Attributes, Use
+from tracker.surface.definitions import Module
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Scanned:
     references: list[Use] = field(default_factory=list)
     attributes: Attributes = field(default_factory=Attributes)
     code: str = ""
+    definitions: Module | None = None
 
 
 class Reader(NamedTuple):

@@ -1,5 +1,6 @@
 """Whether a call that the old version accepts means the same to the new one."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -9,12 +10,15 @@ from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
 from tracker.model.comparisons import Fact
-from tracker.surface import binding, bodies, keywords, routes, signatures
+from tracker.surface import binding, bodies, routes, signatures
 from tracker.surface.binding import Call
+from tracker.surface.definitions import Class
 from tracker.surface.distribution import OPTION
-from tracker.surface.namespace import Found
+from tracker.surface.expressions import shown
+from tracker.surface.namespace import OPAQUE, Found
 from tracker.surface.routes import Callee, Steps
 from tracker.surface.signatures import Difference
+from tracker.util import syntax
 
 _REASONS = {
     "parameter-by-position": "`{}` is passed by name",
@@ -79,6 +83,15 @@ class _Compared:
         # A function of the project that hands its keywords on is not what has changed.
         if where and found.module.partition(".")[0] in self.sides.local:
             found = where
+        if isinstance(found.definition, Class) and difference.parameter:
+            # A field is the same change in every class that inherits it.
+            field = self.sides.old.namespace.member(found, difference.parameter)
+            owner = (
+                field
+                and field is not OPAQUE
+                and self.sides.old.namespace.lookup(field.module, field.name.partition(".")[0])
+            )
+            found = owner or found
         route = self.route[:-1] if self.route[-1] == "__init__" else self.route
         found = found._replace(name=found.name.removesuffix(".__init__"))
         is_instance = any(thing.instance for thing in self.sides.old.values(route))
@@ -90,10 +103,10 @@ class _Compared:
     def _keyword(self, keyword: str) -> Iterator[Break]:
         if any(keyword in binding.slots(signature) for signature in self.new.function.signatures):
             return
-        now = keywords.fate(self.sides.new, self.new, keyword)
+        now = self.sides.new.keywords.fate(self.new, keyword)
         if now.outcome == "taken":
             return
-        was = keywords.fate(self.sides.old, self.old, keyword)
+        was = self.sides.old.keywords.fate(self.old, keyword)
         if was.outcome in ("refused", now.outcome) or (was.outcome != "taken" and now.outcome != "refused"):
             return
         passed, removed = f"`{keyword}` is passed", Difference("parameter-removed", keyword)
@@ -102,17 +115,36 @@ class _Compared:
         if (
             now.outcome == "refused"
             and not (described and known)
-            and not keywords.is_wrapped(self.sides.new, now.where)
+            and not self.sides.new.keywords.is_wrapped(now.where)
         ):
             yield self._break(removed, "high", passed, was.where)
         elif now.outcome == "ignored":
-            yield self._break(Difference("keyword-ignored", keyword), "high", passed, was.where)
+            yield self._break(
+                Difference("keyword-ignored", keyword),
+                "low" if self._is_default(keyword) else "medium",
+                passed,
+                was.where,
+            )
         elif not known:
             yield self._break(removed, "medium", f"{passed}, and the new version has no such word", was.where)
         else:
             named = any(binding.takes_by_name(one, keyword) for one in self.old.function.signatures)
             doubt = "other code may still take it"
             yield self._break(removed, "medium" if named else "low", f"{passed}; {doubt}", was.where)
+
+    def _is_default(self, keyword: str) -> bool:
+        """Whether what is passed is what the old version would have taken anyway."""
+        defaults = {
+            p.default for signature in self.old.function.signatures for p in signature if p.name == keyword
+        }
+        node = bodies.node(self.sides.old.namespace, self.old.found)
+        for part in syntax.walk(node) if node else ():
+            match part:
+                case ast.Call(ast.Attribute(_, "pop" | "get"), [ast.Constant(name), default]) if (
+                    name == keyword
+                ):
+                    defaults.add(shown(default))
+        return (self.use.keywords[keyword] or "?") in defaults
 
     def _call(self, of: Callee) -> Call:
         use = self.use
@@ -133,7 +165,7 @@ class _Compared:
             if one.what == "parameter-removed" or (renames and one.what == "parameter-required"):
                 continue
             parameter = one.parameter or next(iter(was[one.position :]), "*args")
-            sure: Confidence = "medium" if keywords.is_wrapped(self.sides.new, self.new.found) else "high"
+            sure: Confidence = "medium" if self.sides.new.keywords.is_wrapped(self.new.found) else "high"
             yield self._break(one._replace(parameter=parameter), sure, _REASONS[one.what].format(parameter))
         if not refused:
             yield from self._meaning(call)

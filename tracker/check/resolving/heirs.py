@@ -17,9 +17,9 @@ from tracker.surface.expressions import dotted
 from tracker.surface.namespace import OPAQUE, Found
 from tracker.surface.routes import Thing
 from tracker.surface.signatures import Difference
+from tracker.util import syntax
 
 _MOST_FILES = 12
-_READS = r"""\.{}\b|["']{}["']"""
 
 
 def breaks(sides: Sides, use: Use) -> Iterator[Break]:
@@ -80,8 +80,10 @@ class _Heir:
             yield from self._mismatch(name, own.definition, was, now)
 
     def _is_dropped(self, name: str, was: Found, now: Found | None) -> bool:
+        if now and bodies.mentions(self.sides.new.namespace, now.module, f"self.{name}"):
+            return False
         before, after = self.sides.old.supplier(was.module), self.sides.new.supplier(was.module)
-        if before is None or after is None or before is after or not before.mentions(name, _READS):
+        if before is None or after is None or before is after or not before.mentions(name, names.READS):
             return False
         # A base may lose a member, and still look for it on its subclasses.
         lineage = [
@@ -96,7 +98,7 @@ class _Heir:
         )
         if now is None and not looked_for:
             return not after.mentions(name, r"""(?:get|has)attr\(.*["']{}["']""")
-        return not after.mentions(name, _READS)
+        return not after.mentions(name, names.READS)
 
     def _unused(self, name: str, was: Found) -> Break:
         is_field = isinstance(was.definition, Variable) or routes.is_property(was)
@@ -167,7 +169,7 @@ def _calls(side: Side, heir: Found, method: Found, name: str) -> Iterator[tuple[
 
 
 def _in(tree: ast.AST, name: str) -> Iterator[tuple[str, Call]]:
-    for part in ast.walk(tree):
+    for part in syntax.walk(tree):
         if isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute) and part.func.attr == name:
             plain = [argument for argument in part.args if not isinstance(argument, ast.Starred)]
             keywords = tuple(keyword.arg for keyword in part.keywords if keyword.arg)

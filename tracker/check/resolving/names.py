@@ -12,6 +12,7 @@ from tracker.surface.definitions import Class, Function
 from tracker.surface.namespace import OPAQUE, Found
 from tracker.surface.routes import CALL, SUPER, Steps, Things
 
+READS = r"""\.{}\b|["']{}["']"""
 _DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
 
 
@@ -31,7 +32,7 @@ def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> Iterator[Bre
         else:
             continue
         if found:
-            yield _as_written_to(found) if use.role == "write" and path == route else found
+            yield _as_written_to(sides, found, path[-1]) if use.role == "write" and path == route else found
             if found.fact.what != "deprecated":
                 return
 
@@ -152,7 +153,9 @@ def _other_type(sides: Sides, path: Steps, had: bool | None, still: bool | None)
             was, now = ({name.rpartition(".")[2] for name in one.returns} for one in (old, new))
             before = {thing.found.name for thing in sides.old.values(path[:-1])}
             after = {thing.found.name for thing in sides.new.values(path[:-1])}
-            if was and now and was.isdisjoint(now) and before.isdisjoint(after):
+            # An old type that we cannot see has to be another package's, and not a type variable.
+            is_known = had or all("." in name for name in old.returns)
+            if was and is_known and was.isdisjoint(now) and before.isdisjoint(after):
                 fact = Fact(
                     what="return-changed", names=spelled(sides, path[:-2], found), new=" | ".join(new.returns)
                 )
@@ -182,11 +185,14 @@ def _disabled(sides: Sides, path: Steps, called: bool) -> Break | None:
     return Break(fact.model_copy(update={"names": spelled(sides, path, old)}), "high", "it is used here", old)
 
 
-def _as_written_to(found: Break) -> Break:
+def _as_written_to(sides: Sides, found: Break, name: str) -> Break:
     """Setting an attribute that is gone raises nothing."""
     if found.fact.what != "name-removed":
         return found
     fact = found.fact.model_copy(update={"what": "field-unread"})
+    supplier = sides.new.supplier(found.found.module)
+    if "." in found.found.name and supplier and supplier.mentions(name, READS):
+        return Break(fact, "low", "it is set here; other code reads an attribute of that name", found.found)
     return Break(
         fact, "low" if found.confidence == "low" else "medium", "it is set here, to no effect", found.found
     )

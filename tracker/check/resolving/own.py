@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.file import module_name
-from tracker.surface import reader
 from tracker.surface.definitions import Module
 from tracker.util import syntax
 
@@ -19,7 +18,7 @@ PREFIX = "__project__"
 class Own:
     def __init__(self, root: Path, files: Sequence[Scanned]) -> None:
         self.root, self.files = root, {file.path: file for file in files if file.code}
-        self._definitions: dict[Path, Module] = {}
+        self._shadowed: dict[tuple[Path, str], bool] = {}
         self._trees: dict[Path, ast.Module] = {}
 
     def start(self, file: Path) -> Path:
@@ -43,17 +42,17 @@ class Own:
 
     def shadows(self, file: Path, root: str) -> bool:
         """Whether a file that imports `root` gets a module of the project."""
-        start = self.start(file)
-        return start / f"{root}.py" in self.files or start / root / "__init__.py" in self.files
+        if (file.parent, root) not in self._shadowed:
+            start = self.start(file)
+            found = start / f"{root}.py" in self.files or start / root / "__init__.py" in self.files
+            self._shadowed[file.parent, root] = found
+        return self._shadowed[file.parent, root]
 
     def content(self, path: str) -> bytes:
         return self.files[self.paths[path]].code.encode(errors="replace")
 
     def definitions(self, path: str) -> Module:
-        file = self.paths[path]
-        if file not in self._definitions:
-            self._definitions[file] = reader.read_text(self.files[file].code)
-        return self._definitions[file]
+        return self.files[self.paths[path]].definitions or Module({}, open=True)
 
     def tree(self, path: str) -> ast.Module:
         file = self.paths[path]
@@ -72,6 +71,12 @@ class Own:
             module, _, name = use.name.rpartition(".")
             found[name].append(module)
         return found
+
+    @cached_property
+    def guarded(self) -> set[str]:
+        """The functions that the project calls, but only under a guard."""
+        calls = {call for file in self.files.values() for call in file.attributes.calls}
+        return {name for name, is_guarded in calls if is_guarded and (name, False) not in calls}
 
     @cached_property
     def written(self) -> set[str]:

@@ -16,6 +16,7 @@ from tracker.errors import InputError, SourceError
 from tracker.model import versions
 from tracker.model.releases import Listing
 from tracker.surface.distribution import Distribution
+from tracker.surface.keywords import Keywords
 from tracker.surface.modules import Modules
 from tracker.surface.namespace import Namespace
 from tracker.surface.outline import Outline
@@ -27,6 +28,7 @@ Pair = tuple[Distribution, Distribution]
 class Side(Resolver):
     def __init__(self, modules: Modules) -> None:
         super().__init__(Namespace(modules))
+        self.keywords = Keywords(self)
         self.distributions: dict[str, Distribution] = {}
 
     def add(self, distribution: Distribution) -> None:

@@ -38,6 +38,8 @@ class CallEvaluator(Evaluator):
     def _call(self, call: ast.Call) -> Value:
         callee, arguments = self._callee(call)
         name = callee.names[0] if callee.names else ""
+        if isinstance(call.func, ast.Name):
+            self.attributes.calls.add((call.func.id, self.at.guard is not None))
         if (indirect := self._indirect(call, name)) is not None:
             return indirect
         partial = name == "functools.partial" and bool(arguments)
@@ -65,13 +67,18 @@ class CallEvaluator(Evaluator):
 
     def _arguments(self, call: ast.Call, arguments: list[ast.expr], callee: Value, name: str) -> list[Value]:
         """The values of the positional arguments, and then of the keywords."""
-        stops = self.at.no_grad or callee is FOREIGN or name.rpartition(".")[2] in flow.STOPS
+        stops = callee is FOREIGN or name.rpartition(".")[2] in flow.STOPS
         index = flow.index_position(name)
         only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
         given, unpacked = [], [keyword.value for keyword in call.keywords if keyword.arg is None]
         for place, argument in enumerate([*arguments, *(keyword.value for keyword in call.keywords)]):
             evaluate = self.value if only_looks or argument in unpacked else self.handed_on
-            with self.under(no_grad=stops or place == index):
+            if isinstance(argument, ast.Constant):
+                given.append(FOREIGN)
+            elif (stops or place == index) and not self.at.no_grad:
+                with self.under(no_grad=True):
+                    given.append(evaluate(argument))
+            else:
                 given.append(evaluate(argument))
         return given
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from tracker.util.syntax import last_name
 
@@ -12,15 +12,20 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _INSTALLED = re.compile(r"_*([A-Z]+)_VERSION|_*(?:get_)?([a-z]+)_version\(\)")
 _NAMED_BOUND = re.compile(
     r"_*(?:is_)?(?P<module>[a-z]+)_(?:version_)?(?:(?P<above>greater_(?:or_)?equal|ge|gte|at_least)|lt|less|lesser)"
-    r"(?:_than)?_?(?P<bound>\d{1,4}(?:_\d{1,4}){0,2})"
+    r"(?:_than)?_?v?(?P<bound>\d{1,4}(?:_\d{1,4}){0,2})"
 )
+_CAPABILITY = re.compile(r"_*(?:is|has)_([a-z]+)_(?!available$|installed$)\w+")
 _ABOUT_VERSIONS = re.compile(
     r"version(?!_info$)|greater_|lesser_|at_least|_(?:ge|gte|gt|le|lt|v)_?\d|_\d+_\d+"
 )
 
 
-def speaks_of_a_version(name: str) -> bool:
-    return _ABOUT_VERSIONS.search(name.lower()) is not None
+def speaks_of_a_version(name: str, modules: Container[str]) -> bool:
+    """Or of what a version can do, as `is_torch_with_mps` does."""
+    if _ABOUT_VERSIONS.search(name.lower()):
+        return True
+    flag = _CAPABILITY.fullmatch(name.lower())
+    return flag is not None and flag[1] in modules
 
 
 class Versions:
@@ -74,7 +79,7 @@ class Versions:
                 cuts_text = last_name(part.value) == "__version__"
                 if cuts_text or (start is not None and getattr(start, "value", None) != 0):
                     return ""
-            elif isinstance(part, ast.Attribute) and part.attr == "__version__":
+            elif isinstance(part, ast.Attribute) and part.attr in ("__version__", "__version_info__"):
                 module = self._module_of(part.value)
             elif named := _INSTALLED.fullmatch(
                 last_name(part.func) + "()" if isinstance(part, ast.Call) else last_name(part)

@@ -67,10 +67,15 @@ class Evaluator(ABC):
         self.references.append(self._placed(Use(value.route, line, "resolved", **details), value))
         return self.references[-1:]
 
+    def guarded(self, value: Value) -> Value:
+        """A value that is about to be bound."""
+        guard = "exists" if self.at.guard == "other-version" else self.at.guard
+        return value._replace(guard=guard) if guard and value.kind == "name" and value.own is None else value
+
     def _placed(self, use: Use, value: Value) -> Use:
         at = self.at
         use.tried, use.of_instance = value.tried, value.of_instance
-        use.guard, use.within, use.span = at.guard, at.within, at.span
+        use.guard, use.within, use.span = at.guard or value.guard, at.within, at.span
         use.deferred, use.conditional = at.deferred, at.conditional
         return use
 
@@ -146,6 +151,7 @@ class Evaluator(ABC):
                 owner.tried,
                 of_instance=owner.kind == "instance" or owner.of_instance,
                 computed=owner.computed,
+                guard=owner.guard,
             )
         return Value("name", (f".{name}",), owner.grad, False, computed=owner.computed)
 
@@ -196,7 +202,10 @@ class Evaluator(ABC):
             return self.under()
         if last_name(test) == "TYPE_CHECKING":
             return self.under(guard="typing" if taken else self.at.guard)
-        return self.under(guard=self._guard_of(test) or self.at.guard, conditional=True)
+        guard = self._guard_of(test)
+        if guard is None and not taken and last_name(getattr(test, "func", test)) == "hasattr":
+            guard = self.at.guard or "fallback"
+        return self.under(guard=guard or self.at.guard, conditional=True)
 
     def _guard_of(self, test: ast.expr) -> Guard | None:
         """Whether a condition asks if one of the package's names exists, or which version is installed."""
@@ -211,7 +220,7 @@ class Evaluator(ABC):
                     n.partition(".")[0] in self.interest.modules for n in asked.names
                 ):
                     return "exists"
-            if conditions.speaks_of_a_version(last_name(node)):
+            if conditions.speaks_of_a_version(last_name(node), self.interest.modules):
                 return "version"
         return None
 
@@ -243,7 +252,7 @@ class Evaluator(ABC):
                 truth, sides = self.truth(test), []
                 for side, taken in ((body, True), (other, False)):
                     with self.branch(test, taken, truth):
-                        sides.append(self.value(side))
+                        sides.append(self.guarded(self.value(side)))
                 return either(*sides) if truth is None else sides[not truth]
             case ast.Dict(keys, values):
                 self._all([key for key in keys if key])

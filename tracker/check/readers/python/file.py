@@ -8,6 +8,7 @@ from tracker.check.readers.python import source
 from tracker.check.readers.python.context import Interest
 from tracker.check.readers.python.statements import Reader
 from tracker.check.readers.python.values import Use
+from tracker.surface.reader import read_tree
 
 _INLINE_IGNORE = re.compile(r"#\s*tracker:\s*ignore\b(?:\s*[\[(]([^\])]*)[\])]?)?[\s:-]*(.*)")
 
@@ -33,6 +34,7 @@ def follow(path: Path, parsed: source.Source, interest: Interest) -> Scanned:
             reader.attributes,
             parsed.code,
         )
+        scanned.definitions = read_tree(parsed.tree, parsed.code)
     return scanned
 
 

@@ -52,7 +52,10 @@ class Reader(CallEvaluator):
             self._statement(statement)
             if isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return | ast.Raise):
                 self._after_leaving(statement)
-        self.at = self.at._replace(guard=guard)
+            elif isinstance(statement, ast.Assert) and self._guard_of(statement.test) == "exists":
+                self.at = self.at._replace(guard=self.at.guard or "exists")
+        if self.at.guard != guard:
+            self.at = self.at._replace(guard=guard)
 
     def _after_leaving(self, node: ast.If) -> None:
         """What follows a branch that leaves runs only if that branch did not."""
@@ -70,9 +73,7 @@ class Reader(CallEvaluator):
                     # Two names for one dict: a write through either changes both.
                     self._update(value, entries.ANY)
                     found = self._variable(value.id)
-                if self.at.guard and found.kind == "name":
-                    # Later uses of the variable are as guarded as this one, though they do not show it.
-                    found = with_route(found, None)
+                found = self.guarded(found)
                 if (truth := self.truth(value)) is not None:
                     found = Value("unknown", grad=False, truth=truth)
                 for target in targets:
@@ -156,7 +157,8 @@ class Reader(CallEvaluator):
             with context:
                 self._block(block)
             for name, value in scope.items():
-                merged[name] = either(merged[name], value) if name in merged else value
+                if merged.setdefault(name, value) is not value:
+                    merged[name] = either(merged[name], value)
         scope.update(merged)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
@@ -174,8 +176,7 @@ class Reader(CallEvaluator):
             value = value._replace(tried=(full or value.route) if self.at.tries_imports else None)
             self.note(value, alias.lineno)
             self._refer_to_import(node, alias, value)
-            if self.at.guard in ("version", "other-version", "exists", "typing"):
-                value = value._replace(tried=full or value.route)
+            value = self.guarded(value)
             if alias.name == "*":
                 self.starred += value.names * tracked
             elif not tracked and alias.name in self.interest.customary and isinstance(node, ast.ImportFrom):
@@ -242,8 +243,21 @@ class Reader(CallEvaluator):
             self._block(node.body)
         # An import in a handler is for the versions on which the first one fails.
         with self.under(tries_imports=falls_back):
-            self._branches(node.orelse, *(handler.body for handler in node.handlers))
+            handlers = [(handler.body, self._as_fallback(node, handler)) for handler in node.handlers]
+            self._either([(node.orelse, nullcontext()), *handlers])
         self._block(node.finalbody)
+
+    def _as_fallback(
+        self, node: ast.Try | ast.TryStar, handler: ast.ExceptHandler
+    ) -> AbstractContextManager[None]:
+        """A handler that makes the same call another way is for versions that refuse the first."""
+        caught = last_name(handler.type or node)
+        if caught == "AttributeError":
+            return self.under(guard=self.at.guard or "exists")
+        if caught != "TypeError":
+            return nullcontext()
+        tried, again = (_called_in(block) for block in (node.body, handler.body))
+        return self.under(guard="other-version" if tried & again else self.at.guard or "fallback")
 
     def _function(self, node: Function, instance: Value | None = None) -> None:
         no_grad = instance is not None and flow.CUSTOM_FUNCTION in instance.names
@@ -354,6 +368,11 @@ class Reader(CallEvaluator):
                 with self.under(span=(statement.lineno, statement.lineno)):
                     self.refer(Value("name", route=f"{route}.{name}"), statement.lineno, role=role)
         return route
+
+
+def _called_in(block: list[ast.stmt]) -> set[str]:
+    parts = (part for statement in block for part in ast.walk(statement))
+    return {ast.dump(part.func) for part in parts if isinstance(part, ast.Call)}
 
 
 def _class_of(instance: Value) -> Value:

@@ -8,8 +8,8 @@ from tracker.frameworks.torch.bounds import Doubt
 
 Sureness = Literal["resolved", "likely", "name"]
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
-# "typing" is for what only a type checker reads.
-Guard = Literal["exists", "version", "other-version", "typing"]
+# "typing" is for type checkers alone, and "fallback" runs where an object lacks an attribute.
+Guard = Literal["exists", "version", "other-version", "typing", "fallback"]
 # What a reference does with its name. The last three are for a class of the project, and for what it defines.
 Role = Literal["read", "write", "import", "class", "method", "field"]
 
@@ -34,6 +34,8 @@ class Value(NamedTuple):
     computed: bool = False
     # How the code came by it, in a form that each version's definitions can follow. See surface/routes.py.
     route: str | None = None
+    # For a name that was bound under a guard, which its later uses do not show.
+    guard: Guard | None = None
 
 
 UNKNOWN = Value("unknown")
@@ -68,6 +70,7 @@ def _either(a: Value, b: Value) -> Value:
             names=tuple(dict.fromkeys(a.names + b.names))[:4],
             grad=grad,
             tried=a.tried or b.tried,
+            guard=a.guard or b.guard,
             keys=entries.either(a.keys, b.keys),
             truth=a.truth if a.truth == b.truth else None,
             computed=a.computed and b.computed,
@@ -86,6 +89,8 @@ class Attributes:
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
     probed: set[str] = field(default_factory=set)
+    # The functions that it calls by a bare name, each with whether a guard stands over that call.
+    calls: set[tuple[str, bool]] = field(default_factory=set)
 
 
 @dataclass(slots=True)
