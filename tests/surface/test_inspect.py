@@ -68,6 +68,12 @@ LAZY = (
             ["parameter-by-position f a", "parameter-required f a"],
         ),
         ("def f(a=1): pass", "def f(c=2, *, a): pass", ["parameter-moved f a", "parameter-required f a"]),
+        ("@plain\ndef f(a): pass", "@with_store\ndef f(store, a): pass", []),
+        (
+            "@plain\ndef f(a): pass",
+            "@plain\ndef f(b, a): pass",
+            ["parameter-moved f a", "parameter-required f b"],
+        ),
         ("def f(a, b=1): pass", "def f(a, c=2, *, b=1): pass", ["parameter-moved f b"]),
         ("def f(a=1): pass", "def f(a, b): pass", ["parameter-required f a", "parameter-required f b"]),
         ("def f(a=1, b='x'): pass", 'def f(a=2, b="x", c=3): pass', ["default-changed f a"]),

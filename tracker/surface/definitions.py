@@ -27,6 +27,7 @@ class Function(NamedTuple):
     abstract: bool = False
     # Whether only a stub tells of it.
     stub: bool = False
+    decorators: tuple[str, ...] = ()
 
 
 class Class(NamedTuple):

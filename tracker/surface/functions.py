@@ -22,6 +22,7 @@ def read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -
         types=tuple(_types(node.args)),
         receives=_receives(decorators) if in_class else None,
         abstract=any("abstract" in name for name in decorators),
+        decorators=tuple(decorators),
     )
     if any(re.search(r"property$|\.(?:setter|getter|deleter)$", name) for name in decorators):
         return earlier if isinstance(earlier, Function) else own

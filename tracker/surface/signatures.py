@@ -27,7 +27,11 @@ def compare(old: Function, new: Function) -> Iterator[Difference]:
     if old.raises or not old.signatures or not new.signatures or old.signatures == new.signatures:
         return
     if len(old.signatures) == len(new.signatures) == 1:
-        yield from _one(old.signatures[0], new.signatures[0])
+        # A new decorator may itself pass the parameters that were put in front.
+        is_rewrapped = not set(new.decorators) <= set(old.decorators)
+        was, now = old.signatures[0], new.signatures[0]
+        if not (is_rewrapped and was and now[-len(was) :] == was):
+            yield from _one(was, now)
         return
     # Among overloads, we can be sure only of a keyword that none of them takes.
     after = [parameter for signature in new.signatures for parameter in signature]
