@@ -84,6 +84,22 @@ def test_a_module_of_the_project_is_not_the_package_of_that_name(world, index):
     assert shown(check()) == [("train/a.py", 2, "high")]
 
 
+def test_tensorflow_keras_is_the_keras_that_each_side_needs(world, index):
+    index("keras", "2.0", {"keras/api/_v2/keras/layers.py": OLD})
+    index("keras", "3.0", {"keras/_tf_keras/keras/layers.py": NEW})
+    for version, needs in (("1.0", "keras<3"), ("2.0", "keras>=3")):
+        index("tensorflow", version, "setattr(here, 'keras', Loader(globals()))", [needs])
+    world.write("app/requirements.txt", "tensorflow==1.0")
+    world.write(
+        "app/a.py",
+        "import tensorflow as tf\nfrom tensorflow.keras.layers import old_solve\ntf.keras.layers.fit(1, fast=2)",
+    )
+    assert {(f.change.package, f.symbol) for f in check().findings} == {
+        ("tensorflow", "tensorflow.keras.layers.old_solve"),
+        ("tensorflow", "tensorflow.keras.layers.fit"),
+    }
+
+
 def test_a_base_class_is_read_at_the_version_of_each_side(world, index):
     index("widget", "1.5.0", "class Base:\n def __init__(self, fast=0): ...")
     index("widget", "3.0.0", "class Base:\n def __init__(self): ...")

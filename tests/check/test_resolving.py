@@ -21,6 +21,7 @@ HEIR = "class H(w.C):\n def NAME(self, {}): ..."
 FIELDS = "from dataclasses import dataclass\n@dataclass\nclass C:\n size: int = 1\n "
 READ = "NAME: int = 0\n def go(self): return self.NAME"
 LAZY = "def __getattr__(name):\n if name in ('NAME',):\n  {}\n return load(name)"
+CHECKS = "def f(NAME=None):\n if {}: raise TypeError('no')"
 GONE = "high name-removed"
 
 # The old module, the new one, the project's code, and what is shown.
@@ -120,6 +121,36 @@ ROWS = [
         "w.f(w.C())",
         "medium type-narrowed",
     ),
+    # What the function's own body does
+    ("def f(NAME=None): ...", CHECKS.format("NAME is not None"), "w.f(NAME=1)", "high call-refused"),
+    ("def f(NAME=None): ...", CHECKS.format("NAME is not None"), "w.f(a)", "medium call-refused"),
+    ("def f(NAME=None): ...", CHECKS.format("NAME is not None"), "w.f()", None),
+    ("def f(NAME=None): ...", CHECKS.format("NAME is None"), "w.f(**more)", None),
+    (
+        "def f(NAME=None): ...",
+        CHECKS.format("not isinstance(NAME, Deprecated)"),
+        "w.f(2)",
+        "high call-refused",
+    ),
+    ("def f(NAME=None): ...", CHECKS.format("not NAME.endswith('.b')"), "w.f('x.a')", "high call-refused"),
+    ("def f(NAME=None): ...", CHECKS.format("not NAME.endswith('.b')"), "w.f('x.b'); w.f(a)", None),
+    ("def f(NAME=None): ...", CHECKS.format("NAME == 1 and on_windows()"), "w.f(1)", None),
+    (CHECKS.format("NAME == 1"), CHECKS.format("NAME in (1, 2)"), "w.f(1)", None),
+    ("def f(NAME): ...", "def f(NAME):\n if a: NAME = 0\n if NAME: raise E", "w.f(1)", None),
+    (
+        FIELDS,
+        FIELDS + "def __post_init__(self):\n  if self.size > 9: raise E",
+        "w.C(size=10)",
+        "high call-refused",
+    ),
+    ("def NAME(): return a, b, c", "def NAME(): return a, b", "x, y, z = w.NAME()", "high tuple-changed"),
+    ("def NAME(): return a, b, c", "def NAME(): return a, b", "w.NAME()[0]", None),
+    (
+        "def NAME():\n r = (a,)\n return r",
+        "def NAME():\n r = a + b\n return r",
+        "w.NAME()[0]",
+        "medium tuple-changed",
+    ),
     # Keywords behind `**` and decorators
     (
         "@deprecate_kwarg('NAME', new='b')\ndef f(b=1): ...",
@@ -181,6 +212,12 @@ ROWS = [
         "high override-unused",
     ),
     (HOOK.format("1", "a"), "class C:\n def fit(self): self.NAME(1)", HEIR.format("a"), None),
+    (
+        HOOK.format("", ""),
+        "class C:\n def fit(self): go(self.NAME)\n def NAME(self, a=0): ...",
+        HEIR.format(""),
+        "medium override-mismatch",
+    ),
     (C, C + "@abstractmethod\n def NAME(self): ...", "class H(w.C): ...", "medium method-required"),
     (FIELDS + READ, FIELDS, "@dataclass\nclass H(w.C):\n NAME: int = 2", "high field-unread"),
     (FIELDS + READ, FIELDS + READ, "@dataclass\nclass H(w.C):\n NAME: int = 2", None),

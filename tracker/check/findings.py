@@ -127,7 +127,9 @@ def _fold(pairs: _Pairs, result: Findings) -> None:
 
 def _is_vague(finding: Finding, hit: Hit) -> bool:
     """Whether nothing is wrong with the line itself, and it only runs something that has changed."""
-    runs = hit.trigger.when in ("gradient", "called", "omitted") and finding.change.effect == "silent"
+    runs = hit.trigger.when == "gradient" or (
+        hit.trigger.when in ("called", "omitted") and finding.change.effect == "silent"
+    )
     return runs and finding.confidence == "medium" and not finding.ignored_because
 
 

@@ -41,6 +41,8 @@ _MEANINGS: dict[What, _Meaning] = {
     "value-unknown": _Meaning("error", "parameter", "{name} no longer knows the value {old}"),
     "type-narrowed": _Meaning("error", "parameter", "{name} now expects a {new} where it took a {old}"),
     "return-changed": _Meaning("error", "result", "{name} now gives a {new}"),
+    "tuple-changed": _Meaning("error", "result", "{name} now returns {amount}"),
+    "call-refused": _Meaning("error", "parameter", "{name} now raises {new} for some values of {parameter}"),
     "now-property": _Meaning("error", "name", "{name} is now a property, and is not called"),
     "field-unread": _Meaning("silent", "name", "Nothing reads {name} any more"),
     "override-mismatch": _Meaning("error", "required", "Overrides of {name} are called with other arguments"),
@@ -64,6 +66,8 @@ _WHEN: dict[What, When] = {
     "value-unknown": "called",
     "type-narrowed": "called",
     "return-changed": "called",
+    "tuple-changed": "called",
+    "call-refused": "passed",
     "override-mismatch": "called",
     "run-gradient": "gradient",
     "run-value": "called",
@@ -121,7 +125,9 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
         "new": first.new,
         "parameter": "`, `".join(parameters),
     }
-    title = meaning.title.format(plain=first.old, **{field: f"`{text}`" for field, text in quoted.items()})
+    title = meaning.title.format(
+        plain=first.old, amount=first.new, **{field: f"`{text}`" for field, text in quoted.items()}
+    )
     if others := len({fact.names[:1] for fact in facts}) - 1:
         title += f", as {'does one other operator' if others == 1 else f'do {others} other operators'}"
     confidence, reason = _confidence(comparison, first)

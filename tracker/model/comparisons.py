@@ -33,6 +33,8 @@ What = Literal[
     "value-unknown",
     "type-narrowed",
     "return-changed",
+    "tuple-changed",
+    "call-refused",
     "now-property",
     "field-unread",
     "override-mismatch",

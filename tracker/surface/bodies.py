@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 from weakref import WeakKeyDictionary
 
-from tracker.surface.modules import Sources
+from tracker.surface.modules import Files, Sources
 from tracker.surface.namespace import Found, Namespace
 from tracker.util import syntax
 
@@ -16,8 +17,12 @@ _SCOPES: WeakKeyDictionary[ast.AST, dict[str, ast.AST]] = WeakKeyDictionary()
 def files(namespace: Namespace, module: str) -> Iterator[tuple[Sources, str]]:
     if module in namespace.modules:
         owner, paths = namespace.modules.files(module)
-        if isinstance(owner, Sources):
+        if _has_text(owner):
             yield from ((owner, path) for path in paths)
+
+
+def _has_text(owner: Files) -> TypeGuard[Sources]:
+    return hasattr(owner, "block")
 
 
 def mentions(namespace: Namespace, module: str, text: str) -> bool:
@@ -34,7 +39,7 @@ def quoted(namespace: Namespace, module: str) -> set[str]:
 
 def node(namespace: Namespace, found: Found) -> ast.ClassDef | Function | None:
     for owner, path in files(namespace, found.module):
-        held: ast.AST | None = owner.tree(path)
+        held: ast.AST | None = owner.block(path, found.name.partition(".")[0])
         for name in found.name.split("."):
             held = held and _defined(held).get(name)
         if isinstance(held, ast.ClassDef | Function):

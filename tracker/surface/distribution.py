@@ -22,6 +22,7 @@ from tracker.util.text import decode_python
 # What may be the name of an option, a flag or a variable of the environment.
 OPTION = r"[\w-][\w.-]{2,59}"
 _QUOTED = re.compile(rf"""["']({OPTION})["']""".encode())
+_NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 # Keys of the memo, beside the paths.
 _STRINGS, _CLASSES = "<strings>", "<classes>"
@@ -69,6 +70,19 @@ class Distribution:
                 self._trees[path] = ast.Module([], [])
                 self.unread.add(path)
         return self._trees[path]
+
+    def block(self, path: str, name: str) -> ast.Module:
+        """A tree with one top-level definition in it: of that alone where it parses, which is quicker."""
+        if path in self._trees:
+            return self._trees[path]
+        key = f"{path}:{name}"
+        if key not in self._trees:
+            text = _definition(self.content(path), name)
+            try:
+                self._trees[key] = syntax.parse_plain(text.decode()) if text else self.tree(path)
+            except (SyntaxError, ValueError, RecursionError):
+                self._trees[key] = self.tree(path)
+        return self._trees[key]
 
     def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
         """The files that match `pattern`, in which `{}` stands for the word."""
@@ -126,6 +140,17 @@ class Distribution:
             with os.fdopen(handle, "wb") as file:
                 pickle.dump(self._memo, file)
             Path(partial).replace(self._memo_file)
+
+
+def _definition(content: bytes, name: str) -> bytes:
+    """From the blank line before it to the next that a top-level line follows."""
+    start = max(
+        content.rfind(f"\n{keyword} {name}{after}".encode()) for keyword in ("def", "class") for after in "(:"
+    )
+    if start < 0:
+        return b""
+    end = _NEXT_BLOCK.search(content, start + 1)
+    return content[content.rfind(b"\n\n", 0, start + 1) + 1 : end.start() if end else None]
 
 
 def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:

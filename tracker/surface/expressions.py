@@ -35,7 +35,7 @@ def annotated(node: ast.expr | None) -> tuple[str, ...]:
             return ()
         case ast.Constant(str(text)):
             try:
-                (statement,) = syntax.parse(text.strip()).body
+                (statement,) = syntax.parse_plain(text.strip()).body
             except (SyntaxError, ValueError):
                 return ("?",)
             return annotated(getattr(statement, "value", None))

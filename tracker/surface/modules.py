@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from tracker.surface.definitions import Class, Definition, Function, Module
 
@@ -14,13 +14,14 @@ class Files(Protocol):
     def definitions(self, path: str) -> Module: ...
 
 
-@runtime_checkable
 class Sources(Files, Protocol):
     """Files whose text is still at hand."""
 
     def content(self, path: str) -> bytes: ...
 
     def tree(self, path: str) -> ast.Module: ...
+
+    def block(self, path: str, name: str) -> ast.Module: ...
 
 
 def name_of(path: str) -> str:

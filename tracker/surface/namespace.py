@@ -158,6 +158,8 @@ class Namespace:
             # An alias of a method is bound to an object, and an alias of a constant is a constant.
             usable = aliased and "." not in aliased.name and not isinstance(aliased.definition, Variable)
             return aliased if usable else Found(module, name, Variable())
+        if submodule and isinstance(definition, Variable):
+            return submodule  # A stand-in that loads it when it is first used.
         return Found(module, name, definition)
 
     def resolve(self, module: str, path: str) -> Found | None:

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import date
 
 from tracker.errors import InputError
 from tracker.model.record import Record
@@ -29,6 +30,8 @@ class Outline(Record):
     # The names under which it is imported.
     modules: tuple[str, ...]
     compiled: tuple[str, ...] = ()
+    # The day on which its compiled modules were packed, where the archive tells.
+    built: date | None = None
 
 
 def describes(member: zipfile.ZipInfo) -> bool:
@@ -47,6 +50,7 @@ def of_wheel(wheel: zipfile.ZipFile, name: str, version: str) -> Outline:
         scripts={printable(found[1]): "" for found in programs if found} | scripts,
         modules=_roots([*filter(None, map(archive.source_path, wheel.namelist())), *compiled]),
         compiled=tuple(compiled),
+        built=max(filter(None, map(_packed, wheel.infolist())), default=None) if compiled else None,
     )
 
 
@@ -92,6 +96,13 @@ def _files_of_sdist(content: bytes, label: str) -> Iterator[Member]:
                 yield path, file.read() if file and member.size <= limits.MEMBER_BYTES else None
     except (tarfile.TarError, zlib.error, EOFError, OSError) as error:
         raise InputError(f"the source archive of {label} is damaged: {error}") from error
+
+
+def _packed(member: zipfile.ZipInfo) -> date | None:
+    """A reproducible build writes a fixed day, of 2020 or before."""
+    with suppress(ValueError):
+        return date(*member.date_time[:3]) if member.date_time[0] > 2020 else None
+    return None
 
 
 def _roots(paths: Iterable[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from tracker.frameworks import transformers
+from tracker.frameworks import tensorflow, transformers
 from tracker.frameworks.torch import LAYER_CALL
 from tracker.surface import bodies
 from tracker.surface.definitions import Alias, Class, Function, Parameter, Variable
@@ -82,6 +82,9 @@ class Resolver:
     def _reach(self, route: Steps) -> Things:
         if len(route) == 1:
             return (Thing(Found(route[0], "", None)),) if route[0] in self.namespace.modules else ()
+        for module in tensorflow.STAND_INS.get(route, ()):
+            if module in self.namespace.modules:
+                return (Thing(Found(module, "", None)),)
         owners, last = self.values(route[:-1]), route[-1]
         if last == CALL:
             return _union(map(self._result, owners))
@@ -141,8 +144,11 @@ class Resolver:
         if not thing.instance:
             return self.constructor(found, thing.skip)
         methods = (self.member(thing, name) for name in ("__call__", LAYER_CALL))
-        method = next((one for one in methods if one and isinstance(one.found.definition, Function)), None)
-        return self.callee(method) if method and thing.exact else None
+        callees = (self.callee(one) for one in methods if one and isinstance(one.found.definition, Function))
+        # One that takes anything only hands on.
+        return next(
+            (one for one in callees if one and thing.exact and not _takes_anything(one.function)), None
+        )
 
     def constructor(self, found: Found, skip: int = 0) -> Callee | None:
         lineage = self.namespace.lineage(found)[0][skip:]
@@ -248,6 +254,10 @@ class Resolver:
             return (Thing(own.found, True, own.exact),) if own and own.found.definition else ()
         found = self.namespace.annotation(module, name)
         return (Thing(found, True, False),) if found and isinstance(found.definition, Class) else ()
+
+
+def _takes_anything(function: Function) -> bool:
+    return [[parameter.kind for parameter in signature] for signature in function.signatures] == [["*", "**"]]
 
 
 def _union(parts: Iterable[Things]) -> Things:

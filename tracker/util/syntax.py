@@ -18,6 +18,12 @@ def parse(text: str) -> ast.Module:
         return stack.on_deep_stack(lambda: newer_syntax.parse(text))
 
 
+def parse_plain(text: str) -> ast.Module:
+    """With this interpreter's parser alone, for text that may well not be Python."""
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
+
+
 def walk(tree: ast.AST) -> list[ast.AST]:
     """What `ast.walk` gives, but for the markers of loading and storing, in a third of its time."""
     nodes = [tree]

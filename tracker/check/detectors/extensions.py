@@ -1,7 +1,7 @@
 """Compiled extensions that stay behind while torch moves to another release line."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, timedelta
 
 from tracker.check.detectors.base import Hit, Scene
 from tracker.check.project.pins.pin import Pin
@@ -13,6 +13,9 @@ from tracker.model import versions
 from tracker.model.comparisons import Fact
 from tracker.surface.outline import Outline
 
+# An extension may be built against a release this long before it is out.
+_RELEASE_CANDIDATES = timedelta(days=14)
+
 
 def detect(scene: Scene) -> Iterator[Hit | str]:
     span = next((span for span in scene.changes if span.package == extensions.PACKAGE), None)
@@ -22,11 +25,11 @@ def detect(scene: Scene) -> Iterator[Hit | str]:
     staying = {(name, pin.version or ""): pin for name, pin in scene.pins.items() if name not in moving}
     for key, outline in scene.knowledge.outlines(staying).items():
         pin, held = staying[key], outline if isinstance(outline, Outline) else None
-        if pin.name not in extensions.KNOWN and not (held and _is_extension(held)):
+        if not _is_extension(pin.name, held):
             continue
         remedy = f"Rebuild it for {span.package} {span.new}, or install a build for that version."
         yield f"{pin.name} {pin.version} is a compiled extension. {remedy}"
-        if _is_older(scene, pin, span):
+        if _is_older(scene, pin, held, span):
             change = on_the_spot(span, Fact(what="extension-outdated", names=(span.package,), old=pin.name))
             reason = (
                 f"a build of {pin.name} {pin.version} for {span.old} is unlikely to load under {span.new}"
@@ -41,21 +44,25 @@ def detect(scene: Scene) -> Iterator[Hit | str]:
             )
 
 
-def _is_extension(outline: Outline) -> bool:
+def _is_extension(name: str, outline: Outline | None) -> bool:
     """One that holds torch at a version is a blocker instead."""
-    needs = [wanted for name, wanted in requirements(outline.requires) if name == extensions.PACKAGE]
-    is_held = any(part.operator in ("==", "~=") for wanted in needs for part in wanted.specifier)
-    return bool(needs) and not is_held and extensions.links(outline.compiled)
+    if outline is None:
+        return name in extensions.KNOWN
+    needs = [wanted for needed, wanted in requirements(outline.requires) if needed == extensions.PACKAGE]
+    if any(part.operator in ("==", "~=") for wanted in needs for part in wanted.specifier):
+        return False
+    return name in extensions.KNOWN or (bool(needs) and extensions.links(outline.compiled))
 
 
-def _is_older(scene: Scene, pin: Pin, span: Span) -> bool:
-    """Unless the dates say that it came out after the target."""
-    own, target = _released(scene, pin.name, pin.version or ""), _released(scene, span.package, span.new)
-    return own is None or target is None or own < target
+def _is_older(scene: Scene, pin: Pin, outline: Outline | None, span: Span) -> bool:
+    """Unless the dates say that it came out with the target, or after it."""
+    own = _released(scene, pin.name, pin.version or "") or (outline.built if outline else None)
+    target = _released(scene, span.package, span.new)
+    return own is None or target is None or own < target - _RELEASE_CANDIDATES
 
 
-def _released(scene: Scene, package: str, version: str) -> datetime | None:
+def _released(scene: Scene, package: str, version: str) -> date | None:
     listings = (
         release.listing for release in scene.knowledge.releases(package) if release.version == version
     )
-    return next((listing.uploaded_at for listing in listings if listing), None)
+    return next((listing.uploaded_at.date() for listing in listings if listing and listing.uploaded_at), None)

@@ -25,7 +25,7 @@ def detect(scene: Scene) -> Iterator[Hit]:
         }
         for use in (use for use in file.references if routes.steps(use.name)[0] in roots):
             key = use.name, use.role, use.modules, use.called, use.arguments, *use.keywords.items()
-            key += use.objects, use.more_keywords, use.more_positional
+            key += use.objects, use.taken_apart, use.more_keywords, use.more_positional
             if key not in judged:
                 judged[key] = breaks(scene.sides, use)
             yield from (hit(scene, file, use, broken) for broken in judged[key])

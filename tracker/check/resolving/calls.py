@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tracker.check.readers.python.values import Use
-from tracker.check.resolving import names
+from tracker.check.resolving import names, running
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
@@ -75,6 +75,10 @@ class _Compared:
             yield from self._binding()
         yield from self._values()
         yield from self._types()
+        if not self.described:
+            yield from (
+                self._break(*told) for told in running.differences(self.sides, self.use, self.old, self.new)
+            )
 
     def _break(
         self, difference: Difference, confidence: Confidence, reason: str, where: Found | None = None
@@ -184,7 +188,13 @@ class _Compared:
         for one in signatures.compare(self.old.function, self.new.function):
             if one.what == "default-changed" and one.parameter not in given:
                 unless = ", unless unpacked arguments hold it" if call.unpacks else ""
-                yield self._break(one, "medium", f"`{one.parameter}` is left out{unless}")
+                # `32` that becomes `"32-true"` is a new way to say it.
+                respelled = str(one.old).startswith("'") != str(one.new).startswith("'") and str(
+                    one.old
+                ).strip("'") in str(one.new)
+                yield self._break(
+                    one, "low" if respelled else "medium", f"`{one.parameter}` is left out{unless}"
+                )
 
     def _types(self) -> Iterator[Break]:
         """An object of the class that the old version asks for, where the new one asks for a subclass."""

@@ -1,6 +1,7 @@
 """Whether a subclass still fits its base: the methods that it overrides, and the fields that it declares."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -97,7 +98,7 @@ class _Heir:
             if one.module != self.new.module
         )
         if now is None and not looked_for:
-            return not after.mentions(name, r"""(?:get|has)attr\(.*["']{}["']""")
+            return True
         return not after.mentions(name, names.READS)
 
     def _unused(self, name: str, was: Found) -> Break:
@@ -126,16 +127,29 @@ class _Heir:
                 reason = f"this override {_fault(refused[0], new)}"
                 yield self._break("override-mismatch", was, "high" if on_self else "medium", reason)
                 return
-        if not calls and (refused := _refuses_the_least(own, new)) and not _refuses_the_least(own, old):
+        # A method that is handed on, or looked up by a string, has no call that we can see.
+        handed_on = _is_handed_on(self.sides.new, now, name)
+        if (
+            (handed_on or not calls)
+            and (refused := _refuses(own, new, handed_on))
+            and not _refuses(own, old, handed_on)
+        ):
             yield self._break("override-mismatch", was, "medium", f"this override {_fault(refused[0], new)}")
 
 
-def _refuses_the_least(own: Function, base: Function) -> list[Difference]:
-    """For a hook that is called by its name as a string: with the arguments that the base requires."""
+def _refuses(own: Function, base: Function, with_optional: bool) -> list[Difference]:
+    """Why an override does not take the positional arguments of the base's method."""
     if not base.signatures or any(parameter.kind == "*" for parameter in base.signatures[0]):
         return []
-    required = [p for p in base.signatures[0] if p.default is None and p.kind in ("positional", "either")]
-    return binding.refusals(own, Call(len(required), ()))
+    places = [p for p in base.signatures[0] if p.kind in ("positional", "either")]
+    return binding.refusals(own, Call(sum(with_optional or p.default is None for p in places), ()))
+
+
+def _is_handed_on(side: Side, method: Found, name: str) -> bool:
+    pattern = re.compile(rf"[=(,] ?self\.{name}\s*[,)]".encode())
+    return any(
+        pattern.search(owner.content(path)) for owner, path in bodies.files(side.namespace, method.module)
+    )
 
 
 def _fault(refusal: Difference, base: Function) -> str:

@@ -11,6 +11,7 @@ from tracker.surface import routes
 from tracker.surface.definitions import Class, Function
 from tracker.surface.namespace import OPAQUE, Found
 from tracker.surface.routes import CALL, SUPER, Steps, Things
+from tracker.util.text import unique
 
 READS = r"""\.{}\b|["']{}["']"""
 _DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
@@ -23,7 +24,7 @@ def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> Iterator[Bre
     start = max((n + 1 for n, step in enumerate(route) if step in (CALL, SUPER)), default=0)
     for end in range(start + 1, len(route) + 1):
         path = route[:end]
-        if end <= use.modules:
+        if end <= use.modules and ".".join(path) in sides.old.namespace.modules:
             found = _imported(sides, path)
         elif end > 1:
             found = _missing(sides, path, path[-1] == confirmed) or _disabled(
@@ -67,7 +68,7 @@ def is_defined_anywhere(sides: Sides, found: Found, name: str) -> bool:
 
 def _imported(sides: Sides, path: Steps) -> Break | None:
     name, (before, after) = ".".join(path), (side.namespace.modules for side in (sides.old, sides.new))
-    if name not in before or name in before.stubs:
+    if name in before.stubs:
         return None
     found = Found(name, "", None)
     if name in after:
@@ -108,7 +109,11 @@ def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
     confidence, reason = _sureness(sides, found, name, after, still, confirmed)
     if owner.found.definition is None:
         # A name that a module only imported is gone from that module, and from nowhere else.
-        return Break(Fact(what=what, names=(f"{owner.found.module}.{name}",)), confidence, reason, found)
+        spellings = unique((spelled(sides, path, found)[0], f"{owner.found.module}.{name}"))
+        is_written = path[0] not in sides.local and CALL not in path
+        return Break(
+            Fact(what=what, names=spellings if is_written else spellings[-1:]), confidence, reason, found
+        )
     return Break(Fact(what=what, names=spelled(sides, path, found)), confidence, reason, found)
 
 

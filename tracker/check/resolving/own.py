@@ -63,6 +63,9 @@ class Own:
                 self._trees[file] = ast.Module([], [])
         return self._trees[file]
 
+    def block(self, path: str, name: str) -> ast.Module:
+        return self.tree(path)
+
     @cached_property
     def classes(self) -> dict[str, list[str]]:
         """The modules that define a subclass of each name."""

@@ -91,6 +91,8 @@ class Sides:
         reached = {
             name for pair, span in self.moving.items() for name in (span.package, pair[0].outline.name)
         }
+        # A package that is named for another needs it, though some do not say so.
+        reached |= {name for name in needs if name.partition("-")[0] in reached}
         while more := {name for name in needs if name not in reached and needs[name] & reached}:
             reached |= more
         return {module: one for name, one in self.pinned.items() if name in reached for module in one.modules}

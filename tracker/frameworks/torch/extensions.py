@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 PACKAGE = "torch"
-# Those that an index seldom has as wheels, from which we could have told.
+# Those of which the index does not tell: they have no wheels there, or do not say that they need torch.
 KNOWN = frozenset(
     [
         "apex",
@@ -18,7 +18,7 @@ KNOWN = frozenset(
         "torch-cluster",
         "torch-scatter",
         "torch-sparse",
-        "torch-spline-conv",
+        "torch-spline-conv torchcodec torchtext ",
         "transformer-engine-torch",
         "xformers",
     ]

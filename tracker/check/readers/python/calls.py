@@ -108,6 +108,7 @@ class CallEvaluator(Evaluator):
             "more_positional": len(plain) < len(arguments),
             "tensors": frozenset(p for p, value in zip(places, given, strict=True) if value.kind == "tensor"),
         }
+        self.last_call = call if callee.route else None
         return self.refer(callee, line, **details) + (self.note(callee, line, **details) if noted else [])
 
     def _mapping(self, call: ast.Call, given: list[Value]) -> Value | None:

@@ -37,6 +37,7 @@ class Evaluator(ABC):
         self.at = Context(({},))
         self.uses: list[Use] = []
         self.references: list[Use] = []
+        self.last_call: ast.Call | None = None
         self.attributes = Attributes()
         self.hints: Mapping[str, Sequence[tuple[int, str]]] = {}
         self.imported: set[str] = set()
@@ -66,6 +67,12 @@ class Evaluator(ABC):
             return []
         self.references.append(self._placed(Use(value.route, line, "resolved", **details), value))
         return self.references[-1:]
+
+    def takes_apart(self, node: ast.expr, parts: int) -> None:
+        """Call it right after the value was taken: a call's own reference comes after its arguments'."""
+        last = self.references[-1] if self.references else None
+        if isinstance(node, ast.Call) and last and self.last_call is node:
+            last.taken_apart = parts
 
     def guarded(self, value: Value) -> Value:
         """A value that is about to be bound."""
@@ -234,6 +241,8 @@ class Evaluator(ABC):
                 return _combined([self.value(operand)])
             case ast.Subscript(whole, index):
                 found = self.value(whole)
+                if type(getattr(index, "value", None)) is int:
+                    self.takes_apart(whole, -1)
                 with self.under(no_grad=True):
                     self.value(index)
                 if found.kind in ("tensor", "foreign"):

@@ -69,6 +69,10 @@ class Reader(CallEvaluator):
         match node:
             case ast.Assign(targets, value):
                 found = self.value(value)
+                if parts := getattr(targets[0], "elts", None):
+                    self.takes_apart(
+                        value, -1 if any(isinstance(p, ast.Starred) for p in parts) else len(parts)
+                    )
                 if found.keys and isinstance(value, ast.Name):
                     # Two names for one dict: a write through either changes both.
                     self._update(value, entries.ANY)

@@ -122,6 +122,8 @@ class Use:
     keyword_lines: dict[str, int] = field(default_factory=dict)
     # The routes of the arguments that are new objects or declared ones, by keyword or position.
     objects: tuple[tuple[str | int, str], ...] = ()
+    # For a call: how many names its result is unpacked into, or -1 where that is indexed by a number.
+    taken_apart: int = 0
     role: Role = "read"
     # For an import: how many leading parts of the name have to be modules.
     modules: int = 0

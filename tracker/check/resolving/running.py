@@ -1,0 +1,72 @@
+"""What the body of the called function does with a call: raise for its arguments, or return another shape."""
+
+from collections.abc import Iterator
+
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving.sides import Side, Sides
+from tracker.model.changes import Confidence
+from tracker.surface import binding, bodies, checks, returns
+from tracker.surface.checks import Known, Refusal
+from tracker.surface.definitions import Class
+from tracker.surface.routes import Callee
+from tracker.surface.signatures import Difference
+from tracker.util.text import printable, shorten
+
+Told = tuple[Difference, Confidence, str]
+
+
+def differences(sides: Sides, use: Use, old: Callee, new: Callee) -> Iterator[Told]:
+    supplier = sides.new.supplier(new.found.module)
+    if supplier is None or supplier is sides.old.supplier(old.found.module) or new.function.stub:
+        return
+    if (refused := _refusal(sides.new, new, use)) and not _refusal(sides.old, old, use):
+        said = shorten(" ".join(printable(refused.message).split()), 200)
+        reason = f"it raises for this `{refused.parameter}`" + (f": {said}" if said else "")
+        yield (
+            Difference("call-refused", refused.parameter, new=refused.exception),
+            "high" if refused.sure else "medium",
+            reason,
+        )
+    if use.taken_apart:
+        yield from _shape(sides, use.taken_apart, old, new)
+
+
+def _refusal(side: Side, callee: Callee, use: Use) -> Refusal | None:
+    supplier, signatures = side.supplier(callee.found.module), callee.function.signatures
+    if supplier is None or len(signatures) != 1:
+        return None
+    found, prefix = callee.found, ""
+    if isinstance(found.definition, Class):
+        found, prefix = side.namespace.member(found, "__post_init__") or found, "self."
+    node = bodies.node(side.namespace, found)
+    if not isinstance(node, bodies.Function) or side.keywords.is_wrapped(found):
+        return None
+    passed = (
+        dict(zip(binding.slots(signatures[0]), use.arguments[callee.unbound :], strict=False)) | use.keywords
+    )
+    known: dict[str, Known | None] = {}
+    for parameter in signatures[0]:
+        if parameter.name in passed:
+            known[parameter.name] = checks.argument(parameter.name, passed[parameter.name], passed=True)
+        elif not use.more_keywords and not use.more_positional:
+            known[parameter.name] = checks.argument(parameter.name, parameter.default, passed=False)
+    arguments = {prefix + name: value for name, value in known.items() if value}
+    return checks.refusal(node, arguments, supplier.outline.version)
+
+
+def _shape(sides: Sides, parts: int, old: Callee, new: Callee) -> Iterator[Told]:
+    """`parts` is how many names the result is unpacked into, or -1 where it is indexed."""
+    before, after = bodies.node(sides.old.namespace, old.found), bodies.node(sides.new.namespace, new.found)
+    if not isinstance(before, bodies.Function) or not isinstance(after, bodies.Function):
+        return
+    was, now = returns.shapes(before), returns.shapes(after)
+    if not was or not now or min(was) < returns.SOME_TUPLE:
+        return
+    if now == {returns.NO_TUPLE}:
+        yield Difference("tuple-changed", new="one value"), "medium", "its result is taken apart as a tuple"
+    elif parts > 0 and min(now) >= 0 and parts not in now and not was.isdisjoint((parts, returns.SOME_TUPLE)):
+        yield (
+            Difference("tuple-changed", new=f"{min(now)} values"),
+            "high",
+            f"its result is unpacked into {parts}",
+        )
