@@ -84,6 +84,9 @@ def test_a_module_of_the_project_is_not_the_package_of_that_name(world, index):
     assert shown(check()) == [("train/a.py", 2, "high")]
 
 
+IMPORT = "from tensorflow.keras.layers import old_solve"
+
+
 def test_tensorflow_keras_is_the_keras_that_each_side_needs(world, index):
     index("keras", "2.0", {"keras/api/_v2/keras/layers.py": OLD})
     index("keras", "3.0", {"keras/_tf_keras/keras/layers.py": NEW})
@@ -92,7 +95,7 @@ def test_tensorflow_keras_is_the_keras_that_each_side_needs(world, index):
     world.write("app/requirements.txt", "tensorflow==1.0")
     world.write(
         "app/a.py",
-        "import tensorflow as tf\nfrom tensorflow.keras.layers import old_solve\ntf.keras.layers.fit(1, fast=2)",
+        "import tensorflow as tf\ntf.keras.layers.fit(1, fast=2)\n" + IMPORT,
     )
     assert {(f.change.package, f.symbol) for f in check().findings} == {
         ("tensorflow", "tensorflow.keras.layers.old_solve"),

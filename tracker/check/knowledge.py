@@ -50,6 +50,9 @@ class Knowledge(Protocol):
     def covers(self, package: str, old: str, new: str) -> bool:
         """Whether stored comparisons of wheels lead from one version to the other."""
 
+    def renew(self, package: str, old: str, new: str) -> None:
+        """Makes the comparisons in a range again that an older reader stored."""
+
     def listings(self, package: str) -> list[Listing]:
         """What the index has of any package, oldest first. Raises SourceError."""
 

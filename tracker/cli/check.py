@@ -136,7 +136,7 @@ def _show_findings(report: "Report", findings: list["Finding"], brief: int | Non
     from tracker.check.formats import wording
 
     change, several = findings[0].change, len({upgrade.package for upgrade in report.upgrades}) > 1
-    version = f"{change.package} {change.version}" if several else change.version
+    version = f"{change.package} {wording.version(findings)}" if several else wording.version(findings)
     _line(
         wording.LABELS[change.group], f"{version}  {listing.headline(change)}", listing.COLOURS[change.group]
     )

@@ -17,7 +17,7 @@ from tracker.model.updates import SourceStatus
 from tracker.pipeline import inspection
 from tracker.pipeline.library import Library
 from tracker.pipeline.runner import Runner
-from tracker.store import advisories, ranges, releases, sources
+from tracker.store import advisories, comparisons, ranges, releases, sources
 from tracker.store.database import Database
 from tracker.surface.distribution import Distribution
 from tracker.surface.outline import Outline
@@ -151,6 +151,12 @@ class Stored:
 
     def covers(self, package: str, old: str, new: str) -> bool:
         return inspection.covers(self.db, package, old, new)
+
+    def renew(self, package: str, old: str, new: str) -> None:
+        if package in self.config.packages and comparisons.wheel_pairs(self.db, package, stale=True):
+            with self.runner.writing():
+                self.runner.inspector(self.db, self._services).renew(package, old, new)
+                self.runner.refresh(self.db, [package])
 
     def listings(self, package: str) -> list[Listing]:
         return self._library.listings(package)

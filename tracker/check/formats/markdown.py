@@ -44,7 +44,7 @@ def render(report: Report) -> str:
         items = []
         for findings in (findings for findings in report.by_change() if findings[0].change.group == group):
             change = findings[0].change
-            name = _text(f"{change.package} {change.version}")
+            name = _text(f"{change.package} {wording.version(findings)}")
             source = f"[{name}](<{re.sub(r'[<> ]', '', change.url)}>)" if change.url else name
             details = [
                 f"{_code(f.place)} ({f.confidence}): {_text(f.reason)}" for f in findings[:_MOST_PLACES]

@@ -1,6 +1,6 @@
 """The sentences that the terminal and the Markdown report share."""
 
-from tracker.check.report import AdvisoryStatus, Report, Upgrade
+from tracker.check.report import AdvisoryStatus, Finding, Report, Upgrade
 from tracker.evidence import flaws
 from tracker.model.changes import Change, tally
 from tracker.util.text import plural
@@ -21,6 +21,12 @@ def summary(report: Report) -> str:
 def heading(upgrade: Upgrade) -> str:
     same = upgrade.from_ == upgrade.to
     return f"{upgrade.package} {upgrade.from_}" + (" (no upgrade)" if same else f" → {upgrade.to}")
+
+
+def version(findings: list[Finding]) -> str:
+    """Of a change that is made on the spot, we know only that the target has it."""
+    change = findings[0].change
+    return f"by {change.version}" if change.id == findings[0].spot else change.version
 
 
 def folded(report: Report, change: Change) -> list[str]:

@@ -22,6 +22,7 @@ def open_all(project: Project, knowledge: Knowledge, spans: Iterable[Span]) -> O
     for span in (span for span in spans if span.old not in (span.new, BEGINNING)):
         try:
             opened.pairs[span] = _pairs(project, knowledge, span)
+            knowledge.renew(*span)
         except (SourceError, InputError) as error:
             covered = knowledge.covers(*span)
             stands_in = "; stored differences stand in for them, and are partial" if covered else ""

@@ -20,6 +20,8 @@ KNOWN = frozenset(
         "torch-sparse",
         "torch-spline-conv torchcodec torchtext ",
         "transformer-engine-torch",
+        "torchcodec",
+        "torchtext",
         "xformers",
     ]
 )
