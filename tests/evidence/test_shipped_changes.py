@@ -1,4 +1,4 @@
-"""What the baseline and the shipped rules find offline."""
+"""What stored changes find offline: the baseline, the shipped rules and notes."""
 
 import pytest
 
@@ -48,3 +48,20 @@ def test_findings(tmp_path, upgrade, cases):
         code: [(found.change.effect, found.confidence) for found in findings if found.line == line]
         for line, code in enumerate(cases, 2)
     } == cases
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("`widget.f(g, None, non-None)` now raises an error", False),
+        ("`widget.f` no longer accepts `None`", False),
+        ("`widget.f` now requires `fun` to be passed by position", False),
+        ("`widget.f` now returns a tuple", True),
+    ],
+)
+def test_an_error_of_some_calls_is_not_shown_at_every_call(world, services, note, shown):
+    services.release("v2.0.0", f"# Breaking changes\n- {note}")
+    world.run()
+    world.write("a.py", "import widget\nwidget.f(g, params)")
+    report = Tracker(offline=True).check("a.py", from_=["widget==1.0.0"], to=["widget==2.0.0"])
+    assert bool(report.findings) is shown

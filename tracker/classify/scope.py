@@ -31,6 +31,9 @@ def is_about_this_call(title: str, symbol: str, changes_behaviour: bool, given: 
     if _HARDWARE.search(title):
         return False
     last = re.escape(symbol.rpartition(".")[2])
+    is_example = re.search(rf"\b{last}\((?!\.*\))", title) is not None
+    if not changes_behaviour and (is_example or _SOME_ARGUMENTS.search(title)):
+        return False
     is_subject = re.match(rf"\W*(?:[\w.`()]+(?:,| and|, and) `)*(?:\w+\.)*{last}\b", title) is not None
     if not is_subject and not (changes_behaviour and re.search(rf"\b{last}\b", title)):
         return False
