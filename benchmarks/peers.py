@@ -1,15 +1,20 @@
 """Whole-process time beside the peers.
 
 python benchmarks/peers.py torchfix TORCHFIX CODE       needs a database with torch's notes
+python benchmarks/peers.py ty WHEELS CODE OLD NEW       two versions of torch, whose wheels are in WHEELS
 python benchmarks/peers.py griffe PYTHON OLD.whl NEW.whl    PYTHON has griffe installed
 """
 
+import os
+import runpy
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
 from speed import TRACKER, measure, median
+from ty import find_ty_bin
+from upgrades import SHARED
 
 _GRIFFE = """
 import sys, griffe
@@ -26,6 +31,44 @@ def torchfix(program: str, code: str) -> None:
     )
     theirs = measure([program, code])[0]
     print(f"{lines:,} lines: check {ours:.2f} s, TorchFix {theirs:.1f} s ({theirs / ours:.1f} times)")
+
+
+def ty(wheels: str, code: str, old: str, new: str) -> None:
+    """ty is given the sources that the check has cached, and nothing else."""
+    lines = sum(file.read_bytes().count(b"\n") for file in Path(code).rglob("*.py"))
+    with (
+        runpy.run_path(str(SHARED / "upstream.py"))["Upstream"](wheels=Path(wheels)) as server,
+        tempfile.TemporaryDirectory() as data,
+    ):
+        os.environ.update(server.env)
+        ours = [
+            TRACKER,
+            "check",
+            code,
+            "--data-dir",
+            data,
+            "--from",
+            f"torch=={old}",
+            "--to",
+            f"torch=={new}",
+        ]
+        first = measure(ours)[0]
+        Path(data, "empty/lib/python3.11/site-packages").mkdir(parents=True)
+        checker = [
+            find_ty_bin(),
+            "check",
+            "--project",
+            code,
+            "--python",
+            f"{data}/empty",
+            code,
+            "--extra-search-path",
+        ]
+        sources = [f"{data}/cache/sources/torch-{version}-sources/files" for version in (old, new)]
+        runs = [(measure(ours), sum(measure([*checker, path])[0] for path in sources)) for _ in range(5)]
+    (seconds, memory), theirs = sorted(run[0] for run in runs)[2], sorted(run[1] for run in runs)[2]
+    print(f"{lines:,} lines: check {seconds:.1f} s, {memory:.0f} MB ({first:.1f} s the first time)")
+    print(f"ty on both versions {theirs:.1f} s ({seconds / theirs:.2f} times)")
 
 
 def griffe(python: str, *wheels: str) -> None:
@@ -45,4 +88,4 @@ def griffe(python: str, *wheels: str) -> None:
 
 
 if __name__ == "__main__":
-    {"torchfix": torchfix, "griffe": griffe}[sys.argv[1]](*sys.argv[2:])
+    {"torchfix": torchfix, "ty": ty, "griffe": griffe}[sys.argv[1]](*sys.argv[2:])

@@ -85,6 +85,8 @@ class Module(NamedTuple):
     # Whether it may supply any name at all.
     open: bool = False
     problem: str | None = None
+    # Its stub, for the names that the code takes from a compiled module.
+    stub: "Module | None" = None
     # Names that it may enter into `sys.modules` as its submodules.
     aliased: frozenset[str] = frozenset()
     # What it imports for its annotations alone.

@@ -21,11 +21,12 @@ from tracker.util.text import decode_python
 
 # What may be the name of an option, a flag or a variable of the environment.
 OPTION = r"[\w-][\w.-]{2,59}"
-_QUOTED = re.compile(rf"""["']({OPTION})["']""".encode())
+# Between backticks, it is only documentation.
+_QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 # Keys of the memo, beside the paths.
-_STRINGS, _CLASSES = "<strings>", "<classes>"
+_STRINGS, _CLASSES = "<options>", "<classes>"
 
 
 class Distribution:

@@ -101,8 +101,9 @@ class Modules(Mapping[str, Module]):
 def _with_stub(real: Module, stub: Module) -> Module:
     """Beside real code, a stub tells only of what that code supplies out of sight."""
     names = {name: _with_members(own, stub.names.get(name)) for name, own in real.names.items()}
+    real = real._replace(stub=stub)
     if real.open or real.stars or "__getattr__" in real.names:
-        told = {name: _from_stub(definition) for name, definition in stub.names.items()}
+        told = {name: from_stub(definition) for name, definition in stub.names.items()}
         return real._replace(names=told | names, stars=real.stars + stub.stars)
     return real._replace(names=names, possible=real.possible | stub.names.keys())
 
@@ -110,12 +111,10 @@ def _with_stub(real: Module, stub: Module) -> Module:
 def _with_members(real: Definition, stub: Definition | None) -> Definition:
     if not isinstance(real, Class) or not isinstance(stub, Class):
         return real
-    return real._replace(members={name: _from_stub(one) for name, one in stub.members.items()} | real.members)
+    return real._replace(members={name: from_stub(one) for name, one in stub.members.items()} | real.members)
 
 
-def _from_stub(definition: Definition) -> Definition:
+def from_stub(definition: Definition) -> Definition:
     if isinstance(definition, Class):
-        return definition._replace(
-            members={name: _from_stub(one) for name, one in definition.members.items()}
-        )
+        return definition._replace(members={name: from_stub(one) for name, one in definition.members.items()})
     return definition._replace(stub=True) if isinstance(definition, Function) else definition

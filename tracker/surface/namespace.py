@@ -18,7 +18,7 @@ from tracker.surface.definitions import (
     Surface,
     Variable,
 )
-from tracker.surface.modules import Modules
+from tracker.surface.modules import Modules, from_stub
 
 # Bases from outside the package that add no public attribute of their own.
 _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol", "TypedDict"}
@@ -132,8 +132,14 @@ class Namespace:
         key = module, name
         if key not in self._found:
             self._found[key] = OPAQUE  # In case of a cycle.
-            self._found[key] = self._lookup(module, name)
+            found = self._lookup(module, name)
+            self._found[key] = self._described(module, name) if found is OPAQUE else found
         return self._found[key]
+
+    def _described(self, module: str, name: str) -> Found:
+        stub = self.modules[module].stub if module in self.modules else None
+        told = stub.names.get(name) if stub else None
+        return Found(module, name, from_stub(told)) if isinstance(told, Class) else OPAQUE
 
     def _lookup(self, module: str, name: str) -> Found | None:
         if module not in self.modules:
