@@ -92,7 +92,8 @@ OLD = package(
     {
         "widget/export.py": "if __name__ == '__main__': ...\n",
         "widget/cli/chat.py": adds("prompt"),
-        "widget/env.py": "os.getenv('WIDGET_FAST'), os.getenv('WIDGET_HOME')\nA = 'WIDGET_LABEL'\n",
+        "widget/env.py": "os.getenv('WIDGET_FAST'), os.getenv('WIDGET_HOME')\nA = 'WIDGET_LABEL'\n"
+        "os.getenv('OTHER_HOST')\n",
     },
     optimizer="LEGACY = 'legacy'",
     fields="warmup_ratio: float = 0\n    eval_mode: str = ''\n    save_every: int = 0",
@@ -239,7 +240,7 @@ COMMANDS = [
     ("# widget serve --task x", None),
     ("echo 'Run widget-cli login, then widget serve --task x'", None),
     ("command -v widget-cli && pip install widget-cli", None),
-    ("export WIDGET_HOME=1 WIDGET_LABEL=1", None),
+    ("export WIDGET_HOME=1 WIDGET_LABEL=1 OTHER_HOST=1", None),
 ]
 
 

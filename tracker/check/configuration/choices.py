@@ -1,6 +1,7 @@
 """The values that a field admits, where its declaration lists them."""
 
 import ast
+import re
 
 from tracker.check.configuration.parsers import literals
 from tracker.check.resolving.sides import Side
@@ -8,6 +9,9 @@ from tracker.surface import bodies
 from tracker.surface.expressions import dotted
 from tracker.surface.namespace import Found
 from tracker.util.syntax import last_name
+
+# A type that may be an enum or a `Literal`, or the word `choices` soon after.
+_LISTS = r".*\b(?!None|Optional|Union|Any)[A-Z]|(?:.*\n){1,9}.*choices"
 
 
 def of(side: Side, home: Found, field: str) -> tuple[frozenset[str], bool]:
@@ -22,6 +26,14 @@ def of(side: Side, home: Found, field: str) -> tuple[frozenset[str], bool]:
             values = _in_annotation(side, home.module, statement.annotation)
             return frozenset(values), "str" not in parts or not called.isdisjoint(parts - {"str", "list"})
     return frozenset(), False
+
+
+def may_be_listed(side: Side, home: Found, field: str) -> bool:
+    """From the text alone, since parsing each class that has a field of some common name is slow."""
+    declaration = re.compile(f"    {field}: (?:{_LISTS})".encode())
+    return any(
+        declaration.search(owner.content(path)) for owner, path in bodies.files(side.namespace, home.module)
+    )
 
 
 def _in_metadata(statement: ast.AnnAssign) -> frozenset[str] | None:

@@ -13,6 +13,7 @@ from tracker.surface.namespace import Found
 
 NAMED_FOR_SETTINGS = re.compile(r"[A-Z]\w*(?:Arguments|Args|Config|Configuration|Options|Settings|Params)")
 _DECLARES_FIELDS = re.compile(rb"dataclass|BaseModel|BaseSettings|@config\b")
+_ANY = re.compile(b"")
 
 
 def fields(side: Side, owner: Found) -> dict[str, Found]:
@@ -62,6 +63,19 @@ class Catalogue:
                         found[field].append(owner)
         return dict(found)
 
+    def may_be_lost(self, field: str) -> bool:
+        """Whether a class that declares it no longer does. A base class may have taken it over."""
+        return field in self._lost
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        successors = {module: new for old, new in self._pairs for module in old.outline.modules}
+        lost = set()
+        for owner in {one[:2]: one for some in self.owners.values() for one in some}.values():
+            for heir in _public(successors[owner.module.partition(".")[0]], owner.name, _ANY):
+                lost |= set(_declared(owner.definition)) - set(_declared(heir.definition))
+        return lost
+
     def named(self, heading: str) -> list[Found]:
         """The class that a key such as `trainer` or `lora_config` is named after."""
         if heading not in self._named:
@@ -69,7 +83,7 @@ class Catalogue:
             self._named[heading] = [
                 owner
                 for old, _ in self._pairs
-                for owner in _public(old, name, re.compile(b""))
+                for owner in _public(old, name, _ANY)
                 if isinstance(getattr(owner.definition, "members", {}).get("__init__"), Function)
                 or has_fields(owner)
             ]

@@ -44,7 +44,7 @@ class Judge:
 
     @cached_property
     def _fields(self) -> set[str]:
-        fed = (keywords(self._sides.old, owner) for owner, _ in self._code.fed)
+        fed = (keywords(self._sides.old, owner) for owner in self._code.unpacked)
         return set(self._catalogue.owners).union(*fed)
 
     def may_matter(self, text: str) -> bool:
@@ -93,9 +93,8 @@ class Judge:
         yield from self._by_siblings(written, section, open_)
 
     def of_variables(self, written: Written) -> Iterator[Problem]:
-        text = "\n".join(written.lines)
         for variable in dict.fromkeys(written.variables):
-            yield from self._variables.problems(variable, text)
+            yield from self._variables.problems(variable)
 
     def _place(self, written: Written) -> str:
         return written.path.relative_to(self._sides.own.root).as_posix()

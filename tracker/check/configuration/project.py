@@ -1,7 +1,7 @@
 """What the project's own code does with settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -30,23 +30,30 @@ class Code:
     @cached_property
     def fed(self) -> list[tuple[Found, str]]:
         """The classes that are filled from outside the code, each with the module that does so."""
-        found = {}
+        found = list(self._unpacked_into(self._sides.concerns))
         for path, file in self._own.files.items():
-            module = self.module(path)
-            parses = parsers.SIGNS.search(file.code) and _PARSES_A_CLASS.search(file.code)
-            for owner in (
-                *(self._interfaces.of(module).parsed if parses else ()),
-                *self._unpacked_into(path),
-            ):
-                found[*owner[:2], module] = owner, module
-        return list(found.values())
+            if parsers.SIGNS.search(file.code):
+                module = self.module(path)
+                parsed = self._interfaces.of(module).parsed if _PARSES_A_CLASS.search(file.code) else ()
+                found += ((owner, module) for owner in parsed)
+        return list({(*owner[:2], module): (owner, module) for owner, module in found}.values())
 
-    def _unpacked_into(self, path: Path) -> Iterator[Found]:
-        for use in self._own.files[path].references:
-            route = routes.steps(use.name)
-            if use.more_keywords and route[-1][:1].isupper() and self._sides.concerns(route[0]):
-                things = self._sides.old.reach(route)
-                yield from (thing.found for thing in things if isinstance(thing.found.definition, Class))
+    @cached_property
+    def unpacked(self) -> list[Found]:
+        """Those of the packages that move which it calls with `**`. They are much quicker to find."""
+        found = self._unpacked_into(self._sides.spans.__contains__)
+        return list({owner[:2]: owner for owner, _ in found}.values())
+
+    def _unpacked_into(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Found, str]]:
+        for path, file in self._own.files.items():
+            for route in dict.fromkeys(
+                routes.steps(use.name) for use in file.references if use.more_keywords
+            ):
+                if route[-1][:1].isupper() and is_wanted(route[0]):
+                    things = (thing.found for thing in self._sides.old.reach(route))
+                    yield from (
+                        (one, self.module(path)) for one in things if isinstance(one.definition, Class)
+                    )
 
     def defines(self, name: str) -> bool:
         """Whether it has a flag, or a class with a field, of that name."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.check.configuration import classes
+from tracker.check.configuration import choices, classes
 from tracker.check.configuration.classes import Catalogue
 from tracker.check.configuration.interfaces import Interfaces
 from tracker.check.configuration.problems import Fields, Problem
@@ -35,7 +35,7 @@ class Siblings:
     def problems(self, section: Section, asked: list[Setting], place: str) -> Iterator[Problem]:
         """For some of a section's settings. `place` is the file's path in the project."""
         names = {setting.name for setting in section.settings}
-        for setting in asked:
+        for setting in (one for one in asked if self._is_suspect(one, section)):
             owners = self._owners(setting.name, section.heading)
             found = {owner[:2]: list(self._of(owner, setting)) for owner in owners}
             if not any(found.values()):
@@ -51,6 +51,20 @@ class Siblings:
                 if 2 * len(refusing) < len(tied):
                     problem = problem.doubted("low", "other classes that fit as well still take it")
                 yield from self._weighed(problem, setting, refusing[0], best, names)
+
+    def _is_suspect(self, setting: Setting, section: Section) -> bool:
+        """A quick test, which spares most settings a look at the project's code and at base classes."""
+        if self._catalogue.may_be_lost(setting.name):
+            return True
+        owners = [*self._catalogue.named(section.heading), *self._code.unpacked]
+        owners = [owner for owner in owners if setting.name in self._takes(owner)]
+        if re.fullmatch(r"[a-z][\w-]+", setting.value or ""):
+            owners += (
+                owner
+                for owner in self._catalogue.owners.get(setting.name, ())
+                if choices.may_be_listed(self._sides.old, owner, setting.name)
+            )
+        return any(list(self._of(owner, setting)) for owner in owners)
 
     def _owners(self, name: str, heading: str) -> list[Found]:
         fed = (base for owner, _ in self._code.fed if (base := self._fields.base(owner)))

@@ -19,8 +19,7 @@ class Variables:
         self._sides = sides
         self._readers: dict[str, str | None] = {}
 
-    def problems(self, variable: Word, text: str) -> Iterator[Problem]:
-        """`text` is the file that sets it."""
+    def problems(self, variable: Word) -> Iterator[Problem]:
         name = variable.text
         if name not in self._readers:
             self._readers[name] = self._last_reader(name)
@@ -30,8 +29,9 @@ class Variables:
         # Compiled code and other programs read variables too, so this is never sure.
         fact = Fact(what="variable-unread", names=(name,))
         problem = problems.at(variable.line, fact, "medium", "it is set here", module)
-        is_used = re.search(rf"\$[{{(]?{name}\b", text) and module.partition(".")[0].upper() not in name
-        yield problem.doubted("low", "this file uses it too") if is_used else problem
+        if not any(part in name for part in module.partition(".")[0].upper().split("_")):
+            problem = problem.doubted("low", "it is named for something else, which may still read it")
+        yield problem
 
     def _is_read_by_project(self, name: str) -> bool:
         own = self._sides.own

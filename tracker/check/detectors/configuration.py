@@ -26,11 +26,13 @@ from tracker.check.readers.python.values import Use
 from tracker.check.report import Unchecked
 from tracker.check.resolving.explaining import on_the_spot
 from tracker.errors import InputError
-from tracker.util import stack
+from tracker.util import parallel, stack
 from tracker.util.text import plural, read_text
 
 # What makes a document worth parsing, whichever package moves.
-_SIGNS = re.compile(rf"""--[a-z]|{VARIABLE}|(?:{"|".join(TARGETS)}|{RUNS}|tasks)["']?[ \t]*[:=\]]""")
+_SIGNS = re.compile(
+    rf"""--[a-z]|\b{VARIABLE}|\b(?:{"|".join(TARGETS)}|(?:\w+_)?{RUNS}|tasks)["']?[ \t]*[:=\]]"""
+)
 _Result = Hit | Unchecked
 
 
@@ -40,7 +42,9 @@ def detect(scene: Scene) -> Iterator[_Result]:
     moving = [span for span in scene.changes if span.old != span.new]
     read = scene.sides.moving.values() if scene.sides else ()
     if scene.sides:
-        yield from _from_wheels(scene, Judge(scene.sides, scene.project.tree.configs), paths)
+        with parallel.collector_paused():
+            found = list(_from_wheels(scene, Judge(scene.sides, scene.project.tree.configs), paths))
+        yield from found
     if unread := {span: scene.changes[span] for span in moving if span not in read}:
         yield from _from_stored(replace(scene, changes=unread, sides=None), paths)
 
@@ -106,13 +110,20 @@ def _read(
             if path not in is_code:
                 if family(path) not in ("yaml", "json", "table") or wanted(text):
                     files[path] = configs.read(path, text)
-            elif path.suffix == ".ipynb" or code.may_matter(text):
+            elif _has_commands(scene, path, text):
                 files[path] = configs.read_code(path, stack.with_room(partial(readers.source_of, path)))
         except Exception as error:  # Even a fault of our own costs only this file, and the report names it.
             was_named = path in is_code and any(file.path == path and file.problems for file in scene.own)
             why = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else describe(error)
             gaps += [] if was_named else [_gap(scene, path, why)]
     return files, gaps
+
+
+def _has_commands(scene: Scene, path: Path, text: str) -> bool:
+    if path.suffix == ".ipynb":
+        return code.may_matter(text) or re.search(r"!\w|%(?:%|env|set_env|run|sx|system)", text) is not None
+    # Without wheels, only a command that names a package, or passes a long flag, can tell anything.
+    return code.may_matter(text) and bool(scene.sides or re.search(r"--[a-z]|-cli\b", text))
 
 
 def _gap(scene: Scene, file: Path, why: str) -> Unchecked:
