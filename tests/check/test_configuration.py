@@ -222,6 +222,7 @@ COMMANDS = [
     ("python $ROOT/train.py --optim legacy", "high"),
     ("python subclass.py --warmup_ratio 0.1", "high"),
     ("other-tool --output_dir o --learning_rate 1 --eval_mode no", "high"),
+    ("python fit.py --trainer.max_epochs 1 --trainer.gpus 1", "medium"),
     ("widget-cli login", "high"),
     ("retry widget-cli login", "medium"),
     ("widget chat", "high"),
@@ -352,13 +353,14 @@ def test_what_is_not_configuration(check):
 def test_what_does_not_parse_is_named_only_if_it_may_matter(check):
     files = {
         "matters.yaml": "output_dir: o\nwarmup_ratio: a: b\n",
-        "other.yaml": "run: [unclosed\nname: a: b\n",
+        "flags.yaml": "run: widget serve --task a: b\n",
+        "other.yaml": "run: [unclosed\nname: widget: b\n",
         "deep.json": '{"args":' + "[" * 100_000,
         "binary.sh": bytes(range(256)) * 50,
         "doubles.sh": "A=--a\n" + 'A="$A $A"\n' * 100,
     }
     report = check(files)
-    assert (report.verdict, gaps(report)) == ("incomplete", ["matters.yaml"])
+    assert (report.verdict, gaps(report)) == ("incomplete", ["flags.yaml", "matters.yaml"])
 
 
 def test_offline_it_uses_stored_changes_or_says_what_it_did_not_check(check, world):

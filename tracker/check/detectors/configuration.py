@@ -67,7 +67,7 @@ def _from_wheels(scene: Scene, judge: Judge, paths: Sequence[Path]) -> Iterator[
     for written in files.values():
         found = [one for section in written.sections for one in judge.of_section(written, section)]
         yield from (_hit(scene, written, one) for one in (*found, *judge.of_variables(written)))
-        if (lost := _skipped(written)) and (judge.may_matter(lost) or _names_a_package(scene, lost)):
+        if written.skipped and _skipped_may_matter(scene, judge, written):
             yield _gap(scene, written.path, f"line {written.skipped[0]}")
     for hit in resolved.detect(replace(scene, files=names)):
         yield replace(hit, reason=hit.reason.replace("it is imported", "it is run"))
@@ -131,8 +131,10 @@ def _gap(scene: Scene, file: Path, why: str) -> Unchecked:
     return Unchecked(kind="file", path=path, message=f"the settings in {path}, which does not parse ({why})")
 
 
-def _skipped(written: Written) -> str:
-    return "\n".join(line for number in written.skipped for line in written.lines[number - 1 : number])
+def _skipped_may_matter(scene: Scene, judge: Judge, written: Written) -> bool:
+    lost = "\n".join(line for number in written.skipped for line in written.lines[number - 1 : number])
+    runs = re.search(rf"--[a-z]|-cli\b|\b(?:{'|'.join(TARGETS)})\b", lost)
+    return judge.may_matter(lost) or bool(runs and _names_a_package(scene, "\n".join(written.lines)))
 
 
 def _names_a_package(scene: Scene, text: str) -> bool:

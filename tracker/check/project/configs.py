@@ -12,7 +12,7 @@ from tracker.util import limits
 
 Family = Literal["yaml", "json", "table", "docker", "make", "shell"]
 
-# Past these, it is a data set or a log.
+# Past these, it is a data set, a log or an installer.
 DOCUMENT_BYTES = limits.MB
 JSON_FILES_IN_A_FOLDER = 1000
 
@@ -55,7 +55,7 @@ def without_data(files: Sequence[Path], root: Path) -> list[Path]:
         if any(_OUTPUT.fullmatch(folder) for folder in file.parts[len(root.parts) : -1]):
             return True
         with suppress(OSError):  # The reader names such a file.
-            return file.stat().st_size > DOCUMENT_BYTES and family(file) in ("yaml", "json", "table")
+            return file.stat().st_size > DOCUMENT_BYTES
         return False
 
     return [file for file in files if not is_data(file)]
