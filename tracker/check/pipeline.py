@@ -1,5 +1,7 @@
 """The one check, which the command, the API and the watches all run."""
 
+from itertools import chain
+
 from tracker.check import environment, findings, readers, scenes
 from tracker.check.assess import Assessment
 from tracker.check.blockers import Note, Surroundings
@@ -52,7 +54,8 @@ def check(project: Project, knowledge: Knowledge) -> Report:
             pins,
             sides,
         )
-        results += (result for detect in DETECTORS for result in detect(scene))
+        # All are started before any is read, so that one may work in the background.
+        results += chain.from_iterable([detect(scene) for detect in DETECTORS])
         results += sides.gaps() if sides else ()
 
     notes += [result for result in results if not isinstance(result, Hit)]

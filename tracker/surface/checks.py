@@ -5,10 +5,12 @@ import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tracker.frameworks import diffusers
 from tracker.surface import bodies
+from tracker.surface.expressions import dotted
 from tracker.surface.functions import raised
 from tracker.util import syntax
 
@@ -94,10 +96,10 @@ class _Run:
         return True
 
     def _forget(self, node: ast.stmt) -> None:
-        for part in syntax.walk(node):
-            if isinstance(getattr(part, "ctx", None), ast.Store):
-                self.known.pop(_key(part), None)
-            self.sure &= not isinstance(part, ast.Return)
+        stored, returns = _effects(node)
+        for name in stored:
+            self.known.pop(name, None)
+        self.sure &= not returns
 
     def _refuse(self, exception: str, node: ast.stmt, because: Known) -> bool:
         if because.sources:
@@ -145,7 +147,7 @@ class _Run:
         right = self._value(node)
         if left is None:
             return None
-        is_marker = _SENTINEL.search(ast.unparse(node)) is not None
+        is_marker = _SENTINEL.search(dotted(node) or str(getattr(node, "value", ""))) is not None
         if is_marker and right is None:
             right = Known(object())
         if right is None or (isinstance(left.value, Given) and right.value is not None and not is_marker):
@@ -173,6 +175,14 @@ class _Run:
                 found = self._value(inner)
                 return found if found and isinstance(found.value, str) else None
         return None
+
+
+@lru_cache(maxsize=10_000)
+def _effects(node: ast.stmt) -> tuple[list[str], bool]:
+    """What a statement may assign to, and whether it may return."""
+    parts = syntax.walk(node)
+    stored = [_key(part) for part in parts if isinstance(getattr(part, "ctx", None), ast.Store)]
+    return stored, any(isinstance(part, ast.Return) for part in parts)
 
 
 def _key(node: ast.AST) -> str:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tracker.frameworks import tensorflow, transformers
-from tracker.frameworks.torch import LAYER_CALL
+from tracker.frameworks.torch import LAYER_CALL, REGISTERS
 from tracker.surface import bodies
 from tracker.surface.definitions import Alias, Class, Function, Parameter, Variable
 from tracker.surface.expressions import annotated, dotted
@@ -19,7 +19,7 @@ from tracker.util import syntax
 from tracker.util.syntax import last_name
 
 CALL, SUPER = "()", "^"
-_SETS_BY_NAME = re.compile(r"setattr|register_(?:buffer|parameter|module)|add_module")
+_SETTERS = ("setattr", *REGISTERS)
 _MAKES_ITS_CLASS = re.compile(r"_?(?:from|load)_\w+|load")
 
 Steps = tuple[str, ...]
@@ -125,10 +125,12 @@ class Resolver:
     def _sets_by_name(self, found: Found, name: str) -> bool:
         """Whether a class that makes attributes out of strings has this one among its strings."""
         quoted = name in self.quoted(found.module)
-        node = bodies.node(self.namespace, found) if quoted else None
+        if not quoted or not any(bodies.mentions(self.namespace, found.module, one) for one in _SETTERS):
+            return False
+        node = bodies.node(self.namespace, found)
         if node is None or name not in bodies.strings(node):
             return False
-        return any(_SETS_BY_NAME.fullmatch(last_name(part)) for part in syntax.walk(node))
+        return any(last_name(part) in _SETTERS for part in syntax.walk(node))
 
     def callee(self, thing: Thing) -> Callee | None:
         found, owner = thing.found, thing.owner
@@ -178,6 +180,8 @@ class Resolver:
             return (thing,)
         if found.definition.types:
             return self.instances(found.module, found.definition.types, None)
+        if found is OPAQUE:
+            return ()
         if found[:2] not in self._values:
             self._values[found[:2]] = ()  # In case of a cycle.
             self._values[found[:2]] = _union(self._assigned(found))

@@ -3,7 +3,6 @@
 from tracker.check.detectors import configuration, dependencies, extensions, resolved, stored, typechecked
 from tracker.check.detectors.base import Detector
 
-# The type checker comes after `resolved`, which has by then fetched the packages that the code builds on.
 DETECTORS: list[Detector] = [
     resolved.detect,
     typechecked.detect,

@@ -2,17 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from tracker.check import readers
 from tracker.check.detectors import resolved
 from tracker.check.detectors.base import Hit, Scene
+from tracker.check.readers.base import Scanned
 from tracker.check.report import Unchecked
-from tracker.check.resolving import ty
+from tracker.check.resolving import calls, ty
 from tracker.check.resolving.sides import Sides
 from tracker.check.resolving.ty import Diagnostic
 from tracker.surface import modules, routes
@@ -39,21 +42,39 @@ class _Lead(NamedTuple):
 
 
 def detect(scene: Scene) -> Iterator[Hit | Unchecked]:
+    """It starts ty at once, so that ty runs while the other detectors do."""
     sides = scene.sides
     if sides is None or scene.project.imports.isdisjoint({*sides.spans, *sides.dependents}):
-        return
+        return iter(())
+    _fetch_bases(sides, scene.files)
+    stack = ExitStack()
+    checker = stack.enter_context(ty.checker(sides.own))
+    checker.start(sides.new, (file.path for file in scene.files))
+    return _finish(scene, _Leads(sides), checker, stack)
+
+
+def _fetch_bases(sides: Sides, files: Sequence[Scanned]) -> None:
+    """ty says nothing about a class whose base it cannot see."""
+    imported = {use.name for file in files for use in file.references if use.role in ("import", "class")}
+    for route in (route for route in map(routes.steps, sorted(imported)) if sides.concerns(route[0])):
+        for thing in sides.new.reach(route):
+            if isinstance(thing.found.definition, Class):
+                sides.new.namespace.lineage(thing.found)
+
+
+def _finish(
+    scene: Scene, leads: "_Leads", checker: ty.Checker, stack: ExitStack
+) -> Iterator[Hit | Unchecked]:
     scene.knowledge.progress("Following types")
-    leads = _Leads(sides)
     try:
-        with ty.checker(sides.own) as checker:
-            after = checker.run(sides.new, (file.path for file in scene.files))
-            after = [one for one in after if leads.of(one)]
+        with stack:
+            after = [one for one in checker.wait() if leads.of(one)]
             # The old side is asked only about the files in which the wheels bear the new one out.
-            before = set(checker.run(sides.old, {one.path for one in after}))
+            checker.start(leads.sides.old, {one.path for one in after})
+            before = set(checker.wait())
     except ty.CheckerError as error:
-        yield Unchecked(
-            kind="file", message=f"types across the code, since the type checker failed ({error})"
-        )
+        message = f"types across the code, since the type checker failed ({error})"
+        yield Unchecked(kind="file", message=message)
         return
     fresh: dict[Path, list[Diagnostic]] = defaultdict(list)
     for one in after:
@@ -95,11 +116,24 @@ class _Leads:
             return []
         name, owner, old = said["name"], said["owner"], self.sides.old
         if said.groupdict().get("module"):
-            known = self.sides.concerns(owner.partition(".")[0]) and owner in old.namespace.modules
-            return [_Lead(name, owner)] if known and old.namespace.has(owner, name) else []
-        owners = (found for word in _class_names(owner) for found in self._classes(word))
-        having = [found for found in owners if old.has(routes.Thing(found), name)]
-        return [_Lead(name, f"{found.module}.{found.name}()") for found in having[:1]]
+            owners = [owner] if self.sides.concerns(owner.partition(".")[0]) else []
+        else:
+            owners = [
+                f"{found.module}.{found.name}()"
+                for word in _class_names(owner)
+                for found in self._classes(word)
+            ]
+        having = (
+            one for one in owners if any(old.has(thing, name) for thing in old.values(routes.steps(one)))
+        )
+        return [_Lead(name, one) for one in islice(having, 1) if self._differs(routes.steps(one), name)]
+
+    def _differs(self, owner: routes.Steps, name: str) -> bool:
+        new = self.sides.new
+        if not all(new.has(thing, name) for thing in new.values(owner)):
+            return True
+        before, after = (calls.callee(side, (*owner, name)) for side in (self.sides.old, new))
+        return bool(before and after and before.function.signatures != after.function.signatures)
 
     def _search(self, name: str) -> list[Found]:
         old = self.sides.old

@@ -60,6 +60,13 @@ class _Heir:
 
     def unwritten(self) -> Iterator[Break]:
         """The methods that have become abstract. A class that leaves others so is a base itself."""
+        inherited = (
+            getattr(one.definition, "members", {}) for one in self.sides.new.namespace.lineage(self.new)[0]
+        )
+        if not any(
+            type(member) is Function and member.abstract for some in inherited for member in some.values()
+        ):
+            return
         before = dict(self.sides.old.namespace.members(self.old))
         after = dict(self.sides.new.namespace.members(self.new))
         if any(getattr(member.definition, "abstract", False) for member in before.values()):
@@ -81,7 +88,7 @@ class _Heir:
             yield from self._mismatch(name, own.definition, was, now)
 
     def _is_dropped(self, name: str, was: Found, now: Found | None) -> bool:
-        if now and bodies.mentions(self.sides.new.namespace, now.module, f"self.{name}"):
+        if now and bodies.mentions(self.sides.new.namespace, now.module, f".{name}"):
             return False
         before, after = self.sides.old.supplier(was.module), self.sides.new.supplier(was.module)
         if before is None or after is None or before is after or not before.mentions(name, names.READS):

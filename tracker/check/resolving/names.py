@@ -76,7 +76,9 @@ def _imported(sides: Sides, path: Steps) -> Break | None:
         fact = Fact(what="only-raises", names=(name,), new=raises)
         return Break(fact, "high", "it is imported here", found) if raises else None
     parent = name.rpartition(".")[0]
-    if parent and (parent not in after or path[-1] in after[parent].aliased):
+    if parent and (
+        parent not in after or path[-1] in after[parent].aliased or name.endswith(after[path[0]].made_up)
+    ):
         return None
     return Break(Fact(what="module-removed", names=(name,)), "high", "it is imported here", found)
 

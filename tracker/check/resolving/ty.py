@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ty import find_ty_bin
+
 from tracker.check.resolving.own import Own
 from tracker.check.resolving.sides import Side
 from tracker.errors import TrackerError
@@ -28,6 +30,7 @@ RULES = (
 )
 _PYTHON = "3.14"
 _SECONDS = 900
+_STEERING = ("TY_", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CI_PROJECT_DIR")
 # A project's own word to ty: an ignore, or the header that would make a script a project of its own.
 _DIRECTIVE = re.compile(r"#[ \t]*(?:(?:ty|type):[ \t]*ignore|/// script)")
 
@@ -46,12 +49,18 @@ class Diagnostic(NamedTuple):
 @contextmanager
 def checker(own: Own) -> Iterator["Checker"]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield Checker(own, Path(folder).resolve())
+        one = Checker(own, Path(folder).resolve())
+        try:
+            yield one
+        finally:
+            one.stop()
 
 
 class Checker:
     def __init__(self, own: Own, folder: Path) -> None:
         self._folder, self._copies = folder, {}
+        self._asked: dict[str, Path] = {}
+        self._running: subprocess.Popen[bytes] | OSError | None = None
         top = Path("code", own.root.name or "root")
         starts = {own.root, own.root / "src"}
         for path, file in own.files.items():
@@ -74,19 +83,37 @@ class Checker:
         for packages in (f"lib/python{_PYTHON}/site-packages", "Lib/site-packages"):
             (folder / "empty" / packages).mkdir(parents=True, exist_ok=True)
 
-    def run(self, side: Side, paths: Iterable[Path]) -> list[Diagnostic]:
-        originals = {self._copies[path].as_posix(): path for path in paths if path in self._copies}
-        if not originals:
-            return []
-        self._configure(side, originals)
+    def start(self, side: Side, paths: Iterable[Path]) -> None:
+        self._asked = {self._copies[path].as_posix(): path for path in paths if path in self._copies}
+        self._running = None
+        if not self._asked:
+            return
+        options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--exit-zero", "@arguments"]
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(_STEERING)}
+        try:
+            self._configure(side, self._asked)
+            with (self._folder / "out").open("wb") as out, (self._folder / "errors").open("wb") as errors:
+                command = [find_ty_bin(), "check", *options]
+                self._running = subprocess.Popen(
+                    command, cwd=self._folder, env=environment, stdout=out, stderr=errors
+                )
+        except OSError as error:
+            self._running = error
+
+    def wait(self) -> list[Diagnostic]:
         found = []
         for one in self._output():
             rule, place = one["check_name"], one["location"]
-            path = originals.get(Path(place["path"]).as_posix())
+            path = self._asked.get(Path(place["path"]).as_posix())
             if path and rule in RULES:
                 message = one["description"].removeprefix(f"{rule}: ")
                 found.append(Diagnostic(path, place["positions"]["begin"]["line"], rule, message))
         return found
+
+    def stop(self) -> None:
+        if isinstance(self._running, subprocess.Popen):
+            self._running.kill()
+            self._running.wait()
 
     def _configure(self, side: Side, files: Iterable[str]) -> None:
         """A JSON string or list of them is one in TOML too."""
@@ -106,23 +133,15 @@ class Checker:
         (self._folder / "arguments").write_text("\n".join(files), "utf-8", "replace")
 
     def _output(self) -> list[dict[str, Any]]:
-        from ty import find_ty_bin
-
-        options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--exit-zero", "@arguments"]
-        steering = ("TY_", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CI_PROJECT_DIR")
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
+        if self._running is None:
+            return []
+        if isinstance(self._running, OSError):
+            raise CheckerError(str(self._running))
         try:
-            done = subprocess.run(
-                [find_ty_bin(), "check", *options],
-                cwd=self._folder,
-                env=environment,
-                capture_output=True,
-                timeout=_SECONDS,
-                check=False,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise CheckerError(str(error)) from error
-        if done.returncode != 0:
-            said = decode(done.stderr).strip().split("\n")[-1]
-            raise CheckerError(f"ty ended with status {done.returncode}: {printable(said)}")
-        return list(json.loads(done.stdout or "[]"))
+            status = self._running.wait(_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise CheckerError(f"ty did not finish within {_SECONDS} s") from error
+        if status != 0:
+            said = decode((self._folder / "errors").read_bytes()).strip().split("\n")[-1]
+            raise CheckerError(f"ty ended with status {status}: {printable(said)}")
+        return list(json.loads((self._folder / "out").read_bytes() or "[]"))

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from tracker.util.syntax import last_name
 
@@ -20,7 +21,8 @@ _ABOUT_VERSIONS = re.compile(
 )
 
 
-def speaks_of_a_version(name: str, modules: Container[str]) -> bool:
+@lru_cache(maxsize=4096)
+def speaks_of_a_version(name: str, modules: frozenset[str]) -> bool:
     """Or of what a version can do, as `is_torch_with_mps` does."""
     if _ABOUT_VERSIONS.search(name.lower()):
         return True

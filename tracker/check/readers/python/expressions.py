@@ -25,6 +25,7 @@ from tracker.check.readers.python.values import (
 )
 from tracker.check.readers.python.writes import Writes
 from tracker.frameworks.torch import flow
+from tracker.util import syntax
 from tracker.util.syntax import last_name
 
 _INTROSPECTS = re.compile(r"(?i)signature|param|argspec|varnames|fields|^dir$|__dict__")
@@ -37,6 +38,7 @@ class Evaluator(ABC):
         self.at = Context(({},))
         self.uses: list[Use] = []
         self.references: list[Use] = []
+        self._last_guard: tuple[ast.expr | None, Guard | None] = None, None
         self.last_call: ast.Call | None = None
         self.attributes = Attributes()
         self.hints: Mapping[str, Sequence[tuple[int, str]]] = {}
@@ -216,7 +218,12 @@ class Evaluator(ABC):
 
     def _guard_of(self, test: ast.expr) -> Guard | None:
         """Whether a condition asks if one of the package's names exists, or which version is installed."""
-        for node in ast.walk(test):
+        if test is not self._last_guard[0]:
+            self._last_guard = test, self._find_guard(test)
+        return self._last_guard[1]
+
+    def _find_guard(self, test: ast.expr) -> Guard | None:
+        for node in syntax.walk(test):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "hasattr" and node.args:
                 asked = (
                     self.named(node.args[0])
@@ -227,7 +234,7 @@ class Evaluator(ABC):
                     n.partition(".")[0] in self.interest.modules for n in asked.names
                 ):
                     return "exists"
-            if conditions.speaks_of_a_version(last_name(node), self.interest.modules):
+            if (name := last_name(node)) and conditions.speaks_of_a_version(name, self.interest.modules):
                 return "version"
         return None
 

@@ -1,6 +1,7 @@
 """What we can tell of an expression without running it, and of a use of a name."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from tracker.check.readers.python import entries
@@ -131,3 +132,10 @@ class Use:
     deferred: str | None = None
     # Whether it stands under a condition that we cannot answer.
     conditional: bool = False
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Quicker than the default, for the tens of thousands that come back from each process."""
+        return Use, _fields(self)
+
+
+_fields = attrgetter(*Use.__slots__)
