@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wheels", type=Path, help="a folder with the wheels of the packages and frameworks")
     parser.add_argument("data", type=Path, help="a data folder, which may be used again")
-    parser.add_argument("names", nargs="*")
+    parser.add_argument("--only", nargs="*", help="the packages to check")
     parser.add_argument("--reports", type=Path, help="a folder for each package's code and report")
     args = parser.parse_args()
     with (
@@ -30,7 +30,7 @@ def main() -> None:
         tracker = Tracker(data_dir=args.data)
         print("package", "lines", "changes", "findings", "high errors", sep="\t")
         for name, version, framework, old, new in PACKAGES:
-            if args.names and name not in args.names:
+            if args.only and name not in args.only:
                 continue
             folder = (args.reports or Path(scratch)) / name
             with zipfile.ZipFile(next(args.wheels.glob(f"{name}-{version}-*.whl"))) as wheel:

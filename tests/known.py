@@ -25,13 +25,16 @@ class Known:
     def outlines(self, _):
         return {}
 
+    def covers(self, *_):
+        return True
+
     def matrix(self, _):
         return {}
 
     def _nothing(self, *_):
         return []
 
-    progress = disconnect = prepare = statuses = releases = advisories = requirements = covers = _nothing
+    progress = disconnect = prepare = statuses = releases = advisories = requirements = _nothing
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)

@@ -47,7 +47,14 @@ ROWS = [
     (F, "", "from compat import WIDGET_GREATER_EQUAL_2_0\nif not WIDGET_GREATER_EQUAL_2_0: w.NAME()", None),
     (C + "NAME = 1", C, "def f(c: w.C): return hasattr(c, 'NAME') and c.NAME", None),
     (F, "", "def old_NAME(): w.NAME()\nif old_version(): old_NAME()", "medium name-removed"),
+    (F, "", "try: w.NAME\nexcept AttributeError: pass\nelse: w.NAME()", None),
     # Attributes of objects
+    (
+        LAYER + "for k in ['NAME']: setattr(self, k, 1)",
+        LAYER + "setattr(self, k, hasattr(a, 'NAME'))",
+        "w.C().NAME",
+        "medium name-removed",
+    ),
     (LAYER + "self.NAME = 1", LAYER + "pass", "def f(c: w.C): c.NAME", GONE),
     (LAYER + "self.NAME = 1", LAYER + "self.register_buffer('NAME', 1)", "w.C().NAME", None),
     (LAYER + "pass\n def shared(self): ...", LAYER + "pass", "w.C().shared()", None),
@@ -100,6 +107,13 @@ ROWS = [
     ("def f(): ...", "def f(NAME): ...", "w.f(**more)", None),
     ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f()", "medium default-changed"),
     ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f(1)", None),
+    (
+        "def f(NAME=1): ...",
+        "def f(NAME=None):\n if NAME is None: NAME = 2",
+        "w.f()",
+        "medium default-changed",
+    ),
+    ("def f(NAME=1): ...", "def f(NAME=None):\n NAME = 1 if NAME is None else NAME", "w.f()", None),
     (C + "def m(self, a, NAME=1): ...", C + "def m(self, a): ...", "w.C.m(c, 1)", None),
     (
         FIELDS + "NAME: int = 0",
@@ -218,6 +232,8 @@ ROWS = [
         HEIR.format(""),
         "medium override-mismatch",
     ),
+    (C, HOOK.format("b=1", "b"), HEIR.format("a"), "high override-mismatch"),
+    (C, HOOK.format("1", "b"), HEIR.format("a"), None),
     (C, C + "@abstractmethod\n def NAME(self): ...", "class H(w.C): ...", "medium method-required"),
     (FIELDS + READ, FIELDS, "@dataclass\nclass H(w.C):\n NAME: int = 2", "high field-unread"),
     (FIELDS + READ, FIELDS + READ, "@dataclass\nclass H(w.C):\n NAME: int = 2", None),

@@ -88,3 +88,9 @@ def selects_by(tree: ast.AST, word: str) -> bool:
         if any(isinstance(one, ast.Constant) and one.value == word for one in held):
             return True
     return False
+
+
+def lists(tree: ast.AST, word: str) -> bool:
+    """Whether a string is an item or a key of a collection."""
+    held = (getattr(part, "elts", None) or getattr(part, "keys", ()) for part in syntax.walk(tree))
+    return any(isinstance(one, ast.Constant) and one.value == word for some in held for one in some)

@@ -63,10 +63,18 @@ def refusal(node: bodies.Function, arguments: Mapping[str, Known], version: str)
     return run.refusal
 
 
+def settled(node: bodies.Function, arguments: Mapping[str, Known], version: str) -> dict[str, Known | None]:
+    """What a function first puts in the place of each argument that it replaces, as it does with None."""
+    run = _Run(dict(arguments), version)
+    run.block(node.body, Known(True))
+    return run.replaced
+
+
 class _Run:
     def __init__(self, known: dict[str, Known], version: str) -> None:
         self.known, self.version = known, version
         self.refusal: Refusal | None = None
+        self.replaced: dict[str, Known | None] = {}
         # False once a branch that we could not decide may have returned.
         self.sure = True
 
@@ -89,6 +97,7 @@ class _Run:
             case ast.Assign([target], value) if name := _key(target):
                 # We know only whether `a or b` is true, and not which of the two it is.
                 found = None if isinstance(value, ast.BoolOp) else self._value(value)
+                self.replaced.setdefault(name, found)
                 self.known.pop(name, None)
                 self.known |= {name: found} if found else {}
             case _:
@@ -98,11 +107,13 @@ class _Run:
     def _forget(self, node: ast.stmt) -> None:
         stored, returns = _effects(node)
         for name in stored:
+            self.replaced.setdefault(name, None)
             self.known.pop(name, None)
         self.sure &= not returns
 
     def _refuse(self, exception: str, node: ast.stmt, because: Known) -> bool:
-        if because.sources:
+        # Two unknown arguments are seldom both given where that is refused.
+        if because.sources and (because.sure or len(set(because.sources)) == 1):
             texts = (part.value for part in syntax.walk(node) if isinstance(part, ast.Constant))
             message = max((text for text in texts if isinstance(text, str)), key=len, default="")
             self.refusal = Refusal(exception, because.sources[-1], because.sure and self.sure, message)
@@ -130,6 +141,8 @@ class _Run:
                 return found._replace(value=not found.value)
             case ast.BoolOp(kind, parts):
                 return self._either(isinstance(kind, ast.Or), parts)
+            case ast.IfExp(test, body, other) if found := self._truth(test):
+                return self._value(body if found.value else other)
             case ast.Compare(left, [sign], [right]):
                 return self._compared(self._value(left), sign, right)
             case ast.Call():

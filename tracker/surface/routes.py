@@ -128,9 +128,20 @@ class Resolver:
         if not quoted or not any(bodies.mentions(self.namespace, found.module, one) for one in _SETTERS):
             return False
         node = bodies.node(self.namespace, found)
-        if node is None or name not in bodies.strings(node):
-            return False
-        return any(last_name(part) in _SETTERS for part in syntax.walk(node))
+        calls = [part for part in (syntax.walk(node) if node else ()) if isinstance(part, ast.Call)]
+        given = [
+            part.args[last_name(part.func) == "setattr" :]
+            for part in calls
+            if last_name(part.func) in _SETTERS
+        ]
+        names = [arguments[0] for arguments in given if arguments]
+        if any(getattr(one, "value", None) == name for one in names):
+            return True
+        return (
+            node is not None
+            and not all(isinstance(one, ast.Constant) for one in names)
+            and bodies.lists(node, name)
+        )
 
     def callee(self, thing: Thing) -> Callee | None:
         found, owner = thing.found, thing.owner

@@ -13,6 +13,7 @@ from pathlib import Path
 from tracker.errors import InputError
 from tracker.util import limits
 
+_USUAL_BYTES = 64 * 1024
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 # What XML forbids, what a terminal would obey, and the overrides that reorder displayed text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
@@ -48,7 +49,10 @@ def decode_python(data: bytes) -> str:
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            # Asking for the limit at once would set aside that much memory for every small file.
+            data = file.read(_USUAL_BYTES)
+            if len(data) == _USUAL_BYTES:
+                data += file.read(limits.FILE_BYTES)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     if len(data) > limits.FILE_BYTES:

@@ -173,7 +173,7 @@ def _placed(written: Written, use: Use, command: Command = ()) -> Use:
 
 def _within(written: Written, use: Use, span: tuple[int, int]) -> Use:
     use.span = span
-    python_file._locate(use, Source(ast.Module([], []), written.lines, "", written.places))
+    python_file.locate(use, Source(ast.Module([], []), written.lines, "", written.places))
     return use
 
 

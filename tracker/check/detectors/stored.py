@@ -68,6 +68,13 @@ def _is_refuted(sides: Sides, hit: Hit) -> bool:
             after and sides.new.namespace.in_effect(after), "raises", None
         )
         return works and change.kind == "breaking" and "run" not in change.evidence
+    if (
+        trigger.exact
+        and hit.use.sureness != "name"
+        and sides.old.reach(route)
+        and sides.new.namespace.at(trigger.symbol) is None
+    ):
+        return True  # What became of its parameters is beside the point.
     new = calls.callee(sides.new, route)
     if new is None or trigger.when in ("gradient", "called"):
         return False

@@ -122,7 +122,9 @@ def _note_unread(project: Project, named: Path) -> None:
     for walked in (tree, *project.dependencies):
         for path, why in walked.unreadable:
             _note(project, path, f"{tree.relative(path)}: {why}")
-    if tree.code:
+    # A repository of deployments has commands and manifests, and no Python.
+    is_deployment = named.is_dir() and any(not pins.accepts(file) for file in tree.configs)
+    if tree.code or is_deployment:
         return
     message = (
         "the code, since no Python file or notebook was found, outside environments and what git ignores"

@@ -187,6 +187,9 @@ class _Compared:
         given = {*was[: call.positional], *now[: call.positional], *call.keywords}
         for one in signatures.compare(self.old.function, self.new.function):
             if one.what == "default-changed" and one.parameter not in given:
+                one = self._in_effect(one)
+                if one.old == one.new:
+                    continue
                 unless = ", unless unpacked arguments hold it" if call.unpacks else ""
                 # `32` that becomes `"32-true"` is a new way to say it.
                 respelled = str(one.old).startswith("'") != str(one.new).startswith("'") and str(
@@ -217,6 +220,14 @@ class _Compared:
                             "type-narrowed", parameter, old=given.name, new=expected[0].name
                         )
                         yield self._break(difference, "medium", f"`{parameter}` is a `{given.name}`")
+
+    def _in_effect(self, change: Difference) -> Difference:
+        parameter, sides = change.parameter or "", self.sides
+        if change.old == "None":
+            return change._replace(old=running.default(sides.old, self.old, self.use, parameter) or "None")
+        if change.new == "None":
+            return change._replace(new=running.default(sides.new, self.new, self.use, parameter) or "None")
+        return change
 
     def _values(self) -> Iterator[Break]:
         """A word that is passed as a string, and that only the old version's code knows."""

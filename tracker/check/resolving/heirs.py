@@ -78,11 +78,11 @@ class _Heir:
 
     def member(self, name: str) -> Iterator[Break]:
         was = self._inherited(self.sides.old, self.old, name)
-        if name.startswith("__") or was is None or was is OPAQUE:
-            return
         now = self._inherited(self.sides.new, self.new, name)
+        if name.startswith("__") or OPAQUE in (was, now):
+            return
         own = self.sides.new.namespace.member(self.new, name)
-        if self._is_dropped(name, was, now):
+        if was and self._is_dropped(name, was, now):
             yield self._unused(name, was)
         elif now and own and isinstance(own.definition, Function) and own.definition.signatures:
             yield from self._mismatch(name, own.definition, was, now)
@@ -117,10 +117,12 @@ class _Heir:
         is_sure = not names.is_defined_anywhere(self.sides, was, name) and name not in self.sides.own.read
         return self._break(what, was, "high" if is_sure else "medium", reason)
 
-    def _mismatch(self, name: str, own: Function, was: Found, now: Found) -> Iterator[Break]:
-        old, new = was.definition, now.definition
+    def _mismatch(self, name: str, own: Function, was: Found | None, now: Found) -> Iterator[Break]:
+        """A method that is new in the base makes an override of what was the heir's own."""
+        old, new = was.definition if was else own, now.definition
         if not isinstance(old, Function) or not isinstance(new, Function) or old.signatures == new.signatures:
             return
+        was = was or now
         before = {
             one
             for call, _ in _calls(self.sides.old, self.old, was, name)
@@ -136,11 +138,9 @@ class _Heir:
                 return
         # A method that is handed on, or looked up by a string, has no call that we can see.
         handed_on = _is_handed_on(self.sides.new, now, name)
-        if (
-            (handed_on or not calls)
-            and (refused := _refuses(own, new, handed_on))
-            and not _refuses(own, old, handed_on)
-        ):
+        if was is now or (calls and not handed_on) or _refuses(own, old, handed_on):
+            return
+        if refused := _refuses(own, new, handed_on):
             yield self._break("override-mismatch", was, "medium", f"this override {_fault(refused[0], new)}")
 
 

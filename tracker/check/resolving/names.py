@@ -142,10 +142,7 @@ def _sureness(
         return "medium", "it is used here; the module may still supply it as it runs"
     if still is False:
         return "medium", "it is used here; the object may be of a subclass that has it"
-    hidden = any(one.module == "" for owner in after for one in sides.new.namespace.lineage(owner.found)[0])
-    if hidden and isinstance(found.definition, Function):
-        return "low", "it is used here; a base class that we cannot see may have it"
-    return "medium", "it is used here; the class may still supply it as it runs"
+    return "medium", "it is used here; the class, or a base that we cannot see, may still supply it"
 
 
 def _other_type(sides: Sides, path: Steps, had: bool | None, still: bool | None) -> Break | None:

@@ -31,7 +31,21 @@ def differences(sides: Sides, use: Use, old: Callee, new: Callee) -> Iterator[To
         yield from _shape(sides, use.taken_apart, old, new)
 
 
+def default(side: Side, callee: Callee, use: Use, parameter: str) -> str | None:
+    """The value that a function gives a parameter in the place of its default None, where we can tell."""
+    entry = _entry(side, callee, use)
+    replaced = checks.settled(*entry) if entry else {}
+    found = replaced.get(f"self.{parameter}" if isinstance(callee.found.definition, Class) else parameter)
+    return repr(found.value) if found and isinstance(found.value, bool | int | float | str) else None
+
+
 def _refusal(side: Side, callee: Callee, use: Use) -> Refusal | None:
+    entry = _entry(side, callee, use)
+    return checks.refusal(*entry) if entry else None
+
+
+def _entry(side: Side, callee: Callee, use: Use) -> tuple[bodies.Function, dict[str, Known], str] | None:
+    """The function that a call enters, what is known of its arguments, and its package's version."""
     supplier, signatures = side.supplier(callee.found.module), callee.function.signatures
     if supplier is None or len(signatures) != 1:
         return None
@@ -51,7 +65,7 @@ def _refusal(side: Side, callee: Callee, use: Use) -> Refusal | None:
         elif not use.more_keywords and not use.more_positional:
             known[parameter.name] = checks.argument(parameter.name, parameter.default, passed=False)
     arguments = {prefix + name: value for name, value in known.items() if value}
-    return checks.refusal(node, arguments, supplier.outline.version)
+    return node, arguments, supplier.outline.version
 
 
 def _shape(sides: Sides, parts: int, old: Callee, new: Callee) -> Iterator[Told]:

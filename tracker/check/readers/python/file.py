@@ -26,7 +26,7 @@ def follow(path: Path, parsed: source.Source, interest: Interest) -> Scanned:
     reader.hints = interest.hints.get(path, {})
     reader.read(parsed.tree)
     for use in (*reader.uses, *reader.references):
-        _locate(use, parsed)
+        locate(use, parsed)
     scanned = Scanned(path, reader.uses, reader.imported, parsed.problems, reader.methods)
     if interest.routed is not None:
         scanned.references, scanned.attributes, scanned.code = (
@@ -48,7 +48,7 @@ def module_name(path: Path, folder: Path, prefix: str) -> str:
     )
 
 
-def _locate(use: Use, parsed: source.Source) -> None:
+def locate(use: Use, parsed: source.Source) -> None:
     """An ignore counts on any line of the statement, or alone on the line above it."""
     first, last = use.span
     above = [line for line in parsed.lines[max(first - 2, 0) : first - 1] if line.lstrip().startswith("#")]

@@ -248,7 +248,7 @@ class Reader(CallEvaluator):
         # An import in a handler is for the versions on which the first one fails.
         with self.under(tries_imports=falls_back):
             handlers = [(handler.body, self._as_fallback(node, handler)) for handler in node.handlers]
-            self._either([(node.orelse, nullcontext()), *handlers])
+            self._either([(node.orelse, self.under(guard=guard)), *handlers])
         self._block(node.finalbody)
 
     def _as_fallback(
