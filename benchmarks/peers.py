@@ -12,8 +12,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import ty_alone
 from speed import TRACKER, measure, median
-from ty import find_ty_bin
 from upgrades import SHARED
 
 _GRIFFE = """
@@ -53,19 +53,11 @@ def ty(wheels: str, code: str, old: str, new: str) -> None:
             f"torch=={new}",
         ]
         first = measure(ours)[0]
-        Path(data, "empty/lib/python3.11/site-packages").mkdir(parents=True)
-        checker = [
-            find_ty_bin(),
-            "check",
-            "--project",
-            code,
-            "--python",
-            f"{data}/empty",
-            code,
-            "--extra-search-path",
-        ]
         sources = [f"{data}/cache/sources/torch-{version}-sources/files" for version in (old, new)]
-        runs = [(measure(ours), sum(measure([*checker, path])[0] for path in sources)) for _ in range(5)]
+        runs = [
+            (measure(ours), sum(measure(ty_alone.command(code, path, data))[0] for path in sources))
+            for _ in range(5)
+        ]
     (seconds, memory), theirs = sorted(run[0] for run in runs)[2], sorted(run[1] for run in runs)[2]
     print(f"{lines:,} lines: check {seconds:.1f} s, {memory:.0f} MB ({first:.1f} s the first time)")
     print(f"ty on both versions {theirs:.1f} s ({seconds / theirs:.2f} times)")

@@ -11,6 +11,8 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import ty_alone
+
 from tracker import Finding, Report, Tracker, TrackerError
 from tracker.config.tracked import canonical
 
@@ -69,6 +71,18 @@ def run(tracker: Tracker, case: dict, key: str) -> Report:
         return tracker.check(write(case[key], Path(folder)), from_=[old], to=[new])
 
 
+def ty_finds(case: dict, wheels: Path) -> bool:
+    """Any diagnostic at the statement that the old version does not give, whatever it says."""
+    prefix = case["package"].replace("-", "_")
+    with tempfile.TemporaryDirectory() as folder:
+        code = write(case["files"], Path(folder))
+        old, new = (
+            ty_alone.diagnostics(code, next(wheels.glob(f"{prefix}-{case[end]}-*.whl")))
+            for end in ("last_good", "first_bad")
+        )
+    return any(path == case["path"] and line in statement(case) for path, line, _ in new - old)
+
+
 def show(label: str, report: Report) -> None:
     print(f"  {label}: {report.verdict}", *(blocker.message for blocker in report.blockers))
     for finding in report.findings:
@@ -85,6 +99,7 @@ def main() -> None:
     parser.add_argument("--cases", type=Path, default=SHARED / "upgrades.json")
     parser.add_argument("--only", default="", help="a pattern of ids")
     parser.add_argument("--show", choices=["nothing", "ids", "misses", "all"], default="ids")
+    parser.add_argument("--ty", action="store_true", help="also score ty alone")
     args = parser.parse_args()
     cases = [case for case in json.loads(args.cases.read_text("utf-8")) if re.search(args.only, case["id"])]
     totals: Counter[tuple[str, str]] = Counter()
@@ -102,12 +117,13 @@ def main() -> None:
             totals[case["kind"], "found"] += found
             totals[case["kind"], "false alarms"] += alarm
             totals[case["kind"], "nothing-found"] += broken.verdict == "nothing-found"
+            totals[case["kind"], "ty alone"] += args.ty and ty_finds(case, args.wheels)
             if args.show == "all" or (args.show != "nothing" and (alarm or not found)):
                 print(case["id"], "found" if found else "missed", "false alarm" if alarm else "", flush=True)
                 if args.show != "ids":
                     show("broken", broken)
                     show("fixed", fixed)
-    columns = ("cases", "found", "false alarms", "nothing-found")
+    columns = ("cases", "found", "false alarms", "nothing-found", *["ty alone"] * args.ty)
     print("kind", *columns, sep="\t")
     for kind in sorted({kind for kind, _ in totals}):
         print(kind, *(totals[kind, column] for column in columns), sep="\t")
