@@ -108,6 +108,10 @@ class Change(Record):
     restored_in: str | None = None
     private: bool = False
     undocumented: bool = False
+    # The share of the sampled packages that use its symbols.
+    reach: float | None = None
+    # The id of the change that tells it, where one change shows in many names.
+    part_of: str | None = None
 
     @property
     def group(self) -> str:

@@ -136,5 +136,19 @@ CREATE VIEW repo_stats AS
 SELECT package, date, stars, forks, watchers, open_issues, license, pushed_at FROM stats_rows;
 """
 
+_FORMAT_2 = """
+ALTER TABLE change_rows ADD COLUMN reach REAL;
+ALTER TABLE change_rows ADD COLUMN part_of TEXT;
+
+DROP VIEW changes;
+CREATE VIEW changes AS
+SELECT c.id, c.package, c.version, r.sort_key, coalesce(c.added_at, r.date) AS date, r.prerelease,
+       kind, effect, declared, confidence, title, body, area, c.url,
+       symbols, parameters, refs, evidence, reason, aspect, old_default, new_default,
+       replacements, removal_version, wrong_results, measurements, private, undocumented, reach, part_of
+FROM change_rows c JOIN releases r USING (package, version)
+WHERE withdrawn_at IS NULL;
+"""
+
 # Step n takes a database from format n - 1 to format n.
-MIGRATIONS = [_FORMAT_1]
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]
