@@ -8,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote
 
+from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 _PIP = [sys.executable, "-m", "pip"]
 _PYTHONS = [f"3.{minor}" for minor in range(7, 16)]
 # Wheels for macOS are a fraction of the size of those for Linux, and hold the same Python files.
-_PLATFORMS = ["macosx_15_0_arm64"]
+_PLATFORMS = ["macosx_15_0_arm64", "manylinux1_x86_64"]
 
 
 def _versions(package: str) -> list[str]:
@@ -66,10 +67,9 @@ def listing(package: str, cache: Path, skipped: set[str]) -> list[dict]:
 
 def wheel(package: str, version: str, cache: Path) -> Path:
     for python in ("3.11", "3.10", "3.13", None):
-        if found := [
-            w for w in cache.glob(f"{package}-*.whl") if Version(w.name.split("-")[1]) == Version(version)
-        ]:
-            return found[0]
+        for held in cache.glob("*.whl"):
+            if parse_wheel_filename(held.name)[:2] == (package, Version(version)):
+                return held
         if python:
             options = [
                 "--no-deps",

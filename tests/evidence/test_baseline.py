@@ -23,7 +23,7 @@ def test_it_is_small():
     assert sum(file.stat().st_size for file in baseline.ROOT.rglob("*.*")) < 6_000_000
 
 
-@pytest.mark.parametrize("package", sorted(folder.name for folder in baseline.ROOT.iterdir()))
+@pytest.mark.parametrize("package", sorted({file.parent.name for file in baseline.ROOT.glob("*/*.tsv")}))
 def test_this_reader_made_it(package):
     compared = [one for one in baseline.comparisons(package) if one.witness == "wheel"]
     assert {one.details["reader"] for one in compared} == {READER}

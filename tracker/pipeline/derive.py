@@ -63,7 +63,7 @@ def _load_baseline(db: Database, name: str) -> None:
 
 
 def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
-    from tracker.evidence import merge, rules
+    from tracker.evidence import merge, reach, rules
 
     prepare(db, config, name, now)
     with db.atomic():
@@ -79,5 +79,6 @@ def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
             if releases.stored(db, name, version) is None:
                 releases.save(db, name, version)
         changes.save_merged(db, name, entries, list(merger.changed.values()), merger.aliases)
+        changes.save_reach(db, reach.of_changes(name, [*entries, *merger.changed.values()]))
         database.touch(db, name)
         database.put(db, f"merged/{name}", _merged_as(db, config, name))

@@ -1,7 +1,7 @@
 """Changes."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -36,7 +36,9 @@ def from_row(row: dict[str, Any]) -> Change:
 
 
 def _as_classified(row: dict[str, Any]) -> Change:
-    return Change.model_validate_json(row["as_classified"]) if row["as_classified"] else from_row(row)
+    if row["as_classified"]:
+        return Change.model_validate_json(row["as_classified"])
+    return from_row(row | {"reach": None})
 
 
 def _json(value: object) -> str:
@@ -118,6 +120,11 @@ def save_merged(
         entry = plain.get(change.id)
         position = positions[change.id] if entry else _AFTER_THE_NOTES + number
         db.conn.execute(_UPSERT, _to_row(change, position, None, entry, aliases.get(change.id, ())))
+
+
+def save_reach(db: Database, shares: Mapping[str, float | None]) -> None:
+    sql = "UPDATE change_rows SET reach = :share WHERE id = :id AND reach IS NOT :share"
+    db.conn.executemany(sql, ({"id": id_, "share": share} for id_, share in shares.items()))
 
 
 def aliases(db: Database, package: str) -> dict[str, list[str]]:

@@ -1,0 +1,197 @@
+"""Counts which packages of scripts/sample.txt use each name of the tracked ones, for the baseline."""
+
+import argparse
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import downloads
+
+from tracker.check import readers
+from tracker.check.readers.base import Scanned
+from tracker.check.readers.python.context import Interest
+from tracker.check.readers.python.values import Use
+from tracker.check.resolving.own import PREFIX
+from tracker.config import tracked
+from tracker.evidence import usage
+from tracker.evidence.usage import Usage
+from tracker.frameworks.torch.flow import COMMON_METHODS
+from tracker.surface import archive, routes
+from tracker.surface.definitions import Class
+from tracker.surface.distribution import Distribution
+from tracker.surface.modules import Modules
+from tracker.surface.namespace import OPAQUE, Found, Namespace
+from tracker.surface.outline import Outline
+
+CONFIG = tracked.load(tracked.shipped())
+SAMPLE = Path(__file__).with_name("sample.txt")
+# The versions that tell which spellings mean one thing, and whose a method is. They are as old as the sample.
+DEFINITIONS = {
+    "accelerate": "1.12.0",
+    "datasets": "3.6.0",
+    "diffusers": "0.33.0",
+    "huggingface-hub": "0.36.0",
+    "jax": "0.5.3",
+    "keras": "3.0.0",
+    "lightning": "2.5.5",
+    "mlx": "0.26.2",
+    "numpy": "2.0.0",
+    "onnx": "1.18.0",
+    "peft": "0.17.0",
+    "tensorflow": "2.16.1",
+    "torch": "2.8.0",
+    "torchvision": "0.21.0",
+    "transformers": "4.54.0",
+    "trl": "0.19.1",
+    "vllm": "0.9.0",
+}
+MODULES = {CONFIG.module(name): name for name in CONFIG.packages}
+ALIASES = {short: full for package in CONFIG.packages.values() for short, full in package.aliases.items()}
+SPELLINGS = {
+    module: ALIASES[module]
+    for package in CONFIG.packages.values()
+    for name in package.pinned_as
+    if (module := name.replace("-", "_")) in ALIASES
+}
+TENSORS = {CONFIG.module(name): one.tensor_class for name, one in CONFIG.packages.items() if one.tensor_class}
+LAST_POSITION = 4
+
+
+class AnyWord(frozenset):
+    """Makes the reader note every name."""
+
+    def isdisjoint(self, other):
+        return False
+
+
+INTEREST = Interest(
+    modules=frozenset(MODULES),
+    words=AnyWord(),
+    tensor_classes=TENSORS,
+    spellings=SPELLINGS,
+    routed=frozenset([*MODULES, *SPELLINGS, PREFIX]),
+)
+
+
+def unpacked(name: str, version: str, cache: Path) -> Distribution:
+    folder = cache / "sources" / f"{name}-{version}" / "files"
+    with zipfile.ZipFile(downloads.wheel(name, version, cache)) as wheel:
+        members = {path: one for one in wheel.infolist() if (path := archive.source_path(one.filename))}
+        for path, member in members.items():
+            if not (folder / path).exists():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(wheel.read(member))
+    return Distribution(Outline.model_construct(name=name, version=version), folder, list(members), ())
+
+
+def module_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+class Counter:
+    def __init__(self, namespace: Namespace) -> None:
+        self.namespace, self.resolver = namespace, routes.Resolver(namespace)
+        self.usages: dict[str, Usage] = {}
+
+    def count(self, file: Scanned, bit: int, own: str) -> None:
+        for name, use in (*self._named(file), *self._routed(file), *self._overridden(file)):
+            if module_of(name) not in MODULES or module_of(name) == own:
+                continue
+            one = self._usage(name, bit)
+            if use.called:
+                one.callers |= bit
+                positions = range(min(len(use.arguments), LAST_POSITION + 1))
+                for way in (*filter(str.isidentifier, use.keywords), *map(str, positions)):
+                    one.passers[way] |= bit
+
+    def _usage(self, name: str, bit: int) -> Usage:
+        if name not in self.usages:
+            self.usages[name] = Usage(name, spellings=set(self._spellings(name)))
+        self.usages[name].users |= bit
+        owner = name.rpartition(".")[0]
+        if owner.rpartition(".")[2][:1].isupper() and routes.CALL not in owner:
+            self._usage(owner, bit)
+        return self.usages[name]
+
+    def _named(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+        """As in a check, a method that only tensors have is a tensor's, where its package is imported."""
+        tensors = [tensor for module, tensor in TENSORS.items() if module in file.imported]
+        for use in file.uses:
+            if use.sureness != "name":
+                yield use.name, use
+            elif (
+                use.called and use.name[1:].rstrip("_") not in COMMON_METHODS and not is_builtin(use.name[1:])
+            ):
+                yield from ((tensor + use.name, use) for tensor in tensors if self._found(tensor + use.name))
+
+    def _routed(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+        """The members of what a call gives, such as `load().generate`."""
+        for use in file.references:
+            root, _, rest = use.name.partition(".")
+            route = f"{SPELLINGS.get(root, root)}.{rest}"
+            if f"{routes.CALL}." in rest and not rest.endswith(routes.CALL) and self._found(route):
+                yield route, use
+
+    def _overridden(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+        bases: dict[str, list[str]] = {}
+        for use in file.references:
+            if use.role == "class":
+                bases[use.name] = [one.name for one in file.uses if one.span == use.span]
+            elif use.role in ("method", "field"):
+                owner, _, member = use.name.rpartition(".")
+                names = (f"{base}.{member}" for base in bases.get(owner, ()) if member != "__init__")
+                yield from ((name, use) for name in names if self._found(name))
+
+    def _found(self, name: str) -> Found | None:
+        things = self.resolver.reach(routes.steps(name))
+        return next((thing.found for thing in things if thing.found is not OPAQUE and thing.found.name), None)
+
+    def _spellings(self, name: str) -> Iterator[str]:
+        if (found := self._found(name)) is None:
+            return
+        same = [found]
+        if isinstance(found.definition, Class) and self.namespace.is_dataclass(found):
+            same += [base for base in self.namespace.lineage(found)[0] if base is not OPAQUE]
+        for one in same:
+            top, home = one.name.partition(".")[0], one.module
+            meant = self.namespace.lookup(home, top)
+            while module_of(home) == module_of(name):
+                offered = self.namespace.lookup(home, top)
+                if offered and meant and offered[:2] == meant[:2]:
+                    yield f"{home}.{one.name}"
+                home = home.rpartition(".")[0]
+
+
+def is_builtin(method: str) -> bool:
+    return any(hasattr(kind, method) for kind in (str, list, dict, set))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cache", type=Path, help="a folder for wheels, which may be used again")
+    cache = parser.parse_args().cache
+    cache.mkdir(parents=True, exist_ok=True)
+    modules = Modules()
+    for name, version in DEFINITIONS.items():
+        distribution = unpacked(name, version, cache)
+        modules.add(distribution, distribution.paths)
+    counter = Counter(Namespace(modules))
+    pins = [line for line in SAMPLE.read_text("utf-8").splitlines() if not line.startswith("#")]
+    for number, (name, version) in enumerate(pin.split("==") for pin in pins):
+        print(f"Reading {name} {version}", flush=True)
+        user = unpacked(name, version, cache)
+        interest = replace(INTEREST, home=(user.root, PREFIX))
+        paths = [user.root / path for path in user.paths if path.endswith(".py")]
+        for file in readers.scan(paths, interest, only_importers=True):
+            counter.count(file, 1 << number, CONFIG.module(name))
+    by_module = defaultdict(list)
+    for one in counter.usages.values():
+        by_module[module_of(one.name)].append(one)
+    for module, package in MODULES.items():
+        usage.write(package, module, by_module[module], pins)
+
+
+if __name__ == "__main__":
+    main()
