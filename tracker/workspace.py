@@ -62,7 +62,9 @@ class Workspace(Runner):
                 {change.id for change, _ in facts.to_changes(comparison)},
                 changes.aliases(db, name),
             )
-            stored = changes.between(db, name, old, new, prereleases=True, private=True, warnings_only=True)
+            stored = changes.between(
+                db, name, old, new, prereleases=True, private=True, warnings_only=True, parts=True
+            )
         return comparison, [c for c in stored if not shown.isdisjoint((c.id, *aliases.get(c.id, ())))]
 
     def keep(self, comparison: Comparison) -> bool:

@@ -64,12 +64,12 @@ def test_the_share_that_a_change_reaches(tmp_path, monkeypatch, request, told, u
     monkeypatch.setattr(baseline, "ROOT", tmp_path)
     request.addfinalizer(usage.sample.cache_clear)
     usage.write("widget", "widget", USAGES, list("abcdefghij"))
-    assert reach.of_changes("widget", [told]) == {"x": None if users is None else users / 10}
+    assert reach.Census("widget").share([told]) == (None if users is None else users / 10)
     assert reach.of_package("widget") == 0.4
 
 
 def test_a_package_that_was_not_measured_is_unknown():
-    assert reach.of_changes("widget", [change("widget.f")]) == {"x": None}
+    assert reach.Census("widget").share([change("widget.f")]) is None
     assert reach.of_package("widget") is None
 
 

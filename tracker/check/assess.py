@@ -107,7 +107,8 @@ class Assessment:
             for v in reversed(clear)
             if not any(isinstance(n, Blocker) for s in steps for n in self.around.fit(replace(s, new=v)))
         )
-        notable = [change for change in listed.changes if change.notable and change.id not in matched]
+        met = matched | {finding.change.part_of for finding in shown}
+        notable = [change for change in listed.changes if change.notable and change.id not in met]
         unmatched = [change for change in notable if change.effect in ("silent", "error")]
         onward = [old, *(version for version in available if versions.within(version, old, None))]
         return Upgrade(

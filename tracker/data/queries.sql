@@ -1,7 +1,7 @@
 -- Silent changes, newest first
 SELECT date(date) AS day, package, version, title
 FROM changes
-WHERE effect = 'silent' AND confidence != 'low' AND NOT private AND NOT prerelease
+WHERE effect = 'silent' AND confidence != 'low' AND NOT private AND NOT prerelease AND part_of IS NULL
 ORDER BY date DESC;
 
 -- Breaking changes in each release of torch
@@ -13,7 +13,7 @@ GROUP BY version ORDER BY sort_key;
 -- Everything that happened to one symbol
 SELECT version, kind, effect, title
 FROM changes, json_each(symbols)
-WHERE json_each.value = 'torch.load'
+WHERE json_each.value = 'torch.load' AND part_of IS NULL
 ORDER BY sort_key;
 
 -- Deprecations with a promised removal
@@ -25,14 +25,14 @@ ORDER BY date DESC;
 -- Defaults that changed
 SELECT package, version, symbols ->> 0 AS symbol, parameters ->> 0 AS parameter, old_default, new_default
 FROM changes
-WHERE aspect = 'default' AND new_default IS NOT NULL AND confidence != 'low' AND NOT private
+WHERE aspect = 'default' AND new_default IS NOT NULL AND confidence != 'low' AND NOT private AND part_of IS NULL
 ORDER BY date DESC;
 
 -- How many breaking changes each project declares, and how many it does not
 SELECT package, sum(declared) AS declared, sum(NOT declared AND evidence LIKE '%notes%') AS inferred,
        sum(undocumented) AS undocumented
 FROM changes
-WHERE kind = 'breaking' AND confidence != 'low' AND NOT private
+WHERE kind = 'breaking' AND confidence != 'low' AND NOT private AND part_of IS NULL
 GROUP BY package;
 
 -- What running two versions showed

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
-from tracker.evidence import facts, hindsight
+from tracker.evidence import facts, hindsight, reach, wholes
 from tracker.evidence.baseline import Lasting
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
@@ -313,7 +313,7 @@ def merge(
 
 def alone(comparison: Comparison) -> list[Change]:
     """One comparison's changes, where those that tell of one thing are one."""
-    return list(merge([], [comparison], [], []).changed.values())
+    return wholes.fold(merge([], [comparison], [], []).changed.values(), reach.Census(comparison.package))
 
 
 def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:

@@ -17,21 +17,15 @@ def of_package(package: str) -> float | None:
     return counts[0] / counts[1] if counts else None
 
 
-def of_changes(package: str, changes: Iterable[Change]) -> dict[str, float | None]:
-    """By id."""
-    if (counts := usage.sample(package)) is None:
-        return {change.id: None for change in changes}
-    census = Census(usage.read(package), counts[1])
-    return {change.id: census.share([change]) for change in changes}
-
-
 class Census:
-    def __init__(self, usages: Iterable[Usage], sampled: int) -> None:
-        self._sampled = sampled
+    """Who uses what of one package."""
+
+    def __init__(self, package: str) -> None:
+        self._sample = usage.sample(package)
         self._spelled: dict[str, list[Usage]] = defaultdict(list)
         # Who wrote a name, or anything that lies in it.
         self._writers: dict[str, int] = defaultdict(int)
-        for one in usages:
+        for one in usage.read(package) if self._sample else ():
             for name in (one.name, *one.spellings):
                 self._spelled[name].append(one)
             name = one.name
@@ -43,9 +37,11 @@ class Census:
             self._by_last_part[name.rpartition(".")[2]].append(name)
 
     def share(self, changes: Iterable[Change]) -> float | None:
-        """Of the packages that any of these changes reaches. None where they have no symbol."""
+        """Of the packages that any of these changes reaches. None where that is unknown."""
+        if self._sample is None:
+            return None
         found = [self._meeting(trigger) for change in changes for trigger in _conditions(change)]
-        return _union(found).bit_count() / self._sampled if found else None
+        return _union(found).bit_count() / self._sample[1] if found else None
 
     def _meeting(self, trigger: Trigger) -> int:
         return _union(self._meeting_as(name, trigger) for name in self._names(trigger))

@@ -120,7 +120,9 @@ class Change(Record):
     @property
     def notable(self) -> bool:
         """Whether a reader may have to act on it, and we are sure enough to say so."""
-        return self.group not in ("fix", "feature", "other") and self.confidence != "low" and not self.private
+        if self.private or self.part_of:
+            return False
+        return self.group not in ("fix", "feature", "other") and self.confidence != "low"
 
     def urgency(self) -> tuple[int, ...]:
         """A sort key. Within a group, shifted numbers lead, since they are the hardest to notice."""

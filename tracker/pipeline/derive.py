@@ -63,7 +63,7 @@ def _load_baseline(db: Database, name: str) -> None:
 
 
 def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
-    from tracker.evidence import merge, reach, rules
+    from tracker.evidence import merge, reach, rules, wholes
 
     prepare(db, config, name, now)
     with db.atomic():
@@ -78,7 +78,9 @@ def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
         for version in {change.version for change in merger.changed.values()}:
             if releases.stored(db, name, version) is None:
                 releases.save(db, name, version)
-        changes.save_merged(db, name, entries, list(merger.changed.values()), merger.aliases)
-        changes.save_reach(db, reach.of_changes(name, [*entries, *merger.changed.values()]))
+        merged = {entry.id: entry for entry in entries} | merger.changed
+        changes.save_merged(
+            db, name, entries, wholes.fold(merged.values(), reach.Census(name)), merger.aliases
+        )
         database.touch(db, name)
         database.put(db, f"merged/{name}", _merged_as(db, config, name))

@@ -119,7 +119,9 @@ class Stored:
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
         if package not in self.config.packages:
             return ChangeList(changes=())
-        return ranges.between(self.db, self.config, package, after, upto, private=True, warnings_only=True)
+        return ranges.between(
+            self.db, self.config, package, after, upto, private=True, warnings_only=True, apart=True
+        )
 
     def advisories(self, package: str) -> list[Advisory]:
         return advisories.of(self.db, package)

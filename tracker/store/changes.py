@@ -1,7 +1,8 @@
 """Changes."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -58,7 +59,9 @@ def _to_row(
         "position": position,
         "notable": change.notable,
         "from_notes": "notes" in change.evidence,
-        "as_classified": _json(classified) if classified and classified != change else None,
+        "as_classified": _json(classified)
+        if classified and not _is_as_classified(change, classified)
+        else None,
         "aliases": json.dumps(aliases) if aliases else None,
         "added_at": added_at,
     }
@@ -101,30 +104,36 @@ def save_merged(
     merged: Sequence[Change],
     aliases: dict[str, list[str]],
 ) -> None:
-    """Replaces all that evidence added to a package. `entries` are what `mergeable` gave."""
-    plain = {entry.id: entry for entry in entries}
-    sql = (
-        "SELECT id FROM change_rows WHERE package = ? AND as_classified IS NOT NULL AND withdrawn_at IS NULL"
-    )
-    changed = {id_: plain[id_] for (id_,) in db.execute(sql, [package])} | {
-        change.id: change for change in merged
+    """Replaces all that evidence added to a package. `merged` includes the `entries` of `mergeable`."""
+    plain, ids = {entry.id: entry for entry in entries}, {change.id for change in merged}
+    held = {
+        row["id"]: row
+        for row in rows(
+            db,
+            "SELECT id, position, from_notes, reach, as_classified IS NOT NULL AS altered "
+            "FROM change_rows WHERE package = ?",
+            package,
+        )
     }
-    positions = dict(
-        db.execute("SELECT id, position FROM change_rows WHERE package = ?", [package]).fetchall()
-    )
-    stale = rows(db, "SELECT id FROM change_rows WHERE package = ? AND NOT from_notes", package)
-    db.conn.executemany(
-        "DELETE FROM change_rows WHERE id = ?", [[r["id"]] for r in stale if r["id"] not in changed]
-    )
-    for number, change in enumerate(changed.values()):
-        entry = plain.get(change.id)
-        position = positions[change.id] if entry else _AFTER_THE_NOTES + number
-        db.conn.execute(_UPSERT, _to_row(change, position, None, entry, aliases.get(change.id, ())))
+    stale = ([id_] for id_, row in held.items() if not row["from_notes"] and id_ not in ids)
+    db.conn.executemany("DELETE FROM change_rows WHERE id = ?", stale)
+    # A watch may have told of a part by itself, so its leader takes that GUID.
+    parts: dict[str | None, list[str]] = defaultdict(list)
+    for change in merged:
+        parts[change.part_of] += [change.id, *aliases.get(change.id, ())]
+    for number, change in enumerate(merged):
+        entry, others = plain.get(change.id), [*aliases.get(change.id, ()), *parts.get(change.id, ())]
+        if entry is None:
+            db.conn.execute(_UPSERT, _to_row(change, _AFTER_THE_NOTES + number, None, None, others))
+        elif others or held[entry.id]["altered"] or not _is_as_classified(change, entry):
+            db.conn.execute(_UPSERT, _to_row(change, held[entry.id]["position"], None, entry, others))
+        elif change.reach != held[entry.id]["reach"]:
+            db.conn.execute("UPDATE change_rows SET reach = ? WHERE id = ?", [change.reach, change.id])
 
 
-def save_reach(db: Database, shares: Mapping[str, float | None]) -> None:
-    sql = "UPDATE change_rows SET reach = :share WHERE id = :id AND reach IS NOT :share"
-    db.conn.executemany(sql, ({"id": id_, "share": share} for id_, share in shares.items()))
+def _is_as_classified(change: Change, entry: Change) -> bool:
+    """Reach is not worth a second copy of an entry, since reading it back drops that."""
+    return vars(change) | {"reach": None} == vars(entry)
 
 
 def aliases(db: Database, package: str) -> dict[str, list[str]]:
@@ -140,23 +149,21 @@ def between(
     prereleases: bool,
     private: bool,
     warnings_only: bool,
+    parts: bool = False,
 ) -> list[Change]:
-    """What changes after one version, up to and including another."""
+    """What changes after one version, up to and including another. `parts` adds the rows that others tell."""
     low, high = versions.sort_key(after) if after else "", versions.sort_key(upto) if upto else "~"
     sql = f"""{SELECT} AND package = ? AND sort_key > ? AND sort_key <= ?
               AND (? OR NOT prerelease OR version = ?)
               AND (? OR NOT private) AND (NOT ? OR notable OR kind IN ('breaking', 'deprecation'))
-              ORDER BY sort_key, position"""
-    return [
-        from_row(row) for row in rows(db, sql, package, low, high, prereleases, upto, private, warnings_only)
-    ]
+              AND (? OR part_of IS NULL) ORDER BY sort_key, position"""
+    values = package, low, high, prereleases, upto, private, warnings_only, parts
+    return [from_row(row) for row in rows(db, sql, *values)]
 
 
 def of_release(db: Database, package: str, version: str) -> list[Change]:
-    found = rows(
-        db, f"{SELECT} AND package = ? AND version = ? AND NOT private ORDER BY position", package, version
-    )
-    return [from_row(row) for row in found]
+    sql = f"{SELECT} AND package = ? AND version = ? AND NOT private AND part_of IS NULL ORDER BY position"
+    return [from_row(row) for row in rows(db, sql, package, version)]
 
 
 def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
@@ -177,5 +184,5 @@ def briefs(db: Database, package: str, version: str) -> list[Brief]:
     """A release's public changes that are not notable, which are too many to load whole."""
     sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END FROM change_rows
              WHERE package = ? AND version = ? AND withdrawn_at IS NULL AND NOT notable AND NOT private
-             ORDER BY confidence != 'low', position"""
+             AND part_of IS NULL ORDER BY confidence != 'low', position"""
     return list(map(Brief._make, db.execute(sql, [package, version])))

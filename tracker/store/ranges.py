@@ -1,7 +1,7 @@
 """What changes between two versions, and for which versions we cannot say."""
 
 from tracker.config.tracked import Config
-from tracker.evidence import hindsight
+from tracker.evidence import hindsight, wholes
 from tracker.model import versions
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Release
@@ -17,19 +17,25 @@ def between(
     upto: str | None,
     private: bool = False,
     warnings_only: bool = False,
+    apart: bool = False,
 ) -> ChangeList:
+    """`apart` gives each row of a change that shows in many names, where else one tells them all."""
     settings = config.packages[package]
     everything = releases.of(db, package)
     known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
-    found = changes.between(db, package, after, upto, settings.prereleases, private, warnings_only)
+    found = changes.between(
+        db, package, after, upto, settings.prereleases, private, warnings_only, parts=True
+    )
     if settings.tags == "any" and after:
         found += [
             change
             for label in _labels_between(everything, after, upto)
             for change in changes.of_release(db, package, label)
         ]
+    holding = list(hindsight.net(found, upto))
+    listed = wholes.apart(holding) if apart else wholes.joined(holding)
     return ChangeList(
-        changes=tuple(sorted(hindsight.net(found, upto), key=lambda change: change.urgency())),
+        changes=tuple(sorted(listed, key=lambda change: change.urgency())),
         missing=tuple(missing(known, after, upto)),
         possibly_cut=tuple(
             r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)

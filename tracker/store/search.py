@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tracker.evidence import wholes
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
@@ -51,7 +52,7 @@ class Filters:
 def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change]:
     """The best first. An error message finds its cause, and then whatever has its words."""
     words = re.sub(r"^\s*[\w.]*(?:Error|Exception|Warning):\s+(?=\S)", "", text)
-    found = _causes(db, text, filters) + _with_words(db, words.split(), filters, limit)
+    found = wholes.joined(_causes(db, text, filters)) + _with_words(db, words.split(), filters, limit)
     return list({change.id: change for change in found}.values())[:limit]
 
 
@@ -71,6 +72,7 @@ def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) ->
     if not terms:
         return []
     where, values = filters.sql()
+    where += " AND part_of IS NULL"
     for term in terms:
         if not term.isalnum():
             where += " AND instr(lower(c.title || ' ' || c.body || ' ' || c.symbols), lower(?))"
@@ -107,7 +109,7 @@ def about(db: Database, symbol: str, filters: Filters) -> list[Change]:
         for c in _naming(db, f'"{module}"', "symbols", filters)
         if any(t.symbol == module and t.when == "used" for t in c.triggers)
     ]
-    found = {change.id: change for change in own + lost}.values()
+    found = wholes.joined(list({change.id: change for change in own + lost}.values()))
     return sorted(
         found, key=lambda change: (change.package, versions.sort_key(change.version), change.urgency())
     )
