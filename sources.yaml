@@ -20,6 +20,7 @@ packages:
     github: pytorch/audio
   transformers:
     github: huggingface/transformers
+    guides: {5.0.0: MIGRATION_GUIDE_V5.md}
     inspect: true
   trl:
     github: huggingface/trl
@@ -42,7 +43,7 @@ packages:
     inspect: true
   lightning:
     github: Lightning-AI/pytorch-lightning
-    changelog: src/lightning/pytorch/CHANGELOG.md
+    changelog: [src/lightning/pytorch/CHANGELOG.md, src/lightning/fabric/CHANGELOG.md]
     pinned_as: [pytorch-lightning]
     advisories_as: [pytorch-lightning]
     aliases: {pl: lightning.pytorch, pytorch_lightning: lightning.pytorch, L: lightning}

@@ -38,6 +38,12 @@ CREATE TABLE release_rows (
 );
 INSERT INTO release_rows VALUES('widget','1.0.0','00.00000001.00000000.00000000.00000000-z0000-0000-z',0,'v1.0.0','https://github.example/acme/widget/releases/tag/v1.0.0','2026-01-01T00:00:00Z','2026-03-04T12:00:00Z',0,1,0,1,'2026-03-01T00:00:00Z','{"version":"1.0.0","uploaded_at":"2026-03-01T00:00:00Z","yanked":false,"yanked_reason":null,"requires_python":null,"pythons":[],"wheels":{"any":{"filename":"widget-1.0.0-py3-none-any.whl","url":"https://index.example/files/widget-1.0.0-py3-none-any.whl","size":335,"has_metadata":false}},"from_baseline":false}');
 INSERT INTO release_rows VALUES('widget','2.0.0','00.00000002.00000000.00000000.00000000-z0000-0000-z',0,'v2.0.0','https://github.example/acme/widget/releases/tag/v2.0.0','2026-03-02T10:00:00Z','2026-03-04T12:00:00Z',0,3,0,1,'2026-03-01T00:00:00Z','{"version":"2.0.0","uploaded_at":"2026-03-01T00:00:00Z","yanked":false,"yanked_reason":null,"requires_python":null,"pythons":[],"wheels":{"any":{"filename":"widget-2.0.0-py3-none-any.whl","url":"https://index.example/files/widget-2.0.0-py3-none-any.whl","size":304,"has_metadata":false}},"from_baseline":false}');
+CREATE TABLE origin_rows (
+    package TEXT NOT NULL, version TEXT NOT NULL, source TEXT NOT NULL,
+    tag TEXT, url TEXT, prerelease INTEGER NOT NULL, refused INTEGER NOT NULL,
+    PRIMARY KEY (package, version, source)
+);
+INSERT INTO origin_rows SELECT package, version, 'releases', tag, url, 0, 0 FROM release_rows WHERE revision_id;
 CREATE TABLE change_rows (
     row_id INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE, package TEXT NOT NULL, version TEXT NOT NULL,

@@ -121,7 +121,7 @@ def test_an_anonymous_first_run_gives_each_shipped_package_its_newest_notes(worl
     work.sync(work.sources())
     asked = services.paths("^/repos")
     assert len(asked) == 55
-    assert sum("page=2" not in path and "page=3" not in path for path in asked) == 44
+    assert sum("page=2" not in path and "page=3" not in path for path in asked) == 46
     newest = world.sql("SELECT package FROM releases WHERE has_notes AND version LIKE '%90.2.0'")
     assert {name for (name,) in newest} == set(packages)
 

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 from zoneinfo import ZoneInfo, available_timezones
 
 from packaging.utils import InvalidName, canonicalize_name
@@ -18,6 +19,7 @@ from pydantic import (
 )
 
 from tracker.errors import InputError
+from tracker.model import versions
 from tracker.model.changes import Effect, Kind
 from tracker.model.record import Record
 from tracker.util import yamlfile
@@ -29,6 +31,11 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 def canonical(name: str) -> str:
     """A package's name as the index spells it."""
     return canonicalize_name(name.strip())
+
+
+def kind_of(source: str) -> str:
+    """A package may have several sources of a kind, which are then named like `guide:PATH`."""
+    return source.partition(":")[0]
 
 
 def _duration(value: object) -> object:
@@ -61,6 +68,26 @@ def _name(value: str) -> str:
         raise ValueError(f"'{value}' is not a name. Use letters, digits and hyphens") from error
 
 
+def _paths(value: object) -> object:
+    if value is None or value == "":
+        return ()
+    paths = [value] if isinstance(value, str) else value
+    if not isinstance(paths, list | tuple) or not all(isinstance(path, str) and path for path in paths):
+        raise ValueError("expected a path, or a list of paths. Write it like [CHANGELOG.md, docs/NEWS.md]")
+    return tuple(dict.fromkeys(paths))
+
+
+def _version(value: object) -> str:
+    if isinstance(value, float):
+        raise ValueError(
+            f"YAML reads {value} as a number, and 1.10 as 1.1. Write all three parts, like 5.0.0"
+        )
+    if (version := versions.parse(str(value))) is None:
+        raise ValueError(f"'{value}' is not a version. Write it like 5.0.0")
+    return versions.normalise(version)
+
+
+Paths = Annotated[tuple[str, ...], BeforeValidator(_paths)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 WebAddress = Annotated[str, AfterValidator(web_address)]
 Name = Annotated[str, AfterValidator(_name)]
@@ -92,7 +119,8 @@ class Page(Section):
 
 class Package(Section):
     github: Annotated[str, AfterValidator(_repository)] | None = None
-    changelog: str | None = None
+    changelog: Paths = ()
+    guides: dict[Annotated[str, BeforeValidator(_version)], Paths] = Field(default_factory=dict)
     page: Page | None = None
     releases: bool = True
     stats: bool = True
@@ -111,18 +139,44 @@ class Package(Section):
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
-        if (self.changelog or self.matrix) and not self.github:
-            key = "changelog" if self.changelog else "matrix"
-            raise ValueError(f"'{key}' is a path in a repository. Add 'github: owner/name'")
+        for key in ("changelog", "guides", "matrix"):
+            if getattr(self, key) and not self.github:
+                raise ValueError(f"'{key}' is a path in a repository. Add 'github: owner/name'")
         if not self.github and not self.page:
             raise ValueError("it has no source of notes. Add 'github: owner/name' or 'page:'")
         return self
 
     @property
+    def changelogs(self) -> dict[str, str]:
+        """Each one's path, by its name as a source."""
+        return {f"changelog:{path}" if n else "changelog": path for n, path in enumerate(self.changelog)}
+
+    @property
+    def _main_sources(self) -> list[str]:
+        used = {"page": self.page, "releases": self.github and self.releases}
+        named = list(self.changelogs)
+        # Further changelogs come last, so that to add one changes no release's link, date or ids.
+        return named[:1] + [name for name, setting in used.items() if setting] + named[1:]
+
+    @property
     def notes_sources(self) -> list[str]:
-        """Where several sources have a version's notes, the first of these is believed."""
-        used = {"changelog": self.changelog, "page": self.page, "releases": self.github and self.releases}
-        return [name for name, setting in used.items() if setting]
+        """Where several sources tell one change, it has the words of the first of these."""
+        guides = (f"guide:{path}" for paths in self.guides.values() for path in paths)
+        return [*self._main_sources, *dict.fromkeys(guides)]
+
+    def sources_of(self, version: str) -> list[str]:
+        """Those of `notes_sources` that may speak of a version."""
+        return [*self._main_sources, *(f"guide:{path}" for path in self.guides.get(version, ()))]
+
+    def address(self, source: str) -> str | None:
+        """Where a reader finds a source of notes."""
+        kind, _, path = source.partition(":")
+        if kind == "page":
+            return self.page.url if self.page else None
+        if kind == "releases":
+            return f"https://github.com/{self.github}/releases"
+        path = self.changelogs.get(source, path)
+        return f"https://github.com/{self.github}/blob/HEAD/{quote(path.lstrip('/'))}"
 
     @property
     def sources(self) -> list[str]:

@@ -1,29 +1,37 @@
 """Decides what a source's notes do to a stored release. Pure: `ingest` carries the decision out."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from tracker.config.tracked import Package
+from tracker.config.tracked import Package, kind_of
 from tracker.model import versions
 from tracker.model.releases import Notes
-from tracker.notes.entries import has_all_sections, only_points_elsewhere
-from tracker.store.releases import Details, Revision, Stored
+from tracker.notes.entries import only_points_elsewhere
+from tracker.store.releases import Details, Origin, Revision, Said, Stored
 from tracker.util.text import digest, unix_lines
 
 # GitHub holds 125,000 characters of a release's notes, and publishing tools cut silently to fit.
 _CUT_LENGTHS = range(124_000, 125_001)
+# Comments, tags, entities, images, addresses and emoji codes, whose letters make no words.
+_NOT_WORDS = re.compile(
+    r"<!--.*?(?:-->|\Z)|</?[a-z][^<>]*>|&\w+;|!\[[^\[\]]*\]\([^()]*\)|https?://\S+|:[\w+-]+:", re.S
+)
 
 CountsAs = Literal["history", "release", "edit"]
 
 
 @dataclass(frozen=True)
 class Decision:
-    details: Details
+    # None where the source has no say in them.
+    details: Details | None
+    origin: Origin
     # The digest under which to keep the notes, where the source has said something new.
     new_revision: str | None = None
-    # The text that replaces the notes in force, and is to be classified.
-    text: str | None = None
+    # Whether the release's notes are to be classified again.
+    reread: bool = False
     # Whether the entries that it adds are dated now, and not with their release.
     late: bool = False
     # What the summary of the sync makes of it.
@@ -40,32 +48,71 @@ class Arrival:
     # False while a source's history is being read.
     is_news: bool
     now: datetime
+    # The sort key of the highest version that we knew before this sync.
+    newest: str = ""
 
-    def decide(self, old: Stored | None, last: Revision | None) -> Decision | None:
-        """`last` is what this source said before. None where the notes are to be passed over."""
+    def decide(self, old: Stored | None, said: Said) -> Decision | None:
+        """`said` is what this source said before. None where the notes are to be passed over."""
         old = old or _unknown(self.notes)
-        if self._is_lesser_twin(old):
+        if self._is_lesser_twin(said):
             return None
-        text = unix_lines(self.notes.body).strip()
-        revised = bool(text) and (last is None or last.digest != digest(text))
-        new_revision = digest(text) if revised else None
-        # A body that says nothing counts as no notes, and never replaces those that we hold.
-        says = bool(text) and not only_points_elsewhere(text)
+        if self.is_news and (self._is_undated_history(old, said) or self._is_another_file(said)):
+            return replace(self, is_news=False).decide(old, said)
+        text = tidy(self.notes.body)
+        revised = bool(text) and not (said.revisions and said.revisions[0].digest == digest(text))
+        says = says_something(text)
         leads = old.source is None or (says and self._is_believed_over(old.source))
-        details = self._details(old, leads)
-        already_in_force = not revised and last is not None and last.id == old.revision_id
-        if not leads or not says or already_in_force:
-            return Decision(details, new_revision)
-        details = replace(details, possibly_cut=self._may_be_cut(text), whole=has_all_sections(text))
-        return Decision(details, new_revision, text, self._is_late(old), self._counts_as(old))
+        decision = Decision(
+            details=None if _is_guide(self.source) else self._details(old, leads),
+            origin=self._origin(said, says),
+            new_revision=digest(text) if revised else None,
+        )
+        if not (revised and says):
+            return replace(
+                decision, reread=decision.origin != said.origin and bool(said.revisions or old.source)
+            )
+        if _is_guide(self.source) and old.source is None:
+            return decision
+        return replace(decision, reread=True, late=self._is_late(old, said), counts_as=self._counts_as(old))
 
-    def _is_lesser_twin(self, old: Stored) -> bool:
+    def refuse(self, old: Stored | None, said: Said) -> Decision:
+        """What is kept of a release whose notes could not be read."""
+        origin = replace(said.origin or Origin(), refused=True)
+        if old and old.source:
+            # The notes that we hold lack what the refused ones added.
+            return Decision(replace(old.details, possibly_cut=True), origin)
+        if _is_guide(self.source):
+            return Decision(None, origin)
+        details = (old or _unknown(self.notes)).details
+        return Decision(replace(details, url=self.notes.url, prerelease=self.notes.prerelease), origin)
+
+    def _origin(self, said: Said, says: bool) -> Origin:
+        if said.origin and said.revisions and not says:
+            return said.origin
+        return Origin(self.notes.tag, self.notes.url, self.notes.prerelease)
+
+    def _is_lesser_twin(self, said: Said) -> bool:
         """Where two tags name one version, the one with more to say stays, on whichever page it came."""
-        if old.source != self.source or old.details.tag == self.notes.tag:
+        held = _standing(said)
+        if held is None or said.origin is None or said.origin.tag in (None, self.notes.tag):
             return False
-        if old.details.prerelease and not self.notes.prerelease:
+        if said.origin.prerelease and not self.notes.prerelease:
             return False
-        return len(self.notes.body) < len(old.body or "")
+        return len(self.notes.body) < len(held.body)
+
+    def _is_undated_history(self, old: Stored, said: Said) -> bool:
+        """Without a date, only its number can show that a version is new."""
+        dated = (
+            self.notes.published_at or old.details.published_at or (old.listing and old.listing.uploaded_at)
+        )
+        if dated or said.revisions or self.notes.label:
+            return False
+        return old.details.sort_key < self.newest
+
+    def _is_another_file(self, said: Said) -> bool:
+        """Where sources.yaml now names another file or page, what it says of a known version is no edit."""
+        before = said.origin and said.origin.url
+        return self.source != "releases" and bool(before) and before != self.notes.url
 
     def _is_believed_over(self, other: str) -> bool:
         ranking = self.package.notes_sources
@@ -87,15 +134,11 @@ class Arrival:
             details = replace(details, sort_key=f"!{date:%Y-%m-%dT%H:%M:%S} {notes.version}")
         return details
 
-    def _may_be_cut(self, text: str) -> bool:
-        if self.source != "releases":
-            return False
-        return len(self.notes.body) in _CUT_LENGTHS or len(text) in _CUT_LENGTHS
-
-    def _is_late(self, old: Stored) -> bool:
+    def _is_late(self, old: Stored, said: Said) -> bool:
         # Notes that fill a release which was published empty are as late as an edit.
         was_empty = old.source is None and old.details.first_seen is not None
-        return self.is_news and (was_empty or old.source == self.source)
+        was_read = bool(said.revisions) or (said.origin is not None and not said.origin.refused)
+        return self.is_news and (was_empty or was_read)
 
     def _counts_as(self, old: Stored) -> CountsAs | None:
         had_notes = old.source is not None
@@ -106,12 +149,38 @@ class Arrival:
         return "edit" if had_notes else "release"
 
 
-def refuse(old: Stored | None, notes: Notes) -> Details:
-    """What is kept of a release whose notes could not be read."""
-    old = old or _unknown(notes)
-    # Any notes that we hold now lack what the refused ones added.
-    outdated = old.revision_id is not None
-    return replace(old.details, url=notes.url, prerelease=notes.prerelease, possibly_cut=outdated)
+def tidy(body: str) -> str:
+    return unix_lines(body).strip()
+
+
+def says_something(text: str) -> bool:
+    """A body without words, or one that points elsewhere, counts as no notes."""
+    return bool(re.search(r"[^\W\d_]{2}", _NOT_WORDS.sub(" ", text))) and not only_points_elsewhere(text)
+
+
+def in_force(
+    package: Package, version: str, said: Mapping[str, Said], lead: str | None
+) -> dict[str, Revision]:
+    """A release's notes by source, the most trusted first. `lead` is the source that came first so far."""
+    standing = {source: revision for source, own in said.items() if (revision := _standing(own))}
+    sources = [source for source in package.sources_of(version) if source in standing]
+    if all(map(_is_guide, sources)):
+        # A source that is no longer configured stays until another has notes. A guide alone is none.
+        sources = [lead, *sources] if lead and lead in standing else []
+    return {source: standing[source] for source in sources}
+
+
+def may_be_cut(source: str, body: str) -> bool:
+    return source == "releases" and (len(body) in _CUT_LENGTHS or len(tidy(body)) in _CUT_LENGTHS)
+
+
+def _standing(said: Said) -> Revision | None:
+    """A body that says nothing never replaces notes that we hold."""
+    return next((revision for revision in said.revisions if says_something(tidy(revision.body))), None)
+
+
+def _is_guide(source: str) -> bool:
+    return kind_of(source) == "guide"
 
 
 def _unknown(notes: Notes) -> Stored:

@@ -17,7 +17,15 @@ def _prepared_as(config: Config, name: str) -> str:
     shipped = [folder for folder in baseline.ROOT.iterdir() if folder.name == name]
     # Nearly every package has a say in what is derived, and naming them would mean importing them.
     code = code_version(tracker), code_version(baseline.ROOT.with_name("rules"), *shipped)
-    return digest(code, package.module, package.aliases, package.tensor_class, package.advisories_as)
+    return digest(
+        code,
+        package.module,
+        package.aliases,
+        package.tensor_class,
+        package.advisories_as,
+        package.notes_sources,
+        package.guides,
+    )
 
 
 def _merged_as(db: Database, config: Config, name: str) -> str:

@@ -1,6 +1,6 @@
 """Takes what a source gave into the store: revisions, classification and identity."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from tracker.store.database import Database
 
 if TYPE_CHECKING:
     from tracker.classify import Vocabulary
-    from tracker.pipeline.decision import Arrival, CountsAs
+    from tracker.pipeline.decision import Arrival, CountsAs, Decision
 
 
 @dataclass
@@ -33,7 +33,9 @@ class News:
                 self.releases.append(release)
                 self.changes += added
             case "edit":
-                self.edited.append(release)
+                # A new release's second source is no edit of it.
+                if release not in self.releases and release not in self.edited:
+                    self.edited.append(release)
                 self.changes += added
 
 
@@ -50,11 +52,7 @@ def vocabulary(config: Config, name: str) -> "Vocabulary":
 def reclassify(db: Database, config: Config, name: str, now: datetime) -> None:
     """Classifies a package's stored notes again. Ids and dates stay."""
     for release in releases.of(db, name):
-        if release.has_notes:
-            found = classify(
-                config, name, release.version, releases.body(db, name, release.version), release.url
-            )
-            _replace(db, name, release.version, found, edited=False, now=now)
+        _read(db, config, name, release.version, now)
 
 
 def apply(
@@ -64,22 +62,27 @@ def apply(
     source: str,
     update: Update,
     is_news: bool,
+    newest: str,
     now: datetime,
     news: News,
 ) -> list[str]:
-    """Call it inside a transaction. Returns what was refused, and why."""
+    """Call it inside a transaction. Returns what was refused, and why. `Arrival` describes the rest."""
     refused = []
     for notes in update.notes:
         # Imported late: it loads the Markdown parser, which a sync without news never needs.
-        from tracker.pipeline.decision import Arrival, refuse
+        from tracker.pipeline.decision import Arrival
 
+        arrival = Arrival(notes, source, config.packages[name], is_news, now, newest)
+        before = releases.stored(db, name, notes.version)
+        said = releases.said(db, name, notes.version).get(source, releases.Said())
         try:
             with db.atomic():
-                _take(db, config, name, Arrival(notes, source, config.packages[name], is_news, now), news)
+                if decision := arrival.decide(before, said):
+                    _carry_out(db, config, name, arrival, decision, news)
         except InputError as error:
             refused.append(f"{name} {notes.version}: {error}")
-            held = releases.stored(db, name, notes.version)
-            releases.save_details(db, name, notes.version, refuse(held, notes))
+            _carry_out(db, config, name, arrival, arrival.refuse(before, said), news)
+        if releases.stored(db, name, notes.version) != before:
             database.touch(db, name)
     if update.stats:
         stats.save(db, name, now.date(), update.stats)
@@ -95,21 +98,19 @@ def apply(
     return refused
 
 
-def _take(db: Database, config: Config, name: str, arrival: "Arrival", news: News) -> None:
+def _carry_out(
+    db: Database, config: Config, name: str, arrival: "Arrival", decision: "Decision", news: News
+) -> None:
     version, source = arrival.notes.version, arrival.source
-    before = releases.stored(db, name, version)
-    decision = arrival.decide(before, releases.last_revision(db, name, version, source))
-    if decision is None:
-        return
+    releases.save_origin(db, name, version, source, decision.origin)
     if decision.new_revision:
         releases.add_revision(db, name, source, arrival.notes, decision.new_revision, arrival.now)
-    releases.save_details(db, name, version, decision.details)
-    if decision.text is not None:
-        releases.put_in_force(db, name, version, source)
-        found = classify(config, name, version, decision.text, arrival.notes.url)
-        added = _replace(db, name, version, found, decision.late, arrival.now)
+    if decision.details:
+        releases.save_details(db, name, version, decision.details)
+    if decision.reread:
+        added = _read(db, config, name, version, arrival.now, source, decision.late)
         news.count(decision.counts_as, (name, version), added)
-    if releases.stored(db, name, version) != before:
+    if decision.reread or decision.new_revision:
         database.touch(db, name)
 
 
@@ -119,20 +120,74 @@ def classify(config: Config, name: str, version: str, text: str, url: str | None
     return classify_notes(text, name, version, vocabulary(config, name), url)
 
 
-def _replace(
-    db: Database, name: str, version: str, found: list[Change], edited: bool, now: datetime
+def _read(
+    db: Database,
+    config: Config,
+    name: str,
+    version: str,
+    now: datetime,
+    arriving: str | None = None,
+    late: bool = False,
 ) -> list[Change]:
-    """Stores a release's entries under the ids that they had before. Returns those that are newly notable."""
-    from tracker.classify import identity
+    """Classifies all of a release's notes, and stores them. Returns what `arriving` made newly notable."""
+    from tracker.notes.entries import has_all_sections
+    from tracker.pipeline import decision
+
+    package, said = config.package(name), releases.said(db, name, version)
+    held = releases.stored(db, name, version)
+    if held is None or not said:
+        return []
+    notes = decision.in_force(package, version, said, held.source)
+    origins = {source: own.origin for source, own in said.items() if own.origin}
+    links = {source: origin.url for source, origin in origins.items()}
+    cut = any(origins[source].refused for source in package.sources_of(version) if source in origins)
+    told = {}
+    for source, revision in notes.items():
+        cut |= decision.may_be_cut(source, revision.body)
+        link = links.get(source, package.address(source))
+        try:
+            told[source] = classify(config, name, version, decision.tidy(revision.body), link)
+        except InputError:
+            if source == arriving:
+                raise
+            cut = True
+    lead = next(iter(notes), None)
+    releases.save_details(
+        db,
+        name,
+        version,
+        replace(
+            held.details,
+            url=(lead and links.get(lead)) or held.details.url,
+            possibly_cut=cut and lead is not None,
+            whole=all(has_all_sections(decision.tidy(revision.body)) for revision in notes.values()),
+        ),
+        revision_id=notes[lead].id if lead else None,
+    )
+    return _replace(db, name, version, told, now, arriving, late)
+
+
+def _replace(
+    db: Database,
+    name: str,
+    version: str,
+    told: dict[str, list[Change]],
+    now: datetime,
+    arriving: str | None,
+    late: bool,
+) -> list[Change]:
+    """Stores a release's entries under the ids that they had before."""
+    from tracker.pipeline import tellings
 
     old = changes.ever_in(db, name, version)
-    found = identity.follow(old, found) if old else found
+    merged = tellings.merge(told, old)
     known = {change.id: change for change in old}
-    # An entry is news if it is new, or if the edit has moved it to where a subscriber first meets it.
-    added = [
-        c
-        for c in found
-        if c.id not in known or (c.notable and (c.kind, True) != (known[c.id].kind, known[c.id].notable))
-    ]
-    changes.replace(db, name, version, found, [change.id for change in added] if edited else [], now)
+    added = [c for c, sources in merged if arriving in sources and _is_news(c, known.get(c.id))]
+    dated_now = [change.id for change in added] if late else []
+    changes.replace(db, name, version, [change for change, _ in merged], dated_now, now)
     return [change for change in added if change.notable]
+
+
+def _is_news(change: Change, before: Change | None) -> bool:
+    """It is if it is new, or if an edit has moved it to where a subscriber first meets it."""
+    return before is None or (change.notable and not (before.notable and before.kind == change.kind))

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import tracker.notes
 import tracker.sources
 from tracker.config.settings import Settings
+from tracker.config.tracked import kind_of
 from tracker.errors import Deferred, InputError, SourceError
 from tracker.model.updates import SourceStatus, Update
 from tracker.pipeline import ingest
@@ -16,7 +17,7 @@ from tracker.pipeline.inspection import Inspector, due
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
-from tracker.store import sources
+from tracker.store import releases, sources
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
 from tracker.util.text import digest, printable
@@ -38,6 +39,9 @@ class _Task:
     status: SourceStatus
     configured_as: str
     updates: Iterator[Update]
+    is_first: bool
+    # The sort key of the highest version that we knew before this sync.
+    newest: str
     refused: list[str] = field(default_factory=list)
     progressed: bool = False
     note: str | None = None
@@ -108,7 +112,7 @@ def _inspect_new_releases(inspector: Inspector, name: str, now: datetime, outcom
 def _plan(
     db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services, now: datetime
 ) -> list[_Task]:
-    statuses = [status for status in sources.statuses(db, wanted) if status.source in SOURCES]
+    statuses = [status for status in sources.statuses(db, wanted) if kind_of(status.source) in SOURCES]
     last = {
         name: min((s.last_attempt or _NEVER for s in statuses if s.package == name), default=_NEVER)
         for name in wanted
@@ -119,15 +123,19 @@ def _plan(
     for status in sorted(statuses, key=lambda s: (s.source not in notes[s.package], last[s.package])):
         package = settings.config.packages[status.package]
         configured_as = digest(package, code_version(tracker.notes, tracker.sources))
-        job = Job(
-            status.package,
-            package,
-            sources.state(db, status.package, status.source, configured_as),
-            services,
-            now,
-        )
-        tasks.append(_Task(status, configured_as, SOURCES[status.source](job)))
+        name, source, is_first = status.package, status.source, _is_first(db, status)
+        state = sources.state(db, name, source, configured_as)
+        updates = SOURCES[kind_of(source)](Job(name, package, state, services, now, source, is_first))
+        tasks.append(_Task(status, configured_as, updates, is_first, releases.newest(db, name)))
     return tasks
+
+
+def _is_first(db: Database, status: SourceStatus) -> bool:
+    """Whether all that the source has is history. A file that was missing so far has not been read."""
+    if status.last_success is None:
+        return True
+    is_file = kind_of(status.source) in ("changelog", "guide")
+    return is_file and not releases.has_spoken(db, status.package, status.source)
 
 
 def _advance(
@@ -162,9 +170,11 @@ def _advance(
         if task.note:
             outcome.unfinished[task.note].append(str(task))
         return False
-    is_news = task.status.last_success is not None and not update.backfill
+    is_news = not task.is_first and not update.backfill
     with db.atomic():
-        task.refused += ingest.apply(db, settings.config, name, source, update, is_news, now, outcome.news)
+        task.refused += ingest.apply(
+            db, settings.config, name, source, update, is_news, task.newest, now, outcome.news
+        )
         # An ETag is saved only with the data that it stands for.
         sources.progressed(
             db, name, source, task.configured_as, {} if task.refused else update.state, update.note, now

@@ -8,6 +8,7 @@ from tracker.sources.base import Job
 
 SOURCES: dict[str, Callable[[Job], Iterator[Update]]] = {
     "changelog": github_files.changelog,
+    "guide": github_files.guide,
     "page": page.fetch,
     "releases": github_releases.fetch,
     "index": index.fetch,

@@ -53,6 +53,9 @@ class Job:
     state: dict[str, Any]
     services: Services
     now: datetime
+    source: str = ""
+    # True until the source has once been read.
+    is_first: bool = False
 
     @property
     def repository(self) -> str:

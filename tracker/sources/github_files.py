@@ -1,9 +1,11 @@
-"""Files in a repository: a Markdown changelog, or a compatibility matrix."""
+"""Files in a repository: a Markdown changelog, a migration guide, or a compatibility matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from tracker.errors import SourceError
+from tracker.model import versions
+from tracker.model.releases import Notes
 from tracker.model.updates import Update
 from tracker.notes import changelog as changelogs
 from tracker.notes import matrix as matrices
@@ -20,16 +22,38 @@ def _file(job: Job, path: str) -> Reply:
 
 
 def changelog(job: Job) -> Iterator[Update]:
-    path = job.package.changelog or ""
-    reply = _file(job, path)
+    path = job.package.changelogs[job.source]
+
+    def split(text: str) -> list[Notes]:
+        notes = changelogs.split(text, job.name, (job.package.github or "",))
+        if not notes:
+            raise SourceError(f"{path} in {job.package.github} has no heading that names a released version")
+        return notes
+
+    yield _notes(job, path, split)
+
+
+def guide(job: Job) -> Iterator[Update]:
+    path = job.source.partition(":")[2]
+    named = [version for version, paths in job.package.guides.items() if path in paths]
+    yield _notes(
+        job, path, lambda text: [Notes(version=v, body=text, prerelease=versions.is_early(v)) for v in named]
+    )
+
+
+def _notes(job: Job, path: str, split: Callable[[str], list[Notes]]) -> Update:
+    try:
+        reply = _file(job, path)
+    except SourceError as error:
+        # A further file only adds to the notes. It is a failure once we have read it, and lose it.
+        if error.status != 404 or not job.is_first or job.source == job.package.notes_sources[0]:
+            raise
+        return Update(state={}, note=f"{job.package.github} has no file {path}, so it is not read")
     if reply.unchanged:
-        yield Update(state=job.state)
-        return
-    notes = changelogs.split(decode(reply.content), job.name, (job.package.github or "",))
-    if not notes:
-        raise SourceError(f"{path} in {job.package.github} has no heading that names a released version")
-    url = f"https://github.com/{job.package.github}/blob/HEAD/{quote(path.lstrip('/'))}"
-    yield Update(state={"etag": reply.etag}, notes=tuple(n.model_copy(update={"url": url}) for n in notes))
+        return Update(state=job.state)
+    link = {"url": job.package.address(job.source)}
+    notes = tuple(one.model_copy(update=link) for one in split(decode(reply.content)))
+    return Update(state={"etag": reply.etag}, notes=notes)
 
 
 def matrix(job: Job) -> Iterator[Update]:

@@ -27,6 +27,8 @@ def fetch(job: Job) -> Iterator[Update]:
             raise SourceError(
                 f"{shown(page.url)} links to {len(urls)} of its own pages; the limit is 1 to {limits.PAGES}"
             )
+    # The pages that were there at the first read are history, however long it takes to get them.
+    history = urls if job.is_first else job.state.get("history", [])
     failures = []
     for url in urls:
         try:
@@ -40,7 +42,8 @@ def fetch(job: Job) -> Iterator[Update]:
             failures.append(str(error))
             continue
         etags[url] = reply.etag or etags.get(url)
-        yield Update(state={"etags": dict(etags)}, notes=notes)
+        backfill, history = url in history, [other for other in history if other != url]
+        yield Update(state={"etags": dict(etags), "history": history}, notes=notes, backfill=backfill)
     if failures:
         raise SourceError(failures[0] + (f" (and {len(failures) - 1} more pages)" if failures[1:] else ""))
 

@@ -31,25 +31,45 @@ class Details:
 
 @dataclass(frozen=True)
 class Stored:
-    """A release as we hold it. The last three are of the notes in force."""
+    """A release as we hold it. `revision_id` and `source` are of the first of the notes in force."""
 
     details: Details
     listing: Listing | None = None
     revision_id: int | None = None
     source: str | None = None
-    body: str | None = None
 
 
 class Revision(NamedTuple):
     id: int
     digest: str
+    body: str
 
 
-_DETAILS = TypeAdapter(Details)
+@dataclass(frozen=True)
+class Origin:
+    """Where one source has a release's notes. Each is a column of `origin_rows`."""
+
+    tag: str | None = None
+    url: str | None = None
+    prerelease: bool = False
+    # True where its latest notes could not be read.
+    refused: bool = False
+
+
+@dataclass(frozen=True)
+class Said:
+    """What one source has said of a release."""
+
+    origin: Origin | None = None
+    # Newest first.
+    revisions: tuple[Revision, ...] = ()
+
+
+_DETAILS, _ORIGIN = TypeAdapter(Details), TypeAdapter(Origin)
 
 
 def stored(db: Database, package: str, version: str) -> Stored | None:
-    sql = """SELECT r.*, source, body FROM release_rows r LEFT JOIN revision_rows v ON v.id = revision_id
+    sql = """SELECT r.*, source FROM release_rows r LEFT JOIN revision_rows v ON v.id = revision_id
              WHERE r.package = ? AND r.version = ?"""
     found = next(iter(rows(db, sql, package, version)), None)
     if found is None:
@@ -59,7 +79,6 @@ def stored(db: Database, package: str, version: str) -> Stored | None:
         listing=Listing.model_validate_json(found["listing"]) if found["listing"] else None,
         revision_id=found["revision_id"],
         source=found["source"],
-        body=found["body"],
     )
 
 
@@ -72,27 +91,39 @@ def save(db: Database, package: str, version: str, **columns: object) -> None:
     db.execute(f"{sql} ON CONFLICT (package, version) DO UPDATE SET {updates}", values)
 
 
-def save_details(db: Database, package: str, version: str, details: Details) -> None:
-    save(db, package, version, **vars(details))
+def save_details(db: Database, package: str, version: str, details: Details, **more: object) -> None:
+    save(db, package, version, **vars(details), **more)
 
 
-def put_in_force(db: Database, package: str, version: str, source: str) -> None:
-    """Makes what a source last said the release's notes."""
-    sql = """UPDATE release_rows AS r SET revision_id = (
-                 SELECT max(id) FROM revision_rows v
-                 WHERE (v.package, v.version, v.source) = (r.package, r.version, ?)
-             ) WHERE package = ? AND version = ?"""
-    db.execute(sql, [source, package, version])
+def said(db: Database, package: str, version: str) -> dict[str, Said]:
+    """By source."""
+    where = "WHERE package = ? AND version = ?"
+    origins = {
+        row["source"]: _ORIGIN.validate_python(row)
+        for row in rows(db, f"SELECT * FROM origin_rows {where}", package, version)
+    }
+    revisions: dict[str, list[Revision]] = {source: [] for source in origins}
+    for row in rows(db, f"SELECT * FROM revision_rows {where} ORDER BY id DESC", package, version):
+        revisions.setdefault(row["source"], []).append(Revision(row["id"], row["digest"], row["body"]))
+    return {source: Said(origins.get(source), tuple(own)) for source, own in revisions.items()}
 
 
-def last_revision(db: Database, package: str, version: str, source: str) -> Revision | None:
-    """What a source last said."""
-    sql = (
-        "SELECT id, digest FROM revision_rows WHERE package = ? AND version = ? AND source = ? ORDER BY "
-        "id DESC"
+def save_origin(db: Database, package: str, version: str, source: str, origin: Origin) -> None:
+    values = [package, version, source, origin.tag, origin.url, origin.prerelease, origin.refused]
+    db.execute("INSERT OR REPLACE INTO origin_rows VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+
+
+def has_spoken(db: Database, package: str, source: str) -> bool:
+    return bool(
+        rows(db, "SELECT 1 FROM revision_rows WHERE package = ? AND source = ? LIMIT 1", package, source)
     )
-    found = db.execute(f"{sql} LIMIT 1", [package, version, source]).fetchone()
-    return Revision(*found) if found else None
+
+
+def newest(db: Database, package: str) -> str:
+    """The sort key of the highest final version that a source has listed, or else an empty text."""
+    sql = """SELECT max(sort_key) FROM release_rows
+             WHERE package = ? AND NOT prerelease AND (first_seen IS NOT NULL OR listing IS NOT NULL)"""
+    return db.execute(sql, [package]).fetchone()[0] or ""
 
 
 def add_revision(db: Database, package: str, source: str, notes: Notes, digest: str, now: datetime) -> None:
@@ -104,7 +135,7 @@ def add_revision(db: Database, package: str, source: str, notes: Notes, digest: 
 
 
 def body(db: Database, package: str, version: str) -> str:
-    """The notes in force."""
+    """The first of the notes in force."""
     sql = """SELECT body FROM release_rows r JOIN revision_rows v ON v.id = revision_id
              WHERE r.package = ? AND r.version = ?"""
     return str(db.execute(sql, [package, version]).fetchone()[0])

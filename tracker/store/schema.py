@@ -137,6 +137,15 @@ SELECT package, date, stars, forks, watchers, open_issues, license, pushed_at FR
 """
 
 _FORMAT_2 = """
+CREATE TABLE origin_rows (
+    package TEXT NOT NULL, version TEXT NOT NULL, source TEXT NOT NULL,
+    tag TEXT, url TEXT, prerelease INTEGER NOT NULL, refused INTEGER NOT NULL,
+    PRIMARY KEY (package, version, source)
+);
+INSERT INTO origin_rows
+SELECT r.package, r.version, source, tag, url, prerelease, possibly_cut
+FROM release_rows r JOIN revision_rows v ON v.id = revision_id;
+
 ALTER TABLE change_rows ADD COLUMN reach REAL;
 ALTER TABLE change_rows ADD COLUMN part_of TEXT;
 
