@@ -31,7 +31,7 @@ def decide(old, last, body, **given):
     return arrival(body, **given).decide(old, last or Said())
 
 
-# Expected: whether a revision is kept, whether the release is read again, whether it is late, and what it counts as.
+# Expected: whether a revision is kept, whether it is read, whether it is late, and what it counts as.
 @pytest.mark.parametrize(
     ("old", "last", "body", "given", "expected"),
     [

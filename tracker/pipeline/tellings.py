@@ -14,7 +14,7 @@ from tracker.model.changes import Change
 # Shares of the pairs of adjacent words that two entries have in common.
 _SAME_WORDS, _ALIKE = 0.75, 0.5
 # An entry with fewer pairs than this may stand inside another by chance.
-_QUOTABLE = 8
+_QUOTABLE = 6
 # A reference or a pair of words that more entries have tells none of them apart.
 _COMMON = 60
 _CITATION = re.compile(r"https?://[^\s)]+|#\d+|\bby @[\w-]+(?: in\b)?")
