@@ -3,9 +3,8 @@
 import re
 from typing import Any
 
-from tracker.classify import effect, folding, identity, kind, subjects
+from tracker.classify import effect, folding, identity, kind, mending, subjects
 from tracker.classify.names import Vocabulary
-from tracker.classify.rules import setting
 from tracker.classify.wording import Wording, shape, title_of
 from tracker.model.changes import Change, Kind
 from tracker.notes import entries
@@ -38,7 +37,7 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
         outcome, why = effect.decide(shapes, entry.code, entry.area)
         reason = f"{reason}; {outcome} because {why}"
     mends = entry.role == "wrong-results" or (
-        decision.kind == "fix" and setting.WRONG_RESULTS(wording.shapes[0])
+        decision.kind == "fix" and mending.corrects_results(wording.tags + wording.sentences[0], is_fix=True)
     )
     return Change(
         **known,

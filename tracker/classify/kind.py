@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from tracker.classify import mending
 from tracker.classify.rules import hints, kinds, setting
 from tracker.classify.wording import Wording, shape, statement
 from tracker.model.changes import CONFIDENCE_RANK, Confidence, Kind
@@ -55,17 +56,23 @@ def decide(wording: Wording, module: str) -> Decision:
     if entry.role == "partly-breaking":
         mixed = f"{heading}, which also holds other changes"
         return replace(said, confidence="medium") if said else Decision("breaking", False, "low", mixed)
-    if setting.SECURITY(wording.shapes[0]) and not (said and said.confidence == "medium"):
+    if _closes_a_flaw(wording) and not (said and said.confidence == "medium"):
         return Decision("security", False, "medium", "names a vulnerability")
     if said and (said.confidence == "medium" or not by_heading):
         return said
     if by_heading:
         return Decision(by_heading, True, "high", heading)
-    if setting.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I):
+    is_fix = setting.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I)
+    if is_fix or mending.corrects_results(wording.sentences[0], is_fix=False):
         return Decision("fix", False, "medium", "worded as a fix")
     if setting.ADDITION(wording.shapes[0]) or re.search(r"feat", wording.tags, re.I):
         return Decision("feature", False, "medium", "worded as an addition")
     return Decision("other", False, "medium", "no heading, marker or wording gives it a kind")
+
+
+def _closes_a_flaw(wording: Wording) -> bool:
+    chore = wording.entry.role == "internal" or setting.HOUSEKEEPING_TAG(wording.tags.lower())
+    return not chore and mending.closes_a_flaw(wording.sentences[0])
 
 
 def _also_deprecates(wording: Wording) -> bool:

@@ -1,6 +1,6 @@
 """What surrounds a sign of a change, and so decides whether it counts: fixes, additions, housekeeping."""
 
-from tracker.classify.rules.terms import BEEN, GONE, REMOVE, RESULTS, Cue
+from tracker.classify.rules.terms import BEEN, GONE, REMOVE, Cue
 
 # Work that users cannot meet, whatever verb it uses.
 HOUSEKEEPING = Cue(
@@ -84,15 +84,6 @@ SYMPTOM = Cue(
     r"|inhibit|destroy|mutat|modif|shar|reset|duplicat|truncat|swallow|consider|referenc|filter|skip"
     r"|chang|miss)",
     r"\b(?:wrong|incorrect\w*|invalid|spurious\w*|leaks?|bug|unrelated|unnecessar\w+|accidental\w*)\b",
-)
-SECURITY = Cue(
-    r"\bcve-\d|\bghsa-|vulnerabilit|security (?:fix|issue|flaw|patch)", r"(?:arbitrary|remote) code execution"
-)
-WRONG_RESULTS = Cue(
-    r"\bsilent(?:ly)? (?:\S+ ){0,2}(?:incorrect|wrong|correctness|corrupt)",
-    r"\bdata corruption\b",
-    r"\b(?:incorrect|wrong|inaccurate|garbage|corrupted) (?:\S+ ){0,2}"
-    rf"(?:{RESULTS}|solutions?|grads?|answers?)",
 )
 
 # What makes a pull request's title news for users.

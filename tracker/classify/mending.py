@@ -1,0 +1,24 @@
+"""Tells the fixes that a user must hear of from the many others."""
+
+import re
+
+from tracker.classify.rules import mends
+
+_MENDS = re.compile(r"\b(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|bug|correct(?:s|ed)?|resolve[sd]?)\b")
+
+
+def words(text: str) -> str:
+    """With the parts of a name as words, since `compute_loss` tells as much as "loss"."""
+    return re.sub(r"[`_]", " ", text[:600].lower())
+
+
+def closes_a_flaw(text: str) -> bool:
+    return mends.SECURITY(words(text))
+
+
+def corrects_results(title: str, is_fix: bool) -> bool:
+    """`is_fix` is whether a heading or a tag has said so."""
+    said = " ".join(words(title).split())
+    if not (is_fix or _MENDS.search(said)) or mends.NOT_COMPUTED(said):
+        return False
+    return mends.WRONG_RESULTS(said) or (mends.DISTORTS(said) and not mends.LOUD(said))
