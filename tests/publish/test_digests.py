@@ -11,23 +11,6 @@ def titles(world, feed):
     return [entry.title for entry in world.feed(feed)]
 
 
-def test_a_week_is_announced_once_when_it_is_over(world, services):
-    services.release("v2.0.0", NOTES)
-    services.advisories["widget"] = [
-        record("CVE-1", START, database_specific={"severity": "HIGH"}) | {"published": "2026-03-03T00:00:00Z"}
-    ]
-    world.run()
-    assert titles(world, "weekly") == []
-    world.run(days_later=5)
-    (week,) = world.feed("weekly")
-    assert week.title == "Week of 2026-03-02: 1 silent, 1 error, 1 platform, 1 release, 1 advisory"
-    places = [week.summary.index(text) for text in ("squash", "CVE-1", "old_solve", "legacy")]
-    assert places == sorted(places)
-    before = world.site("weekly.*")
-    world.run(days_later=14)
-    assert world.site("weekly.*") == before
-
-
 def test_a_flaw_keeps_its_item_when_an_alias_arrives(world, services):
     services.advisories["widget"] = [record("PYSEC-1", START, {"fixed": "2.0"})]
     world.run()
@@ -52,7 +35,7 @@ def test_notes_pending_does_not_use_up_the_digests_guid(world, services):
 @pytest.mark.parametrize(
     ("watch", "expected"),
     [
-        ("{packages: [widget]}", ["squash", "old_solve", "Python", "legacy"]),
+        ("{packages: [widget]}", ["squash", "Python", "old_solve", "legacy"]),
         ("{kinds: [deprecation, fix]}", ["legacy", "crash"]),
         ("{effects: [silent]}", ["squash"]),
         ("{symbols: [old_solve, 'widget.leg*']}", ["old_solve", "legacy"]),

@@ -29,15 +29,6 @@ def test_three_feeds_in_three_formats_for_all_and_for_each(synced):
             )
 
 
-def test_a_digest_leads_with_silent_changes(synced):
-    (digest,) = synced.feed("releases")
-    assert digest.title == "widget 2.0.0: 1 silent, 1 error, 1 platform, 1 deprecation"
-    places = [
-        digest.summary.index(text) for text in ("from 1 to 0", "old_solve", "Python 3.9", "widget.legacy")
-    ]
-    assert places == sorted(places)
-
-
 def test_a_first_sync_carries_the_releases_dates(synced):
     assert set(marks(synced.feed("breaking")).values()) == {"Mon, 02 Mar 2026 10:00:00 +0000"}
 
@@ -123,14 +114,6 @@ def test_hostile_text_stays_text(world, services):
     html = json.loads(world.site()["site/feeds/breaking.json"])["items"][0]["content_html"]
     assert not any(bad in html for bad in ("<script", "<img", 'href="javascript'))
     assert "\x1b" not in world.cli("changes", "widget", "..").stdout
-
-
-def test_a_long_digest_links_to_the_rest(world, services):
-    removals = "".join(f"- Remove `widget.f{n}` (#{n})\n" for n in range(1, 60))
-    services.release("v2.0.0", f"# Breaking changes\n{removals}- `widget.g` now gives other results (#99)\n")
-    world.run()
-    summary = world.feed("releases")[0].summary
-    assert summary.index("widget.g") < summary.index("widget.f1") < summary.index(">40 more</a>")
 
 
 def test_a_feed_holds_the_newest_200(world, services):

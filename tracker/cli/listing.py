@@ -13,6 +13,7 @@ from tracker.util.text import plural, printable
 if TYPE_CHECKING:
     from tracker.model.changes import Change
 
+_SNIPPET_WIDTH = 200
 COLOURS = {
     "silent": "magenta",
     "error": "red",
@@ -58,11 +59,16 @@ def _remarks(change: "Change") -> list[str]:
 
 
 def measured(change: "Change") -> list[str]:
-    return [f"Measured: {m.snippet}  gave {m.old}, now {m.new}" for m in change.measurements[:1]]
+    if not change.measurements:
+        return []
+    first = change.measurements[0]
+    old, new = first.difference()
+    call = first.snippet if len(first.snippet) < _SNIPPET_WIDTH else f"… {first.snippet.rpartition('; ')[2]}"
+    return [f"Measured: {call}  gave {old}, now {new}"]
 
 
-def show_change(change: "Change", prefix: str) -> None:
-    wrapped(prefix, headline(change))
+def show_change(change: "Change", prefix: str, colour: str | None = None) -> None:
+    wrapped(prefix, headline(change), colour=colour)
     unnamed = [symbol for symbol in change.symbols if symbol not in change.title]
     if unnamed and change.kind in ("breaking", "deprecation"):
         more = f" and {len(unnamed) - 6} more" if unnamed[6:] else ""
@@ -80,6 +86,27 @@ def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = F
     else:
         summary = counted or "no breaking change or deprecation found"
     typer.echo(f"{typer.style(printable(subject), bold=True)}: {summary}")
+
+
+def show_brief(changes: Sequence["Change"]) -> list["Change"]:
+    """Returns the changes that it has not shown."""
+    from tracker import brief
+    from tracker.model.changes import LABELS
+
+    lines = brief.of(change for change in changes if change.notable).lines
+    labels = max((len(LABELS[line.group]) for line in lines), default=0)
+    column = max((len(line.change.version) for line in lines), default=0)
+    if lines:
+        typer.secho("\nWhat matters most", bold=True)
+    for line in lines:
+        prefix = f"  {LABELS[line.group]:<{labels}}  {line.change.version:<{column}}  "
+        if line.size > 1:
+            wrapped(prefix, line.title, colour=COLOURS.get(line.group))
+        else:
+            show_change(line.change, prefix, COLOURS.get(line.group))
+    # A line that only counts some of its names leaves them to the lists below.
+    shown = {change.id for line in lines for change in line.named}
+    return [change for change in changes if change.id not in shown]
 
 
 def show_groups(

@@ -108,7 +108,7 @@ def changes(
         listing.show_summary(
             f"{name} {after or 'start'} → {upto or 'latest'}", found, incomplete=bool(result.missing)
         )
-        listing.show_groups(found, everything or bool(kind))
+        listing.show_groups(listing.show_brief(found), everything or bool(kind))
         if result.missing:
             listing.wrapped(
                 "",

@@ -1,5 +1,6 @@
 """A change, and the conditions under which code meets it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
@@ -33,6 +34,19 @@ GROUPS = {
     "feature": "Features",
     "other": "Other",
 }
+# What stands before a single change.
+LABELS = {
+    "silent": "Silent",
+    "error": "Error",
+    "platform": "Platform",
+    "deprecation": "Deprecation",
+    "wrong-results": "Wrong results",
+    "security": "Security",
+    "regression": "Known issue",
+    "fix": "Fix",
+    "feature": "New",
+    "other": "Change",
+}
 _NOUNS = {
     "silent": ("silent", "silent"),
     "error": ("error", "errors"),
@@ -43,6 +57,7 @@ _NOUNS = {
     "regression": ("known regression", "known regressions"),
 }
 _GROUP_RANK = {name: rank for rank, name in enumerate(GROUPS)}
+_ARRAY, _ITEM = re.compile(r"\[[^\[\]]*\]"), re.compile(r"[^\[\], …]+")
 _ASPECT_RANK: dict[Aspect | None, int] = {"gradient": 0, "result": 1, "default": 2}
 
 
@@ -73,6 +88,18 @@ class Measurement(Record):
     snippet: str
     old: str
     new: str
+
+    def difference(self) -> tuple[str, str]:
+        """The two results, cut down to the first few values that differ."""
+        olds, news = self.old.split(" and "), self.new.split(" and ")
+        if "[" not in self.old or len(olds) != len(news):
+            return self.old, self.new
+        for old, new in zip(olds, news, strict=True):
+            before, after = (_ITEM.findall(part) if _ARRAY.fullmatch(part) else [] for part in (old, new))
+            pairs = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+            if pairs and len(before) == len(after):
+                return ", ".join(a for a, _ in pairs[:3]), ", ".join(b for _, b in pairs[:3])
+        return self.old, self.new
 
 
 class Change(Record):
@@ -116,6 +143,11 @@ class Change(Record):
     @property
     def group(self) -> str:
         return self.effect or ("wrong-results" if self.wrong_results else self.kind)
+
+    @property
+    def is_written(self) -> bool:
+        """Whether someone put it into words, as opposed to a comparison finding it."""
+        return "notes" in self.evidence or "rule" in self.evidence
 
     @property
     def notable(self) -> bool:

@@ -5,9 +5,11 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+import tracker
 from tracker.config.settings import Settings
 from tracker.publish import feeds, outages, weekly
 from tracker.publish.catalog import Catalog
+from tracker.publish.floods import Gate
 from tracker.publish.items import Items
 from tracker.publish.links import Links
 from tracker.publish.output import Output
@@ -32,11 +34,10 @@ def publish(
     by_name = sorted(catalogs, key=lambda catalog: catalog.name)
     statuses = sources.statuses(db, {name: package.sources for name, package in config.packages.items()})
     out = outages.current(statuses, now, config.stale_after)
-    output, site, maker = (
-        Output(db, settings.site_dir),
-        Site(links, now),
-        feeds.Feeds(Items(db, links, now), out, warn),
-    )
+    tried = [(status.package, status.source) for status in statuses if status.last_attempt]
+    gate = Gate(db, settings.site_dir, digest(code_version(tracker), config.packages, tried), now)
+    output, site = Output(db, settings.site_dir), Site(links, now)
+    maker = feeds.Feeds(Items(db, links, now), out, gate, warn)
     common = digest(links, code_version(Path(__file__).parent))
     news, facts = {}, {}
     for catalog in catalogs:
@@ -61,4 +62,5 @@ def publish(
     output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
     output.group("front", digest(facts), partial(site.front, catalogs, statuses))
     output.finish()
+    gate.close()
     return output.written

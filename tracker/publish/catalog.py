@@ -1,10 +1,12 @@
 """What there is to publish about one package, read from the store when it is first needed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from tracker import brief
+from tracker.brief import Brief, weight
 from tracker.config.tracked import Package
 from tracker.model import versions
 from tracker.model.advisories import Advisory
@@ -17,11 +19,7 @@ from tracker.store.database import Database
 def stands_alone(change: Change) -> bool:
     """Whether a change is told by itself. The others are the many names that only a comparison shows."""
     measured = "run" in change.evidence and change.effect == "silent"
-    return (
-        bool({"notes", "rule"} & set(change.evidence) or change.refs)
-        or change.effect == "platform"
-        or measured
-    )
+    return change.is_written or bool(change.refs) or change.effect == "platform" or measured
 
 
 @dataclass
@@ -29,6 +27,7 @@ class Catalog:
     db: Database
     name: str
     package: Package
+    _briefs: dict[str, Brief] = field(default_factory=dict)
 
     @cached_property
     def releases(self) -> list[Release]:
@@ -51,12 +50,12 @@ class Catalog:
     @cached_property
     def _by_version(self) -> dict[str, list[Change]]:
         found = defaultdict(list)
-        for change, _ in sorted(self._notable, key=lambda pair: pair[0].urgency()):
+        for change, _ in sorted(self._notable, key=lambda pair: -weight.of(pair[0])):
             found[change.version].append(change)
         return dict(found)
 
     def notable(self, version: str) -> list[Change]:
-        """The most urgent first."""
+        """The weightiest first."""
         return self._by_version.get(version, [])
 
     def told(self, version: str) -> list[Change]:
@@ -70,10 +69,18 @@ class Catalog:
             for since in {change.since for change in found}
             if since and self._is_adjacent(since, version)
         }
-        return sorted(
-            (c for c in found if c.since in near),
-            key=lambda c: (c.urgency(), c.symbols[0].count(".") if c.symbols else 0),
-        )
+        return [change for change in found if change.since in near]
+
+    def news(self, version: str) -> list[Change]:
+        """All that is notable in a release."""
+        return [*self.told(version), *self.unnoted(version)]
+
+    def brief(self, version: str) -> Brief:
+        if version not in self._briefs:
+            lesser = (c for c in changes.of_release(self.db, self.name, version) if not c.notable)
+            entries = [change for change in lesser if change.is_written and not change.part_of]
+            self._briefs[version] = brief.of([*self.news(version), *entries])
+        return self._briefs[version]
 
     def _is_adjacent(self, since: str, version: str) -> bool:
         between = {

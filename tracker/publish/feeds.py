@@ -8,13 +8,14 @@ from tracker.errors import InputError
 from tracker.model.updates import SourceStatus
 from tracker.publish import formats, outages, watches, weekly
 from tracker.publish.catalog import Catalog
+from tracker.publish.floods import Gate
 from tracker.publish.items import Items
 from tracker.publish.output import Files
 from tracker.publish.templating import render
 from tracker.publish.watches import Checked
 
 FEEDS = {
-    "releases": "A digest of each release, with its silent changes first.",
+    "releases": "A digest of each release, with what matters most on top.",
     "breaking": "Each backwards-incompatible change.",
     "silent": "Each change that shifts results or behaviour without an error.",
     "security": "Each vulnerability.",
@@ -26,6 +27,7 @@ FEEDS = {
 class Feeds:
     items: Items
     out: Sequence[SourceStatus]
+    gate: Gate
     warn: Callable[[str], None]
 
     def standard(self, catalogs: Sequence[Catalog], folder: str, label: str) -> Files:
@@ -39,7 +41,7 @@ class Feeds:
             if name == "security":
                 # One flaw can be listed under two packages.
                 chosen = list({item.link: item for item in reversed(chosen)}.values())[::-1]
-            chosen += outages.of(self.items, out, name)
+            chosen = [*self.gate.admit(f"{folder}/{name}", chosen), *outages.of(self.items, out, name)]
             files |= formats.files(
                 f"{folder}/{name}", f"{label}: {name}", about, chosen, self.items.links.base
             )
@@ -51,6 +53,8 @@ class Feeds:
             chosen, key, unread = [], f"watch-broken:{name}", "its code"
         else:
             chosen = list(watches.of(items, catalogs, name, watch, checked))
+            # In code, an old change is the very thing to hear of.
+            chosen = chosen if watch.path else self.gate.admit(f"feeds/watches/{name}", chosen)
             key, unread = f"watch-partial:{name}", "all of its code"
         if problems := watches.problems(checked):
             for problem in problems:

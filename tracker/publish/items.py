@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
+from tracker import brief
+from tracker.brief import Brief
 from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
-from tracker.model.changes import Change, tally
+from tracker.model.changes import Change
 from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import URN, Item
@@ -16,10 +18,11 @@ from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
 from tracker.store.database import Database
-from tracker.util.text import plural, slug
+from tracker.util.text import shorten, slug
 
-# A digest has room for this many changes, and links to the rest.
-ROOM = 20
+# A list has room for this many changes, and links to the rest.
+ROOM = 12
+TITLE_WIDTH = 120
 
 
 @dataclass
@@ -53,24 +56,16 @@ class Items:
         """The first of `keys` makes the GUID, unless the item was announced under another of them."""
         guid, date = ledger.announce(self.db, [f"{URN}:{key}" for key in keys], date)
         html = partial(render, f"feed/{template}.html", links=self.links, room=ROOM, **values)
-        return Item(guid, date, title.replace("`", ""), link, tuple(dict.fromkeys(tags)), html)
+        return Item(
+            guid, date, shorten(title.replace("`", ""), TITLE_WIDTH), link, tuple(dict.fromkeys(tags)), html
+        )
 
     def _releases(self, catalog: Catalog) -> Iterator[Item]:
         for release, date in announced(catalog):
-            told, name = catalog.told(release.version), f"{release.package} {release.version}"
-            remarks = [
-                tally(told),
-                "notes may be cut short" * release.possibly_cut,
-                "notes pending" * (not release.has_notes),
-            ]
-            summary = ", ".join(filter(None, remarks))
-            # The real digest is news when it comes, so a release without notes does not use up its GUID.
-            key = f"{'release' if release.has_notes else 'pending'}:{release.package}:{slug(release.version)}"
-            title = f"{name}: {summary}" if summary else name
             yield self.item(
-                [key],
+                [release_key(release)],
                 date,
-                title,
+                _digest_title(release, catalog.brief(release.version)),
                 self.links.main(release),
                 [release.package],
                 "digest",
@@ -85,11 +80,7 @@ class Items:
                     yield self.change(catalog, change, date)
             found = [change for change in catalog.unnoted(release.version) if change.kind == "breaking"]
             if found and release.date:
-                silent = sum(change.group == "silent" for change in found)
-                title = _found_in_wheels(found) + (f", {silent} silent" if silent else "")
-                yield self._unnoted(
-                    release, release.date, found, f"{release.package} {release.version}: {title}"
-                )
+                yield self._unnoted(release, release.date, found, ":")
 
     def _silent(self, catalog: Catalog) -> Iterator[Item]:
         """The items of `breaking` that are silent. A release's wheel item is cut down to its silent part."""
@@ -98,22 +89,24 @@ class Items:
         for release in catalog.releases:
             found = [change for change in catalog.unnoted(release.version) if change.group == "silent"]
             if found and release.date:
-                title = f"{release.package} {release.version} [silent] {found[0].title}"
-                title += f", and {len(found) - 1:,} more found in the wheels" if found[1:] else ""
-                item = self._unnoted(release, release.date, found, title)
+                item = self._unnoted(release, release.date, found, " [silent]")
                 bundles[item.guid] = item
         return (bundles.get(item.guid, item) for item in told)
 
-    def _unnoted(self, release: Release, date: datetime, found: list[Change], title: str) -> Item:
+    def _unnoted(self, release: Release, date: datetime, found: list[Change], label: str) -> Item:
+        summary = brief.of(found)
+        opening, more = f"{release.package} {release.version}{label} ", len(found) - summary.lines[0].size
+        ending = f", and {more:,} more found in the wheels" if more else ", as the wheels show"
+        title = opening + shorten(summary.lines[0].title, TITLE_WIDTH - len(opening + ending)) + ending
         return self.item(
-            [f"unnoted:{release.package}:{slug(release.version)}"],
+            [unnoted_key(release)],
             date,
             title,
             f"{self.links.page(release)}#unnoted",
             [release.package, "breaking", *(change.group for change in found)],
             "unnoted",
             release=release,
-            changes=found,
+            lines=[*summary.lines, *summary.rest],
             undocumented=all(change.undocumented for change in found),
         )
 
@@ -154,9 +147,24 @@ class Items:
         )
 
 
-def _found_in_wheels(found: list[Change]) -> str:
-    undocumented = all(change.undocumented for change in found)
-    return f"{plural(len(found), 'undocumented change' if undocumented else 'change')} found in the wheels"
+def release_key(release: Release) -> str:
+    """The real digest is news when it comes, so a release without notes does not use up its GUID."""
+    return f"{'release' if release.has_notes else 'pending'}:{release.package}:{slug(release.version)}"
+
+
+def unnoted_key(release: Release) -> str:
+    return f"unnoted:{release.package}:{slug(release.version)}"
+
+
+def _digest_title(release: Release, summary: Brief) -> str:
+    name = f"{release.package} {release.version}"
+    caveat = "notes may be cut short" if release.possibly_cut else ""
+    if not release.has_notes:
+        caveat = "notes pending"
+    aside = caveat and f" ({caveat})"
+    if headline := summary.headline(TITLE_WIDTH - len(f"{name}: {aside}")):
+        return f"{name}: {headline}{aside}"
+    return f"{name}: {caveat}" if caveat else name
 
 
 def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:

@@ -30,7 +30,12 @@ class Links:
         return f"{self.base}/{release_path(subject.package, subject.version)}{anchor}"
 
     def main(self, subject: Change | Release) -> str:
-        return self.page(subject) if self.hosted or not subject.url else subject.url
+        if self.hosted:
+            return self.page(subject)
+        repository = self.config.package(subject.package).github
+        return subject.url or (
+            f"https://github.com/{repository}/releases" if repository else self.page(subject)
+        )
 
     def ref(self, package: str, number: int) -> str | None:
         repository = self.config.package(package).github

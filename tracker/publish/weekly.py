@@ -5,14 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 
+from tracker import brief
 from tracker.evidence import flaws
 from tracker.model.advisories import Advisory
-from tracker.model.changes import Change, tally
+from tracker.model.changes import Change
 from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
-from tracker.publish.formats import MOST_ITEMS, Item
-from tracker.publish.items import Items, announced
-from tracker.util.text import plural
+from tracker.publish.formats import MOST_ITEMS, URN, Item
+from tracker.publish.items import Items, announced, release_key, unnoted_key
+from tracker.store import ledger, releases
+from tracker.util.text import plural, unique
+
+# What reaches us later than this is history.
+_STILL_NEWS = timedelta(days=90)
+_NAMED_IN_TITLE = 3
 
 
 @dataclass
@@ -27,37 +33,76 @@ def monday(moment: datetime) -> date:
     return day - timedelta(days=day.weekday())
 
 
+class _Calendar:
+    """Puts what was first seen after its week's item went out into the week in which it was seen."""
+
+    def __init__(self, items: Items, scope: str) -> None:
+        self._items, self._scope = items, scope
+        self._late = ledger.noted(items.db, f"late:{scope}")
+
+    def week(self, guid: str, when: datetime, is_history: bool = False) -> date:
+        db, now = self._items.db, self._items.now
+        may_be_late = guid not in self._late and not is_history and now - when < _STILL_NEWS
+        if may_be_late and ledger.came_before(db, f"{URN}:week:{self._scope}:{monday(when)}", guid):
+            ledger.note(db, f"late:{self._scope}", {guid: now})
+            self._late[guid] = now
+        return monday(self._late.get(guid, when))
+
+
 def of(items: Items, catalogs: Sequence[Catalog], scope: str) -> Iterator[Item]:
+    """Call it after the other feeds have announced their items."""
     weeks: dict[date, _Week] = defaultdict(_Week)
+    calendar = _Calendar(items, scope)
     for catalog in catalogs:
-        for release, when in announced(catalog):
-            weeks[monday(when)].releases.append(release)
-        for change in (change for release in catalog.releases for change in catalog.told(release.version)):
-            if seen := catalog.date(change):
-                weeks[monday(seen)].changes.append(change)
-        for advisory in catalog.advisories:
+        _add_releases(weeks, calendar, catalog)
+        for advisory, item in zip(catalog.advisories, items.of("security", catalog), strict=True):
             if advisory.published:
-                weeks[monday(advisory.published)].advisories.append(advisory)
+                weeks[calendar.week(item.guid, advisory.published)].advisories.append(advisory)
     for start in sorted((start for start in weeks if start < monday(items.now)), reverse=True)[:MOST_ITEMS]:
-        week = weeks[start]
-        counts = [
-            (len(week.releases), "release", "releases"),
-            (len(week.advisories), "advisory", "advisories"),
-        ]
-        summary = [
-            tally(c for c in week.changes if c.kind == "breaking"),
-            *(plural(*count) for count in counts if count[0]),
-        ]
-        yield items.item(
-            [f"week:{scope}:{start}"],
-            datetime.combine(start + timedelta(days=7), time(), UTC),
-            f"Week of {start}: {', '.join(filter(None, summary)) or 'edited notes'}",
-            f"{items.links.base}/",
-            ["weekly"],
-            "week",
-            releases=week.releases,
-            changes=sorted(week.changes, key=lambda change: change.urgency()),
-            advisories=sorted(
-                week.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity)
-            ),
-        )
+        yield _item(items, scope, start, weeks[start])
+
+
+def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalog) -> None:
+    history, moved = releases.backfilled(catalog.db, catalog.name), {}
+    for release, when in announced(catalog):
+        is_history = release.version in history
+        start = moved[release.version] = calendar.week(f"{URN}:{release_key(release)}", when, is_history)
+        weeks[start].releases.append(release)
+        if unnoted := catalog.unnoted(release.version):
+            compared = calendar.week(f"{URN}:{unnoted_key(release)}", when, is_history)
+            weeks[max(start, compared)].changes += unnoted
+    for release in catalog.releases:
+        for change in catalog.told(release.version):
+            if seen := catalog.date(change):
+                weeks[max(monday(seen), moved.get(release.version, date.min))].changes.append(change)
+
+
+def _item(items: Items, scope: str, start: date, week: _Week) -> Item:
+    summary = brief.of(week.changes)
+    advisories = sorted(week.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity))
+    subjects: list[Change | Release] = [*(line.change for line in summary.lines), *week.releases]
+    named = unique(f"{subject.package} {subject.version}" for subject in subjects)
+    parts = [*named[:_NAMED_IN_TITLE]]
+    if more := len(named) - len(parts):
+        parts.append(plural(more, "more release"))
+    if advisories:
+        affected = unique(advisory.package for advisory in advisories)
+        where = ", ".join(affected) if len(affected) <= 2 else f"{len(affected)} packages"
+        parts.append(f"{plural(len(advisories), 'advisory', 'advisories')} for {where}")
+    return items.item(
+        [f"week:{scope}:{start}"],
+        datetime.combine(start + timedelta(days=7), time(), UTC),
+        f"Week of {start}: {', '.join(parts)}",
+        _link(items, subjects, advisories),
+        ["weekly"],
+        "week",
+        releases=week.releases,
+        brief=summary,
+        advisories=advisories,
+    )
+
+
+def _link(items: Items, subjects: Sequence[Change | Release], advisories: Sequence[Advisory]) -> str:
+    if items.links.hosted:
+        return f"{items.links.base}/"
+    return items.links.main(subjects[0]) if subjects else advisories[0].url

@@ -1,6 +1,6 @@
 """What the feeds have announced, so that an item keeps its GUID and its date."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from tracker.store.database import Database
@@ -25,3 +25,31 @@ def first_told(db: Database, keys: Sequence[str], guid: str, date: datetime) -> 
     for key in keys:
         db.execute("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", [key, guid, day])
     return guid, datetime.fromisoformat(day)
+
+
+def came_before(db: Database, first: str, second: str) -> bool:
+    """Whether both keys were announced, and in this order."""
+    place = "(SELECT rowid FROM announced_rows WHERE key = ?)"
+    return bool(db.execute(f"SELECT {place} < {place}", [first, second]).fetchone()[0])
+
+
+def guids(db: Database) -> set[str]:
+    return {guid for (guid,) in db.execute("SELECT guid FROM announced_rows")}
+
+
+def newest(db: Database) -> datetime | None:
+    (day,) = db.execute("SELECT max(date) FROM announced_rows").fetchone()
+    return datetime.fromisoformat(day) if day else None
+
+
+def note(db: Database, subject: str, dates: Mapping[str, datetime]) -> None:
+    """Records something about announced items, by their GUIDs. The first record of each stands."""
+    rows = ((f"{subject} {guid}", guid, timestamp(date)) for guid, date in dates.items())
+    db.conn.executemany("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", rows)
+
+
+def noted(db: Database, subject: str) -> dict[str, datetime]:
+    sql = "SELECT guid, date FROM announced_rows WHERE key > ? AND key < ?"
+    return {
+        guid: datetime.fromisoformat(day) for guid, day in db.execute(sql, [f"{subject} ", f"{subject}!"])
+    }

@@ -1,9 +1,10 @@
 """What changes between two versions, and for which versions we cannot say."""
 
+from tracker import brief
 from tracker.config.tracked import Config
 from tracker.evidence import hindsight, wholes
 from tracker.model import versions
-from tracker.model.changes import ChangeList
+from tracker.model.changes import Change, ChangeList
 from tracker.model.releases import Release
 from tracker.store import changes, database, releases
 from tracker.store.database import Database
@@ -33,9 +34,11 @@ def between(
             for change in changes.of_release(db, package, label)
         ]
     holding = list(hindsight.net(found, upto))
-    listed = wholes.apart(holding) if apart else wholes.joined(holding)
+    listed = (
+        sorted(wholes.apart(holding), key=Change.urgency) if apart else brief.ordered(wholes.joined(holding))
+    )
     return ChangeList(
-        changes=tuple(sorted(listed, key=lambda change: change.urgency())),
+        changes=tuple(listed),
         missing=tuple(missing(known, after, upto)),
         possibly_cut=tuple(
             r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)

@@ -224,3 +224,9 @@ def edits(db: Database, package: str) -> Iterator[Edit]:
         old, new = (unix_lines(revision["body"]).split("\n") for revision in bodies)
         diff = list(unified_diff(old, new, n=1, lineterm=""))[2:]
         yield Edit(version=edit["version"], seen_at=edit["seen_at"], diff=tuple(diff))
+
+
+def backfilled(db: Database, package: str) -> set[str]:
+    """The versions whose notes came as history, and were never news."""
+    sql = "SELECT version FROM release_rows WHERE package = ? AND first_seen IS NOT NULL AND NOT is_news"
+    return {version for (version,) in db.execute(sql, [package])}

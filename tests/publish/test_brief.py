@@ -1,0 +1,118 @@
+import pytest
+from bs4 import BeautifulSoup
+from conftest import NOTES, TORCH
+
+from tracker import Change, Measurement
+from tracker.publish.explaining import excerpt, explanation
+
+
+def digest(world, services, notes):
+    services.release("v2.0.0", notes)
+    world.run()
+    (item,) = world.feed("releases")
+    page = BeautifulSoup(item.summary, "html.parser")
+    return item.title, [" ".join(line.text.split()) for line in page.select("ol > li")], page.text
+
+
+def test_a_digest_names_what_matters_and_says_it_once(world, services):
+    title, lines, text = digest(world, services, NOTES)
+    assert title == (
+        "widget 2.0.0: widget.squash now gives different gradients at its bound; Drop support for Python 3.9"
+    )
+    assert [line.partition(":")[0] for line in lines] == ["Silent", "Platform", "Error", "Deprecation", "Fix"]
+    assert [text.count(words) for words in ("different gradients", "from 1 to 0", "old_solve")] == [1, 1, 1]
+
+
+def test_every_kind_has_a_line_however_many_errors_there_are(world, services):
+    removals = "".join(f"- Remove `widget.f{n}` (#{n + 200})\n" for n in range(40))
+    more = "- Fix silently wrong results in `sum` (#7)\n- Reject path traversal in names of files (#8)\n"
+    _, lines, text = digest(world, services, f"# Breaking changes\n{removals}{NOTES}{more}")
+    kinds = {"Silent", "Error", "Platform", "Deprecation", "Wrong results", "Security"}
+    assert (len(lines), {line.partition(":")[0] for line in lines}) == (8, kinds)
+    assert "1 silent, 41 errors" in text
+    assert "with 26 more changes" in text
+
+
+@pytest.mark.parametrize(
+    ("lesser", "greater"),
+    [
+        ("Remove `widget.a` on ROCm", "Remove `widget.b`"),
+        ("Remove the experimental `widget.a`", "Remove `widget.b`"),
+        ("Require CMake 4 to build from source", "Drop support for Python 3.9"),
+    ],
+)
+def test_what_concerns_few_comes_later(world, services, lesser, greater):
+    _, lines, _ = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
+    assert [line[-2:] for line in lines] == ["#2", "#1"]
+
+
+def test_a_patch_release_is_told_by_its_serious_fixes(world, services):
+    notes = "- Fix a typo in the docs (#1)\n- Bump the version (#2)\n- Fix the loss for packed batches (#3)"
+    title, lines, text = digest(world, services, notes)
+    assert (title, len(lines)) == ("widget 2.0.0: Fix the loss for packed batches", 1)
+    assert "We found no breaking change" in text
+
+
+def test_what_notes_tell_twice_has_one_line(world, services):
+    notes = "# Highlights\n- Old packing schemes have been removed\n# Removed\n- Old packing schemes (#5)"
+    assert len(digest(world, services, notes)[1]) == 1
+
+
+def test_reach_outranks_the_kind_and_the_evidence_everywhere(world, services):
+    world.configure(TORCH)
+    services.upload("torch-2.16.0-cp313-cp313-macosx_14_0_arm64.whl")
+    world.run(days_later=7)
+    page = BeautifulSoup((world.data / "site/packages/torch/2.16.0.html").read_text("utf-8"), "html.parser")
+    terminal = world.cli("changes", "torch", "2.15.0..2.16.0", status=None).stdout
+    item = next(entry for entry in world.feed("releases") if "2.16.0" in entry.title)
+    for first in (item.title, page.select_one(".brief li").text, terminal.split("\n")[3]):
+        assert all(name in first for name in ("torch.jit.script", "trace", "load", "save"))
+    assert world.json("changes", "torch", "2.15.0..2.16.0")["changes"][0]["symbols"][0] == "torch.jit.script"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("1 and 0", "0.5 and 0.5", ("1 and 0", "0.5 and 0.5")),
+        ("[1, 2, 3]", "[1, 5, 3]", ("2", "5")),
+        ("[1, 2] and […, 3, 4, …]", "[1, 2] and […, 0, 9, …]", ("3, 4", "0, 9")),
+        ("[1, 2]", "RuntimeError", ("[1, 2]", "RuntimeError")),
+    ],
+)
+def test_a_measurement_shows_what_differs(old, new, shown):
+    assert Measurement(snippet="", old=old, new=new).difference() == shown
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "explained", "short"),
+    [
+        ("Remove `a`", "Remove `a` (#1)", "", ""),
+        (
+            "Remove `a`",
+            "[Core] Remove `a`. Use [the other one](http://x) now.",
+            "Use [the other one](http://x) now.",
+            "Use the other one now.",
+        ),
+        (
+            "It now sorts the keys and…",
+            "It now sorts the keys and then drops each of them.",
+            "…then drops each of them.",
+            "…then drops each of them.",
+        ),
+        (
+            "It sorts",
+            "**It sorts.** One two three four. Five six.\n\nMore",
+            "One two three four. Five six.\n\nMore",
+            "One two three four. Five six.",
+        ),
+        (
+            "Other words",
+            "The entry has words of its own.",
+            "The entry has words of its own.",
+            "The entry has words of its own.",
+        ),
+    ],
+)
+def test_a_title_is_not_repeated_below_itself(title, body, explained, short):
+    change = Change(id="a", package="p", version="1", kind="fix", title=title, body=body)
+    assert (explanation(change), excerpt(change)) == (explained, short)

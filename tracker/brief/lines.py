@@ -1,0 +1,143 @@
+"""Chooses the lines of a brief, and with them the order of everything else."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tracker.brief import phrasing, weight
+from tracker.model.changes import Change
+
+MOST_LINES = 8
+# A line has to weigh this much, unless it is the only one of its kind.
+_WORTH_A_LINE = 3.6
+# A release that has little else is its fixes: those that sound serious, or else a few of any.
+_FEW_ENTRIES, _SERIOUS_FIX, _ANY_FIX = 25, 2.2, 1.2
+_MOST_FIXES, _FEWEST_LINES = 4, 3
+# Each further line of one kind counts for less, so that a long list of errors leaves room.
+_AGAIN = 0.82
+_SECOND_IN_TITLE = 0.7
+
+
+@dataclass(frozen=True)
+class Line:
+    """One change, or several names of one module that share a fate. The weightiest comes first."""
+
+    changes: tuple[Change, ...]
+    weight: float
+
+    @property
+    def change(self) -> Change:
+        return self.changes[0]
+
+    @property
+    def group(self) -> str:
+        return self.change.group
+
+    @property
+    def size(self) -> int:
+        return len(self.changes)
+
+    @property
+    def named(self) -> tuple[Change, ...]:
+        return self.changes[: self.title.count("`") // 2] if self.changes[1:] else self.changes
+
+    @property
+    def is_telling(self) -> bool:
+        """False for a name that only a comparison shows, and that hardly anyone uses."""
+        return self.change.is_written or self.weight >= _WORTH_A_LINE
+
+    @cached_property
+    def title(self) -> str:
+        return phrasing.together(self.changes) if self.changes[1:] else self.change.title
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word[:6] for word in re.findall(r"[a-z]{4,}|\d[\d.]*\d", self.title.lower())}
+
+    def retells(self, other: "Line") -> bool:
+        """Notes often tell a thing twice: among the highlights, and in its place."""
+        mine, theirs = self.change, other.change
+        if (mine.package, mine.version) != (theirs.package, theirs.version) or "notes" not in mine.evidence:
+            return False
+        if mine.refs and mine.refs == theirs.refs and not (mine.declared and theirs.declared):
+            return True
+        if mine.symbols and theirs.symbols and set(mine.symbols).isdisjoint(theirs.symbols):
+            return False
+        if phrasing.differ_in_a_name(self.title, other.title):
+            return False
+        shared = len(self._words & other._words)
+        return shared >= 2 and shared >= 0.7 * min(len(self._words), len(other._words))
+
+
+@dataclass(frozen=True)
+class Brief:
+    lines: tuple[Line, ...]
+    # The notable changes that found no room.
+    rest: tuple[Line, ...]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for line in (*self.lines, *self.rest) for change in line.changes]
+
+    def headline(self, room: int) -> str:
+        """The one or two things that matter, in at most `room` characters."""
+        worthy = [line for line in self.lines if line.change.notable or line.weight >= _SERIOUS_FIX]
+        if not worthy:
+            return ""
+        first, *others = worthy
+        both = [first, *(line for line in others[:1] if line.weight >= _SECOND_IN_TITLE * first.weight)]
+        return phrasing.headline([line.title for line in both], room)
+
+
+def of(changes: Iterable[Change]) -> Brief:
+    """Takes the changes in the order of their notes, which settles ties."""
+    everything = sorted(_lines(changes), key=lambda line: -line.weight)
+    notable = [line for line in everything if line.change.notable]
+    chosen = _one_of_each_kind(notable)
+    _fill(chosen, [line for line in notable if line.weight >= _WORTH_A_LINE], MOST_LINES)
+    lesser = [line for line in everything if not line.change.notable and line.change.is_written]
+    least = _SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _WORTH_A_LINE
+    room = min(len(chosen) + _MOST_FIXES, MOST_LINES)
+    _fill(chosen, [line for line in lesser if line.weight >= least], room)
+    if not notable:
+        _fill(chosen, [line for line in lesser if line.weight >= _ANY_FIX], _FEWEST_LINES)
+    chosen.sort(key=lambda line: (not line.change.notable, -line.weight))
+    taken = {id(line) for line in chosen}
+    return Brief(tuple(chosen), tuple(line for line in notable if id(line) not in taken))
+
+
+def ordered(changes: Iterable[Change]) -> list[Change]:
+    """The brief's changes, the other notable ones, and then the rest by kind."""
+    everything = list(changes)
+    first = of(change for change in everything if change.notable).changes
+    return [*first, *sorted((change for change in everything if not change.notable), key=Change.urgency)]
+
+
+def _lines(changes: Iterable[Change]) -> Iterator[Line]:
+    siblings: dict[object, list[tuple[float, Change]]] = defaultdict(list)
+    for change in changes:
+        if not change.private:
+            siblings[phrasing.family(change) or change.id].append((weight.of(change), change))
+    for some in siblings.values():
+        some.sort(key=lambda pair: -pair[0])
+        yield Line(tuple(change for _, change in some), some[0][0])
+
+
+def _one_of_each_kind(notable: list[Line]) -> list[Line]:
+    chosen: dict[str, Line] = {}
+    for line in notable:
+        if line.group not in chosen and not any(line.retells(other) for other in chosen.values()):
+            chosen[line.group] = line
+    return list(chosen.values())
+
+
+def _fill(chosen: list[Line], candidates: list[Line], room: int) -> None:
+    left = [line for line in candidates[: 20 * MOST_LINES] if all(line is not other for other in chosen)]
+    while left and len(chosen) < room:
+        told = Counter((line.change.package, line.group) for line in chosen)
+        weights = [line.weight * _AGAIN ** told[line.change.package, line.group] for line in left]
+        best = left.pop(weights.index(max(weights)))
+        if not any(best.retells(line) for line in chosen):
+            chosen.append(best)

@@ -1,0 +1,73 @@
+"""Few words for a line or a title."""
+
+import re
+from collections.abc import Sequence
+
+from tracker.model.changes import Change
+from tracker.model.comparisons import What
+from tracker.util.text import shorten
+
+_FATES: dict[What | None, str] = {
+    "name-removed": "are gone",
+    "module-removed": "are gone",
+    "only-raises": "now only raise",
+    "deprecated": "are marked as deprecated",
+}
+_MOST_NAMES, _NAMES_WIDTH = 5, 75
+_SHORTEST_GIST = 25
+# Where a sentence turns from what happened to why, or to what follows. Never inside a code span.
+_TURN = re.compile(
+    r"(?:; | [-–—] | \((?![^()]*\) \w)"
+    r"|, (?:so|which|per|as|similar|meaning|requiring|but|since|instead|and now)\b"
+    r"| (?:instead of|rather than|in favou?r of|so that|to (?:avoid|fix|align|match)) )"
+    r"(?=[^`]*(?:`[^`]*`[^`]*)*$)"
+)
+
+
+def family(change: Change) -> tuple[str, ...] | None:
+    """What names that can share a line have in common. None for a change that has words of its own."""
+    if (
+        change.is_written
+        or not change.notable
+        or not change.triggers
+        or change.triggers[0].what not in _FATES
+    ):
+        return None
+    if not change.symbols or change.title.count("`") != 2 or f"`{change.symbols[0]}`" not in change.title:
+        return None
+    home = change.symbols[0].rpartition(".")[0]
+    return change.package, change.version, home, _FATES[change.triggers[0].what]
+
+
+def together(changes: Sequence[Change]) -> str:
+    """Such as "`a.b`, `c` and 4 more names are gone"."""
+    first, *others = (change.symbols[0] for change in changes)
+    names = [f"`{first}`"]
+    for other in others[: _MOST_NAMES - 1]:
+        name = f"`{other.rpartition('.')[2]}`"
+        if len(names) > 1 and len(", ".join([*names, name])) > _NAMES_WIDTH:
+            break
+        names.append(name)
+    if unnamed := len(changes) - len(names):
+        names.append(f"{unnamed:,} more")
+    return f"{', '.join(names[:-1])} and {names[-1]} {_FATES[changes[0].triggers[0].what]}"
+
+
+def differ_in_a_name(one: str, other: str) -> bool:
+    """Whether each has a name or a number that the other lacks, as "Drop 0.14" and "Drop 0.15" do."""
+    first, second = (
+        set(re.findall(r"`[^`]+`|\d[\d.]*\d|\b[A-Z]+\d*[A-Z]\w*", text)) for text in (one, other)
+    )
+    return bool(first - second) and bool(second - first)
+
+
+def gist(title: str) -> str:
+    turn = _TURN.search(title, _SHORTEST_GIST)
+    return title[: turn.start()].rstrip(",") if turn else title
+
+
+def headline(titles: Sequence[str], room: int) -> str:
+    """The second is left out rather than cut."""
+    whole, gists = ([cut(title).replace("`", "") for title in titles] for cut in (str, gist))
+    choices = ("; ".join(whole), "; ".join(gists), whole[0], gists[0])
+    return next((text for text in choices if len(text) <= room), None) or shorten(gists[0], room)
