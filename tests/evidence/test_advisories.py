@@ -76,3 +76,18 @@ def test_an_open_range_ends_at_a_later_fix_and_is_not_dropped():
         record("GHSA-a", {"introduced": "3.0"}, {"fixed": "3.1"}, aliases=["PYSEC-1"]),
     )
     assert [flaws.affects(flaw, v) for v in ("0.9.0", "2.0.0", "3.1.0")] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("summary", "details", "expected"),
+    [
+        ("Paths escape the folder", "More.", "Paths escape the folder"),
+        ("Paths escape the fol", "Paths escape the folder. More.", "Paths escape the folder"),
+        ("Paths escape the fol...", "", "Paths escape the…"),
+        (None, "Widget is a library for masks. Paths escape the folder. More.", "Paths escape the folder"),
+        (None, "A vulnerability was found in Widget 1.0. It affects `load`.", "It affects `load`"),
+    ],
+)
+def test_a_summary_says_what_is_wrong_in_whole_words(summary, details, expected):
+    (advisory,) = group(record("CVE-1", START, summary=summary, details=details))
+    assert advisory.summary == expected

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from tracker.classify import effect, folding, identity, kind, mending, subjects
+from tracker.classify import effect, folding, identity, kind, mending, subjects, titles
 from tracker.classify.names import Vocabulary
-from tracker.classify.wording import Wording, shape, title_of
+from tracker.classify.rules import effects, setting
+from tracker.classify.wording import Wording, shape
 from tracker.model.changes import Change, Kind
 from tracker.notes import entries
-from tracker.notes.headings import WARNING_ROLES, is_statement
+from tracker.notes.headings import WARNING_ROLES, has_verb, is_statement
 
 __all__ = ["Vocabulary", "classify_notes"]
 
@@ -29,10 +30,8 @@ def classify_notes(
 def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
     entry, decision = wording.entry, kind.decide(wording, words.module)
     sentences = list(decision.focus) or _with_verb(wording, decision.kind)
-    outcome, reason, title = None, decision.reason, wording.title
-    if decision.focus:
-        title = title_of("; ".join(clause.rstrip(".") for clause in decision.focus))
-    if decision.kind == "breaking":
+    outcome, reason = decision.effect, decision.reason
+    if decision.kind == "breaking" and not outcome:
         shapes = [shape(clause) for clause in decision.focus] or wording.shapes
         outcome, why = effect.decide(shapes, entry.code, entry.area)
         reason = f"{reason}; {outcome} because {why}"
@@ -44,7 +43,7 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
         kind=decision.kind,
         effect=outcome,
         declared=decision.declared,
-        title=title,
+        title=_title(wording, decision),
         body=entry.body,
         area=entry.area,
         refs=entry.refs,
@@ -61,12 +60,38 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
     )
 
 
+def _title(wording: Wording, decision: kind.Decision) -> str:
+    if decision.focus:
+        return titles.of_clauses(decision.focus)
+    if decision.kind not in ("breaking", "deprecation"):
+        return titles.of_entry(wording.tags, wording.sentences)
+    (first, *rest), form = wording.sentences, wording.shapes[0]
+    silent_on_it = not effects.NEWS(form) and not wording.entry.commit_line
+    is_bare = silent_on_it and not has_verb(first) and wording.entry.role != "breaking-or-deprecation"
+    if is_bare and (verb := _verb_in_heading(wording, decision.kind)):
+        return titles.of_entry(wording.tags, [f"{verb}{' ' if first[0] == '`' else ': '}{first}", *rest])
+    telling = (s for s, said in zip(rest[:8], wording.shapes[1:], strict=False) if effects.TELLS(said))
+    told = next(telling, None)
+    if told and silent_on_it and setting.BACKGROUND(form) and not setting.REFERS_BACK(shape(told)):
+        return titles.of_clauses([told])
+    return titles.of_entry(wording.tags, wording.sentences, told)
+
+
+def _verb_in_heading(wording: Wording, decided: Kind) -> str | None:
+    """Under "Removed", a bullet can be a bare name."""
+    entry = wording.entry
+    declares = entry.role in WARNING_ROLES and entry.role != "compatibility"
+    if not declares or not re.search(r"remov|delet|deprecat", entry.section or "", re.I):
+        return None
+    return "Deprecated" if decided == "deprecation" else "Removed"
+
+
 def _with_verb(wording: Wording, decided: Kind) -> list[str]:
-    """Under "Removed", a bullet can be a bare name, whose verb is in the heading."""
     first, *rest = wording.sentences
-    in_heading = wording.entry.role in WARNING_ROLES and re.search(
-        r"remov|delet|deprecat", wording.entry.section or "", re.I
-    )
-    if in_heading and first.startswith("`") and not is_statement(first[:60]):
-        return [f"{'Deprecated' if decided == 'deprecation' else 'Removed'} {first}", *rest]
+    if (
+        first.startswith("`")
+        and not is_statement(first[:60])
+        and (verb := _verb_in_heading(wording, decided))
+    ):
+        return [f"{verb} {first}", *rest]
     return wording.sentences

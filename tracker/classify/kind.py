@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from tracker.classify import mending
-from tracker.classify.rules import hints, kinds, setting
+from tracker.classify.rules import effects, headlines, hints, kinds, setting
 from tracker.classify.wording import Wording, shape, statement
-from tracker.model.changes import CONFIDENCE_RANK, Confidence, Kind
+from tracker.model.changes import CONFIDENCE_RANK, Confidence, Effect, Kind
 from tracker.notes import markers, markup
 from tracker.notes.headings import WARNING_ROLES, Role
 
@@ -31,6 +31,8 @@ class Decision:
     # Where an entry lists unrelated things, the clauses that the decision is about.
     focus: tuple[str, ...] = ()
     removal: bool = False
+    # Where the rule that gave the kind knows it.
+    effect: Effect | None = None
 
 
 def decide(wording: Wording, module: str) -> Decision:
@@ -45,14 +47,22 @@ def decide(wording: Wording, module: str) -> Decision:
         return Decision(said.kind if said else "breaking", True, "high", heading)
     if by_heading == "deprecation" and not marked:
         # Some projects file the end of a deprecation beside its start.
-        if said and said.removal and said.confidence == "medium" and not _also_deprecates(wording):
-            return replace(said, reason=f"{heading}, but {said.reason}")
+        if said and said.removal and _has_ended(wording, said):
+            return replace(said, confidence="medium", reason=f"{heading}, but {said.reason}")
         return Decision("deprecation", True, "high", heading)
+    if entry.role == "compatibility" and said and said.kind == "deprecation" and not marked:
+        return _to_be_minded(wording, said, heading) or said
     if declared := markers.declared(entry.lead):
         kind, reason = declared
         return Decision(kind, True, "high", reason)
     if by_heading in ("security", "regression") or entry.role == "wrong-results":
         return Decision(by_heading or "fix", True, "high", heading)
+    if entry.role == "compatibility" and (minded := _to_be_minded(wording, said, heading)):
+        return minded
+    if not (said and said.confidence == "medium") and (news := _headline(wording, module)):
+        return news
+    if said and _is_for_users(wording, said):
+        said = replace(said, confidence="medium")
     if entry.role == "partly-breaking":
         mixed = f"{heading}, which also holds other changes"
         return replace(said, confidence="medium") if said else Decision("breaking", False, "low", mixed)
@@ -75,9 +85,51 @@ def _closes_a_flaw(wording: Wording) -> bool:
     return not chore and mending.closes_a_flaw(wording.sentences[0])
 
 
-def _also_deprecates(wording: Wording) -> bool:
-    said = _match(wording.shapes[0], plain_only=False)
-    return said is None or said.kind == "deprecation"
+def _has_ended(wording: Wording, said: Decision) -> bool:
+    """Whether an entry among deprecations opens with a removal, and not with a warning of one."""
+    opening = _match(wording.shapes[0], plain_only=False)
+    if opening is None or opening.kind == "deprecation":
+        return False
+    return said.confidence == "medium" or setting.REMOVES(statement(wording.shapes[0]))
+
+
+def _to_be_minded(wording: Wording, said: Decision | None, heading: str) -> Decision | None:
+    """The heading says that users meet it, and leaves the kind to the words."""
+    if said:
+        focus = said.focus if wording.is_listing else ()
+        return replace(said, confidence="medium", reason=f"{heading}, and {said.reason}", focus=focus)
+    first = statement(wording.shapes[0])
+    if setting.FIX(first) or setting.ADDITION(first) or setting.GAIN(first) or setting.REASSURES(first):
+        return None
+    return Decision("breaking", False, "medium", heading)
+
+
+def _is_for_users(wording: Wording, said: Decision) -> bool:
+    """A weak sign is enough where maintainers address users, and name what they have to look for."""
+    form = shape(said.focus[0]) if said.focus else wording.shapes[0]
+    return wording.entry.role == "migration" and "§" in form and effects.TELLS(form)
+
+
+def _headline(wording: Wording, module: str) -> Decision | None:
+    entry = wording.entry
+    if entry.commit_line or entry.role in ("internal", "fix"):
+        return None
+    opening = _clauses(wording, wording.sentences[0])[0]
+    form, highlighted = shape(opening), entry.headed or (entry.role == "highlights" and not entry.area)
+    with_context = f"{wording.tags} {entry.area} {form}".lower()
+    if headlines.NOT_FOR_ALL(with_context) or setting.ADDITION(statement(form)):
+        return None
+    for rule in headlines.RULES:
+        # A package's own version is no requirement.
+        own = rule.effect == "platform" and module and f"{module} #" in form
+        if (highlighted or rule.anywhere) and not own and (rule.cue(form) or rule.cue(statement(form))):
+            focus = (opening,) if wording.is_listing else ()
+            return Decision("breaking", False, "medium", rule.reason, focus, effect=rule.effect)
+    return None
+
+
+def _clauses(wording: Wording, sentence: str) -> list[str]:
+    return re.split(r"; (?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", sentence) if wording.is_listing else [sentence]
 
 
 def _infer(wording: Wording, module: str) -> Decision | None:
@@ -90,8 +142,7 @@ def _infer(wording: Wording, module: str) -> Decision | None:
     benign = not listing and (setting.FIX(first) or setting.ADDITION(first) or "fix" in wording.tags.lower())
     signs: list[_Sign] = []
     for index, (sentence, form) in enumerate(zip(wording.sentences, wording.shapes, strict=True)):
-        clauses = re.split(r"; (?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", sentence) if listing else [sentence]
-        for clause in clauses:
+        for clause in _clauses(wording, sentence):
             rule = _match(shape(clause) if listing else form, plain_only=benign)
             if rule and (rule.confidence == "medium" or index == 0 or not (benign or setting.GAIN(first))):
                 signs.append((index, clause, rule))

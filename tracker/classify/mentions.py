@@ -34,7 +34,7 @@ _AFTER_PARAMETER = re.compile(rf" (?:\w+ )?{_PARAMETER_WORD}\b| (?:now )?default
 _BEFORE_REPLACEMENT = re.compile(
     r"(?:\b(?:(?<!to )(?<!that )use|favou?r of|(?:replaced|superseded|replacing \w+) (?:by|with)|prefer"
     r"|towards?|is now(?: called)?"
-    r"|(?:renamed|moved?s?|migrate|switch|users) (?:to|into)|import (?:\w+ )?from)|->|→|=>)"
+    r"|(?:renamed|merged|moved?s?|migrate|switch|users) (?:to|into)|import (?:\w+ )?from)|->|→|=>)"
     r"(?: (?:using|the|an?|new|newer|public|equivalent))* $",
     re.I,
 )
@@ -71,7 +71,8 @@ _BEFORE_GONE = re.compile(
     re.I,
 )
 _AFTER_GONE = re.compile(
-    r"(?:\(\))? ?(?:->|→|=>)|(?: \w+){0,2}?(?: (?:from|in|of) (?:the )?\S+(?: \w+)?)?(?:, which)?"
+    r"(?:\(\))? ?(?:->|→|=>)|: (?:Removed|Merged)\b"
+    r"|(?: \w+){0,2}?(?: (?:from|in|of) (?:the )?\S+(?: \w+)?)?(?:, which)?"
     r"(?: (?:is|are|was|were|ha(?:s|ve)(?: \w+)? been|will(?: \w+)? be|ha(?:s|ve)))?"
     r"(?: (?:now|also|both|all|being|\w+ly))*"
     r" (?:removed|deprecated|renamed|moved|dropped|deleted|gone|replaced|private|to(?= `)"
@@ -79,7 +80,7 @@ _AFTER_GONE = re.compile(
 )
 _NARROWS = re.compile(
     r"'s | (?:support|backend|mode|path|value|check|call|usage|logic|handling|dependency|package|includes?"
-    r"|objects|instances|design)\b| with `\w+ ?="
+    r"|objects|instances|design|warnings?)\b| with `\w+ ?="
 )
 _RENAMES = re.compile(r"\b(?:renam|mov|chang|convert|migrat)(?:e|es|ed|ing)\b", re.I)
 

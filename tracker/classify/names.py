@@ -19,6 +19,18 @@ _FOREIGN = sys.stdlib_module_names | {
     "ctx",
     "model",
 }
+_PROJECTS = {
+    "python",
+    "numpy",
+    "scipy",
+    "pandas",
+    "torch",
+    "tensorflow",
+    "jax",
+    "keras",
+    "transformers",
+    "cuda",
+}
 _DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
 _IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?\s*([\w, ]+)")
 
@@ -31,6 +43,19 @@ class Vocabulary:
     aliases: Mapping[str, str] = field(default_factory=dict)
     tensor_class: str | None = None
     known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # From a parameter to the public callables that are known to have taken it.
+    parameters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def owners(self, parameter: str) -> list[str]:
+        """Whose parameter it is, where it is distinctive enough to tell."""
+        found = self.parameters.get(parameter, ()) if "_" in parameter else ()
+        nearest = [name for name in found if name.count(".") == 1]
+        return nearest if len(nearest) <= 3 else []
+
+    def is_another_project(self, words: str) -> bool:
+        """For the words before a version: "NumPy 2.0" is no version of ours."""
+        named = set(words.lower().replace("pytorch", "torch").split()) & _PROJECTS
+        return bool(named) and bool(self.module) and self.module not in named
 
     def expand(self, name: str) -> str:
         head, dot, rest = name.partition(".")

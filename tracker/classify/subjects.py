@@ -25,12 +25,14 @@ _OLD_DEFAULT = re.compile(
     rf"(?:\b(?:previous|old)\b[\w ]{{0,20}}(?:default|was)(?: of| was)?|instead of|\(was) (?:{_VALUE})", re.I
 )
 _REMOVAL = re.compile(
-    r"\b(?:(?:will|to) be (?:\w+ )?(?:removed|dropped|deleted)|removal|will become an error)\b"
-    r"[^.;]{0,30}?\b(?:in|with|by|from|for|after) (?:[\w-]+ ){0,2}`?v?(\d+\.\d+(?:\.\d+)?)",
+    r"\b(?:(?:will|to) be (?:\w+ )?(?:removed|dropped|deleted)|(?<!following )(?<!after )removal"
+    r"|will become an error)\b"
+    r"[^.;]{0,30}?\b(?:in|with|by|from|for|after) ((?:[\w-]+ ){0,2})`?v?(\d+\.\d+(?:\.\d+)?)",
     re.I,
 )
 _STATES_CHANGE = re.compile(r"\b(?:now|no longer|same|also|covers|affects|applies|including|too)\b")
-_LISTS_PARAMETERS = re.compile(r"\b(?:arguments|parameters|options|kwargs)\b.* (?:in|of|from|to) §")
+_LISTS_PARAMETERS = re.compile(r"\b(?:arguments|parameters|options|kwargs)\b.*(?: (?:in|of|from|to) §|:$)")
+_GOES_ON = re.compile(r"(?:this|these|they|that|the list) (?:includes?|are|is)(?: the following)?:|namely:")
 _OPPOSITE = {"True": "False", "False": "True"}
 _MOST = 120
 
@@ -46,6 +48,7 @@ class _Found:
     gone: list[str] = field(default_factory=list)
     members: list[str] = field(default_factory=list)
     touched: list[str] = field(default_factory=list)
+    supposed: list[str] = field(default_factory=list)
     replacements: list[str] = field(default_factory=list)
     parameters: dict[str, str | None] = field(default_factory=dict)
     # The last part of each quoted call's name, with a keyword that it is quoted with.
@@ -68,6 +71,17 @@ class _Found:
             )
             if mention.callee:
                 self.quoted.add((mention.callee.rpartition(".")[2], mention.name))
+
+    def is_parameter(self, mention: Mention) -> bool:
+        """Whether the package has it as a parameter, and never had it as a name."""
+        spelled = any(name.endswith(f".{mention.name}") for name in self.nearby)
+        unknown = mention.name not in self.words.known and not mention.called and not spelled
+        return unknown and bool(self.words.owners(mention.name))
+
+    def take_owners(self) -> None:
+        """For parameters that the entry gives no owner."""
+        self.supposed = [owner for name in self.parameters for owner in self.words.owners(name)]
+        self.touched += self.supposed
 
     def parameters_of(self, symbol: str) -> dict[str, str | None]:
         """In "`f(a=)` and `g(b=)`", `b` is not one of `f`'s."""
@@ -100,8 +114,8 @@ def describe(
     `warns` is for changes that code can meet, and `breaks` for those of them that already make it fail.
     """
     text = "\n".join(sentences)
-    removal = _REMOVAL.search(text)
-    known = {"removal_version": removal[1] if removal else None}
+    due = (found[2] for found in _REMOVAL.finditer(text) if not words.is_another_project(found[1]))
+    known = {"removal_version": next(due, None)}
     if not warns:
         return {**known, "symbols": tuple(words.spelled_out(sentences[0])[:_MOST])}
     shapes = [shape(sentence) for sentence in sentences]
@@ -135,6 +149,8 @@ def _gather(found: _Found, sentences: list[str], shapes: list[str], examples: st
     """The title is believed first, then the examples, and then the rest of the prose."""
     title, *rest = [mentions.find(sentence, is_title=n == 0) for n, sentence in enumerate(sentences)]
     found.take_parameters([m for m in title if m.part == "parameter"])
+    if not any(m.part == "owner" for m in title):
+        found.take_parameters([m for m in title if m.part == "gone" and found.is_parameter(m)])
     if _LISTS_PARAMETERS.search(shapes[0]) and not found.parameters:
         found.take_parameters(
             [m for said in rest for m in _leading(said) if m.name.islower() and "." not in m.name]
@@ -152,12 +168,17 @@ def _gather(found: _Found, sentences: list[str], shapes: list[str], examples: st
     if not found.take_gone(title, home) or found.parameters:
         found.touched += owners
     found.touched += found.qualified(title, "subject")
-    if found.parameters and not found.touched:
+    # The example after a list shows what to write instead, which may take the same keywords.
+    if found.parameters and not found.touched and not sentences[0].endswith(":"):
         found.touched += _callers(found, examples)
+    if not found.touched and not found.gone:
+        found.take_owners()
     named = bool(found.gone or found.touched)
     # After "Removed old code in:" come the places, which stay.
-    listing = effects.GOES_AWAY(shapes[0]) and re.search(r"(?<! in)(?<! from):$", sentences[0])
+    listing = False
     for index, (said, form) in enumerate(zip(rest, shapes[1:], strict=True)):
+        if effects.GOES_AWAY(shapes[0]) and (index == 0 or _GOES_ON.fullmatch(shapes[index])):
+            listing = listing or re.search(r"(?<! in)(?<! from):$", sentences[index]) is not None
         if listing and not effects.GOES_AWAY(form):
             said = [replace(m, part="gone") if m.part == "subject" and not m.example else m for m in said]
         owners = found.qualified(said, "owner")
@@ -276,8 +297,7 @@ def _triggers(found: _Found, aspect: Aspect | None, symbols: tuple[str, ...]) ->
             narrowed: list[tuple[str | None, str | None]] = [*parameters.items()] or [(None, None)]
             triggers += [Trigger(symbol=symbol, when="called", parameter=n, value=v) for n, v in narrowed]
     # A name is exact where the entry, or the package itself, spells it out.
-    sure = {*found.nearby, *found.members}
+    sure = {*found.nearby, *found.members, *filter(found.words.knows, symbols)} - set(found.supposed)
     return tuple(
-        t if t.symbol in sure or found.words.knows(t.symbol) else t.model_copy(update={"exact": False})
-        for t in triggers[: _MOST * 2]
+        t if t.symbol in sure else t.model_copy(update={"exact": False}) for t in triggers[: _MOST * 2]
     )

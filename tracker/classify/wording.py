@@ -6,12 +6,11 @@ from functools import cached_property
 
 from tracker.notes import markers, markup
 from tracker.notes.entries import Entry
-from tracker.util.text import shorten
 
-TITLE_WIDTH = 220
 # An entry that is longer than this is an essay, and has said what it changes by then.
 _SENTENCES, _SENTENCE_WIDTH = 80, 3000
 
+# Ids are made from the first sentence, so this and `_TAGS` cannot change. Titles have their own.
 _EMOJI = r"(?<![\w:]):[a-z_]{3,20}:(?!:)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
 _TAGS = re.compile(
     r"(?:\W{0,4}\[[^\]]{1,40}\])+\W*|^\W*(?:feat|fix|chore|docs?|ci|tests?|refactor|perf|style|build"
@@ -95,15 +94,3 @@ class Wording:
     @cached_property
     def shapes(self) -> list[str]:
         return [shape(sentence) for sentence in self.sentences]
-
-    @cached_property
-    def title(self) -> str:
-        first = self.sentences[0]
-        # A lead-in such as "These are gone:" says nothing without what follows it.
-        if (first.endswith(":") or len(first) < 20) and len(self.sentences) > 1:
-            first = f"{first.rstrip(':.')}: {'; '.join(s.rstrip('.') for s in self.sentences[1:6])}"
-        return title_of(self.tags + first) or "Untitled"
-
-
-def title_of(sentence: str) -> str:
-    return shorten(sentence, TITLE_WIDTH).rstrip(" .:")

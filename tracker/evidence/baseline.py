@@ -76,6 +76,17 @@ def names(package: str) -> dict[str, tuple[str, ...]]:
     return {last: tuple(full) for last, full in found.items()}
 
 
+@cache
+def parameters(package: str) -> dict[str, tuple[str, ...]]:
+    """From each parameter that a comparison speaks of to the public callables that took it."""
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for file in sorted((ROOT / package).glob("*-wheel.tsv")):
+        for _, spelled, rest in (row.split("\t") for row in _lines(file)[1:] if '"parameter"' in row):
+            if not (fact := json.loads(rest)).get("private"):
+                found[fact["parameter"]][package + spelled.split()[0]] = None
+    return {parameter: tuple(owners) for parameter, owners in found.items()}
+
+
 def lasting(package: str) -> Lasting | None:
     if not (version := _about(package).get("names_of")):
         return None

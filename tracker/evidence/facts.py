@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracker.classify import titles
 from tracker.frameworks.torch.bounds import has_bounds
 from tracker.model.changes import Aspect, Change, Confidence, Effect, Measurement, Trigger, When
 from tracker.model.comparisons import Comparison, Fact, What
@@ -140,7 +141,7 @@ def _change(comparison: Comparison, key: tuple[object, ...], facts: list[Fact]) 
         since=comparison.since,
         kind="breaking" if meaning.effect else "deprecation",
         effect=meaning.effect,
-        title=title,
+        title=titles.fit(title),
         body=f"{title}.",
         symbols=names,
         parameters=parameters,

@@ -8,11 +8,18 @@ from typing import Any, get_args
 from tracker.config.tracked import canonical
 from tracker.model import versions
 from tracker.model.advisories import Advisory, Severity, Span
-from tracker.util.text import printable, shorten
+from tracker.notes import markup
+from tracker.util.text import printable
 
 Record = dict[str, Any]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 SERIOUS = ("critical", "high")
+_SUMMARY_WIDTH = 160
+# A CVE often opens by saying what the package is, or only that it has a flaw.
+_INTRODUCTION = re.compile(
+    r"(?!.*vulnerab)(?:\S+ ){1,3}is (?:an?|the) .*\b(?:library|framework|engine|package|platform|standard)\b"
+    r"|A vulnerability\b.* found in \S+(?: \S+){0,3}(?: and classified as \w+)?$|It has been \w+ as \w+$"
+)
 
 
 def group(package: str, names: Sequence[str], records: Iterable[tuple[Record, bool]]) -> list[Advisory]:
@@ -59,14 +66,14 @@ def _advisory(
         if not (fix and _in_spans(closed, span.first or "0")):
             spans.append(Span(first=span.first, fixed=fix))
     details = printable(next((str(r["details"]) for r in records if r.get("details")), ""))
-    summary = next((printable(str(r["summary"])) for r in records if r.get("summary")), details)
+    summary = _summary([printable(str(r["summary"])) for r in records if r.get("summary")], details)
     first, *aliases = sorted(map(printable, ids), key=_id_order)
     listed = {bound for affected in ours for text in _list(affected, "versions") if (bound := _bound(text))}
     return Advisory(
         id=first,
         package=package,
         aliases=tuple(aliases),
-        summary=shorten(" ".join(summary.split()), 160) or first,
+        summary=summary or first,
         details=details,
         severity=_severity(records, ours),
         published=min(filter(None, map(_published, records)), default=None),
@@ -74,6 +81,26 @@ def _advisory(
         versions=tuple(sorted((v for v in listed if not _in_spans(spans, v)), key=versions.sort_key)),
         withdrawn=not live,
     )
+
+
+def _summary(summaries: list[str], details: str) -> str:
+    # Imported late: it loads the Markdown parser, which most commands never need.
+    from tracker.classify import titles
+
+    return titles.fit(_statement(summaries, details), _SUMMARY_WIDTH)
+
+
+def _statement(summaries: list[str], details: str) -> str:
+    """Some databases have none, and some cut the details at a fixed length to make one."""
+    details = " ".join(details.split())
+    for summary in (" ".join(one.split()) for one in summaries):
+        opening = summary.rstrip(".… ")
+        is_cut = summary.endswith(("...", "…")) or re.match(rf"{re.escape(opening)}\w", details)
+        if not is_cut:
+            return summary
+        details = details or f"{opening.rpartition(' ')[0]}…"
+    sentences = markup.sentences(markup.plain(re.sub(r"^#+ \w+ ", "", details[:2000])))
+    return next((one for one in sentences if not _INTRODUCTION.match(one)), details)
 
 
 def _published(record: Record) -> datetime | None:

@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
-from tracker.evidence import facts, hindsight, reach, wholes
+from tracker.classify import titles
+from tracker.evidence import corroboration, facts, hindsight, reach, wholes
 from tracker.evidence.baseline import Lasting
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
@@ -48,8 +49,11 @@ class Merger:
         self._all: dict[str, Change] = {}
         self._seen: set[str] = set()
         self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
+        self._naming: dict[str, list[str]] = defaultdict(list)
         for entry in self.entries:
             self._hold(entry)
+            for word in corroboration.names_in(entry.title):
+                self._naming[word].append(entry.id)
 
     def _hold(self, change: Change) -> None:
         self._all[change.id] = change
@@ -69,7 +73,7 @@ class Merger:
         if fact and witness.id in self._seen and witness.effect == "platform":
             return
         self._seen.add(witness.id)
-        host = self._host(witness, fact)
+        host = self._host(witness, fact) or self._entry_that_names(witness, fact)
         if host is None:
             merged = self._on_its_own(witness, fact)
         else:
@@ -116,6 +120,25 @@ class Merger:
             default=None,
         )
         return best[1] if best else None
+
+    def _entry_that_names(self, witness: Change, fact: Fact | None) -> Change | None:
+        """An entry whose words alone did not tie it to what the wheels show."""
+        if fact is None or not witness.notable:
+            return None
+        naming = (self._all[id_] for id_ in self._naming.get(corroboration.subject_of(fact) or "", ()))
+        scored = [
+            (score, entry)
+            for entry in naming
+            if _in_range(entry, witness)
+            and not versions.is_early(entry.version)
+            and (score := corroboration.support(entry, fact))
+        ]
+        best = max(scored, key=lambda pair: (pair[1].notable, pair[0]), default=None)
+        return corroboration.as_breaking(best[1], witness) if best else None
+
+    def settle(self, renamings: corroboration.Renamings) -> None:
+        for change in renamings.settled(list(self._all.values())):
+            self.changed[change.id] = self._all[change.id] = change
 
     def look_back(self, comebacks: hindsight.Comebacks, lasting: Lasting | None) -> None:
         for change in list(self._all.values()):
@@ -221,7 +244,7 @@ def _is_retold(host: Change, witness: Change, named: bool) -> bool:
 
 
 def _names_platform(host: Change, fact: Fact) -> bool:
-    title = host.title.lower()
+    title = titles.in_full(host).lower()
     if fact.what == "platform-dropped":
         system, _, machine = (fact.old or "").partition("-")
         return system[:3] in title and machine.partition("_")[0] in title
@@ -240,11 +263,8 @@ def _joined(host: Change, witness: Change) -> Change:
     if by_rule and witness.triggers:
         kept = host.triggers if {"wheel", "run"} & set(host.evidence) else ()
     else:
-        kept = tuple(
-            t
-            for t in host.triggers
-            if t.exact or not any(_tail(t.symbol) == _tail(s) for s in witness.symbols)
-        )
+        known = {*map(_tail, witness.symbols), *witness.parameters}
+        kept = tuple(t for t in host.triggers if t.exact or _tail(t.symbol) not in known)
     guessed = {t.symbol for t in host.triggers if not t.exact} - {t.symbol for t in kept}
     better = {(t.symbol, t.when, t.parameter) for t in witness.triggers}
     kept = tuple(t for t in kept if (t.symbol, t.when, t.parameter) not in better)
@@ -290,7 +310,7 @@ def merge(
 ) -> Merger:
     merger = Merger(entries)
     for rule in rules:
-        merger.add(rule)
+        merger.add(corroboration.with_symbols(rule, lasting.names if lasting else ()))
     # Narrow comparisons go first, because they know best which version made a change.
     keys = sorted({versions.sort_key(release.version) for release in releases})
     rank = {key: number for number, key in enumerate(keys)}
@@ -306,6 +326,7 @@ def merge(
     for comparison in ordered:
         if comparison.witness == "run":
             merger.ran_the_same(comparison)
+    merger.settle(corroboration.Renamings(ordered))
     merger.look_back(hindsight.Comebacks(ordered, entries), lasting)
     _mark_undocumented(merger, releases)
     return merger

@@ -23,6 +23,8 @@ _HTML_LAYOUT = re.compile(r"</?(?:ul|ol|li|p|div|table|tbody|tr|td)\b[^<>]{0,200
 _FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*\n]{2,200})\1:?")
 BOLD_LEVEL = 7
+# The level of a paragraph that shares its lines with the rest of a block of HTML.
+FROM_HTML = -1
 
 
 @dataclass(slots=True)
@@ -88,7 +90,7 @@ def html_paragraphs(block: Block) -> list[Block]:
         return []
     pieces = re.split(r"<(?:li|tr|p)\b[^<>]{0,200}>", block.text)
     texts = (" ".join(_HTML_LAYOUT.sub(" ", piece).split()) for piece in pieces if "<th" not in piece)
-    return [Block("paragraph", block.start, block.end, text) for text in texts if text]
+    return [Block("paragraph", block.start, block.end, text, FROM_HTML) for text in texts if text]
 
 
 def _starts_anew(before: str, line: str) -> bool:

@@ -13,7 +13,9 @@ from tracker.util import limits
 from tracker.util.text import printable
 
 _BOILERPLATE = re.compile(
-    r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits", re.I
+    r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits"
+    r"|^\W*(?:(?:many|huge|big|special) )?thanks?(?: you)? to (?:all|every)",
+    re.I,
 )
 _NOTHING = re.compile(r"\W*(?:there are )?no (?:\w+ ){0,2}(?:changes|deprecations)(?: in this \w+)?\W*", re.I)
 _POINTER = re.compile(
@@ -39,6 +41,8 @@ class Entry:
     section: str | None
     area: str | None
     commit_line: bool
+    # Whether it has a heading of its own.
+    headed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,9 +148,21 @@ def _under(node: _Node, place: _Place) -> Iterator[_Found]:
             own = replace(child, children=[n for n in child.children if not _stands_alone(n)])
             yield place, own.flatten()
             yield from _under(replace(child, content=[], children=inner), place)
+        elif _lists_commits(child):
+            yield from _under(child, _Place().enter(text))
         else:
             subdivides = not node.content and not any(map(_is_stated, node.children))
             yield from _under(child, place.enter(text, subdivides))
+
+
+def _lists_commits(node: _Node) -> bool:
+    """Under "Breaking changes", a "What changed" may also be the explanation of one."""
+    if not headings.is_commit_list(node.heading.text):
+        return False
+    items = [block for block in node.flatten() if block.type == "item"]
+    return sum(bool(markup.references(i.lead)) or markup.is_commit_line(i.lead) for i in items) * 2 > len(
+        items
+    )
 
 
 def _stands_alone(node: _Node) -> bool:
@@ -200,7 +216,7 @@ def _among(content: list[Block], place: _Place) -> list[_Found]:
             current.append(block)
         elif block.type == "table" and place.warns:
             found += [(place, [row]) for row in block.children]
-        elif block.type == "other" and place.warns:
+        elif block.type == "other" and (place.warns or place.role == "highlights"):
             found += [(place, [paragraph]) for paragraph in blocks.html_paragraphs(block)]
         elif block.type == "item" or (block.type == "paragraph" and not _introduces(block, following, place)):
             current = [block]
@@ -311,6 +327,7 @@ def _entry(place: _Place, parts: list[Block], lines: list[str]) -> Entry | None:
         section=place.section,
         area=place.area,
         commit_line=len(paragraphs) == 1 and markup.is_commit_line(paragraphs[0]),
+        headed=parts[0].type == "heading",
     )
 
 
@@ -333,6 +350,8 @@ def _markdown(parts: list[Block], lines: list[str]) -> str:
     own, rest = lines[first.start : first.end], lines[first.end : parts[-1].end]
     if first.type == "heading":
         own = [first.text, ""]
+    elif first.level == blocks.FROM_HTML:
+        own = [first.text]
     elif first.type == "item":
         marker = re.match(r"[\s>]*(?:[-*+]|\d+[.)])\s{0,4}", own[0])
         width = marker.end() if marker else 0

@@ -10,6 +10,8 @@ Role = Literal[
     "breaking",
     "breaking-or-deprecation",
     "deprecation",
+    "compatibility",
+    "migration",
     "partly-breaking",
     "security",
     "regression",
@@ -21,7 +23,7 @@ Role = Literal[
     "internal",
     "skip",
 ]
-WARNING_ROLES: tuple[Role, ...] = ("breaking", "breaking-or-deprecation", "deprecation")
+WARNING_ROLES: tuple[Role, ...] = ("breaking", "breaking-or-deprecation", "deprecation", "compatibility")
 
 _BREAKING = (
     r"(?<!non )(?<!non api )(?<!no )\bbreaking\b|^(?!fix).*incompatib"
@@ -33,6 +35,13 @@ _DEPRECATION = (
     r"(?<!expired )\bdeprecations\b|^(?:\w+ )?deprecation(?: (?:notices?|warnings?|and .*))?$|\band deprecat"
     r"|^(?:newly )?deprecated(?: (?:and|or|features?|apis?|functions|functionality|modified)\b.*)?$"
     r"|^(?:upcoming|future|planned) (?:breaking changes|removals|changes)"
+)
+# What users have to mind, of whatever kind. Beside "Deprecations", it makes a heading that declares nothing.
+_COMPATIBILITY = (
+    r"(?:backwards? )?compati?a?bi?lity|modified|changed|behaviou?r(?:al)?|migrations?|upgrad(?:e|ing)"
+)
+_COMMIT_LIST = (
+    r"^what s changed\b|^(?:all|full|list of) (?:changes|commits)$|^commits$|^merged (?:prs|pull requests)$"
 )
 # The first that matches is the section's role.
 _SECTIONS: list[tuple[Role, str]] = [
@@ -52,6 +61,14 @@ _SECTIONS: list[tuple[Role, str]] = [
         r"breaking (?:changes )?(?:and|or) (?:major|notable|important|new|other|bug|improve)",
     ),
     ("breaking", _BREAKING),
+    ("compatibility", rf"\bdeprecat\w+ (?:and |or )?(?:{_COMPATIBILITY}|(?:other )?changes)\b"),
+    ("compatibility", rf"\b(?:{_COMPATIBILITY}|changes)(?: \w+)? (?:and|or) deprecat"),
+    (
+        "compatibility",
+        r"^(?:backwards? )?compati?a?bi?lity(?: changes)?$|^(?:actions? required|upgrade notes)$",
+    ),
+    ("compatibility", r"^(?:new|changed) defaults$|^default (?:value )?changes$"),
+    ("migration", r"^(?:\w+ ){0,2}(?:migration|upgrade) (?:guide|notes)\b|^upgrading$|^how to upgrade$"),
     ("deprecation", _DEPRECATION),
     ("wrong-results", r"correctness"),
     (
@@ -69,7 +86,7 @@ _SECTIONS: list[tuple[Role, str]] = [
         "changes",
         r"^(?:\w+ ){0,2}(?:change[sd]|improvements?|enhancements?)$|^(?:others?|misc\w*|performance)$",
     ),
-    ("changes", r"^(?:all )?commits$|^developers?$|^change ?log$"),
+    ("changes", rf"{_COMMIT_LIST}|^developers?$|^change ?log$"),
 ]
 _SECTION_PATTERNS = [(role, re.compile(pattern)) for role, pattern in _SECTIONS]
 
@@ -123,6 +140,11 @@ def role_of(text: str) -> Role | None:
     return None if role and _AN_ENTRY.search(markup.plain(text)) else role
 
 
+def is_commit_list(text: str) -> bool:
+    """Whether it heads the list of all that was merged, which belongs to no section above it."""
+    return len(text) < 80 and re.search(_COMMIT_LIST, _words(text)) is not None
+
+
 def opens_change(text: str) -> bool:
     """Whether it begins with a name and what became of it."""
     return _OPENS_CHANGE.match(text) is not None
@@ -137,5 +159,13 @@ def is_statement(text: str) -> bool:
     """Whether it states a change, as opposed to naming an area."""
     if markup.references(text):
         return True
-    words = re.sub(r"^[^a-z§]+", "", markup.CODE_SPAN.sub("§", markup.plain(text[:500])).lower())
+    words = _without_names(text)
     return _VERB.search(words) is not None or len(re.findall(r"[\w§][^\s]*", words)) > 6
+
+
+def has_verb(text: str) -> bool:
+    return _VERB.search(_without_names(text)) is not None
+
+
+def _without_names(text: str) -> str:
+    return re.sub(r"^[^a-z§]+", "", markup.CODE_SPAN.sub("§", markup.plain(text[:500])).lower())

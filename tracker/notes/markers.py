@@ -19,6 +19,7 @@ _MARKERS: dict[Kind, re.Pattern[str]] = {
     "breaking": re.compile("|".join((_EMOJI, _IN_CAPITALS, _CONVENTIONAL_COMMIT, _IN_BRACKETS, _PREFIX))),
     "deprecation": re.compile(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I),
     "security": re.compile(r"\[security\]|^\W*security\W{0,3}:", re.I),
+    "regression": re.compile(r"^\W*known (?:issue|problem|bug|regression)s?\W{0,3}:(?=\W*\w)", re.I),
 }
 
 

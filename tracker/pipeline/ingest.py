@@ -46,7 +46,8 @@ def vocabulary(config: Config, name: str) -> "Vocabulary":
     package = config.packages.get(name)
     if package is None:
         return Vocabulary("" if name == "unknown" else config.module(name))
-    return Vocabulary(config.module(name), package.aliases, package.tensor_class, baseline.names(name))
+    known = baseline.names(name), baseline.parameters(name)
+    return Vocabulary(config.module(name), package.aliases, package.tensor_class, *known)
 
 
 def reclassify(db: Database, config: Config, name: str, now: datetime) -> None:

@@ -90,7 +90,8 @@ def replace(
 
 def mergeable(db: Database, package: str) -> list[Change]:
     """The notes entries that other evidence may attach to, as they were classified."""
-    named = "(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL)"
+    named = """(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL
+                OR title GLOB '*[`_]*' OR title GLOB '*[a-zA-Z][A-Z][a-z]*')"""
     found = each_row(
         db, f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
     )

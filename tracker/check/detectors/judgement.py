@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tracker.check.readers.python.values import Use
 from tracker.classify.scope import is_about_this_call
+from tracker.classify.titles import in_full
 from tracker.frameworks.torch.bounds import Doubt
 from tracker.frameworks.torch.flow import FRESH
 from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger, When
@@ -154,7 +155,9 @@ def _unconditional(use: Use, change: Change, trigger: Trigger) -> Judgement:
     vouched = "rule" in change.evidence or ("run" in change.evidence and silent)
     behaviour = silent and change.aspect != "result"
     given = {*use.keywords, *(_bare(text) for text in (*use.arguments, *use.keywords.values()) if text)}
-    told = "notes" in change.evidence and is_about_this_call(change.title, trigger.symbol, behaviour, given)
+    told = "notes" in change.evidence and is_about_this_call(
+        in_full(change), trigger.symbol, behaviour, given
+    )
     if vouched or told:
         return Judgement("medium", "it is called here")
     return Judgement("low", "it is called here, but only some calls are affected")

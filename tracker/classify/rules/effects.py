@@ -56,11 +56,16 @@ TAKES_AWAY = Cue(
     rf"\b(?:{REMOVE}|{GONE}|renam\w+|consolidated|deprecat\w+|{BEEN} (?:moved|replaced))\b",
     r"^mov(?:e|ed)\b|->|→|^(?:please )?use\b",
 )
+# A sentence that says what happened, among those that give the background.
+TELLS = Cue(GOES_AWAY.source, r"\b(?:now|no longer|changed?|switched|updated|default|requires?)\b")
+NEWS = Cue(TELLS.source, STOPS.source, r"\b(?:will|instead|rather than)\b")
+# In "Defaults to `fused` for PyTorch 3", the platform only says who gets the new default.
+CONDITION = Cue(r"(?<=default)(s? (?:to|is|changed)\b.*?) (?:for|on|with|when|if)\b.*")
 ABOUT_PLATFORM = Cue(
     rf"{PLATFORM}|{REQUIREMENT}|\bdependenc(?:y|ies)\b",
     r"\b(?:build|compiler|linker) flags?\b|\bbuild (?:cli|scripts?)\b|\brequirements? to\b"
     r"|\bslows? (?:the )?build\b",
-    r"\b(?:py)?torch # (?:upgrade|update)",
+    r"\b(?:py)?torch # (?:upgrade|update)|^\w+ # is now required",
     r"\b(?:upgrad|updat|bump)\w* (?:to )?(?:py)?torch\b|\bsupport for (?:\S+ ){1,2}#",
 )
 PLATFORM_AREA = Cue(

@@ -33,7 +33,7 @@ RULES = [
         "renames, moves or replaces something",
         "Move `fit` to the trainer",
         Cue(
-            r"^renam",
+            r"^renam|^(?:(?:updat|chang)\w+ )?§ to §(?: in §)?(?: and\b.*)?\W*$",
             rf"\b{BEEN} (?:renamed|moved|replaced|merged|split|relocated|consolidated"
             r"|made private)\b",
             r"^(?:mov|relocat|extract)(?:e|es|ed) ~[§¤]~\b(?:to|into)\b|^moved\b|§ ?(?:->|→|=>) ?§",

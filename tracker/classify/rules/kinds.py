@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracker.classify.rules.setting import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS
+from tracker.classify.rules.setting import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS, SYMPTOM
 from tracker.classify.rules.terms import (
     API,
     BEEN,
@@ -117,6 +117,7 @@ RULES = [
         "Removed the deprecated `fit`",
         Cue(
             rf"\b{REMOVE} (?:\S+ ){{0,4}}(?:\S+-)?deprecated\b|\bdeprecated\b~\b{BEEN} {GONE}\b",
+            rf"^(?:we (?:have )?)?{REMOVE}\b~\b(?:which|that) {BEEN} deprecated\b",
             rf"^deprecated ~\b{GONE}\W*$",
             rf"\b(?:has been|have been|was|were) {GONE}\b~\b(?:after|following)\b~\bdeprecat",
             rf"^{REMOVE}\b~\b(?:deprecated (?:in|since)|previously)",
@@ -242,6 +243,7 @@ RULES = [
             r"\bnow (?:\S+ ){0,2}defaults? to\b|\b(?:now|becomes?) the default\b",
             r"\b(?:now|no longer)\b~\bby default\b|\bby default\b~\b(?:now|no longer)\b",
             r"\bnew default\b|\bno longer defaults?\b|\b(?:will now|is now) default\b",
+            r"^defaults? to §",
         ),
         unless=Cue(
             r"(?:^|\bnow )(?:correctly|properly|optional)\b|\b(?:to|also) set (?:the|a) default\b",
@@ -303,6 +305,17 @@ RULES = [
             r"\b(?:is|are) (?:now )?incompatible with\b|\bcannot be loaded\b",
         ),
         unless=Cue(r"\bnew (?:\S+ )?keyword.only\b|(?<!must )\bnow accepts? an?\b~\bkeyword.only"),
+    ),
+    KindRule(
+        "breaking",
+        "medium",
+        "stops setting or heeding something",
+        "Workers no longer set `WIDGET_HOME`",
+        Cue(
+            r"\bno longer (?:\w+ly )?(?:sets?|reads?|honou?rs?|respects?|enables?|applies|installs?) "
+            r"(?:the )?§"
+        ),
+        unless=SYMPTOM,
     ),
     KindRule(
         "breaking",

@@ -8,7 +8,7 @@ HOUSEKEEPING = Cue(
     r"|lint\w*|examples?|tutorials?|notebooks?|benchmarks?|workflows?|pre-commit|codeowners|todos?"
     r"|type (?:hints?|annotations?)|(?:unused|dead|duplicated?|redundant|unnecessary|unneeded|useless"
     r"|stale|stray|extra|spurious|leftover|superfluous|incorrect|erroneous|dangling|double|unreachable"
-    r"|needless|debug|excess\w*|noisy|misleading)|workarounds?|hacks?|mypy|internal(?:ly)?|overheads?"
+    r"|needless|debug|excess\w*|noisy|misleading)|workarounds?|hacks?|mypy|(?<!§ )internal(?:ly)?|overheads?"
     r"|syncs?|synchronizations?|graph breaks?|whitespace|prints?|log (?:spam|messages?|lines?)|copies)\b"
 )
 ELSEWHERE = Cue(
@@ -48,6 +48,15 @@ ADDITION = Cue(
     r"|support(?:s|ed)?(?! (?:for|of) .*\b(?:(?:been|is|was|will) (?!added|now avail)|end.of.life"
     r"|eol\b))|new|allow(?:s|ed)?"
     r"|expose[sd]?|feat)\b"
+)
+REMOVES = Cue(rf"^(?!.*deprecat)(?:{GONE}\b|.*\b{GONE}\W*$)")
+# An opening that tells how things were, before the entry comes to what changes.
+BACKGROUND = Cue(
+    r"^(?:many|some|most|previously|until now|currently|historically|in the past|there (?:is|are|was|were))\b"
+)
+REASSURES = Cue(
+    r"\b(?:is|are|remains?|stays?|still|fully|now) (?:\w+ )?(?:backwards?.)?compatible\b",
+    r"\bno (?:user )?(?:action|changes?) (?:is |are )?(?:needed|required)|\btested (?:with|on|against)\b",
 )
 # A sentence that gives users more. Only a firm sign of a break counts in it.
 GAIN = Cue(
@@ -94,7 +103,7 @@ FOR_USERS = Cue(
     rf"\b{REMOVE} c?python ?#|\bmin(?:imum)?\b~#|\b{BEEN} (?:{GONE}|deprecated)",
     r"\bdeprecated\W*$",
     r"^(?:\w+ )?(?:chang|switch|set|increas|decreas|updat|flip)\w*\b~\bdefault\b~(?:§|\bfrom\b~\bto\b)",
-    r"^§~\bdefault|\b§ (?:arg|param|kwarg|keyword|option)",
+    r"^defaults? to §|^§~\bdefault|\b§ (?:arg|param|kwarg|keyword|option)",
     r"§ (?:arg(?:ument)?|param(?:eter)?|keyword|option)s? (?:from|of|in) §",
     r"\benv(?:ironment)? var",
 )

@@ -18,6 +18,11 @@ class Cue:
         return self.pattern.search(shape) is not None
 
 
+EMOJI = (
+    r"(?<![\w:]):[a-z_]{3,20}:(?!:)"
+    r"|[\u200d\u20e3\u2139\u21a9\u21aa\u2300-\u23ff\u25a0-\u27bf\u2934\u2935\u2b00-\u2bff\ufe0f"
+    r"\U0001f000-\U0001faff]"
+)
 PLATFORM = (
     r"\b(?:c?python ?#|py#|cp3\d+|python versions?|cuda ?#|cuda 1\d|cu1\d\d|rocm ?#|cudnn ?(?:#|\d)"
     r"|macos|mac os|osx"

@@ -1,0 +1,168 @@
+"""A change's title: one short line that states it."""
+
+import re
+from collections.abc import Sequence
+
+from tracker.classify.rules.terms import EMOJI
+from tracker.model.changes import Change
+from tracker.notes import markers, markup
+from tracker.notes.headings import has_verb, is_statement
+
+WIDTH = 120
+# A cut that leaves less than this has rarely kept the point.
+_LEAST = 35
+
+# Tags that sort commits. Others name a model or a device, which the reader needs.
+_SORTING_TAG = re.compile(
+    r"(?:bug ?|hot ?)?fix(?:es)?|bug|feat(?:ure)?|core|misc|chore|ci|build|docs?|tests?|perf(?:ormance)?|ux"
+    r"|refactor|clean ?up|style|minor|wip|be|ez|bc|reland|frontend|kernels?|models?|hardware|security"
+    rf"|deprecat\w+|(?:bc.)?{markers.BREAKING}|warning|note|important|v\d+|\w{{1,3}}/\w{{1,3}}|#?\d+",
+    re.I,
+)
+_TAG = re.compile(r"\W{0,4}?\[([^\]]{1,40})\][ :-]*|([\w -]{2,20}?)(?:\(([^)]{1,30})\))?!?: +")
+_HANDLE = r"@[\w-]{1,60}"
+_NOISE = re.compile(
+    rf",? ?\(?\b(?:(?:many |big )?thanks(?: to)?|(?:contributed )?by|courtesy of|from) {_HANDLE}"
+    rf"(?:(?:,|,? and| &) {_HANDLE}){{0,20}}\)?,?"
+    rf"|(?<!\S)and {_HANDLE}| ?\({_HANDLE}\)|(?: in| and|,)? ?(?<!\S)<?https?://\S+|^(?:PR )?#\d+[ :-]+"
+    rf"| ?\((?:see |PR |in )?#\d+[^()]{{0,30}}\)| (?:in|and|via|with) #\d+\b"
+    rf"|\{{\w{{2,9}}\}}(?= ?\x00)|{EMOJI}",
+    re.I,
+)
+_FILLER = re.compile(
+    r"^(?:at the same time|additionally|also|however|moreover|furthermore|finally|in addition|as a result"
+    r"|(?:in|with|as of|starting (?:from|with)) this (?:release|version)),? (?=\S+ \S+ \S)"
+    r"|^(?:please )?note that ",
+    re.I,
+)
+_PREAMBLE = re.compile(
+    r"^(?:due to|because|since|as part of|following|in order to|to|beyond|as|after|given|while|although)\b"
+    r"[^;]{5,200}?, (?=(?:we|the|all|you)\b|\x00)(?!.*\b(?:this|it|them|these)\b)",
+    re.I,
+)
+_CLAUSE = re.compile(
+    r"; |[:,] (?:i\.e|e\.g)\b| [—–-] "
+    r"|, (?:so|which|where|but|as|since|while|with|per|following|and (?=\w+s )|\w+ing)\b"
+    r"| (?:so that|because|in order to|to (?:prevent|avoid|align|match|improve|reduce|ensure|allow))\b"
+)
+_ASIDE = re.compile(r" \([^()]{1,300}\)")
+_LOOSE_END = re.compile(
+    r"(?:[ ,;:(—–-]+(?:an?|the|and|or|of|to|in|on|for|with|by|from|that|as|is|are))*\W*$", re.I
+)
+_DOTTED = re.compile(r"`(?:\w+\.){2,}(?=\w)[\w.]*")
+_NAMES = re.compile(r"`[^` ]+`(?:(?:,|,? and|,? or| /) `[^` ]+`){3,200}")
+_SPAN = re.compile(r"`[^`]*`")
+
+
+def of_entry(tags: str, sentences: Sequence[str], told: str | None = None) -> str:
+    """`told` is the first later sentence that tells of a change, where one does."""
+    first, *rest = (_tidy(sentence) for sentence in sentences[:12])
+    rest = [sentence for sentence in rest if sentence]
+    first = first or sentences[0].rpartition("/")[2]  # All that it has is a link.
+    if first.endswith(":") and rest:
+        # A lead-in such as "These are gone:" says nothing without what follows it.
+        first = f"{first} {', '.join(sentence.rstrip('.:') for sentence in rest)}"
+    elif rest and not is_statement(first) and "` to `" not in first:
+        first = _with_topic(first.rstrip("."), _tidy(told) if told else rest[0])
+    return fit(_untagged(re.sub(EMOJI, "", tags).lstrip() + first)) or "Untitled"
+
+
+def of_clauses(clauses: Sequence[str]) -> str:
+    return fit(_untagged("; ".join(_tidy(clause).rstrip(".") for clause in clauses))) or "Untitled"
+
+
+def in_full(change: Change) -> str:
+    """The sentence from which a title was cut, with the names and conditions that the cut may have lost."""
+    if "notes" not in change.evidence:
+        return change.title
+    end = change.title.rstrip("…")[-25:]
+    lead = markup.plain(change.body[:2000].partition("\n\n")[0])
+    whole = next((sentence for sentence in markup.sentences(lead) if end in sentence), "")
+    return max(change.title, _untagged(_tidy(whole)), key=len)
+
+
+def fit(text: str, width: int = WIDTH) -> str:
+    """Shortens a sentence, losing as little as it can. No code span is cut."""
+    text = text.rstrip(" .:")
+    if len(text) <= width:
+        return text
+    plainer = _without(_PREAMBLE, text)
+    briefer = _DOTTED.sub(_last_parts, _without(_ASIDE, plainer))
+    for version in (plainer, briefer):
+        if len(version) <= width:
+            return version
+        if clause := _first_clauses(version, width):
+            return clause
+    # Where a list of names comes before the verb, the verb matters more than the end of the list.
+    if (names := _NAMES.search(briefer)) and not has_verb(briefer[: names.start()]):
+        first, second, *others = _SPAN.findall(names[0])
+        return fit(briefer.replace(names[0], f"{first}, {second} and {len(others)} more"), width)
+    return _first_words(briefer, width)
+
+
+def _masked(text: str) -> str:
+    """The same length, with nothing in a code span that a pattern could take for prose."""
+    return _SPAN.sub(lambda span: "\x00" + "_" * (len(span[0]) - 1), text)
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    """Takes matches out of the prose. A sentence that loses its opening gets a new capital."""
+    found = list(pattern.finditer(_masked(text)))
+    for one in reversed(found):
+        text = text[: one.start()] + text[one.end() :]
+    text = " ".join(text.split())
+    if found and found[0].start() == 0 and re.match(r"[a-z]+ ", text):
+        return text[0].upper() + text[1:]
+    return text
+
+
+def _tidy(sentence: str) -> str:
+    return (
+        _without(_FILLER, _without(_NOISE, sentence)).replace(" , ", ", ").replace(" : ", ": ").strip(" ,;—–")
+    )
+
+
+def _untagged(text: str) -> str:
+    topics = []
+    while (tag := _TAG.match(text)) and tag.end() < len(text):
+        if tag[2] and not _SORTING_TAG.fullmatch(tag[2]):
+            break
+        if tag[2] and tag[2].lower().startswith(("deprecat", "model", "security")):
+            break  # In "Deprecated: `f`", the label is the verb.
+        topics.append((tag[1] or tag[3] or "").strip("` "))
+        text = text[tag.end() :].lstrip()
+    kept = [t for t in topics if t and not _SORTING_TAG.fullmatch(t) and t.lower() not in text.lower()]
+    return f"{', '.join(kept)}: {text}" if kept else text
+
+
+def _with_topic(topic: str, sentence: str) -> str:
+    words = re.findall(r"\w{3,}", topic.lower())
+    repeats = all(word in sentence.lower() for word in words)
+    return sentence if repeats else f"{topic}: {sentence}"
+
+
+def _last_parts(name: re.Match[str]) -> str:
+    """A class and its member, or a module and its function."""
+    *_, home, last = name[0].strip("`.").split(".")
+    if len(name[0]) < 40:
+        return name[0]
+    return f"`{last}" if last[0].isupper() else f"`{home}.{last}"
+
+
+def _first_clauses(text: str, width: int) -> str | None:
+    masked = _masked(text)
+    for mark in reversed(list(_CLAUSE.finditer(masked, _LEAST, width + 30))):
+        head = masked[: mark.start()]
+        if len(head) <= width and head.count("(") == head.count(")") and is_statement(text[: len(head)]):
+            return text[: len(head)].rstrip(" ,")
+    return None
+
+
+def _first_words(text: str, width: int) -> str:
+    masked = _masked(text)
+    head = masked[:width].rpartition(" ")[0]
+    if not head:
+        return text.replace("`", "")[: width - 1] + "…"  # One word fills the line.
+    if head.count("(") > head.count(")"):
+        head = head.rpartition("(")[0] or head
+    return text[: len(_LOOSE_END.sub("", head) or head)] + "…"
