@@ -38,12 +38,6 @@ CREATE TABLE release_rows (
 );
 INSERT INTO release_rows VALUES('widget','1.0.0','00.00000001.00000000.00000000.00000000-z0000-0000-z',0,'v1.0.0','https://github.example/acme/widget/releases/tag/v1.0.0','2026-01-01T00:00:00Z','2026-03-04T12:00:00Z',0,1,0,1,'2026-03-01T00:00:00Z','{"version":"1.0.0","uploaded_at":"2026-03-01T00:00:00Z","yanked":false,"yanked_reason":null,"requires_python":null,"pythons":[],"wheels":{"any":{"filename":"widget-1.0.0-py3-none-any.whl","url":"https://index.example/files/widget-1.0.0-py3-none-any.whl","size":335,"has_metadata":false}},"from_baseline":false}');
 INSERT INTO release_rows VALUES('widget','2.0.0','00.00000002.00000000.00000000.00000000-z0000-0000-z',0,'v2.0.0','https://github.example/acme/widget/releases/tag/v2.0.0','2026-03-02T10:00:00Z','2026-03-04T12:00:00Z',0,3,0,1,'2026-03-01T00:00:00Z','{"version":"2.0.0","uploaded_at":"2026-03-01T00:00:00Z","yanked":false,"yanked_reason":null,"requires_python":null,"pythons":[],"wheels":{"any":{"filename":"widget-2.0.0-py3-none-any.whl","url":"https://index.example/files/widget-2.0.0-py3-none-any.whl","size":304,"has_metadata":false}},"from_baseline":false}');
-CREATE TABLE origin_rows (
-    package TEXT NOT NULL, version TEXT NOT NULL, source TEXT NOT NULL,
-    tag TEXT, url TEXT, prerelease INTEGER NOT NULL, refused INTEGER NOT NULL,
-    PRIMARY KEY (package, version, source)
-);
-INSERT INTO origin_rows SELECT package, version, 'releases', tag, url, 0, 0 FROM release_rows WHERE revision_id;
 CREATE TABLE change_rows (
     row_id INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE, package TEXT NOT NULL, version TEXT NOT NULL,
@@ -149,6 +143,25 @@ INSERT INTO announced_rows VALUES('urn:ml-release-tracker:week:widget:2025-12-29
 INSERT INTO announced_rows VALUES('urn:ml-release-tracker:week:feeds:2026-01-26','urn:ml-release-tracker:week:feeds:2026-01-26','2026-02-02T00:00:00Z');
 INSERT INTO announced_rows VALUES('urn:ml-release-tracker:week:feeds:2025-12-29','urn:ml-release-tracker:week:feeds:2025-12-29','2026-01-05T00:00:00Z');
 INSERT INTO announced_rows VALUES('urn:ml-release-tracker:change:widget-2.0.0-300','urn:ml-release-tracker:change:widget-2.0.0-300','2026-03-05T12:00:00Z');
+CREATE TABLE origin_rows (
+    package TEXT NOT NULL, version TEXT NOT NULL, source TEXT NOT NULL,
+    tag TEXT, url TEXT, prerelease INTEGER NOT NULL, refused INTEGER NOT NULL,
+    PRIMARY KEY (package, version, source)
+);
+INSERT INTO origin_rows VALUES('widget','1.0.0','releases','v1.0.0','https://github.example/acme/widget/releases/tag/v1.0.0',0,0);
+INSERT INTO origin_rows VALUES('widget','2.0.0','releases','v2.0.0','https://github.example/acme/widget/releases/tag/v2.0.0',0,0);
+CREATE TABLE arrival_rows (
+    package TEXT NOT NULL, what TEXT NOT NULL, name TEXT NOT NULL, published INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (package, what, name)
+);
+CREATE TABLE delivery_rows (
+    channel TEXT NOT NULL, guid TEXT NOT NULL,
+    notice TEXT, -- Null once it is sent.
+    PRIMARY KEY (channel, guid)
+);
+CREATE TABLE channel_rows (
+    channel TEXT PRIMARY KEY, last_attempt TEXT, last_success TEXT, failing_since TEXT, error TEXT
+);
 CREATE INDEX revision_by_release ON revision_rows (package, version, source, id, digest);
 CREATE INDEX change_by_release ON change_rows (package, version, position);
 CREATE INDEX change_notable ON change_rows (package, version) WHERE notable;

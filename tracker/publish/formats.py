@@ -3,10 +3,11 @@
 import html
 import json
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 from feedgen.feed import FeedGenerator
 
@@ -25,6 +26,8 @@ class Item:
     link: str
     tags: tuple[str, ...]
     render: Callable[[], str]
+    # What it is rendered from, such as its `change`, `release` or `advisory`.
+    about: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @cached_property
     def html(self) -> str:

@@ -57,7 +57,13 @@ class Items:
         guid, date = ledger.announce(self.db, [f"{URN}:{key}" for key in keys], date)
         html = partial(render, f"feed/{template}.html", links=self.links, room=ROOM, **values)
         return Item(
-            guid, date, shorten(title.replace("`", ""), TITLE_WIDTH), link, tuple(dict.fromkeys(tags)), html
+            guid,
+            date,
+            shorten(title.replace("`", ""), TITLE_WIDTH),
+            link,
+            tuple(dict.fromkeys(tags)),
+            html,
+            values,
         )
 
     def _releases(self, catalog: Catalog) -> Iterator[Item]:

@@ -157,6 +157,21 @@ SELECT c.id, c.package, c.version, r.sort_key, coalesce(c.added_at, r.date) AS d
        replacements, removal_version, wrong_results, measurements, private, undocumented, reach, part_of
 FROM change_rows c JOIN releases r USING (package, version)
 WHERE withdrawn_at IS NULL;
+
+CREATE TABLE arrival_rows (
+    package TEXT NOT NULL, what TEXT NOT NULL, name TEXT NOT NULL, published INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (package, what, name)
+);
+
+CREATE TABLE delivery_rows (
+    channel TEXT NOT NULL, guid TEXT NOT NULL,
+    notice TEXT, -- Null once it is sent.
+    PRIMARY KEY (channel, guid)
+);
+
+CREATE TABLE channel_rows (
+    channel TEXT PRIMARY KEY, last_attempt TEXT, last_success TEXT, failing_since TEXT, error TEXT
+);
 """
 
 # Step n takes a database from format n - 1 to format n.
