@@ -19,6 +19,7 @@ def change(text):
         ("- #12: Thanks to @a, masks are now cached", "Masks are now cached"),
         ("- **Breaking:** masks are now cached", "masks are now cached"),
         ("## Deprecations\n- The tiny model", "Deprecated: The tiny model"),
+        ("- `pad_side` to `side`", "Rename `pad_side` to `side`"),
         ("## Removed\n- `widget.f`", "Removed `widget.f`"),
         ("## Breaking\n### Shards\nDisks are big. Shards are now 9 GB.", "Shards are now 9 GB"),
         ("## Breaking\n- Many models have scripts. We no longer ship scripts.", "We no longer ship scripts"),

@@ -96,7 +96,8 @@ def _has_ended(wording: Wording, said: Decision) -> bool:
 def _to_be_minded(wording: Wording, said: Decision | None, heading: str) -> Decision | None:
     """The heading says that users meet it, and leaves the kind to the words."""
     if said:
-        focus = said.focus if wording.is_listing else ()
+        # The whole entry is to be minded, unless it strings several changes into one sentence.
+        focus = tuple(clause for clause in said.focus if clause not in wording.sentences)
         return replace(said, confidence="medium", reason=f"{heading}, and {said.reason}", focus=focus)
     first = statement(wording.shapes[0])
     if setting.FIX(first) or setting.ADDITION(first) or setting.GAIN(first) or setting.REASSURES(first):

@@ -59,6 +59,8 @@ def of_entry(tags: str, sentences: Sequence[str], told: str | None = None) -> st
     first, *rest = (_tidy(sentence) for sentence in sentences[:12])
     rest = [sentence for sentence in rest if sentence]
     first = first or sentences[0].rpartition("/")[2]  # All that it has is a link.
+    if re.match(r"`\w+` to `\w+`", first):
+        first = f"Rename {first}"
     if first.endswith(":") and rest:
         # A lead-in such as "These are gone:" says nothing without what follows it.
         first = f"{first} {', '.join(sentence.rstrip('.:') for sentence in rest)}"

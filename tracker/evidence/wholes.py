@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
+from tracker.classify import titles
 from tracker.evidence.reach import Census
 from tracker.model.changes import Change, Trigger
 from tracker.model.comparisons import What
@@ -53,7 +54,7 @@ def fold(changes: Iterable[Change], census: Census) -> list[Change]:
         everything = [leader, *parts]
         measured[leader.id] = leader.model_copy(
             update={
-                "title": title or leader.title,
+                "title": titles.fit(title or leader.title),
                 "symbols": unique(symbol for change in everything for symbol in change.symbols),
                 "reach": census.share(everything),
                 "undocumented": all(change.undocumented for change in everything),
