@@ -10,7 +10,7 @@ from tracker.serve.browse import saved_queries
 DOCS = Path(__file__).parent.parent / "docs"
 # What `--help` takes of a terminal with 80 columns.
 _WIDTH = 78
-_QUERIES = "\n## Ten queries\n"
+_QUERIES = "\n## Saved queries\n"
 
 
 def commands() -> str:

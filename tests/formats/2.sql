@@ -162,6 +162,10 @@ CREATE TABLE delivery_rows (
 CREATE TABLE channel_rows (
     channel TEXT PRIMARY KEY, last_attempt TEXT, last_success TEXT, failing_since TEXT, error TEXT
 );
+CREATE TABLE deprecation_rows (
+    id TEXT NOT NULL, package TEXT NOT NULL, symbol TEXT, parameter TEXT,
+    deprecated_in TEXT NOT NULL, due_in TEXT, removed_in TEXT, status TEXT NOT NULL, removed_by TEXT
+);
 CREATE INDEX revision_by_release ON revision_rows (package, version, source, id, digest);
 CREATE INDEX change_by_release ON change_rows (package, version, position);
 CREATE INDEX change_notable ON change_rows (package, version) WHERE notable;
@@ -208,6 +212,13 @@ SELECT c.id, c.package, c.version, r.sort_key, coalesce(c.added_at, r.date) AS d
        replacements, removal_version, wrong_results, measurements, private, undocumented, reach, part_of
 FROM change_rows c JOIN releases r USING (package, version)
 WHERE withdrawn_at IS NULL;
+CREATE INDEX deprecation_by_package ON deprecation_rows (package);
+CREATE VIEW deprecations AS
+SELECT package, symbol, parameter, deprecated_in, due_in, removed_in, status, id FROM deprecation_rows;
+CREATE VIEW python_drops AS
+SELECT package, json_extract(fact.value, '$.old') AS python, version
+FROM comparison_rows, json_each(record, '$.facts') fact
+WHERE witness = 'index' AND json_extract(fact.value, '$.what') = 'python-dropped';
 PRAGMA writable_schema=OFF;
 COMMIT;
 PRAGMA application_id=1296847444;

@@ -6,7 +6,7 @@ import tracker
 from tracker.config.tracked import Config
 from tracker.evidence import baseline
 from tracker.pipeline import ingest
-from tracker.store import advisories, changes, comparisons, database, releases
+from tracker.store import advisories, changes, comparisons, database, deprecations, releases
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
 from tracker.util.text import digest
@@ -71,7 +71,7 @@ def _load_baseline(db: Database, name: str) -> None:
 
 
 def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
-    from tracker.evidence import merge, reach, rules, wholes
+    from tracker.evidence import lives, merge, reach, rules, wholes
 
     prepare(db, config, name, now)
     with db.atomic():
@@ -87,8 +87,10 @@ def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
             if releases.stored(db, name, version) is None:
                 releases.save(db, name, version)
         merged = {entry.id: entry for entry in entries} | merger.changed
-        changes.save_merged(
-            db, name, entries, wholes.fold(merged.values(), reach.Census(name)), merger.aliases
+        folded = wholes.fold(merged.values(), reach.Census(name))
+        changes.save_merged(db, name, entries, folded, merger.aliases)
+        deprecations.replace(
+            db, name, lives.deprecations(folded, releases.of(db, name), baseline.names(name))
         )
         database.touch(db, name)
         database.put(db, f"merged/{name}", _merged_as(db, config, name))

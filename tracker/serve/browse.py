@@ -15,6 +15,7 @@ _FACETS = {
     "releases": ["package", "has_notes"],
     "advisories": ["package", "severity"],
     "repo_stats": ["package"],
+    "deprecations": ["package", "status"],
 }
 _INTERNAL = [
     "change",
@@ -28,6 +29,7 @@ _INTERNAL = [
     "osv",
     "advisory",
     "announced",
+    "deprecation",
 ]
 
 

@@ -172,6 +172,20 @@ CREATE TABLE delivery_rows (
 CREATE TABLE channel_rows (
     channel TEXT PRIMARY KEY, last_attempt TEXT, last_success TEXT, failing_since TEXT, error TEXT
 );
+
+CREATE TABLE deprecation_rows (
+    id TEXT NOT NULL, package TEXT NOT NULL, symbol TEXT, parameter TEXT,
+    deprecated_in TEXT NOT NULL, due_in TEXT, removed_in TEXT, status TEXT NOT NULL, removed_by TEXT
+);
+CREATE INDEX deprecation_by_package ON deprecation_rows (package);
+
+CREATE VIEW deprecations AS
+SELECT package, symbol, parameter, deprecated_in, due_in, removed_in, status, id FROM deprecation_rows;
+
+CREATE VIEW python_drops AS
+SELECT package, json_extract(fact.value, '$.old') AS python, version
+FROM comparison_rows, json_each(record, '$.facts') fact
+WHERE witness = 'index' AND json_extract(fact.value, '$.what') = 'python-dropped';
 """
 
 # Step n takes a database from format n - 1 to format n.

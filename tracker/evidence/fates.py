@@ -1,0 +1,160 @@
+"""Which names and parameters a change deprecates or removes, and whether two spellings are one name."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from tracker.model import versions
+from tracker.model.changes import Change, Trigger
+
+_GONE = ("name-removed", "module-removed", "only-raises", "operator-removed", "parameter-removed")
+# Notes list finished removals under "Deprecations" too.
+_IS_DONE = re.compile(
+    r"(?i)^(?:\[[^\]]*\]|\W)*(?:we |deprecated? (?:&|and) )?(?:removed?|deleted?|drop|dropped)\b"
+    r"|\b(?:been|is|are|was|were)(?: now)? removed\b|`: removed|\bno longer (?:supported|allowed)"
+)
+# The project only stops using what another has deprecated.
+_FOLLOWS_SUIT = re.compile(r"(?i)^\W*(?:replac|appl|updat|fix|avoid|migrat)\w* (?:the )?deprecated\b")
+_REMOVES = re.compile(r"(?i)\b(?:remov|delet|dropp|expir)")
+_CLAUSE_END = re.compile(r"\n\s*[-*+] |\n\n|[.;]\s")
+_SUCCESSOR = re.compile(r"(?is)(?:\b(?:in favou?r of|use|using|replaced|instead|to|see)\b|->|→).*")
+_QUOTED = re.compile(
+    r"(?i)(\b(?:from|in|of|on|for)\s+(?:the\s+)?(?:\{\w+\})?)?`~?([a-z_][\w.]*)(\([^`]*\))?`"
+)
+_PASSING = re.compile(r"(?i)(?:deprecated? )?passing (?:an? |`[A-Z])")
+_NAMES = r"(?:`[\w.]+(?:\(\))?`(?:,| and| etc\.)*\s*)+"
+# The names themselves are the subject or the object of "deprecate", and no way of using them.
+_WHOLLY = re.compile(
+    rf"(?i)^(?:the )?(?:\w+ )?{_NAMES}(?:\w+ )?(?:is|are|has|have|still)\b[\w ]{{0,30}}deprecated"
+    rf"|^deprecated? (?:the )?{_NAMES}(?:$|in favou?r)"
+)
+
+
+class Subject(NamedTuple):
+    """A name, or one of its parameters. Where it is not `exact`, its module is our guess."""
+
+    symbol: str | None
+    parameter: str | None = None
+    exact: bool = True
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Notes do not always tell a class's parameter from its attribute, so both end a path."""
+        parts = [*(self.symbol or "").split(".")[1:], self.parameter]
+        return tuple(part for part in parts if part and part != "__init__")
+
+    @property
+    def word(self) -> str:
+        return "".join(self.path[-1:])
+
+    def __str__(self) -> str:
+        return f"{self.symbol or ''}({self.parameter}=)" if self.parameter else self.symbol or ""
+
+    def is_also(self, other: "Subject") -> bool:
+        if self.exact and other.exact:
+            mine, theirs = self.symbol or "", other.symbol or ""
+            return self.parameter == other.parameter and (mine == theirs or fnmatchcase(mine, theirs))
+        pairs = ((self, other), (other, self))
+        return any(not end.exact and end._ends(whole) for end, whole in pairs)
+
+    def _ends(self, whole: "Subject") -> bool:
+        path = self.path
+        # A plain word, such as `mode`, may be anyone's.
+        is_plain = len(path) == 1 and path[0].isalpha() and path[0].islower()
+        # A keyword without an owner is not that of some helper deep in the package.
+        is_far = len(path) == 1 and bool(whole.parameter) and len(whole.path) > 3
+        return whole.path == path or (not is_plain and not is_far and whole.path[-len(path) :] == path)
+
+
+class Removal(NamedTuple):
+    subject: Subject
+    change: Change
+    only_raises: bool = False
+    restored_in: str | None = None
+
+
+def deprecates(change: Change) -> bool:
+    is_one = change.kind == "deprecation" and change.confidence != "low"
+    return is_one and not _is_done(change) and not _FOLLOWS_SUIT.match(change.title)
+
+
+def _is_done(change: Change) -> bool:
+    is_listed_so = change.kind == "deprecation" and "wheel" not in change.evidence
+    return is_listed_so and not change.removal_version and bool(_IS_DONE.search(change.title))
+
+
+def _subject(trigger: Trigger) -> Subject:
+    return Subject(trigger.symbol, trigger.parameter, trigger.exact)
+
+
+def _without_homes(triggers: list[Trigger]) -> list[Trigger]:
+    """In "these names of `pkg.module` go", the module stays."""
+    homes = {t.symbol.rpartition(".")[0] for t in triggers}
+    return [t for t in triggers if t.parameter or t.what == "module-removed" or t.symbol not in homes]
+
+
+def deprecated(change: Change) -> list[Subject]:
+    """Empty where it deprecates a feature, a value or a way of calling, and no name."""
+    ways = ("used", "passed", "called") if _WHOLLY.search(change.title) else ("used", "passed")
+    found = [t for t in change.triggers if t.when in ways and not t.value and "*" not in t.symbol]
+    if change.evidence == ("wheel",):
+        return [_subject(t) for t in found if not t.restored_in]
+    if not change.triggers and change.aspect == "parameter":
+        named = (name for name in change.parameters if name.islower() and not _PASSING.match(change.title))
+        return [Subject(None, name, exact=False) for name in named]
+    return list(map(_subject, _without_homes(found)))
+
+
+def removals(change: Change) -> list[Removal]:
+    is_done = _is_done(change)
+    if change.confidence == "low" or not (change.kind == "breaking" or is_done):
+        return []
+    # Neither a rule nor a deprecation says what became of a name.
+    implied = is_done or ("rule" in change.evidence and change.effect == "error")
+    found = [
+        t
+        for t in change.triggers
+        if t.what in _GONE or (implied and not t.what and t.when in ("used", "passed") and not t.value)
+    ]
+    found = found if "wheel" in change.evidence else _without_homes(found)
+    return [Removal(_subject(t), change, t.what == "only-raises", t.restored_in) for t in found]
+
+
+def listed(change: Change) -> Iterator[Removal]:
+    """The names that an entry on removals quotes, as in "from `pkg.module`: `a` and `b`".
+
+    That is too loose to report by itself, but enough for a name that was deprecated before.
+    """
+    tells = change.kind == "breaking" and change.confidence != "low" and _REMOVES.search(change.title)
+    if "notes" not in change.evidence or change.restored_in or not (tells or _is_done(change)):
+        return
+    known = {trigger.parameter or trigger.symbol.rpartition(".")[2] for trigger in change.triggers}
+    for clause in _CLAUSE_END.split(re.sub(r"(?s)```.*?```", "", change.body)):
+        quoted = _QUOTED.findall(_SUCCESSOR.sub("", clause))
+        homes = [name for place, name, _ in quoted if place]
+        for name in (name for place, name, call in quoted if not place and len(call) < 3):
+            if change.parameters and not homes and name.rpartition(".")[2] not in change.parameters:
+                continue  # It is the function that loses them.
+            if name.rpartition(".")[2] not in known or change.aspect == "behaviour":
+                yield from (Removal(_guessed(home, name), change) for home in homes or [""])
+
+
+def _guessed(home: str, name: str) -> Subject:
+    parts = name.split(".") if "." in name or not home else [*home.split("."), name]
+    # A path that starts in lower case starts with the package, or with a short name for it.
+    start = int(len(parts) > 1 and parts[0].islower())
+    return Subject(".".join(["", *parts[start:]]), exact=False)
+
+
+def is_refuted(removal: Removal, others: Iterable[Removal]) -> bool:
+    """A name that a later wheel loses was still there, whatever the notes had said."""
+    return not removal.only_raises and any(
+        "wheel" in other.change.evidence
+        and other.subject.exact
+        and not other.change.private
+        and versions.within(other.change.version, removal.change.version, None)
+        and other.subject.is_also(removal.subject)
+        and removal.change.is_written
+        for other in others
+    )
