@@ -7,7 +7,6 @@ schedule:
 packages:
   torch:
     github: pytorch/pytorch
-    inspect: true
     matrix: RELEASE.md
     pinned_as: [pytorch, pytorch-cpu, pytorch-gpu]
     companions: [torchtext, torchcodec, xformers]
@@ -15,16 +14,13 @@ packages:
     aliases: {F: torch.nn.functional, nn: torch.nn, dist: torch.distributed}
   torchvision:
     github: pytorch/vision
-    inspect: true
   torchaudio:
     github: pytorch/audio
   transformers:
     github: huggingface/transformers
     guides: {5.0.0: MIGRATION_GUIDE_V5.md}
-    inspect: true
   trl:
     github: huggingface/trl
-    inspect: true
   peft:
     github: huggingface/peft
   accelerate:
@@ -40,7 +36,6 @@ packages:
     github: vllm-project/vllm
   diffusers:
     github: huggingface/diffusers
-    inspect: true
   lightning:
     github: Lightning-AI/pytorch-lightning
     changelog: [src/lightning/pytorch/CHANGELOG.md, src/lightning/fabric/CHANGELOG.md]
@@ -53,7 +48,6 @@ packages:
     github: onnx/onnx
   jax:
     github: jax-ml/jax
-    inspect: true
     changelog: CHANGELOG.md
     tensor_class: jax.Array
     aliases: {jnp: jax.numpy, lax: jax.lax}

@@ -21,5 +21,9 @@ class SourceError(TrackerError):
         self.status = status
 
 
+class TooLarge(SourceError):
+    """A reply passed its limit, and would again."""
+
+
 class Deferred(SourceError):
     """The run's request budget is spent. Not a failure: the next run goes on."""

@@ -96,6 +96,7 @@ def test_a_fact_keeps_its_id_under_a_shorter_name():
 def stale(world, services):
     """An older reader stored that `f` is gone. It is `g` that is."""
     upload(services, F + G, F)
+    world.configure(SOURCES + "    inspect: false\n")
     world.run()
     world.workspace.keep(compared("widget.f"))
     assert lines_found(world, "widget.f(0)\nwidget.g()", "1.1.0") == [2]
@@ -107,7 +108,7 @@ def readers(world):
     return [json.loads(record).get("details", {}).get("reader") for (record,) in records]
 
 
-@pytest.mark.parametrize("setting", ["", "    inspect: true\n"])
+@pytest.mark.parametrize("setting", ["", "    inspect: true\n", "    inspect: false\n"])
 def test_the_next_sync_with_the_wheels_renews_a_stale_comparison(stale, services, setting):
     stale.configure(SOURCES + setting)
     services.faults["/files/"] = lambda handler: handler.reply(404)
@@ -124,7 +125,7 @@ def test_the_next_sync_with_the_wheels_renews_a_stale_comparison(stale, services
 def test_only_the_range_asked_for_is_renewed(stale, old, new, renewed):
     work = stale.workspace
     with work.open(["widget"]) as db, work.services() as services, work.writing():
-        assert list(inspection.due(db, "widget")) == [("1.0.0", "1.1.0")]
+        assert list(inspection.due(db, "widget", None)) == [("1.0.0", "1.1.0")]
         assert work.inspector(db, services).renew("widget", old, new) == []
         assert inspection.covers(db, "widget", "1.0.0", "1.1.0") is renewed
 

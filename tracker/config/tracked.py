@@ -127,7 +127,7 @@ class Package(Section):
     index: bool = True
     advisories: bool = True
     matrix: str | None = None
-    inspect: bool = False
+    inspect: bool = True
     pinned_as: tuple[Name, ...] = ()
     advisories_as: tuple[Name, ...] = ()
     companions: tuple[Name, ...] = ()
@@ -177,6 +177,11 @@ class Package(Section):
             return f"https://github.com/{self.github}/releases"
         path = self.changelogs.get(source, path)
         return f"https://github.com/{self.github}/blob/HEAD/{quote(path.lstrip('/'))}"
+
+    @property
+    def insists_on_wheels(self) -> bool:
+        """Unless it says `inspect: true`, its wheels are compared only where they are cheap to get."""
+        return self.inspect and "inspect" in self.model_fields_set
 
     @property
     def sources(self) -> list[str]:

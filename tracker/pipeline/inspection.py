@@ -12,6 +12,7 @@ from tracker.model.comparisons import Comparison
 from tracker.model.releases import Listing, Release, Wheel
 from tracker.store import comparisons, releases
 from tracker.store.database import Database
+from tracker.util import limits
 
 if TYPE_CHECKING:
     from tracker.sources.base import Services
@@ -38,6 +39,8 @@ class Inspector:
     services: "Services"
     cache: Path
     progress: Callable[[str], None]
+    # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
+    most_bytes: int = limits.WHEEL_BYTES
 
     def compare(self, package: str, old: str, new: str) -> Comparison:
         """The caller holds the write lock."""
@@ -49,7 +52,7 @@ class Inspector:
             first.wheels.keys() & second.wheels.keys(), key=lambda p: ((*_PLATFORMS, p).index(p), p)
         )
         if not shared:
-            raise SourceError(f"{package} {old} and {new} have no wheels for the same platform")
+            raise InputError(f"{package} {old} and {new} have no wheels for the same platform")
         for platform in shared:
             try:
                 before = self._surface(first.wheels[platform], None)
@@ -93,7 +96,8 @@ class Inspector:
 
         key = file.filename, file.size
         if (surface := wheel.cached(self.cache, key)) is None:
-            surface = wheel.read(open_remote(self.services, file, wheel.needs(known)), file.filename, known)
+            opened = open_remote(self.services, file, wheel.needs(known), self.most_bytes)
+            surface = wheel.read(opened, file.filename, known)
             wheel.cache(self.cache, key, surface)
         return surface
 
@@ -109,11 +113,11 @@ def covers(db: Database, package: str, old: str, new: str) -> bool:
     return new in reached
 
 
-def due(db: Database, package: str) -> Iterator[tuple[str, str]]:
-    """Each release newer than all that were compared, with the one before it. At first, only the newest."""
+def due(db: Database, package: str, after: str | None) -> Iterator[tuple[str, str]]:
+    """Each release past `after` and all that were compared, with the one before it. At first, the newest."""
     stable = [r.version for r in releases.of(db, package) if _is_on_the_index(r)]
     done = max(
-        (version for _, version in comparisons.wheel_pairs(db, package)),
+        filter(None, [after, *(version for _, version in comparisons.wheel_pairs(db, package))]),
         key=versions.sort_key,
         default=None,
     )

@@ -12,8 +12,8 @@ from tracker.config.settings import Settings
 from tracker.config.tracked import kind_of
 from tracker.errors import Deferred, InputError, SourceError
 from tracker.model.updates import SourceStatus, Update
-from tracker.pipeline import ingest
-from tracker.pipeline.inspection import Inspector, due
+from tracker.pipeline import ingest, new_wheels
+from tracker.pipeline.inspection import Inspector
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
@@ -64,6 +64,8 @@ def sync(
     before any older one. Updates are stored in a fixed order, whichever arrives first.
     """
     outcome, http = Outcome(), services.http
+    for name in wanted:
+        new_wheels.mark_start(db, name)
     tasks = _plan(db, settings, wanted, services, now)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
@@ -84,29 +86,12 @@ def sync(
         if http.stop.is_set():
             break
         if "wheels" in wanted[name]:
-            _inspect_new_releases(inspector, name, now, outcome)
+            if error := new_wheels.compare(inspector, name, package, now):
+                outcome.failed[error].append(f"{name} wheels")
         elif package.index and wanted[name] == package.sources:
             # Not for a check, which syncs only some sources and renews just the range that it needs.
             inspector.renew(name)
     return outcome
-
-
-def _inspect_new_releases(inspector: Inspector, name: str, now: datetime, outcome: Outcome) -> None:
-    """It comes after the other sources, because it needs what the index said."""
-    db = inspector.db
-    unrenewed = inspector.renew(name)
-    try:
-        for pair in due(db, name):
-            if pair not in unrenewed:
-                inspector.compare(name, *pair)
-    except Deferred:
-        return
-    except (SourceError, InputError) as error:
-        sources.failed(db, name, "wheels", str(error), now)
-        outcome.failed[str(error)].append(f"{name} wheels")
-    else:
-        sources.progressed(db, name, "wheels", "", {}, None, now)
-        sources.succeeded(db, name, "wheels")
 
 
 def _plan(

@@ -14,7 +14,7 @@ import httpx
 import stamina
 
 from tracker import __version__
-from tracker.errors import Deferred, SourceError
+from tracker.errors import Deferred, SourceError, TooLarge
 from tracker.util import limits
 from tracker.util.text import printable
 
@@ -149,7 +149,7 @@ class Http:
     async def _exchange(
         self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
     ) -> Reply:
-        too_large = SourceError(
+        too_large = TooLarge(
             f"the reply from {shown(url)} is larger than the limit of {limit / limits.MB:,.0f} MB"
         )
         async with (

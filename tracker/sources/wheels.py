@@ -24,12 +24,12 @@ _LONGEST_RANGE = 32 * limits.MB
 class _RemoteFile(io.RawIOBase):
     """A seekable file that holds only the ranges that were asked for."""
 
-    def __init__(self, service: Service, wheel: Wheel) -> None:
+    def __init__(self, service: Service, wheel: Wheel, most: int) -> None:
         self._service, self._url, self._position = service, wheel.url or "", 0
         self._starts: list[int] = []
         self._chunks: dict[int, bytes] = {}
         self._size = wheel.size or 0
-        self._limit = min(self._size + limits.MB, limits.WHEEL_BYTES) if self._size else limits.WHEEL_BYTES
+        self._limit = min(self._size + limits.MB, most) if self._size else most
         # Some hosts refuse a range that counts from the end, so the size has to be known first.
         if not self._size:
             self.fetch(0, 1)
@@ -79,10 +79,13 @@ class _RemoteFile(io.RawIOBase):
 
 
 def open_remote(
-    services: Services, wheel: Wheel, wanted: Callable[[zipfile.ZipInfo], bool]
+    services: Services,
+    wheel: Wheel,
+    wanted: Callable[[zipfile.ZipInfo], bool],
+    most: int = limits.WHEEL_BYTES,
 ) -> zipfile.ZipFile:
-    """The wheel, with the `wanted` members already fetched."""
-    file = _RemoteFile(services.index, wheel)
+    """The wheel, with the `wanted` members already fetched. No reply may have more bytes than `most`."""
+    file = _RemoteFile(services.index, wheel, most)
     opened = archive.open_wheel(file, wheel.filename)
     members = sorted(opened.infolist(), key=lambda member: member.header_offset)
     ends = [member.header_offset for member in members[1:]] + [opened.start_dir]

@@ -10,6 +10,7 @@ NESTING = 40  # Markdown block levels; a list inside a list takes two.
 FILE_BYTES = 32 * MB
 SCANNED_FILES = 200_000
 WHEEL_BYTES = 3072 * MB  # Only for a host that ignores range requests.
+UNASKED_WHEEL_BYTES = 64 * MB  # The same, for a package that does not say `inspect: true`.
 WHEEL_MEMBERS = 200_000
 MEMBER_BYTES = 32 * MB
 SDIST_BYTES = 256 * MB
