@@ -107,13 +107,20 @@ class Counter:
                     one.passers[way] |= bit
 
     def _usage(self, name: str, bit: int) -> Usage:
-        if name not in self.usages:
-            self.usages[name] = Usage(name, spellings=set(self._spellings(name)))
-        self.usages[name].users |= bit
+        key = self._key(name)
+        if key not in self.usages:
+            self.usages[key] = Usage(key, spellings=set(self._spellings(name)))
+        self.usages[key].users |= bit
         owner = name.rpartition(".")[0]
         if owner.rpartition(".")[2][:1].isupper() and routes.CALL not in owner:
             self._usage(owner, bit)
-        return self.usages[name]
+        return self.usages[key]
+
+    def _key(self, name: str) -> str:
+        """Many routes lead to one member, and none of them spells it out, so they share a line."""
+        if routes.CALL not in name or (found := self._found(name)) is None:
+            return name
+        return f"{module_of(name)}.{routes.CALL}.{found.module.partition('.')[2]}.{found.name}"
 
     def _named(self, file: Scanned) -> Iterator[tuple[str, Use]]:
         """As in a check, a method that only tensors have is a tensor's, where its package is imported."""

@@ -2,7 +2,8 @@
 
 `usage.txt` has a line of JSON about the sample, then a line for each name as some package wrote it: the name,
 who uses it, who calls it, who passes each keyword or position, and its other spellings. A set of packages
-is a number, with one bit for each, so that a union counts none of them twice.
+is a number, with one bit for each, so that a union counts none of them twice. A member that was reached
+through the result of a call stands under `()`.
 """
 
 import json
