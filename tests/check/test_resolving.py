@@ -22,6 +22,15 @@ FIELDS = "from dataclasses import dataclass\n@dataclass\nclass C:\n size: int = 
 READ = "NAME: int = 0\n def go(self): return self.NAME"
 LAZY = "def __getattr__(name):\n if name in ('NAME',):\n  {}\n return load(name)"
 CHECKS = "def f(NAME=None):\n if {}: raise TypeError('no')"
+CHAINS = (
+    C
+    + "def to(self, a): return self._moved()\n def _moved(self): return self\n def hook(self, c: 'C'): ...\n "
+)
+METHOD = "class CLASS:\n    def NAME(self): ..."
+FILLS = "def f(NAME=None):\n if NAME is None: {}"
+WARNS = FILLS.format("warn('The default of NAME will change')")
+HANDS_ON = "def g(NAME={}): return NAME == 'auto'\ndef f(**k): g(**k)"
+SETS_UP = "class C:\n def {}(self): self.NAME = 1\n def go(self): return self.NAME"
 GONE = "high name-removed"
 
 # The old module, the new one, the project's code, and what is shown.
@@ -48,6 +57,10 @@ ROWS = [
     (C + "NAME = 1", C, "def f(c: w.C): return hasattr(c, 'NAME') and c.NAME", None),
     (F, "", "def old_NAME(): w.NAME()\nif old_version(): old_NAME()", "medium name-removed"),
     (F, "", "try: w.NAME\nexcept AttributeError: pass\nelse: w.NAME()", None),
+    (F, "", "if hasattr(a, 'new_way'): a.new_way()\nelse: w.NAME()", None),
+    (F, "", "if hasattr(a, 'module'): a.module.f()\nelse: w.NAME()", "medium name-removed"),
+    (F, "", "if is_widget_with_mesh: pass\nelse: w.NAME()", None),
+    (F, "", "if is_widget_with_mesh: w.NAME()", "medium name-removed"),
     # Attributes of objects
     (
         LAYER + "for k in ['NAME']: setattr(self, k, 1)",
@@ -81,6 +94,35 @@ ROWS = [
         "medium return-changed",
     ),
     (C + "NAME = 1\ndef f() -> C: ...", "class D: NAME = 1\ndef f() -> D: ...", "w.f().NAME", None),
+    (
+        C + "def NAME(self): ...",
+        C + "def load(cls, m):\n  global seen\n  m.NAME = 1",
+        "w.C().NAME()",
+        "medium name-removed",
+    ),
+    # However the code came by the object
+    *(
+        (f"{CHAINS}NAME = 1\ndef make(): return C()", f"{CHAINS}\ndef make(): return C()", code, shown)
+        for code, shown in [
+            ("w.C().to(a).NAME", GONE),
+            ("w.make().NAME", GONE),
+            ("def get():\n c = w.C()\n if a: c = c.to(a)\n return c\nget().NAME", GONE),
+            ("def get():\n c = other()\n if a: c = w.C()\n return c\nget().NAME", None),
+            ("def get(): return get()\nget().NAME", None),
+            ("from OTHER import get\na, c = get()\nc.NAME\n---\ndef get(): return b, w.C()", GONE),
+            ("def get(): return b, w.C()\na, c = get()\na.NAME", None),
+            ("def f(c):\n if isinstance(c, w.C): c.NAME", GONE),
+            ("def f(c):\n if not isinstance(c, w.C): return\n c.NAME", GONE),
+            ("def f(c):\n if isinstance(c, w.C): pass\n else: c.NAME\n c.NAME", None),
+            ("for n, c in enumerate(ModuleList(w.C() for _ in a)): c.NAME", GONE),
+            ("class A:\n def __init__(self): self.c = w.C()\nA().c.NAME", GONE),
+            ("class A:\n def __init__(s): s.c = None\n def f(s): s.c.NAME\n def g(s): s.c = w.C()", GONE),
+            ("class H(w.C):\n def hook(self, c): c.NAME", GONE),
+        ]
+    ),
+    (METHOD, "class CLASS: ...", "def f(c): c.NAME()", "medium name-removed"),
+    (METHOD, "class CLASS: ...", "def f(c): c.NAME()\nclass A:\n def NAME(self): ...", None),
+    (METHOD, "class CLASS: ...\nclass D:\n  def NAME(self): ...", "def f(c): c.NAME()", None),
     # Only a type checker follows these.
     (
         "class CLASS: NAME = 1",
@@ -107,6 +149,7 @@ ROWS = [
     ("def f(): ...", "def f(NAME): ...", "w.f(**more)", None),
     ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f()", "medium default-changed"),
     ("def f(NAME=1): ...", "def f(NAME=2): ...", "w.f(1)", None),
+    ("def f(num_workers=1): ...", "def f(num_workers=2): ...", "w.f()", None),
     (
         "def f(NAME=1): ...",
         "def f(NAME=None):\n if NAME is None: NAME = 2",
@@ -165,7 +208,17 @@ ROWS = [
         "w.NAME()[0]",
         "medium tuple-changed",
     ),
+    (FILLS.format("NAME = 1"), FILLS.format("NAME = 2"), "w.f()", "medium default-changed"),
+    (FILLS.format("NAME = 1"), FILLS.format("NAME = 2"), "w.f(3)", None),
+    (WARNS, FILLS.format("NAME = pick()"), "w.f()", "medium warning-expired"),
+    (WARNS, FILLS.format("NAME = pick()"), "w.f(a)", None),
+    (WARNS, WARNS, "w.f()", None),
     # Keywords behind `**` and decorators
+    (HANDS_ON.format(1), HANDS_ON.format(2), "w.f()", "medium default-changed"),
+    (HANDS_ON.format(1), HANDS_ON.format(2), "w.f(NAME=1)", None),
+    (HANDS_ON.format(None), HANDS_ON.format("'auto'"), "w.f()", "medium default-changed"),
+    (HANDS_ON.format(None), HANDS_ON.format("'other'"), "w.f()", None),
+    ("def f(**k): k.pop('NAME', 1)", "def f(**k): k.pop('NAME', 2)", "w.f()", "medium default-changed"),
     (
         "@deprecate_kwarg('NAME', new='b')\ndef f(b=1): ...",
         "def f(b=1): ...",
@@ -233,6 +286,24 @@ ROWS = [
         "medium override-mismatch",
     ),
     (C, HOOK.format("b=1", "b"), HEIR.format("a"), "high override-mismatch"),
+    (
+        "class C:\n def fit(self):\n  go(self.NAME, a=1)",
+        HOOK.format("b=1", "b"),
+        HEIR.format("a"),
+        "high override-mismatch",
+    ),
+    *(
+        (C, SETS_UP.format(method), f"class H(w.C):\n def __init__(self): {body}\nH().go()", shown)
+        for method, body, shown in [
+            ("__init__", "pass", "medium setup-required"),
+            ("__init__", "super().__init__()", None),
+            ("__init__", "self.NAME = 2", None),
+            ("post_init", "super().__init__()", "medium setup-required"),
+            ("post_init", "self.post_init()", None),
+            ("__post_init__", "super().__init__()", None),
+            ("__init__", "pass\n def go(self): ...", None),
+        ]
+    ),
     (C, HOOK.format("1", "b"), HEIR.format("a"), None),
     (C, C + "@abstractmethod\n def NAME(self): ...", "class H(w.C): ...", "medium method-required"),
     (FIELDS + READ, FIELDS, "@dataclass\nclass H(w.C):\n NAME: int = 2", "high field-unread"),

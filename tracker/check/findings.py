@@ -76,6 +76,7 @@ def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
     """Where a name is gone by the end, or a default changes again, what came before is no news."""
     gone = {(f.path, f.line, f.symbol) for f, _ in pairs if _is_removal(f)}
     settled = {_subject(hit) for f, hit in pairs if hit.direct and hit.trigger.what in _SETTLING}
+    left_out = {_subject(hit) for f, hit in pairs if hit.trigger.when == "omitted" and _is_shown(f)}
     last_versions: dict[tuple[object, ...], str] = {}
     kept = []
     for f, hit in sorted(pairs, key=lambda pair: versions.sort_key(pair[0].change.version), reverse=True):
@@ -86,6 +87,9 @@ def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
             overtaken |= _subject(hit) in settled and not (
                 "rule" in f.change.evidence and f.change.kind == "breaking"
             )
+        # The argument that avoids the first change avoids this one, too.
+        avoided_by = (hit.trigger.unless_passed or "").partition("=")[0]
+        overtaken |= avoided_by != hit.trigger.parameter and (*_subject(hit)[:-1], avoided_by) in left_out
         if hit.trigger.when == "omitted" and f.change.aspect == "default" and not f.ignored_because:
             same = f.path, f.line, f.symbol, hit.trigger.parameter, f.change.group, f.confidence
             overtaken |= last_versions.setdefault(same, f.change.version) != f.change.version
@@ -94,6 +98,10 @@ def _without_overtaken(pairs: _Pairs, result: Findings) -> _Pairs:
         else:
             kept.append((f, hit))
     return kept
+
+
+def _is_shown(finding: Finding) -> bool:
+    return finding.confidence != "low" and not finding.ignored_because
 
 
 def _subject(hit: Hit) -> tuple[object, ...]:
@@ -120,7 +128,7 @@ def _fold(pairs: _Pairs, result: Findings) -> None:
         if _is_vague(finding, hit) and many and ("medium" in told[id_] or (told[id_] and hit.minor)):
             finding = finding.model_copy(update={"confidence": "low"})
             result.folded[id_] += 1
-        elif finding.confidence != "low" and not finding.ignored_because:
+        elif _is_shown(finding):
             told[id_].add(finding.confidence)
         result.found.append(finding)
 

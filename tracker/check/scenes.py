@@ -32,9 +32,12 @@ def interest(
     distributions = {other.replace("-", "_") for package in packages.values() for other in package.pinned_as}
     triggers = [(word, trigger) for some in changes.values() for word, _, trigger in stored.triggers(some)]
     owners = filter(None, (stored.owner_of(trigger.symbol) for _, trigger in triggers))
+    lost = (
+        name for pairs in opened.pairs.values() for old, new in pairs for name in old.methods - new.methods
+    )
     return Interest(
         modules=frozenset(targets),
-        words=frozenset([*(word for word, _ in triggers), *owners]),
+        words=frozenset([*(word for word, _ in triggers), *owners, *lost]),
         bounded=frozenset(word for word, trigger in triggers if trigger.bounds),
         tensor_classes={modules[name]: p.tensor_class for name, p in packages.items() if p.tensor_class},
         spellings={short: full for short, full in aliases.items() if short in distributions},

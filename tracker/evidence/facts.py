@@ -49,6 +49,10 @@ _MEANINGS: dict[What, _Meaning] = {
     "override-mismatch": _Meaning("error", "required", "Overrides of {name} are called with other arguments"),
     "override-unused": _Meaning("silent", "name", "Overrides of {name} are no longer called"),
     "method-required": _Meaning("error", "required", "Subclasses now have to define {name}"),
+    "setup-required": _Meaning("error", "required", "Subclasses now have to call {name}"),
+    "warning-expired": _Meaning(
+        "silent", "behaviour", "{name} has made the change to {parameter} that it warned of"
+    ),
     "extension-outdated": _Meaning("error", None, "{plain} is compiled against one version of {name}"),
     "command-removed": _Meaning("error", "name", "The command {name} is gone"),
     "flag-removed": _Meaning("error", "parameter", "{name} no longer takes {parameter}"),
@@ -70,6 +74,8 @@ _WHEN: dict[What, When] = {
     "tuple-changed": "called",
     "call-refused": "passed",
     "override-mismatch": "called",
+    "setup-required": "called",
+    "warning-expired": "called",
     "run-gradient": "gradient",
     "run-value": "called",
     "run-dtype": "called",

@@ -55,6 +55,7 @@ class Rule(Section):
     kind: Literal["breaking", "deprecation"] = "breaking"
     effect: Effect = "error"
     ref: int | None = None
+    only_if: str | None = None
     match: tuple[_Condition, ...] = ()
 
     def change(self) -> Change:
@@ -74,7 +75,7 @@ class Rule(Section):
             evidence=("rule",),
             reason="described by a rule",
             aspect=_ASPECTS[self.match[0].when] if self.match else None,
-            triggers=tuple(Trigger(**dict(condition)) for condition in self.match),
+            triggers=tuple(Trigger.model_validate(dict(c) | {"only_if": self.only_if}) for c in self.match),
             advice=self.advice or None,
         )
 

@@ -78,6 +78,8 @@ class Trigger(Record):
     what: What | None = Field(default=None, exclude=True)
     # Whether a gradient changes only where the input lies exactly on a bound, or ties with it.
     bounds: bool = Field(default=False, exclude=True)
+    # What else has to be so for it to matter, which no code shows.
+    only_if: str | None = Field(default=None, exclude=True)
     # The later version from which it no longer holds.
     restored_in: str | None = Field(default=None, exclude=True)
 

@@ -40,6 +40,8 @@ What = Literal[
     "override-mismatch",
     "override-unused",
     "method-required",
+    "setup-required",
+    "warning-expired",
     "extension-outdated",
     "command-removed",
     "flag-removed",

@@ -28,6 +28,8 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 }
 _TYPES = {kind.__name__: kind for kind in (bool, bytes, dict, float, int, list, str, tuple)}
 _KEEPS_TEXT = re.compile(r"str|fspath|\w*path_to_str\w*")
+_WARNS = re.compile(r"warn|deprecat")
+_TO_COME = re.compile(r"(?i)\bwill (?:be |now )?(?:chang|default|becom|switch|remov|rais|no longer|set\b)")
 _SENTINEL = re.compile(r"(?i)deprecat|sentinel|unset|missing|not_?(?:set|given)|no_?value")
 
 
@@ -49,6 +51,14 @@ class Refusal(NamedTuple):
     message: str
 
 
+class Course(NamedTuple):
+    refusal: Refusal | None
+    # What it first puts in the place of each argument that it replaces, as it does with None.
+    replaced: Mapping[str, Known | None]
+    # For a parameter: the text with which it warns of a change to come.
+    announced: Mapping[str, str]
+
+
 def argument(name: str, literal: str | None, passed: bool) -> Known | None:
     with suppress(ValueError, SyntaxError, TypeError):
         if literal != "Ellipsis":
@@ -56,18 +66,11 @@ def argument(name: str, literal: str | None, passed: bool) -> Known | None:
     return Known(Given(), (name,), sure=False) if passed else None
 
 
-def refusal(node: bodies.Function, arguments: Mapping[str, Known], version: str) -> Refusal | None:
-    """What the function raises for these arguments. `self.name` is the key of a dataclass's field."""
+def course(node: bodies.Function, arguments: Mapping[str, Known], version: str) -> Course:
+    """What the function does with these arguments. `self.name` is the key of a dataclass's field."""
     run = _Run(dict(arguments), version)
     run.block(node.body, Known(True))
-    return run.refusal
-
-
-def settled(node: bodies.Function, arguments: Mapping[str, Known], version: str) -> dict[str, Known | None]:
-    """What a function first puts in the place of each argument that it replaces, as it does with None."""
-    run = _Run(dict(arguments), version)
-    run.block(node.body, Known(True))
-    return run.replaced
+    return Course(run.refusal, run.replaced, run.announced)
 
 
 class _Run:
@@ -75,6 +78,7 @@ class _Run:
         self.known, self.version = known, version
         self.refusal: Refusal | None = None
         self.replaced: dict[str, Known | None] = {}
+        self.announced: dict[str, str] = {}
         # False once a branch that we could not decide may have returned.
         self.sure = True
 
@@ -102,6 +106,8 @@ class _Run:
                 self.known |= {name: found} if found else {}
             case _:
                 self._forget(node)
+                if because.sources and (text := _announcement(node)):
+                    self.announced.setdefault(because.sources[-1], text)
         return True
 
     def _forget(self, node: ast.stmt) -> None:
@@ -196,6 +202,15 @@ def _effects(node: ast.stmt) -> tuple[list[str], bool]:
     parts = syntax.walk(node)
     stored = [_key(part) for part in parts if isinstance(getattr(part, "ctx", None), ast.Store)]
     return stored, any(isinstance(part, ast.Return) for part in parts)
+
+
+def _announcement(node: ast.stmt) -> str | None:
+    for part in syntax.walk(node):
+        if isinstance(part, ast.Call) and _WARNS.search(syntax.last_name(part.func)):
+            text = max(sorted(bodies.strings(part)), key=len, default="")
+            if _TO_COME.search(text):
+                return text
+    return None
 
 
 def _key(node: ast.AST) -> str:

@@ -25,8 +25,9 @@ OPTION = r"[\w-][\w.-]{2,59}"
 _QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
+_METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+)")
 # Keys of the memo, beside the paths.
-_STRINGS, _CLASSES = "<options>", "<classes>"
+_STRINGS, _METHODS, _CLASSES = "<options>", "<methods>", "<classes>"
 
 
 class Distribution:
@@ -100,10 +101,18 @@ class Distribution:
     @cached_property
     def strings(self) -> frozenset[str]:
         """Every quoted word that looks like an `OPTION`."""
-        if _STRINGS not in self._memo:
-            found = {word for _, content in self._contents() for word in _QUOTED.findall(content)}
-            self._memo[_STRINGS], self._learned = b" ".join(found), True
-        return frozenset(self._memo[_STRINGS].decode().split())
+        return self._words(_STRINGS, _QUOTED)
+
+    @cached_property
+    def methods(self) -> frozenset[str]:
+        """The names of its methods and properties, where they have several words."""
+        return self._words(_METHODS, _METHOD)
+
+    def _words(self, key: str, pattern: re.Pattern[bytes]) -> frozenset[str]:
+        if key not in self._memo:
+            found = {word for _, content in self._contents() for word in pattern.findall(content)}
+            self._memo[key], self._learned = b" ".join(found), True
+        return frozenset(self._memo[key].decode().split())
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tracker.surface import binding, bodies
 from tracker.surface.definitions import Class
-from tracker.surface.expressions import dotted
+from tracker.surface.expressions import dotted, shown
 from tracker.surface.namespace import Found
 from tracker.surface.routes import Callee, Resolver, Thing
 from tracker.util import syntax
@@ -37,6 +37,8 @@ class _Body:
     # The functions to which it passes them with `**`, and the words of those that are given them as a dict.
     receivers: list[Callee] = field(default_factory=list)
     helpers: set[str] = field(default_factory=set)
+    # What it takes for each that it picks out and is not given.
+    defaults: dict[str, str] = field(default_factory=dict)
     # Whether they also go somewhere that we cannot follow.
     escapes: bool = False
 
@@ -56,6 +58,30 @@ class Keywords:
             self._fates[key] = self._unnamed(callee, keyword)
         return self._fates[key]
 
+    def defaults(self, callee: Callee, depth: int = 3) -> dict[str, tuple[str, Found]]:
+        """Of the keywords that only its `**` takes, each with the function that gives it that default."""
+        if not depth or not any(
+            p.kind == "**" for signature in callee.function.signatures for p in signature
+        ):
+            return {}
+        body = self._body(callee)
+        found: dict[str, tuple[str, Found]] = {}
+        for receiver in body.receivers:
+            found |= self.defaults(receiver, depth - 1)
+            named = (p for signature in receiver.function.signatures for p in signature)
+            found |= {p.name: (p.default, receiver.found) for p in named if p.default}
+        parts = syntax.walk(body.node) if isinstance(body.node, bodies.Function) else []
+        decided = body.strings | {part.arg for part in parts if isinstance(part, ast.keyword)}
+        found = {name: held for name, held in found.items() if name not in decided}
+        found |= {name: (default, callee.found) for name, default in body.defaults.items()}
+        own = {p.name for signature in callee.function.signatures for p in signature}
+        return {name: held for name, held in found.items() if name not in own}
+
+    def _body(self, callee: Callee) -> _Body:
+        if _key(callee) not in self._bodies:
+            self._bodies[_key(callee)] = self._read(callee)
+        return self._bodies[_key(callee)]
+
     def is_wrapped(self, found: Found) -> bool:
         """Whether a decorator's name says that it adapts the arguments."""
         node = bodies.node(self._namespace, found)
@@ -64,9 +90,7 @@ class Keywords:
         )
 
     def _unnamed(self, callee: Callee, keyword: str) -> Fate:
-        if _key(callee) not in self._bodies:
-            self._bodies[_key(callee)] = self._read(callee)
-        body, here = self._bodies[_key(callee)], callee.found
+        body, here = self._body(callee), callee.found
         if keyword in body.decorated or keyword in body.helpers:
             return Fate("taken", here)
         if not any(p.kind == "**" for signature in callee.function.signatures for p in signature):
@@ -115,6 +139,10 @@ class Keywords:
             given = (*call.args, *(keyword.value for keyword in call.keywords))
             if _asks_for_another(call, rest):
                 reads -= 1
+                if call.args[1:]:
+                    body.defaults.setdefault(
+                        str(getattr(call.args[0], "value", "")), shown(call.args[1]) or ""
+                    )
             elif any(k.arg is None and getattr(k.value, "id", None) == rest for k in call.keywords):
                 receivers = list(_called(self._resolver, callee, call))
                 body.receivers += receivers

@@ -49,8 +49,8 @@ class Namespace:
         """`main` is the top-level module that users import."""
         self.modules, self.main = modules, main
         self.packages, self.stubs = modules.packages, modules.stubs
-        # The top-level modules of the base classes that we could not see.
-        self.unseen: set[str] = set()
+        # The top-level modules of the base classes that we could not see, each with that of its heir.
+        self.unseen: set[tuple[str, str]] = set()
         self._found: dict[tuple[str, str], Found | None] = {}
         self._supplying: dict[str, list[Module | None]] = {}
         self._visible: dict[str, dict[str, str | None]] = {}
@@ -219,7 +219,7 @@ class Namespace:
                 elif standard := self._standard(found.module, name):
                     classes = [c for c in classes if c[:2] != standard[:2]] + [standard]
                 elif name.rpartition(".")[2] not in _EMPTY_BASES:
-                    self.unseen.add(self._origin(found.module, name))
+                    self.unseen.add((self._origin(found.module, name), found.module.partition(".")[0]))
                     # Whatever comes after a base that we cannot see may be hidden by it.
                     classes, whole = [*classes, OPAQUE._replace(name=name)], False
             self._lineages[key] = classes, whole

@@ -1,6 +1,7 @@
 """Follows a route, such as `pkg.Model.load().config.size`, through one version's definitions.
 
-A route is a dotted name in which `()` is a call and `^` is `super()`.
+A route is a dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of the
+tuple that it returns; after a function, `[name]` is what it is given for that parameter.
 """
 
 import ast
@@ -11,14 +12,15 @@ from typing import NamedTuple
 
 from tracker.frameworks import tensorflow, transformers
 from tracker.frameworks.torch import LAYER_CALL, REGISTERS
-from tracker.surface import bodies
+from tracker.surface import bodies, origins
 from tracker.surface.definitions import Alias, Class, Function, Parameter, Variable
 from tracker.surface.expressions import annotated, dotted
 from tracker.surface.namespace import OPAQUE, Found, Namespace
+from tracker.surface.origins import CALL as CALL
+from tracker.surface.origins import SUPER as SUPER
 from tracker.util import syntax
 from tracker.util.syntax import last_name
 
-CALL, SUPER = "()", "^"
 _SETTERS = ("setattr", *REGISTERS)
 _MAKES_ITS_CLASS = re.compile(r"_?(?:from|load)_\w+|load")
 
@@ -52,11 +54,15 @@ class Callee(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def steps(route: str) -> Steps:
-    return tuple(re.findall(r"\(\)|\^|[^.()^]+", route))
+    return tuple(re.findall(r"\(\)|\^|\[\w+\]|[^.()^[]+", route))
 
 
 def written(route: Steps) -> str:
-    return ".".join(step for step in route if step not in (CALL, SUPER))
+    return ".".join(step for step in route if is_name(step))
+
+
+def is_name(step: str) -> bool:
+    return step not in (CALL, SUPER) and not step.startswith("[")
 
 
 def is_property(found: Found) -> bool:
@@ -69,6 +75,7 @@ class Resolver:
         self._reached: dict[Steps, Things] = {}
         self._quoted: dict[str, set[str]] = {}
         self._values: dict[tuple[str, str], Things] = {}
+        self._inferred: dict[object, Things] = {}
 
     def reach(self, route: Steps) -> Things:
         """Where a route leads. A variable or a property is given as itself, not as its value."""
@@ -85,13 +92,30 @@ class Resolver:
         for module in tensorflow.STAND_INS.get(route, ()):
             if module in self.namespace.modules:
                 return (Thing(Found(module, "", None)),)
+        if route[-1].startswith("["):
+            return self._part(route[:-1], route[-1][1:-1])
         owners, last = self.values(route[:-1]), route[-1]
         if last == CALL:
-            return _union(map(self._result, owners))
+            results = _union(map(self._result, owners))
+            objects = {_identity(one.owner) for one in owners if one.owner and one.owner.instance}
+            if objects and objects == set(map(_identity, results)) and SUPER not in route[-3:]:
+                # It returns its object, which may still be of a class that lacks this method.
+                return self.values(route[:-2])
+            return results
         if last == SUPER:
             return tuple(owner._replace(skip=1) for owner in owners)
         members = [member for owner in owners if (member := self.member(owner, last))]
         return () if any(member.found is OPAQUE for member in members) else tuple(members)
+
+    def _part(self, route: Steps, key: str) -> Things:
+        if route[-1] == CALL:
+            return _union(self._returned(thing, int(key)) for thing in self.values(route[:-1]))
+        declared = (
+            (one.found, dict(getattr(one.found.definition, "types", ())))
+            for one in self.reach(route)
+            if isinstance(one.found.definition, Function)
+        )
+        return _union(self.instances(found.module, types.get(key, ()), None) for found, types in declared)
 
     def member(self, owner: Thing, name: str) -> Thing | None:
         found = owner.found
@@ -116,6 +140,19 @@ class Resolver:
         if any(self._sets_by_name(one, name) for one in seen):
             return True
         return False if whole else None
+
+    def is_stray(self, owner: Thing, name: str) -> bool:
+        """Whether a name counts as a member only since the class sets it on some other object."""
+        if not isinstance(owner.found.definition, Class):
+            return False
+        classes = self.namespace.lineage(owner.found)[0]
+        having = [one for one in classes if name in getattr(one.definition, "members", ())]
+        return bool(having) and all(
+            one.module
+            and getattr(one.definition, "members", {})[name] == Variable(on_instance=True)
+            and not bodies.mentions(self.namespace, one.module, f"self.{name}")
+            for one in having
+        )
 
     def quoted(self, module: str) -> set[str]:
         if module not in self._quoted:
@@ -223,19 +260,41 @@ class Resolver:
                     if getattr(value, "value", ...) is not None:
                         yield self._evaluated(module, value, inside)
 
-    def _evaluated(self, module: str, value: ast.expr, inside: bodies.Function | None) -> Things:
-        if isinstance(value, ast.Name) and inside:
-            given = (
-                part
-                for part in syntax.walk(inside.args)
-                if isinstance(part, ast.arg) and part.arg == value.id
-            )
-            return _union(self.instances(module, annotated(one.annotation), None) for one in given)
-        if not isinstance(value, ast.Call) or any(
-            isinstance(part, ast.Call) for part in syntax.walk(value.func)
-        ):
-            return ()
-        return self.reach((*module.split("."), *dotted(value.func).split("."), CALL))
+    def _evaluated(
+        self, module: str, value: ast.expr, inside: bodies.Function | None, method: Thing | None = None
+    ) -> Things:
+        """`method` is the function that `inside` defines, where its object is known."""
+        first, rest = origins.chain(value, inside)
+        if isinstance(first, ast.arg) and first.annotation:
+            things = self.instances(module, annotated(first.annotation), None)
+        elif isinstance(first, ast.arg):
+            things = (method.owner,) if method and method.owner and first.arg == "self" else ()
+        elif first == SUPER and method and method.owner and method.owner.found.definition:
+            lineage = [one[:2] for one in self.namespace.lineage(method.owner.found)[0]]
+            home = method.found.module, method.found.name.rpartition(".")[0]
+            things = (method.owner._replace(skip=lineage.index(home) + 1),) if home in lineage else ()
+        else:
+            return self.reach((*module.split("."), first, *rest)) if first and rest[-1:] == (CALL,) else ()
+        for step in rest:
+            if step == CALL:
+                things = _union(map(self._result, things))
+            else:
+                members = (self.member(thing, step) for thing in things)
+                things = _union(self._value(member) if member else () for member in members)
+        return tuple(thing._replace(skip=0) for thing in things)
+
+    def _returned(self, thing: Thing, part: int | None = None) -> Things:
+        """By a function's `return` statements, where no annotation tells. `part` is a place in a tuple."""
+        key = thing.found[:2], thing.owner and (*_identity(thing.owner), thing.owner.exact), part
+        if key not in self._inferred and isinstance(thing.found.definition, Function):
+            self._inferred[key] = ()  # In case of a cycle.
+            node = bodies.node(self.namespace, thing.found)
+            if isinstance(node, ast.FunctionDef):
+                values = origins.returned(node, part)
+                self._inferred[key] = _union(
+                    self._evaluated(thing.found.module, v, node, thing) for v in values
+                )
+        return self._inferred.get(key, ())
 
     def _result(self, thing: Thing) -> Things:
         found, owner = thing.found, thing.owner
@@ -253,7 +312,10 @@ class Resolver:
             return self.instances(found.module, found.definition.returns, owner) or (
                 Thing(owner.found, True),
             )
-        return self.instances(found.module, found.definition.returns, owner)
+        declared = found.definition.returns
+        # A type variable says no more than no annotation does.
+        is_open = all(re.fullmatch(r"_?T(?:_\w+)?", name) for name in declared)
+        return self.instances(found.module, declared, owner) or (self._returned(thing) if is_open else ())
 
     def made_by(self, factory: Found) -> Things:
         bases = (self.namespace.at(name) for name in transformers.made_by(factory.module, factory.name))
@@ -271,6 +333,10 @@ class Resolver:
         return (Thing(found, True, False),) if found and isinstance(found.definition, Class) else ()
 
 
+def _identity(thing: Thing) -> tuple[str, str, bool]:
+    return thing.found.module, thing.found.name, thing.instance
+
+
 def _takes_anything(function: Function) -> bool:
     return [[parameter.kind for parameter in signature] for signature in function.signatures] == [["*", "**"]]
 
@@ -281,5 +347,5 @@ def _union(parts: Iterable[Things]) -> Things:
     for part in parts:
         if not part:
             return ()
-        known |= {(*thing.found[:2], thing.instance): thing for thing in part}
+        known |= {_identity(thing): thing for thing in part}
     return tuple(known.values())

@@ -83,7 +83,7 @@ def _one(old: Signature, new: Signature) -> Iterator[Difference]:
             place = now.index(heir.name) if heir.name in now else None
             if heir.default is None:
                 yield Difference("parameter-required", heir.name, place)
-            elif name not in renamed and not _same_value(parameter.default, heir.default):
+            elif name not in renamed and not same_value(parameter.default, heir.default):
                 yield Difference("default-changed", name, place, parameter.default, heir.default)
     if not any(parameter.kind in ("*", "**") for parameter in old):
         for name, parameter in after.items():
@@ -91,7 +91,7 @@ def _one(old: Signature, new: Signature) -> Iterator[Difference]:
                 yield Difference("parameter-required", name, now.index(name) if name in now else None)
 
 
-def _same_value(old: str, new: str) -> bool:
+def same_value(old: str, new: str) -> bool:
     """A stub writes `...` for a default that it does not tell."""
     try:
         return "Ellipsis" in (old, new) or old == new or bool(ast.literal_eval(old) == ast.literal_eval(new))

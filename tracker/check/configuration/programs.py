@@ -122,9 +122,11 @@ class Programs:
         if "-" in name.strip("-"):
             # It may be the command of a package that is dragged along, and that nothing has fetched yet.
             namespace = self._sides.old.namespace
-            alike = (one for one in self._needed if one.partition("-")[0] == name.partition("-")[0])
-            modules = (package.replace("-", "_") for package in alike)
-            namespace.unseen.update([module for module in modules if module not in namespace.modules])
+            alike = {one for one in self._needed if one.partition("-")[0] == name.partition("-")[0]}
+            # A word that starts many packages' names is their vendor's, and tells of none of them.
+            module = alike.pop().replace("-", "_") if len(alike) == 1 else None
+            if module and module not in namespace.modules:
+                namespace.unseen.add((module, ""))
         old, new = (_entry(side, name) for side in (self._sides.old, self._sides.new))
         # A template may name the program in each of two branches.
         if old is None or (rest and rest[0].text.rpartition("/")[2] == name):

@@ -1,11 +1,20 @@
 """From references to findings. To detect something new, write a module and add it to `DETECTORS`."""
 
-from tracker.check.detectors import configuration, dependencies, extensions, resolved, stored, typechecked
+from tracker.check.detectors import (
+    configuration,
+    dependencies,
+    extensions,
+    resolved,
+    stored,
+    typechecked,
+    untyped,
+)
 from tracker.check.detectors.base import Detector
 
 DETECTORS: list[Detector] = [
     resolved.detect,
     typechecked.detect,
+    untyped.detect,
     stored.detect,
     configuration.detect,
     dependencies.detect,

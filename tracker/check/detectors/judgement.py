@@ -1,5 +1,6 @@
 """Whether a use of a name meets a change's condition, and how sure that is."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tracker.frameworks.torch.flow import FRESH
 from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger, When
 
 _A_TENSOR = "<tensor>"
+_FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
 
 
 class Judgement(NamedTuple):
@@ -23,7 +25,22 @@ def of(use: Use, change: Change, trigger: Trigger, named: Judgement) -> Judgemen
     condition = None if _is_exempt(use, trigger) else _CONDITIONS[trigger.when](use, change, trigger)
     if condition is None:
         return None
-    return weakest(condition, named, guarded(use, change, trigger), doubted(change))
+    return weakest(
+        condition, named, guarded(use, change, trigger), doubted(change), left_open(change, trigger)
+    )
+
+
+def left_open(change: Change, trigger: Trigger) -> Judgement | None:
+    """What a condition that the code meets may still leave open."""
+    if trigger.only_if:
+        return Judgement("medium", f"it matters if {trigger.only_if}")
+    if trigger.when != "omitted" or change.effect != "silent" or "rule" in change.evidence:
+        return None
+    if _FOR_SPEED.fullmatch(trigger.parameter or ""):
+        return Judgement("low", "it is a setting for speed")
+    if _bare(change.new_default or "") in ("auto", "None"):
+        return Judgement("medium", "the new default is chosen as it runs, and may be the same")
+    return None
 
 
 def weakest(condition: Judgement, *doubts: Judgement | None) -> Judgement:
@@ -168,6 +185,8 @@ def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
         return Judgement("low", "only other versions run this branch")
     if use.guard == "typing":
         return Judgement("low", "only a type checker reads this")
+    if use.guard == "older":
+        return Judgement("low", "the code takes this way only where a newer one is missing")
     if use.guard == "version":
         return Judgement("medium", "the code checks a version first")
     # A name that stays, only to raise, gets past a test of whether it exists.

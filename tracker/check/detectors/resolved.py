@@ -50,6 +50,7 @@ def hit(scene: Scene, file: Scanned, use: Use, broken: Break) -> Hit:
         judgement.guarded(use, change, trigger),
         _provided_for(scene, file, use, broken),
         judgement.doubted(change),
+        judgement.left_open(change, trigger),
     )
     judged = judgement.weakest(Judgement(broken.confidence, broken.reason), *doubts)
     others = [other for some in scene.changes.values() for other in some] if change.replacements else []

@@ -14,3 +14,5 @@ class Break(NamedTuple):
     reason: str
     # The old definition.
     found: Found
+    # Whether the sources show a change that the fact alone would leave in doubt.
+    vouched: bool = False

@@ -76,6 +76,7 @@ class _Compared:
         yield from self._values()
         yield from self._types()
         if not self.described:
+            yield from self._handed_on()
             yield from (
                 self._break(*told) for told in running.differences(self.sides, self.use, self.old, self.new)
             )
@@ -102,7 +103,32 @@ class _Compared:
         spelled = names.spelled(self.sides, route, found)
         if is_instance:
             spelled = names.shortest(self.sides.old, found), spelled[1]
-        return Break(Fact(**difference._asdict(), names=spelled), confidence, reason, found)
+        fact = Fact(**difference._asdict(), names=spelled)
+        return Break(fact, confidence, reason, found, self._was_an_option(difference))
+
+    def _was_an_option(self, change: Difference) -> bool:
+        """Whether a default of None gives way to a word that the old version already told from None."""
+        before = self.sides.old.supplier(self.old.found.module)
+        word = re.fullmatch(f"'({OPTION})'", change.new or "")
+        if not (before and word and change.parameter) or (change.what, change.old) != (
+            "default-changed",
+            "None",
+        ):
+            return False
+        quoted = f"[\"']{re.escape(word[1])}[\"']"
+        is_compared = before.mentions(change.parameter, rf"\b{{}} [=!]= {quoted}")
+        return is_compared and not before.mentions(change.parameter, rf"\b{{}}(?: =| or|:.* =) {quoted}")
+
+    def _handed_on(self) -> Iterator[Break]:
+        """The defaults of the keywords that go through `**kwargs`."""
+        before = self.sides.old.supplier(self.old.found.module)
+        if before in (None, self.sides.new.supplier(self.new.found.module)) or self.use.more_keywords:
+            return
+        was, now = self.sides.old.keywords.defaults(self.old), self.sides.new.keywords.defaults(self.new)
+        for name in sorted(was.keys() & now.keys() - self.use.keywords.keys()):
+            if not name.startswith("_") and not signatures.same_value(was[name][0], now[name][0]):
+                difference = Difference("default-changed", name, old=was[name][0], new=now[name][0])
+                yield self._break(difference, "medium", f"`{name}` is left out")
 
     def _keyword(self, keyword: str) -> Iterator[Break]:
         if any(keyword in binding.slots(signature) for signature in self.new.function.signatures):

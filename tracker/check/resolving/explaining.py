@@ -39,6 +39,8 @@ class Explainer:
         # A member keeps its id when its class moves to another module.
         subject = found.name if "." in found.name or fact.parameter else None
         made = on_the_spot(self._sides.blame(fact.names[0], found.module), fact, subject)
+        if broken.vouched and made.confidence == "low":
+            made = made.model_copy(update={"confidence": "medium"})
         return self._made.setdefault(made.id, made)
 
     def explain(self, broken: Break) -> tuple[Change, Trigger]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tracker.check.readers.python.values import Use
-from tracker.check.resolving import names
+from tracker.check.resolving import names, setups
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
@@ -31,6 +31,8 @@ def breaks(sides: Sides, use: Use) -> Iterator[Break]:
             heir = _Heir(sides, old, new)
             if heir.bases_differ():
                 yield from heir.unwritten() if use.role == "class" else heir.member(route[-1])
+                if use.role == "class" or route[-1] == "__init__":
+                    yield from setups.skipped(sides, old, new, constructor=use.role != "class")
 
 
 class _Heir:
@@ -82,6 +84,13 @@ class _Heir:
         if name.startswith("__") or OPAQUE in (was, now):
             return
         own = self.sides.new.namespace.member(self.new, name)
+        if (
+            was
+            and now
+            and was.definition == Variable(on_instance=True)
+            and isinstance(now.definition, Function)
+        ):
+            was = None  # The old base only named a method that it left to its subclasses.
         if was and self._is_dropped(name, was, now):
             yield self._unused(name, was)
         elif now and own and isinstance(own.definition, Function) and own.definition.signatures:

@@ -10,7 +10,7 @@ from tracker.model.comparisons import Fact, What
 from tracker.surface import routes
 from tracker.surface.definitions import Class, Function
 from tracker.surface.namespace import OPAQUE, Found
-from tracker.surface.routes import CALL, SUPER, Steps, Things
+from tracker.surface.routes import CALL, Steps, Things
 from tracker.util.text import unique
 
 READS = r"""\.{}\b|["']{}["']"""
@@ -21,7 +21,7 @@ def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> Iterator[Bre
     """`confirmed` is a name that a type checker, too, finds on the old side alone."""
     route = routes.steps(use.name)
     # What comes before a call was judged with that call.
-    start = max((n + 1 for n, step in enumerate(route) if step in (CALL, SUPER)), default=0)
+    start = max((n + 1 for n, step in enumerate(route) if not routes.is_name(step)), default=0)
     for end in range(start + 1, len(route) + 1):
         path = route[:end]
         if end <= use.modules and ".".join(path) in sides.old.namespace.modules:
@@ -45,7 +45,7 @@ def spelled(sides: Sides, route: Steps, found: Found) -> tuple[str, ...]:
     direct = all(isinstance(t.found.definition, Class) for n in calls for t in sides.old.reach(route[:n]))
     owners = sides.old.reach(route[:-1]) if len(route) > 1 else ()
     through_value = any(not isinstance(t.found.definition, Class | None) for t in owners)
-    if route[0] in sides.local or not direct or through_value:
+    if route[0] in sides.local or "[" in "".join(route) or not direct or through_value:
         return (shortest(sides.old, found), defined)
     return (routes.written(route), defined)
 
@@ -95,6 +95,8 @@ def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
     if not after or not all(isinstance(owner.found.definition, Class | None) for owner in after):
         return None
     still = _has(sides.new, after, name)
+    if still and _is_only_stray(sides, before, after, name):
+        still = None
     if still:
         return None
     had = _has(sides.old, before, name)
@@ -117,6 +119,13 @@ def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
             Fact(what=what, names=spellings if is_written else spellings[-1:]), confidence, reason, found
         )
     return Break(Fact(what=what, names=spelled(sides, path, found)), confidence, reason, found)
+
+
+def _is_only_stray(sides: Sides, before: Things, after: Things, name: str) -> bool:
+    """Whether all that is left of a real member is an assignment to some object."""
+    having = (owner for owner in after if sides.new.has(owner, name))
+    is_stray = all(sides.new.is_stray(owner, name) for owner in having)
+    return is_stray and not any(sides.old.is_stray(owner, name) for owner in before)
 
 
 def _definition(side: Side, owner: routes.Thing, name: str) -> Found:

@@ -1,4 +1,4 @@
-"""What the body of the called function does with a call: raise for its arguments, or return another shape."""
+"""What a function's body does with a call: raise, warn, fill in a default, or return another shape."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,9 @@ from tracker.check.readers.python.values import Use
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
 from tracker.surface import binding, bodies, checks, returns
-from tracker.surface.checks import Known, Refusal
+from tracker.surface.checks import Course, Known
 from tracker.surface.definitions import Class
+from tracker.surface.distribution import Distribution
 from tracker.surface.routes import Callee
 from tracker.surface.signatures import Difference
 from tracker.util.text import printable, shorten
@@ -19,29 +20,63 @@ def differences(sides: Sides, use: Use, old: Callee, new: Callee) -> Iterator[To
     supplier = sides.new.supplier(new.found.module)
     if supplier is None or supplier is sides.old.supplier(old.found.module) or new.function.stub:
         return
-    if (refused := _refusal(sides.new, new, use)) and not _refusal(sides.old, old, use):
-        said = shorten(" ".join(printable(refused.message).split()), 200)
+    was, now = _course(sides.old, old, use), _course(sides.new, new, use)
+    if now and (refused := now.refusal) and not (was and was.refusal):
+        said = _quotable(refused.message)
         reason = f"it raises for this `{refused.parameter}`" + (f": {said}" if said else "")
         yield (
             Difference("call-refused", refused.parameter, new=refused.exception),
             "high" if refused.sure else "medium",
             reason,
         )
+    elif was and now:
+        yield from _replaced(old, new, use, was, now)
+        yield from _expired(supplier, new, was, now)
     if use.taken_apart:
         yield from _shape(sides, use.taken_apart, old, new)
 
 
 def default(side: Side, callee: Callee, use: Use, parameter: str) -> str | None:
     """The value that a function gives a parameter in the place of its default None, where we can tell."""
-    entry = _entry(side, callee, use)
-    replaced = checks.settled(*entry) if entry else {}
-    found = replaced.get(f"self.{parameter}" if isinstance(callee.found.definition, Class) else parameter)
+    course = _course(side, callee, use)
+    return _settled(callee, course, parameter) if course else None
+
+
+def _settled(callee: Callee, course: Course, parameter: str) -> str | None:
+    found = course.replaced.get(
+        f"self.{parameter}" if isinstance(callee.found.definition, Class) else parameter
+    )
     return repr(found.value) if found and isinstance(found.value, bool | int | float | str) else None
 
 
-def _refusal(side: Side, callee: Callee, use: Use) -> Refusal | None:
+def _quotable(message: str) -> str:
+    return shorten(" ".join(printable(message).split()), 200)
+
+
+def _replaced(old: Callee, new: Callee, use: Use, was: Course, now: Course) -> Iterator[Told]:
+    """A default that is None in both signatures, and another in the body."""
+    given = {*use.keywords, *binding.slots(old.function.signatures[0])[: len(use.arguments)]}
+    before, after = (
+        {p.name for p in one.function.signatures[0] if p.default == "None"} for one in (old, new)
+    )
+    for name in sorted((before & after) - given):
+        first, last = _settled(old, was, name), _settled(new, now, name)
+        if first and last and first != last:
+            yield Difference("default-changed", name, old=first, new=last), "medium", f"`{name}` is left out"
+
+
+def _expired(supplier: Distribution, new: Callee, was: Course, now: Course) -> Iterator[Told]:
+    """A warning of a change, once it is gone, tells that the change is made."""
+    for name, text in was.announced.items():
+        is_taken = name in (parameter.name for parameter in new.function.signatures[0])
+        if is_taken and name not in now.announced and not supplier.mentions(text[:40], "{}"):
+            reason = f"the old version warns for this `{name}`: {_quotable(text)}"
+            yield Difference("warning-expired", name), "medium", reason
+
+
+def _course(side: Side, callee: Callee, use: Use) -> Course | None:
     entry = _entry(side, callee, use)
-    return checks.refusal(*entry) if entry else None
+    return checks.course(*entry) if entry else None
 
 
 def _entry(side: Side, callee: Callee, use: Use) -> tuple[bodies.Function, dict[str, Known], str] | None:

@@ -114,7 +114,9 @@ class Sides:
 
     def gaps(self) -> Iterator[Unchecked]:
         """Ask last: it tells only of what the check has needed."""
-        needed = self.old.namespace.unseen | self.new.namespace.unseen
+        unseen = self.old.namespace.unseen | self.new.namespace.unseen
+        # What only the project's own classes derive from is no part of this upgrade.
+        needed = {root for root, heir in unseen if heir not in self.local}
         yield from (gap for root, gap in self._lacking.items() if root in needed or root in self.dependents)
         for one in dict.fromkeys([*self.old.distributions.values(), *self.new.distributions.values()]):
             for path in sorted(one.unread):

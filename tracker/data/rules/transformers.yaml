@@ -5,6 +5,7 @@ rules:
     title: Pipelines load a model in the dtype that it was saved in
     effect: silent
     advice: Pass `torch_dtype=torch.float32` for the old precision.
+    only_if: the checkpoint was not saved in float32
     source: https://github.com/huggingface/transformers/pull/38882
     match:
       - {symbol: transformers.pipeline, when: omitted, parameter: dtype|torch_dtype}
@@ -15,6 +16,7 @@ rules:
     title: Training on several devices averages the loss over all of their tokens
     effect: silent
     advice: Pass `average_tokens_across_devices=False` to reproduce older runs.
+    only_if: it runs on several devices
     source: https://github.com/huggingface/transformers/pull/39395
     match:
       - {symbol: "transformers.*TrainingArguments", when: omitted, parameter: average_tokens_across_devices}
@@ -24,6 +26,7 @@ rules:
     title: "`from_pretrained` loads a model in the dtype that it was saved in, not in float32"
     effect: silent
     advice: Pass `dtype=torch.float32` for the old precision.
+    only_if: the checkpoint was not saved in float32
     source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
     match:
       - {symbol: transformers.PreTrainedModel.from_pretrained, when: omitted, parameter: dtype|torch_dtype, value: None}
@@ -63,6 +66,7 @@ rules:
     title: Training reports to no logger unless `report_to` names one
     effect: silent
     advice: Set `report_to`, or your runs will be missing from W&B and TensorBoard.
+    only_if: a logger is installed
     source: https://github.com/huggingface/transformers/releases/tag/v5.0.0
     match:
       - {symbol: "transformers.*TrainingArguments", when: omitted, parameter: report_to}

@@ -12,6 +12,8 @@ from tracker.util.syntax import last_name
 
 _LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
 
+_KEEP_ITEMS = frozenset({"ModuleList", "enumerate", "list", "reversed", "sorted", "tuple"})
+
 
 class CallEvaluator(Evaluator):
     def __init__(self, interest: Interest) -> None:
@@ -61,6 +63,8 @@ class CallEvaluator(Evaluator):
         if partial:
             return UNKNOWN._replace(computed=True)
         result = with_route(self._result(call, callee, name, grad), callee.route and f"{callee.route}()")
+        if given and given[0].item and last_name(call.func) in _KEEP_ITEMS:
+            result = result._replace(item=given[0].item)
         if result.kind not in ("tensor", "unknown"):
             return result
         return result._replace(computed=first.computed or not flow.keeps_values(name))

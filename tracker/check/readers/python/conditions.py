@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from tracker.util.syntax import last_name
@@ -16,6 +16,7 @@ _NAMED_BOUND = re.compile(
     r"(?:_than)?_?v?(?P<bound>\d{1,4}(?:_\d{1,4}){0,2})"
 )
 _CAPABILITY = re.compile(r"_*(?:is|has)_([a-z]+)_(?!available$|installed$)\w+")
+_LOOKS_BACK = re.compile(r"(?:^|_)(?:old|legacy|l[te]|less|below|before|pre|v?\d+$)")
 _ABOUT_VERSIONS = re.compile(
     r"version(?!_info$)|greater_|lesser_|at_least|_(?:ge|gte|gt|le|lt|v)_?\d|_\d+_\d+"
 )
@@ -28,6 +29,32 @@ def speaks_of_a_version(name: str, modules: frozenset[str]) -> bool:
         return True
     flag = _CAPABILITY.fullmatch(name.lower())
     return flag is not None and flag[1] in modules
+
+
+def asks_for_newer(test: ast.expr, body: Sequence[ast.AST], modules: frozenset[str]) -> bool:
+    """Whether an `if` has its `else` for versions that lack a feature, or a method which its body calls."""
+    match test:
+        case ast.Call(ast.Name("hasattr"), [_, ast.Constant(str(method))]):
+            calls = (part for one in body for part in ast.walk(one) if isinstance(part, ast.Call))
+            return "_" in method.strip("_") and any(last_name(call.func) == method for call in calls)
+        case ast.Name() | ast.Attribute() | ast.Call(_, []):
+            name = last_name(getattr(test, "func", test))
+            return speaks_of_a_version(name, modules) and not _LOOKS_BACK.search(name.lower())
+    return False
+
+
+def instances(test: ast.expr, taken: bool) -> Iterator[tuple[str, ast.expr]]:
+    """Each variable that is known to be of a class where a test comes out as `taken`, with that class."""
+    match test:
+        case ast.Call(
+            ast.Name("isinstance"),
+            [ast.Name(name), ast.Name() | ast.Attribute(ast.Name() | ast.Attribute()) as kind],
+        ) if taken:
+            yield name, kind
+        case ast.UnaryOp(ast.Not(), inner):
+            yield from instances(inner, not taken)
+        case ast.BoolOp(operator, parts) if isinstance(operator, ast.And) == taken:
+            yield from (found for part in parts for found in instances(part, taken))
 
 
 class Versions:
@@ -119,3 +146,8 @@ def _numbers(node: ast.expr) -> tuple[int, ...]:
         case ast.Tuple(parts) if all(type(getattr(part, "value", None)) is int for part in parts):
             return tuple(getattr(part, "value", 0) for part in parts)
     return ()
+
+
+def called_in(block: list[ast.stmt]) -> set[str]:
+    parts = (part for statement in block for part in ast.walk(statement))
+    return {ast.dump(part.func) for part in parts if isinstance(part, ast.Call)}

@@ -15,12 +15,16 @@ from tracker.check.readers.python.values import (
     UNKNOWN,
     Attributes,
     Guard,
-    Role,
     Sureness,
     Use,
     Value,
+    combined,
     either,
+    filled,
     flows,
+    item_of,
+    parameters,
+    role_of,
     with_route,
 )
 from tracker.check.readers.python.writes import Writes
@@ -93,7 +97,7 @@ class Evaluator(ABC):
         if isinstance(node, ast.Name | ast.Attribute):
             found = self.named(node)
             if found.kind == "name" and found.own is None:
-                self.refer(found, node.end_lineno or node.lineno, role=_role(node))
+                self.refer(found, node.end_lineno or node.lineno, role=role_of(node))
                 self.note(found, node.end_lineno or node.lineno)
                 return self._as_attribute(found, node)
             return found
@@ -135,7 +139,7 @@ class Evaluator(ABC):
                 self.note(owner, node.value.end_lineno or node.lineno)
                 owner = inner
         if self.interest.routed is not None:
-            names = self.attributes.written if _role(node) == "write" else self.attributes.read
+            names = self.attributes.written if role_of(node) == "write" else self.attributes.read
             names.add(node.attr)
         for line, route in self.hints.get(node.attr, ()):
             if self.at.span[0] <= line <= self.at.span[1]:
@@ -203,8 +207,22 @@ class Evaluator(ABC):
             if value.keys and name in before and value is not before[name]:
                 scope[name] = value._replace(keys=entries.either(before[name].keys, value.keys))
 
-    def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
+    @contextmanager
+    def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> Iterator[None]:
         """The context of the code that runs if `test` comes out as `taken`."""
+        scope, narrowed = self.at.scopes[-1], self.narrowed(test, taken)
+        before = {name: self._variable(name) for name in narrowed}
+        scope.update(narrowed)
+        with self._guarded_by(test, taken, truth):
+            yield
+        scope.update({name: value for name, value in before.items() if scope[name] is narrowed[name]})
+
+    def narrowed(self, test: ast.expr, taken: bool) -> dict[str, Value]:
+        """The variables whose class a test tells."""
+        asked = ((name, self.named(kind).route) for name, kind in conditions.instances(test, taken))
+        return {name: with_route(self._variable(name), f"{route}()") for name, route in asked if route}
+
+    def _guarded_by(self, test: ast.expr, taken: bool, truth: bool | None) -> AbstractContextManager[None]:
         if self.at.guard == "other-version" or truth == (not taken):
             return self.under(guard="other-version")
         if truth is not None:
@@ -243,9 +261,9 @@ class Evaluator(ABC):
             case ast.BinOp(left, operator, right):
                 # Scaling leaves a zero where it was. Adding does not.
                 shifts = isinstance(operator, ast.Add | ast.Sub | ast.MatMult)
-                return _combined([self.value(left), self.value(right)], shifts)
+                return combined([self.value(left), self.value(right)], shifts)
             case ast.UnaryOp(_, operand):
-                return _combined([self.value(operand)])
+                return combined([self.value(operand)])
             case ast.Subscript(whole, index):
                 found = self.value(whole)
                 if type(getattr(index, "value", None)) is int:
@@ -255,14 +273,19 @@ class Evaluator(ABC):
                 if found.kind in ("tensor", "foreign"):
                     return with_route(found, None)
                 grad = found.grad if found.kind == "unknown" else None
-                return Value("unknown", grad=grad, computed=found.computed)
+                part = Value("unknown", grad=grad, computed=found.computed)
+                return (
+                    part._replace(item=found.item)
+                    if isinstance(index, ast.Slice)
+                    else with_route(part, found.item)
+                )
             case ast.Compare():
                 if isinstance(node.ops[0], ast.In | ast.NotIn) and isinstance(node.left, ast.Constant):
                     self._note_membership(str(node.left.value), node.comparators[0])
                 with self.under(no_grad=True):
-                    return _combined(
-                        [self.value(child) for child in (node.left, *node.comparators)]
-                    )._replace(grad=False)
+                    return combined([self.value(child) for child in (node.left, *node.comparators)])._replace(
+                        grad=False
+                    )
             case ast.IfExp(test, body, other):
                 self.value(test)
                 truth, sides = self.truth(test), []
@@ -288,14 +311,15 @@ class Evaluator(ABC):
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 with self.under(scopes=(*self.at.scopes, {})):
                     for loop in node.generators:
-                        self.value(loop.iter)
-                        self.bind(loop.target, UNKNOWN)
+                        self.bind_item(loop.target, loop.iter)
                         self._all(loop.ifs)
-                    self._all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
-                return UNKNOWN
+                    made = self._all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+                return UNKNOWN._replace(item=None if made[1:] else made[0].route)
         parts = self._all([child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
         computed = any(part.computed for part in parts)
-        return Value("unknown", grad=flows(parts) if parts else None, computed=computed)
+        routes = {part.route for part in parts} if isinstance(node, ast.List) else set()
+        item = routes.pop() if len(routes) == 1 else None
+        return Value("unknown", grad=flows(parts) if parts else None, computed=computed, item=item)
 
     def _note_membership(self, name: str, among: ast.expr) -> None:
         if any(_INTROSPECTS.search(last_name(part)) for part in ast.walk(among)):
@@ -314,6 +338,14 @@ class Evaluator(ABC):
             self._update(node, entries.ANY)
         return found
 
+    def bind_item(self, target: ast.expr, items: ast.expr) -> None:
+        whole = self.value(items)
+        match items, target:
+            case ast.Call(ast.Name("enumerate")), ast.Tuple([counter, inner]):
+                self.bind(counter, UNKNOWN)
+                target = inner
+        self.bind(target, item_of(whole))
+
     def bind(self, target: ast.expr, value: Value, source: ast.expr | None = None) -> None:
         if isinstance(target, ast.Name):
             self.at.scopes[-1][target.id] = value
@@ -323,8 +355,11 @@ class Evaluator(ABC):
                 if value.kind in ("tensor", "foreign")
                 else Value("unknown", computed=value.computed)
             )
-            for inner in target.elts:
-                self.bind(inner, part)
+            is_result = (value.route or "").endswith("()") and not any(
+                isinstance(one, ast.Starred) for one in target.elts
+            )
+            for place, inner in enumerate(target.elts):
+                self.bind(inner, with_route(part, f"{value.route}[{place}]") if is_result else part)
         elif isinstance(target, ast.Starred):
             self.bind(target.value, UNKNOWN)
         elif isinstance(target, ast.Attribute | ast.Subscript):
@@ -332,8 +367,7 @@ class Evaluator(ABC):
             if isinstance(target, ast.Attribute) and owner.own is not None:
                 before = owner.own.get(target.attr)
                 value = value._replace(keys=None)  # Any method may add to it.
-                first = UNKNOWN if value == FOREIGN else value
-                owner.own[target.attr] = either(value, before) if before else first
+                owner.own[target.attr] = filled(before, value)
                 return
             self.value(target)
             if isinstance(target, ast.Subscript) and isinstance(getattr(target.slice, "value", None), str):
@@ -363,24 +397,3 @@ class Evaluator(ABC):
 
     @abstractmethod
     def _call(self, call: ast.Call) -> Value: ...
-
-
-def _role(node: ast.Name | ast.Attribute) -> Role:
-    return "write" if isinstance(node.ctx, ast.Store) else "read"
-
-
-def _combined(operands: list[Value], shifts: bool = False) -> Value:
-    computed = shifts or any(value.computed for value in operands)
-    tensor = next((value for value in operands if value.kind == "tensor"), None)
-    if tensor:
-        return tensor._replace(grad=flows(operands), computed=computed)
-    plain = all(
-        v.kind == "foreign" or any(name.partition(".")[0] in flow.FOREIGN_ROOTS for name in v.names)
-        for v in operands
-    )
-    return FOREIGN if plain else Value("unknown", grad=flows(operands), computed=computed)
-
-
-def parameters(arguments: ast.arguments) -> list[ast.arg]:
-    rest = [argument for argument in (arguments.vararg, arguments.kwarg) if argument]
-    return [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, *rest]

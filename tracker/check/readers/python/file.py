@@ -44,7 +44,7 @@ def module_name(path: Path, folder: Path, prefix: str) -> str:
         return ""
     parts = path.relative_to(folder).parts
     return ".".join(
-        filter(None, [prefix, *(re.sub(r"[.()^]", "-", part.removesuffix(".py")) for part in parts)])
+        filter(None, [prefix, *(re.sub(r"[.()^[]", "-", part.removesuffix(".py")) for part in parts)])
     )
 
 

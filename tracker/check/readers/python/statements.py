@@ -4,13 +4,22 @@ import ast
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from tracker.check.readers.python import entries
+from tracker.check.readers.python import conditions, entries
 from tracker.check.readers.python.calls import CallEvaluator
 from tracker.check.readers.python.context import Context, Interest
-from tracker.check.readers.python.expressions import parameters
-from tracker.check.readers.python.values import FOREIGN, UNKNOWN, Role, Value, either, with_route
+from tracker.check.readers.python.values import (
+    FOREIGN,
+    UNKNOWN,
+    Role,
+    Value,
+    class_of,
+    either,
+    parameters,
+    with_route,
+)
 from tracker.check.readers.python.writes import Writes
 from tracker.frameworks.torch import bounds, flow
+from tracker.surface import bodies
 from tracker.util.syntax import last_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -60,6 +69,7 @@ class Reader(CallEvaluator):
     def _after_leaving(self, node: ast.If) -> None:
         """What follows a branch that leaves runs only if that branch did not."""
         truth = self.truth(node.test)
+        self.at.scopes[-1].update(self.narrowed(node.test, False))
         if truth or (truth is None and isinstance(node.body[-1], ast.Return)):
             with self.branch(node.test, False, truth):
                 guard = self.at.guard
@@ -82,6 +92,9 @@ class Reader(CallEvaluator):
                     found = Value("unknown", grad=False, truth=truth)
                 for target in targets:
                     self.bind(target, found, value)
+            case ast.Assert(test):
+                self._parts(node)
+                self.at.scopes[-1].update(self.narrowed(test, True))
             case ast.Delete(targets):
                 self._parts(node)
                 for whole in (target.value for target in targets if isinstance(target, ast.Subscript)):
@@ -105,10 +118,7 @@ class Reader(CallEvaluator):
             case ast.If():
                 self._if(node)
             case ast.For() | ast.AsyncFor():
-                items = self.value(node.iter)
-                self.bind(
-                    node.target, with_route(items, None) if items.kind in ("tensor", "foreign") else UNKNOWN
-                )
+                self.bind_item(node.target, node.iter)
                 self._branches(node.body, node.orelse)
             case ast.With() | ast.AsyncWith():
                 self._with(node)
@@ -138,6 +148,8 @@ class Reader(CallEvaluator):
             (node.orelse, self.branch(node.test, False, truth)),
         ]
         if truth is None:
+            if not self.at.guard and conditions.asks_for_newer(node.test, node.body, self.interest.modules):
+                sides[1] = node.orelse, self.under(guard="older", conditional=True)
             self._either(sides)
             return
         (live, inside), (dead, outside) = sides if truth else sides[::-1]
@@ -260,7 +272,7 @@ class Reader(CallEvaluator):
             return self.under(guard=self.at.guard or "exists")
         if caught != "TypeError":
             return nullcontext()
-        tried, again = (_called_in(block) for block in (node.body, handler.body))
+        tried, again = (conditions.called_in(block) for block in (node.body, handler.body))
         return self.under(guard="other-version" if tried & again else self.at.guard or "fallback")
 
     def _function(self, node: Function, instance: Value | None = None) -> None:
@@ -271,13 +283,11 @@ class Reader(CallEvaluator):
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
                 self.handed_on(default)
-        self.at.scopes[-1][node.name] = with_route(
-            UNKNOWN, self._own_route(node.name) if node.returns else None
-        )
+        self.at.scopes[-1][node.name] = with_route(UNKNOWN, self._own_route(node.name))
         static = any(isinstance(d, ast.Name) and d.id == "staticmethod" for d in node.decorator_list)
         own: dict[str, Value] = {}
         if instance is not None and not static and (first := parameters(node.args)[:1]):
-            own[first[0].arg] = _class_of(instance) if first[0].arg == "cls" else instance
+            own[first[0].arg] = class_of(instance) if first[0].arg == "cls" else instance
         scopes = (*self.at.scopes[: None if instance is None else -1], own)
         context = Context(scopes, instance or self.at.instance, no_grad, self.at.guard)
         self._later.append(
@@ -288,8 +298,13 @@ class Reader(CallEvaluator):
         in_layer = flow.takes_tensors(node.name, self.at.instance.names)
         plain = self.tensor(flow.MODULE, None) if in_layer else UNKNOWN
         self.at = self.at._replace(span=(node.lineno, node.body[0].lineno - 1))
+        # An override is given what the base's method declares.
+        route = self.at.instance.route if self.at.instance.names and not in_layer else None
         stated = {
-            p.arg: self._annotation(p.annotation) if p.annotation else plain for p in parameters(node.args)
+            p.arg: self._annotation(p.annotation)
+            if p.annotation
+            else with_route(plain, route and f"{route}^.{node.name}[{p.arg}]")
+            for p in parameters(node.args)
         }
         self.at.scopes[-1].update(stated | self.at.scopes[-1])
         if node.returns:
@@ -353,10 +368,10 @@ class Reader(CallEvaluator):
         with self.under(scopes=(*self.at.scopes, {})):
             self._block([s for s in node.body if not isinstance(s, Function)])
             own |= dict.fromkeys(self.at.scopes[-1], UNKNOWN)
-            for method in sorted(methods, key=lambda method: method.name != "__init__"):
+            for method in sorted(methods, key=_turn):
                 self.at = self.at._replace(span=(method.lineno, method.lineno))
                 self._function(method, Value("instance", names, own=own, route=route and f"{route}()"))
-        self.at.scopes[-1][node.name] = Value("name", names, own=own, route=route)
+        self.at.scopes[-1][node.name] = Value("name", names, own=own, route=self._own_route(node.name))
 
     def _class_route(self, node: ast.ClassDef, bases: list[Value]) -> str | None:
         """Notes what the class defines, too. A class with no base has nothing of any package's."""
@@ -374,10 +389,11 @@ class Reader(CallEvaluator):
         return route
 
 
-def _called_in(block: list[ast.stmt]) -> set[str]:
-    parts = (part for statement in block for part in ast.walk(statement))
-    return {ast.dump(part.func) for part in parts if isinstance(part, ast.Call)}
-
-
-def _class_of(instance: Value) -> Value:
-    return instance._replace(kind="name", route=instance.route and instance.route.removesuffix("()"))
+def _turn(method: Function) -> tuple[bool, bool]:
+    """What sets an object's attributes is read before what uses them."""
+    sets = any(
+        isinstance(target, ast.Attribute)
+        for one in bodies.flat(method.body)
+        for target in getattr(one, "targets", ())
+    )
+    return method.name != "__init__", not sets

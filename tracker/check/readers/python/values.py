@@ -1,16 +1,19 @@
 """What we can tell of an expression without running it, and of a use of a name."""
 
+import ast
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from tracker.check.readers.python import entries
+from tracker.frameworks.torch import flow
 from tracker.frameworks.torch.bounds import Doubt
 
 Sureness = Literal["resolved", "likely", "name"]
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
 # "typing" is for type checkers alone, and "fallback" runs where an object lacks an attribute.
-Guard = Literal["exists", "version", "other-version", "typing", "fallback"]
+# "older" is what the code does instead, where a method or a newer version's feature is missing.
+Guard = Literal["exists", "version", "other-version", "typing", "fallback", "older"]
 # What a reference does with its name. The last three are for a class of the project, and for what it defines.
 Role = Literal["read", "write", "import", "class", "method", "field"]
 
@@ -37,9 +40,13 @@ class Value(NamedTuple):
     route: str | None = None
     # For a name that was bound under a guard, which its later uses do not show.
     guard: Guard | None = None
+    # For a collection: the route of each of its items.
+    item: str | None = None
 
 
 UNKNOWN = Value("unknown")
+# Equal to `UNKNOWN`, and told from it by `is`: an attribute that is None until some method fills it.
+UNFILLED = Value("unknown")
 FOREIGN = Value("foreign", grad=False)
 
 
@@ -64,6 +71,19 @@ def with_route(value: Value, route: str | None) -> Value:
     return value if value.route == route or value.kind == "foreign" else value._replace(route=route)
 
 
+def filled(before: Value | None, value: Value) -> Value:
+    """An attribute, after one more method has set it."""
+    if before is None:
+        return UNFILLED if value == FOREIGN else value
+    merged = either(value, before)
+    return with_route(merged, value.route) if before is UNFILLED else merged
+
+
+def item_of(whole: Value) -> Value:
+    """What a loop over a value gives."""
+    return with_route(whole if whole.kind in ("tensor", "foreign") else UNKNOWN, whole.item)
+
+
 def _either(a: Value, b: Value) -> Value:
     if a.kind == b.kind:
         grad = a.grad if a.grad == b.grad else None
@@ -75,6 +95,7 @@ def _either(a: Value, b: Value) -> Value:
             keys=entries.either(a.keys, b.keys),
             truth=a.truth if a.truth == b.truth else None,
             computed=a.computed and b.computed,
+            item=a.item if a.item == b.item else None,
         )
     # `x = None` on one side is a placeholder.
     known = next((value for value in (a, b) if value.names), UNKNOWN)
@@ -139,3 +160,28 @@ class Use:
 
 
 _fields = attrgetter(*Use.__slots__)
+
+
+def combined(operands: list[Value], shifts: bool = False) -> Value:
+    computed = shifts or any(value.computed for value in operands)
+    tensor = next((value for value in operands if value.kind == "tensor"), None)
+    if tensor:
+        return tensor._replace(grad=flows(operands), computed=computed)
+    plain = all(
+        v.kind == "foreign" or any(name.partition(".")[0] in flow.FOREIGN_ROOTS for name in v.names)
+        for v in operands
+    )
+    return FOREIGN if plain else Value("unknown", grad=flows(operands), computed=computed)
+
+
+def role_of(node: ast.Name | ast.Attribute) -> Role:
+    return "write" if isinstance(node.ctx, ast.Store) else "read"
+
+
+def parameters(arguments: ast.arguments) -> list[ast.arg]:
+    rest = [argument for argument in (arguments.vararg, arguments.kwarg) if argument]
+    return [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, *rest]
+
+
+def class_of(instance: Value) -> Value:
+    return instance._replace(kind="name", route=instance.route and instance.route.removesuffix("()"))
