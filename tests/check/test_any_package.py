@@ -271,3 +271,38 @@ def test_a_watch_holds_what_only_the_wheels_show_and_announces_it_once(world, se
     world.cli("inspect", "widget", "1.0.0..2.0.0")
     world.run(days_later=1)
     assert {entry.id: entry.published for entry in world.feed("watches/team")} == before
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lacking"),
+    [
+        ("a.py", "import kit, bars\nclass Quiet(bars.Bar, kit.Plain): ...", False),
+        ("a.py", "import kit\nkit.Meter().size", True),
+        ("run.sh", "chip-smi --list", False),
+    ],
+)
+def test_a_package_that_cannot_be_had_is_missed_only_where_the_upgrade_builds_on_it(
+    world, index, path, text, lacking
+):
+    for version in ("1.0", "2.0"):
+        code = "import bars\nclass Plain: ...\nclass Meter(bars.Bar): ..."
+        index("kit", version, code, ["bars", "chip-fft", "chip-blas"])
+    world.write("app/main.py", "import kit")
+    world.write(f"app/{path}", text)
+    assert ("builds on" in gaps(check(from_=["kit==1.0"], to=["kit==2.0"]))) is lacking
+
+
+def test_a_rule_tells_what_it_depends_on_and_gives_way_to_the_change_that_leads_to_it(world, index):
+    common = "package: widget, version: 2.0.0, source: 'https://a.example/b'"
+    omitted = "symbol: widget.fit, when: omitted, parameter"
+    world.write(
+        "rules.yaml",
+        f"rules:\n- {{{common}, title: Engine, only_if: it is cold, match: [{{{omitted}: engine}}]}}\n"
+        f"- {{{common}, title: Retry, match: [{{{omitted}: retry, unless_passed: engine=0}}]}}",
+    )
+    world.write("app/a.py", "import widget\nwidget.fit(1)")
+    (finding,) = check(rules=["rules.yaml"]).findings
+    assert (finding.confidence, finding.reason) == (
+        "medium",
+        "`engine` is left out; it matters if it is cold",
+    )

@@ -117,6 +117,7 @@ ROWS = [
             ("for n, c in enumerate(ModuleList(w.C() for _ in a)): c.NAME", GONE),
             ("class A:\n def __init__(self): self.c = w.C()\nA().c.NAME", GONE),
             ("class A:\n def __init__(s): s.c = None\n def f(s): s.c.NAME\n def g(s): s.c = w.C()", GONE),
+            ("class A:\n kind = w.C\n def f(self): self.kind().NAME", GONE),
             ("class H(w.C):\n def hook(self, c): c.NAME", GONE),
         ]
     ),

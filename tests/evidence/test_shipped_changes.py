@@ -20,7 +20,7 @@ TRANSFORMERS = (
             {
                 "AutoModel.from_pretrained('m', dtype=d, use_auth_token=False)": [("error", "high")],
                 "AutoTokenizer.from_pretrained('m', use_auth_token=False)": [("error", "medium")],
-                "AutoModel.from_pretrained('m', torch_dtype=None)": [("silent", "high")],
+                "AutoModel.from_pretrained('m', torch_dtype=None)": [("silent", "medium")],
                 "AutoModel.from_pretrained('m', torch_dtype=None, dtype=d)": [],
                 "AutoModel.from_pretrained('m', dtype=d, **more)": [],
                 "t = AutoTokenizer.from_pretrained('m'); t.apply_chat_template(chat, tokenize=False)": [],

@@ -367,7 +367,7 @@ class Reader(CallEvaluator):
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
         with self.under(scopes=(*self.at.scopes, {})):
             self._block([s for s in node.body if not isinstance(s, Function)])
-            own |= dict.fromkeys(self.at.scopes[-1], UNKNOWN)
+            own |= {name: with_route(UNKNOWN, held.route) for name, held in self.at.scopes[-1].items()}
             for method in sorted(methods, key=_turn):
                 self.at = self.at._replace(span=(method.lineno, method.lineno))
                 self._function(method, Value("instance", names, own=own, route=route and f"{route}()"))
