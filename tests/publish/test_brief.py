@@ -115,4 +115,4 @@ def test_a_measurement_shows_what_differs(old, new, shown):
 )
 def test_a_title_is_not_repeated_below_itself(title, body, explained, short):
     change = Change(id="a", package="p", version="1", kind="fix", title=title, body=body)
-    assert (explanation(change), excerpt(change)) == (explained, short)
+    assert (explanation(change), excerpt(change, title)) == (explained, short)

@@ -34,5 +34,17 @@ def test_a_new_source_does_not_flood_a_feed_that_is_read(world, services, keeps_
 
 
 def test_a_few_old_items_are_no_flood(world, services):
-    add_gadget(world, services, 2)
-    assert gadgets(world, "releases") == {"1.0.0", "1.1.0", "9.0.0"}
+    add_gadget(world, services, 1)
+    assert gadgets(world, "releases") == {"1.0.0", "9.0.0"}
+
+
+def test_releases_that_were_missed_are_news_whatever_their_dates(world, services):
+    services.release("v1.0.0", NOTES, "2025-12-01T00:00:00Z")
+    services.release("v1.0.0", NOTES, repo="acme/gadget")
+    world.configure(BOTH)
+    world.run()
+    for minor in range(1, 9):
+        services.release(f"v1.{minor}.0", NOTES, f"2026-01-{minor:02}T00:00:00Z")
+    world.configure(BOTH.replace("acme/gadget}", "acme/gadget, stats: false}"))
+    world.run()
+    assert (len(world.feed("releases")), len(world.feed("silent"))) == (10, 10)

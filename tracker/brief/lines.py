@@ -18,6 +18,7 @@ _MOST_FIXES, _FEWEST_LINES = 4, 3
 # Each further line of one kind counts for less, so that a long list of errors leaves room.
 _AGAIN = 0.82
 _SECOND_IN_TITLE = 0.7
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Line:
     def named(self) -> tuple[Change, ...]:
         return self.changes[: self.title.count("`") // 2] if self.changes[1:] else self.changes
 
+    @cached_property
+    def names(self) -> list[str]:
+        """What can stand for it where there is no room for its title."""
+        return phrasing.names(self.change)
+
     @property
     def is_telling(self) -> bool:
         """False for a name that only a comparison shows, and that hardly anyone uses."""
@@ -50,11 +56,11 @@ class Line:
 
     @cached_property
     def title(self) -> str:
-        return phrasing.together(self.changes) if self.changes[1:] else self.change.title
+        return phrasing.together(self.changes) if self.changes[1:] else phrasing.in_a_line(self.change)
 
     @cached_property
     def _words(self) -> set[str]:
-        return {word[:6] for word in re.findall(r"[a-z]{4,}|\d[\d.]*\d", self.title.lower())}
+        return {word[:5] for word in re.findall(r"[a-z]{4,}|\d[\d.]*\d", self.title.lower())}
 
     def retells(self, other: "Line") -> bool:
         """Notes often tell a thing twice: among the highlights, and in its place."""
@@ -80,6 +86,16 @@ class Brief:
     @property
     def changes(self) -> list[Change]:
         return [change for line in (*self.lines, *self.rest) for change in line.changes]
+
+    def by_name(self, group: str) -> list[Line]:
+        """The next changes of a kind that a name can tell."""
+        return [line for line in self.rest if line.group == group and line.is_telling and line.names][
+            :_MOST_NAMED
+        ]
+
+    def further(self, room: int) -> list[Line]:
+        """The next of those that need their words."""
+        return [line for line in self.rest if line.is_telling and not line.names][:room]
 
     def headline(self, room: int) -> str:
         """The one or two things that matter, in at most `room` characters."""

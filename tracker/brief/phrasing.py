@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from tracker.classify import titles
 from tracker.model.changes import Change
 from tracker.model.comparisons import What
+from tracker.notes import markup
 from tracker.util.text import shorten
 
 _FATES: dict[What | None, str] = {
@@ -14,12 +16,12 @@ _FATES: dict[What | None, str] = {
     "deprecated": "are marked as deprecated",
 }
 _MOST_NAMES, _NAMES_WIDTH = 5, 75
-_SHORTEST_GIST = 25
+_SHORTEST_GIST, _LINE_WIDTH = 25, 160
 # Where a sentence turns from what happened to why, or to what follows. Never inside a code span.
 _TURN = re.compile(
     r"(?:; | [-–—] | \((?![^()]*\) \w)"
     r"|, (?:so|which|per|as|similar|meaning|requiring|but|since|instead|and now)\b"
-    r"| (?:instead of|rather than|in favou?r of|so that|to (?:avoid|fix|align|match)) )"
+    r"| (?:in favou?r of|so that|to (?:avoid|fix|align|match)) )"
     r"(?=[^`]*(?:`[^`]*`[^`]*)*$)"
 )
 
@@ -39,18 +41,46 @@ def family(change: Change) -> tuple[str, ...] | None:
     return change.package, change.version, home, _FATES[change.triggers[0].what]
 
 
+def in_a_line(change: Change) -> str:
+    """A line has room for some of what a title loses, which matters where that is cut or names nothing."""
+    if "`" in change.title and not change.title.endswith("…"):
+        return change.title
+    whole = titles.in_full(change).rstrip(" .:")
+    if change.title.endswith("…"):
+        return titles.fit(whole, _LINE_WIDTH) if _opens_alike(whole, change.title) else change.title
+    has_preamble = whole.lower().endswith(change.title.lower()) and ";" not in whole
+    return whole if has_preamble and len(whole) <= _LINE_WIDTH + 40 else change.title
+
+
+def _opens_alike(one: str, other: str) -> bool:
+    return one[:10] == other[:10]
+
+
+def names(change: Change) -> list[str]:
+    """What its title names of the things that it takes away. Empty where a name alone would not do."""
+    if change.group not in ("error", "deprecation") or change.aspect not in ("name", "parameter"):
+        return []
+    own = {name.rpartition(".")[2] for name in (*change.symbols, *change.parameters)}
+    spans = (span.removesuffix("()") for span in markup.code_spans(change.title))
+    named = [span for span in spans if span.rpartition(".")[2] in own and span not in change.replacements]
+    if not change.symbols or not change.parameters:
+        return named[:3]
+    owner = min(change.symbols, key=len)
+    return [f"{owner}({', '.join(f'{name}=' for name in change.parameters[:3])})"]
+
+
 def together(changes: Sequence[Change]) -> str:
     """Such as "`a.b`, `c` and 4 more names are gone"."""
     first, *others = (change.symbols[0] for change in changes)
-    names = [f"`{first}`"]
+    shown = [f"`{first}`"]
     for other in others[: _MOST_NAMES - 1]:
         name = f"`{other.rpartition('.')[2]}`"
-        if len(names) > 1 and len(", ".join([*names, name])) > _NAMES_WIDTH:
+        if len(shown) > 1 and len(", ".join([*shown, name])) > _NAMES_WIDTH:
             break
-        names.append(name)
-    if unnamed := len(changes) - len(names):
-        names.append(f"{unnamed:,} more")
-    return f"{', '.join(names[:-1])} and {names[-1]} {_FATES[changes[0].triggers[0].what]}"
+        shown.append(name)
+    if unnamed := len(changes) - len(shown):
+        shown.append(f"{unnamed:,} more")
+    return f"{', '.join(shown[:-1])} and {shown[-1]} {_FATES[changes[0].triggers[0].what]}"
 
 
 def differ_in_a_name(one: str, other: str) -> bool:
@@ -66,8 +96,8 @@ def gist(title: str) -> str:
     return title[: turn.start()].rstrip(",") if turn else title
 
 
-def headline(titles: Sequence[str], room: int) -> str:
+def headline(lines: Sequence[str], room: int) -> str:
     """The second is left out rather than cut."""
-    whole, gists = ([cut(title).replace("`", "") for title in titles] for cut in (str, gist))
+    whole, gists = ([cut(title).replace("`", "") for title in lines] for cut in (str, gist))
     choices = ("; ".join(whole), "; ".join(gists), whole[0], gists[0])
     return next((text for text in choices if len(text) <= room), None) or shorten(gists[0], room)

@@ -3,7 +3,7 @@
 import math
 import re
 
-from tracker.classify import mending
+from tracker.classify import mending, titles
 from tracker.classify.rules import mends
 from tracker.classify.rules.terms import Cue
 from tracker.evidence import reach
@@ -21,7 +21,7 @@ _HARM = {
     "other": 1.5,
     "feature": 1.0,
 }
-_SURENESS = {"high": 1.0, "medium": 0.85, "low": 0.25}
+_SURENESS = {"high": 1.0, "medium": 0.8, "low": 0.25}
 # What a change counts for when nobody in the sample uses its names. The sample is small and up to date, and
 # an entry of the notes shows that someone thought of users.
 _UNUSED_IN_NOTES, _UNUSED = 1.0, 0.2
@@ -30,17 +30,19 @@ _ALL, _SOME = 2.2, 1.15
 
 # Words for who is affected, where there is no name to count.
 _EVERYONE = Cue(
-    r"\bby default\b|\bdefaults?\b|\b(?:all|every) (?:\w+ )?(?:models?|users?|trainers?|pipelines?)",
+    r"\b(?:all|every) (?:\w+ )?(?:models?|users?|trainers?|pipelines?)",
     r"\b(?:python|cuda|torch|pytorch|numpy|transformers) ?[<>=v ]*\d",
-    r"\b(?:wheels|glibc|manylinux|(?:ana)?conda)\b",
+    r"\b(?:glibc|manylinux|(?:ana)?conda)\b",
     r"\b(?:critical|important|major|severe|big bug)\b",
 )
+_DEFAULT = Cue(r"\bdefaults?\b")
+_NEW_DEFAULT = Cue(r"\bnew defaults?\b|\b(?:enabled|on|disabled|off) by default\b")
 _FEW = Cue(
     r"\b(?:rocm|amd|xpu|mps|tpu|npu|hpu|mtia|intel|neuron|gaudi|s390x|power|ppc\w*|risc-?v|windows|android)\b",
-    r"\bon (?:arm|aarch64|macos)\b|\bc\+\+ (?!\d)|\bc10::",
+    r"\bon (?:arm|aarch64|macos)\b|\bc\+\+ (?!\d)|\w::\w",
     r"\b(?:internal(?:ly)?|private|experimental|prototype|unused|undocumented|obsolete|debug\w*)\b",
     r"\b(?:from source|source builds?|cmake|bazel|submodule|headers?\b(?<!http header)|libtorch)\b",
-    r"\bsetup\.py|\b3\.\d+t\b",
+    r"\bsetup(?:\.py|tools)|\b3\.\d+t\b",
 )
 _NOBODY = Cue(
     r"\b(?:tests?|testing|ci(?!/cd)|docs?|docstrings?|documentation|readme|typos?|lint\w*|chore|notebooks?"
@@ -49,12 +51,56 @@ _NOBODY = Cue(
     r"\b(?:commits?|contributors?|thanks|pip install)\b|\bfollowing\b[^:]*$",
 )
 _TAKES_AWAY = Cue(r"\b(?:remov|drop|delet|renam)")
+_GIVES = Cue(r"^(?:add(?:s|ed)?|fix(?:e[sd])?|support|improve[sd]?|introduce[sd]?)\b")
+_HURTS = Cue(
+    r"\b(?:remov|drop|renam|default|must|requir|rais|no longer|instead|now|check|strict|error|chang)"
+)
+_REASSURES = Cue(r"\bno (?:\w+ )?(?:action|changes?) (?:is |are )?(?:needed|required)\b")
+_FILLER = frozenset(
+    [
+        "this",
+        "that",
+        "the",
+        "and",
+        "for",
+        "with",
+        "top",
+        "patch",
+        "release",
+        "version",
+        "minor",
+        "small",
+        "fix",
+        "fixes",
+        "bug",
+        "bugs",
+        "bugfixes",
+        "few",
+        "two",
+        "three",
+        "some",
+        "several",
+        "various",
+        "targeted",
+        "includes",
+        "including",
+        "contains",
+        "containing",
+        "related",
+        "issues",
+        "improvements",
+        "were",
+        "made",
+    ]
+)
 _ALARM = Cue(r"\b(?:broke|broken|regressions?|bugs?|crash\w*|fail\w*|hangs?|block\w+|issues?)\b")
-_EXPLAINED = 400
+_EXPLAINED, _MANY_NAMES = 400, 15
 
 
 def of(change: Change) -> float:
-    said = " ".join(mending.words(change.title).split())
+    said = " ".join(
+        mending.words(titles.in_full(change) if change.title.endswith("…") else change.title).split()
+    )
     weight = _HARM[change.group] * _audience(change)
     if "notes" in change.evidence or change.effect == "platform":
         weight *= _by_its_words(change, said)
@@ -64,7 +110,8 @@ def of(change: Change) -> float:
     if change.private:
         weight *= _SURENESS["low"]
     if change.group in ("fix", "other", "feature"):
-        return weight * _as_a_lesser_entry(said)
+        is_listing = len(change.refs) > 2 and ";" in change.title
+        return weight if is_listing else weight * _as_a_lesser_entry(said)
     return weight * _SURENESS[change.confidence]
 
 
@@ -92,7 +139,7 @@ def _meets_every_use(change: Change) -> bool:
 def _by_its_words(change: Change, said: str) -> float:
     prose = re.sub(r"`[^`]*`", "", change.title).lower()
     factor = 1.0
-    if _EVERYONE(said):
+    if _EVERYONE(said) or (_DEFAULT(said) and change.kind != "deprecation"):
         factor *= 1.3
     if _FEW(said) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b", said):
         factor *= 0.55
@@ -100,12 +147,35 @@ def _by_its_words(change: Change, said: str) -> float:
         factor *= 0.2
     if change.effect == "error" and _TAKES_AWAY(prose):
         factor *= 1.1
+    if change.kind in ("breaking", "deprecation"):
+        factor *= _by_its_names(change, prose)
+    if _says_nothing(said) or (change.kind == "breaking" and _is_harmless(said)):
+        factor *= 0.35
     if not _title_tells(change):
         factor *= 0.6
     # Maintainers explain what they expect to be asked about, and we write a rule for what has hurt.
     if len(change.body) > _EXPLAINED or "rule" in change.evidence:
         factor *= 1.15
     return factor
+
+
+def _says_nothing(said: str) -> bool:
+    """Such as "This is a patch release with two fixes"."""
+    words = set(re.findall(r"\b[a-z]{3,}\b", said))
+    return len(words) > 3 and len(words - _FILLER) < 2 and "security" not in words
+
+
+def _is_harmless(said: str) -> bool:
+    """Maintainers mark additions and fixes as breaking too, just in case."""
+    return _REASSURES(said) or (_GIVES(said) and not _HURTS(said))
+
+
+def _by_its_names(change: Change, prose: str) -> float:
+    """Those who used a public name have left it by now, so the sample cannot speak for them."""
+    if not change.symbols or change.aspect not in ("name", "parameter"):
+        return 1.0
+    is_whole_module = re.search(r"\bmodules?\b", prose) or len(change.symbols) > _MANY_NAMES
+    return 1.4 if is_whole_module else 1.15
 
 
 def _title_tells(change: Change) -> bool:
@@ -116,6 +186,6 @@ def _title_tells(change: Change) -> bool:
 
 
 def _as_a_lesser_entry(said: str) -> float:
-    if mends.COMPUTES(said) and not mends.LOUD(said):
+    if _NEW_DEFAULT(said) or (mends.COMPUTES(said) and not mends.LOUD(said)):
         return 2.0
     return 1.5 if _ALARM(said) else 1.0

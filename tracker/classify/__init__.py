@@ -35,9 +35,6 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
         shapes = [shape(clause) for clause in decision.focus] or wording.shapes
         outcome, why = effect.decide(shapes, entry.code, entry.area)
         reason = f"{reason}; {outcome} because {why}"
-    mends = entry.role == "wrong-results" or (
-        decision.kind == "fix" and mending.corrects_results(wording.tags + wording.sentences[0], is_fix=True)
-    )
     return Change(
         **known,
         kind=decision.kind,
@@ -49,7 +46,7 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
         refs=entry.refs,
         confidence=decision.confidence,
         reason=reason,
-        wrong_results=mends and decision.kind == "fix",
+        wrong_results=decision.kind == "fix" and _corrects_results(wording, decision),
         **subjects.describe(
             sentences,
             entry.code,
@@ -58,6 +55,14 @@ def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
             breaks=decision.kind == "breaking",
         ),
     )
+
+
+def _corrects_results(wording: Wording, decision: kind.Decision) -> bool:
+    if wording.entry.role == "wrong-results":
+        return True
+    if wording.is_listing:
+        return bool(decision.focus)
+    return mending.corrects_results(wording.tags + wording.sentences[0], is_fix=True)
 
 
 def _title(wording: Wording, decision: kind.Decision) -> str:

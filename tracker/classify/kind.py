@@ -1,6 +1,7 @@
 """Decides an entry's kind: by the maintainers' heading or marker, or else by what it says."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tracker.classify import mending
@@ -67,17 +68,27 @@ def decide(wording: Wording, module: str) -> Decision:
         mixed = f"{heading}, which also holds other changes"
         return replace(said, confidence="medium") if said else Decision("breaking", False, "low", mixed)
     if _closes_a_flaw(wording) and not (said and said.confidence == "medium"):
-        return Decision("security", False, "medium", "names a vulnerability")
+        flaws = _listed(wording, mending.closes_a_flaw)
+        return Decision("security", False, "medium", "names a vulnerability", flaws)
     if said and (said.confidence == "medium" or not by_heading):
         return said
+    is_fix = by_heading == "fix" or bool(
+        setting.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I)
+    )
+    corrected = _listed(wording, lambda clause: mending.corrects_results(clause, is_fix))
     if by_heading:
-        return Decision(by_heading, True, "high", heading)
-    is_fix = setting.FIX(wording.shapes[0]) or re.search(r"fix", wording.tags, re.I)
-    if is_fix or mending.corrects_results(wording.sentences[0], is_fix=False):
-        return Decision("fix", False, "medium", "worded as a fix")
+        return Decision(by_heading, True, "high", heading, corrected if by_heading == "fix" else ())
+    alone = not wording.is_listing and mending.corrects_results(wording.sentences[0], is_fix)
+    if is_fix or corrected or alone:
+        return Decision("fix", False, "medium", "worded as a fix", corrected)
     if setting.ADDITION(wording.shapes[0]) or re.search(r"feat", wording.tags, re.I):
         return Decision("feature", False, "medium", "worded as an addition")
     return Decision("other", False, "medium", "no heading, marker or wording gives it a kind")
+
+
+def _listed(wording: Wording, is_wanted: Callable[[str], bool]) -> tuple[str, ...]:
+    """Some of the unrelated things that one bullet strings together."""
+    return tuple(filter(is_wanted, _clauses(wording, wording.sentences[0]))) if wording.is_listing else ()
 
 
 def _closes_a_flaw(wording: Wording) -> bool:

@@ -19,6 +19,7 @@ def closes_a_flaw(text: str) -> bool:
 def corrects_results(title: str, is_fix: bool) -> bool:
     """`is_fix` is whether a heading or a tag has said so."""
     said = " ".join(words(title).split())
-    if not (is_fix or _MENDS.search(said)) or mends.NOT_COMPUTED(said):
+    # A test that is named late in the sentence is only where the fault showed.
+    if not (is_fix or _MENDS.search(said)) or mends.NOT_COMPUTED(f"{said[:25]} {title[:600].lower()}"):
         return False
     return mends.WRONG_RESULTS(said) or (mends.DISTORTS(said) and not mends.LOUD(said))

@@ -93,12 +93,20 @@ class Catalog:
         return {change.id: when for change, when in self._notable if when}
 
     @cached_property
-    def _dates(self) -> dict[str, datetime | None]:
-        return {release.version: release.date for release in self.releases}
+    def _by_number(self) -> dict[str, Release]:
+        return {release.version: release for release in self.releases}
+
+    def release(self, version: str) -> Release | None:
+        return self._by_number.get(version)
+
+    @cached_property
+    def backfilled(self) -> set[str]:
+        return releases.backfilled(self.db, self.name)
 
     def date(self, change: Change) -> datetime | None:
         """Its release's date, or when we saw it if it was added to the notes later."""
-        return self._added.get(change.id) or self._dates.get(change.version)
+        release = self.release(change.version)
+        return self._added.get(change.id) or (release.date if release else None)
 
     @cached_property
     def aliases(self) -> dict[str, list[str]]:

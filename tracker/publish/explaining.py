@@ -43,8 +43,9 @@ def _after(text: str, end: int) -> str:
     return text[end:].lstrip(".:;,!)* \n–—")
 
 
-def excerpt(change: Change) -> str:
-    """The first sentences of its explanation, as plain text with code spans."""
+def excerpt(change: Change, title: str) -> str:
+    """The first sentences that follow `title`, as plain text with code spans."""
+    change = change.model_copy(update={"title": title})
     paragraphs = (
         block.text for block in blocks.parse(explanation(change)[:2000])[0] if block.type == "paragraph"
     )

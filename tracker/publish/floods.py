@@ -15,7 +15,7 @@ from tracker.store import database, ledger
 from tracker.store.database import Database
 
 _RECENT = timedelta(days=14)
-_FLOOD = 10
+_FLOOD = 5
 _KEY = "published/reading"
 
 
@@ -42,7 +42,9 @@ class Gate:
         if told.isdisjoint(item.guid for item in passing):
             return passing  # The feed is new or was empty, so this is its history.
         old = {
-            item.guid: item.date for item in passing if item.guid not in told and item.date < self._horizon
+            item.guid: item.date
+            for item in passing
+            if item.guid not in told and self._is_old(item, self._horizon)
         }
         if sum(item.guid in old for item in formats.newest(passing)) <= _FLOOD:
             return passing
@@ -52,6 +54,11 @@ class Gate:
     def close(self) -> None:
         if database.get(self.db, _KEY) != self.reading:
             database.put(self.db, _KEY, self.reading)
+
+    def _is_old(self, item: Item, horizon: datetime) -> bool:
+        """A release that we missed while its source was out is news, whatever its date."""
+        was_missed = item.digest is not None and item.digest not in self._announced
+        return item.date < horizon and not was_missed
 
     def _told(self, feed: str) -> set[str]:
         """Where only the database is kept between runs, what any feed announced has to do."""

@@ -28,6 +28,8 @@ class Item:
     render: Callable[[], str]
     # What it is rendered from, such as its `change`, `release` or `advisory`.
     about: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # The GUID of its release's digest, unless that release came as history.
+    digest: str | None = None
 
     @cached_property
     def html(self) -> str:

@@ -1,7 +1,7 @@
 """The items of the feeds."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -40,7 +40,7 @@ class Items:
                 "silent": self._silent,
                 "security": self._security,
             }
-            self._made[feed, catalog.name] = list(make[feed](catalog))
+            self._made[feed, catalog.name] = [_with_digest(item, catalog) for item in make[feed](catalog)]
         return self._made[feed, catalog.name]
 
     def item(
@@ -117,7 +117,7 @@ class Items:
         )
 
     def change(self, catalog: Catalog, change: Change, date: datetime, places: Sequence[str] = ()) -> Item:
-        ids = (change.id, *catalog.aliases.get(change.id, ())[:200])
+        ids = (change.id, *catalog.aliases.get(change.id, ()))
         return self._change(change, ids, date, self.links.main(change), places, self.links.page(change))
 
     def unstored(self, change: Change, places: Sequence[str]) -> Item:
@@ -142,7 +142,7 @@ class Items:
 
     def advisory(self, advisory: Advisory) -> Item:
         return self.item(
-            [f"flaw:{advisory.package}:{slug(id_)}" for id_ in (advisory.id, *advisory.aliases[:200])],
+            [f"flaw:{advisory.package}:{slug(id_)}" for id_ in (advisory.id, *advisory.aliases)],
             advisory.published or self.now,
             f"{advisory.package} [{advisory.severity}] {advisory.id}: {advisory.summary}",
             advisory.url,
@@ -151,6 +151,14 @@ class Items:
             advisory=advisory,
             fix=flaws.fixed_in(advisory),
         )
+
+
+def _with_digest(item: Item, catalog: Catalog) -> Item:
+    subject = item.about.get("release") or item.about.get("change")
+    release = catalog.release(subject.version) if subject else None
+    if release is None or not release.has_notes or release.version in catalog.backfilled:
+        return item
+    return replace(item, digest=f"{URN}:{release_key(release)}")
 
 
 def release_key(release: Release) -> str:

@@ -13,7 +13,7 @@ from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import MOST_ITEMS, URN, Item
 from tracker.publish.items import Items, announced, release_key, unnoted_key
-from tracker.store import ledger, releases
+from tracker.store import ledger
 from tracker.util.text import plural, unique
 
 # What reaches us later than this is history.
@@ -63,9 +63,9 @@ def of(items: Items, catalogs: Sequence[Catalog], scope: str) -> Iterator[Item]:
 
 
 def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalog) -> None:
-    history, moved = releases.backfilled(catalog.db, catalog.name), {}
+    moved = {}
     for release, when in announced(catalog):
-        is_history = release.version in history
+        is_history = release.version in catalog.backfilled
         start = moved[release.version] = calendar.week(f"{URN}:{release_key(release)}", when, is_history)
         weeks[start].releases.append(release)
         if unnoted := catalog.unnoted(release.version):

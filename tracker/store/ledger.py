@@ -1,5 +1,6 @@
 """What the feeds have announced, so that an item keeps its GUID and its date."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
@@ -9,9 +10,9 @@ from tracker.util.text import timestamp
 
 def announce(db: Database, keys: Sequence[str], date: datetime) -> tuple[str, datetime]:
     """The GUID and date of the item known by any of `keys`. A new item takes its first key and `date`."""
-    marks = ", ".join("?" * len(keys))
-    sql = f"SELECT guid, date FROM announced_rows WHERE key IN ({marks}) ORDER BY key != ?, rowid"
-    guid, day = db.execute(sql, [*keys, keys[0]]).fetchone() or (keys[0], timestamp(date))
+    sql = """SELECT guid, date FROM announced_rows WHERE key IN (SELECT value FROM json_each(?))
+             ORDER BY key != ?, rowid"""
+    guid, day = db.execute(sql, [json.dumps(keys), keys[0]]).fetchone() or (keys[0], timestamp(date))
     db.execute("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", [keys[0], guid, day])
     return guid, datetime.fromisoformat(day)
 

@@ -36,7 +36,11 @@ WRONG_RESULTS = Cue(
 # These do where nothing says that the fault was loud.
 DISTORTS = Cue(rf"(?:{_WRONG}|{_DISTORTED})~{_QUANTITY}", rf"{_QUANTITY}~(?:{_WRONG}|{_DISTORTED})")
 # Too little to call a fix one of wrong results, and enough to put it before other fixes.
-COMPUTES = Cue(_QUANTITY, _WRONG, r"\b(?:silently|ignored|freez\w+|frozen|race|chat template|truncat\w+)\b")
+COMPUTES = Cue(
+    rf"(?!tokens|labels|weights){_QUANTITY}",
+    _WRONG,
+    r"\b(?:silently|ignored|freez\w+|frozen|race|chat template|truncat\w+)\b",
+)
 LOUD = Cue(
     r"error\b|\b(?:errors|crash\w*|rais\w+|exceptions?|fail\w*|hangs?|deadlock|oom|memory|segfault|assert\w*"
     r"|devices?|shapes?|compil\w+|imports?|speed|perf\w*|slow\w*)\b"
@@ -44,5 +48,5 @@ LOUD = Cue(
 NOT_COMPUTED = Cue(
     r"\b(?:tests?|testing|ci|docs?|doc.?strings?|documentation|readme|typos?|comments?|examples?|notebooks?"
     r"|benchmarks?|type (?:hints?|annotations?)|typing|expect\w+|flaky|messages?|warnings?"
-    r"|logg?(?:ing|ed|er|s)?|progress bar|links?|names?)\b"
+    r"|logg?(?:ing|ed|er|s)?|progress bar|links?|names?|following)\b"
 )
