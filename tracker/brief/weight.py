@@ -56,42 +56,9 @@ _HURTS = Cue(
     r"\b(?:remov|drop|renam|default|must|requir|rais|no longer|instead|now|check|strict|error|chang)"
 )
 _REASSURES = Cue(r"\bno (?:\w+ )?(?:action|changes?) (?:is |are )?(?:needed|required)\b")
-_FILLER = frozenset(
-    [
-        "this",
-        "that",
-        "the",
-        "and",
-        "for",
-        "with",
-        "top",
-        "patch",
-        "release",
-        "version",
-        "minor",
-        "small",
-        "fix",
-        "fixes",
-        "bug",
-        "bugs",
-        "bugfixes",
-        "few",
-        "two",
-        "three",
-        "some",
-        "several",
-        "various",
-        "targeted",
-        "includes",
-        "including",
-        "contains",
-        "containing",
-        "related",
-        "issues",
-        "improvements",
-        "were",
-        "made",
-    ]
+_FILLER = re.compile(
+    r"\b(?:this|that|the|and|for|with|top|patch|release|version|minor|small|(?:bug)?fix(?:es)?|bugs?|few|two"
+    r"|three|some|several|various|targeted|includ\w+|contain\w+|related|issues|improvements|were|made)\b"
 )
 _ALARM = Cue(r"\b(?:broke|broken|regressions?|bugs?|crash\w*|fail\w*|hangs?|block\w+|issues?)\b")
 _EXPLAINED, _MANY_NAMES = 400, 15
@@ -161,8 +128,8 @@ def _by_its_words(change: Change, said: str) -> float:
 
 def _says_nothing(said: str) -> bool:
     """Such as "This is a patch release with two fixes"."""
-    words = set(re.findall(r"\b[a-z]{3,}\b", said))
-    return len(words) > 3 and len(words - _FILLER) < 2 and "security" not in words
+    all_words, telling = (re.findall(r"\b[a-z]{3,}\b", text) for text in (said, _FILLER.sub("", said)))
+    return len(all_words) > 3 and len(telling) < 2 and "security" not in telling
 
 
 def _is_harmless(said: str) -> bool:
