@@ -25,8 +25,8 @@ def until(condition):
 
 
 @contextmanager
-def serving(world):
-    world.configure(SOURCES + "schedule:\n  every: 0.3s\n")
+def serving(world, sources=SOURCES):
+    world.configure(sources + "schedule:\n  every: 0.3s\n")
     command = [sys.executable, "-m", "tracker", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

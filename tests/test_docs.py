@@ -106,6 +106,7 @@ def test_every_column_field_and_key_is_documented(project):
             config.Schedule,
             config.Site,
             config.Watch,
+            config.Channel,
             rules.Rule,
         )
         for key in model.model_fields

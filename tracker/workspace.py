@@ -10,9 +10,10 @@ from tracker.errors import InputError
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.comparisons import Comparison
+from tracker.model.deliveries import ChannelStatus
 from tracker.model.updates import SourceStatus
 from tracker.pipeline.runner import Runner
-from tracker.store import changes, comparisons, database, sources
+from tracker.store import changes, comparisons, database, deliveries, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from tracker.check.project.options import Options
     from tracker.check.report import Report
     from tracker.pipeline.sync import Outcome
+    from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
 
 
@@ -106,6 +108,30 @@ class Workspace(Runner):
         folder = self.settings.sources_path.parent
         with knowledge.of(self, db, syncs=False) as known:
             return {name: watches.examine(watch, folder, known) for name, watch in with_code.items()}
+
+    def channels(self, names: Iterable[str] = ()) -> list[str]:
+        config = self.settings.config
+        return list(dict.fromkeys(map(config.channel, names))) or list(config.notify)
+
+    def notify(self, names: Iterable[str] = (), stop: "threading.Event | None" = None) -> "list[Delivery]":
+        """Sends what `publish` has queued. Offline, it goes on waiting."""
+        chosen = self.channels(names)
+        if not chosen or self.settings.offline:
+            return []
+        from tracker.publish.delivery import sending
+
+        with database.connect(self.settings.database) as db, self.writing():
+            self.progress("Sending")
+            return [sending.deliver(db, self.settings, name, self.clock(), stop) for name in chosen]
+
+    def try_channels(self, names: Iterable[str] = ()) -> "list[Delivery]":
+        from tracker.publish.delivery import sending
+
+        return [sending.trial(self.settings, name) for name in self.channels(names)]
+
+    def channel_status(self) -> list[ChannelStatus]:
+        with database.connect(self.settings.database) as db:
+            return deliveries.statuses(db, self.channels())
 
     def status(self) -> list[SourceStatus]:
         with database.connect(self.settings.database) as db:

@@ -1,4 +1,4 @@
-"""The main job: run, sync, publish, serve, status and backup."""
+"""The main job: run, sync, publish, notify, serve, status and backup."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -20,16 +20,18 @@ from tracker.cli.common import (
     warn,
     workspace,
 )
-from tracker.errors import TrackerError
+from tracker.errors import InputError, TrackerError
 from tracker.util.text import age, plural, printable, timestamp
 
 if TYPE_CHECKING:
+    from tracker.model.deliveries import ChannelStatus
     from tracker.model.updates import SourceStatus
     from tracker.pipeline.sync import Outcome
+    from tracker.publish.delivery.sending import Delivery
     from tracker.workspace import Workspace
 
 Packages = Annotated[list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Only these packages.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit with 3 if a source failed.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit with 3 if a source or a channel failed.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where the site is hosted.")]
 
 
@@ -42,13 +44,16 @@ def run(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Sync, then publish: the main job."""
+    """Sync, publish, then send the news: the main job."""
     with workspace(sources, data_dir, offline, base_url) as work:
         outcome = work.sync(work.sources(packages or ()))
         written = work.publish()
+        deliveries = work.notify()
     _report(work, outcome)
     _report_site(work, written)
-    raise typer.Exit(INCOMPLETE if strict and outcome.failed else 0)
+    _report_deliveries(deliveries)
+    failed = outcome.failed or any(delivery.error for delivery in deliveries)
+    raise typer.Exit(INCOMPLETE if strict and failed else 0)
 
 
 @app.command()
@@ -72,6 +77,37 @@ def publish(base_url: BaseUrl = None, sources: Sources = None, data_dir: DataDir
     with workspace(sources, data_dir, base_url=base_url) as work:
         written = work.publish()
     _report_site(work, written)
+
+
+@app.command()
+def notify(
+    channels: Annotated[
+        list[str] | None, typer.Argument(metavar="[CHANNEL]...", help="Only these channels.")
+    ] = None,
+    test: Annotated[bool, typer.Option("--test", help="Send a test message instead.")] = False,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Send the news that waits for chat and mail. Exits with 3 if a channel failed."""
+    with workspace(sources, data_dir) as work:
+        if not work.channels():
+            raise InputError(
+                f"{work.settings.sources_path} has no channel. "
+                "Add one, like 'notify: {team: {url_env: TEAM_URL, feeds: [releases]}}'."
+            )
+        if work.settings.offline:
+            raise InputError("TRACKER_OFFLINE is set, so nothing can be sent.")
+        deliveries = work.try_channels(channels or ()) if test else work.notify(channels or ())
+    for delivery in deliveries:
+        if test and delivery.error:
+            warn(f"channel {delivery.channel}: {delivery.error}", "Failed")
+        elif test:
+            typer.echo(f"Sent a test message to {delivery.channel}.")
+        elif delivery.sent or delivery.error:
+            _report_deliveries([delivery])
+        else:
+            typer.echo(f"Nothing waits for {delivery.channel}.")
+    raise typer.Exit(INCOMPLETE if any(delivery.error for delivery in deliveries) else 0)
 
 
 @app.command()
@@ -113,6 +149,7 @@ def serve(
             if not stop.is_set():
                 work.publish()
                 _report(work, outcome)
+                _report_deliveries(work.notify(stop=stop))
             # A run's TLS contexts are large, but count for so little with the collector that they pile up.
             gc.collect()
 
@@ -128,12 +165,18 @@ def _survive(cycle: Callable[[], None]) -> None:
 
 @app.command()
 def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: DataDir = None) -> None:
-    """Show each source's last success, error and age. Exits with 3 if one is stale."""
+    """Show each source's and channel's last success and error. Exits with 3 if one is stale."""
     with workspace(sources, data_dir) as work:
-        statuses, now = work.status(), work.clock()
+        statuses, channels, now = work.status(), work.channel_status(), work.clock()
     stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
+    stuck = [c for c in channels if c.stale(now, work.settings.config.stale_after)]
     if format_ is Format.json:
-        print_json({"sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses]})
+        print_json(
+            {
+                "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
+                "channels": [c.model_dump(mode="json") | {"stale": c in stuck} for c in channels],
+            }
+        )
     else:
         listing.show_table(
             ("Package", "Source", "State", "Last success", "Message"),
@@ -142,7 +185,24 @@ def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: 
                 for s in statuses
             ),
         )
-    raise typer.Exit(INCOMPLETE if stale else 0)
+        _show_channels(channels, now)
+    raise typer.Exit(INCOMPLETE if stale or stuck else 0)
+
+
+def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
+    if not channels:
+        return
+    typer.echo()
+    listing.show_table(
+        ("Channel", "State", "Waiting", "Last sent", "Message"),
+        ((c.channel, _channel_state(c), c.waiting, _last_success(c, now), c.error) for c in channels),
+    )
+
+
+def _channel_state(status: "ChannelStatus") -> str:
+    if status.error:
+        return "failing"
+    return "ok" if status.last_success else "not used yet"
 
 
 def _state(status: "SourceStatus", stale: bool) -> str:
@@ -153,7 +213,7 @@ def _state(status: "SourceStatus", stale: bool) -> str:
     return "stale" if stale else "ok"
 
 
-def _last_success(status: "SourceStatus", now: datetime) -> str:
+def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
     if not status.last_success:
         return "never"
     return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
@@ -193,6 +253,17 @@ def _report(work: "Workspace", outcome: "Outcome") -> None:
         typer.echo(f"{plural(failed, 'source')} failed, so news may be missing. See `tracker status`.")
     elif not (news.imported or news.releases or news.edited):
         typer.echo("Nothing new.")
+
+
+def _report_deliveries(deliveries: "list[Delivery]") -> None:
+    for delivery in deliveries:
+        if delivery.sent:
+            typer.echo(f"Sent {plural(delivery.sent, 'item')} to {delivery.channel}.")
+        if delivery.error:
+            kept = (
+                f" The next run tries {plural(delivery.waiting, 'item')} again." if delivery.waiting else ""
+            )
+            warn(f"channel {delivery.channel}: {delivery.error}{kept}", "Failed")
 
 
 def _report_site(work: "Workspace", written: int) -> None:

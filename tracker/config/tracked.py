@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from tracker.config import feeds
 from tracker.errors import InputError
 from tracker.model import versions
 from tracker.model.changes import Effect, Kind
@@ -85,6 +86,14 @@ def _version(value: object) -> str:
     if (version := versions.parse(str(value))) is None:
         raise ValueError(f"'{value}' is not a version. Write it like 5.0.0")
     return versions.normalise(version)
+
+
+def _word(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"YAML does not read {value} as text. Put it in quotes")
+    if not value.strip():
+        raise ValueError("a word is empty. Take it out")
+    return value.strip()
 
 
 Paths = Annotated[tuple[str, ...], BeforeValidator(_paths)]
@@ -230,14 +239,46 @@ class Site(Section):
 
 
 class Watch(Section):
-    """Each key that is given narrows it."""
+    """Each key that is given narrows it. `symbols` and `words` count as one, of which any may match."""
 
     packages: tuple[Name, ...] = ()
     kinds: tuple[Kind, ...] = ()
     effects: tuple[Effect, ...] = ()
     symbols: tuple[str, ...] = ()
+    words: tuple[Annotated[str, BeforeValidator(_word)], ...] = ()
     path: str | None = None
     show_paths: bool = False
+
+
+class Channel(Section):
+    """Where news is sent. Its address is a secret, so only the variable that holds it is named."""
+
+    url_env: str
+    feeds: tuple[str, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_address(cls, value: object) -> object:
+        """Other messages would quote it."""
+        if "://" in str(value):
+            raise ValueError(
+                "an address is a secret. Put it in an environment variable, and name that in 'url_env'"
+            )
+        return value
+
+    @field_validator("url_env")
+    @classmethod
+    def _names_a_variable(cls, value: str) -> str:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", value):
+            raise ValueError("expected the name of an environment variable. Write it like TEAM_URL")
+        return value
+
+    @field_validator("feeds")
+    @classmethod
+    def _not_empty(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        if not value:
+            raise ValueError("it names no feed. Write it like [releases, torch/silent]")
+        return value
 
 
 class Config(Section):
@@ -246,6 +287,7 @@ class Config(Section):
     schedule: Schedule = Field(default_factory=Schedule)
     site: Site = Field(default_factory=Site)
     watches: dict[Name, Watch] = Field(default_factory=dict)
+    notify: dict[Name, Channel] = Field(default_factory=dict)
     stale_after: Duration = timedelta(days=3)
 
     @field_validator("watches")
@@ -259,6 +301,25 @@ class Config(Section):
                         f"{name} names '{package}', which is not tracked. {suggest(package, tracked)}"
                     )
         return watches
+
+    @field_validator("notify")
+    @classmethod
+    def _of_known_feeds(cls, channels: dict[str, Channel], info: ValidationInfo) -> dict[str, Channel]:
+        if "packages" not in info.data or "watches" not in info.data:
+            return channels
+        known = feeds.names(info.data["packages"], info.data["watches"])
+        for name, channel in channels.items():
+            for feed in channel.feeds:
+                if feed not in known:
+                    raise ValueError(f"{name} names '{feed}', which is not a feed. {feeds.hint(feed, known)}")
+        return channels
+
+    def channel(self, name: str) -> str:
+        """The channel that `name` means."""
+        if (wanted := canonical(name)) in self.notify:
+            return wanted
+        # What was typed may be an address.
+        raise InputError(f"no channel under 'notify:' has that name. {suggest(wanted, self.notify)}")
 
     def tracked(self, name: str) -> str:
         """The tracked package that `name` means."""

@@ -6,7 +6,7 @@ from datetime import datetime
 from tracker.config.tracked import Package
 from tracker.errors import Deferred, InputError, SourceError, TooLarge
 from tracker.pipeline.inspection import Inspector, due
-from tracker.store import database, ledger, releases, sources
+from tracker.store import arrivals, database, ledger, releases, sources
 from tracker.store.database import Database
 from tracker.util import limits
 
@@ -33,6 +33,7 @@ def compare(inspector: Inspector, name: str, package: Package, now: datetime) ->
     refused, note = sources.state(db, name, _SOURCE, ""), None
     try:
         for pair in pairs:
+            arrivals.expect_wheels(db, name, pair[1])
             if package.insists_on_wheels:
                 inspector.compare(name, *pair)
             elif why := _compare_if_cheap(inspector, name, pair, refused):

@@ -14,6 +14,7 @@ from tracker.errors import Deferred, InputError, SourceError
 from tracker.model.updates import SourceStatus, Update
 from tracker.pipeline import ingest, new_wheels
 from tracker.pipeline.inspection import Inspector
+from tracker.pipeline.lookout import Lookout
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
@@ -39,9 +40,7 @@ class _Task:
     status: SourceStatus
     configured_as: str
     updates: Iterator[Update]
-    is_first: bool
-    # The sort key of the highest version that we knew before this sync.
-    newest: str
+    lookout: Lookout
     refused: list[str] = field(default_factory=list)
     progressed: bool = False
     note: str | None = None
@@ -111,7 +110,9 @@ def _plan(
         name, source, is_first = status.package, status.source, _is_first(db, status)
         state = sources.state(db, name, source, configured_as)
         updates = SOURCES[kind_of(source)](Job(name, package, state, services, now, source, is_first))
-        tasks.append(_Task(status, configured_as, updates, is_first, releases.newest(db, name)))
+        tasks.append(
+            _Task(status, configured_as, updates, Lookout.before(db, status, configured_as, is_first))
+        )
     return tasks
 
 
@@ -155,10 +156,10 @@ def _advance(
         if task.note:
             outcome.unfinished[task.note].append(str(task))
         return False
-    is_news = not task.is_first and not update.backfill
-    with db.atomic():
+    is_news = not task.lookout.is_first and not update.backfill
+    with db.atomic(), task.lookout.over(db, update):
         task.refused += ingest.apply(
-            db, settings.config, name, source, update, is_news, task.newest, now, outcome.news
+            db, settings.config, name, source, update, is_news, task.lookout.newest, now, outcome.news
         )
         # An ETag is saved only with the data that it stands for.
         sources.progressed(

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import tracker
 from tracker.config.settings import Settings
-from tracker.publish import feeds, outages, weekly
+from tracker.publish import feeds, outages, spelling, weekly
 from tracker.publish.catalog import Catalog
+from tracker.publish.delivery import outbox
 from tracker.publish.floods import Gate
 from tracker.publish.items import Items
 from tracker.publish.links import Links
@@ -56,11 +57,15 @@ def publish(
         output.group(f"feeds/{name}", news[name], partial(maker.standard, [catalog], f"feeds/{name}", name))
     output.group("feeds", digest(news), partial(maker.standard, by_name, "feeds", config.site.title))
     for name, watch in config.watches.items():
+        for doubt in spelling.warnings(config, by_name, watch):
+            warn(f"watch {name}: {doubt}")
         # Code may have changed, whatever the database says.
         inputs = None if watch.path else digest(news)
         output.group(f"watch/{name}", inputs, partial(maker.watch, by_name, name, watch, watched.get(name)))
     output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
     output.group("front", digest(facts), partial(site.front, catalogs, statuses))
+    # Before the groups count as built: after a kill, they are built again, and their news is still found.
+    outbox.fill(db, config.notify, maker.built, now)
     output.finish()
     gate.close()
     return output.written

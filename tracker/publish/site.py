@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tracker.check.project.plan import candidates
+from tracker.config.feeds import FEEDS
 from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
@@ -16,7 +17,6 @@ from tracker.model.releases import Release
 from tracker.model.updates import SourceStatus
 from tracker.publish import charts, markdown
 from tracker.publish.catalog import Catalog, stands_alone
-from tracker.publish.feeds import FEEDS
 from tracker.publish.links import Links, release_path
 from tracker.publish.output import Files
 from tracker.publish.templating import render

@@ -1,8 +1,10 @@
 """A team's own feed, of only what touches it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from tracker.check.knowledge import Knowledge
@@ -23,6 +25,9 @@ from tracker.util.text import unique
 
 # What the check of a watch's code gave, or why it could not be made.
 Checked = Report | InputError
+# Anywhere but between two letters of one word. A capital starts a word, as in `useCache` and `AMPScaler`.
+_EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]{2}))"
+_ADDRESS = re.compile(r"https?://[^\s)>]+")
 
 
 def examine(watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
@@ -79,20 +84,38 @@ def _candidates(catalog: Catalog, watch: Watch) -> list[Change]:
         prereleases = catalog.package.prereleases
         everything = changes.between(catalog.db, catalog.name, None, None, prereleases, False, False)
         return [change for change in everything if change.confidence != "low" and stands_alone(change)]
-    # A team that names symbols wants every change to them, even one that only the wheels show.
-    select = catalog.notable if watch.symbols else catalog.told
+    # A team that names its subjects wants every change to them, even one that only the wheels show.
+    select = catalog.notable if watch.symbols or watch.words else catalog.told
     return [change for release in catalog.releases for change in select(release.version)]
 
 
 def _is_wanted(change: Change, watch: Watch) -> bool:
-    return (
-        (not watch.kinds or change.kind in watch.kinds)
-        and (not watch.effects or change.effect in watch.effects)
-        and (
-            not watch.symbols
-            or any(_overlap(asked, symbol) for asked in watch.symbols for symbol in change.symbols)
-        )
-    )
+    if (watch.kinds and change.kind not in watch.kinds) or (
+        watch.effects and change.effect not in watch.effects
+    ):
+        return False
+    if any(_overlap(asked, symbol) for asked in watch.symbols for symbol in change.symbols):
+        return True
+    if watch.words:
+        return _says(watch, change.title, change.body, change.area or "", *change.symbols, *change.parameters)
+    return not watch.symbols
+
+
+def _says(watch: Watch, *texts: str) -> bool:
+    text = _ADDRESS.sub(" ", "\n".join(texts))
+    return any(_pattern(word).search(text) for word in watch.words)
+
+
+@cache
+def _pattern(word: str) -> re.Pattern[str]:
+    """In any case, and as a part of a name: FSDP is in `fsdp_config`, FSDP2 and `FSDPStrategy`.
+
+    But amp is not in clamp, nor 3.1 in 3.10.
+    """
+    words = r"[\s_`-]*".join(map(re.escape, re.split(r"[\s_-]+", word.strip("_-") or word)))
+    start = r"(?<!\d)" if word[0].isdigit() else _EDGE
+    end = r"(?!\d)" if word[-1].isdigit() else f"s?{_EDGE}"
+    return re.compile(f"{start}(?i:{words}){end}")
 
 
 def _overlap(asked: str, symbol: str) -> bool:
@@ -106,4 +129,6 @@ def _concerns(advisory: Advisory, watch: Watch, pinned: list[str]) -> bool:
         return False
     if watch.path and not any(flaws.affects(advisory, version) is not False for version in pinned):
         return False
-    return not watch.symbols or any(flaws.names(advisory, symbol) for symbol in watch.symbols)
+    if any(flaws.names(advisory, symbol) for symbol in watch.symbols):
+        return True
+    return _says(watch, advisory.summary, advisory.details) if watch.words else not watch.symbols

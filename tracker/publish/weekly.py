@@ -1,11 +1,12 @@
 """One item for each finished week that has news."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 
 from tracker import brief
+from tracker.brief import Brief, Line
 from tracker.evidence import flaws
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
@@ -19,6 +20,7 @@ from tracker.util.text import plural, unique
 # What reaches us later than this is history.
 _STILL_NEWS = timedelta(days=90)
 _NAMED_IN_TITLE = 3
+_WATCH_LINES = 20
 
 
 @dataclass
@@ -58,8 +60,40 @@ def of(items: Items, catalogs: Sequence[Catalog], scope: str) -> Iterator[Item]:
         for advisory, item in zip(catalog.advisories, items.of("security", catalog), strict=True):
             if advisory.published:
                 weeks[calendar.week(item.guid, advisory.published)].advisories.append(advisory)
-    for start in sorted((start for start in weeks if start < monday(items.now)), reverse=True)[:MOST_ITEMS]:
-        yield _item(items, scope, start, weeks[start])
+    for start in _finished(weeks, items.now):
+        yield _item(items, scope, start, weeks[start], brief.of(weeks[start].changes))
+
+
+def of_watch(items: Items, catalogs: Sequence[Catalog], told: Sequence[Item], scope: str) -> Iterator[Item]:
+    """`told` are the items of the watch."""
+    weeks: dict[date, _Week] = defaultdict(_Week)
+    calendar = _Calendar(items, scope)
+    history = {(c.name, version) for c in catalogs for version in releases.backfilled(c.db, c.name)}
+    known = {(c.name, release.version): release for c in catalogs for release in c.releases}
+    for item in told:
+        if "advisory" in item.about:
+            weeks[calendar.week(item.guid, item.date)].advisories.append(item.about["advisory"])
+            continue
+        change = item.about["change"]
+        key = change.package, change.version
+        week = weeks[calendar.week(item.guid, item.date, key in history)]
+        week.changes.append(change)
+        if key in known and known[key] not in week.releases:
+            week.releases.append(known[key])
+    for start in _finished(weeks, items.now):
+        yield _item(items, scope, start, weeks[start], _in_full(weeks[start].changes))
+
+
+def _in_full(changes: Sequence[Change]) -> Brief:
+    """A team has asked for each of these, so none is too small for a line."""
+    summary = brief.of(changes)
+    told = {change.id for change in summary.changes}
+    lines = (*summary.lines, *summary.rest, *(Line((c,), 0) for c in changes if c.id not in told))
+    return Brief(lines[:_WATCH_LINES], lines[_WATCH_LINES:])
+
+
+def _finished(weeks: Iterable[date], now: datetime) -> list[date]:
+    return sorted((start for start in weeks if start < monday(now)), reverse=True)[:MOST_ITEMS]
 
 
 def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalog) -> None:
@@ -77,8 +111,7 @@ def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalo
                 weeks[max(monday(seen), moved.get(release.version, date.min))].changes.append(change)
 
 
-def _item(items: Items, scope: str, start: date, week: _Week) -> Item:
-    summary = brief.of(week.changes)
+def _item(items: Items, scope: str, start: date, week: _Week, summary: Brief) -> Item:
     advisories = sorted(week.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity))
     subjects: list[Change | Release] = [*(line.change for line in summary.lines), *week.releases]
     named = unique(f"{subject.package} {subject.version}" for subject in subjects)

@@ -38,6 +38,16 @@ def guids(db: Database) -> set[str]:
     return {guid for (guid,) in db.execute("SELECT guid FROM announced_rows")}
 
 
+def length(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(rowid), 0) FROM announced_rows").fetchone()[0])
+
+
+def since(db: Database, length: int) -> set[str]:
+    """The GUIDs that were first announced after the ledger had that length."""
+    sql = "SELECT guid FROM announced_rows WHERE rowid > ? AND key = guid"
+    return {guid for (guid,) in db.execute(sql, [length])}
+
+
 def newest(db: Database) -> datetime | None:
     (day,) = db.execute("SELECT max(date) FROM announced_rows").fetchone()
     return datetime.fromisoformat(day) if day else None

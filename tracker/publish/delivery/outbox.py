@@ -1,0 +1,92 @@
+"""Queues the items that are news for the channels that list their feeds."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from tracker.config.tracked import Channel
+from tracker.model.advisories import Advisory
+from tracker.model.changes import Change
+from tracker.model.deliveries import Arrival
+from tracker.model.releases import Release
+from tracker.publish.delivery import notices
+from tracker.publish.formats import Item
+from tracker.store import arrivals, database, deliveries, ledger
+from tracker.store.database import Database
+from tracker.util.text import timestamp
+
+_KEY = "published/queued"
+# A comparison of wheels is news for this long after its release.
+_WHEELS_WAIT = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class _News:
+    """A GUID that a feed has not had is no proof of news: reading otherwise makes those too."""
+
+    arrived: set[Arrival]
+    # The GUIDs that were first announced since the last time, and when that was.
+    announced: set[str]
+    last_time: datetime
+    now: datetime
+
+    def holds(self, item: Item) -> bool:
+        about = item.about
+        if "statuses" in about:
+            return item.guid in self.announced
+        if "releases" in about:
+            parts = [*about["releases"], *about["advisories"], *about["brief"].changes]
+            is_due = item.date > self.last_time or any(self._came(part, item) for part in parts)
+            return item.guid in self.announced and is_due
+        if "lines" in about:
+            return self._came(about["lines"][0].change, item)
+        return self._came(about.get("change") or about.get("advisory") or about["release"], item)
+
+    def _came(self, subject: Change | Release | Advisory, item: Item) -> bool:
+        if isinstance(subject, Advisory):
+            return any(
+                (subject.package, "flaw", id_) in self.arrived for id_ in (subject.id, *subject.aliases)
+            )
+        causes = [("release", subject.version), ("notes", subject.version)]
+        if isinstance(subject, Change):
+            causes.append(("change", subject.id))
+            if not subject.is_written and self.now - item.date < _WHEELS_WAIT:
+                causes.append(("wheels", subject.version))
+        return any((subject.package, *cause) in self.arrived for cause in causes)
+
+
+def fill(
+    db: Database, channels: Mapping[str, Channel], feeds: Mapping[str, Sequence[Item]], now: datetime
+) -> None:
+    """`feeds` are those that were just built. News is used up even with no channel, and is then history."""
+    length = ledger.length(db)
+    mark, when = json.loads(database.get(db, _KEY) or "null") or (length, timestamp(now))
+    news = _News(arrivals.unpublished(db), ledger.since(db, mark), datetime.fromisoformat(when), now)
+    with db.atomic():
+        for name, channel in channels.items():
+            listed = (item for feed in sorted(channel.feeds, key=_detail) for item in feeds.get(feed, ()))
+            new = sorted(_distinct(filter(news.holds, listed)), key=_place)
+            deliveries.enqueue(db, name, {item.guid: notices.of(item) for item in new})
+        deliveries.keep_only(db, channels)
+        arrivals.mark_published(db)
+        if feeds:
+            database.put(db, _KEY, json.dumps([length, timestamp(now)]))
+
+
+def _detail(feed: str) -> tuple[bool, bool]:
+    """Feeds tell one item differently: a watch adds its places, and `silent` leaves changes out."""
+    return not feed.startswith("watches/"), feed.endswith("silent")
+
+
+def _distinct(items: Iterable[Item]) -> Iterable[Item]:
+    first: dict[str, Item] = {}
+    for item in items:
+        # One flaw can be listed under two packages.
+        first.setdefault(item.link if "advisory" in item.about else item.guid, item)
+    return first.values()
+
+
+def _place(item: Item) -> tuple[datetime, bool]:
+    """Oldest first, and a digest before the changes of its release."""
+    return item.date, "catalog" not in item.about
