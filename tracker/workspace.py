@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from tracker.check.project.options import Options
     from tracker.check.report import Report
+    from tracker.evidence.story import Story
     from tracker.pipeline.sync import Outcome
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
@@ -137,9 +138,10 @@ class Workspace(Runner):
         with database.connect(self.settings.database) as db:
             return sources.statuses(db, self.sources())
 
-    def history(self, symbol: str, names: Iterable[str] = ()) -> tuple[list[Change], list[Advisory]]:
+    def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[Story, list[Advisory]]":
         from tracker.evidence import flaws
-        from tracker.store import advisories, search
+        from tracker.evidence.story import Story
+        from tracker.store import advisories, deprecations, search
 
         config, chosen = self.settings.config, self.packages(names)
         head, dot, rest = symbol.strip().removesuffix("()").partition(".")
@@ -152,7 +154,9 @@ class Workspace(Runner):
             named = [
                 a for name in self.packages(names) for a in advisories.of(db, name) if flaws.names(a, symbol)
             ]
-            return search.about(db, symbol, search.Filters(chosen)), named
+            rows = deprecations.named(db, chosen, symbol)
+            removing = [row.removed_by for row in rows if row.removed_by]
+            return Story(symbol, search.about(db, symbol, search.Filters(chosen), removing), rows), named
 
     def backup(self, target: Path) -> Path:
         source = self.settings.database

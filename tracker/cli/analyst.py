@@ -1,11 +1,13 @@
 """Commands for the history: search, history, sql, stats, edits and browse."""
 
+import re
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tracker.cli import listing
 from tracker.cli.common import (
@@ -22,12 +24,13 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import InputError
-from tracker.util.text import plural, printable
+from tracker.util.text import decode, plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.advisories import Advisory
     from tracker.model.changes import Change
 
+_LONGEST_PASTE = 2_000_000
 Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
 
 
@@ -37,11 +40,32 @@ class TableFormat(StrEnum):
     csv = "csv"
 
 
-@app.command()
+class _TakesTracebacks(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Jupyter's start with a row of dashes, which is no option."""
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"---|-.*\n", arg) else arg for arg in args])
+
+
+def _pasted() -> str:
+    if sys.stdin and sys.stdin.isatty():
+        end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        typer.echo(f"Paste the traceback, then press {end}.", err=True)
+    data = sys.stdin.buffer.read() if sys.stdin else b""
+    # A log's end is what tells why it stopped.
+    if not (text := decode(data)[-_LONGEST_PASTE:]).strip():
+        raise InputError("there is nothing to search for. Give words, or a traceback on standard input.")
+    return text
+
+
+@app.command(cls=_TakesTracebacks)
 def search(
     text: Annotated[
-        list[str], typer.Argument(metavar="TEXT", help="Words, a name, or a line of an error message.")
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="[TEXT]",
+            help="Words, a name, or a whole traceback. With none, or -, reads standard input.",
+        ),
+    ] = None,
     package: Packages = None,
     kind: Kinds = None,
     effect: Effects = None,
@@ -58,12 +82,13 @@ def search(
     from tracker.store import search as index
 
     check_filters(kind, effect)
+    after, upto = versions.parse_range(span)
+    query = " ".join(text) if text and text != ["-"] else _pasted()
     with workspace(sources, data_dir) as work, work.open(package or ()) as db:
-        filters = index.Filters(
-            work.packages(package or ()), kind or (), effect or (), *versions.parse_range(span)
-        )
-        found = index.search(db, printable(" ".join(text)), filters, limit)
-        named = index.advisories_named(db, " ".join(text), filters)
+        modules = {name: work.settings.config.module(name) for name in work.packages(package or ())}
+        filters = index.Filters(list(modules), kind or (), effect or (), after, upto, modules)
+        found = index.search(db, query, filters, limit)
+        named = index.advisories_named(db, query, filters)
     if format_ is Format.json:
         print_json({"changes": found, "advisories": named})
         return
@@ -74,7 +99,9 @@ def search(
 
 @app.command()
 def history(
-    symbol: Annotated[str, typer.Argument(metavar="SYMBOL", help="Such as torch.qr, or only its end.")],
+    symbol: Annotated[
+        str, typer.Argument(metavar="SYMBOL", help="Such as torch.qr, its end, or a parameter.")
+    ],
     package: Packages = None,
     format_: Formatted = Format.text,
     sources: Sources = None,
@@ -82,44 +109,23 @@ def history(
 ) -> None:
     """Show what happened to one symbol, oldest first, and the advisories that name it."""
     with workspace(sources, data_dir) as work:
-        found, advisories = work.history(printable(symbol), package or ())
+        story, advisories = work.history(printable(symbol), package or ())
+    found = [step.change for step in story.steps]
     if format_ is Format.json:
-        print_json({"changes": found, "advisories": advisories})
+        print_json({"changes": found, "advisories": advisories, "deprecations": story.deprecations})
         return
-    steps = [_step(change) for change in found]
-    several = len({change.package for change in found}) > 1
-    told = [
-        _event(change, step, with_package=several)
-        for change, step in zip(found, steps, strict=True)
-        if change.kind in ("breaking", "deprecation") and change.confidence != "low"
-    ]
-    if told:
-        listing.wrapped(f"{symbol}: ", "; ".join(dict.fromkeys(told)) + ".")
+    several, summary = len({change.package for change in found}) > 1, story.summary()
+    for name, told in summary.items():
+        listing.wrapped(f"{symbol} in {name}: " if several else f"{symbol}: ", f"{told}.")
+    if summary:
         typer.echo()
-    _show_changes(found, steps)
+    _show_changes(found, [step.label for step in story.steps])
     _show_advisories(advisories)
 
 
 def _show_advisories(advisories: Sequence["Advisory"]) -> None:
     for advisory in advisories:
         listing.wrapped(f"{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
-
-
-def _step(change: "Change") -> str:
-    if change.kind == "deprecation":
-        return "deprecated"
-    if change.kind == "breaking" and change.aspect == "name":
-        return "removed"
-    if change.effect:
-        return "changed"
-    return change.kind
-
-
-def _event(change: "Change", step: str, with_package: bool) -> str:
-    release = f"{change.package} {change.version}" if with_package else change.version
-    if change.removal_version:
-        return f"{step} in {release}, removal promised for {change.removal_version}"
-    return f"{step} in {release}"
 
 
 def _show_changes(found: Sequence["Change"], labels: Sequence[str]) -> None:

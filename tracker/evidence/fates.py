@@ -54,7 +54,8 @@ class Subject(NamedTuple):
     def is_also(self, other: "Subject") -> bool:
         if self.exact and other.exact:
             mine, theirs = self.symbol or "", other.symbol or ""
-            return self.parameter == other.parameter and (mine == theirs or fnmatchcase(mine, theirs))
+            is_same = fnmatchcase(mine, theirs) or fnmatchcase(theirs, mine)
+            return self.parameter == other.parameter and is_same
         pairs = ((self, other), (other, self))
         return any(not end.exact and end._ends(whole) for end, whole in pairs)
 
@@ -72,6 +73,24 @@ class Removal(NamedTuple):
     change: Change
     only_raises: bool = False
     restored_in: str | None = None
+
+
+def spells(asked: str, symbol: str | None, parameter: str | None = None) -> bool:
+    """Whether a name is the one that a user asks for: `pkg.f`, `f`, or for a parameter `f.x` or `x`."""
+    whole = ".".join(filter(None, (symbol, parameter))).replace(".__init__.", ".")
+    return f".{whole}".endswith(f".{asked}")
+
+
+def names(change: Change, asked: str) -> bool:
+    owners = change.symbols or ("",)
+    return any(spells(asked, symbol, one) for symbol in owners for one in (None, *change.parameters))
+
+
+def concerns_whole(change: Change, holder: str) -> bool:
+    """Whether it deprecates or removes a module or a class, and so all that is in it."""
+    subjects = [removal.subject for removal in removals(change)]
+    subjects += deprecated(change) if deprecates(change) else []
+    return any(subject.symbol == holder and not subject.parameter for subject in subjects)
 
 
 def deprecates(change: Change) -> bool:
@@ -118,7 +137,18 @@ def removals(change: Change) -> list[Removal]:
         if t.what in _GONE or (implied and not t.what and t.when in ("used", "passed") and not t.value)
     ]
     found = found if "wheel" in change.evidence else _without_homes(found)
-    return [Removal(_subject(t), change, t.what == "only-raises", t.restored_in) for t in found]
+    return [
+        Removal(Subject(symbol, t.parameter, t.exact), change, t.what == "only-raises", t.restored_in)
+        for t in found
+        for symbol in _spelled_out(t.symbol, change)
+    ]
+
+
+def _spelled_out(symbol: str, change: Change) -> list[str]:
+    """A rule's pattern, after the names that it is known to stand for."""
+    if "*" not in symbol:
+        return [symbol]
+    return [*(name for name in change.symbols if fnmatchcase(name, symbol)), symbol]
 
 
 def listed(change: Change) -> Iterator[Removal]:

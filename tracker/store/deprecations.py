@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tracker.evidence import fates
 from tracker.model.changes import Change
 from tracker.model.deprecations import Deprecation
 from tracker.store.changes import SELECT, from_row
@@ -27,3 +28,10 @@ def of(db: Database, package: str) -> list[tuple[Deprecation, Change]]:
              WHERE d.package = ? ORDER BY sort_key, d.rowid"""
     found = map(Deprecation.model_validate, each_row(db, sql, package))
     return [(one, changes[one.id]) for one in found if one.id in changes]
+
+
+def named(db: Database, packages: Iterable[str], asked: str) -> list[Deprecation]:
+    """Those of one name or parameter, of which `asked` may be only the end."""
+    sql = "SELECT * FROM deprecation_rows WHERE package = ? AND instr(coalesce(parameter, symbol), ?)"
+    found = (row for name in packages for row in each_row(db, sql, name, asked.rpartition(".")[2]))
+    return [Deprecation(**row) for row in found if fates.spells(asked, row["symbol"], row["parameter"])]

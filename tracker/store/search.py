@@ -2,30 +2,25 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from tracker.evidence import wholes
+from tracker.evidence import clues, fates, tracebacks, wholes
+from tracker.evidence.clues import Clue
+from tracker.evidence.tracebacks import Traceback
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.store import advisories
 from tracker.store.changes import from_row
-from tracker.store.database import Database, rows
+from tracker.store.database import Database, each_row, rows
+from tracker.store.likeness import Likeness, phrase
 
-_NAME = r"""["'‘`]?([\w.]+)["'’`]?"""
-# Each gives the parts of a symbol.
-_MISSING_NAME = [
-    (rf"module {_NAME} has no attribute {_NAME}", "{0}.{1}"),
-    (rf"{_NAME} object has no attribute {_NAME}", "{0}.{1}"),
-    (rf"type object {_NAME} has no attribute {_NAME}", "{0}.{1}"),
-    (rf"cannot import name {_NAME} from {_NAME}", "{1}.{0}"),
-    (rf"No module named {_NAME}", "{0}"),
-    (rf"has no attribute {_NAME}", "{0}"),
-    (rf"cannot import name {_NAME}", "{0}"),
-]
-_BAD_ARGUMENT = rf"(?:unexpected keyword argument|required [\w-]+ arguments?:) {_NAME}"
 _FROM = "FROM change_rows c JOIN release_rows r USING (package, version)"
+_INDEXED = "row_id IN (SELECT rowid FROM change_search WHERE change_search MATCH ?)"
+_MOST_FUNCTIONS = 40
+# A result that is this much weaker than the best of its sort is noise.
+_WEAKEST = 0.4
 
 
 @dataclass(frozen=True)
@@ -35,6 +30,8 @@ class Filters:
     effects: Sequence[str] = ()
     after: str | None = None
     upto: str | None = None
+    # The name under which each package is imported.
+    modules: Mapping[str, str] = field(default_factory=dict)
 
     def sql(self) -> tuple[str, list[object]]:
         clauses, values = ["withdrawn_at IS NULL", "NOT prerelease"], list[object]()
@@ -50,9 +47,14 @@ class Filters:
 
 
 def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change]:
-    """The best first. An error message finds its cause, and then whatever has its words."""
-    words = re.sub(r"^\s*[\w.]*(?:Error|Exception|Warning):\s+(?=\S)", "", text)
-    found = wholes.joined(_causes(db, text, filters)) + _with_words(db, words.split(), filters, limit)
+    """The causes of an error, then what has all of its words, then what has enough of them."""
+    failure = tracebacks.read(text)
+    blamed = [clue for message in failure.messages for clue in clues.of(message)]
+    packages = _packages(failure, blamed, filters)
+    found = _causes(db, blamed, failure, packages, filters)
+    found += _with_words(db, failure.messages[0].text.split(), filters, limit)
+    if len(found) < limit:
+        found += _alike(db, failure, packages, filters)
     return list({change.id: change for change in found}.values())[:limit]
 
 
@@ -61,10 +63,6 @@ def advisories_named(db: Database, text: str, filters: Filters) -> list[Advisory
     ids = set(re.findall(r"\b[A-Z]+-\w{4}-[\w-]+", text.upper()))
     known = (advisory for name in filters.packages if ids for advisory in advisories.of(db, name))
     return [a for a in known if not ids.isdisjoint(map(str.upper, (a.id, *a.aliases)))]
-
-
-def _phrase(term: str) -> str:
-    return '"' + term.replace('"', '""') + '"'
 
 
 def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) -> list[Change]:
@@ -85,61 +83,104 @@ def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) ->
     score = "bm25(change_search, 6, 1, 4) * (1 + notable) * (1 + 0.5 * from_notes) / (1 + 2 * private)"
     sql = f"""SELECT c.* {_FROM} JOIN change_search ON change_search.rowid = row_id
               WHERE change_search MATCH ? AND {where} ORDER BY {score}, sort_key DESC LIMIT ?"""
-    return [from_row(row) for row in rows(db, sql, " ".join(map(_phrase, indexed)), *values, limit)]
+    return [from_row(row) for row in rows(db, sql, " ".join(map(phrase, indexed)), *values, limit)]
 
 
-def _naming(db: Database, word: str, column: str, filters: Filters) -> list[Change]:
-    where, values = filters.sql()
-    sql = f"SELECT c.* {_FROM} WHERE instr(c.{column}, ?) AND {where} ORDER BY c.package, sort_key, position"
-    return [from_row(row) for row in rows(db, sql, word, *values)]
+def _where(db: Database, condition: str, filters: Filters, *values: object) -> dict[int, Change]:
+    """By row, the newest first."""
+    where, more = filters.sql()
+    sql = f"SELECT c.* {_FROM} WHERE ({condition}) AND {where} ORDER BY c.package, sort_key DESC, position"
+    return {row["row_id"]: from_row(row) for row in each_row(db, sql, *values, *more)}
 
 
-def about(db: Database, symbol: str, filters: Filters) -> list[Change]:
-    """Oldest first. `symbol` may be only the end of a name. The removal of a module around it counts too."""
+def _naming(db: Database, word: str, filters: Filters) -> Iterable[Change]:
+    condition = "instr(c.symbols, ?) OR instr(c.parameters, ?)"
+    return _where(db, condition, filters, f'{word}"', f'"{word}"').values()
+
+
+def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
+    """What happened to a module or a class that holds it."""
     parts = symbol.split(".")
-    own = [
-        c
-        for c in _naming(db, f'{parts[-1]}"', "symbols", filters)
-        if any(f".{s}".endswith(f".{symbol}") for s in c.symbols)
+    holders = [".".join(parts[:end]) for end in range(2, len(parts))][:8]
+    return [
+        change
+        for holder in holders
+        for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values()
+        if fates.concerns_whole(change, holder)
     ]
-    around = [".".join(parts[:n]) for n in range(2, len(parts))]
-    lost = [
-        c
-        for module in around
-        for c in _naming(db, f'"{module}"', "symbols", filters)
-        if any(t.symbol == module and t.when == "used" for t in c.triggers)
-    ]
-    found = wholes.joined(list({change.id: change for change in own + lost}.values()))
-    return sorted(
-        found, key=lambda change: (change.package, versions.sort_key(change.version), change.urgency())
+
+
+def about(db: Database, symbol: str, filters: Filters, also: Sequence[str] = ()) -> list[Change]:
+    """Oldest first, with the parts of wholes. `symbol` may be the end of a name, or a parameter."""
+    own = [c for c in _naming(db, symbol.rpartition(".")[2], filters) if fates.names(c, symbol)]
+    more = _where(db, "id IN (SELECT value FROM json_each(?))", filters, json.dumps(list(also))).values()
+    found = {change.id: change for change in (*own, *_around(db, symbol, filters), *more)}
+    return sorted(found.values(), key=lambda c: (c.package, versions.sort_key(c.version), c.urgency()))
+
+
+def _packages(failure: Traceback, blamed: Sequence[Clue], filters: Filters) -> set[str]:
+    """Those that the frames lie in or the error names. `pytorch_lightning` and `jaxlib` count for theirs."""
+    named = [name.partition(".")[0] for m in failure.messages for name in (m.raised, *m.text.split()[:1])]
+    roots = {*failure.modules, *named, *(clue.symbol.partition(".")[0] for clue in blamed)}
+    roots |= {root.removesuffix("lib").rpartition("_")[2] for root in roots}
+    return {name for name in filters.packages if filters.modules.get(name, name) in roots} | (
+        set() if filters.packages else roots
     )
 
 
-def _missing_name(text: str) -> str | None:
-    for pattern, form in _MISSING_NAME:
-        if parts := re.search(pattern, text):
-            return form.format(*parts.groups()).strip(".")
-    return None
+def _causes(
+    db: Database, blamed: Sequence[Clue], failure: Traceback, packages: set[str], filters: Filters
+) -> list[Change]:
+    scores: dict[Change, float] = {}
+    for number, clue in enumerate(clue for clue in dict.fromkeys(blamed) if not clues.is_anyones(clue)):
+        worded = "from_notes AND (? OR kind IN ('breaking', 'deprecation'))"
+        told = _where(db, f"{_INDEXED} AND {worded}", filters, phrase(clue.word), clues.is_code(clue.word))
+        for change in (*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters), *told.values()):
+            if fit := clues.fit(clue, change, failure.functions, change.package in packages):
+                scores[change] = max(scores.get(change, 0), fit - 5 * number)
+    return _ranked(scores)
 
 
-def _causes(db: Database, text: str, filters: Filters) -> list[Change]:
-    found: list[Change] = []
-    callee = ""
-    if argument := re.search(_BAD_ARGUMENT, text):
-        named = re.search(r"(\w+)(?:\.__init__)?\(\)", text)
-        callee = named[1] if named else ""
-        found = _naming(db, f'"{argument[1]}"', "parameters", filters)
-    elif (symbol := _missing_name(text)) is not None:
-        found = about(db, symbol, filters)
+def _alike(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> list[Change]:
+    # All that an error about a name says is that name, and one word is either there or not.
+    messages = [m for m in failure.messages if (m.raised or " " in m.text) and not clues.is_only_a_name(m)]
+    suspects = _in_frames(db, failure, packages, filters) if messages else {}
+    likeness, scores = Likeness(db), dict[int, float]()
+    for number, message in enumerate(messages):
+        for row, score in likeness.scores(message.text, set(suspects)).items():
+            scores[row] = max(scores.get(row, 0), score * (0.5 if number and message.warns else 1))
+    found = _where(db, "row_id IN (SELECT value FROM json_each(?))", filters, json.dumps(list(scores)))
 
-    def likelihood(change: Change) -> tuple[bool, ...]:
-        calls_it = any(symbol.endswith(f".{callee}") for symbol in change.symbols)
-        return (
-            change.effect != "error",
-            not calls_it,
-            change.private,
-            "notes" not in change.evidence,
-            not change.declared,
-        )
+    def weight(row: int, change: Change) -> float:
+        breaks = change.kind == "breaking" and change.notable
+        matters = (1 + 0.5 * change.notable + 0.5 * breaks) * (1 + 0.3 * change.is_written)
+        return matters * (1 + (change.package in packages)) * (1 + (row in suspects)) / (1 + change.private)
 
-    return sorted((change for change in found if change.kind in ("breaking", "deprecation")), key=likelihood)
+    # A new feature that shares some words with an error has not caused it.
+    innocent = ("feature", "other") if failure.messages[0].raised else ()
+    return _ranked({c: scores[row] * weight(row, c) for row, c in found.items() if c.kind not in innocent})
+
+
+def _in_frames(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> dict[int, Change]:
+    """The changes of how a function behaves that the traceback passes through."""
+    functions = [name for name in failure.functions if not name.startswith("__")][:_MOST_FUNCTIONS]
+    if not functions:
+        return {}
+    query = f"symbols : ({' OR '.join(map(phrase, functions))})"
+    found = _where(db, f"{_INDEXED} AND notable AND from_notes AND aspect != 'name'", filters, query)
+    return {
+        row: change
+        for row, change in found.items()
+        if change.package in packages and any(s.rpartition(".")[2] in functions for s in change.symbols)
+    }
+
+
+def _ranked(scores: dict[Change, float]) -> list[Change]:
+    """A whole ranks as the best of its parts."""
+    best: dict[str, float] = {}
+    for change, score in scores.items():
+        for id_ in filter(None, (change.id, change.part_of)):
+            best[id_] = max(best.get(id_, 0), score)
+    floor = _WEAKEST * max(best.values(), default=0)
+    kept = (change for change in wholes.joined(list(scores)) if best[change.id] >= floor)
+    return sorted(kept, key=lambda change: -best[change.id])
