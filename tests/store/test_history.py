@@ -7,10 +7,11 @@ import subprocess
 import sys
 
 import pytest
-from conftest import NOTES, closed_port
+from conftest import NOTES, SOURCES, closed_port
 from osv_records import START, record
 from running import get, until
 
+from tracker.serve.browse import saved_queries
 from tracker.store import search
 
 LATER = """\
@@ -19,10 +20,23 @@ LATER = """\
 - The `verbose` argument of `widget.Stepper` has been removed (#202)
 - The `verbose` argument of `widget.Runner` has been removed (#203)
 - Remove the `widget.extras` module (#204)
+- Each pool is now tied to one card (#208)
+
+  ```text
+  RuntimeError: Wanted buffer on card:X but saw buffer on card:Y
+  ```
+- `widget.restore` now refuses archives by default (#209)
+- The flag `--turbo-mode` was removed (#210)
+- Linux wheels are now built with the new ABI (#211)
 # Fixes
 - Build flash-attn with C++ (#205)
 - Flash attn in C is faster, and so is widget load (#206)
 - =HYPERLINK("x") in `widget.load` (#207)
+"""
+PASTED = """\
+--------------------
+[rank0]:   File "/env/site-packages/widget/storage.py", line 9, in restore
+[rank0]: ValueError: Stopped, since this archive could run code when it is unpacked.
 """
 
 
@@ -53,6 +67,16 @@ def test_search(stored):
         ("TypeError: Runner.__init__() got an unexpected keyword argument 'verbose'", {}, [203, 202]),
         ("ImportError: cannot import name 'old_solve' from 'widget' (/lib/widget.py)", {}, [102]),
         ("ModuleNotFoundError: No module named 'widget.extras.io'", {}, [204]),
+        ("AttributeError: widget.legacy was removed in Widget v3: use widget.modern", {}, [201, 104]),
+        ("a.py:3: FutureWarning: `widget.legacy()` is deprecated\n  legacy()", {}, [104, 201]),
+        ("serve: error: unrecognized arguments: --turbo-mode=1", {}, [210]),
+        ("ImportError: /lib/fast.so: undefined symbol: _ZN3", {}, [211]),
+        ("RuntimeError: Wanted buffer on card:0 but saw buffer on card:1", {}, [208]),
+        ("gradients at the bound went wrong", {}, [101]),
+        (PASTED, {}, [209]),
+        ("purple monkeys are not in the input", {}, []),
+        ("AttributeError: 'NoneType' object has no attribute 'legacy'", {}, []),
+        ("AttributeError: module 'other' has no attribute 'legacy'", {}, []),
     ]
     with stored.workspace.open() as db:
         found = [
@@ -61,6 +85,9 @@ def test_search(stored):
         ]
     assert found == [expected for *_, expected in cases]
     assert stored.json("search", "C++", "--package", "widget")["changes"][0]["refs"] == [205]
+    for arguments in ([], ["-"], [PASTED]):
+        assert "#209" in stored.cli("search", *arguments, stdin=PASTED).stdout
+    assert "nothing to search for" in stored.cli("search", stdin="\n", status=2).stderr
 
 
 def test_history(stored):
@@ -69,6 +96,26 @@ def test_history(stored):
         in stored.cli("history", "widget.legacy").stdout
     )
     assert [advisory["id"] for advisory in stored.json("history", "legacy")["advisories"]] == ["CVE-1"]
+    assert stored.sql("SELECT * FROM deprecations") == [
+        ("widget", "widget.legacy", None, "2.0.0", "3.0", "3.0.0", "removed", "widget-2.0.0-104")
+    ]
+
+
+def test_history_is_by_package_and_no_query_counts_a_prerelease(world, services):
+    world.configure(f"{SOURCES}  gadget:\n    github: acme/gadget\n")
+    services.index["gadget"] = []
+    services.release("v2.0.0rc1", LATER, prerelease=True)
+    services.release("v2.0.0", LATER)
+    services.release(
+        "v9.0.0", "# Deprecations\n- Deprecate the `verbose` argument of `gadget.run`", "acme/gadget"
+    )
+    world.run()
+    assert [line.partition(" (")[0] for line in world.cli("history", "verbose").stdout.splitlines()[:2]] == [
+        "verbose in gadget: deprecated in 9.0.0",
+        "verbose in widget: removed in 2.0.0",
+    ]
+    declared = next(sql for title, sql in saved_queries().items() if "declares" in title)
+    assert world.sql(declared) == [("widget", 8, 0, 0)]
 
 
 def test_sql_formats(stored):

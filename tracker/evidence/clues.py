@@ -37,13 +37,19 @@ _FORMS = [
     ("keyword", rf"{_NAME} (?:keyword )?(?:argument|parameter|option) (?:(?:of|to|in) {_OWNER}\S* )?{_ENDS}"),
     ("name", rf"{_NAME}(?:\([^()]{{0,80}}\))?{_QUOTE} (?:\w+ )?{_ENDS}"),
 ]
+# What a linker or a driver says, and the word by which notes announce the cause.
+_TOPICS = [
+    (r"undefined symbol|Symbol not found|specified procedure could not be found", ["ABI"]),
+    (r"GLIBC(?:XX)?_\d", ["manylinux", "glibc"]),
+    (r"no kernel image is available|CUDA capability sm_", ["architectures", "kernels", "GPUs"]),
+]
 _PLAIN_OBJECTS = {*dir(builtins), "NoneType", "function", "method"}
 # How surely a change is the cause, before what it does is weighed.
 _ITSELF, _ITS_HOLDER, _TOLD_WITH_OWNER, _NAMESAKE, _TOLD = 100, 85, 70, 45, 35
 
 
 class Clue(NamedTuple):
-    """`word` is a missing name, a refused keyword, or a function that was called wrongly."""
+    """`word` is a missing name, a keyword, a function that was called wrongly, or a topic."""
 
     form: str
     word: str
@@ -68,6 +74,8 @@ def is_code(word: str) -> bool:
 
 
 def of(message: Message) -> Iterator[Clue]:
+    for pattern, words in _TOPICS:
+        yield from (Clue("topic", word) for word in words if re.search(pattern, message.text))
     for form, pattern in _FORMS:
         for found in list(re.finditer(pattern, message.text))[:3]:
             named = found.groupdict().get("owner") or ""
@@ -79,6 +87,13 @@ def of(message: Message) -> Iterator[Clue]:
                 yield Clue(form, word, owner, is_path, message.warns or "deprecated" in found[0])
         if re.search(pattern, message.text):
             return
+
+
+def wider(clue: Clue) -> Iterator[Clue]:
+    """Where nothing names the member or the keyword, the notes may have spoken of its owner."""
+    owner = clue.owner.rpartition(".")[2]
+    if is_code(owner) and not clue.is_path and owner not in _PLAIN_OBJECTS:
+        yield Clue("owner", owner)
 
 
 def is_only_a_name(message: Message) -> bool:
@@ -93,9 +108,11 @@ def is_anyones(clue: Clue) -> bool:
 
 def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -> float:
     """Above 0 where the change may be the cause. `called` are the functions of the frames."""
+    if clue.form in ("topic", "owner"):
+        return _by_title(clue, change) * (1 + is_in_frames)
     warns = change.kind in ("breaking", "deprecation")
     base = _by_names(clue, change, called) if warns else 0
-    base = max(base, _by_words(clue, change) * (1 if warns else 0.7))
+    base = max(base, _by_words(clue, change) * (1 if warns else 0.55))
     if not base or (base < _ITS_HOLDER and _is_chance(clue, change, base, is_in_frames)):
         return 0
     expected = change.kind == "deprecation" if clue.warns else change.effect == "error"
@@ -110,6 +127,13 @@ def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -
         - 6 * (change.confidence == "low")
         - 6 * bool(change.restored_in)
     )
+
+
+def _by_title(clue: Clue, change: Change) -> float:
+    tells = change.kind == "breaking" and change.notable and change.is_written
+    if not tells or (change.effect == "platform") != (clue.form == "topic"):
+        return 0
+    return _TOLD * bool(re.search(rf"(?i)(?<![a-z]){clue.word}(?![a-z])", change.title))
 
 
 def _is_chance(clue: Clue, change: Change, base: float, is_in_frames: bool) -> bool:
@@ -167,7 +191,9 @@ def _by_words(clue: Clue, change: Change) -> float:
     if not change.is_written:
         return 0
     word = re.escape(clue.word).replace("_", "[_-]")
-    bare = rf"(?<![\w-]){word}(?![\w-])" if is_code(clue.word) else rf"(?:[`.]|--){word}[`(= ]"
+    if clue.word.startswith("__"):  # A protocol goes by its name in prose.
+        word = f"(?i:{word}|{clue.word.strip('_')})"
+    bare = rf"(?<!\w)(?<!\w-){word}(?![\w-])" if is_code(clue.word) else rf"(?:[`.]|--){word}[`(= ]"
     in_title = re.search(bare, f"{change.title} ")
     if clue.form == "keyword" and change.kind == "breaking":
         in_title = in_title or re.search(rf"(?i)remov.*\b{word}\b", change.title)

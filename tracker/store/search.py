@@ -52,6 +52,10 @@ def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change
     blamed = [clue for message in failure.messages for clue in clues.of(message)]
     packages = _packages(failure, blamed, filters)
     found = _causes(db, blamed, failure, packages, filters)
+    if not any(change.kind in ("breaking", "deprecation") for change in found):
+        found += _causes(
+            db, [one for clue in blamed for one in clues.wider(clue)], failure, packages, filters
+        )
     found += _with_words(db, failure.messages[0].text.split(), filters, limit)
     if len(found) < limit:
         found += _alike(db, failure, packages, filters)
@@ -133,7 +137,7 @@ def _causes(
 ) -> list[Change]:
     scores: dict[Change, float] = {}
     for number, clue in enumerate(clue for clue in dict.fromkeys(blamed) if not clues.is_anyones(clue)):
-        worded = "from_notes AND (? OR kind IN ('breaking', 'deprecation'))"
+        worded = "evidence != '[\"wheel\"]' AND (? OR kind IN ('breaking', 'deprecation'))"
         told = _where(db, f"{_INDEXED} AND {worded}", filters, phrase(clue.word), clues.is_code(clue.word))
         for change in (*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters), *told.values()):
             if fit := clues.fit(clue, change, failure.functions, change.package in packages):
