@@ -146,7 +146,7 @@ def test_one_failure_is_stored_shown_and_stops_no_other(world, services):
     world.configure(SOURCES + "  gadget:\n    github: acme/gadget\n")
     services.release("v2.0.0", NOTES)
     assert "gadget releases" in world.cli("run").stderr
-    assert announced(world) == ["widget 2.0.0"]
+    assert announced(world) == ["The tracker has no fresh data on gadget", "widget 2.0.0"]
     assert "404" in world.cli("status").stdout
     world.cli("sync", "--strict", status=3)
     world.cli("sync", "widget", "--strict")

@@ -16,7 +16,7 @@ _WORTH_A_LINE = 3.6
 _FEW_ENTRIES, _SERIOUS_FIX, _ANY_FIX = 25, 2.2, 1.2
 _MOST_FIXES, _FEWEST_LINES = 4, 3
 # Each further line of one kind counts for less, so that a long list of errors leaves room.
-_AGAIN = 0.82
+AGAIN = 0.82
 _SECOND_IN_TITLE = 0.7
 _MOST_NAMED = 8
 
@@ -153,7 +153,7 @@ def _fill(chosen: list[Line], candidates: list[Line], room: int) -> None:
     left = [line for line in candidates[: 20 * MOST_LINES] if all(line is not other for other in chosen)]
     while left and len(chosen) < room:
         told = Counter((line.change.package, line.group) for line in chosen)
-        weights = [line.weight * _AGAIN ** told[line.change.package, line.group] for line in left]
+        weights = [line.weight * AGAIN ** told[line.change.package, line.group] for line in left]
         best = left.pop(weights.index(max(weights)))
         if not any(best.retells(line) for line in chosen):
             chosen.append(best)

@@ -47,7 +47,7 @@ LABELS = {
     "feature": "New",
     "other": "Change",
 }
-_NOUNS = {
+NOUNS = {
     "silent": ("silent", "silent"),
     "error": ("error", "errors"),
     "platform": ("platform", "platform"),
@@ -173,7 +173,7 @@ class Change(Record):
 def tally(changes: Iterable[Change]) -> str:
     """Such as "1 silent, 2 errors"."""
     counts = Counter(change.group for change in changes)
-    return ", ".join(plural(counts[group], *nouns) for group, nouns in _NOUNS.items() if counts[group])
+    return ", ".join(plural(counts[group], *nouns) for group, nouns in NOUNS.items() if counts[group])
 
 
 class ChangeList(Record):

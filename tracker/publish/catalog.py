@@ -55,7 +55,7 @@ class Catalog:
         return dict(found)
 
     def notable(self, version: str) -> list[Change]:
-        """The weightiest first."""
+        """What every count of a release counts, the weightiest first."""
         return self._by_version.get(version, [])
 
     def told(self, version: str) -> list[Change]:
@@ -71,8 +71,13 @@ class Catalog:
         }
         return [change for change in found if change.since in near]
 
+    def spanning(self, version: str) -> list[Change]:
+        """What a comparison across several releases found. It counts in the last, but is not its news."""
+        news = {change.id for change in self.news(version)}
+        return [change for change in self.notable(version) if change.id not in news]
+
     def news(self, version: str) -> list[Change]:
-        """All that is notable in a release."""
+        """All that is notable in a release, and known to have come with it."""
         return [*self.told(version), *self.unnoted(version)]
 
     def brief(self, version: str) -> Brief:
