@@ -206,7 +206,9 @@ def fixed_in(advisory: Advisory, after: str | None = None) -> str | None:
 
 
 def oldest_without_serious(advisories: Sequence[Advisory], candidates: Sequence[str]) -> str | None:
-    """The oldest candidate that no high or critical advisory affects."""
+    """The oldest candidate that no high or critical advisory affects. None also where none is rated."""
+    if advisories and all(advisory.severity == "unknown" for advisory in advisories):
+        return None
     serious = [advisory for advisory in advisories if advisory.severity in SERIOUS]
     return next((version for version in candidates if not any(affects(a, version) for a in serious)), None)
 

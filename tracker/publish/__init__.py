@@ -15,6 +15,7 @@ from tracker.publish.items import Items
 from tracker.publish.links import Links
 from tracker.publish.output import Output
 from tracker.publish.site import Site
+from tracker.publish.site.health import Health
 from tracker.publish.watches import Checked
 from tracker.store import database, sources
 from tracker.store.database import Database
@@ -37,10 +38,10 @@ def publish(
     out = outages.current(statuses, now, config.stale_after)
     tried = [(status.package, status.source) for status in statuses if status.last_attempt]
     gate = Gate(db, settings.site_dir, digest(code_version(tracker), config.packages, tried), now)
-    output, site = Output(db, settings.site_dir), Site(links, now)
+    output, site = Output(db, settings.site_dir), Site(links)
     maker = feeds.Feeds(Items(db, links, now), out, gate, warn)
     common = digest(links, code_version(Path(__file__).parent))
-    news, facts = {}, {}
+    news, facts, health = {}, {}, {}
     for catalog in catalogs:
         name = catalog.name
         own = [status for status in statuses if status.package == name]
@@ -50,10 +51,11 @@ def publish(
         news[name] = digest(
             common, changes, flaws, weekly.monday(now), [(s.source, s.trusted_until) for s in out if s in own]
         )
-        facts[name] = digest(common, changes, flaws, site.freshness(own))
+        health[name] = Health.of(catalog.package, own, now, config.stale_after)
+        facts[name] = digest(common, changes, flaws, health[name])
         # Pages go before the feeds that link to them.
         output.group(f"releases/{name}", digest(common, changes), partial(site.releases, catalog))
-        output.group(f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, own))
+        output.group(f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, health[name]))
         output.group(f"feeds/{name}", news[name], partial(maker.standard, [catalog], f"feeds/{name}", name))
     output.group("feeds", digest(news), partial(maker.standard, by_name, "feeds", config.site.title))
     for name, watch in config.watches.items():
@@ -63,7 +65,7 @@ def publish(
         inputs = None if watch.path else digest(news)
         output.group(f"watch/{name}", inputs, partial(maker.watch, by_name, name, watch, watched.get(name)))
     output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
-    output.group("front", digest(facts), partial(site.front, catalogs, statuses))
+    output.group("front", digest(facts), partial(site.front, catalogs, health))
     # Before the groups count as built: after a kill, they are built again, and their news is still found.
     outbox.fill(db, config.notify, maker.built, now)
     output.finish()

@@ -173,17 +173,31 @@ def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
     return [(from_row(row), row["added_at"] and datetime.fromisoformat(row["added_at"])) for row in found]
 
 
+def undone(db: Database, package: str) -> list[Change]:
+    """The public changes of which a later release undoes some part."""
+    sql = f"{SELECT} AND package = ? AND NOT private AND instr(triggers, ?)"
+    return [from_row(row) for row in each_row(db, sql, package, '"restored_in": "')]
+
+
+def parts_of(db: Database, package: str, leaders: Sequence[str]) -> list[Change]:
+    sql = f"{SELECT} AND package = ? AND NOT private AND part_of IN (SELECT value FROM json_each(?))"
+    return [from_row(row) for row in each_row(db, f"{sql} ORDER BY position", package, json.dumps(leaders))]
+
+
 class Brief(NamedTuple):
     id: str
     kind: str
     title: str
     # Why we suspect it, for a breaking change or a deprecation of low confidence.
     doubt: str | None
+    url: str | None
+    ref: int | None
 
 
 def briefs(db: Database, package: str, version: str) -> list[Brief]:
     """A release's public changes that are not notable, which are too many to load whole."""
-    sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END FROM change_rows
+    sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END,
+             url, json_extract(refs, '$[0]') FROM change_rows
              WHERE package = ? AND version = ? AND withdrawn_at IS NULL AND NOT notable AND NOT private
              AND part_of IS NULL ORDER BY confidence != 'low', position"""
     return list(map(Brief._make, db.execute(sql, [package, version])))

@@ -171,6 +171,12 @@ def of(db: Database, package: str) -> list[Release]:
     return found
 
 
+def tags(db: Database, package: str) -> dict[str, str]:
+    """By version, oldest first."""
+    sql = "SELECT version, tag FROM release_rows WHERE package = ? AND tag IS NOT NULL ORDER BY sort_key"
+    return dict(db.execute(sql, [package]))
+
+
 def _without_baseline(release: Release) -> Release:
     if release.listing and release.listing.from_baseline:
         return release.model_copy(update={"listing": None})

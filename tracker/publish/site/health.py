@@ -1,0 +1,81 @@
+"""How far a package's sources can be trusted. To the day, so that a run with nothing new changes no page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from tracker.config.tracked import Package, kind_of
+from tracker.model.updates import SourceStatus
+
+_NAMES = {
+    "releases": "GitHub releases",
+    "changelog": "changelog",
+    "guide": "migration guide",
+    "page": "page of notes",
+    "index": "package index",
+    "advisories": "advisories",
+    "matrix": "compatibility matrix",
+    "stats": "GitHub statistics",
+    "wheels": "wheels",
+}
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """It holds no error message, since that may name a private address."""
+
+    source: str
+    failed: bool
+    last_worked: date | None
+
+    @property
+    def name(self) -> str:
+        path = self.source.partition(":")[2]
+        return f"{_NAMES.get(kind_of(self.source), self.source)} {path}".strip()
+
+    @property
+    def state(self) -> str:
+        if self.last_worked:
+            return f"{'failing, ' if self.failed else ''}last read {self.last_worked}"
+        return "failed, never read" if self.failed else "not read yet"
+
+
+@dataclass(frozen=True)
+class Health:
+    # The oldest of the sources' last successes. None where no notes were ever read.
+    fetched: date | None
+    troubles: dict[str, Trouble]
+    # Whether a source that would tell of a new release is working.
+    sees_releases: bool
+    reads_notes: bool
+    has_advisories: bool
+
+    @classmethod
+    def of(
+        cls, package: Package, statuses: Sequence[SourceStatus], now: datetime, stale_after: timedelta
+    ) -> "Health":
+        worked = {status.source: status.last_success.date() for status in statuses if status.last_success}
+        # Wheels are read only when there is a release to compare, so their silence is no trouble.
+        troubles = {
+            status.source: Trouble(status.source, bool(status.error), worked.get(status.source))
+            for status in statuses
+            if status.error or (status.source != "wheels" and status.stale(now, stale_after))
+        }
+        notes = {source for source in package.notes_sources if kind_of(source) != "guide"}
+        working = {status.source for status in statuses} - troubles.keys()
+        days = [day for source, day in worked.items() if source != "wheels"]
+        return cls(
+            fetched=min(days) if notes & worked.keys() else None,
+            troubles=troubles,
+            sees_releases=bool(working & {*notes, "index"}),
+            reads_notes=bool(working & notes),
+            has_advisories="advisories" in worked,
+        )
+
+    @property
+    def summary(self) -> str:
+        """Such as "GitHub releases, package index: failed, never read"."""
+        by_state: dict[str, list[str]] = {}
+        for trouble in self.troubles.values():
+            by_state.setdefault(trouble.state, []).append(trouble.name)
+        return "; ".join(f"{', '.join(names)}: {state}" for state, names in by_state.items())

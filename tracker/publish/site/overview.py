@@ -1,0 +1,101 @@
+"""What a package's page shows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from tracker import brief
+from tracker.brief import Brief
+from tracker.model import versions
+from tracker.model.changes import GROUPS, Change
+from tracker.model.releases import Release
+from tracker.model.updates import RepoStats
+from tracker.publish import charts
+from tracker.publish.catalog import Catalog
+from tracker.publish.site.security import Security
+from tracker.store import releases, stats
+
+_CHARTED_RELEASES = 16
+_TOOLKITS = {"CUDA": "cuda", "ROCm": "rocm"}
+
+
+class Toolkit(NamedTuple):
+    """What the latest release supports of CUDA or ROCm."""
+
+    name: str
+    versions: tuple[str, ...]
+    # Where the matrix does not reach it: its last line, and what the notes have said since.
+    matrix_ends: str | None
+    remarks: list[Change]
+
+
+@dataclass
+class Overview:
+    catalog: Catalog
+
+    @cached_property
+    def line(self) -> list[Release]:
+        """The latest release, and those before it in its line, since a patch release rarely tells much."""
+        latest = self.catalog.latest
+        if latest is None or versions.parse(latest.version) is None:
+            return [latest] if latest else []
+        earlier = self.catalog.releases[self.catalog.releases.index(latest) :]
+        own = [r for r in earlier if versions.line(r.version) == versions.line(latest.version)]
+        return [r for r in own if r in (latest, own[-1]) or self.catalog.notable(r.version)]
+
+    @cached_property
+    def brief(self) -> Brief:
+        if len(self.line) == 1:
+            return self.catalog.brief(self.line[0].version)
+        found = (change for release in self.line[::-1] for change in self.catalog.news(release.version))
+        return brief.of(change for change in found if not change.restored_in)
+
+    @cached_property
+    def security(self) -> Security:
+        return Security(self.catalog)
+
+    @property
+    def toolkits(self) -> list[Toolkit]:
+        latest, matrix = self.catalog.latest, releases.support(self.catalog.db, self.catalog.name)
+        if not (latest and self.catalog.package.matrix):
+            return []
+        line = versions.line(latest.version)
+        if line in matrix:
+            return [Toolkit(name, getattr(matrix[line], key), None, []) for name, key in _TOOLKITS.items()]
+        last = max((one for one in matrix if versions.within(one, None, line)), key=versions.sort_key, default=None)
+        return [Toolkit(name, (), last, self._remarks(name, last, line)) for name in _TOOLKITS]
+
+    def _remarks(self, toolkit: str, after: str | None, upto: str) -> list[Change]:
+        later = (r for r in self.catalog.releases if versions.within(versions.line(r.version), after, upto))
+        found = (change for release in later for change in self.catalog.told(release.version))
+        names_a_version = re.compile(rf"\b{toolkit}\W{{0,4}}\d", re.I).search
+        return [change for change in found if change.effect == "platform" and names_a_version(change.title)][:3]
+
+    @property
+    def bars(self) -> list[tuple[Release, list[tuple[str, float, float]]]]:
+        notable = self.catalog.notable
+        charted = [
+            r for r in self.catalog.releases if notable(r.version) or r.version.endswith(".0") or r in self.line
+        ][:_CHARTED_RELEASES]
+        most = max((len(notable(release.version)) for release in charted), default=0)
+        counts = (Counter(change.group for change in notable(release.version)) for release in charted)
+        return [
+            (release, charts.stack({group: count[group] for group in GROUPS}, most))
+            for release, count in zip(charted, counts, strict=True)
+        ]
+
+    @cached_property
+    def series(self) -> list[tuple[date, RepoStats]]:
+        return stats.series(self.catalog.db, self.catalog.name)
+
+    @property
+    def curves(self) -> dict[str, charts.Line]:
+        if not self.series:
+            return {}
+        return {
+            "Stars": charts.line([(day, one.stars) for day, one in self.series]),
+            "Open issues and pull requests": charts.line([(day, one.open_issues) for day, one in self.series]),
+        }

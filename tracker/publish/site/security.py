@@ -1,0 +1,88 @@
+"""What a package's advisories say of its versions, and what they leave open."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tracker.check.project.plan import candidates
+from tracker.evidence import flaws
+from tracker.model.advisories import Advisory, Span
+from tracker.publish.catalog import Catalog
+
+_MOST_LISTED = 6
+
+
+@dataclass
+class Security:
+    catalog: Catalog
+
+    @cached_property
+    def all(self) -> list[Advisory]:
+        """The most severe first."""
+        return sorted(self.catalog.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity))
+
+    @cached_property
+    def open(self) -> list[Advisory]:
+        latest = self.catalog.latest
+        return [advisory for advisory in self.all if latest and flaws.affects(advisory, latest.version)]
+
+    @property
+    def urgent(self) -> list[Advisory]:
+        return [advisory for advisory in self.open if advisory.severity in flaws.SERIOUS]
+
+    @cached_property
+    def unplaced(self) -> list[Advisory]:
+        """Those that name no versions, and so may affect any."""
+        return [advisory for advisory in self.all if not (advisory.spans or advisory.versions)]
+
+    @cached_property
+    def versions(self) -> list[str]:
+        return candidates(self.catalog.releases[::-1])
+
+    @property
+    def is_rated(self) -> bool:
+        return any(advisory.severity != "unknown" for advisory in self.all)
+
+    @cached_property
+    def oldest(self) -> str | None:
+        """By the ratings that there are. It is an answer only if `doubts` is empty."""
+        return flaws.oldest_without_serious(self.all, self.versions)
+
+    @cached_property
+    def _may_be_serious(self) -> list[Advisory]:
+        return [advisory for advisory in self.all if advisory.severity in (*flaws.SERIOUS, "unknown")]
+
+    def _against(self, version: str) -> list[Advisory]:
+        return [advisory for advisory in self._may_be_serious if flaws.affects(advisory, version) is not False]
+
+    @property
+    def doubts(self) -> list[Advisory]:
+        """Those that lack a rating or a range, and may affect `oldest`."""
+        return self._against(self.oldest) if self.oldest else []
+
+    @cached_property
+    def clear_from(self) -> str | None:
+        """The oldest version from which on nothing serious, and nothing unrated, affects any."""
+        clear = None
+        for version in reversed(self.versions):
+            if self._against(version):
+                break
+            clear = version
+        return clear
+
+    @staticmethod
+    def extent(advisory: Advisory) -> str:
+        """Such as "Affects all before 2.6.0. Fixed in 2.6.0"."""
+        parts = [*map(_span, advisory.spans), *advisory.versions[:_MOST_LISTED]]
+        if more := advisory.versions[_MOST_LISTED:]:
+            parts.append(f"{len(more)} more")
+        fix = flaws.fixed_in(advisory)
+        affected = f"Affects {', '.join(parts)}" if parts else "Names no versions"
+        return f"{affected}. Fixed in {fix}" if fix else f"{affected}. No fix is named"
+
+
+def _span(span: Span) -> str:
+    if span.fixed:
+        return f"{span.first} to before {span.fixed}" if span.first else f"all before {span.fixed}"
+    if span.last:
+        return f"{span.first} to {span.last}" if span.first else f"all up to {span.last}"
+    return f"{span.first} and later" if span.first else "all versions"

@@ -1,0 +1,106 @@
+"use strict";
+// What upgrade.html and search.html share. Upstream text only ever enters a page as text nodes.
+
+const form = document.getElementById("choices");
+const fields = form.elements;
+const summary = document.getElementById("summary");
+const results = document.getElementById("results");
+const SLOW_MS = 30000;
+const arrived = new Map();
+const requests = new Map();
+
+// Each data file calls this.
+function trackerLoaded(path, data) {
+  arrived.set(path, data);
+}
+
+// A load that fails, or hangs, is forgotten, so that it can be tried again.
+function load(path) {
+  if (arrived.has(path)) return Promise.resolve(arrived.get(path));
+  if (!requests.has(path)) {
+    const script = Object.assign(document.createElement("script"), { src: `packages/${path}.js` });
+    const ended = new Promise((end) => {
+      script.onload = script.onerror = end;
+      setTimeout(end, SLOW_MS);
+    });
+    requests.set(path, ended.then(() => (requests.delete(path), arrived.get(path))));
+    document.head.append(script);
+  }
+  return requests.get(path);
+}
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function link(href, className, ...children) {
+  return Object.assign(element("a", className, ...children), { href });
+}
+
+function button(text, act) {
+  return Object.assign(element("button", "", text), { type: "button", onclick: act });
+}
+
+function notice(...children) {
+  return element("p", "notice", ...children);
+}
+
+function inline(title) {
+  const parts = title.split(/``(.+?)``|`([^`]+)`/);
+  return parts.flatMap((part, n) => (part ? [n % 3 ? element("code", "", part) : part] : []));
+}
+
+function plural(count, one, many = `${one}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+function listed(names, most = 8) {
+  const more = names.length > most ? ` and ${names.length - most} more` : "";
+  return names.slice(0, most).join(", ") + more;
+}
+
+// The option for a package, however its name is spelled.
+function packageOption(wanted) {
+  const canonical = (name) => name.trim().toLowerCase().replace(/[-_.]+/g, "-");
+  const options = [...fields.package.options].filter((option) => option.value);
+  return (
+    options.find((option) => canonical(option.value) === canonical(wanted)) ??
+    options.find((option) => option.dataset.names.split(" ").map(canonical).includes(canonical(wanted)))
+  );
+}
+
+// A part has no place of its own on a page, but its id leads to the change that tells it.
+function address(name, data, change) {
+  const version = data.versions[change.at];
+  return `packages/${name}/${data.pages[version] ?? version}.html#${change.id}`;
+}
+
+// What tells a reader where and how sure: `where`, the evidence, and a link to the source.
+function byline(where, data, change) {
+  const [label, url] = data.origins[change.origin];
+  const since = change.since ? ` or any since ${change.since}` : "";
+  return element("span", "quiet below", `${where}${since} · ${change.evidence} · `, link(url, "origin", label));
+}
+
+// A name as a user may write it: in backticks, with its brackets, or by a usual alias such as `jnp`.
+function bareName(text, aliases) {
+  const [first, ...rest] = text.replace(/`/g, "").trim().replace(/\(.*$/, "").replace(/[.=]$/, "").split(".");
+  return [rest.length && Object.hasOwn(aliases, first) ? aliases[first] : first, ...rest].join(".");
+}
+
+// Typing makes one step in the history, not one for each letter.
+let typing = false;
+function navigate(url, typed) {
+  if (new URL(url, location).href !== location.href) {
+    history[typed && typing ? "replaceState" : "pushState"](null, "", url);
+  }
+  typing = typed;
+}
+
+function follow(render) {
+  addEventListener("popstate", () => ((typing = false), render()));
+  render();
+}
