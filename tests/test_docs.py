@@ -80,10 +80,10 @@ def test_python(project, capsys):
 
 def test_queries_in_plain_sqlite(project):
     project.cli("sql", "SELECT 1")
-    assert len(blocks("sql")) == 13
+    assert len(blocks("sql")) == 14
     answered = [bool(project.sql(query)) for query in blocks("sql")]
     assert (
-        sum(answered) == 8
+        sum(answered) == 9
     )  # The others ask for notes, advisories or figures, of which the baseline has none.
     if shell := shutil.which("sqlite3"):
         done = subprocess.run(

@@ -55,7 +55,9 @@ def publish(
         facts[name] = digest(common, changes, flaws, health[name])
         # Pages go before the feeds that link to them.
         output.group(f"releases/{name}", digest(common, changes), partial(site.releases, catalog))
-        output.group(f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, health[name]))
+        output.group(
+            f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, health[name])
+        )
         output.group(f"feeds/{name}", news[name], partial(maker.standard, [catalog], f"feeds/{name}", name))
     output.group("feeds", digest(news), partial(maker.standard, by_name, "feeds", config.site.title))
     for name, watch in config.watches.items():

@@ -113,7 +113,9 @@ def _text(change: Change) -> str:
     """What the search reads beside the title. Error messages are often quoted here."""
     if not change.is_written:
         return ""
-    title, body = (_NOT_WORDS.sub(" ", text).strip() for text in (change.title, change.body[: 3 * _MOST_TEXT]))
+    title, body = (
+        _NOT_WORDS.sub(" ", text).strip() for text in (change.title, change.body[: 3 * _MOST_TEXT])
+    )
     rest = body.removeprefix(title).strip(" .")[:_MOST_TEXT]
     return rest if re.search(r"[^\W\d]", rest) else ""
 

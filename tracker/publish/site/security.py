@@ -52,7 +52,9 @@ class Security:
         return [advisory for advisory in self.all if advisory.severity in (*flaws.SERIOUS, "unknown")]
 
     def _against(self, version: str) -> list[Advisory]:
-        return [advisory for advisory in self._may_be_serious if flaws.affects(advisory, version) is not False]
+        return [
+            advisory for advisory in self._may_be_serious if flaws.affects(advisory, version) is not False
+        ]
 
     @property
     def doubts(self) -> list[Advisory]:
