@@ -14,7 +14,7 @@ from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import MOST_ITEMS, URN, Item
 from tracker.publish.items import Items, announced, release_key, unnoted_key
-from tracker.store import ledger
+from tracker.store import ledger, releases
 from tracker.util.text import plural, unique
 
 # What reaches us later than this is history.

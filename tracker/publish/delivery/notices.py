@@ -58,7 +58,7 @@ def _change(change: Change, places: Sequence[str]) -> Lines:
     if places:
         more = f" and {len(places) - _MOST_PLACES} more" if places[_MOST_PLACES:] else ""
         yield "In your code", ", ".join(f"`{place}`" for place in places[:_MOST_PLACES]) + more
-    if said := explaining.excerpt(change):
+    if said := explaining.excerpt(change, change.title):
         yield "", said
     if change.effect == "silent" and change.measurements:
         old, new = change.measurements[0].difference()

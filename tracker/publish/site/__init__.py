@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracker.publish.catalog import Catalog
 from tracker.config.feeds import FEEDS
+from tracker.publish.catalog import Catalog
 from tracker.publish.links import Links, release_path
 from tracker.publish.output import Files
 from tracker.publish.site import front, overview, scripts

@@ -93,7 +93,7 @@ class _Rows:
         } | {name: value for name, value in optional.items() if value}
 
     def _find_undoings(self) -> dict[tuple[object, ...], set[tuple[int, int]]]:
-        found = defaultdict(set)
+        found: dict[tuple[object, ...], set[tuple[int, int]]] = defaultdict(set)
         for change in changes.undone(self._catalog.db, self._catalog.name):
             for one in change.triggers:
                 if one.restored_in in self._place and change.version in self._place:
