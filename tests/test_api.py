@@ -17,7 +17,8 @@ def test_sync_and_publish_tell_what_went_wrong(world, services):
     assert "gone releases" in [source for sources in Tracker().sync().values() for source in sources]
     (warning,) = Tracker().publish()
     assert "watch team" in warning and "moved" in warning
-    assert len(world.feed("breaking")) == 3
+    outage, *changes = world.feed("breaking")
+    assert ("no fresh data on gone" in outage.title, len(changes)) == (True, 3)
 
 
 def test_a_mistyped_level_is_refused(world):

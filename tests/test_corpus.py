@@ -150,6 +150,7 @@ def test_upgrades_that_broke_real_projects(real, tmp_path, case):
         "findings"
     ]
     word = case["symbol"].rstrip(")").replace("(", ".").split(".")[-1].split(",")[0]
-    assert "high" in [
+    # Whether a dtype changes depends on the checkpoint, which the check cannot see.
+    assert ("medium" if "dtype" in case["symbol"] else "high") in [
         f["confidence"] for f in findings if word in str(f["change"]["symbols"] + f["change"]["parameters"])
     ]

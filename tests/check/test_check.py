@@ -324,7 +324,7 @@ def test_notes_that_only_point_elsewhere_are_missing(app, services, notes):
 
 def test_a_refused_edit_leaves_the_check_incomplete(app, services):
     app.run()
-    services.release("v2.0.0", "".join("  " * depth + "- a\n" for depth in range(200)))
+    services.release("v2.0.0", "".join("  " * depth + "- Nest it\n" for depth in range(200)))
     app.run(1)
     assert [gap.versions for gap in check().unchecked if gap.kind == "notes"] == [("2.0.0",)]
 

@@ -207,7 +207,7 @@ def test_declared_entries_with_one_reference_stay_two():
 
 def test_a_long_listing_is_titled_by_the_clause_that_breaks():
     change = one("Engine: faster a (#1), removed the deprecated `--old-flag` (#2), faster c (#3)")
-    assert (change.kind, change.title) == ("breaking", "removed the deprecated `--old-flag`")
+    assert (change.kind, change.title) == ("breaking", "Removed the deprecated `--old-flag`")
 
 
 def test_the_command_stores_nothing(world):

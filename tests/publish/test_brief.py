@@ -117,3 +117,28 @@ def test_a_measurement_shows_what_differs(old, new, shown):
 def test_a_title_is_not_repeated_below_itself(title, body, explained, short):
     change = Change(id="a", package="p", version="1", kind="fix", title=title, body=body)
     assert (explanation(change), excerpt(change, title)) == (explained, short)
+
+
+@pytest.mark.parametrize(
+    ("notes", "lines"),
+    [
+        ("This patch release fixes a hang in `widget.load`.", ["Change: Fixes a hang in widget.load"]),
+        (
+            "This is a patch release. Saving a sharded model left out its last layer.",
+            ["Change: Saving a sharded model left out its last layer"],
+        ),
+        (
+            "Various fixes were made, including faster sums, removing the deprecated `n` argument of "
+            "`widget.f`, and new icons.",
+            ["Error: Removing the deprecated n argument of widget.f (inferred)"],
+        ),
+        (
+            "# Fixes\n- Guard fused sums (#1). They corrupted the last row.\n- tweaks (#2)",
+            ["Wrong results: Guard fused sums: They corrupted the last row #1"],
+        ),
+        ("- Drop gadget 0.4 support (#1)", ["Platform: Drop gadget 0.4 support (inferred) #1"]),
+        ("- Remove use_tape (#1)", ["Change: Remove use_tape #1"]),
+    ],
+)
+def test_a_line_says_what_happened(world, services, notes, lines):
+    assert digest(world, services, notes)[1] == lines

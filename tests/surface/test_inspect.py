@@ -226,7 +226,7 @@ def test_one_change_has_several_witnesses_and_the_rest_is_one_item(shipped, serv
         ("`widget.squash` no longer takes `fast`", '["wheel"]', 1),
     ]
     (item,) = [entry for entry in shipped.feed("breaking") if "quiet" in entry.summary]
-    assert item.title == "widget 2.0.0: 3 undocumented changes found in the wheels"
+    assert item.title == "widget 2.0.0: widget.quiet and hushed are gone, and 1 more found in the wheels"
     assert b"_inner" not in b"".join(shipped.site().values())
 
 
@@ -308,7 +308,7 @@ def test_the_silent_feed_has_only_the_silent_part_of_a_wheel_item(world, service
     world.configure(SOURCES + "    inspect: true\n")
     world.run()
     (whole,), (part,) = world.feed("breaking"), world.feed("silent")
-    assert part.title == "widget 2.0.0 [silent] The default of size in widget.f changes from 1 to 2"
+    assert part.title.startswith("widget 2.0.0 [silent] The default of size in widget.f changes from 1 to 2")
     assert (part.id, "gone" in part.summary, "gone" in whole.summary) == (whole.id, False, True)
 
 

@@ -34,7 +34,8 @@ class Line:
 
     @property
     def group(self) -> str:
-        return self.change.group
+        """A guess that is too weak for the feeds gives no label."""
+        return "other" if self.change.confidence == "low" else self.change.group
 
     @property
     def size(self) -> int:

@@ -43,9 +43,12 @@ def family(change: Change) -> tuple[str, ...] | None:
 
 def in_a_line(change: Change) -> str:
     """A line has room for some of what a title loses, which matters where that is cut or names nothing."""
+    whole = titles.in_full(change).rstrip(" .:")
+    lost = whole.removeprefix(change.title)
+    if lost.startswith((", including", ", such as")) and (examples := markup.code_spans(lost)[:3]):
+        return f"{change.title}, such as {', '.join(f'`{name}`' for name in examples)}"
     if "`" in change.title and not change.title.endswith("…"):
         return change.title
-    whole = titles.in_full(change).rstrip(" .:")
     if change.title.endswith("…"):
         return titles.fit(whole, _LINE_WIDTH) if _opens_alike(whole, change.title) else change.title
     has_preamble = whole.lower().endswith(change.title.lower()) and ";" not in whole

@@ -46,7 +46,7 @@ _FEW = Cue(
 )
 _NOBODY = Cue(
     r"\b(?:tests?|testing|ci(?!/cd)|docs?|docstrings?|documentation|readme|typos?|lint\w*|chore|notebooks?"
-    r"|type hints?|changelog|codeowners|dev version|workflows?)\b",
+    r"|type hints?|changelog|codeowners|dev version|workflows?|descriptions?|dead code|bots?)\b",
     r"^\W*(?:bump|release|prepare|version|patch release|merge|v?\d+\.\d)\b",
     r"\b(?:commits?|contributors?|thanks|pip install)\b|\bfollowing\b[^:]*$",
 )
@@ -56,10 +56,11 @@ _HURTS = Cue(
     r"\b(?:remov|drop|renam|default|must|requir|rais|no longer|instead|now|check|strict|error|chang)"
 )
 _REASSURES = Cue(r"\bno (?:\w+ )?(?:action|changes?) (?:is |are )?(?:needed|required)\b")
-_FILLER = re.compile(
-    r"\b(?:this|that|the|and|for|with|top|patch|release|version|minor|small|(?:bug)?fix(?:es)?|bugs?|few|two"
-    r"|three|some|several|various|targeted|includ\w+|contain\w+|related|issues|improvements|were|made)\b"
-)
+# The opening words of some notes, which the entries below them say better.
+_SUMS_UP = Cue(r"^this (?:is an? )?(?:\w+ )?(?:patch|release)\b")
+_FRAGMENT = Cue(r"^\S+(?: \S+)?$|\b(?:by|in|of|for|from)$")
+_WARNS = Cue(r"deprecat|\b(?:future|will|favou?r|legacy|support|use)\b")
+_ABOUT_POLICY = Cue(r"\bsecurity(?:\.md| polic| guide| doc)")
 _ALARM = Cue(r"\b(?:broke|broken|regressions?|bugs?|crash\w*|fail\w*|hangs?|block\w+|issues?)\b")
 _EXPLAINED, _MANY_NAMES = 400, 15
 
@@ -68,6 +69,9 @@ def of(change: Change) -> float:
     said = " ".join(
         mending.words(titles.in_full(change) if change.title.endswith("…") else change.title).split()
     )
+    if change.kind == "breaking" and change.confidence == "low" and change.is_written and not _HURTS(said):
+        # Only a later sentence hints at a break, and a line would not show that.
+        change = change.model_copy(update={"kind": "other", "effect": None})
     weight = _HARM[change.group] * _audience(change)
     if "notes" in change.evidence or change.effect == "platform":
         weight *= _by_its_words(change, said)
@@ -116,9 +120,9 @@ def _by_its_words(change: Change, said: str) -> float:
         factor *= 1.1
     if change.kind in ("breaking", "deprecation"):
         factor *= _by_its_names(change, prose)
-    if _says_nothing(said) or (change.kind == "breaking" and _is_harmless(said)):
+    if titles.says_nothing(change.title) or _is_harmless(change, said):
         factor *= 0.35
-    if not _title_tells(change):
+    if not _title_tells(change) or _SUMS_UP(said):
         factor *= 0.6
     # Maintainers explain what they expect to be asked about, and we write a rule for what has hurt.
     if len(change.body) > _EXPLAINED or "rule" in change.evidence:
@@ -126,14 +130,15 @@ def _by_its_words(change: Change, said: str) -> float:
     return factor
 
 
-def _says_nothing(said: str) -> bool:
-    """Such as "This is a patch release with two fixes"."""
-    all_words, telling = (re.findall(r"\b[a-z]{3,}\b", text) for text in (said, _FILLER.sub("", said)))
-    return len(all_words) > 3 and len(telling) < 2 and "security" not in telling
-
-
-def _is_harmless(said: str) -> bool:
-    """Maintainers mark additions and fixes as breaking too, just in case."""
+def _is_harmless(change: Change, said: str) -> bool:
+    """Whether its own words tell of nothing to act on, whatever its heading or a later sentence says."""
+    if change.kind == "security":
+        return _ABOUT_POLICY(said)
+    if change.kind == "deprecation":
+        return not (_WARNS(said) or _HURTS(said) or change.symbols)
+    if change.kind != "breaking":
+        return False
+    # Maintainers mark additions and fixes as breaking too, just in case.
     return _REASSURES(said) or (_GIVES(said) and not _HURTS(said))
 
 
@@ -153,6 +158,8 @@ def _title_tells(change: Change) -> bool:
 
 
 def _as_a_lesser_entry(said: str) -> float:
+    if _FRAGMENT(said):
+        return 0.5
     if _NEW_DEFAULT(said) or (mends.COMPUTES(said) and not mends.LOUD(said)):
         return 2.0
     return 1.5 if _ALARM(said) else 1.0

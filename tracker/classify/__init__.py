@@ -62,7 +62,8 @@ def _corrects_results(wording: Wording, decision: kind.Decision) -> bool:
         return True
     if wording.is_listing:
         return bool(decision.focus)
-    return mending.corrects_results(wording.tags + wording.sentences[0], is_fix=True)
+    first, *rest = wording.sentences
+    return mending.corrects_results(wording.tags + first, is_fix=True) or mending.explains_damage(first, rest)
 
 
 def _title(wording: Wording, decision: kind.Decision) -> str:

@@ -88,7 +88,7 @@ def decide(wording: Wording, module: str) -> Decision:
 
 def _listed(wording: Wording, is_wanted: Callable[[str], bool]) -> tuple[str, ...]:
     """Some of the unrelated things that one bullet strings together."""
-    return tuple(filter(is_wanted, _clauses(wording, wording.sentences[0]))) if wording.is_listing else ()
+    return tuple(filter(is_wanted, wording.clauses(wording.sentences[0]))) if wording.is_listing else ()
 
 
 def _closes_a_flaw(wording: Wording) -> bool:
@@ -126,7 +126,7 @@ def _headline(wording: Wording, module: str) -> Decision | None:
     entry = wording.entry
     if entry.commit_line or entry.role in ("internal", "fix"):
         return None
-    opening = _clauses(wording, wording.sentences[0])[0]
+    opening = wording.clauses(wording.sentences[0])[0]
     form, highlighted = shape(opening), entry.headed or (entry.role == "highlights" and not entry.area)
     with_context = f"{wording.tags} {entry.area} {form}".lower()
     if headlines.NOT_FOR_ALL(with_context) or setting.ADDITION(statement(form)):
@@ -140,10 +140,6 @@ def _headline(wording: Wording, module: str) -> Decision | None:
     return None
 
 
-def _clauses(wording: Wording, sentence: str) -> list[str]:
-    return re.split(r"; (?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", sentence) if wording.is_listing else [sentence]
-
-
 def _infer(wording: Wording, module: str) -> Decision | None:
     """The strongest sign of a breaking change or a deprecation in the entry's own words."""
     entry, first = wording.entry, statement(wording.shapes[0])
@@ -154,7 +150,7 @@ def _infer(wording: Wording, module: str) -> Decision | None:
     benign = not listing and (setting.FIX(first) or setting.ADDITION(first) or "fix" in wording.tags.lower())
     signs: list[_Sign] = []
     for index, (sentence, form) in enumerate(zip(wording.sentences, wording.shapes, strict=True)):
-        for clause in _clauses(wording, sentence):
+        for clause in wording.clauses(sentence):
             rule = _match(shape(clause) if listing else form, plain_only=benign)
             if rule and (rule.confidence == "medium" or index == 0 or not (benign or setting.GAIN(first))):
                 signs.append((index, clause, rule))

@@ -23,3 +23,8 @@ def corrects_results(title: str, is_fix: bool) -> bool:
     if not (is_fix or _MENDS.search(said)) or mends.NOT_COMPUTED(f"{said[:25]} {title[:600].lower()}"):
         return False
     return mends.WRONG_RESULTS(said) or (mends.DISTORTS(said) and not mends.LOUD(said))
+
+
+def explains_damage(title: str, explanation: list[str]) -> bool:
+    """A title may name only the remedy, and leave what went wrong to the next sentences."""
+    return not mends.NOT_COMPUTED(words(title)) and any(mends.DAMAGE(words(one)) for one in explanation[:2])

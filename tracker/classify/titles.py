@@ -32,8 +32,14 @@ _NOISE = re.compile(
 _FILLER = re.compile(
     r"^(?:at the same time|additionally|also|however|moreover|furthermore|finally|in addition|as a result"
     r"|(?:in|with|as of|starting (?:from|with)) this (?:release|version)),? (?=\S+ \S+ \S)"
-    r"|^(?:please )?note that ",
+    r"|^(?:please )?note that "
+    r"|^this (?:\w+ )?(?:patch|release|version) (?:also |most notably )?(?=(?:fix|solv|resolv|remov)es\b)",
     re.I,
+)
+_EMPTY_WORDS = re.compile(
+    r"\b(?:this|that|the|and|for|with|top|patch|release|version|minor|small|(?:bug)?fix(?:es)?|bugs?|few|two"
+    r"|three|some|several|various|targeted|includ\w+|contain\w+|introduc\w+|related|issues|improvements|were"
+    r"|made|security|vulnerability|see|details)\b"
 )
 _PREAMBLE = re.compile(
     r"^(?:due to|because|since|as part of|following|in order to|to|beyond|as|after|given|while|although)\b"
@@ -59,6 +65,8 @@ def of_entry(tags: str, sentences: Sequence[str], told: str | None = None) -> st
     first, *rest = (_tidy(sentence) for sentence in sentences[:12])
     rest = [sentence for sentence in rest if sentence]
     first = first or sentences[0].rpartition("/")[2]  # All that it has is a link.
+    if says_nothing(first):
+        first, *rest = [one for one in rest if not says_nothing(one)] or [first, *rest]
     if re.match(r"`\w+` to `\w+`", first):
         first = f"Rename {first}"
     if first.endswith(":") and rest:
@@ -69,8 +77,20 @@ def of_entry(tags: str, sentences: Sequence[str], told: str | None = None) -> st
     return fit(_untagged(re.sub(EMOJI, "", tags).lstrip() + first)) or "Untitled"
 
 
+def says_nothing(sentence: str) -> bool:
+    """Such as "This is a patch release with two fixes"."""
+    said = sentence.lower()
+    every, telling = (
+        re.findall(r"(?<![\w-])[a-z]{3,}(?![\w-])", text) for text in (said, _EMPTY_WORDS.sub("", said))
+    )
+    return (
+        "`" not in said and len(every) > 2 and len(telling) < (2 if said.startswith(("this ", "see ")) else 1)
+    )
+
+
 def of_clauses(clauses: Sequence[str]) -> str:
-    return fit(_untagged("; ".join(_tidy(clause).rstrip(".") for clause in clauses))) or "Untitled"
+    title = fit(_untagged("; ".join(_tidy(clause).rstrip(".") for clause in clauses))) or "Untitled"
+    return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
 
 
 def in_full(change: Change) -> str:
@@ -78,7 +98,7 @@ def in_full(change: Change) -> str:
     if "notes" not in change.evidence:
         return change.title
     end = change.title.rstrip("…")[-25:]
-    lead = markup.plain(change.body[:2000].partition("\n\n")[0])
+    lead = markup.plain(change.body[:2000].partition("\n\n")[0]).lstrip("> ")
     whole = next((sentence for sentence in markup.sentences(lead) if end in sentence), "")
     return max(change.title, _untagged(_tidy(whole)), key=len)
 

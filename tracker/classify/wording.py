@@ -28,6 +28,11 @@ _LABEL = re.compile(
     r"|add)))[\w/&.-]+(?: [\w/&.-]+){0,2}: ){1,3}(?=\S)"
 )
 _PRODUCT = re.compile(r"PyTorch|TensorFlow|NumPy|SciPy|GitHub|TensorBoard|ManyLinux|x86_64|sm_\d+|CXX11_ABI")
+# "Several fixes were made, including A, B, and C" says nothing before its list.
+_SUMMARY = re.compile(
+    r"[^,;]{0,200}\b(?:fixes|improvements|changes|updates|enhancements)\b[^;]{0,200}?, including (?=[^.]*, )"
+)
+_OUTSIDE_CODE = r"(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)"
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+\w*|(?<=[a-z])\d\.\d+")
 
 
@@ -60,9 +65,21 @@ def _sign(found: re.Match[str]) -> str:
 class Wording:
     entry: Entry
 
-    @property
+    @cached_property
     def is_listing(self) -> bool:
-        """Whether one bullet strings together many pull requests."""
+        """Whether one entry strings together unrelated things."""
+        return self._has_many_refs or _SUMMARY.match(self.sentences[0]) is not None
+
+    def clauses(self, sentence: str) -> list[str]:
+        """The things that a sentence of a listing tells of. Any other sentence tells of one."""
+        if not self.is_listing:
+            return [sentence]
+        if not self._has_many_refs and (summary := _SUMMARY.match(sentence)):
+            return re.split(rf", (?:and )?(?![^()]*\)){_OUTSIDE_CODE}", sentence[summary.end() :])
+        return re.split(f"; {_OUTSIDE_CODE}", sentence)
+
+    @property
+    def _has_many_refs(self) -> bool:
         return len(self.entry.refs) > 2 and len(self.entry.paragraphs) == 1 and not self.entry.commit_line
 
     @cached_property
@@ -73,7 +90,7 @@ class Wording:
             r"\1. ",
             self.entry.lead[: _SENTENCE_WIDTH * 3],
         )
-        if self.is_listing:
+        if self._has_many_refs:
             lead = re.sub(r"(#\d+(?:\]\([^()]{1,200}\))?\)), (?!fixed by)(?:and |plus )?", r"\1; ", lead)
         text = markup.plain(re.sub(r"^\[!\w+\]\s+", "", lead))
         return " ".join(re.sub(_EMOJI, " ", text).split()) or text

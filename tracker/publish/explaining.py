@@ -8,6 +8,7 @@ from tracker.util.text import shorten
 
 _LONGEST_LEAD, _TAGS_WIDTH = 5000, 60
 _EXCERPT_WIDTH = 260
+_ALIKE = 0.7
 
 
 def explanation(change: Change) -> str:
@@ -50,6 +51,9 @@ def excerpt(change: Change, title: str) -> str:
         block.text for block in blocks.parse(explanation(change)[:2000])[0] if block.type == "paragraph"
     )
     text = markup.plain(next(paragraphs, ""))
+    for sentence in markup.sentences(text):
+        if _repeats(sentence, title):
+            text = re.sub(rf"{re.escape(sentence)}[.:!]* ?", "", text, count=1)
     said = ""
     for sentence in markup.sentences(text):
         end = text.find(sentence, len(said)) + len(sentence) + 1
@@ -58,3 +62,9 @@ def excerpt(change: Change, title: str) -> str:
             break
         said = text[:end]
     return shorten(said.rstrip(": "), _EXCERPT_WIDTH) if said.count(" ") > 3 else ""
+
+
+def _repeats(sentence: str, title: str) -> bool:
+    """A title that was put together from several places stands in none of them word for word."""
+    said, known = (set(re.findall(r"[^\W_]{3,}", text.lower())) for text in (sentence, title))
+    return bool(said) and len(said & known) >= _ALIKE * len(said)

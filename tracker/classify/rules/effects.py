@@ -67,6 +67,7 @@ ABOUT_PLATFORM = Cue(
     r"|\bslows? (?:the )?build\b",
     r"\b(?:py)?torch # (?:upgrade|update)|^\w+ # is now required",
     r"\b(?:upgrad|updat|bump)\w* (?:to )?(?:py)?torch\b|\bsupport for (?:\S+ ){1,2}#",
+    rf"\b{REMOVE} \S+ # support",
 )
 PLATFORM_AREA = Cue(
     r"\b(?:releng|release engineering|build|packaging|binaries|installation|dependenc\w+|requirements)\b"

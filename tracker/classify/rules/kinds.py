@@ -77,6 +77,9 @@ PLAIN_RULES = [
             r"\bbreaks? (?:backwards?.)?compatibility|\bbackwards?.incompatible",
             r"\bnot backwards?.compatible|\b(?:may|might|could|will|can) break (?:\w+ ){0,2}(?:code"
             r"|scripts|users)",
+            r"\b(?:is|are)\b[^;]{0,15} (?:incompatible|not compatible|no longer compatible) with "
+            r"(?:old(?:er)?|previous(?:ly)?|earlier|existing) (?:\S+ ){0,2}"
+            r"(?:checkpoints|weights|models|files|code)",
         ),
     ),
     KindRule(

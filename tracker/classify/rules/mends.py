@@ -25,11 +25,16 @@ _DISTORTED = (
     r"|not (?:being|produc\w+|applied|updated)|reset|re-?init\w*|overwrit\w+|misalign\w*|biased|stale)\b"
 )
 # These say so outright.
-WRONG_RESULTS = Cue(
+DAMAGE = Cue(
     r"\bsilent(?:ly)? (?:\S+ ){0,2}(?:incorrect|wrong|correctness|corrupt|drop|truncat|produc)",
     r"\bcorrupt(?:ed|ion|s|ing)\b(?! (?:\S+ )?(?:cache|file|download|install))",
     r"\b(?:garbage|garbled|gibberish)\b(?! coll)",
-    rf"{_WRONG} (?:\S+ ){{0,2}}{_RESULT}|\bnon.?deterministic (?:\S+ )?{_RESULT}",
+    rf"{_WRONG} (?:\S+ ){{0,2}}{_RESULT}",
+)
+# In a title, these do too.
+WRONG_RESULTS = Cue(
+    DAMAGE.source,
+    rf"\bnon.?deterministic (?:\S+ )?{_RESULT}",
     r"\b(?:accuracy|correctness|numerical|precision) (?:issue|problem|bug|drop|regression|degradation|loss)",
     r"\bnumerical instab|\bnans?\b(?! (?:check|detect|handling))",
 )
