@@ -1,10 +1,10 @@
 """The front page: the news across packages, and where each package stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import chain
+from itertools import groupby
 from typing import NamedTuple
 
 from tracker import brief
@@ -15,9 +15,8 @@ from tracker.publish.site.health import Health
 from tracker.publish.site.origins import Origin, Origins
 from tracker.publish.site.overview import Overview
 
-_CARDS = 6
-# Counted back from the newest change, and not from today, so that a quiet run changes no page.
-_WINDOWS = tuple(timedelta(days=days) for days in (45, 120, 365))
+_CARDS, _CARDS_A_PACKAGE = 6, 2
+_HALF_LIFE, _OLDEST = timedelta(days=45), timedelta(days=365)
 
 
 class Card(NamedTuple):
@@ -37,34 +36,37 @@ class Row:
 
 
 def news(catalogs: Sequence[Catalog]) -> list[Card]:
-    """The weightiest recent lines, newest first. A quiet time reaches further back."""
-    dated = [(catalog, _standing(catalog)) for catalog in catalogs]
-    newest = max((date for _, found in dated for _, date in found), default=None)
+    """The lines that weigh most for their age, newest first.
+
+    Age is counted back from the newest change, and not from today, so that a quiet run changes no page.
+    """
+    dates = (catalog.date(change) for catalog in catalogs for change in _standing(catalog))
+    newest = max(filter(None, dates), default=None)
     if newest is None:
         return []
-    for window in _WINDOWS:
-        briefs = [_cards(catalog, found, newest - window) for catalog, found in dated]
-        chosen = _shared_out(briefs)
-        if len(chosen) == _CARDS:
-            break
-    place = {id(card): number for number, card in enumerate(chain(*briefs))}
-    return sorted(chosen, key=lambda card: (-card.date.timestamp(), place[id(card)]))
+
+    def worth(card: Card) -> float:
+        return float(card.line.weight * 0.5 ** ((newest - card.date) / _HALF_LIFE))
+
+    ranked = []
+    for catalog in catalogs:
+        own = sorted(_cards(catalog, newest - _OLDEST), key=worth, reverse=True)
+        # A package gets a further card only where the others have none left.
+        ranked += [(number < _CARDS_A_PACKAGE, worth(card), card) for number, card in enumerate(own)]
+    ranked.sort(key=lambda entry: entry[:2], reverse=True)
+    return sorted((card for *_, card in ranked[:_CARDS]), key=lambda card: card.date, reverse=True)
 
 
-def _standing(catalog: Catalog) -> list[tuple[Change, datetime]]:
+def _standing(catalog: Catalog) -> Iterator[Change]:
     """What a later release has undone is no news."""
     found = (change for release in catalog.releases for change in catalog.news(release.version))
-    return [(change, date) for change in found if not change.restored_in and (date := catalog.date(change))]
+    return (change for change in found if not change.restored_in)
 
 
-def _cards(catalog: Catalog, found: list[tuple[Change, datetime]], start: datetime) -> list[Card]:
-    recent = [(change, date) for change, date in found if date >= start]
-    dates, origins = {change.id: date for change, date in recent}, Origins(catalog)
-    lines = brief.of(change for change, _ in recent).lines
-    return [Card(line, dates[line.change.id], origins.of(line.change)) for line in lines if line.is_telling]
-
-
-def _shared_out(briefs: list[list[Card]]) -> list[Card]:
-    """A package gets a third card only where the others have none left."""
-    ranked = [(number >= 2, -card.line.weight, card) for cards in briefs for number, card in enumerate(cards)]
-    return [card for *_, card in sorted(ranked, key=lambda entry: entry[:2])[:_CARDS]]
+def _cards(catalog: Catalog, start: datetime) -> Iterator[Card]:
+    origins = Origins(catalog)
+    for _, changes in groupby(_standing(catalog), key=lambda change: change.version):
+        recent = [change for change in changes if (date := catalog.date(change)) and date >= start]
+        for line in brief.of(recent).lines:
+            if line.is_telling and (date := catalog.date(line.change)):
+                yield Card(line, date, origins.of(line.change))
