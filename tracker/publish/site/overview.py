@@ -21,6 +21,7 @@ from tracker.store import deprecations, releases, stats
 from tracker.util.text import unique
 
 _CHARTED_RELEASES = 16
+_MOST_REMARKS = 3
 _TOOLKITS = {"CUDA": "cuda", "ROCm": "rocm"}
 
 
@@ -59,7 +60,7 @@ class Overview:
     def line(self) -> list[Release]:
         """The latest release, and those before it in its line, since a patch release rarely tells much."""
         latest = self.catalog.latest
-        if latest is None or versions.parse(latest.version) is None:
+        if latest is None or self.catalog.package.tags == "any":
             return [latest] if latest else []
         earlier = self.catalog.releases[self.catalog.releases.index(latest) :]
         own = [r for r in earlier if versions.line(r.version) == versions.line(latest.version)]
@@ -78,18 +79,15 @@ class Overview:
 
     @cached_property
     def due(self) -> list[Due]:
-        """The overdue first, then those with a promised version, and within each the newest."""
+        """The overdue first, then those with a promised version, and within each the weightiest."""
         rows: dict[str, list[Deprecation]] = defaultdict(list)
         told = {}
         for row, change in deprecations.of(self.catalog.db, self.catalog.name):
             if row.status != "removed":
                 rows[change.id].append(row)
                 told[change.id] = change
-        found = [_due(told[id_], some) for id_, some in rows.items()]
-        found.sort(
-            key=lambda one: (versions.sort_key(one.change.version), weight.of(one.change)), reverse=True
-        )
-        return sorted(found, key=lambda one: (not one.overdue, not one.due_in))
+        found = [_due(told[id_], some) for id_, some in reversed(rows.items())]
+        return sorted(found, key=lambda one: (not one.overdue, not one.due_in, -weight.of(one.change)))
 
     @property
     def toolkits(self) -> list[Toolkit]:
@@ -108,9 +106,8 @@ class Overview:
         later = (r for r in self.catalog.releases if versions.within(versions.line(r.version), after, upto))
         found = (change for release in later for change in self.catalog.told(release.version))
         names_a_version = re.compile(rf"\b{toolkit}\W{{0,4}}\d", re.I).search
-        return [change for change in found if change.effect == "platform" and names_a_version(change.title)][
-            :3
-        ]
+        remarks = [c for c in found if c.effect == "platform" and names_a_version(c.title)]
+        return remarks[:_MOST_REMARKS]
 
     @property
     def bars(self) -> list[tuple[Release, list[tuple[str, float, float]]]]:

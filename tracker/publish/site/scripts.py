@@ -28,7 +28,10 @@ def _script(path: str, data: object) -> bytes:
 def notable(catalog: Catalog, origins: Origins) -> bytes:
     ordered = [release.version for release in reversed(catalog.releases)]
     missing, gaps = ranges.missing(catalog.releases[::-1], None, None), []
-    if catalog.package.tags != "any":
+    if catalog.package.tags == "any":
+        # Labels are no sequence, so they imply no further releases.
+        missing = [version for version in missing if version in ordered]
+    else:
         ordered = sorted({*ordered, *missing}, key=versions.sort_key)
         gaps = [version for version in versions.implied_by(ordered) if version not in ordered]
     rows = _Rows(catalog, origins, {version: number for number, version in enumerate(ordered)})

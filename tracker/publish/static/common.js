@@ -58,8 +58,8 @@ function plural(count, one, many = `${one}s`) {
 }
 
 function listed(names, most = 8) {
-  const more = names.length > most ? ` and ${names.length - most} more` : "";
-  return names.slice(0, most).join(", ") + more;
+  if (names.length <= most + 1) return names.join(", ");
+  return `${names.slice(0, most).join(", ")} and ${names.length - most} more`;
 }
 
 // The option for a package, however its name is spelled.
@@ -82,7 +82,16 @@ function address(name, data, change) {
 function byline(where, data, change) {
   const [label, url] = data.origins[change.origin];
   const since = change.since ? ` or any since ${change.since}` : "";
-  return element("span", "quiet below", `${where}${since} · ${change.evidence} · `, link(url, "origin", label));
+  const evidence = change.evidence === "notes" ? "" : ` · ${change.evidence}`;
+  return element("span", "quiet below", `${where}${since}${evidence} · `, link(url, "origin", label));
+}
+
+// One change may concern hundreds of names. This says why it was found, where its title does not.
+function concerning(change, wanted) {
+  const held = [...(change.symbols ?? []), ...(change.parameters ?? [])];
+  const [exact] = wanted.flatMap((name) => held.filter((one) => `.${one}`.toLowerCase().endsWith(`.${name.toLowerCase()}`)));
+  if (!exact || new RegExp(`\\b${exact.split(".").at(-1).replace(/\W/g, ".")}\\b`, "i").test(change.title)) return "";
+  return element("span", "quiet below", "Concerns ", element("code", "", exact));
 }
 
 // A name as a user may write it: in backticks, with its brackets, or by a usual alias such as `jnp`.

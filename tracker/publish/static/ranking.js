@@ -12,7 +12,7 @@ const MISSING = [
 const ARGUMENT = new RegExp(String.raw`(?:unexpected keyword argument|required [\w-]+ arguments?:|multiple values for argument) ${NAME}`, "g");
 const RAISED = /^\W*(?:\[\w+\]:\s*)?(?:[\w./-]+:\d+: )?[\w.]*(?:Error|Exception|Warning)\b:?/;
 const FRAME = /File "[^"]*", line \d+|^\W*File \S+:\d+|^\W*Cell In ?\[|Traceback \(most recent|During handling of|direct cause of the/;
-const PHRASES = /(?:type )?object has no attribute|module (?='\S+' has no)|has no attribute|cannot import name|No module named|got an unexpected keyword argument|unrecognized arguments|__init__|\(unknown location\)/g;
+const PHRASES = /(?:type )?object has no attribute|module (?='\S+' has no)|has no attribute|cannot import name|No module named|got an unexpected keyword argument|takes \d+ positional arguments? but \d+ (?:was|were) given|Did you mean|unrecognized arguments|__init__|\(unknown location\)/g;
 const PATHS = /https?:\/\/\S+|(?:[A-Za-z]:|~)?(?:[\\/][\w.@+-]+){2,}|0x[0-9a-f]+/g;
 const COMMON = new Set("a an and are as at be but by for from has in is it not of on or self that the this to was with".split(" "));
 const MOST_TERMS = 150;
@@ -23,10 +23,16 @@ function stemmed(text) {
   return ` ${words.map((word) => (word.length > 4 ? word.replace(/(?:ing|ed|es|e|s)$/, "") : word)).join(" ")} `;
 }
 
+// The names and arguments that a line of an error says were not there.
+function missedIn(line) {
+  const names = MISSING.flatMap(([pattern, symbol]) => [...line.matchAll(new RegExp(pattern, "g"))].map(symbol));
+  return [...names, ...[...line.matchAll(ARGUMENT)].map((found) => found[1])];
+}
+
 function readQuery(text) {
   const lines = text.split("\n").map((line) => line.slice(0, 2000)).filter((line) => line.trim()).slice(-400);
   const isTraceback = lines.some((line) => FRAME.test(line));
-  const query = { terms: new Map(), names: new Map(), isError: isTraceback };
+  const query = { terms: new Map(), names: new Map(), missed: [], isError: isTraceback };
   const add = (map, key, weight) => map.set(key, Math.max(weight, map.get(key) ?? 0));
   let inMessage = !isTraceback;
   for (const line of lines) {
@@ -34,11 +40,11 @@ function readQuery(text) {
     if (RAISED.test(line)) inMessage = query.isError = true;
     // The code of the frames is a hint. The message is the evidence.
     const weight = inMessage ? 1 : 0.15;
-    for (const [pattern, symbol] of MISSING) {
-      const found = new RegExp(pattern).exec(line);
-      if (found && weight === 1) add(query.names, symbol(found), 4), (query.isError = true);
+    for (const name of inMessage ? missedIn(line) : []) {
+      add(query.names, name, 4);
+      query.missed.push(name);
+      query.isError = true;
     }
-    for (const found of line.matchAll(ARGUMENT)) add(query.names, found[1], 4), (query.isError = true);
     const said = line.replace(RAISED, "").replace(PATHS, " ").replace(PHRASES, " ");
     const words = FRAME.test(line) ? [] : (said.match(/[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu) ?? []);
     words.forEach((word, n) => {
@@ -66,6 +72,16 @@ function naming(entry, name) {
   return best;
 }
 
+// What an error misses, if none of the ranked changes tells of it. Then they only share words with the error.
+function unexplained(found, query) {
+  const tells = (entry, name) => {
+    const last = name.split(".").at(-1);
+    const words = stemmed(/_|[a-z][A-Z]/.test(last) ? last : name);
+    return naming(entry, name) >= 0.7 || entry.head.includes(words) || entry.rest.includes(words);
+  };
+  return query.missed.some((name) => found.some((entry) => tells(entry, name))) ? undefined : query.missed.at(-1);
+}
+
 // The best first. A rare word counts for more, and so does one in a title, and a change that must be acted on.
 function rank(entries, query) {
   const scores = new Float64Array(entries.length);
@@ -77,13 +93,16 @@ function rank(entries, query) {
     });
     const rarity = Math.log(1 + entries.length / (hits.length || 1));
     for (const [n, found] of hits) scores[n] += weight * found * rarity ** 2;
+    return hits.length;
   };
   for (const entry of entries) {
     entry.head ??= stemmed(entry.title);
     entry.rest ??= stemmed([entry.text ?? "", ...(entry.parameters ?? []), ...(entry.symbols ?? []).slice(0, 20)].join(" "));
   }
   for (const [term, weight] of query.terms) {
-    credit(weight, (entry) => (entry.head.includes(term) ? 1 : entry.rest.includes(term) && 0.6));
+    const holding = (text) => (entry) => (entry.head.includes(text) ? 1 : entry.rest.includes(text) && 0.6);
+    // A word that nothing holds may be only half typed.
+    if (!credit(weight, holding(term)) && !query.isError) credit(weight, holding(term.trimEnd()));
   }
   for (const [name, weight] of query.names) {
     const spelled = new Map();

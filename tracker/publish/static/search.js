@@ -35,7 +35,7 @@ const READERS = {
       package: name,
       group: "security",
       label: "Advisory",
-      href: `packages/${name}/index.html#advisories`,
+      href: `packages/${name}/index.html#${id}`,
       byline: () => sourced(`${name} · severity ${severity}`, "OSV", url),
     })),
 };
@@ -69,15 +69,18 @@ async function render() {
   summary.replaceChildren(element("p", "quiet", "Searching…"));
   const loaded = await Promise.all(paths.map(entries));
   if (mine !== turn) return;
-  const found = rank(loaded.flatMap((some) => some ?? []).filter((one) => !only || one.package === only.value), readQuery(text));
+  const query = readQuery(text);
+  const found = rank(loaded.flatMap((some) => some ?? []).filter((one) => !only || one.package === only.value), query);
   const failed = [...new Set(paths.filter((_, n) => !loaded[n]).map((path) => path.split("/")[0]))];
   const unread = options.filter((option) => "unread" in option.dataset).map((option) => option.value);
   summary.replaceChildren(verdict(found));
+  const missed = found.length && unexplained(found, query);
+  if (missed) summary.prepend(notice("No public change that we hold names ", element("code", "", missed), ". These only share words with the error."));
   if (asked.get("package") && !only) summary.prepend(notice(`We do not know the package ${asked.get("package")}, so all are searched.`));
   if (failed.length) summary.prepend(notice(`Incomplete: the data of ${listed(failed)} did not load. `, button("Try again", render)));
   if (unread.length) summary.append(element("p", "trouble", `The notes of ${listed(unread, 20)} are missing or out of date.`));
   results.append(element("ul", "plain"));
-  extend(found, history.state?.shown ?? PAGE);
+  extend(found, query.names.map(([name]) => name), history.state?.shown ?? PAGE);
 }
 
 function verdict(found) {
@@ -86,17 +89,18 @@ function verdict(found) {
   return made;
 }
 
-function extend(found, shown) {
+function extend(found, names, shown) {
   const list = results.querySelector("ul");
   const rows = found.slice(list.children.length, shown).map((entry) => {
-    const words = element("span", "", link(entry.href, "", ...inline(entry.title)), entry.byline());
+    const remark = concerning(entry, names.map((name) => bareName(name, entry.aliases ?? {})));
+    const words = element("span", "", link(entry.href, "", ...inline(entry.title)), remark, entry.byline());
     return element("li", "tagged", element("span", `tag ${entry.group ?? ""}`, entry.label), words);
   });
   list.append(...rows);
   results.querySelector(":scope > button")?.remove();
   const more = () => {
     history.replaceState({ shown: shown + PAGE }, "");
-    extend(found, shown + PAGE);
+    extend(found, names, shown + PAGE);
     list.children[shown].querySelector("a").focus();
   };
   if (found.length > shown) results.append(button("Show more", more));

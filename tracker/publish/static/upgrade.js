@@ -91,7 +91,7 @@ function caveats(data, from, to) {
   return [
     gaps.length && `We do not know every release between ${from.version} and ${to.version}. ` +
       `The numbers suggest ${listed(gaps)}, of which we have no record.`,
-    missing.length && `Incomplete: we hold no notes for ${listed(missing, 20)}.`,
+    missing.length && `Incomplete: we hold no notes for ${listed(missing, 12)}.`,
     cut.length && `The notes of ${listed(cut)} may be cut short.`,
   ].filter(Boolean);
 }
@@ -119,7 +119,7 @@ function show(name, data, asked, notices) {
     ...[...notices, ...lacks].map((text) => notice(text)),
     counts(data, chosen, everything.length, lacks.length + unknown.length > 0),
   );
-  const row = (change, tagged) => item(name, data, change, change.title, tagged);
+  const row = (change, tagged) => item(name, data, change, change.title, tagged, concerning(change, [wanted]));
   const exact = chosen.filter((change) => closeness.get(change) > 1).sort((a, b) => closeness.get(b) - closeness.get(a));
   if (exact.length) {
     results.append(element("h2", "", `Exact matches (${exact.length})`), list(exact, (change) => row(change, true)));
@@ -174,8 +174,8 @@ function showBrief(name, data, changes) {
   lead.append(element("h2", "", "What matters most"), list(changes.filter((change) => chosen.includes(change)), line));
 }
 
-function item(name, data, change, title, tagged) {
-  const words = [link(address(name, data, change), "", ...inline(title)), byline(data.versions[change.at], data, change)];
+function item(name, data, change, title, tagged, remark = "") {
+  const words = [link(address(name, data, change), "", ...inline(title)), remark, byline(data.versions[change.at], data, change)];
   if (!tagged) return element("li", "", ...words);
   return element("li", "tagged", element("span", `tag ${change.group}`, data.groups[change.group][1]), element("span", "", ...words));
 }
