@@ -135,17 +135,21 @@ def compiled():
     compileall.compile_dir(ROOT / "tracker", quiet=2)
 
 
-@pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path):
+def isolate(monkeypatch, folder):
     """No test reaches the user's data, settings or network."""
     for name in list(os.environ):
         if name.upper().startswith(("TRACKER_", "GITHUB_", "GH_")) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     for name, value in service_variables(closed_port()).items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setenv("TRACKER_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("TRACKER_DATA_DIR", str(folder / "data"))
     monkeypatch.setenv("TRACKER_DEBUG", "1")
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(folder)
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    isolate(monkeypatch, tmp_path)
     with stamina.set_testing(True, attempts=3, cap=True):
         yield
 
