@@ -19,7 +19,7 @@ def fact(what, name, **more):
     return Fact(what=what, names=(name,), **more)
 
 
-def life(told):
+def life(told, public=None):
     """From each version to its notes, to a fact that its wheel shows, or to a list of one that it undoes."""
     entries, compared = [], []
     for since, (version, what) in zip(["0.1.0", *told], told.items(), strict=False):
@@ -33,7 +33,7 @@ def life(told):
     releases = [Release(package="widget", version=v, has_notes=True, prerelease="rc" in v) for v in told]
     changes = {entry.id: entry for entry in entries} | merge.merge(entries, compared, [], releases).changed
     ordered = sorted(changes.values(), key=lambda change: versions.sort_key(change.version))
-    return ordered, list(lives.deprecations(ordered, releases, {}))
+    return ordered, list(lives.deprecations(ordered, releases, public or {}))
 
 
 GONE = fact("name-removed", "widget.io.read")
@@ -52,6 +52,11 @@ CASES = {
     "only its parameter": (
         NAME,
         {"2.0.0": breaking("Remove the `n` argument of `widget.io.read`")},
+        ["pending"],
+    ),
+    "only others in its module": (
+        NAME,
+        {"2.0.0": breaking("Removed old widget.io functions:\n  - `widget.io.tape.wind`\n")},
         ["pending"],
     ),
     "came back": (NAME, {"2.0.0": GONE, "2.1.0": [GONE]}, ["pending"]),
@@ -78,6 +83,41 @@ CASES = {
 def test_a_deprecation_meets_its_removal(first, later, expected):
     _, rows = life({"1.0.0": first, **later})
     assert [row.removed_in or row.status for row in rows] == expected
+
+
+LATER = {f"1.{minor}.0": "" for minor in range(1, 6)}
+WATCHED = {"0.5.0": fact("name-removed", "widget.other")}
+BARE = "# Deprecations\n- `tape_file` is deprecated"
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [
+        ({"1.0.0": BARE, **LATER}, ["pending"]),
+        ({"0.9.0": BARE, **LATER}, []),
+        ({**WATCHED, "0.9.0": BARE, **LATER}, ["pending"]),
+        ({"1.0.0": f"{BARE}, and will be removed in 1.2", **LATER}, ["overdue"]),
+        ({**WATCHED, "1.0.0": f"{BARE}, and will be removed in 1.2", **LATER}, []),
+        ({"0.2.0": NAME, "0.3.0": "", **WATCHED, **LATER, "3.0.0": ""}, ["overdue"]),
+        ({"0.2.0": NAME.replace("read", "scan"), "0.3.0": "", **WATCHED, **LATER, "3.0.0": ""}, []),
+    ],
+)
+def test_what_may_have_gone_unseen_is_not_listed(told, expected):
+    _, rows = life(told, {"read": ["widget.io.read"]})
+    assert [row.status for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Deprecated `Reader` properties: `has_tape`",
+        "Deprecate `seed=None`",
+        "Old classes move under `widget.readers`",
+    ],
+)
+def test_a_name_that_stays_is_not_deprecated(title):
+    _, rows = life({"1.0.0": f"# Deprecations\n- {title}"})
+    assert {(row.symbol, row.parameter) for row in rows} <= {(None, None), ("widget.has_tape", None)}
 
 
 EARLY = {

@@ -29,6 +29,12 @@ _WHOLLY = re.compile(
     rf"(?i)^(?:the )?(?:\w+ )?{_NAMES}(?:\w+ )?(?:is|are|has|have|still)\b[\w ]{{0,30}}deprecated"
     rf"|^deprecated? (?:the )?{_NAMES}(?:$|in favou?r)"
 )
+# How a title shows that a name stays: it is the successor or the place, or only its members or values go.
+_STAYS = (
+    r"(?:\b(?:in favou?r of|use|under|inside|introduced|renamed the \w+|values (?:in|of) \S+|value of)"
+    r" `?[\w.]*{0}\b"
+    r"|\b{0}`? (?:properties|functions|methods)\b(?! of)|`{0}=(?:None|True|False)`)"
+)
 
 
 class Subject(NamedTuple):
@@ -109,7 +115,7 @@ def _subject(trigger: Trigger) -> Subject:
 
 def _without_homes(triggers: list[Trigger]) -> list[Trigger]:
     """In "these names of `pkg.module` go", the module stays."""
-    homes = {t.symbol.rpartition(".")[0] for t in triggers}
+    homes = {t.symbol[: dot.start()] for t in triggers for dot in re.finditer(r"\.", t.symbol)}
     return [t for t in triggers if t.parameter or t.what == "module-removed" or t.symbol not in homes]
 
 
@@ -121,8 +127,17 @@ def deprecated(change: Change) -> list[Subject]:
         return [_subject(t) for t in found if not t.restored_in]
     if not change.triggers and change.aspect == "parameter":
         named = (name for name in change.parameters if name.islower() and not _PASSING.match(change.title))
-        return [Subject(None, name, exact=False) for name in named]
-    return list(map(_subject, _without_homes(found)))
+        subjects = [Subject(None, name, exact=False) for name in named]
+    else:
+        subjects = list(map(_subject, _without_homes(found)))
+    return [subject for subject in subjects if not _stays(subject.word, change.title)]
+
+
+def _stays(word: str, title: str) -> bool:
+    """A name and its successor may end alike, so every mention must say so."""
+    word = re.escape(word)
+    rest, mentions = re.subn(_STAYS.format(word), "", title)
+    return bool(mentions) and not re.search(rf"\b{word}\b", rest)
 
 
 def removals(change: Change) -> list[Removal]:
@@ -159,7 +174,8 @@ def listed(change: Change) -> Iterator[Removal]:
     tells = change.kind == "breaking" and change.confidence != "low" and _REMOVES.search(change.title)
     if "notes" not in change.evidence or change.restored_in or not (tells or _is_done(change)):
         return
-    known = {trigger.parameter or trigger.symbol.rpartition(".")[2] for trigger in change.triggers}
+    # Where a name's module was only guessed, the list may tell it.
+    known = {t.parameter or t.symbol.rpartition(".")[2] for t in change.triggers if t.exact or t.parameter}
     for clause in _CLAUSE_END.split(re.sub(r"(?s)```.*?```", "", change.body)):
         quoted = _QUOTED.findall(_SUCCESSOR.sub("", clause))
         homes = [name for place, name, _ in quoted if place]

@@ -103,6 +103,7 @@ def deprecations(
     )
     out = (v for v, one in stable.items() if one.exists and not (one.listing and one.listing.yanked))
     lines = _Lines(sorted(out, key=versions.sort_key))
+    first_wheel = min(filter(None, (c.since for c in ordered)), key=versions.sort_key, default=None)
     removals = _Removals(ordered)
     told: dict[Subject, list[Change]] = {}
     for change in (c for c in ordered if fates.deprecates(c) and not c.private):
@@ -116,8 +117,27 @@ def deprecations(
         removal = removals.of(subject, some[0].version)
         if removal:
             yield _row(_settled(subject, removal.subject), some, removal.change, "removed")
-        elif not removals.around(subject, some[0].version):  # A parameter ends with its function.
+            continue
+        # A parameter ends with its function.
+        if removals.around(subject, some[0].version):
+            continue
+        if lines.awaits(some[-1]) or not _may_be_gone(subject, some, lines, public, first_wheel):
             yield _row(subject, some, None, "overdue" if lines.reached(_promise(some)) else "pending")
+
+
+def _may_be_gone(
+    subject: Subject, told: Sequence[Change], lines: "_Lines", public: _Public, first_wheel: str | None
+) -> bool:
+    """Whether it has probably gone where we could not see it."""
+    if any("wheel" in change.evidence for change in told):
+        return False
+    if not (public and first_wheel):
+        return not subject.exact and not _promise(told) and lines.has_left_major(told[-1].version)
+    if not versions.within(told[-1].version, first_wheel, None):
+        name = (subject.symbol or "").rpartition(".")[2]
+        return not subject.exact or name not in public
+    # What is no name in any wheel may be a key of `**kwargs`, which goes without a trace.
+    return not subject.exact and subject.word not in public and lines.reached(_promise(told))
 
 
 class _Lines:
@@ -129,6 +149,9 @@ class _Lines:
 
     def reached(self, version: str | None) -> bool:
         return bool(version and self._newest and versions.within(version, None, self._newest))
+
+    def has_left_major(self, version: str) -> bool:
+        return version.partition(".")[0] != (self._newest or version).partition(".")[0]
 
     def awaits(self, change: Change) -> bool:
         """With no name to look for we would miss the removal, and call it pending for ever."""
