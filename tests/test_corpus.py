@@ -12,6 +12,7 @@ import pytest
 from conftest import CORPUS, ROOT, SHARED, needs_corpus, tracker
 
 from tracker import Tracker
+from tracker.store import database, search
 
 pytestmark = [needs_corpus, pytest.mark.xdist_group("corpus")]
 TORCH = CORPUS / "github/pytorch/pytorch/releases"
@@ -93,6 +94,40 @@ def test_a_draft_and_its_final_notes_share_guids(world, services, version):
     kept = {e.id: e.published for e in world.feed("breaking") if e.id in cited}
     assert len(kept) >= len(cited) - 2
     assert kept.items() <= cited.items()
+
+
+@pytest.mark.parametrize(
+    ("error", "release"),
+    [
+        ("_pickle.UnpicklingError: Weights only load failed.", "torch-2.6.0-"),
+        ("AttributeError: jax.tree_map was removed in JAX v0.6.0: use jax.tree.map", "jax-0.6.0-"),
+    ],
+)
+def test_search_puts_the_cause_first(real, error, release):
+    with database.connect(real.data / "tracker.db") as db:
+        assert search.search(db, error, search.Filters(), 1)[0].id.startswith(release)
+
+
+@pytest.mark.parametrize(
+    ("name", "removed"),
+    [
+        ("warmup_ratio", {"transformers 5.15.0"}),
+        ("jax.numpy.trapz", {"jax 0.4.24"}),
+        ("fully_shard", set()),
+        ("evaluation_strategy", {"transformers 4.51.0"}),
+    ],
+)
+def test_history_tells_the_real_removal(real, name, removed):
+    lines = (line.split() for line in real("history", name).stdout.splitlines())
+    assert {
+        " ".join(words[:2]) for words in lines if words[2:3] == ["removed"] and ":" not in words[0]
+    } == removed
+
+
+def test_only_what_is_still_there_is_overdue(real):
+    with closing(sqlite3.connect(real.data / "tracker.db")) as db:
+        overdue = db.execute("SELECT symbol FROM deprecations WHERE status = 'overdue'").fetchall()
+    assert overdue == [("torch.ao.quantization",)]
 
 
 def checked(real, tmp_path, code, old, new):

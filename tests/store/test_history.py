@@ -28,6 +28,12 @@ LATER = """\
 - `widget.restore` now refuses archives by default (#209)
 - The flag `--turbo-mode` was removed (#210)
 - Linux wheels are now built with the new ABI (#211)
+- `widget.reset` now sets each slot to `None` (#212)
+- Gizmo 3 is the default backend (#213)
+- Models removed: Marmot (#214)
+- `widget.blend` no longer supports batched input (#215)
+- Saving is done another way, and `tapelib` must be installed (#216)
+- A stopped `spin_up` keeps its buffers (#217)
 # Fixes
 - Build flash-attn with C++ (#205)
 - Flash attn in C is faster, and so is widget load (#206)
@@ -62,7 +68,7 @@ def test_search(stored):
         ("gradient", {}, [101]),
         ("legacy", {"kinds": ["deprecation"]}, [104]),
         ("legacy", {"after": "2.0.0"}, [201]),
-        ("widget", {"effects": ["silent"]}, [101]),
+        ("widget", {"effects": ["silent"], "upto": "2.0.0"}, [101]),
         ("AttributeError: module 'widget' has no attribute 'legacy'", {}, [201, 104]),
         ("TypeError: Runner.__init__() got an unexpected keyword argument 'verbose'", {}, [203, 202]),
         ("ImportError: cannot import name 'old_solve' from 'widget' (/lib/widget.py)", {}, [102]),
@@ -74,8 +80,15 @@ def test_search(stored):
         ("RuntimeError: Wanted buffer on card:0 but saw buffer on card:1", {}, [208]),
         ("gradients at the bound went wrong", {}, [101]),
         (PASTED, {}, [209]),
+        (PASTED.replace("restore", "blend").replace("archive could", "shape cannot"), {}, [215]),
+        ("ValueError: 3 is wrong for wg.blend", {}, [215]),
+        ("TypeError: 'NoneType' object is not subscriptable", {}, [212]),
+        ("ValueError: Expected a part, got <gizmo.parts.Cog>", {}, [213]),
+        ("ValueError: ['MarmotForCausalLM'] cannot be served", {}, [214]),
+        ("ModuleNotFoundError: No module named 'tapelib'", {}, [216]),
+        ("ModuleNotFoundError: No module named 'old_solve_x'", {}, []),
         ("purple monkeys are not in the input", {}, []),
-        ("AttributeError: 'NoneType' object has no attribute 'legacy'", {}, []),
+        ("AttributeError: 'list' object has no attribute 'legacy'", {}, []),
         ("AttributeError: module 'other' has no attribute 'legacy'", {}, []),
     ]
     with stored.workspace.open() as db:
@@ -83,7 +96,9 @@ def test_search(stored):
             [change.refs[0] for change in search.search(db, text, search.Filters(**f), 9)]
             for text, f, _ in cases
         ]
-    assert found == [expected for *_, expected in cases]
+    assert [
+        (text, got) for (text, _, expected), got in zip(cases, found, strict=True) if got != expected
+    ] == []
     assert stored.json("search", "C++", "--package", "widget")["changes"][0]["refs"] == [205]
     for arguments in ([], ["-"], [PASTED]):
         assert "#209" in stored.cli("search", *arguments, stdin=PASTED).stdout
@@ -95,6 +110,7 @@ def test_history(stored):
         "deprecated in 2.0.0, removal promised for 3.0; removed in 3.0.0"
         in stored.cli("history", "widget.legacy").stdout
     )
+    assert stored.json("history", "spin_up")["changes"][0]["refs"] == [217]
     assert [advisory["id"] for advisory in stored.json("history", "legacy")["advisories"]] == ["CVE-1"]
     assert stored.sql("SELECT * FROM deprecations") == [
         ("widget", "widget.legacy", None, "2.0.0", "3.0", "3.0.0", "removed", "widget-2.0.0-104")
@@ -103,11 +119,11 @@ def test_history(stored):
 
 def test_history_is_by_package_and_no_query_counts_a_prerelease(world, services):
     world.configure(f"{SOURCES}  gadget:\n    github: acme/gadget\n")
-    services.index["gadget"] = []
+    services.index["gadget"], services.releases["acme/gadget"] = [], []
     services.release("v2.0.0rc1", LATER, prerelease=True)
     services.release("v2.0.0", LATER)
     services.release(
-        "v9.0.0", "# Deprecations\n- Deprecate the `verbose` argument of `gadget.run`", "acme/gadget"
+        "v9.0.0", "# Deprecations\n- Deprecate the `verbose` argument of `gadget.run`", repo="acme/gadget"
     )
     world.run()
     assert [line.partition(" (")[0] for line in world.cli("history", "verbose").stdout.splitlines()[:2]] == [
@@ -115,7 +131,7 @@ def test_history_is_by_package_and_no_query_counts_a_prerelease(world, services)
         "verbose in widget: removed in 2.0.0",
     ]
     declared = next(sql for title, sql in saved_queries().items() if "declares" in title)
-    assert world.sql(declared) == [("widget", 8, 0, 0)]
+    assert world.sql(declared) == [("widget", 14, 0, 0)]
 
 
 def test_sql_formats(stored):

@@ -77,7 +77,7 @@ def search(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Search the changes, the best match first. Punctuation is literal."""
+    """Search the changes by words, a name or a traceback, the best match first."""
     from tracker.model import versions
     from tracker.store import search as index
 
@@ -94,7 +94,7 @@ def search(
         return
     _show_advisories(named)
     if found or not named:
-        _show_changes(found, [change.group for change in found])
+        _show_changes(found, [change.group for change in found], query)
 
 
 @app.command()
@@ -119,7 +119,7 @@ def history(
         listing.wrapped(f"{symbol} in {name}: " if several else f"{symbol}: ", f"{told}.")
     if summary:
         typer.echo()
-    _show_changes(found, [step.label for step in story.steps])
+    _show_changes(found, [step.label for step in story.steps], symbol)
     _show_advisories(advisories)
 
 
@@ -128,12 +128,16 @@ def _show_advisories(advisories: Sequence["Advisory"]) -> None:
         listing.wrapped(f"{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
 
 
-def _show_changes(found: Sequence["Change"], labels: Sequence[str]) -> None:
+def _show_changes(found: Sequence["Change"], labels: Sequence[str], asked: str) -> None:
     if not found:
         warn("nothing stored matches. `tracker status` shows what has been fetched.", "Note")
+    words = set(re.findall(r"\w+", asked))
     heads = [f"{change.package} {change.version}" for change in found]
     for change, head, label in zip(found, heads, labels, strict=True):
-        listing.show_change(change, f"{head:<{max(map(len, heads))}}  {label:<{max(map(len, labels))}}  ")
+        # Only the first few symbols are shown, so those that were asked about lead.
+        symbols = sorted(change.symbols, key=lambda symbol: symbol.rpartition(".")[2] not in words)
+        shown = change.model_copy(update={"symbols": tuple(symbols)})
+        listing.show_change(shown, f"{head:<{max(map(len, heads))}}  {label:<{max(map(len, labels))}}  ")
 
 
 @app.command()

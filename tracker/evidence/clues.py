@@ -19,6 +19,7 @@ _ENDS = (
 # In Python's own words, and in those that libraries use. The first that fits counts.
 _FORMS = [
     ("name", rf"{_OWNER}(?: object)? has no attribute {_NAME}"),
+    ("library", rf"No module named {_QUOTE}(?P<name>\w+)(?![\w.])"),
     ("name", rf"(?:has no attribute|No module named) {_NAME}"),
     ("name", rf"cannot import name {_NAME}(?: from (?:partially initialized module )?{_OWNER})?"),
     ("name", rf"Could not (?:import module|find) {_NAME}(?:\.| in| neither)"),
@@ -37,19 +38,13 @@ _FORMS = [
     ("keyword", rf"{_NAME} (?:keyword )?(?:argument|parameter|option) (?:(?:of|to|in) {_OWNER}\S* )?{_ENDS}"),
     ("name", rf"{_NAME}(?:\([^()]{{0,80}}\))?{_QUOTE} (?:\w+ )?{_ENDS}"),
 ]
-# What a linker or a driver says, and the word by which notes announce the cause.
-_TOPICS = [
-    (r"undefined symbol|Symbol not found|specified procedure could not be found", ["ABI"]),
-    (r"GLIBC(?:XX)?_\d", ["manylinux", "glibc"]),
-    (r"no kernel image is available|CUDA capability sm_", ["architectures", "kernels", "GPUs"]),
-]
-_PLAIN_OBJECTS = {*dir(builtins), "NoneType", "function", "method"}
+PLAIN_OBJECTS = {*dir(builtins), "NoneType", "function", "method"}
 # How surely a change is the cause, before what it does is weighed.
 _ITSELF, _ITS_HOLDER, _TOLD_WITH_OWNER, _NAMESAKE, _TOLD = 100, 85, 70, 45, 35
 
 
 class Clue(NamedTuple):
-    """`word` is a missing name, a keyword, a function that was called wrongly, or a topic."""
+    """`word` is a missing name or library, a keyword, or a function that was called wrongly."""
 
     form: str
     word: str
@@ -74,8 +69,6 @@ def is_code(word: str) -> bool:
 
 
 def of(message: Message) -> Iterator[Clue]:
-    for pattern, words in _TOPICS:
-        yield from (Clue("topic", word) for word in words if re.search(pattern, message.text))
     for form, pattern in _FORMS:
         for found in list(re.finditer(pattern, message.text))[:3]:
             named = found.groupdict().get("owner") or ""
@@ -89,13 +82,6 @@ def of(message: Message) -> Iterator[Clue]:
             return
 
 
-def wider(clue: Clue) -> Iterator[Clue]:
-    """Where nothing names the member or the keyword, the notes may have spoken of its owner."""
-    owner = clue.owner.rpartition(".")[2]
-    if is_code(owner) and not clue.is_path and owner not in _PLAIN_OBJECTS:
-        yield Clue("owner", owner)
-
-
 def is_only_a_name(message: Message) -> bool:
     """Python's own words around a name are the same for every name."""
     return any(re.search(pattern, message.text) for _, pattern in _FORMS if _ENDS not in pattern)
@@ -103,13 +89,15 @@ def is_only_a_name(message: Message) -> bool:
 
 def is_anyones(clue: Clue) -> bool:
     """`None` has no `shape` in any version."""
-    return clue.owner in _PLAIN_OBJECTS and not is_code(clue.word)
+    return clue.owner in PLAIN_OBJECTS and not is_code(clue.word)
 
 
 def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -> float:
     """Above 0 where the change may be the cause. `called` are the functions of the frames."""
-    if clue.form in ("topic", "owner"):
-        return _by_title(clue, change) * (1 + is_in_frames)
+    if clue.form == "library":
+        return _by_need(clue, change) * (1 + is_in_frames)
+    if clue.owner in PLAIN_OBJECTS and not change.is_written:
+        return 0  # A `dict` lacks it because it came in place of something else, and no name went.
     warns = change.kind in ("breaking", "deprecation")
     base = _by_names(clue, change, called) if warns else 0
     base = max(base, _by_words(clue, change) * (1 if warns else 0.55))
@@ -129,11 +117,15 @@ def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -
     )
 
 
-def _by_title(clue: Clue, change: Change) -> float:
-    tells = change.kind == "breaking" and change.notable and change.is_written
-    if not tells or (change.effect == "platform") != (clue.form == "topic"):
+def _by_need(clue: Clue, change: Change) -> float:
+    """A package may have begun to need a library, or ceased to bring it."""
+    if change.kind != "breaking" or not change.is_written or clue.word == change.package:
         return 0
-    return _TOLD * bool(re.search(rf"(?i)(?<![a-z]){clue.word}(?![a-z])", change.title))
+    is_quoted = re.search(rf"`{clue.word}[`<>=]", f"{change.title} {change.advice or ''}")
+    is_dropped = re.search(
+        rf"(?i)(?:remov|drop).*\b{clue.word}\b|\b{clue.word}\b.*(?:remov|drop)", change.title
+    )
+    return _TOLD * bool(is_quoted or is_dropped)
 
 
 def _is_chance(clue: Clue, change: Change, base: float, is_in_frames: bool) -> bool:
@@ -197,7 +189,7 @@ def _by_words(clue: Clue, change: Change) -> float:
     in_title = re.search(bare, f"{change.title} ")
     if clue.form == "keyword" and change.kind == "breaking":
         in_title = in_title or re.search(rf"(?i)remov.*\b{word}\b", change.title)
-    if not in_title and not re.search(bare, change.body):
+    if not in_title and not re.search(bare, f"{change.body} {change.advice or ''}"):
         return 0
     owner = clue.owner.rpartition(".")[2]
     has_owner = ("." in clue.owner or owner[:1].isupper()) and re.search(rf"\b{owner}\b", change.body)

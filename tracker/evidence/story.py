@@ -53,6 +53,8 @@ class Story:
         if fates.deprecates(change):
             meant = list(filter(self._is_meant, fates.deprecated(change)))
             return Step(change, "deprecated" if meant else "partly deprecated", meant)
+        if change.kind == "deprecation":
+            return Step(change, "mentioned")
         return Step(change, "changed" if change.effect else change.kind)
 
     def summary(self) -> dict[str, str]:

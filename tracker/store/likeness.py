@@ -14,18 +14,25 @@ _FILLER = """
     a about after all also an and any are argument as at attribute be because been before but by can
     cannot could deprecated did do does error exception failed for found from future get got had has
     have here how i if import in instead into is it its keyword longer may module more must my name
-    named no not object of on one only or please release removed see should so supported than that the
-    then there these this those to try unexpected use used using version was we were what when which
+    named no nonetype not object of on one only or please release removed see should so supported than
+    that the then there these this those to try unexpected use used using version was we were what when which
     while why will with would you your
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
 _PARTICULAR = re.compile(r"https?://\S+|(?<![\w.])(?:[A-Za-z]:)?[/\\]\S+|\b0x[\da-f]+")
+_FAMILY = re.compile(r"[A-Z]\w+?(?=For[A-Z]|Model$|Config$)")
+_REMOVALS = """
+    SELECT row_id FROM change_rows WHERE notable AND from_notes AND kind = 'breaking'
+    AND row_id IN
+    (SELECT rowid FROM change_search WHERE change_search MATCH 'title : (remove OR drop OR delete)')
+"""
 _MOST_WORDS = 60
 _RUN = 4
 # A name or a run of words that more changes hold is no evidence by itself.
 _RARE = 25
 _ENOUGH_SHARE = 0.6
 _ENOUGH_WEIGHT = 8
+_SUSPICION = 4
 _USUAL_BODY = 600
 _MOST_WEIGHED = 400
 
@@ -46,6 +53,7 @@ class Likeness:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._total = db.execute("SELECT count(*) FROM change_rows").fetchone()[0]
+        self._removals = {row for (row,) in db.execute(_REMOVALS)}
         self._held: dict[str, _Holders] = {}
 
     def _rows(self, query: str) -> set[int]:
@@ -62,19 +70,17 @@ class Likeness:
         return self._held[term]
 
     def scores(self, text: str, suspects: set[int]) -> dict[int, float]:
-        """Only of the rows that hold something of substance. For `suspects`, any word of it is."""
-        words: Counter[int] = Counter()
+        """Only of the rows that hold something of substance. `suspects` need hold nothing."""
         score: dict[int, float] = defaultdict(float)
         quoting: dict[int, float] = defaultdict(float)
         enough: set[int] = set()
         sentences = list(_sentences(text))
         for term in dict.fromkeys(term for sentence in sentences for term in _terms(sentence)):
             held = self._holders(term)
-            words.update(held.rows)
             for row in held.rows:
                 score[row] += held.weight * (1 + 0.5 * (row in held.in_title))
-            if is_code(term) and len(held.rows) <= _RARE:
-                enough |= held.rows
+            if len(held.rows) <= _RARE:
+                enough |= held.rows if is_code(term) else self._dropping(held)
         for sentence in sentences:
             for run in _runs(sentence):
                 held = self._holders(" ".join(run))
@@ -83,14 +89,22 @@ class Likeness:
                 if len(run) == _RUN and len(held.rows) <= _RARE:
                     enough |= held.rows
         enough |= self._covering(sentences[0]) if sentences else set()
-        enough |= {row for row in suspects if words[row]}
+        for row in suspects:
+            score[row] += _SUSPICION
+        enough |= suspects
         best = sorted(enough, key=lambda row: (-score[row] - quoting[row], row))[:_MOST_WEIGHED]
         return {row: score[row] * self._brevity(row) + quoting[row] for row in best}
+
+    def _dropping(self, held: _Holders) -> set[int]:
+        """A model or a format that was dropped goes by a plain word. Few rows make any word rare."""
+        return held.in_title & self._removals if len(held.rows) * 10 <= self._total else set()
 
     def _covering(self, sentence: Sequence[str]) -> set[int]:
         """The rows that hold most of what a sentence says."""
         held = [self._holders(term) for term in _terms(sentence)]
-        needed = max(_ENOUGH_SHARE * sum(one.weight for one in held), _ENOUGH_WEIGHT)
+        # A word that no entry has is the user's own, and says less against a match.
+        whole = sum(one.weight if one.rows else one.weight / 2 for one in held)
+        needed = max(_ENOUGH_SHARE * whole, _ENOUGH_WEIGHT)
         counts = Counter(row for one in held for row in one.rows)
         several = (row for row, count in counts.items() if count > 1)
         sums = {row: sum(one.weight for one in held if row in one.rows) for row in several}
@@ -120,9 +134,10 @@ def _is_telling(word: str) -> bool:
 
 
 def _terms(words: Sequence[str]) -> list[str]:
-    """Notes often give only the end of a dotted name."""
+    """Notes often give only the end of a dotted name, or the family of a class such as `BertForMaskedLM`."""
     ends = (word.rpartition(".")[2] for word in words)
-    return list(dict.fromkeys(filter(_is_telling, (*words, *filter(is_code, ends)))))
+    families = (found[0] for word in words if (found := _FAMILY.match(word)))
+    return list(dict.fromkeys(filter(_is_telling, (*words, *filter(is_code, ends), *families))))
 
 
 def _runs(words: Sequence[str]) -> Iterator[Sequence[str]]:

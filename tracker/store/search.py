@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tracker.evidence import clues, fates, tracebacks, wholes
+from tracker.evidence import clues, fates, topics, tracebacks, wholes
 from tracker.evidence.clues import Clue
+from tracker.evidence.topics import Topic
 from tracker.evidence.tracebacks import Traceback
 from tracker.model import versions
 from tracker.model.advisories import Advisory
@@ -18,6 +19,9 @@ from tracker.store.likeness import Likeness, phrase
 
 _FROM = "FROM change_rows c JOIN release_rows r USING (package, version)"
 _INDEXED = "row_id IN (SELECT rowid FROM change_search WHERE change_search MATCH ?)"
+_WORDED = "evidence != '[\"wheel\"]'"
+_TELLING = f"({_INDEXED} OR instr(advice, ?)) AND {_WORDED} AND (? OR kind IN ('breaking', 'deprecation'))"
+_DOTTED = re.compile(r"(?<![\w./])(?:[a-z]\w+\.)+([a-z]\w+)(?![\w/])")
 _MOST_FUNCTIONS = 40
 # A result that is this much weaker than the best of its sort is noise.
 _WEAKEST = 0.4
@@ -50,15 +54,15 @@ def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change
     """The causes of an error, then what has all of its words, then what has enough of them."""
     failure = tracebacks.read(text)
     blamed = [clue for message in failure.messages for clue in clues.of(message)]
-    packages = _packages(failure, blamed, filters)
+    packages = _packages(db, failure, blamed, filters) | _owners(db, blamed, filters)
     found = _causes(db, blamed, failure, packages, filters)
-    if not any(change.kind in ("breaking", "deprecation") for change in found):
-        found += _causes(
-            db, [one for clue in blamed for one in clues.wider(clue)], failure, packages, filters
-        )
+    is_explained = any(change.kind in ("breaking", "deprecation") for change in found)
     found += _with_words(db, failure.messages[0].text.split(), filters, limit)
     if len(found) < limit:
         found += _alike(db, failure, packages, filters)
+    if not is_explained:
+        # A guess must not push out the best of what the error itself points to.
+        found[1:1] = _on_topic(db, topics.of(failure.messages[0], blamed), packages, filters)
     return list({change.id: change for change in found}.values())[:limit]
 
 
@@ -116,20 +120,45 @@ def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
 
 def about(db: Database, symbol: str, filters: Filters, also: Sequence[str] = ()) -> list[Change]:
     """Oldest first, with the parts of wholes. `symbol` may be the end of a name, or a parameter."""
-    own = [c for c in _naming(db, symbol.rpartition(".")[2], filters) if fates.names(c, symbol)]
+    word = symbol.rpartition(".")[2]
+    own = [change for change in _naming(db, word, filters) if fates.names(change, symbol)]
+    if clues.is_code(word):
+        # An entry may be about a name that we drew no symbol from.
+        quoting = "notable AND from_notes AND instr(title, ?)"
+        own += _where(db, quoting, filters, f"`{word}`").values()
     more = _where(db, "id IN (SELECT value FROM json_each(?))", filters, json.dumps(list(also))).values()
     found = {change.id: change for change in (*own, *_around(db, symbol, filters), *more)}
     return sorted(found.values(), key=lambda c: (c.package, versions.sort_key(c.version), c.urgency()))
 
 
-def _packages(failure: Traceback, blamed: Sequence[Clue], filters: Filters) -> set[str]:
+def _packages(db: Database, failure: Traceback, blamed: Sequence[Clue], filters: Filters) -> set[str]:
     """Those that the frames lie in or the error names. `pytorch_lightning` and `jaxlib` count for theirs."""
     named = [name.partition(".")[0] for m in failure.messages for name in (m.raised, *m.text.split()[:1])]
     roots = {*failure.modules, *named, *(clue.symbol.partition(".")[0] for clue in blamed)}
     roots |= {root.removesuffix("lib").rpartition("_")[2] for root in roots}
-    return {name for name in filters.packages if filters.modules.get(name, name) in roots} | (
-        set() if filters.packages else roots
-    )
+    known = filters.packages or [name for (name,) in db.execute("SELECT DISTINCT package FROM release_rows")]
+    return {name for name in known if filters.modules.get(name, name) in roots}
+
+
+def _owners(db: Database, blamed: Sequence[Clue], filters: Filters) -> set[str]:
+    """The packages that have a class which the error names."""
+    where, values = filters.sql()
+    sql = f"SELECT DISTINCT c.package {_FROM} WHERE {_INDEXED} AND instr(c.symbols, ?) AND {where}"
+    classes = {name for clue in blamed if (name := clue.owner.rpartition(".")[2])[:1].isupper()}
+    found = (each_row(db, sql, f"symbols : {phrase(name)}", f".{name}.", *values) for name in classes)
+    return {row["package"] for some in found for row in some}
+
+
+def _on_topic(db: Database, sought: Iterable[Topic], packages: set[str], filters: Filters) -> list[Change]:
+    condition = f"{_INDEXED} AND notable AND {_WORDED}"
+    found = [
+        change
+        for topic in sought
+        for change in _where(db, condition, filters, f"title : {phrase(topic.word)}").values()
+        if topic.is_told_by(change)
+    ]
+    own = [change for change in found if change.package in packages]
+    return sorted(own or found, key=lambda change: -(change.reach or 0))
 
 
 def _causes(
@@ -137,8 +166,7 @@ def _causes(
 ) -> list[Change]:
     scores: dict[Change, float] = {}
     for number, clue in enumerate(clue for clue in dict.fromkeys(blamed) if not clues.is_anyones(clue)):
-        worded = "evidence != '[\"wheel\"]' AND (? OR kind IN ('breaking', 'deprecation'))"
-        told = _where(db, f"{_INDEXED} AND {worded}", filters, phrase(clue.word), clues.is_code(clue.word))
+        told = _where(db, _TELLING, filters, phrase(clue.word), clue.word, clues.is_code(clue.word))
         for change in (*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters), *told.values()):
             if fit := clues.fit(clue, change, failure.functions, change.package in packages):
                 scores[change] = max(scores.get(change, 0), fit - 5 * number)
@@ -157,25 +185,35 @@ def _alike(db: Database, failure: Traceback, packages: set[str], filters: Filter
 
     def weight(row: int, change: Change) -> float:
         breaks = change.kind == "breaking" and change.notable
-        matters = (1 + 0.5 * change.notable + 0.5 * breaks) * (1 + 0.3 * change.is_written)
+        matters = (1 + 0.5 * change.notable + 0.5 * breaks) * (1 + change.is_written)
         return matters * (1 + (change.package in packages)) * (1 + (row in suspects)) / (1 + change.private)
 
     # A new feature that shares some words with an error has not caused it.
     innocent = ("feature", "other") if failure.messages[0].raised else ()
-    return _ranked({c: scores[row] * weight(row, c) for row, c in found.items() if c.kind not in innocent})
+    found = {row: change for row, change in found.items() if change.kind not in innocent}
+    # Nor has a package that the traceback never enters.
+    if failure.modules and any(change.package in packages for change in found.values()):
+        found = {row: change for row, change in found.items() if change.package in packages}
+    return _ranked({change: scores[row] * weight(row, change) for row, change in found.items()})
 
 
 def _in_frames(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> dict[int, Change]:
-    """The changes of how a function behaves that the traceback passes through."""
-    functions = [name for name in failure.functions if not name.startswith("__")][:_MOST_FUNCTIONS]
+    """The changes of how a function behaves that the traceback passes through, or that its error names."""
+    named = [end for message in failure.messages for end in _DOTTED.findall(message.text)]
+    functions = [name for name in (*named, *failure.functions) if not name.startswith("__")][:_MOST_FUNCTIONS]
     if not functions:
         return {}
-    query = f"symbols : ({' OR '.join(map(phrase, functions))})"
-    found = _where(db, f"{_INDEXED} AND notable AND from_notes AND aspect != 'name'", filters, query)
+    query = f"{{title symbols}} : ({' OR '.join(map(phrase, functions))})"
+    condition = f"{_INDEXED} AND notable AND {_WORDED} AND kind = 'breaking'"
+
+    def is_suspect(change: Change) -> bool:
+        ends = {symbol.rpartition(".")[2] for symbol in change.symbols if change.aspect != "name"}
+        if change.package not in packages:
+            return not packages and not ends.isdisjoint(named)
+        return not ends.union(() if change.symbols else change.title.split()).isdisjoint(functions)
+
     return {
-        row: change
-        for row, change in found.items()
-        if change.package in packages and any(s.rpartition(".")[2] in functions for s in change.symbols)
+        row: change for row, change in _where(db, condition, filters, query).items() if is_suspect(change)
     }
 
 
