@@ -4,7 +4,9 @@ import argparse
 import csv
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tracker.store import database, search
 
@@ -18,6 +20,19 @@ def told_by(db: database.Database, labelled: list[str]) -> set[str]:
     return {id_ for one in labelled for row in db.execute(sql, [one, f'"{one}"']) for id_ in row if id_}
 
 
+def cases(upgrades: Path, labels: Path) -> Iterator[dict[str, Any]]:
+    errors = {case["id"]: case.get("error") for case in json.loads(upgrades.read_text("utf-8"))}
+    for row in csv.DictReader(labels.read_text("utf-8").splitlines(), delimiter="\t"):
+        error = row["error"] or errors[row["case"]]
+        yield {
+            "set": row["set"],
+            "id": row["case"],
+            "changes": (row["changes"] or "").split(),
+            "error": error,
+        }
+    yield from json.loads((HERE / "tracebacks.json").read_text("utf-8"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path, help="the database of a run on the corpus")
@@ -25,21 +40,18 @@ def main() -> None:
     parser.add_argument("--labels", type=Path, default=HERE / "errors.tsv")
     parser.add_argument("--misses", action="store_true", help="list what is not found")
     args = parser.parse_args()
-    errors = {case["id"]: case.get("error") for case in json.loads(args.cases.read_text("utf-8"))}
-    labels = csv.DictReader(args.labels.read_text("utf-8").splitlines(), delimiter="\t")
     found, stored = Counter(), Counter()
     with database.connect(args.database) as db:
-        for label in (label for label in labels if label["changes"]):
-            error = label["error"] or errors[label["case"]]
-            first = search.search(db, error, search.Filters(), FIRST)
-            is_found = not told_by(db, label["changes"].split()).isdisjoint(change.id for change in first)
-            found[label["set"]] += is_found
-            stored[label["set"]] += 1
+        for case in (case for case in cases(args.cases, args.labels) if case["changes"]):
+            first = search.search(db, case["error"], search.Filters(), FIRST)
+            is_found = not told_by(db, case["changes"]).isdisjoint(change.id for change in first)
+            found[case["set"]] += is_found
+            stored[case["set"]] += 1
             if args.misses and not is_found:
-                print(label["case"], error, *(f"  {change.id} {change.title}" for change in first), sep="\n")
+                last = case["error"].splitlines()[-1]
+                print(case["id"], last, *(f"  {change.id} {change.title}" for change in first), sep="\n")
     for name, count in stored.items():
         print(name, found[name], count, sep="\t")
-    print("all", found.total(), stored.total(), sep="\t")
 
 
 if __name__ == "__main__":
