@@ -258,3 +258,21 @@ def test_as_editors_save_it(tmp_path, encoding):
     path = tmp_path / "a.py"
     path.write_bytes("# café\r\nimport torch\r\ntorch.qr(a)\r\n".encode(encoding))
     assert [finding.line for finding in KNOWN.check(path).findings] == [3]
+
+
+@pytest.mark.parametrize(
+    ("title", "kind", "name", "code", "expected"),
+    [
+        ("`torch.cov` now scales its result", "breaking", "a.py", "torch.cov(a)", "medium"),
+        ("`torch.cov` now scales its result", "breaking", "test_a.py", "torch.cov(a)", "low"),
+        ("`torch.cov` now gives NaN for empty tensors", "breaking", "a.py", "torch.cov(a)", "low"),
+        ("`torch.cov` now shows a warning for batches", "deprecation", "a.py", "torch.cov(a)", "low"),
+        ("`torch.cov` is deprecated", "deprecation", "a.py", "torch.cov(a)", "medium"),
+        ("`torch.cov` is deprecated", "deprecation", "a.py", "with catch_warnings(): torch.cov(a)", "low"),
+    ],
+)
+def test_a_change_of_some_calls(tmp_path, title, kind, name, code, expected):
+    told = {"title": title, "kind": kind, "effect": "silent" if kind == "breaking" else None}
+    change = CHANGE.model_copy(update=told | {"triggers": (Trigger(symbol="torch.cov", when="called"),)})
+    (tmp_path / name).write_text(f"import torch\nfrom warnings import catch_warnings\n{code}")
+    assert [finding.confidence for finding in Known([change]).check(tmp_path).findings] == [expected]

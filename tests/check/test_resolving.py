@@ -308,6 +308,12 @@ ROWS = [
     (C, HOOK.format("1", "b"), HEIR.format("a"), None),
     (C, C + "@abstractmethod\n def NAME(self): ...", "class H(w.C): ...", "medium method-required"),
     (FIELDS + READ, FIELDS, "@dataclass\nclass H(w.C):\n NAME: int = 2", "high field-unread"),
+    (
+        "class C:\n _NAME = 0\n def go(self): return self._NAME",
+        "class C:\n _new_NAME = 0\n def go(self): return self._new_NAME",
+        "class H(w.C):\n _NAME = 1\n _new_NAME = 1",
+        None,
+    ),
     (FIELDS + READ, FIELDS + READ, "@dataclass\nclass H(w.C):\n NAME: int = 2", None),
     # Across the project's files, which `---` separates
     (

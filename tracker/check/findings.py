@@ -42,7 +42,7 @@ def collect(project: Project, hits: Iterable[Hit]) -> Findings:
         surest[key] = min(surest.get(key, hit), hit, key=_doubt)
     result = Findings()
     pairs = [(_finding(project, hit, result.warnings), hit) for hit in surest.values()]
-    _fold(_without_overtaken(pairs, result), result)
+    _fold([_unless_only_tested(*pair) for pair in _without_overtaken(pairs, result)], result)
     return result
 
 
@@ -111,6 +111,14 @@ def _subject(hit: Hit) -> tuple[object, ...]:
 def _is_removal(finding: Finding) -> bool:
     removes = any(t.when == "used" and t.symbol == finding.symbol for t in finding.change.triggers)
     return removes and finding.change.kind == "breaking" and finding.confidence == "high"
+
+
+def _unless_only_tested(finding: Finding, hit: Hit) -> tuple[Finding, Hit]:
+    """A test that merely calls what has changed will tell by itself whether that matters."""
+    if hit.trigger.when == "called" and _is_vague(finding, hit) and _in_a_test(finding):
+        reason = f"{finding.reason}; it is in a test"
+        return finding.model_copy(update={"confidence": "low", "reason": reason}), hit
+    return finding, hit
 
 
 def _fold(pairs: _Pairs, result: Findings) -> None:

@@ -6,9 +6,11 @@ _HARDWARE = re.compile(r"\b(?:on|for) (?:Arm|AArch64|MPS|ROCm|XPU|TPU|Windows|ma
 # What is refused is then one kind of argument, or one way to pass it.
 _SOME_ARGUMENTS = re.compile(
     r"\bno longer (?:accept|support|allow)|\b(?:when|if|unless)\b|\bby (?:position|keyword)\b"
-    r"|\b(?:errors?|raises?|fails?)\b[^.;]{0,60} (?:for|on|with) "
+    r"|\b(?:errors?|raises?|fails?|warn\w*)\b[^.;]{0,60} (?:for|on|with) "
 )
-_CONDITION = re.compile(r"\b(?:with `\w+` (?:specified|set|given)|for (?:\S+ ){1,4}(?:d?types|inputs)\b).*")
+_CONDITION = re.compile(
+    r"\b(?:with `\w+` (?:specified|set|given)|for (?:\S+ ){1,4}(?:d?types|inputs|arrays|tensors)\b).*"
+)
 # What a class's objects are is not met by making one.
 _OF_THE_OBJECTS = re.compile(r"` (?:objects|instances) |\b(?:inherits?|subclass of|derives? from)\b")
 _DEVICES = re.compile(r"\b(?:mps|xpu|rocm|tpu)\b", re.I)

@@ -108,13 +108,19 @@ def _passed(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     passed = use.called and _is_passed(use, trigger)
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
-        told = trigger.when == "passed" and change.evidence != ("wheel",) and change.kind == "breaking"
+        told = trigger.when == "passed" and change.kind == "breaking" and _is_told_of(change, trigger)
         # Code that hands on all that it gets chooses none of it. One value, or one keyword of the many that
         # a whole family of functions takes, is a guess within a guess.
         remote = use.more_positional or trigger.value or "*" in trigger.symbol
         likely = told and not remote and trigger.symbol.rpartition(".")[2] not in FRESH
         return Judgement("medium" if likely else "low", f"unpacked arguments may hold {_quoted(trigger)}")
     return _with_value(use, trigger) if passed else None
+
+
+def _is_told_of(change: Change, trigger: Trigger) -> bool:
+    """The wheels may add to an entry functions that its words are not about."""
+    only_words = "wheel" not in change.evidence or "rule" in change.evidence
+    return only_words or ("notes" in change.evidence and trigger.symbol.rpartition(".")[2] in change.body)
 
 
 def _with_value(use: Use, trigger: Trigger) -> Judgement | None:
@@ -187,6 +193,8 @@ def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
         return Judgement("low", "only a type checker reads this")
     if use.guard == "older":
         return Judgement("low", "the code takes this way only where a newer one is missing")
+    if change.kind == "deprecation" and "warnings.catch_warnings" in use.within:
+        return Judgement("low", "the code catches the warning")
     if use.guard == "version":
         return Judgement("medium", "the code checks a version first")
     # A name that stays, only to raise, gets past a test of whether it exists.

@@ -52,7 +52,11 @@ def _is_anothers(sides: Sides, file: Scanned, hit: Hit, module: str) -> bool:
 def _is_refuted(sides: Sides, hit: Hit) -> bool:
     """Whether the two versions themselves say otherwise. A rule may know what they cannot show."""
     change, trigger = hit.change, hit.trigger
-    if "rule" in change.evidence or "*" in trigger.symbol:
+    if "*" in trigger.symbol:
+        return False
+    if trigger.when == "omitted" and _was_the_default(sides, hit):
+        return True
+    if "rule" in change.evidence:
         return False
     is_named = trigger.exact or hit.use.sureness == "name"
     route = routes.steps(trigger.symbol if is_named else hit.use.name)
@@ -82,6 +86,16 @@ def _is_refuted(sides: Sides, hit: Hit) -> bool:
         return hit.use.sureness != "name"  # Such a call is held against both signatures themselves.
     is_taken = any(binding.takes_by_name(one, trigger.parameter or "") for one in new.function.signatures)
     return trigger.what == "parameter-removed" and is_taken and change.effect == "error"
+
+
+def _was_the_default(sides: Sides, hit: Hit) -> bool:
+    """A default may change on the way, and back again."""
+    change, parameter = hit.change, hit.trigger.parameter
+    old = calls.callee(sides.old, routes.steps(hit.trigger.symbol))
+    defaults = (
+        {p.default for one in old.function.signatures for p in one if p.name == parameter} if old else ()
+    )
+    return change.new_default not in (None, "None", change.old_default) and defaults == {change.new_default}
 
 
 def triggers(changes: Iterable[Change]) -> Iterator[tuple[str, Change, Trigger]]:

@@ -151,7 +151,7 @@ class _Compared:
         elif now.outcome == "ignored":
             yield self._break(
                 Difference("keyword-ignored", keyword),
-                "low" if self._is_default(keyword) else "medium",
+                "low" if keyword.startswith("_") or self._is_default(keyword) else "medium",
                 passed,
                 was.where,
             )

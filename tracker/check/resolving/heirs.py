@@ -121,10 +121,21 @@ class _Heir:
         is_field = isinstance(was.definition, Variable) or routes.is_property(was)
         what: What = "field-unread" if is_field else "override-unused"
         reason = "it is declared here" if is_field else "it is overridden here"
+        if is_field and name.startswith("_") and (newer := self._newer_flag()):
+            return self._break(what, was, "low", f"{reason}, but so is the new `{newer}`")
         if name in self.sides.own.read and is_field:
             return self._break(what, was, "medium", f"{reason}, and only this project still reads it")
         is_sure = not names.is_defined_anywhere(self.sides, was, name) and name not in self.sides.own.read
         return self._break(what, was, "high" if is_sure else "medium", reason)
+
+    def _newer_flag(self) -> str | None:
+        """A private setting that only the new base has. A class that declares one was written for both."""
+        for name in getattr(self.new.definition, "members", ()):
+            now = self._inherited(self.sides.new, self.new, name) if name.startswith("_") else None
+            is_flag = now and isinstance(now.definition, Variable) and not now.definition.on_instance
+            if is_flag and self._inherited(self.sides.old, self.old, name) is None:
+                return str(name)
+        return None
 
     def _mismatch(self, name: str, own: Function, was: Found | None, now: Found) -> Iterator[Break]:
         """A method that is new in the base makes an override of what was the heir's own."""
