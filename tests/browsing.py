@@ -17,7 +17,8 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-gpu",
     "--disable-site-isolation-trials",
-    "--renderer-process-limit=1",
+    "--disable-features=RenderDocument,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,Translate,OptimizationHints,MediaRouter",
 ]
 # Only a test that fails waits this long.
 PATIENCE_MS = 90_000

@@ -1,6 +1,7 @@
 """`search.html`, in a real browser."""
 
 from urllib.parse import quote
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +9,11 @@ from playwright.sync_api import expect
 pytest_plugins = ["browsing"]
 pytestmark = pytest.mark.xdist_group("browser")
 
+ASK = """async text => {
+    history.pushState(null, "", `#q=${text}`);
+    await render();
+    return ["#summary", "#results li"].map(part => document.querySelector(part).innerText);
+}"""
 TRACEBACK = """\
 Traceback (most recent call last):
   File "/srv/app/train.py", line 8, in <module>
@@ -18,23 +24,18 @@ _pickle.UnpicklingError: Strict restore refused this archive. It can still be re
 """
 
 
-@pytest.fixture(autouse=True)
-def fresh(page):
-    """An address that differs only after its # would keep the last test's page, with all that it loaded."""
-    page.goto("about:blank")
-
-
-def ask(page, text):
-    page.fill("[name=q]", text)
-    page.press("[name=q]", "Enter")
-    page.locator("#summary", has_text="match").wait_for()
+def load(page, text=""):
+    """Anew: an address that differs only after its # would keep the last page, with all that it loaded."""
+    page.goto(f"search.html?{uuid4()}#q={text}")
 
 
 def test_the_right_change_comes_first(page):
-    page.goto("search.html")
+    load(page)
     assert not [url for url in page.requested if "/packages/" in url]
+    page.fill("[name=q]", TRACEBACK)
+    page.press("[name=q]", "Enter")
+    expect(page.locator("#results li").first).to_contain_text("The default of strict")
     for text, first in (
-        (TRACEBACK, "The default of strict"),
         ("AttributeError: widget.numeric.leaf_map was removed in v2.1.0: use widget.map", "leaf_map\n"),
         ("AttributeError: module 'widget.numeric' has no attribute 'leaf_sum'", "leaf_sum"),
         ("Wanted a buffer on gpu:2 but got one on gpu:3", "widget.blend"),
@@ -43,9 +44,8 @@ def test_the_right_change_comes_first(page):
         ("same seed", "gadget.sample"),
         ("squa", "widget.squash"),
     ):
-        ask(page, text)
-        assert first in page.locator("#results li").first.inner_text(), text
-        assert "No public change" not in page.inner_text("#summary"), text
+        said, found = page.evaluate(ASK, quote(text))
+        assert first in found and "No public change" not in said, text
     assert not [url for url in page.requested if "Unpickling" in url]
 
 
@@ -83,7 +83,7 @@ def test_the_view_follows_back_and_forward(page):
 
 def test_a_failed_load_is_named_and_can_be_tried_again(page):
     page.route("**/gadget/changes.js", lambda route: route.abort(), times=1)
-    page.goto("search.html#q=restore")
+    load(page, "restore")
     expect(page.get_by_role("status")).to_contain_text("Incomplete: the data of gadget did not load")
     expect(page.locator("#results")).to_contain_text("widget.restore")
     page.get_by_role("button", name="Try again").click()

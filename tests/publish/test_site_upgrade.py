@@ -18,6 +18,13 @@ def choices(page):
     return page.evaluate("[...document.forms[0].elements].slice(0, 3).map(field => field.value).join(' ')")
 
 
+def visit(page, query):
+    """As Back and Forward do, which is much quicker than a new page."""
+    if not page.url.startswith("http") or "/upgrade.html" not in page.url:
+        page.goto("upgrade.html")
+    page.evaluate("query => (history.pushState(null, '', `?${query}`), render())", query)
+
+
 def test_it_shows_clamp_first_and_can_be_shared(world, page):
     world.configure(TORCH)
     world.run()
@@ -94,13 +101,13 @@ def test_a_failed_load_says_so_and_can_be_tried_again(page):
     ],
 )
 def test_it_understands_how_people_write_versions_and_packages(page, query, understood):
-    page.goto(f"upgrade.html?{query}")
+    visit(page, query)
     assert choices(page) == understood
     assert "We do not know" not in page.inner_text("#summary")
 
 
 def test_an_unknown_version_is_named_also_after_a_reload(page):
-    page.goto("upgrade.html?package=widget&from=1.2.7")
+    visit(page, "package=widget&from=1.2.7")
     page.select_option("[name=effect]", "silent")
     page.reload()
     assert choices(page) == "widget 1.2.7 2.1.0"
@@ -118,18 +125,18 @@ def test_an_unknown_version_is_named_also_after_a_reload(page):
     ],
 )
 def test_it_says_what_it_cannot_tell(page, query, said):
-    page.goto(f"upgrade.html?{query}")
+    visit(page, query)
     expect(page.get_by_role("status")).to_contain_text(said)
 
 
 def test_labels_imply_no_releases_between_them(page):
-    page.goto("upgrade.html?package=labelled")
+    visit(page, "package=labelled")
     assert choices(page) == "labelled v0.1.1-beta v0.1.5-beta"
     assert "0.1.3" not in page.inner_text("#summary")
 
 
 def test_the_filter_puts_the_exact_match_first_and_reads_no_markup(page):
-    page.goto("upgrade.html?from=1.3.0")
+    visit(page, "from=1.3.0")
     assert choices(page) == "widget 1.3.0 2.1.0"
     for typed in ("widget.numeric.leaf_map", "wn.leaf_map()", "`leaf_map`"):
         page.fill("[name=symbol]", typed)
@@ -142,6 +149,6 @@ def test_the_filter_puts_the_exact_match_first_and_reads_no_markup(page):
 
 
 def test_the_filter_finds_one_name_of_many_and_shows_it_unfolded(page):
-    page.goto("upgrade.html?package=gizmo&symbol=gizmo.OldKModel")
+    visit(page, "package=gizmo&symbol=gizmo.OldKModel")
     expect(page.locator("#results li")).to_contain_text("classes are gone")
     expect(page.get_by_text("Concerns gizmo.OldKModel")).to_be_visible()
