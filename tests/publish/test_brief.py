@@ -39,12 +39,14 @@ def test_every_kind_has_a_line_however_many_errors_there_are(world, services):
     [
         ("Remove `widget.a` on ROCm", "Remove `widget.b`"),
         ("Remove the experimental `widget.a`", "Remove `widget.b`"),
+        ("Remove `widget.utils.a`, or `widget.core.a`", "Remove `widget.b`"),
         ("Require CMake 4 to build from source", "Drop support for Python 3.9"),
     ],
 )
-def test_what_concerns_few_comes_later(world, services, lesser, greater):
-    _, lines, _ = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
-    assert [line[-2:] for line in lines] == ["#2", "#1"]
+def test_what_concerns_few_comes_after_the_brief(world, services, lesser, greater):
+    _, lines, text = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
+    assert [line[-2:] for line in lines] == ["#2"]
+    assert ".a" in text or "CMake" in text
 
 
 def test_a_patch_release_is_told_by_its_serious_fixes(world, services):
@@ -137,6 +139,11 @@ def test_a_title_is_not_repeated_below_itself(title, body, explained, short):
             ["Wrong results: Guard fused sums: They corrupted the last row #1"],
         ),
         ("- Drop gadget 0.4 support (#1)", ["Platform: Drop gadget 0.4 support (inferred) #1"]),
+        (
+            "# Removed\n- Drop gadget 0.4 support (#1)\n- Drop gadget 0.5 support (#2)",
+            ["Platform: Drop gadget 0.4 and 0.5 support #1"],
+        ),
+        ("# Removed\n- Nothing to see here :smile:", []),
         ("- Remove use_tape (#1)", ["Change: Remove use_tape #1"]),
     ],
 )

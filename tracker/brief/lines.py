@@ -10,10 +10,11 @@ from tracker.brief import phrasing, weight
 from tracker.model.changes import Change
 
 MOST_LINES = 8
-# A line has to weigh this much, unless it is the only one of its kind.
-_WORTH_A_LINE = 3.6
+# The share of its kind's harm that a change has to keep for a line, and for being the only one of its kind.
+_WORTH_A_LINE, _WORTH_ITS_KIND = 0.72, 0.25
+_TELLING = 3.6
 # A release that has little else is its fixes: those that sound serious, or else a few of any.
-_FEW_ENTRIES, _SERIOUS_FIX, _ANY_FIX = 25, 2.2, 1.2
+_FEW_ENTRIES, _SERIOUS_FIX, _ANY_FIX, _ANY_ENTRY = 25, 2.2, 1.6, 1.2
 _MOST_FIXES, _FEWEST_LINES = 4, 3
 # Each further line of one kind counts for less, so that a long list of errors leaves room.
 AGAIN = 0.82
@@ -43,7 +44,7 @@ class Line:
 
     @property
     def named(self) -> tuple[Change, ...]:
-        return self.changes[: self.title.count("`") // 2] if self.changes[1:] else self.changes
+        return self.changes if self.change.is_written else self.changes[: max(self.title.count("`") // 2, 1)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -51,9 +52,22 @@ class Line:
         return phrasing.names(self.change)
 
     @property
+    def worth(self) -> float:
+        """1 for an ordinary change of its kind."""
+        return self.weight / weight.HARM[self.change.group]
+
+    @property
+    def can_stand_for_its_kind(self) -> bool:
+        """A kind that we only inferred from weak words, or that concerns nobody, is left to the counts."""
+        is_inferred = self.change.confidence != "high" and self.change.effect == "error"
+        return bool(self.change.measurements) or self.worth >= (
+            _WORTH_A_LINE if is_inferred else _WORTH_ITS_KIND
+        )
+
+    @property
     def is_telling(self) -> bool:
         """False for a name that only a comparison shows, and that hardly anyone uses."""
-        return self.change.is_written or self.weight >= _WORTH_A_LINE
+        return self.change.is_written or self.weight >= _TELLING
 
     @cached_property
     def title(self) -> str:
@@ -90,13 +104,15 @@ class Brief:
 
     def by_name(self, group: str) -> list[Line]:
         """The next changes of a kind that a name can tell."""
-        return [line for line in self.rest if line.group == group and line.is_telling and line.names][
-            :_MOST_NAMED
-        ]
+        named = [line for line in self.rest if line.group == group and line.names]
+        has_a_line = any(line.group == group for line in self.lines)
+        return [line for line in named if line.is_telling][:_MOST_NAMED] or ([] if has_a_line else named[:1])
 
     def further(self, room: int) -> list[Line]:
         """The next of those that need their words."""
-        return [line for line in self.rest if line.is_telling and not line.names][:room]
+        told = {line.group for line in (*self.lines, *self.by_name("error"), *self.by_name("deprecation"))}
+        unnamed = (line for line in self.rest if not line.names)
+        return [line for line in unnamed if line.is_telling or line.group not in told][:room]
 
     def headline(self, room: int) -> str:
         """The one or two things that matter, in at most `room` characters."""
@@ -112,14 +128,15 @@ def of(changes: Iterable[Change]) -> Brief:
     """Takes the changes in the order of their notes, which settles ties."""
     everything = sorted(_lines(changes), key=lambda line: -line.weight)
     notable = [line for line in everything if line.change.notable]
-    chosen = _one_of_each_kind(notable)
-    _fill(chosen, [line for line in notable if line.weight >= _WORTH_A_LINE], MOST_LINES)
+    chosen = _one_of_each_kind([line for line in notable if line.can_stand_for_its_kind] or notable[:1])
+    _fill(chosen, [line for line in notable if line.worth >= _WORTH_A_LINE], MOST_LINES)
     lesser = [line for line in everything if not line.change.notable and line.change.is_written]
-    least = _SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _WORTH_A_LINE
-    room = min(len(chosen) + _MOST_FIXES, MOST_LINES)
+    least = _SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _TELLING
+    room = min(len(chosen) + (_MOST_FIXES // 2 if chosen else _MOST_FIXES), MOST_LINES)
     _fill(chosen, [line for line in lesser if line.weight >= least], room)
     if not notable:
         _fill(chosen, [line for line in lesser if line.weight >= _ANY_FIX], _FEWEST_LINES)
+        _fill(chosen, [line for line in lesser if line.weight >= _ANY_ENTRY], 1)
     chosen.sort(key=lambda line: (not line.change.notable, -line.weight))
     taken = {id(line) for line in chosen}
     return Brief(tuple(chosen), tuple(line for line in notable if id(line) not in taken))

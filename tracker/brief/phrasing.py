@@ -15,6 +15,7 @@ _FATES: dict[What | None, str] = {
     "only-raises": "now only raise",
     "deprecated": "are marked as deprecated",
 }
+_NUMBER = re.compile(r"\b\d+(?:\.\d+)+\b")
 _MOST_NAMES, _NAMES_WIDTH = 5, 75
 _SHORTEST_GIST, _LINE_WIDTH = 25, 160
 # Where a sentence turns from what happened to why, or to what follows. Never inside a code span.
@@ -27,7 +28,9 @@ _TURN = re.compile(
 
 
 def family(change: Change) -> tuple[str, ...] | None:
-    """What names that can share a line have in common. None for a change that has words of its own."""
+    """What changes that can share a line have in common. None for one that has words of its own."""
+    if change.effect == "platform" and change.notable and len(_NUMBER.findall(change.title)) == 1:
+        return change.package, change.version, _NUMBER.sub("#", change.title)
     if (
         change.is_written
         or not change.notable
@@ -47,16 +50,18 @@ def in_a_line(change: Change) -> str:
     lost = whole.removeprefix(change.title)
     if lost.startswith((", including", ", such as")) and (examples := markup.code_spans(lost)[:3]):
         return f"{change.title}, such as {', '.join(f'`{name}`' for name in examples)}"
+    if lost.startswith(", so ") and len(whole) <= _LINE_WIDTH:
+        return whole
     if "`" in change.title and not change.title.endswith("…"):
         return change.title
     if change.title.endswith("…"):
-        return titles.fit(whole, _LINE_WIDTH) if _opens_alike(whole, change.title) else change.title
+        return titles.fit(whole, _LINE_WIDTH) if _is_its_source(whole, change.title) else change.title
     has_preamble = whole.lower().endswith(change.title.lower()) and ";" not in whole
     return whole if has_preamble and len(whole) <= _LINE_WIDTH + 40 else change.title
 
 
-def _opens_alike(one: str, other: str) -> bool:
-    return one[:10] == other[:10]
+def _is_its_source(sentence: str, title: str) -> bool:
+    return sentence[:10] == title[:10] or titles.fit(sentence) == title
 
 
 def names(change: Change) -> list[str]:
@@ -73,7 +78,10 @@ def names(change: Change) -> list[str]:
 
 
 def together(changes: Sequence[Change]) -> str:
-    """Such as "`a.b`, `c` and 4 more names are gone"."""
+    """Such as "`a.b`, `c` and 4 more names are gone", or "Drop support for 3.9 and 3.10"."""
+    if changes[0].effect == "platform":
+        *numbers, last = (_NUMBER.findall(change.title)[0] for change in changes)
+        return _NUMBER.sub(f"{', '.join(numbers)} and {last}", changes[0].title)
     first, *others = (change.symbols[0] for change in changes)
     shown = [f"`{first}`"]
     for other in others[: _MOST_NAMES - 1]:

@@ -3,13 +3,13 @@
 import math
 import re
 
+from tracker.brief import cues
 from tracker.classify import mending, titles
 from tracker.classify.rules import mends
-from tracker.classify.rules.terms import Cue
 from tracker.evidence import reach
 from tracker.model.changes import Change
 
-_HARM = {
+HARM = {
     "silent": 10.0,
     "error": 8.0,
     "platform": 8.5,
@@ -27,52 +27,24 @@ _SURENESS = {"high": 1.0, "medium": 0.8, "low": 0.25}
 _UNUSED_IN_NOTES, _UNUSED = 1.0, 0.2
 # And when all do: if every use meets it, or only some that we cannot count.
 _ALL, _SOME = 2.2, 1.15
-
-# Words for who is affected, where there is no name to count.
-_EVERYONE = Cue(
-    r"\b(?:all|every) (?:\w+ )?(?:models?|users?|trainers?|pipelines?)",
-    r"\b(?:python|cuda|torch|pytorch|numpy|transformers) ?[<>=v ]*\d",
-    r"\b(?:glibc|manylinux|(?:ana)?conda)\b",
-    r"\b(?:critical|important|major|severe|big bug)\b",
-)
-_DEFAULT = Cue(r"\bdefaults?\b")
-_NEW_DEFAULT = Cue(r"\bnew defaults?\b|\b(?:enabled|on|disabled|off) by default\b")
-_FEW = Cue(
-    r"\b(?:rocm|amd|xpu|mps|tpu|npu|hpu|mtia|intel|neuron|gaudi|s390x|power|ppc\w*|risc-?v|windows|android)\b",
-    r"\bon (?:arm|aarch64|macos)\b|\bc\+\+ (?!\d)|\w::\w",
-    r"\b(?:internal(?:ly)?|private|experimental|prototype|unused|undocumented|obsolete|debug\w*)\b",
-    r"\b(?:from source|source builds?|cmake|bazel|submodule|headers?\b(?<!http header)|libtorch)\b",
-    r"\bsetup(?:\.py|tools)|\b3\.\d+t\b",
-)
-_NOBODY = Cue(
-    r"\b(?:tests?|testing|ci(?!/cd)|docs?|docstrings?|documentation|readme|typos?|lint\w*|chore|notebooks?"
-    r"|type hints?|changelog|codeowners|dev version|workflows?|descriptions?|dead code|bots?)\b",
-    r"^\W*(?:bump|release|prepare|version|patch release|merge|v?\d+\.\d)\b",
-    r"\b(?:commits?|contributors?|thanks|pip install)\b|\bfollowing\b[^:]*$",
-)
-_TAKES_AWAY = Cue(r"\b(?:remov|drop|delet|renam)")
-_GIVES = Cue(r"^(?:add(?:s|ed)?|fix(?:e[sd])?|support|improve[sd]?|introduce[sd]?)\b")
-_HURTS = Cue(
-    r"\b(?:remov|drop|renam|default|must|requir|rais|no longer|instead|now|check|strict|error|chang)"
-)
-_REASSURES = Cue(r"\bno (?:\w+ )?(?:action|changes?) (?:is |are )?(?:needed|required)\b")
-# The opening words of some notes, which the entries below them say better.
-_SUMS_UP = Cue(r"^this (?:is an? )?(?:\w+ )?(?:patch|release)\b")
-_FRAGMENT = Cue(r"^\S+(?: \S+)?$|\b(?:by|in|of|for|from)$")
-_WARNS = Cue(r"deprecat|\b(?:future|will|favou?r|legacy|support|use)\b")
-_ABOUT_POLICY = Cue(r"\bsecurity(?:\.md| polic| guide| doc)")
-_ALARM = Cue(r"\b(?:broke|broken|regressions?|bugs?|crash\w*|fail\w*|hangs?|block\w+|issues?)\b")
-_EXPLAINED, _MANY_NAMES = 400, 15
+# What a sign that it concerns few, or nobody, leaves of its weight.
+_FEW, _NOBODY = 0.5, 0.2
+_EXPLAINED, _MANY_NAMES, _DEEP = 400, 15, 3
 
 
 def of(change: Change) -> float:
-    said = " ".join(
-        mending.words(titles.in_full(change) if change.title.endswith("…") else change.title).split()
-    )
-    if change.kind == "breaking" and change.confidence == "low" and change.is_written and not _HURTS(said):
+    said = " ".join(mending.words(_sentence(change)).split())
+    if (
+        change.kind == "breaking"
+        and change.confidence == "low"
+        and change.is_written
+        and not cues.HURTS(said)
+    ):
         # Only a later sentence hints at a break, and a line would not show that.
         change = change.model_copy(update={"kind": "other", "effect": None})
-    weight = _HARM[change.group] * _audience(change)
+    weight = HARM[change.group] * _audience(change)
+    if _concerns_few(change, said):
+        weight *= _FEW
     if "notes" in change.evidence or change.effect == "platform":
         weight *= _by_its_words(change, said)
     # Shifted numbers are the hardest to notice.
@@ -86,12 +58,18 @@ def of(change: Change) -> float:
     return weight * _SURENESS[change.confidence]
 
 
+def _sentence(change: Change) -> str:
+    return titles.in_full(change) if change.notable or change.title.endswith("…") else change.title
+
+
 def _audience(change: Change) -> float:
     """Reach is taken among the package's own users, or nothing in a small package would ever matter."""
     least = _UNUSED_IN_NOTES if change.is_written or change.effect == "platform" else _UNUSED
     users = reach.of_package(change.package)
     if change.reach is None or not users:
         return max(least, 2 * _UNUSED)
+    if change.aspect == "name" and any(symbol.count(".") == 1 for symbol in change.symbols):
+        least = max(least, 2 * _UNUSED)  # What a package exports at its top was meant for its users.
     most = least * _SOME
     if _meets_every_use(change):
         most = _ALL
@@ -107,23 +85,38 @@ def _meets_every_use(change: Change) -> bool:
     return warns and change.aspect in ("name", "parameter", "default") and not is_overload
 
 
+def _concerns_few(change: Change, said: str) -> bool:
+    if change.effect == "platform":
+        return cues.FEW(said) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", said)
+    warns = change.kind in ("breaking", "deprecation")
+    if warns and change.symbols and all(_is_backstage(change, name) for name in change.symbols):
+        return True
+    if "notes" not in change.evidence or "rule" in change.evidence:
+        return False
+    explained = change.body[:_EXPLAINED].lower()
+    return cues.FEW(said) or (warns and (cues.EDGE_CASE(said) or cues.FEW_EXPLAINED(explained)))
+
+
+def _is_backstage(change: Change, symbol: str) -> bool:
+    """A name that lies deep is backstage too, unless the sample shows that it has users."""
+    modules = sum(not part[:1].isupper() for part in symbol.split(".")[:-1])
+    return cues.BACKSTAGE(f"{symbol.rpartition('.')[0]}.") or (modules >= _DEEP and change.reach == 0)
+
+
 def _by_its_words(change: Change, said: str) -> float:
     prose = re.sub(r"`[^`]*`", "", change.title).lower()
+    warns = change.kind in ("breaking", "deprecation")
     factor = 1.0
-    if _EVERYONE(said) or (_DEFAULT(said) and change.kind != "deprecation"):
+    if cues.EVERYONE(said) or (cues.DEFAULT(said) and change.kind != "deprecation"):
         factor *= 1.3
-    if _FEW(said) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b", said):
-        factor *= 0.55
-    if _NOBODY(prose) and not (change.declared and change.kind in ("breaking", "deprecation")):
-        factor *= 0.2
-    if change.effect == "error" and _TAKES_AWAY(prose):
+    if (cues.NOBODY(prose) and not (change.declared and warns)) or _is_harmless(change, said):
+        factor *= _NOBODY
+    if change.effect == "error" and cues.TAKES_AWAY(prose):
         factor *= 1.1
-    if change.kind in ("breaking", "deprecation"):
+    if warns:
         factor *= _by_its_names(change, prose)
-    if titles.says_nothing(change.title) or _is_harmless(change, said):
-        factor *= 0.35
-    if not _title_tells(change) or _SUMS_UP(said):
-        factor *= 0.6
+    if not _title_tells(change) or cues.SUMS_UP(said) or _is_vague(change, said):
+        factor *= _FEW
     # Maintainers explain what they expect to be asked about, and we write a rule for what has hurt.
     if len(change.body) > _EXPLAINED or "rule" in change.evidence:
         factor *= 1.15
@@ -132,14 +125,23 @@ def _by_its_words(change: Change, said: str) -> float:
 
 def _is_harmless(change: Change, said: str) -> bool:
     """Whether its own words tell of nothing to act on, whatever its heading or a later sentence says."""
-    if change.kind == "security":
-        return _ABOUT_POLICY(said)
+    if cues.HARMLESS(said) or titles.says_nothing(change.title):
+        return True
     if change.kind == "deprecation":
-        return not (_WARNS(said) or _HURTS(said) or change.symbols)
-    if change.kind != "breaking":
-        return False
+        return not (cues.WARNS(said) or cues.HURTS(said) or change.symbols)
     # Maintainers mark additions and fixes as breaking too, just in case.
-    return _REASSURES(said) or (_GIVES(said) and not _HURTS(said))
+    return change.kind == "breaking" and cues.GIVES(said) and not cues.HURTS(said)
+
+
+def _is_vague(change: Change, said: str) -> bool:
+    """Whether it leaves open what is meant, or whether that was ever public."""
+    if change.confidence == "low":
+        return cues.FRAGMENT(change.title.lower()) and "_" not in change.title
+    if change.effect == "platform" or not change.notable:
+        return False
+    if change.effect == "error" and not change.declared and change.evidence == ("notes",):
+        return not change.symbols and len(change.body) < _EXPLAINED / 2 and bool(change.refs)
+    return "`" not in _sentence(change) and "wheel" not in change.evidence and cues.UNNAMED(said)
 
 
 def _by_its_names(change: Change, prose: str) -> float:
@@ -152,14 +154,16 @@ def _by_its_names(change: Change, prose: str) -> float:
 
 def _title_tells(change: Change) -> bool:
     """False for a summary of many fixes, whose opening words are about some other."""
-    if change.kind == "security" and not change.declared:
+    if change.kind == "security" and change.declared:
+        return mending.closes_a_flaw(change.title) or not cues.HARDENING(change.title.lower())
+    if change.kind == "security":
         return mending.closes_a_flaw(change.title) or len(change.body) < _EXPLAINED / 2
     return not change.wrong_results or change.declared or mending.corrects_results(change.title, is_fix=True)
 
 
 def _as_a_lesser_entry(said: str) -> float:
-    if _FRAGMENT(said):
+    if cues.FRAGMENT(said) or cues.COSMETIC(said):
         return 0.5
-    if _NEW_DEFAULT(said) or (mends.COMPUTES(said) and not mends.LOUD(said)):
+    if cues.NEW_DEFAULT(said) or (mends.COMPUTES(said) and not mends.LOUD(said)):
         return 2.0
-    return 1.5 if _ALARM(said) else 1.0
+    return 1.5 if cues.ALARM(said) else 1.0

@@ -25,6 +25,7 @@ _NOISE = re.compile(
     rf",? ?\(?\b(?:(?:many |big )?thanks(?: to)?|(?:contributed )?by|courtesy of|from) {_HANDLE}"
     rf"(?:(?:,|,? and| &) {_HANDLE}){{0,20}}\)?,?"
     rf"|(?<!\S)and {_HANDLE}| ?\({_HANDLE}\)|(?: in| and|,)? ?(?<!\S)<?https?://\S+|^(?:PR )?#\d+[ :-]+"
+    rf"|(?: ?\(#\d+,){{1,50}}(?= \(#)| \($"
     rf"| ?\((?:see |PR |in )?#\d+[^()]{{0,30}}\)| (?:in|and|via|with) #\d+\b"
     rf"|\{{\w{{2,9}}\}}(?= ?\x00)|{EMOJI}",
     re.I,

@@ -17,7 +17,11 @@ _BOILERPLATE = re.compile(
     r"|^\W*(?:(?:many|huge|big|special) )?thanks?(?: you)? to (?:all|every)",
     re.I,
 )
-_NOTHING = re.compile(r"\W*(?:there are )?no (?:\w+ ){0,2}(?:changes|deprecations)(?: in this \w+)?\W*", re.I)
+_NOTHING = re.compile(
+    r"\W*(?:(?:there are )?no (?:\w+ ){0,2}(?:changes|deprecations)|nothing (?:to \w+ ?)?(?:here)?)"
+    r"(?: in this \w+)?\W*(?::\w+:)?",
+    re.I,
+)
 _POINTER = re.compile(
     r"\W*(?:(?:please |for [\w ]+,? )?(?:see|read|refer to|check)\b[^`]*(?:change ?log|notes|://)"
     r"|[\w .]*(?:notes|change ?log|details)\]?\S* (?:are|is|can be) (?:found|available|here|at)\b"
