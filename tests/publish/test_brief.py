@@ -43,10 +43,15 @@ def test_every_kind_has_a_line_however_many_errors_there_are(world, services):
         ("Require CMake 4 to build from source", "Drop support for Python 3.9"),
     ],
 )
-def test_what_concerns_few_comes_after_the_brief(world, services, lesser, greater):
-    _, lines, text = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
-    assert [line[-2:] for line in lines] == ["#2"]
-    assert ".a" in text or "CMake" in text
+def test_what_concerns_few_comes_later(world, services, lesser, greater):
+    _, lines, _ = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
+    assert [line[-2:] for line in lines] == ["#2", "#1"]
+
+
+def test_what_concerns_few_is_only_named_beside_weightier_news(world, services):
+    _, lines, text = digest(world, services, f"# Breaking changes\n- Remove `widget.a` on ROCm (#1)\n{NOTES}")
+    assert "ROCm" not in str(lines)
+    assert "Other errors concern widget.a." in " ".join(text.split())
 
 
 def test_a_patch_release_is_told_by_its_serious_fixes(world, services):

@@ -130,6 +130,11 @@ def of(changes: Iterable[Change]) -> Brief:
     notable = [line for line in everything if line.change.notable]
     chosen = _one_of_each_kind([line for line in notable if line.can_stand_for_its_kind] or notable[:1])
     _fill(chosen, [line for line in notable if line.worth >= _WORTH_A_LINE], MOST_LINES)
+    _fill(
+        chosen,
+        [line for line in notable if line.change.declared and line.can_stand_for_its_kind],
+        _FEWEST_LINES,
+    )
     lesser = [line for line in everything if not line.change.notable and line.change.is_written]
     least = _SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _TELLING
     room = min(len(chosen) + (_MOST_FIXES // 2 if chosen else _MOST_FIXES), MOST_LINES)

@@ -87,7 +87,8 @@ def _meets_every_use(change: Change) -> bool:
 
 def _concerns_few(change: Change, said: str) -> bool:
     if change.effect == "platform":
-        return cues.FEW(said) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", said)
+        title = mending.words(change.title)
+        return cues.FEW(title) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", title)
     warns = change.kind in ("breaking", "deprecation")
     if warns and change.symbols and all(_is_backstage(change, name) for name in change.symbols):
         return True
