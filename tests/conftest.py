@@ -142,6 +142,9 @@ def isolate(monkeypatch, folder):
             monkeypatch.delenv(name)
     for name, value in service_variables(closed_port()).items():
         monkeypatch.setenv(name, value)
+    # No test needs a public certificate, and loading them all takes longer than most syncs.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(folder))
     monkeypatch.setenv("TRACKER_DATA_DIR", str(folder / "data"))
     monkeypatch.setenv("TRACKER_DEBUG", "1")
     monkeypatch.chdir(folder)
