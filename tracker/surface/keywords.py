@@ -34,6 +34,8 @@ class _Body:
     # The words that its decorators know.
     decorated: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
+    # The keywords that it passes itself.
+    passed: set[str] = field(default_factory=set)
     # The functions to which it passes them with `**`, and the words of those that are given them as a dict.
     receivers: list[Callee] = field(default_factory=list)
     helpers: set[str] = field(default_factory=set)
@@ -70,8 +72,7 @@ class Keywords:
             found |= self.defaults(receiver, depth - 1)
             named = (p for signature in receiver.function.signatures for p in signature)
             found |= {p.name: (p.default, receiver.found) for p in named if p.default}
-        parts = syntax.walk(body.node) if isinstance(body.node, bodies.Function) else []
-        decided = body.strings | {part.arg for part in parts if isinstance(part, ast.keyword)}
+        decided = body.strings | body.passed
         found = {name: held for name, held in found.items() if name not in decided}
         found |= {name: (default, callee.found) for name, default in body.defaults.items()}
         own = {p.name for signature in callee.function.signatures for p in signature}
@@ -134,6 +135,7 @@ class Keywords:
 
     def _follow(self, callee: Callee, node: bodies.Function, rest: str, body: _Body) -> None:
         parts = syntax.walk(node)
+        body.passed = {part.arg for part in parts if isinstance(part, ast.keyword) and part.arg}
         reads = sum(isinstance(part, ast.Name) and part.id == rest for part in parts)
         for call in (part for part in parts if isinstance(part, ast.Call)):
             given = (*call.args, *(keyword.value for keyword in call.keywords))

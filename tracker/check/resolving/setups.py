@@ -15,6 +15,7 @@ from tracker.surface.routes import Thing
 from tracker.util import syntax
 
 _ENDS_CONSTRUCTION = re.compile(r"_?(?:post|after|finish|finali[sz]e)_?init\w*")
+_OF_AN_INSTANCE = Variable(on_instance=True)
 
 
 def skipped(sides: Sides, old: Found, new: Found, constructor: bool) -> Iterator[Break]:
@@ -29,17 +30,23 @@ def skipped(sides: Sides, old: Found, new: Found, constructor: bool) -> Iterator
             sets_up = name == "__init__" if constructor else _ENDS_CONSTRUCTION.fullmatch(name)
             if not sets_up or not isinstance(member, Function):
                 continue
-            if _is_called(side, own[:1] if constructor else lineage, name):
+            # Asked first, since the outlines answer it and the project's file need not be parsed again.
+            lacking = {one for one in _on_instances(base) if not _is_there(sides, old, own, one)}
+            if not lacking or _is_called(side, own[:1] if constructor else lineage, name):
                 continue
             # Code that skips a constructor means to use only a part of the class.
             used = sides.own.read if constructor else getattr(base.definition, "members", ())
             readers = {one for one in used if not _is_own(own, one)} - {name}
-            fresh = [one for one in _needed(side, base, name, readers) if not _is_there(sides, old, own, one)]
-            if fresh:
+            if fresh := sorted(lacking & _needed(side, base, name, readers)):
                 method = Found(base.module, f"{base.name}.{name}", member)
                 fact = Fact(what="setup-required", names=(names.shortest(side, method),))
                 yield Break(fact, "medium", f"this class never calls it, and so lacks `{fresh[0]}`", method)
                 return
+
+
+def _on_instances(base: Found) -> list[str]:
+    members = getattr(base.definition, "members", {})
+    return [name for name, member in members.items() if member == _OF_AN_INSTANCE]
 
 
 def _is_called(side: Side, classes: list[Found], method: str) -> bool:
@@ -63,9 +70,8 @@ def _is_there(sides: Sides, old: Found, own: list[Found], attribute: str) -> boo
     )
 
 
-def _needed(side: Side, base: Found, method: str, readers: set[str]) -> list[str]:
+def _needed(side: Side, base: Found, method: str, readers: set[str]) -> set[str]:
     """The attributes that only this method sets, and that one of `readers` reads without asking first."""
-    members = getattr(base.definition, "members", {})
     here: set[str] = set()
     elsewhere: set[str] = set()
     read: set[str] = set()
@@ -80,6 +86,4 @@ def _needed(side: Side, base: Found, method: str, readers: set[str]) -> list[str
                     ast.Name("hasattr" | "getattr"), [ast.Name("self"), ast.Constant(str(name)), *_]
                 ):
                     elsewhere.add(name)
-    return sorted(
-        name for name in (here & read) - elsewhere if members.get(name) == Variable(on_instance=True)
-    )
+    return (here & read) - elsewhere
