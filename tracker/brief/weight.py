@@ -142,7 +142,7 @@ def _is_vague(change: Change, said: str) -> bool:
         return False
     if change.effect == "error" and not change.declared and change.evidence == ("notes",):
         return not change.symbols and len(change.body) < _EXPLAINED / 2 and bool(change.refs)
-    return "`" not in _sentence(change) and "wheel" not in change.evidence and cues.UNNAMED(said)
+    return "wheel" not in change.evidence and cues.UNNAMED(said) and "`" not in _sentence(change)
 
 
 def _by_its_names(change: Change, prose: str) -> float:

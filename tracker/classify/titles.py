@@ -90,8 +90,8 @@ def says_nothing(sentence: str) -> bool:
 
 
 def of_clauses(clauses: Sequence[str]) -> str:
-    title = fit(_untagged("; ".join(_tidy(clause).rstrip(".") for clause in clauses))) or "Untitled"
-    return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
+    title = fit(_untagged("; ".join(_tidy(clause).rstrip(".") for clause in clauses)))
+    return _capitalized(title) or "Untitled"
 
 
 def in_full(change: Change) -> str:
@@ -134,9 +134,12 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
     for one in reversed(found):
         text = text[: one.start()] + text[one.end() :]
     text = " ".join(text.split())
-    if found and found[0].start() == 0 and re.match(r"[a-z]+ ", text):
-        return text[0].upper() + text[1:]
-    return text
+    return _capitalized(text) if found and found[0].start() == 0 else text
+
+
+def _capitalized(text: str) -> str:
+    """Only where it opens with a plain word, since a name keeps its case."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
 
 
 def _tidy(sentence: str) -> str:

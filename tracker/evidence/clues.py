@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from tracker.evidence import fates
 from tracker.evidence.tracebacks import Message
 from tracker.model.changes import Change
 
@@ -57,11 +58,6 @@ class Clue(NamedTuple):
     def symbol(self) -> str:
         return f"{self.owner}.{self.word}".lstrip(".")
 
-    @property
-    def holders(self) -> list[str]:
-        parts = self.symbol.split(".")
-        return [".".join(parts[:end]) for end in range(2, len(parts))]
-
 
 def is_code(word: str) -> bool:
     """Whether it cannot be a word of prose."""
@@ -70,7 +66,8 @@ def is_code(word: str) -> bool:
 
 def of(message: Message) -> Iterator[Clue]:
     for form, pattern in _FORMS:
-        for found in list(re.finditer(pattern, message.text))[:3]:
+        matches = list(re.finditer(pattern, message.text))
+        for found in matches[:3]:
             named = found.groupdict().get("owner") or ""
             whole = f"{named}.{found['name']}".replace("-", "_").replace(".__init__", "").strip(".")
             owner, _, word = whole.removeprefix("__init__.").rpartition(".")
@@ -78,7 +75,7 @@ def of(message: Message) -> Iterator[Clue]:
             if not is_prose:
                 is_path = form == "name" and owner[:1].islower() and " object " not in found[0]
                 yield Clue(form, word, owner, is_path, message.warns or "deprecated" in found[0])
-        if re.search(pattern, message.text):
+        if matches:
             return
 
 
@@ -164,7 +161,7 @@ def _by_names(clue: Clue, change: Change, called: Sequence[str]) -> float:
         gone = symbols if change.aspect in ("order", "required", "parameter", "behaviour") else set()
     if any(_is_named(symbol, clue.symbol) for symbol in gone):
         return _ITSELF
-    if clue.form == "name" and not gone.isdisjoint(clue.holders):
+    if clue.form == "name" and not gone.isdisjoint(fates.holders(clue.symbol)):
         return _ITS_HOLDER
     namesakes = [symbol for symbol in gone if symbol.endswith(f".{clue.word}")]
     if not namesakes:

@@ -92,6 +92,12 @@ def names(change: Change, asked: str) -> bool:
     return any(spells(asked, symbol, one) for symbol in owners for one in (None, *change.parameters))
 
 
+def holders(symbol: str) -> list[str]:
+    """The modules and classes around a name, outermost first, without the package itself."""
+    parts = symbol.split(".")
+    return [".".join(parts[:end]) for end in range(2, len(parts))]
+
+
 def concerns_whole(change: Change, holder: str) -> bool:
     """Whether it deprecates or removes a module or a class, and so all that is in it."""
     subjects = [removal.subject for removal in removals(change)]

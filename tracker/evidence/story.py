@@ -25,10 +25,8 @@ class Story:
         self._asked, self.deprecations = asked, rows
         self._removals = {change.id: self._removed(change) for change in changes}
         for change in changes:
-            self._removals[change.part_of or change.id] = [
-                *self._removals.get(change.part_of or "", ()),
-                *self._removals[change.id],
-            ]
+            if change.part_of:
+                self._removals.setdefault(change.part_of, []).extend(self._removals[change.id])
         self.steps = [self._step(change) for change in wholes.joined(changes)]
 
     def _is_meant(self, subject: Subject) -> bool:

@@ -94,9 +94,8 @@ def _messages(lines: list[str]) -> Iterator[Message]:
             continue
         _, *pieces = _RAISED.split(line)
         for raised, text in zip(pieces[::2], pieces[1::2], strict=True):
-            is_last = text is pieces[-1] and not raised.endswith(
-                "Warning"
-            )  # Its source line follows a warning.
+            # What follows a warning is its source line.
+            is_last = text is pieces[-1] and not raised.endswith("Warning")
             following = lines[number + 1 : number + _MOST_LINES] if is_last else []
             yield Message(_continued(_BOUNDARY.split(text)[0], following), raised)
 

@@ -10,6 +10,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from tracker.classify import titles
+from tracker.evidence import fates
 from tracker.evidence.reach import Census
 from tracker.model.changes import Change, Trigger
 from tracker.model.comparisons import What
@@ -143,8 +144,7 @@ def _within(free: list[Change], told: list[Change]) -> Iterator[Whole]:
     }
 
     def around(name: str) -> Change | None:
-        parts = name.split(".")
-        return next(filter(None, (seen.get(".".join(parts[:end])) for end in range(2, len(parts)))), None)
+        return next(filter(None, map(seen.get, fates.holders(name))), None)
 
     inside = {
         change.id: holder

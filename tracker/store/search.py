@@ -108,11 +108,9 @@ def _naming(db: Database, word: str, filters: Filters) -> Iterable[Change]:
 
 def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
     """What happened to a module or a class that holds it."""
-    parts = symbol.split(".")
-    holders = [".".join(parts[:end]) for end in range(2, len(parts))][:8]
     return [
         change
-        for holder in holders
+        for holder in fates.holders(symbol)[:8]
         for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values()
         if fates.concerns_whole(change, holder)
     ]
@@ -176,7 +174,9 @@ def _causes(
 def _alike(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> list[Change]:
     # All that an error about a name says is that name, and one word is either there or not.
     messages = [m for m in failure.messages if (m.raised or " " in m.text) and not clues.is_only_a_name(m)]
-    suspects = _in_frames(db, failure, packages, filters) if messages else {}
+    if not messages:
+        return []
+    suspects = _in_frames(db, failure, packages, filters)
     likeness, scores = Likeness(db), dict[int, float]()
     for number, message in enumerate(messages):
         for row, score in likeness.scores(message.text, set(suspects)).items():
