@@ -14,6 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 class Seen:
     path: str
     headers: object
+    method: str
     status: int = 0
 
 
@@ -84,16 +85,17 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Length": len(data)} | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
     def do_GET(self):
-        self.noted = Seen(self.path, self.headers)
+        self.noted = Seen(self.path, self.headers, self.command)
         self.server.seen.append(self.noted)
         self.asked = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         fault = next((f for pattern, f in self.server.faults.items() if re.search(pattern, self.path)), None)
         (fault or Handler.answer)(self)
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
 
     def answer(self):
         server, url = self.server, urlsplit(self.path)
@@ -140,4 +142,6 @@ class Handler(BaseHTTPRequestHandler):
             first, last = int(span[1]), min(int(span[2]), len(data) - 1)
             self.reply(206, data[first : last + 1], Content_Range=f"bytes {first}-{last}/{len(data)}")
         else:
-            self.reply(200, data, Content_Type="text/html")
+            self.reply(
+                200, data, Content_Type="text/html", Accept_Ranges="bytes" if self.server.ranges else "none"
+            )

@@ -38,4 +38,4 @@ class Known:
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
-        return check(project.read(path, CONFIG, options), self)
+        return check(project.read([path], CONFIG, options), self)

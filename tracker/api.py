@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from tracker.check.project.options import Options
@@ -48,7 +49,7 @@ class Tracker:
 
     def check(
         self,
-        path: StrPath,
+        path: StrPath | Sequence[StrPath],
         *,
         from_: Sequence[str] = (),
         to: Sequence[str] = (),
@@ -58,11 +59,17 @@ class Tracker:
         deps: bool = False,
         rules: Sequence[StrPath] = (),
         everything: bool = False,
+        base: str | None = None,
+        platform: str | None = None,
+        diff: bool = False,
+        fix: bool = False,
     ) -> Report:
         """What an upgrade does to a project. The arguments are those of `tracker check`."""
         old, new = ([given] if isinstance(given, str) else given for given in (from_, to))
         environment = Path(env) if env else None
-        options = Options(
-            old, new, python, cuda, environment, deps, everything, [Path(rule) for rule in rules]
-        )
-        return self._workspace.check(Path(path), options)
+        files = [Path(rule) for rule in rules]
+        options = Options(old, new, python, cuda, environment, deps, everything, files, base, platform)
+        paths = [Path(path)] if isinstance(path, str | PathLike) else [Path(one) for one in path]
+        if diff or fix:
+            return self._workspace.fix(paths, options, write=fix)[0]
+        return self._workspace.check(paths, options)

@@ -1,6 +1,6 @@
 """A data directory and its settings: what the command line, the scheduler and the API all work through."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,14 +79,38 @@ class Workspace(Runner):
             self.refresh(db, [comparison.package])
         return True
 
-    def check(self, path: Path, options: "Options") -> "Report":
+    def check(self, paths: Sequence[Path], options: "Options") -> "Report":
         from tracker.check.pipeline import check
         from tracker.check.project import project
         from tracker.pipeline import knowledge
 
-        subject = project.read(path, self.settings.config, options)
+        subject = project.read(paths, self.settings.config, options)
         with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
             return check(subject, known)
+
+    def fix(self, paths: Sequence[Path], options: "Options", write: bool) -> "tuple[Report, bytes]":
+        """The report on the code as it is left, with the edits; and those as a patch."""
+        from tracker.check import fixing
+        from tracker.check.fixing import writing
+        from tracker.check.project import project
+        from tracker.pipeline import knowledge
+
+        subject = project.read(paths, self.settings.config, options)
+        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
+            fixed = fixing.fix(subject, known)
+        if write:
+            writing.write(fixed.files)
+        report = fixed.after if write else fixed.before
+        return report.model_copy(update={"edits": tuple(fixed.edits)}), writing.patch(
+            fixed.files, subject.tree.root
+        )
+
+    def comment(self, number: int, text: str, only_update: bool) -> None:
+        """Keeps one comment on a pull request of the repository whose workflow runs us."""
+        from tracker.sources import comments
+
+        with self.services() as services:
+            comments.keep(services.http, self.settings, number, text, only_update)
 
     def publish(self) -> int:
         """Returns how many files changed."""

@@ -198,7 +198,7 @@ def test_any_pin_can_hold_a_package_back(world, index, needs, blockers, warnings
     index("addon", "1.0", "", [needs])
     world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
     world.write("app/a.py", "import widget")
-    report = check()
+    report = check(to=["widget"])
     assert [blocker.message for blocker in report.blockers] == ["addon 1.0.0 holds widget at <2"] * blockers
     assert len(report.warnings) == warnings
 
@@ -227,9 +227,10 @@ def test_only_sources_are_fetched_only_once_and_none_leaves_the_cache(world, ser
     index("widget", "2.0.1", {"widget/lib.bin": bulk, "widget/__init__.py": NEW, **outside})
     world.write("app/main.py", "import widget\nwidget.old_solve()")
     assert check().verdict == "breaks"
-    spans = [seen.headers["Range"][6:].split("-") for seen in services.seen if "/files/" in seen.path]
+    asked = [seen for seen in services.seen if "/files/" in seen.path]
+    spans = [seen.headers["Range"][6:].split("-") for seen in asked if seen.method == "GET"]
     assert sum(int(last) - int(first) for first, last in spans) < len(bulk) / 4
-    assert (check().verdict, len(services.paths("/files/"))) == ("breaks", len(spans))
+    assert (check().verdict, len(services.paths("/files/"))) == ("breaks", len(asked))
     assert {file.name for file in world.root.rglob("*.py")} == {"main.py", "__init__.py"}
 
 

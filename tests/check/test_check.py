@@ -16,6 +16,7 @@ MATRIX = """\
 | --- | --- | --- | --- |
 | 2.0 | >=3.10, <=(3.13, 3.13t experimental) | CUDA 12.6 (CUDNN 9.1) | CUDA 13.0 |
 """
+LATEST = {"to": ["widget"]}
 BREAKS = "import widget\nwidget.old_solve(a)\n"
 
 
@@ -98,9 +99,9 @@ def test_stale_data_is_incomplete(app):
 @pytest.mark.parametrize(
     ("files", "options", "said"),
     [
-        ({".python-version": "3.9.18\n"}, {}, "does not support Python 3.9"),
-        ({"pyproject.toml": '[project]\nrequires-python = "==3.9.*"'}, {}, "does not support Python 3.9"),
-        ({".python-version": "3.11"}, {"python": "3.9"}, "does not support Python 3.9"),
+        ({".python-version": "3.9.18\n"}, LATEST, "does not support Python 3.9"),
+        ({"pyproject.toml": '[project]\nrequires-python = "==3.9.*"'}, LATEST, "does not support Python 3.9"),
+        ({".python-version": "3.11"}, {"python": "3.9", **LATEST}, "does not support Python 3.9"),
         ({"requirements.txt": "widget==1.0.0+cu118"}, {}, "no build for CUDA 11.8"),
         (
             {"requirements.txt": "widget==1.0.0\ngadget==0.1.0"},

@@ -13,7 +13,7 @@ LOCK = '[[package]]\nname = "torch"\nversion = "2.5.1"\n'
 def read(world, files, name="torch"):
     for path, content in files.items():
         world.write(f"app/{path}", content)
-    found = project.read(world.root / "app", CONFIG, Options())
+    found = project.read([world.root / "app"], CONFIG, Options())
     return found, [pin for scope in found.scopes.values() for pin in scope.get(name, [])]
 
 

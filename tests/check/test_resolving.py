@@ -349,8 +349,9 @@ def report(tmp_path_factory):
             content = wheels.build("widget", version, {"widget/__init__.py": "", **files}, ["base"])
             services.upload(f"widget-{version}-py3-none-any.whl", content)
         loaded = settings.load(root / "sources.yaml", root / "data")
-        work = Workspace(replace(loaded, index_url=f"{services.url}/simple", offline=False))
-        return work.check(root / "app", Options(["widget==1.0"], ["widget==2.0"]))
+        addresses = {"index_url": f"{services.url}/simple", "osv_api": f"{services.url}/osv"}
+        work = Workspace(replace(loaded, offline=False, **addresses))
+        return work.check([root / "app"], Options(["widget==1.0"], ["widget==2.0"]))
 
 
 @pytest.mark.parametrize("n", range(len(ROWS)))

@@ -137,7 +137,7 @@ def write(files):
 
 def run(files, path="app", from_=("torch==1.0",), **options):
     write(files)
-    return check(project.read(Path(path), CONFIG, Options(from_, ["torch==2.9.1"], **options)), KNOWN)
+    return check(project.read([Path(path)], CONFIG, Options(from_, ["torch==2.9.1"], **options)), KNOWN)
 
 
 def git(*words, cwd="app"):
@@ -325,7 +325,7 @@ def test_python_in_a_cell(cell):
     text = notebook("import torch", *foreign, cell.replace("@", CALL))
     report = run({"a.ipynb": text})
     assert (places(report), gaps(report)) == ([("a.ipynb", line_of(text))], [])
-    source = readers.source_of(Path("app/a.ipynb"))
+    source = readers.source_of(Path("app/a.ipynb"), Path("app/a.ipynb").read_bytes())
     assert [CALL in line for line in source.code.split("\n")] == [CALL in line for line in source.lines]
 
 
@@ -446,5 +446,5 @@ def test_a_scripts_pins_govern_it_alone(own, around, found):
     write(
         {"a.py": HEADER.format(f"=={own}") + BREAKS, "b.py": BREAKS, "requirements.txt": f"torch=={around}"}
     )
-    report = check(project.read(Path("app"), CONFIG, Options(to=["torch==2.9.1"])), Ranged(KNOWN.listed))
+    report = check(project.read([Path("app")], CONFIG, Options(to=["torch==2.9.1"])), Ranged(KNOWN.listed))
     assert [path for path, _ in places(report)] == [found]

@@ -1,15 +1,17 @@
 """Puts the report together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
-from tracker.check.blockers import Note, Surroundings
+from tracker.check import security
 from tracker.check.findings import Findings
 from tracker.check.gaps import compiled, missing_notes, stale
+from tracker.check.installing.blockers import Note
+from tracker.check.installing.installer import Installer
+from tracker.check.project import git
 from tracker.check.project.plan import Plan, Span, candidates
 from tracker.check.readers.base import Scanned
-from tracker.check.report import AdvisoryStatus, Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.check.report import Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
 from tracker.classify import scope
 from tracker.evidence import flaws
 from tracker.model import versions
@@ -21,7 +23,7 @@ from tracker.util.text import unique
 @dataclass
 class Assessment:
     plan: Plan
-    around: Surroundings
+    around: Installer
     lists: Mapping[Span, ChangeList]
     notes: Sequence[Note]
     findings: Findings
@@ -34,14 +36,16 @@ class Assessment:
         notes = list(dict.fromkeys(self.notes))
         blockers = [note for note in notes if isinstance(note, Blocker)]
         warnings = [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *self.findings.warnings]
-        known = {span.package: self.around.knowledge.advisories(span.package) for span in self.lists}
-        gaps = list(dict.fromkeys(self._gaps(scanned, imported)))
+        asked = [*(span.package for span in self.lists), *(pin.name for pin in self.plan.others)]
+        known, unasked = security.gather(self.around.knowledge, asked)
+        gaps = list(dict.fromkeys([*self._gaps(scanned, imported), *unasked]))
+        tree = self.around.project.tree
         folded = {} if everything else self.findings.folded
         return Report(
             verdict=_verdict(blockers, shown, gaps),
-            upgrades=tuple(self._upgrade(span, shown + passed, known[span.package]) for span in self.lists),
+            upgrades=tuple(self._upgrade(s, shown + passed, known.get(s.package, [])) for s in self.lists),
             findings=tuple(shown),
-            advisories=tuple(_statuses(known, list(self.lists))),
+            advisories=tuple(security.statuses(known, list(self.lists))),
             blockers=tuple(blockers),
             unchecked=tuple(gaps),
             ignored=tuple(finding for finding in found if finding.ignored_because),
@@ -50,10 +54,21 @@ class Assessment:
             warnings=tuple(dict.fromkeys(warnings)),
             files=len(scanned),
             baseline=next((one.baseline for one in self.lists.values() if one.baseline), None),
+            moves=tuple(dict.fromkeys(self.around.moves.values())),
+            base=self.around.project.options.base,
+            folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
+            anchor=next(
+                map(tree.relative, (*self.around.project.pins.files, *tree.code, *tree.configs)), None
+            ),
         )
 
     def _gaps(self, scanned: Sequence[Scanned], imported: set[str]) -> Iterator[Unchecked]:
         project = self.around.project
+        if not self.plan.steps and project.before:
+            yield from self.plan.unchecked
+            changed = set(map(project.tree.relative, project.changed))
+            yield from (gap for gap in project.unchecked if gap.path in changed)
+            return
         for span, listed in self.lists.items():
             yield from missing_notes(span.package, listed)
         for span in self.lists:
@@ -61,10 +76,10 @@ class Assessment:
                 yield from stale(self.around.knowledge, span.package)
         tracked = self.around.knowledge.config.packages
         if untracked := unique(span.package for span in self.lists if span.package not in tracked):
-            message = f"notes and advisories of {', '.join(untracked)}, which sources.yaml does not track"
+            message = f"notes of {', '.join(untracked)}, which sources.yaml does not track"
             yield Unchecked(kind="notes", message=message, incomplete=False)
         yield from self.plan.unchecked
-        if not project.given.packages:
+        if not project.given.packages and not project.before:
             yield from self._unpinned(imported)
         yield from (note for note in self.notes if isinstance(note, Unchecked))
         yield from project.unchecked
@@ -102,11 +117,7 @@ class Assessment:
             stops.append(old)
         first_stop = min(map(versions.sort_key, stops), default="~")
         clear = [v for v in available if versions.within(v, old, new) and versions.sort_key(v) < first_stop]
-        fits = (
-            v
-            for v in reversed(clear)
-            if not any(isinstance(n, Blocker) for s in steps for n in self.around.fit(replace(s, new=v)))
-        )
+        fits = (v for v in reversed(clear) if all(self.around.fits(step, v) for step in steps))
         met = matched | {finding.change.part_of for finding in shown}
         notable = [change for change in listed.changes if change.notable and change.id not in met]
         unmatched = [change for change in notable if change.effect in ("silent", "error")]
@@ -146,29 +157,6 @@ def _order(finding: Finding) -> tuple[object, ...]:
         finding.path,
         finding.line,
     )
-
-
-def _statuses(known: dict[str, list[Advisory]], spans: list[Span]) -> Iterator[AdvisoryStatus]:
-    for package, advisories_of in known.items():
-        ours = [(old, new) for name, old, new in spans if name == package]
-        for advisory in advisories_of:
-            after = [flaws.affects(advisory, new) for _, new in ours]
-            affected = [new for (_, new), hit in zip(ours, after, strict=True) if hit] or [
-                old for old, _ in ours if flaws.affects(advisory, old)
-            ]
-            if affected or None in after:
-                yield AdvisoryStatus(
-                    **advisory.model_dump(include={"id", "package", "aliases", "severity", "summary"}),
-                    status=_status(after),
-                    fixed_in=flaws.fixed_in(advisory, affected[0]) if affected else None,
-                    url=advisory.url,
-                )
-
-
-def _status(affected: list[bool | None]) -> Literal["fixed", "open", "unknown"]:
-    if None in affected:
-        return "unknown"
-    return "open" if True in affected else "fixed"
 
 
 def _verdict(blockers: list[Blocker], shown: list[Finding], gaps: list[Unchecked]) -> Verdict:

@@ -63,6 +63,9 @@ def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
         symbol=hit.symbol,
         advice=hit.advice,
         spot=hit.spot,
+        parameter=hit.trigger.parameter if hit.trigger.when == "passed" and not hit.trigger.value else None,
+        replacement=hit.successor.new if hit.successor else None,
+        pin=project.place(hit.pin) if hit.pin else None,
     )
     reason = project.team.reason(hit.path, finding)
     for why in (why for named, why in use.ignores if Ignore(why, named).covers(finding)):

@@ -8,6 +8,7 @@ from tracker.config.tracked import Config
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
+from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
 from tracker.surface.distribution import Distribution
 from tracker.surface.outline import Outline
@@ -34,12 +35,13 @@ class Knowledge(Protocol):
     def statuses(self, package: str) -> list[SourceStatus]: ...
 
     def releases(self, package: str) -> list[Release]:
-        """Oldest first. For a package that is not tracked, this and the next four know only the index."""
+        """Oldest first. For a package that is not tracked, it knows only the index."""
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
         """Those that can harm code, private ones too."""
 
-    def advisories(self, package: str) -> list[Advisory]: ...
+    def advisories(self, package: str) -> list[Advisory]:
+        """Those of a package that is not tracked are fetched, and so may raise SourceError."""
 
     def matrix(self, package: str) -> dict[str, Support]:
         """For each release line."""
@@ -61,3 +63,6 @@ class Knowledge(Protocol):
 
     def distribution(self, package: str, version: str) -> Distribution:
         """Raises SourceError or InputError."""
+
+    def resolve(self, question: Question) -> Answer:
+        """Raises SourceError."""

@@ -2,13 +2,15 @@
 
 from itertools import chain
 
-from tracker.check import environment, findings, readers, scenes
+from tracker.check import advising, environment, findings, readers, scenes
 from tracker.check.assess import Assessment
-from tracker.check.blockers import Note, Surroundings
 from tracker.check.detectors import DETECTORS
 from tracker.check.detectors.base import Hit, Scene
+from tracker.check.installing import together
+from tracker.check.installing.installer import Installer
 from tracker.check.knowledge import Knowledge
-from tracker.check.project.plan import Planner, Span
+from tracker.check.project.bumps import Bumps
+from tracker.check.project.plan import Plan, Planner, Span
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
 from tracker.check.report import Report
@@ -21,12 +23,19 @@ from tracker.model.changes import ChangeList
 from tracker.util import parallel
 
 
-@parallel.collector_paused()
 def check(project: Project, knowledge: Knowledge) -> Report:
-    plan = Planner(project, knowledge).make()
-    around = Surroundings(project, knowledge, plan.steps)
-    spans = list(dict.fromkeys(step.span for step in plan.steps))
-    notes = [note for step in plan.steps for note in around.examine(step)]
+    return examine(project, knowledge)[0]
+
+
+@parallel.collector_paused()
+def examine(project: Project, knowledge: Knowledge) -> tuple[Report, list[tuple[Scene, list[Hit]]]]:
+    """The report, and the hits behind it."""
+    plan = _plan(project, knowledge)
+    around = Installer(project, knowledge, plan)
+    around.examine()
+    spans, notes = list(dict.fromkeys(step.span for step in plan.steps)), list(around.notes)
+    if not spans and project.before:
+        return Assessment(plan, around, {}, notes, findings.Findings()).report([], set()), []
     opened = opening.open_all(project, knowledge, spans)
     lists = {span: _changes(project, knowledge, span) for span in spans}
     changes = {span: listed.changes for span, listed in lists.items()}
@@ -37,11 +46,14 @@ def check(project: Project, knowledge: Knowledge) -> Report:
     own = readers.scan(project.tree.code, interest)
     scanned = own + environment.installed(project, interest)
     modules = Own(project.tree.root, own)
-    results: list[Hit | Note] = [*opened.gaps]
+    notes += opened.gaps
+    played = []
     # What is looked for in these depends on the wheels, so their detector reads them.
     unread = [Scanned(path) for path in project.tree.configs]
     for group, files in scenes.group(project, plan.steps, scanned + unread).items():
-        pins = project.exact_pins(group.folder)
+        # Of a package that just follows, the version that stays behind is of no interest.
+        following = {move.package for move in around.moves.values() if not move.blocks}
+        pins = {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
         moving = {pair: span for span in group.spans for pair in opened.pairs.get(span, ())}
         sides = Sides(knowledge, moving, pins, modules) if moving else None
         scene = Scene(
@@ -55,13 +67,21 @@ def check(project: Project, knowledge: Knowledge) -> Report:
             sides,
         )
         # All are started before any is read, so that one may work in the background.
-        results += chain.from_iterable([detect(scene) for detect in DETECTORS])
-        results += sides.gaps() if sides else ()
+        results = list(chain.from_iterable([detect(scene) for detect in DETECTORS]))
+        notes += [result for result in results if not isinstance(result, Hit)]
+        notes += sides.gaps() if sides else ()
+        played.append((scene, list(advising.advise(scene, (one for one in results if isinstance(one, Hit))))))
 
-    notes += [result for result in results if not isinstance(result, Hit)]
-    found = findings.collect(project, (result for result in results if isinstance(result, Hit)))
+    found = findings.collect(project, (hit for _, hits in played for hit in hits))
     imported = {module for file in own for module in file.imported}
-    return Assessment(plan, around, lists, notes, found).report(scanned, imported)
+    return Assessment(plan, around, lists, notes, found).report(scanned, imported), played
+
+
+def _plan(project: Project, knowledge: Knowledge) -> Plan:
+    if project.before:
+        return Bumps(project, knowledge, project.before).make()
+    plan = Planner(project, knowledge).make()
+    return together.settle(project, knowledge, plan) if together.applies(project) else plan
 
 
 def _changes(project: Project, knowledge: Knowledge, span: Span) -> ChangeList:

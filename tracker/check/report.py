@@ -59,6 +59,12 @@ class Finding(Record):
     cell: int | None = None
     advice: str | None = None
     ignored_because: str | None = None
+    # The keyword or the setting, where passing it at all is the trouble.
+    parameter: str | None = None
+    # What to write instead: a full name, or a keyword.
+    replacement: str | None = None
+    # For a finding inside a dependency: where the project pins that.
+    pin: Place | None = None
     # For a watch, which has to know it again once notes explain it: the id of a change made on the spot.
     spot: str | None = Field(default=None, exclude=True)
 
@@ -83,14 +89,42 @@ class AdvisoryStatus(Record):
     fixed_in: str | None
     summary: str
     url: str
+    # True for an open one that does not affect the version in use.
+    introduced: bool = False
 
 
 class Blocker(Record):
     package: str
-    kind: Literal["python", "requirement", "cuda"]
+    kind: Literal["python", "requirement", "cuda", "platform", "malware"]
     message: str
     path: str | None = None
     line: int | None = None
+
+
+class Move(Record):
+    """Another pin that cannot stay. `to` is the nearest version that works, where one is known."""
+
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    package: str
+    # A version, or a range.
+    from_: str = Field(serialization_alias="from")
+    to: str | None
+    path: str
+    line: int | None = None
+    # False where it just follows: in a lock file or an environment, or as a part of the stack.
+    blocks: bool = True
+
+
+class Edit(Record):
+    """One replacement that `--fix` makes."""
+
+    path: str
+    line: int
+    old: str
+    new: str
+    # What proves it.
+    evidence: str
 
 
 class Unchecked(Record):
@@ -116,6 +150,14 @@ class Report(Record):
     warnings: tuple[str, ...] = ()
     files: int = 0
     baseline: str | None = None
+    moves: tuple[Move, ...] = ()
+    # The revision whose pins were compared with the work tree's.
+    base: str | None = None
+    # Those that `--fix` has made, or that `--diff` would.
+    edits: tuple[Edit, ...] = ()
+    # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
+    folder: str = Field(default=".", exclude=True)
+    anchor: str | None = Field(default=None, exclude=True)
 
     @property
     def incomplete(self) -> bool:

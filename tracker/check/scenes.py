@@ -43,6 +43,7 @@ def interest(
         spellings={short: full for short, full in aliases.items() if short in distributions},
         targets=targets,
         routed=project.imports | {PREFIX} if opened.pairs else None,
+        drafts=project.drafts,
         home=(project.tree.root, PREFIX),
         customary=aliases | {module: module for module in modules.values()},
     )

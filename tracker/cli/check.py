@@ -1,22 +1,19 @@
 """`tracker check`."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracker.cli import listing
-from tracker.cli.common import DataDir, Offline, Sources, app, print_json, workspace
-from tracker.util.text import plural, printable, shorten
+from tracker.cli.common import INCOMPLETE, DataDir, Offline, Sources, app, print_json, warn, workspace
+from tracker.errors import InputError, SourceError
+from tracker.util.text import plural
 
 if TYPE_CHECKING:
-    from tracker.check.report import Finding, Report
-
-# What fits one screen. `--all` shows the rest.
-_MOST_CHANGES, _MOST_PLACES, _MOST_NOTICES, _MOST_GAPS = 12, 4, 4, 6
-_VERDICT_COLOURS = {"blocked": "red", "breaks": "red", "review": "yellow", "incomplete": "yellow"}
-_LABEL = 11
+    from tracker.check.report import Report
+    from tracker.workspace import Workspace
 
 
 class ReportFormat(StrEnum):
@@ -24,6 +21,7 @@ class ReportFormat(StrEnum):
     json = "json"
     markdown = "markdown"
     sarif = "sarif"
+    github = "github"
 
 
 class FailOn(StrEnum):
@@ -35,7 +33,13 @@ class FailOn(StrEnum):
 
 @app.command()
 def check(
-    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="A project's folder, or one file.")] = Path(),
+    path: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="A project's folder, or parts of one.")
+    ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Check the upgrades since the pins at this git revision."),
+    ] = None,
     from_: Annotated[
         list[str] | None,
         typer.Option("--from", metavar="PKG==V", help="What you use, in place of the pins. May repeat."),
@@ -46,6 +50,9 @@ def check(
     ] = None,
     python: Annotated[str | None, typer.Option(metavar="VERSION", help="The Python that you run.")] = None,
     cuda: Annotated[str | None, typer.Option(metavar="VERSION", help="The CUDA build that you need.")] = None,
+    platform: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where you run, such as linux-aarch64 or macos-arm64.")
+    ] = None,
     env: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Take the versions from this environment.")
     ] = None,
@@ -58,10 +65,21 @@ def check(
     everything: Annotated[
         bool, typer.Option("--all", help="Show every finding, those of low confidence too.")
     ] = False,
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Print the edits that are proven, as a patch.")
+    ] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Make those edits, and report what is left.")] = False,
     fail_on: Annotated[FailOn, typer.Option(help="The verdict from which to exit with 1.")] = FailOn.breaks,
+    allow_incomplete: Annotated[
+        bool, typer.Option("--allow-incomplete", help="Exit with 0, not 3, where something was not checked.")
+    ] = False,
     format_: Annotated[
         ReportFormat, typer.Option("--format", help="How to print the report.")
     ] = ReportFormat.text,
+    comment: Annotated[
+        int | None,
+        typer.Option(metavar="NUMBER", help="In a workflow, keep the report on this pull request."),
+    ] = None,
     offline: Offline = False,
     sources: Sources = None,
     data_dir: DataDir = None,
@@ -69,82 +87,57 @@ def check(
     """Show what an upgrade does to a project."""
     from tracker.check.project.options import Options
 
-    options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or ())
+    options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or (), base, platform)
+    if diff and fix:
+        raise InputError("Give --diff to see the edits, or --fix to make them, but not both.")
+    paths, patch = path or [Path()], b""
     with workspace(sources, data_dir, offline) as work:
-        report = work.check(path, options)
-    if format_ is ReportFormat.json:
-        print_json(report)
-    elif format_ is ReportFormat.sarif:
-        from tracker.check.formats import sarif
-
-        print_json(sarif.render(report))
-    elif format_ is ReportFormat.markdown:
-        from tracker.check.formats import markdown
-
-        typer.echo(markdown.render(report))
+        if diff or fix:
+            report, patch = work.fix(paths, options, write=fix)
+        else:
+            report = work.check(paths, options)
+    if diff and format_ is ReportFormat.text:
+        typer.echo(patch, nl=False)
+        found = plural(len(report.findings), "finding")
+        typer.echo(f"{plural(len(report.edits), 'edit')} proven, for {found}: {report.verdict}.", err=True)
     else:
-        _show(report, None if everything else 1)
-    raise typer.Exit(report.exit_status(fail_on))
+        _print(report, format_, everything)
+    if comment is not None:
+        _comment(work, comment, report)
+    status = report.exit_status(fail_on)
+    raise typer.Exit(0 if allow_incomplete and status == INCOMPLETE else status)
 
 
-def _line(label: str, text: str, colour: str | None = None, dim: bool = False) -> None:
-    listing.wrapped(f"{label:<{_LABEL}}", text, dim, colour)
+def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
+    from tracker.check.formats import github, markdown, sarif
+    from tracker.cli.report import show
+
+    match format_:
+        case ReportFormat.json:
+            print_json(report)
+        case ReportFormat.sarif:
+            print_json(sarif.render(report))
+        case ReportFormat.markdown:
+            typer.echo(markdown.render(report))
+        case ReportFormat.github:
+            typer.echo(github.render(report))
+            _append("GITHUB_STEP_SUMMARY", markdown.render(report))
+            _append("GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}")
+        case ReportFormat.text:
+            show(report, None if everything else 1)
 
 
-def _show(report: "Report", brief: int | None) -> None:
-    from tracker.check.formats import wording
-
-    verdict = typer.style(report.verdict.upper(), fg=_VERDICT_COLOURS.get(report.verdict), bold=True)
-    upgrades = typer.style(printable(", ".join(map(wording.heading, report.upgrades))), bold=True)
-    typer.echo(f"{upgrades}    {verdict}    {wording.summary(report)}".rstrip() + "\n")
-    for blocker in report.blockers:
-        place = ":".join(str(part) for part in (blocker.path, blocker.line) if part)
-        _line("Blocked", f"{place}   {blocker.message}".strip(), "red")
-    groups = report.by_change()
-    for findings in groups[: brief and _MOST_CHANGES]:
-        _show_findings(report, findings, brief)
-    if brief and groups[_MOST_CHANGES:]:
-        _line("", f"and {plural(len(groups) - _MOST_CHANGES, 'more change')} (--all)", dim=True)
-    notices, elsewhere = wording.notices(report, everything=not brief)
-    for change in notices[: brief and _MOST_NOTICES]:
-        title = shorten(change.title, 90) if brief else change.title
-        _line(
-            wording.NOTICES[change.group],
-            f"{change.package} {change.version}  {title}",
-            listing.COLOURS.get(change.group, "cyan"),
-        )
-    if brief and notices[_MOST_NOTICES:]:
-        _line("", f"and {len(notices) - _MOST_NOTICES} more like these (--all)", dim=True)
-    for line in elsewhere:
-        _line("Platform", line, dim=True)
-    for label, lines in (("Security", wording.security(report)), ("Warning", list(report.warnings))):
-        for number, line in enumerate(lines):
-            _line("" if number else label, line, "red" if label == "Security" else "yellow")
-    typer.echo()
-    listing.wrapped("", " ".join(wording.closing(report)))
-    gaps = [gap.message for gap in report.unchecked]
-    gaps = (
-        gaps
-        if not brief or len(gaps) <= _MOST_GAPS
-        else [*gaps[: _MOST_GAPS - 1], f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
-    )
-    for number, gap in enumerate(gaps):
-        listing.wrapped(" " * 13 if number else "Not checked: ", gap, colour="yellow")
+def _append(variable: str, text: str) -> None:
+    if name := os.environ.get(variable):
+        with Path(name).open("a", encoding="utf-8") as file:
+            file.write(f"{text}\n")
 
 
-def _show_findings(report: "Report", findings: list["Finding"], brief: int | None) -> None:
-    from tracker.check.formats import wording
+def _comment(work: "Workspace", number: int, report: "Report") -> None:
+    """A pull request from a fork has a token that cannot write, and that must not decide the check."""
+    from tracker.check.formats import markdown, wording
 
-    change, several = findings[0].change, len({upgrade.package for upgrade in report.upgrades}) > 1
-    version = f"{change.package} {wording.version(findings)}" if several else wording.version(findings)
-    _line(
-        wording.LABELS[change.group], f"{version}  {listing.headline(change)}", listing.COLOURS[change.group]
-    )
-    shown = findings[: brief and _MOST_PLACES]
-    for finding in shown:
-        _line("", f"  {finding.place}  {finding.confidence}: {finding.reason}")
-    if len(shown) < len(findings):
-        _line("", f"  and {plural(len(findings) - len(shown), 'more place')} (--all)", dim=True)
-    for text in (*wording.folded(report, change), *listing.measured(change), findings[0].advice):
-        if text:
-            _line("", f"  {text}", dim=True)
+    try:
+        work.comment(number, markdown.render(report), only_update=not wording.has_verdict(report))
+    except SourceError as error:
+        warn(f"The comment was not written: {error}")

@@ -36,6 +36,11 @@ def group(package: str, names: Sequence[str], records: Iterable[tuple[Record, bo
     )
 
 
+def in_force(advisories: Iterable[Advisory]) -> list[Advisory]:
+    """The most severe first."""
+    return sorted((a for a in advisories if not a.withdrawn), key=lambda a: SEVERITIES.index(a.severity))
+
+
 def _list(holder: object, key: str) -> list[Any]:
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, list) else []
@@ -192,6 +197,12 @@ def affects(advisory: Advisory, version: str) -> bool | None:
     if not advisory.spans and not advisory.versions:
         return None
     return version in advisory.versions or _in_spans(advisory.spans, version)
+
+
+def malware(advisories: Iterable[Advisory], version: str) -> str | None:
+    """The id of the record that calls a version malicious. One that names no versions is about all."""
+    ids = (id_ for a in advisories if affects(a, version) is not False for id_ in (a.id, *a.aliases))
+    return next((id_ for id_ in ids if id_.startswith("MAL-")), None)
 
 
 def fixed_in(advisory: Advisory, after: str | None = None) -> str | None:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from tracker.config.tracked import Config
 from tracker.errors import InputError, SourceError
+from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
+from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
 from tracker.pipeline import inspection
 from tracker.pipeline.library import Library
@@ -47,6 +49,8 @@ class Stored:
     _connection: ExitStack = field(default_factory=ExitStack)
     _releases: dict[str, list[Release]] = field(default_factory=dict)
     _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
+    _advisories: dict[str, list[Advisory]] = field(default_factory=dict)
+    _answers: dict[Question, Answer] = field(default_factory=dict)
 
     @property
     def config(self) -> Config:
@@ -124,7 +128,16 @@ class Stored:
         )
 
     def advisories(self, package: str) -> list[Advisory]:
-        return advisories.of(self.db, package)
+        if package in self.config.packages:
+            return advisories.of(self.db, package)
+        if self.offline:
+            raise SourceError("offline")
+        if package not in self._advisories:
+            from tracker.sources import osv
+
+            records = ((one, bool(one.get("withdrawn"))) for one in osv.query(self._services, package))
+            self._advisories[package] = flaws.in_force(flaws.group(package, [package], records))
+        return self._advisories[package]
 
     def matrix(self, package: str) -> dict[str, Support]:
         return releases.support(self.db, package)
@@ -168,3 +181,11 @@ class Stored:
 
     def distribution(self, package: str, version: str) -> Distribution:
         return self._library.distribution(package, version)
+
+    def resolve(self, question: Question) -> Answer:
+        from tracker.sources import resolver
+
+        if question not in self._answers:
+            self.progress("Resolving the requirements")
+            self._answers[question] = resolver.resolve(self.runner.settings, question)
+        return self._answers[question]

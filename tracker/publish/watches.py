@@ -34,7 +34,7 @@ def examine(watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
     """`folder` is where a relative path starts."""
     path = folder / Path(watch.path or "").expanduser()
     try:
-        return check(project.read(path, knowledge.config, Options(assume_oldest=True)), knowledge)
+        return check(project.read([path], knowledge.config, Options(assume_oldest=True)), knowledge)
     except InputError as error:
         return error
 

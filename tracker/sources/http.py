@@ -199,8 +199,11 @@ class Service:
         headers: Mapping[str, str] | None = None,
         body: object = None,
         limit: int = limits.REPLY_BYTES,
+        method: str | None = None,
+        attempts: int = _ATTEMPTS,
     ) -> Reply:
         """A GET, or a POST of `body`. Any answer but a success or "not modified" raises SourceError."""
+        method = method or ("GET" if body is None else "POST")
         sent = {
             **self.headers,
             **(headers or {}),
@@ -208,10 +211,10 @@ class Service:
         }
         try:
             for attempt in stamina.retry_context(
-                on=_retry_after, attempts=_ATTEMPTS, timeout=None, wait_initial=0.3, wait_jitter=0.2
+                on=_retry_after, attempts=attempts, timeout=None, wait_initial=0.3, wait_jitter=0.2
             ):
                 with attempt:
-                    reply = self._follow(httpx.URL(url), sent, body, limit)
+                    reply = self._follow(method, httpx.URL(url), sent, body, limit)
         except httpx.InvalidURL as error:
             raise SourceError(f"{self.name} gave an address that is not valid") from error
         except _Transient as error:
@@ -220,15 +223,17 @@ class Service:
             raise
         return reply
 
-    def _follow(self, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
+    def _follow(
+        self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
+    ) -> Reply:
         for _ in range(limits.REDIRECTS + 1):
-            reply = self._send(url, headers, body, limit)
+            reply = self._send(method, url, headers, body, limit)
             if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
                 return self._checked(reply, conditional="If-None-Match" in headers)
             url = url.join(reply.headers["location"])
         raise SourceError(f"{shown(url)} redirects more often than the limit of {limits.REDIRECTS}")
 
-    def _send(self, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
+    def _send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
         if url.scheme not in ("http", "https"):
             raise SourceError(f"{self.name} pointed to a '{url.scheme}' address, which is not the web")
         with self._lock:
@@ -243,7 +248,7 @@ class Service:
         if self.token and origin(url) == origin(self.base):
             headers = {**headers, "Authorization": f"{self.scheme} {self.token}"}
         try:
-            return self.http.send("GET" if body is None else "POST", url, headers, body, limit)
+            return self.http.send(method, url, headers, body, limit)
         except TimeoutError as error:
             self._timeouts += 1
             waited = f"within the limit of {self.http.timeout:g} s"

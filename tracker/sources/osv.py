@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from tracker.errors import SourceError
 from tracker.model.updates import Update
-from tracker.sources.base import Job, parsed
+from tracker.sources.base import Job, Services, parsed
 from tracker.util import limits
 
 
@@ -26,17 +26,18 @@ _ANSWER = TypeAdapter(_Answer)
 
 def fetch(job: Job) -> Iterator[Update]:
     """One update with every page, since a record that is absent counts as withdrawn."""
-    records = {r["id"]: r for name in (job.name, *job.package.advisories_as) for r in _query(job, name)}
+    names = (job.name, *job.package.advisories_as)
+    records = {record["id"]: record for name in names for record in query(job.services, name)}
     # One empty answer is more likely a fault than the withdrawal of everything.
     doubtful = not records and job.state.get("count", 0) > 0
     yield Update(state={"count": len(records)}, records=None if doubtful else tuple(records.values()))
 
 
-def _query(job: Job, name: str) -> Iterator[dict[str, Any]]:
+def query(services: Services, name: str) -> Iterator[dict[str, Any]]:
     question: dict[str, object] = {"package": {"name": name, "ecosystem": "PyPI"}}
     tokens: set[str] = set()
     while True:
-        reply = job.services.osv.request(f"{job.services.osv.base}/v1/query", body=question)
+        reply = services.osv.request(f"{services.osv.base}/v1/query", body=question)
         answer = parsed(reply, _ANSWER)
         if not answer.model_fields_set and reply.json():
             raise SourceError(f"OSV answered with unexpected JSON for {name}")

@@ -36,9 +36,5 @@ def regroup(db: Database, package: str, names: Sequence[str]) -> None:
 
 
 def of(db: Database, package: str) -> list[Advisory]:
-    """Those in force, the most severe first."""
     stored = rows(db, "SELECT record FROM advisory_rows WHERE package = ? ORDER BY id", package)
-    found = (Advisory.model_validate_json(row["record"]) for row in stored)
-    return sorted(
-        (a for a in found if not a.withdrawn), key=lambda advisory: flaws.SEVERITIES.index(advisory.severity)
-    )
+    return flaws.in_force(Advisory.model_validate_json(row["record"]) for row in stored)

@@ -16,3 +16,5 @@ MEMBER_BYTES = 32 * MB
 SDIST_BYTES = 256 * MB
 CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
+RESOLVER_SECONDS = 120
+RESOLVER_ROUNDS = 200  # Each leaves out a package that the index lacks, or loosens a pin.

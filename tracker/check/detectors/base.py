@@ -13,8 +13,10 @@ from tracker.check.readers.base import Scanned
 from tracker.check.readers.python.context import Interest
 from tracker.check.readers.python.values import Use
 from tracker.check.report import Unchecked
+from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.explaining import Explainer
 from tracker.check.resolving.sides import Sides
+from tracker.check.successors.base import Successor
 from tracker.model.changes import Change, Confidence, Trigger
 
 
@@ -57,6 +59,12 @@ class Hit:
     direct: bool = False
     # The id that its change would have if none were stored.
     spot: str | None = None
+    broken: Break | None = None
+    successor: Successor | None = None
+    # Whether it is in a setting or a command line, and not in Python's own syntax.
+    in_settings: bool = False
+    # For a hit inside a dependency.
+    pin: Pin | None = None
 
     @property
     def line(self) -> int:

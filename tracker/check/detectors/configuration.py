@@ -27,7 +27,7 @@ from tracker.check.report import Unchecked
 from tracker.check.resolving.explaining import on_the_spot
 from tracker.errors import InputError
 from tracker.util import parallel, stack
-from tracker.util.text import plural, read_text
+from tracker.util.text import decode, plural
 
 # What makes a document worth parsing, whichever package moves.
 _SIGNS = re.compile(
@@ -44,7 +44,7 @@ def detect(scene: Scene) -> Iterator[_Result]:
     if scene.sides:
         with parallel.collector_paused():
             found = list(_from_wheels(scene, Judge(scene.sides, scene.project.tree.configs), paths))
-        yield from found
+        yield from (replace(one, in_settings=True) if isinstance(one, Hit) else one for one in found)
     if unread := {span: scene.changes[span] for span in moving if span not in read}:
         yield from _from_stored(replace(scene, changes=unread, sides=None), paths)
 
@@ -106,12 +106,13 @@ def _read(
     is_code = set(scene.project.tree.code)
     for path in paths:
         try:
-            text = read_text(path)
+            data = readers.content(path, scene.interest)
+            text = decode(data)
             if path not in is_code:
                 if family(path) not in ("yaml", "json", "table") or wanted(text):
                     files[path] = configs.read(path, text)
             elif _has_commands(scene, path, text):
-                files[path] = configs.read_code(path, stack.with_room(partial(readers.source_of, path)))
+                files[path] = configs.read_code(path, stack.with_room(partial(readers.source_of, path, data)))
         except Exception as error:  # Even a fault of our own costs only this file, and the report names it.
             was_named = path in is_code and any(file.path == path and file.problems for file in scene.own)
             why = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else describe(error)

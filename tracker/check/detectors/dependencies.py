@@ -37,7 +37,8 @@ def detect(scene: Scene) -> Iterator[Hit | Unchecked]:
             yield Unchecked(kind="dependencies", package=name, message=message)
     for distribution, hits in _hits(scene, scene.sides).items():
         advice = _advice(scene, scene.sides, distribution, hits)
-        yield from (replace(hit, advice=advice) for hit in hits)
+        pin = scene.sides.pins.get(distribution.outline.name)
+        yield from (replace(hit, advice=advice, pin=pin) for hit in hits)
 
 
 def _hits(scene: Scene, sides: Sides, only: str | None = None) -> dict[Distribution, list[Hit]]:

@@ -55,7 +55,8 @@ def hit(scene: Scene, file: Scanned, use: Use, broken: Break) -> Hit:
     judged = judgement.weakest(Judgement(broken.confidence, broken.reason), *doubts)
     others = [other for some in scene.changes.values() for other in some] if change.replacements else []
     spot = scene.explainer.spot(broken).id
-    return Hit(file.path, use, change, trigger, *judged, advice(change, others), direct=True, spot=spot)
+    told = advice(change, others)
+    return Hit(file.path, use, change, trigger, *judged, told, direct=True, spot=spot, broken=broken)
 
 
 def _provided_for(scene: Scene, file: Scanned, use: Use, broken: Break) -> Judgement | None:

@@ -3,11 +3,11 @@
 import re
 
 from tracker.check.formats import wording
-from tracker.check.report import Report
+from tracker.check.report import Finding, Report
 from tracker.notes.markup import CODE_SPAN
 from tracker.util.text import printable
 
-_MOST_PLACES = 10
+_MOST_PLACES, _MOST_KEYWORDS = 10, 40
 
 
 def _text(text: str) -> str:
@@ -23,9 +23,27 @@ def _code(text: str) -> str:
     return f"`{' '.join(printable(text).replace('`', chr(39)).split())}`"
 
 
+def _entry(report: Report, findings: list[Finding]) -> str:
+    change, together = findings[0].change, wording.lost(findings)
+    name = _text(f"{change.package} {wording.version(findings)}")
+    source = f"[{name}](<{re.sub(r'[<> ]', '', change.url)}>)" if change.url else name
+    shown = findings[: _MOST_KEYWORDS if together else _MOST_PLACES]
+    details = [f"{_code(f.place)} ({f.confidence}): {_text(f.reason)}" for f in shown]
+    if together:
+        details = [f"{line}. {_text(f.advice or '')}".strip() for line, f in zip(details, shown, strict=True)]
+    details += [f"and {len(findings) - len(shown)} more"] * (len(findings) > len(shown))
+    details += wording.folded(report, change)
+    details += [
+        f"Measured: {_code(m.snippet)} gave {_code(m.old)}, now {_code(m.new)}"
+        for m in change.measurements[:1]
+    ]
+    details += [] if together else map(_text, wording.advice(shown))
+    return "\n  - ".join([f"{source}: {_text(together or change.title)}", *details])
+
+
 def render(report: Report) -> str:
     lines = [
-        f"## {_text(', '.join(map(wording.heading, report.upgrades)))}: {report.verdict}",
+        f"## {_text(wording.title(report))}" + (f": {report.verdict}" if wording.has_verdict(report) else ""),
         "",
         wording.summary(report),
     ]
@@ -40,24 +58,13 @@ def render(report: Report) -> str:
             for b in report.blockers
         ],
     )
+    entries = wording.entries(report)
     for group, label in wording.LABELS.items():
-        items = []
-        for findings in (findings for findings in report.by_change() if findings[0].change.group == group):
-            change = findings[0].change
-            name = _text(f"{change.package} {wording.version(findings)}")
-            source = f"[{name}](<{re.sub(r'[<> ]', '', change.url)}>)" if change.url else name
-            details = [
-                f"{_code(f.place)} ({f.confidence}): {_text(f.reason)}" for f in findings[:_MOST_PLACES]
-            ]
-            details += [f"and {len(findings) - _MOST_PLACES} more"] * (len(findings) > _MOST_PLACES)
-            details += wording.folded(report, change)
-            details += [
-                f"Measured: {_code(m.snippet)} gave {_code(m.old)}, now {_code(m.new)}"
-                for m in change.measurements[:1]
-            ]
-            details += [_text(findings[0].advice)] if findings[0].advice else []
-            items.append("\n  - ".join([f"{source}: {_text(change.title)}", *details]))
-        section(label, items)
+        section(label, [_entry(report, some) for some in entries if some[0].change.group == group])
+    section(
+        "Edits", [f"{_code(f'{e.path}:{e.line}')}: {_code(e.old)} → {_code(e.new)}" for e in report.edits]
+    )
+    section("Other pins", list(map(_text, wording.following(report))))
     notices, elsewhere = wording.notices(report)
     section(
         "Also worth knowing",

@@ -2,17 +2,63 @@
 
 from tracker.check.report import AdvisoryStatus, Finding, Report, Upgrade
 from tracker.evidence import flaws
+from tracker.model import versions
 from tracker.model.changes import Change, tally
-from tracker.util.text import plural
+from tracker.util.text import plural, unique
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
+_MOST_UPGRADES = 6
 NOTICES = {"platform": "Platform", "wrong-results": "Fixes", "regression": "Known bug"}
+
+
+def entries(report: Report) -> list[list[Finding]]:
+    """The findings of each change. Those of the keywords that one callable has lost stand together."""
+    groups: dict[object, list[Finding]] = {}
+    for findings in report.by_change():
+        change, symbols = findings[0].change, {finding.symbol for finding in findings}
+        is_keyword = all(finding.parameter for finding in findings) and change.kind == "breaking"
+        is_lost = is_keyword and change.effect == "error" and len(symbols) == 1
+        groups.setdefault((change.package, *symbols) if is_lost else change.id, []).extend(findings)
+    return [sorted(some, key=lambda f: (f.path, f.line)) if lost(some) else some for some in groups.values()]
+
+
+def lost(findings: list[Finding]) -> str | None:
+    """The title of an entry that holds several keywords."""
+    keywords = {finding.parameter for finding in findings}
+    if len(keywords) < 2 or None in keywords or findings[0].change.effect != "error":
+        return None
+    return f"`{findings[0].symbol}` no longer takes {len(keywords)} of the keywords that it is given"
+
+
+def advice(findings: list[Finding]) -> list[str]:
+    return list(unique(finding.advice for finding in findings if finding.advice))
+
+
+def title(report: Report) -> str:
+    if not report.upgrades:
+        return f"No package is upgraded since {report.base}"
+    named = [heading(upgrade) for upgrade in report.upgrades]
+    if len(named) <= _MOST_UPGRADES:
+        return ", ".join(named)
+    telling = {f.change.package for f in report.findings} | {blocker.package for blocker in report.blockers}
+    first = [heading(u) for u in sorted(report.upgrades, key=lambda u: u.package not in telling)]
+    return f"{', '.join(first[:_MOST_UPGRADES])} and {len(named) - _MOST_UPGRADES} more"
+
+
+def has_verdict(report: Report) -> bool:
+    """Where nothing was to be checked, "nothing-found" would claim too much."""
+    return bool(report.upgrades) or report.verdict != "nothing-found"
+
+
+def following(report: Report) -> list[str]:
+    moves = unique(f"{move.package} {move.from_} → {move.to}" for move in report.moves if not move.blocks)
+    return [f"With it: {', '.join(moves)}."] if moves else []
 
 
 def summary(report: Report) -> str:
     parts = [
         plural(len(report.blockers), "blocker") if report.blockers else "",
-        tally(findings[0].change for findings in report.by_change()).replace(", ", " · "),
+        tally(findings[0].change for findings in entries(report)).replace(", ", " · "),
         "incomplete" if report.incomplete and report.verdict != "incomplete" else "",
     ]
     return " · ".join(filter(None, parts))
@@ -26,6 +72,8 @@ def heading(upgrade: Upgrade) -> str:
 def version(findings: list[Finding]) -> str:
     """Of a change that is made on the spot, we know only that the target has it."""
     change = findings[0].change
+    if len({finding.change.version for finding in findings}) > 1:
+        return f"by {max((finding.change.version for finding in findings), key=versions.sort_key)}"
     return f"by {change.version}" if change.id == findings[0].spot else change.version
 
 
@@ -56,12 +104,17 @@ def security(report: Report) -> list[str]:
     """Serious advisories are named, and the others counted."""
     lines = []
     for status, verb in (
+        ("introduced", "Upgrading introduces"),
         ("fixed", "Upgrading fixes"),
         ("open", "Still open:"),
         ("unknown", "Affected versions unknown:"),
     ):
-        chosen = [advisory for advisory in report.advisories if advisory.status == status]
-        serious = [advisory for advisory in chosen if advisory.severity in flaws.SERIOUS][:5]
+        chosen = [
+            one for one in report.advisories if ("introduced" if one.introduced else one.status) == status
+        ]
+        serious = [
+            advisory for advisory in chosen if advisory.severity in flaws.SERIOUS or advisory.introduced
+        ][:5]
         named = list(map(_advisory, serious))
         rest = [advisory.severity for advisory in chosen if advisory not in serious]
         counted = ", ".join(
@@ -84,6 +137,8 @@ def security(report: Report) -> list[str]:
 
 
 def closing(report: Report) -> list[str]:
+    if not report.upgrades:
+        return []
     lines = [f"Assumed: {upgrade.assumed}." for upgrade in report.upgrades if upgrade.assumed]
     lines += [
         f"The newest {u.package} that you can reach with no finding is {u.reachable}."
@@ -96,6 +151,8 @@ def closing(report: Report) -> list[str]:
         for u in report.upgrades
         if u.unmatchable
     ]
+    if len(report.upgrades) > _MOST_UPGRADES:
+        lines.append(f"Checked: {', '.join(map(heading, report.upgrades))}.")
     counts = [
         f"{plural(report.files, 'file')} read",
         f"{plural(sum(u.unmatched - u.unmatchable for u in report.upgrades), 'other breaking change')} "

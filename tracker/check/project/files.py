@@ -3,6 +3,7 @@
 import os
 import stat
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -38,8 +39,47 @@ def walk(path: Path, use_gitignore: bool = True) -> Tree:
     if not path.is_file():
         return _Walk(Tree(path), use_gitignore).run()
     if kinds.is_code(path):
-        return Tree(path.parent, [path], [beside for beside in path.parent.iterdir() if beside.is_file()])
-    return Tree(path.parent, [], [path], configs=[path] if configs.family(path) else [])
+        return Tree(path.parent, [path], [file for file in pin_files(path.parent) if file != path])
+    is_config = bool(configs.family(path))
+    beside = pin_files(path.parent) if is_config and not pins.accepts(path) else []
+    return Tree(path.parent, [], [path, *beside], configs=[path] if is_config else [])
+
+
+def walk_all(paths: Sequence[Path]) -> Tree:
+    """Several paths as one project, from the folder that holds them all, with the pins on the way there."""
+    trees = [walk(path) for path in paths]
+    if len(trees) == 1:
+        return trees[0]
+    try:
+        whole = Tree(Path(os.path.commonpath([tree.root for tree in trees])))
+    except ValueError as error:
+        raise InputError("The paths are on different drives. Check them one at a time.") from error
+    between = {
+        folder
+        for tree in trees
+        for folder in (tree.root, *tree.root.parents)
+        if folder.is_relative_to(whole.root)
+    }
+    whole.code = sorted({file for tree in trees for file in tree.code})
+    whole.compiled = sorted({file for tree in trees for file in tree.compiled})
+    whole.configs = sorted({file for tree in trees for file in tree.configs})
+    whole.unreadable = sorted({entry for tree in trees for entry in tree.unreadable})
+    beside = {file for folder in between for file in pin_files(folder)}
+    whole.others = sorted({file for tree in trees for file in tree.others} | beside)
+    return whole
+
+
+def pin_files(folder: Path) -> list[Path]:
+    """Those that speak for a folder, without a walk of it."""
+    near = (*folder.glob("*"), *(file for name in pins.FOLDERS for file in folder.glob(f"{name}/*")))
+    return sorted(file for file in near if pins.accepts(file) and file.is_file())
+
+
+def above(folder: Path) -> list[Path]:
+    """The folders around a project's, up to the top of its repository or, outside one, to where we stand."""
+    if git.top(folder):
+        return git.ancestors(folder)
+    return [parent for parent in folder.parents if parent.is_relative_to(Path.cwd())]
 
 
 @dataclass(frozen=True)

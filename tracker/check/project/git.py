@@ -33,32 +33,56 @@ def is_top(folder: Path) -> bool:
 def ancestors(folder: Path) -> list[Path]:
     """The folders above, up to the top of the repository. None outside a repository."""
     chain = [folder, *folder.parents]
-    top = next((n for n, parent in enumerate(chain) if is_top(parent)), 0)
-    return chain[1 : top + 1]
+    highest = next((n for n, parent in enumerate(chain) if is_top(parent)), 0)
+    return chain[1 : highest + 1]
 
 
-def index(folder: Path) -> Index:
-    top = [folder, *ancestors(folder)][-1]
-    if not is_top(top):
-        return Index()
+def top(folder: Path) -> Path | None:
+    highest = [folder, *ancestors(folder)][-1]
+    return highest if is_top(highest) else None
+
+
+class GitError(Exception):
+    """With the first line of what git said."""
+
+
+def run(folder: Path, *arguments: str, stdin: bytes = b"", may_fetch: bool = False) -> bytes:
+    """For commands that only read. `may_fetch` lets a partial clone get the files that it lacks."""
     # In a container the checkout often has another owner, whose settings git distrusts because they can name
-    # programs. A listing could start only a monitor or a fetch, and both are turned off.
-    settings = ["-c", f"safe.directory={top.resolve().as_posix()}", "-c", "core.fsmonitor=false"]
+    # programs. Reading could start only a monitor or a fetch, so it is trusted only with both turned off.
+    settings, environment = ["-c", "core.fsmonitor=false"], os.environ | {"GIT_TERMINAL_PROMPT": "0"}
+    if not may_fetch:
+        settings += ["-c", f"safe.directory={(top(folder) or folder).resolve().as_posix()}"]
+        environment |= {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    # A hook is given these, which may be relative to the top.
+    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+        environment.pop(name, None)
     try:
         done = subprocess.run(
-            ["git", *settings, "ls-files", "-z", "-t", "--cached"],
+            ["git", *settings, *arguments],
             cwd=folder,
-            env=os.environ | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"},
+            env=environment,
+            input=stdin,
             capture_output=True,
             timeout=60,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return Index(failure=str(error))
+        raise GitError(str(error)) from error
     if done.returncode:
-        return Index(failure=decode(done.stderr).partition("\n")[0])
+        raise GitError(decode(done.stderr).partition("\n")[0])
+    return done.stdout
+
+
+def index(folder: Path) -> Index:
+    if not top(folder):
+        return Index()
+    try:
+        listed = run(folder, "ls-files", "-z", "-t", "--cached")
+    except GitError as error:
+        return Index(failure=str(error))
     found = Index()
-    for entry in filter(None, done.stdout.split(b"\0")):
+    for entry in filter(None, listed.split(b"\0")):
         path = folder / os.fsdecode(entry[2:])
         if entry.startswith(b"S") and not os.path.lexists(path):
             found.absent.append(path)

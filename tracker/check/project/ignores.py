@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tracker.check.project.files import Tree
-from tracker.check.project.git import ancestors
+from tracker.check.project.files import Tree, above
 from tracker.check.project.pins.manifests import dig, load_toml
 from tracker.check.report import Finding
 from tracker.errors import InputError
@@ -49,8 +48,10 @@ class TeamSettings:
 
 def read(tree: Tree) -> TeamSettings:
     settings = TeamSettings()
-    above = [folder / "pyproject.toml" for folder in ancestors(tree.root)]
-    for file in (file for file in (*tree.others, *above) if file.name == "pyproject.toml"):
+    around = [folder / "pyproject.toml" for folder in above(tree.root)]
+    for file in (
+        file for file in (*tree.others, *around) if file.name == "pyproject.toml" and file.is_file()
+    ):
         try:
             data, _ = load_toml(file)
         except InputError as error:

@@ -8,6 +8,8 @@ from pathlib import Path
 from tracker.check.project.pins.pin import Pin, requirement
 from tracker.config.tracked import Config
 from tracker.errors import InputError
+from tracker.model import machines
+from tracker.util.text import suggest
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class Options:
     dependencies: bool = False
     everything: bool = False
     rules: Sequence[Path] = ()
+    # A git revision, whose pins are what the project upgrades from.
+    base: str | None = None
+    platform: str | None = None
     # For a watch, which has no one to ask: a package that is not pinned may be at any version.
     assume_oldest: bool = False
 
@@ -32,6 +37,7 @@ class Given:
     new: dict[str, str | None]
     python: str | None
     cuda: str | None
+    platform: str | None
 
     @property
     def packages(self) -> list[str]:
@@ -39,6 +45,8 @@ class Given:
 
 
 def parse(options: Options, config: Config) -> Given:
+    if options.base is not None and (options.from_ or options.to or options.environment):
+        raise InputError("--base takes both versions from the pins. Leave out --from, --to and --env.")
     current = [_pin(config, "--from", text) for text in options.from_]
     targets = [_pin(config, "--to", text) for text in options.to]
     built_for = next((pin.cuda for pin in current if pin.cuda), None)
@@ -47,7 +55,16 @@ def parse(options: Options, config: Config) -> Given:
         new={pin.name: pin.version for pin in targets},
         python=_numbered("--python", options.python, "3.12"),
         cuda=_numbered("--cuda", options.cuda, "12.6") or built_for,
+        platform=_platform(options.platform),
     )
+
+
+def _platform(text: str | None) -> str | None:
+    if text is None:
+        return None
+    if platform := machines.named(text):
+        return platform
+    raise InputError(f"--platform: '{text}' is not known. {suggest(text, machines.PLATFORMS)}")
 
 
 def _pin(config: Config, flag: str, text: str) -> Pin:

@@ -10,24 +10,20 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from tracker.check.knowledge import Knowledge
 from tracker.check.project import imports
-from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
+from tracker.check.project.pins.pin import NOT_PACKAGES, Pin
 from tracker.check.project.project import Project
 from tracker.check.report import Unchecked
 from tracker.config.tracked import canonical
 from tracker.errors import InputError, SourceError
+from tracker.evidence import flaws
 from tracker.model import versions
+from tracker.model.machines import Machine
 from tracker.model.releases import Release
 from tracker.surface.outline import Outline
 from tracker.util.text import suggest
 
 # Before every release.
 BEGINNING = "0.0.0"
-_LINUX = {
-    "sys_platform": "linux",
-    "platform_system": "Linux",
-    "platform_machine": "x86_64",
-    "os_name": "posix",
-}
 
 
 class Span(NamedTuple):
@@ -57,6 +53,8 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # With `--base`: the exact pins that are new, or lower than they were.
+    others: list[Pin] = field(default_factory=list)
 
 
 def candidates(releases: Sequence[Release]) -> list[str]:
@@ -69,20 +67,50 @@ def candidates(releases: Sequence[Release]) -> list[str]:
     ]
 
 
-def requirements(lines: Sequence[str] | None, optional: bool = False) -> Iterator[tuple[str, Requirement]]:
-    """Those that apply on Linux, where most of these packages are deployed; or all, with `optional`."""
-    for parsed, applies in filter(None, map(_requirement, lines or ())):
-        if applies or optional:
+def malware(knowledge: Knowledge, package: str, version: str) -> str | None:
+    """The id of the record that calls it malicious. Where OSV cannot be asked, the report says so."""
+    try:
+        return flaws.malware(knowledge.advisories(package), version)
+    except SourceError:
+        return None
+
+
+def newest_first(knowledge: Knowledge, package: str) -> Iterator[str]:
+    """The versions that we would choose as a target."""
+    known = reversed(candidates(knowledge.releases(package)))
+    return (version for version in known if not malware(knowledge, package, version))
+
+
+def requirements(
+    lines: Sequence[str] | None, optional: bool = False, machine: Machine | None = None
+) -> Iterator[tuple[str, Requirement]]:
+    """Those that apply on a machine, by default the usual one; or all, with `optional`."""
+    for parsed, marker in filter(None, map(_requirement, lines or ())):
+        if optional or (machine or Machine()).meets(marker):
             yield canonical(parsed.name), parsed
 
 
 @lru_cache(maxsize=4096)
-def _requirement(line: str) -> tuple[Requirement, bool] | None:
+def _requirement(line: str) -> tuple[Requirement, str] | None:
     try:
         parsed = Requirement(line)
-        return parsed, parsed.marker is None or parsed.marker.evaluate(_LINUX)
-    except (InvalidRequirement, ValueError):
+    except InvalidRequirement:
         return None
+    return parsed, str(parsed.marker or "")
+
+
+def fixed_by(project: Project, knowledge: Knowledge, package: str, version: str) -> dict[str, str]:
+    """The tracked packages that a version pins: `vllm==0.7.3` pins torch without naming it."""
+    lines = project.requires.get((package, version)) or knowledge.requirements(package, version)
+    pins = (Pin(name, str(wanted.specifier), Path()) for name, wanted in requirements(lines))
+    return {pin.name: pin.version for pin in pins if pin.version and pin.name in knowledge.config.packages}
+
+
+def admitted(knowledge: Knowledge, pin: Pin) -> list[str]:
+    """The versions that a range admits, oldest first, with its own lower bound."""
+    stated = [versions.normalise(parsed) for bound in pin.floors if (parsed := versions.parse(bound))]
+    known = {*candidates(knowledge.releases(pin.name)), *stated}
+    return sorted(filter(pin.admits, known), key=versions.sort_key)
 
 
 @dataclass
@@ -112,7 +140,7 @@ class Planner:
 
     def _imported(self) -> list[str]:
         """The pinned packages, other than the tracked ones, that the code imports."""
-        passed_over = {*self.knowledge.config.packages, PYTHON, CUDA}
+        passed_over = {*self.knowledge.config.packages, *NOT_PACKAGES}
         scopes = self.project.scopes.values()
         pins = [pin for scope in scopes for name in scope if name not in passed_over for pin in scope[name]]
         outlines = self.knowledge.outlines((pin.name, pin.version) for pin in pins if pin.version)
@@ -168,7 +196,6 @@ class Planner:
             raise InputError("\n".join([advice, *reasons]))
 
     def _implied(self, pins: dict[str, list[Pin]]) -> dict[str, tuple[str, Pin]]:
-        """`vllm==0.7.3` pins torch without naming it."""
         found = {}
         for holder in (
             pin for name in self.knowledge.config.packages for pin in pins.get(name, []) if pin.version
@@ -178,13 +205,7 @@ class Planner:
         return found
 
     def _fixed_by(self, package: str, version: str) -> dict[str, str]:
-        lines = self.project.requires.get((package, version)) or self.knowledge.requirements(package, version)
-        pins = (Pin(name, str(wanted.specifier), Path()) for name, wanted in requirements(lines))
-        return {
-            pin.name: pin.version
-            for pin in pins
-            if pin.version and pin.name in self.knowledge.config.packages
-        }
+        return fixed_by(self.project, self.knowledge, package, version)
 
     def _add_pinned(
         self, name: str, directory: Path, pins: list[Pin], implied: tuple[str, Pin] | None
@@ -227,16 +248,11 @@ class Planner:
         if pin.version:
             remark = f"{pin.version} is a pre-release, and already has some of its release's changes"
             return pin.version, remark if versions.is_early(pin.version) else None
-        bounds = [s.strip("<>=~.*") for s in pin.specifier.split(",") if s.startswith((">", "~=", "=="))]
-        stated = [versions.normalise(parsed) for bound in bounds if (parsed := versions.parse(bound))]
-        admitted = sorted(
-            (v for v in {*candidates(self.knowledge.releases(pin.name)), *stated} if pin.admits(v)),
-            key=versions.sort_key,
-        )
-        if not pin.specifier or not admitted:
+        known = admitted(self.knowledge, pin)
+        if not pin.specifier or not known:
             return None
         # The oldest shows every change that could matter. With no lower bound, an installer takes the newest.
-        version, which = (admitted[0], "oldest") if bounds else (admitted[-1], "newest")
+        version, which = (known[0], "oldest") if pin.floors else (known[-1], "newest")
         return (
             version,
             f"{pin.name}{pin.specifier} is not a pin, so we assumed {version}, the {which} that it admits",
@@ -245,11 +261,11 @@ class Planner:
     def _target(self, name: str, old: str) -> str:
         if asked := self.project.given.new.get(name):
             return asked
-        known = candidates(self.knowledge.releases(name))
-        if not known:
+        newest = next(newest_first(self.knowledge, name), None)
+        if not newest:
             message = f"newer versions of {name}, since none is known; use --to {name}==VERSION"
             self.plan.unchecked.append(Unchecked(kind="source", package=name, message=message))
-        return max([old, *known], key=versions.sort_key)
+        return max(old, newest or old, key=versions.sort_key)
 
     def _add(
         self,

@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tracker.check.project import editable, files, git, ignores, imports, pins
+from tracker.check.project import base, editable, files, ignores, imports, pins
 from tracker.check.project.files import Tree
 from tracker.check.project.ignores import TeamSettings
 from tracker.check.project.options import Given, Options, parse
 from tracker.check.project.pins import locks
-from tracker.check.project.pins.pin import CUDA, PYTHON, Pin
+from tracker.check.project.pins.pin import CUDA, NOT_PACKAGES, Pin
+from tracker.check.project.scopes import Scopes
 from tracker.check.report import Place, Unchecked
 from tracker.classify.scope import devices
 from tracker.config.tracked import Config
@@ -32,13 +33,21 @@ class Project:
     given: Given
     team: TeamSettings
     rules: list[Change]
-    # For each directory, and each script or notebook that states its own, each name's most telling pins.
-    scopes: dict[Path, dict[str, list[Pin]]] = field(default_factory=dict)
+    pins: Scopes
+    # With `--base`: the pins at that revision, and the files of pins that differ from it.
+    before: Scopes | None = None
+    changed: set[Path] = field(default_factory=set)
+    # What some files would hold after an edit.
+    drafts: dict[Path, bytes] = field(default_factory=dict)
     requires: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     site_packages: Path | None = None
     # The installed code, where `--deps` asks for it.
     dependencies: list[Tree] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
+
+    @property
+    def scopes(self) -> dict[Path, dict[str, list[Pin]]]:
+        return self.pins.telling
 
     def scope(self, file: Path) -> Path:
         """Where the search for a file's pins starts."""
@@ -64,45 +73,60 @@ class Project:
         stated = (
             pin for folder in folders for some in self.scopes.get(folder, {}).values() for pin in some[:1]
         )
-        return {pin.name: pin for pin in stated if pin.version and pin.name not in (PYTHON, CUDA)}
+        return {pin.name: pin for pin in stated if pin.version and pin.name not in NOT_PACKAGES}
 
     def place(self, pin: Pin) -> Place:
         return Place(path=self.tree.relative(pin.path), line=pin.line)
-
-    def inherited(self, directory: Path, name: str) -> list[Pin]:
-        folders = (directory, *directory.parents)
-        return next(
-            (self.scopes[folder][name] for folder in folders if name in self.scopes.get(folder, {})), []
-        )
 
     def cuda(self, directory: Path, package: str) -> tuple[str, Pin] | None:
         built = [(pin.cuda, pin) for pin in self.scopes.get(directory, {}).get(package, []) if pin.cuda]
         stated = [
             (".".join(pin.specifier[2:].split(".")[:2]), pin)
-            for pin in self.inherited(directory, CUDA)
+            for pin in self.pins.inherited(directory, CUDA)
             if pin.specifier[:2] == "=="
         ]
         return next(iter(built + stated), None)
 
 
-def read(path: Path, config: Config, options: Options) -> Project:
-    given, tree, environment = parse(options, config), files.walk(path), options.environment
+def read(paths: Sequence[Path], config: Config, options: Options) -> Project:
+    given, tree, environment = parse(options, config), files.walk_all(paths), options.environment
     team = ignores.read(tree)
-    project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]))
+    project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]), Scopes(config))
     if environment or options.dependencies:
         project.site_packages = locks.site_packages(environment or _usual_environment(tree.root))
     if options.dependencies and project.site_packages:
         project.dependencies = _dependencies(project.site_packages)
     if environment and project.site_packages:
         installed, project.requires = locks.installed(project.site_packages)
-        _settle(project, config, tree.root, installed)
+        project.pins.settle(tree.root, installed)
     else:
-        for folder, stated in _pins_of_folders(project, config, path).items():
-            _settle(project, config, folder, stated)
-        for file in tree.code:
-            _settle(project, config, file, _pins_of_code(project, config, file))
-    _note_unread(project, path)
+        _gather(project, paths)
+    if options.base is not None:
+        project.before, project.changed = base.read(tree, project.pins, options.base, list(paths))
+    _note_pins(project, config)
+    _note_unread(project, paths)
     return project
+
+
+def _gather(project: Project, paths: Sequence[Path]) -> None:
+    tree = project.tree
+    # Any file that is named alone is read for pins, whatever it is called.
+    alone = tree.others[0] if len(paths) == 1 and paths[0].is_file() and not tree.code else None
+
+    def pins_in(file: Path, within: bool) -> tuple[list[Pin], list[str]]:
+        return pins.within(file) if within else pins.read(file, named=file == alone)
+
+    setups = [file for file in tree.code if file.name == "setup.py"]
+    project.pins.gather(tree, [*tree.others, *setups], tree.code, pins_in)
+
+
+def _note_pins(project: Project, config: Config) -> None:
+    earlier = project.before.problems if project.before else []
+    for file, problem in (*project.pins.problems, *(one for one in earlier if one[0] in project.changed)):
+        _note(project, file, problem)
+    for pin, best in project.pins.contradictions:
+        if pin.name in config.packages or pin.name in project.given.packages:
+            project.unchecked.append(_contradiction(project, pin, best))
 
 
 def _dependencies(site_packages: Path) -> list[Tree]:
@@ -115,8 +139,8 @@ def _dependencies(site_packages: Path) -> list[Tree]:
     return trees
 
 
-def _note_unread(project: Project, named: Path) -> None:
-    tree = project.tree
+def _note_unread(project: Project, paths: Sequence[Path]) -> None:
+    tree, named = project.tree, paths[0]
     for file, problem in project.team.problems:
         _note(project, file, problem)
     for walked in (tree, *project.dependencies):
@@ -141,76 +165,6 @@ def _note(project: Project, file: Path, problem: str) -> None:
         project.unchecked.append(gap)
 
 
-def _pins_of_folders(project: Project, config: Config, path: Path) -> dict[Path, list[Pin]]:
-    tree = project.tree
-    found: dict[Path, list[Pin]] = defaultdict(list)
-    with_code = {folder for file in tree.code for folder in file.parents}
-    for file in (*tree.others, *(file for file in tree.code if file.name == "setup.py")):
-        stated = _pins_in(file, project, named=not tree.code and file.name == path.name)
-        if stated and not file.name.endswith(".py.lock"):
-            # Pins in a folder with no code, such as `docker/`, are about the code around it.
-            found[next(f for f in file.parents if f in with_code or f == tree.root)] += stated
-    known = {*config.packages, *_spellings(config)}
-    for folder in git.ancestors(tree.root):
-        if not any(pin.name in known for pin in found[tree.root]):
-            beside = (file for file in sorted(folder.iterdir()) if pins.accepts(file) and file.is_file())
-            found[tree.root] += [pin for file in beside for pin in _pins_in(file, project)]
-    return found
-
-
-def _pins_in(file: Path, project: Project, named: bool = False) -> list[Pin]:
-    found, problems = pins.read(file, named)
-    for problem in problems:
-        _note(project, file, problem)
-    return found
-
-
-def _pins_of_code(project: Project, config: Config, file: Path) -> list[Pin]:
-    """`pip install torch>=2` leaves alone the version that the project has, if that will do."""
-    found, problems = pins.within(file)
-    for problem in problems:
-        _note(project, file, problem)
-    if found and (lock := file.with_name(f"{file.name}.lock")).is_file():
-        found += _pins_in(lock, project)
-
-    def is_met(pin: Pin) -> bool:
-        around = project.inherited(file.parent, _spellings(config).get(pin.name, pin.name))
-        met = (not pin.specifier or (other.version and pin.admits(other.version)) for other in around)
-        return bool(around) and not pin.version and all(met)
-
-    return [pin for pin in found if not is_met(pin)]
-
-
-def _spellings(config: Config) -> dict[str, str]:
-    return {other: name for name, package in config.packages.items() for other in package.pinned_as}
-
-
-def _settle(project: Project, config: Config, scope: Path, stated: list[Pin]) -> None:
-    """Where two statements contradict each other, we cannot tell which is out of date, and keep both."""
-    if not stated:
-        return
-    spellings, by_name = _spellings(config), defaultdict(list)
-    for pin in stated:
-        name = spellings.get(pin.name, pin.name)
-        by_name[name].append(replace(pin, name=name))
-    project.scopes[scope] = {}
-    for name, some in by_name.items():
-        best = _most_telling(some)
-        against = [] if name in (PYTHON, CUDA) else _contradicting(some, best)
-        project.scopes[scope][name] = best + against
-        if name in config.packages or name in project.given.packages:
-            project.unchecked += (_contradiction(project, pin, best[0]) for pin in against)
-
-
-def _contradicting(stated: list[Pin], best: list[Pin]) -> list[Pin]:
-    exact = {pin.version for pin in best if pin.version}
-    return [
-        pin
-        for pin in dict.fromkeys(stated)
-        if exact and pin.version not in exact and not any(map(pin.admits, exact))
-    ]
-
-
 def _contradiction(project: Project, pin: Pin, best: Pin) -> Unchecked:
     place = project.place(pin)
     stated = f"{pin.name} {pin.version}" if pin.version else f"{pin.name}{pin.specifier}"
@@ -218,17 +172,6 @@ def _contradiction(project: Project, pin: Pin, best: Pin) -> Unchecked:
         f"which version is in use: {stated} in {place} contradicts {best.version} in {project.place(best)}"
     )
     return Unchecked(kind="pin", package=pin.name, path=place.path, message=message)
-
-
-def _most_telling(stated: list[Pin]) -> list[Pin]:
-    """A lock knows better than a pin, a pin than a range, and a range than a bare name."""
-
-    def rank(pin: Pin) -> tuple[bool, bool, bool]:
-        exact = pin.specifier.startswith("==") if pin.name == PYTHON else pin.version is not None
-        return pin.locked and exact, exact, bool(pin.specifier)
-
-    best = max(map(rank, stated))
-    return list(dict.fromkeys(pin for pin in stated if rank(pin) == best))
 
 
 def _usual_environment(root: Path) -> Path:

@@ -22,15 +22,18 @@ def scan(paths: Sequence[Path], interest: Interest, only_importers: bool = False
     return parallel.map_all(partial(scan_file, interest=interest, only_importers=only_importers), paths, size)
 
 
-def source_of(path: Path) -> source.Source:
+def content(path: Path, interest: Interest) -> bytes:
+    return interest.drafts.get(path) or read_bytes(path)
+
+
+def source_of(path: Path, data: bytes) -> source.Source:
     """Any code file as Python. It raises where `scan_file` would name the whole file as a problem."""
-    data = read_bytes(path)
     return notebook.source_of(data) if notebook.accepts(path) else source.python(data)
 
 
 def scan_file(path: Path, interest: Interest, only_importers: bool = False) -> Scanned:
     try:
-        data = read_bytes(path)
+        data = content(path, interest)
         if only_importers and not any(
             name.encode() in data for name in (*interest.modules, *interest.spellings)
         ):

@@ -18,13 +18,15 @@ KNOWN = frozenset(
         "torch-cluster",
         "torch-scatter",
         "torch-sparse",
-        "torch-spline-conv torchcodec torchtext ",
+        "torch-spline-conv",
         "transformer-engine-torch",
         "torchcodec",
         "torchtext",
         "xformers",
     ]
 )
+# Each build for a version of CUDA asks for its own versions of the packages whose names start so.
+OF_A_BUILD = ("nvidia-", "cuda-", "triton")
 
 
 def links(compiled: Iterable[str]) -> bool:

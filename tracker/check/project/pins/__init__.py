@@ -19,6 +19,8 @@ from tracker.errors import InputError
 
 Reader = Callable[[Path], Iterable[Pin | InputError]]
 
+# Only such a folder says what its files are.
+FOLDERS = ("requirements", "constraints", "envs", "conda")
 # Matched against a file's folder and name, in lower case.
 _READERS: list[tuple[str, Reader]] = [
     (r"/(?:uv|poetry|pdm)\.lock$|/pylock(?:\.[\w-]+)?\.toml$|\.py\.lock$", locks.toml),
@@ -66,8 +68,7 @@ def _collect(reader: Reader, path: Path) -> tuple[list[Pin], list[str]]:
 
 def _reader(path: Path, named: bool) -> Reader | None:
     folder = path.parent.name.lower()
-    # Only a folder such as `requirements/` says what its files are.
-    if folder not in ("requirements", "constraints", "envs", "conda"):
+    if folder not in FOLDERS:
         folder = ""
     where = f"{folder}/{path.name.lower()}"
     for pattern, reader in _PATTERNS:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracker.check.project.pins import commands, requirements
-from tracker.check.project.pins.pin import CUDA, PYTHON, Pin, cuda_in
+from tracker.check.project.pins.pin import CUDA, PLATFORM, PYTHON, Pin, cuda_in
+from tracker.model import machines
 from tracker.util.text import read_text
 
 _IMAGES = {
@@ -50,12 +51,14 @@ def _image(text: str, path: Path, number: int) -> Iterator[Pin]:
     reference = next((word for word in text.split() if not word.startswith("--")), "")
     image, _, tag = reference.partition("@")[0].rpartition(":")
     image = image or tag
+    if (asked := re.search(r"--platform=(\S+)", text)) and (platform := machines.named(asked[1])):
+        yield Pin(PLATFORM, "", path, number, address=platform)
     if image.rpartition("/")[2] == PYTHON and (python := re.match(r"3\.\d+", tag)):
         yield Pin(PYTHON, f"=={python[0]}.*", path, number)
     for repository, package in _IMAGES.items():
         if f"/{image}".endswith(f"/{repository}"):
             # NVIDIA's tags are months, such as 24.05, and ROCm's end in the version.
             version = re.search(r"(?:^v?|pytorch_(?:release_)?)(\d\.\d+\.\d+)", tag)
-            yield Pin(package, f"=={version[1]}" if version else "", path, number)
+            yield Pin(package, f"=={version[1]}" if version else "", path, number, address=f"{image}:{tag}")
             if cuda := cuda_in(tag):
                 yield Pin(CUDA, f"=={cuda}", path, number)

@@ -19,10 +19,22 @@ def toml(path: Path) -> Iterator[Pin]:
     data, text = load_toml(path)
     lines = {pair: n for n, pair in enumerate(pairwise(text.split("\n")), 1) if pair[0].startswith("name")}
     for entry in (*dig(data, "package", "*"), *dig(data, "packages", "*")):
-        if isinstance(entry, dict) and "name" in entry and "version" in entry:
+        if isinstance(entry, dict) and "name" in entry and "version" in entry and not _is_own(entry):
             name, version = str(entry["name"]), entry["version"]
             line = lines.get((f'name = "{name}"', f'version = "{version}"'))
-            yield Pin(canonical(name), specifier(f"=={version}"), path, line, locked=True)
+            yield Pin(canonical(name), specifier(f"=={version}"), path, line, True, marker=_marker(entry))
+
+
+def _is_own(entry: dict[str, object]) -> bool:
+    """The project itself, or a member of its workspace."""
+    places = (place for key in ("editable", "virtual") for place in dig(entry, "source", key))
+    return any(places)
+
+
+def _marker(entry: dict[str, object]) -> str:
+    stated = [*dig(entry, "marker"), *dig(entry, "markers"), *dig(entry, "markers", "*")]
+    stated += dig(entry, "resolution-markers", "*")
+    return " or ".join(f"({marker})" for marker in stated if isinstance(marker, str))
 
 
 def pipfile(path: Path) -> Iterator[Pin]:
@@ -34,7 +46,8 @@ def pipfile(path: Path) -> Iterator[Pin]:
     for table in (*dig(data, "default"), *dig(data, "develop")):
         for name in table if isinstance(table, dict) else ():
             for version in dig(table, name, "version"):
-                yield Pin(canonical(name), specifier(str(version)), path, line_of(text, name), locked=True)
+                line, marker = line_of(text, name), _marker(table[name])
+                yield Pin(canonical(name), specifier(str(version)), path, line, True, marker=marker)
 
 
 def site_packages(environment: Path) -> Path:

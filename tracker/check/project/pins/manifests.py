@@ -5,12 +5,14 @@ import configparser
 import re
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tracker.check.project.pins.pin import PYTHON, Pin, line_of, requirement, specifier
+from tracker.check.project.pins.pin import PLATFORM, PYTHON, Pin, line_of, requirement, specifier
 from tracker.config.tracked import canonical
 from tracker.errors import InputError
+from tracker.model import machines
 from tracker.util.syntax import parse
 from tracker.util.text import read_text
 
@@ -38,13 +40,14 @@ def dig(data: object, *keys: str) -> Iterator[Any]:
         yield from dig(data[keys[0]], *keys[1:])
 
 
+_OVERRIDES = "tool.uv.override-dependencies"
 _LISTS = [
     "project.dependencies",
     "project.optional-dependencies.*",
     "dependency-groups.*",
     "tool.uv.dev-dependencies",
     "tool.uv.constraint-dependencies",
-    "tool.uv.override-dependencies",
+    _OVERRIDES,
     "tool.pdm.dev-dependencies.*",
     "tool.hatch.envs.*.dependencies",
 ]
@@ -67,10 +70,15 @@ def declared(data: object, path: Path, text: str) -> Iterator[Pin]:
         yield Pin(PYTHON, specifier(str(stated)), path, line_of(text, "requires-python"))
     for stated in dig(data, "requires", "python_version"):
         yield Pin(PYTHON, specifier(f"=={stated}.*"), path, line_of(text, "python_version"))
+    for key in ("environments", "required-environments"):
+        for stated in dig(data, "tool", "uv", key, "*"):
+            if platform := machines.first_for(str(stated)):
+                yield Pin(PLATFORM, "", path, line_of(text, key), address=platform)
     for keys in _LISTS:
         for stated in dig(data, *keys.split("."), "*"):
             if isinstance(stated, str):
-                yield from requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated))
+                found = requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated))
+                yield from (replace(pin, overrides=keys == _OVERRIDES) for pin in found)
     for keys in _TABLES:
         for entries in dig(data, *keys.split(".")):
             yield from table(entries, path, text)
@@ -93,12 +101,23 @@ def line_of_key(text: str, key: str) -> int | None:
 
 
 def _entry(name: str, stated: object, path: Path, line: int | None) -> list[Pin]:
-    if isinstance(stated, dict):
-        stated = stated.get("version") or stated.get("url") or stated.get("path")
-    text = str(stated or "")
+    fields = stated if isinstance(stated, dict) else {"version": stated}
+    text = str(fields.get("version") or fields.get("url") or fields.get("path") or "")
     if text.endswith(".whl") and (from_file := requirement(text, path, line)):
-        return from_file
-    return [Pin(canonical(name), _poetry(text), path, line)]
+        return [replace(pin, marker=_marker(fields)) for pin in from_file]
+    address = " ".join(str(fields[key]) for key in ("git", "rev", "tag", "ref", "branch") if key in fields)
+    return [Pin(canonical(name), _poetry(text), path, line, marker=_marker(fields), address=address)]
+
+
+def _marker(fields: dict[str, Any]) -> str:
+    parts = [f"({fields['markers']})"] if "markers" in fields else []
+    if "platform" in fields:
+        parts.append(f"sys_platform == '{fields['platform']}'")
+    if "sys_platform" in fields:
+        parts.append(f"sys_platform {fields['sys_platform']}")
+    for sign, number in re.findall(r"([<>=!~]+)([^,]+)", _poetry(str(fields.get("python", "")))):
+        parts.append(f"python_version {sign} '{number}'")
+    return " and ".join(parts)
 
 
 def _poetry(text: str) -> str:

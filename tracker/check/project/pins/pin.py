@@ -1,7 +1,7 @@
 """One statement of a package's version, and the syntax that most files share."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,10 +10,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from tracker.config.tracked import canonical
 from tracker.model import versions
 
-# Beside packages, a pin can be about these two.
-PYTHON, CUDA = "python", "cuda"
+# Beside packages, a pin can be about these.
+PYTHON, CUDA, PLATFORM = "python", "cuda", "<platform>"
+NOT_PACKAGES = (PYTHON, CUDA, PLATFORM)
 
-_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)", re.S)
+_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(\[[^\]]*\])?\s*(.*)", re.S)
 _ARCHIVE = re.compile(
     r"(?:^|[/\\])([A-Za-z][\w.]*)-(\d[\w.+!]*?)(?:-[^/\\]*\.whl|\.tar\.gz|\.zip)(?:[#?]|\s|$)"
 )
@@ -29,6 +30,13 @@ class Pin:
     line: int | None = None
     # True for what is really installed: a lock file or an environment.
     locked: bool = False
+    # As PEP 508 writes them: `[torch]`, and `sys_platform == "darwin"`.
+    extras: str = ""
+    marker: str = ""
+    # Where it comes from, if not from the index: a repository or an image.
+    address: str = ""
+    # Whether it holds whatever other packages ask for.
+    overrides: bool = False
 
     @property
     def version(self) -> str | None:
@@ -36,6 +44,13 @@ class Pin:
         exact = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
         parsed = versions.parse(exact[1]) if exact else None
         return versions.normalise(parsed) if parsed else None
+
+    @property
+    def floors(self) -> list[str]:
+        """The versions in its lower bounds."""
+        return [
+            part.strip("<>=~.*") for part in self.specifier.split(",") if part.startswith((">", "~=", "=="))
+        ]
 
     @property
     def cuda(self) -> str | None:
@@ -62,18 +77,21 @@ def specifier(text: str) -> str:
 
 def requirement(text: str, path: Path, line: int | None, locked: bool = False) -> list[Pin]:
     """A requirement as pip reads it: a name with versions or an address, or a wheel alone."""
-    text = text.strip().strip("'\"")
+    text, _, marker = re.sub(r"""^(['"])(.*)\1$""", r"\2", text.strip()).partition(";")
+    pin = Pin("", "", path, line, locked, marker=marker.strip())
     if archive := _ARCHIVE.search(unquote(text)):
-        return [Pin(canonical(archive[1]), specifier(f"=={archive[2]}"), path, line, locked)]
+        return [replace(pin, name=canonical(archive[1]), specifier=specifier(f"=={archive[2]}"))]
     if "://" in text.partition("@")[0]:
         egg = re.search(r"#egg=([\w.-]+)", text)
-        return [Pin(canonical(egg[1]), "", path, line)] if egg else []
-    found = _REQUIREMENT.fullmatch(text)
-    if not found or (found[2] and found[2][0] not in "<>=!~@;("):
+        return [replace(pin, name=canonical(egg[1]), address=text)] if egg else []
+    found = _REQUIREMENT.fullmatch(text.strip("'\""))
+    if not found or (found[3] and found[3][0] not in "<>=!~@("):
         return []
-    stated = re.sub(r"^=(?!=)", "==", found[2].partition(";")[0])
-    tag = re.search(r"\.git@v?(\d+\.\d+\.\d+)\b", stated)
-    return [Pin(canonical(found[1]), specifier(f"=={tag[1]}" if tag else stated), path, line, locked)]
+    pin = replace(pin, name=canonical(found[1]), extras=found[2] or "")
+    if found[3].startswith("@"):
+        tag = re.search(r"\.git@v?(\d+\.\d+\.\d+)\b", found[3])
+        return [replace(pin, specifier=f"=={tag[1]}" if tag else "", address=found[3])]
+    return [replace(pin, specifier=specifier(re.sub(r"^=(?!=)", "==", found[3])))]
 
 
 def line_of(text: str, *words: str) -> int | None:

@@ -39,10 +39,20 @@ def read(path: Path, visited: set[Path] | None = None) -> Read:
             yield from one_line(line, path, number, visited)
 
 
+def includes(text: str) -> list[str]:
+    """The files that a text names with `-r` or `-c`, also in a list of conda's."""
+    lines = (_INCLUDE.fullmatch(re.sub(r"^- +", "", line)) for _, line in logical_lines(text))
+    return [_file(included) for included in lines if included]
+
+
+def _file(included: re.Match[str]) -> str:
+    return included[1].strip("'\"").replace("\\", "/")
+
+
 def one_line(line: str, path: Path, number: int | None, visited: set[Path]) -> Read:
     if included := _INCLUDE.fullmatch(line):
         try:
-            yield from read(path.parent / included[1].strip("'\"").replace("\\", "/"), visited)
+            yield from read(path.parent / _file(included), visited)
         except (InputError, ValueError, OSError, RecursionError):
             yield InputError(f"{path}:{number}: cannot read {included[1]}, which it includes")
     elif line.startswith(("-e", "--editable")):

@@ -29,6 +29,8 @@ class Interest:
     home: tuple[Path, str] = (Path(), "")
     # From a type checker: for a file and an attribute, the lines on which it stands and its owner's route.
     hints: Mapping[Path, Mapping[str, Sequence[tuple[int, str]]]] = field(default_factory=dict)
+    # What some files would hold after an edit, to be read in their place.
+    drafts: Mapping[Path, bytes] = field(default_factory=dict)
 
 
 class Context(NamedTuple):

@@ -1,0 +1,60 @@
+"""Adds to a hit what the wheels say that the code should write instead."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from tracker.check import successors
+from tracker.check.detectors.base import Hit, Scene
+from tracker.check.resolving.sides import Sides
+from tracker.check.successors.base import Successor, Told
+from tracker.surface import routes
+from tracker.surface.routes import Steps
+from tracker.util.text import printable, shorten
+
+_LONGEST_MESSAGE = 280
+
+
+def advise(scene: Scene, hits: Iterable[Hit]) -> Iterator[Hit]:
+    known: dict[object, tuple[Successor | None, Told | None]] = {}
+    own = {file.path for file in scene.files}
+    for hit in hits:
+        is_shown = hit.confidence != "low" or scene.project.options.everything
+        if not (scene.sides and hit.broken and hit.path in own and is_shown):
+            yield hit
+            continue
+        key = hit.broken.fact, route(hit), hit.change.id
+        if key not in known:
+            known[key] = search(scene.sides, hit)
+        yield advised(hit, *known[key])
+
+
+def route(hit: Hit) -> Steps:
+    return routes.steps(hit.use.name)
+
+
+def search(sides: Sides, hit: Hit) -> tuple[Successor | None, Told | None]:
+    assert hit.broken
+    change = hit.change
+    # Of an entry that ends several things, we cannot tell which replacement is whose.
+    is_single = len(change.replacements) == 1 and len({(t.symbol, t.parameter) for t in change.triggers}) <= 2
+    noted = [Told("the release note", change.title if is_single else "", change.replacements)]
+    return successors.find(sides, hit.broken, route(hit), noted if change.replacements else [])
+
+
+def advised(hit: Hit, successor: Successor | None, message: Told | None) -> Hit:
+    parts = [hit.change.advice or (None if successor else hit.advice)]
+    said = parts[0] or ""
+    if successor and successor.new not in said:
+        parts.append(_sentence(successor))
+    if message and not hit.change.advice:
+        parts.append(f"{message.source} says: “{shorten(printable(message.text), _LONGEST_MESSAGE)}”")
+    return replace(hit, advice=" ".join(filter(None, parts)) or None, successor=successor)
+
+
+def _sentence(successor: Successor) -> str:
+    (_, _, word), (home, _, name) = successor.old.rpartition("."), successor.new.rpartition(".")
+    if not successor.proven:
+        return f"See `{successor.new}`: {successor.evidence}."
+    if word == name and home and not successor.evidence.startswith("the module"):
+        return f"It moved to `{home}`: write `{successor.new}`."
+    return f"Write `{successor.new}`: {successor.evidence}."

@@ -1,0 +1,63 @@
+"""Edits as a patch, and on the disk."""
+
+import difflib
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from tracker.errors import InputError
+from tracker.util.text import read_bytes
+
+Files = Mapping[Path, tuple[bytes, bytes]]
+
+
+def patch(files: Files, root: Path) -> bytes:
+    """For `git apply` or `patch -p1`: where we stand, if the project is in there, and else in the project."""
+    start = Path.cwd() if root.is_relative_to(Path.cwd()) else root
+    return b"".join(line for path in sorted(files) for line in _hunks(path.relative_to(start), *files[path]))
+
+
+def _hunks(path: Path, old: bytes, new: bytes) -> Iterator[bytes]:
+    name = os.fsencode(path.as_posix())
+    lines = ([line + b"\n" for line in data.split(b"\n")] for data in (old, new))
+    before, after = ([*some[:-1], *filter(None, [some[-1][:-1]])] for some in lines)
+    end = b"\t" if b" " in name else b""
+    for line in difflib.diff_bytes(
+        difflib.unified_diff, before, after, b"a/" + name + end, b"b/" + name + end
+    ):
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def write(files: Files) -> None:
+    """All are written beside their files first, so that a full disk changes none."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, (old, new) in files.items():
+            target = path.resolve()
+            if read_bytes(target) != old:
+                raise InputError(f"{path}: it changed during the check, so nothing was edited. Try again.")
+            if not target.stat().st_mode & 0o222 or not os.access(target, os.W_OK):
+                raise InputError(f"{path}: it is read-only, so nothing was edited. See --diff.")
+            staged[target] = target.with_name(f".{target.name}.partial")
+            _stage(target, staged[target], new)
+        for path, partial in staged.items():
+            partial.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. The file is as it was.") from error
+    finally:
+        for partial in staged.values():
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _stage(target: Path, partial: Path, content: bytes) -> None:
+    partial.unlink(missing_ok=True)
+    with partial.open("xb") as file:
+        shutil.copymode(target, partial)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    with suppress(AttributeError, PermissionError):
+        os.chown(partial, target.stat().st_uid, target.stat().st_gid)

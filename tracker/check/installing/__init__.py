@@ -1,0 +1,1 @@
+"""Whether the upgrades can be installed beside the rest of the project."""

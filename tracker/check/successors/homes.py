@@ -1,0 +1,74 @@
+"""Where the new version offers a definition, and where it has put a module."""
+
+from collections.abc import Iterator
+
+from tracker.check.resolving.sides import Side, Sides
+from tracker.check.successors import likeness
+from tracker.surface import modules
+from tracker.surface.definitions import Class, Function, Import, Variable
+from tracker.surface.namespace import OPAQUE, Found
+
+_DEFINITION = r"^ {0,4}(?:(?:class|def|async def) {}\b|{} *[:=](?!=))"
+_MOST_FILES = 40
+
+
+def works(side: Side, found: Found | None) -> bool:
+    """Whether it is there, and neither warns nor only raises."""
+    if found is None or found is OPAQUE:
+        return False
+    definition = side.namespace.in_effect(found)
+    return not (getattr(definition, "raises", None) or getattr(definition, "deprecated", False))
+
+
+def definitions(side: Side, package: str, name: str) -> Iterator[Found]:
+    supplier = side.supplier(package)
+    for path in list(supplier.search(name, _DEFINITION))[:_MOST_FILES] if supplier else ():
+        module = modules.name_of(path)
+        held = side.namespace.modules[module].names.get(name)
+        is_own = isinstance(held, Class | Function | Variable) and path.endswith(".py")
+        if is_own and "dummy" not in module and works(side, found := side.namespace.lookup(module, name)):
+            assert found
+            yield found
+
+
+def spelling(side: Side, found: Found, near: str, recommended: tuple[str, ...] = ()) -> str:
+    """Its best name: one that is recommended, the one in the module `near`, or the shortest public one."""
+    namespace, name = side.namespace, found.name
+    for written in (*recommended, f"{near}.{name}"):
+        if (offered := namespace.at(written)) and offered[:2] == found[:2]:
+            return written
+    parts = found.module.split(".")
+    homes = [".".join(parts[:length]) for length in range(1, len(parts))]
+    supplier = side.supplier(found.module)
+    if supplier and namespace.is_hidden(found.module):
+        mentioning = map(modules.name_of, supplier.search(name))
+        homes += [home for home in mentioning if not namespace.is_hidden(home) and _offers(side, home, name)]
+    homes = [home for home in homes if (one := namespace.lookup(home, name)) and one[:2] == found[:2]]
+    best = min([*homes, found.module], key=lambda home: (namespace.is_hidden(home), home.count("."), home))
+    return f"{best}.{name}"
+
+
+def _offers(side: Side, module: str, name: str) -> bool:
+    held = side.namespace.modules[module].names.get(name)
+    is_listed = name in (side.namespace.modules.exported(module) or ())
+    return module in side.namespace.packages or is_listed or (isinstance(held, Import) and held.explicit)
+
+
+def of_a_module(sides: Sides, module: str) -> str | None:
+    """One of the same name in another place, which has most of what the old one defined."""
+    before, after = sides.old.namespace, sides.new.namespace
+    own = {name for name, one in before.modules[module].names.items() if not isinstance(one, Import)}
+    own = {name for name in own if not name.startswith("__")} or set(before.visible(module))
+    root, last = module.partition(".")[0], likeness.spelling(module.rpartition(".")[2])
+    supplier = sides.new.supplier(root)
+    everything = dict.fromkeys(map(modules.name_of, supplier.paths if supplier else ()))
+    alike = [one for one in everything if one != module and likeness.spelling(one.rpartition(".")[2]) == last]
+    # One that was there before counts only where the old module took its names from it.
+    sources = {before.absolute(module, one.module) for one in before.modules[module].loads}
+    shares = {
+        one: len(own & after.visible(one).keys()) / len(own)
+        for one in alike[:_MOST_FILES]
+        if own and (one not in before.modules or one in sources)
+    }
+    best = [one for one in shares if shares[one] == max(shares.values()) > 0.5]
+    return best[0] if len(best) == 1 else None

@@ -1,0 +1,95 @@
+"""The new name of a keyword, or of a dataclass's field."""
+
+import ast
+import difflib
+from collections.abc import Iterator
+
+from tracker.check.resolving import calls
+from tracker.check.resolving.breaks import Break
+from tracker.check.resolving.sides import Side, Sides
+from tracker.check.successors import forwarding, likeness, messages
+from tracker.check.successors.base import Successor, Told
+from tracker.surface import bodies
+from tracker.surface.definitions import Class, Parameter
+from tracker.surface.namespace import Found
+from tracker.surface.routes import Callee, Steps
+
+_CLOSE = 0.8
+
+
+class Keyword:
+    def __init__(self, sides: Sides, broken: Break, route: Steps) -> None:
+        self.sides, self.word, self.found = sides, broken.fact.parameter or "", broken.found
+        self.old, self.new = calls.callee(sides.old, route), calls.callee(sides.new, route)
+
+    def message(self) -> Told | None:
+        for side, callee in ((self.sides.old, self.old), (self.sides.new, self.new)):
+            for found, node in self._code(side, callee):
+                if text := messages.announcing([node], self.word) or self._help(node):
+                    return messages.told(side, found, text)
+        return None
+
+    def successors(self, told: list[Told]) -> Iterator[Successor]:
+        """The best founded first."""
+        for new, evidence, proven in self._candidates(told):
+            if new != self.word and self.is_taken(new):
+                yield Successor(self.word, new, evidence, proven, is_keyword=True)
+
+    def is_taken(self, name: str) -> bool:
+        if self.new is None or not name.isidentifier():
+            return False
+        return self.sides.new.keywords.fate(self.new, name).outcome == "taken"
+
+    def _candidates(self, told: list[Told]) -> Iterator[tuple[str, str, bool]]:
+        code = list(self._code(self.sides.old, self.old))
+        given = {name for _, node in code for name in forwarding.keyword_targets(node, self.word)}
+        heirs = sorted(filter(self.is_taken, given))
+        yield from ((name, "the old keyword only stood for it", len(heirs) == 1) for name in heirs)
+        before, after = _named(self.old), _named(self.new)
+        appeared = [name for name in after if name not in before]
+        alike = [
+            name for name in appeared if self.word in before and after[name][1:] == before[self.word][1:]
+        ]
+        twins = [name for name in alike if self._is_twin(name)]
+        yield from ((name, "the code is the same but for that name", len(twins) == 1) for name in twins)
+        for one in told:
+            for name in (name.rpartition(".")[2].replace("-", "_") for name in one.recommended):
+                yield name, f"{one.source} says so", one.says_renamed and name in alike
+        close = difflib.get_close_matches(self.word, alike, n=1, cutoff=_CLOSE)
+        yield from ((name, "it is new, and spelled much the same", False) for name in close)
+
+    def _is_twin(self, name: str) -> bool:
+        assert self.old and self.new
+        ours = likeness.words(bodies.node(self.sides.old.namespace, self.old.found), self.word)
+        theirs = likeness.words(bodies.node(self.sides.new.namespace, self.new.found), name)
+        # Named once, it is only in a signature, which says nothing of what it means.
+        return likeness.is_same(ours, theirs) and ours.count("") > 1
+
+    def _code(self, side: Side, callee: Callee | None) -> Iterator[tuple[Found, ast.AST]]:
+        """The definitions that may deal with the keyword."""
+        if callee is None:
+            return
+        places = [callee.found, side.keywords.fate(callee, self.word).where]
+        if callee.owner and side.namespace.is_dataclass(callee.owner):
+            places += [
+                one for one in side.namespace.lineage(callee.owner)[0] if isinstance(one.definition, Class)
+            ]
+        for found in {one[:2]: one for one in places if one.module}.values():
+            if bodies.mentions(side.namespace, found.module, self.word) and (
+                node := bodies.node(side.namespace, found)
+            ):
+                yield found, node
+
+    def _help(self, node: ast.AST) -> str | None:
+        for statement in getattr(node, "body", ()):
+            match statement:
+                case ast.AnnAssign(ast.Name(name)) if name == self.word:
+                    return messages.announcing([statement], None)
+        return None
+
+
+def _named(callee: Callee | None) -> dict[str, Parameter]:
+    signatures = callee.function.signatures if callee else ()
+    return {
+        one.name: one for signature in signatures for one in signature if one.kind in ("either", "keyword")
+    }
