@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+import wheels
+
 
 @dataclass
 class Seen:
@@ -62,6 +64,12 @@ class FakeServices(ThreadingHTTPServer):
         if content:
             self.files[f"/files/{filename}"] = content
 
+    def wheel(self, name, version, files="", requires=(), tag="py3-none-any", **more):
+        """Builds and lists one. `files` may be the text of its one module."""
+        module = name.replace("-", "_")
+        files = {f"{module}/__init__.py": files} if isinstance(files, str) else files
+        self.upload(f"{module}-{version}-{tag}.whl", wheels.build(name, version, files, requires), **more)
+
     def paths(self, pattern=""):
         return [seen.path for seen in self.seen if re.search(pattern, seen.path)]
 
@@ -95,7 +103,7 @@ class Handler(BaseHTTPRequestHandler):
         fault = next((f for pattern, f in self.server.faults.items() if re.search(pattern, self.path)), None)
         (fault or Handler.answer)(self)
 
-    do_HEAD = do_POST = do_GET
+    do_HEAD = do_PATCH = do_POST = do_GET
 
     def answer(self):
         server, url = self.server, urlsplit(self.path)

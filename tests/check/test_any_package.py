@@ -8,7 +8,6 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import wheels
 from conftest import NOTES, SOURCES
 from ty import find_ty_bin
 
@@ -21,16 +20,11 @@ OLD, NEW = "def old_solve(): ...\ndef fit(a, fast=0): ...", "def fit(a): ..."
 
 @pytest.fixture
 def index(world, services):
-    def publish(name, version, files, requires=(), **more):
-        module = {f"{name}/__init__.py": files} if isinstance(files, str) else files
-        content = wheels.build(name, version, module, requires)
-        services.upload(f"{name}-{version}-py3-none-any.whl", content, **more)
-
     for version, code, notes in (("1.0.0", OLD, "- Tidy"), ("2.0.0", NEW, NOTES)):
-        publish("widget", version, code)
+        services.wheel("widget", version, code)
         services.release(f"v{version}", notes)
     world.write("app/requirements.txt", "widget==1.0.0\n")
-    return publish
+    return services.wheel
 
 
 def check(**options):

@@ -1,0 +1,185 @@
+"""Whether a plan installs, as uv resolves it on real wheels."""
+
+import pytest
+from osv_records import START, record
+from repositories import commit, write
+
+from tracker import Tracker
+from tracker.config import settings
+from tracker.model.machines import Machine
+from tracker.model.resolving import Question
+from tracker.sources import resolver
+
+LINUX, MACOS = "py3-none-manylinux_2_28_x86_64", "py3-none-macosx_11_0_arm64"
+
+
+@pytest.fixture
+def index(world, services):
+    """widget 2 needs a newer splitter, which needs a newer hub."""
+    for version, needs in (("1.0.0", "splitter<2"), ("2.0.0", "splitter>=2")):
+        services.wheel("widget", version, "def fit(): ...", [needs])
+        services.release(f"v{version}", "- Tidy")
+    for version in ("1.0", "2.0", "2.1", "3.0"):
+        services.wheel("splitter", version, requires=[f"hub>={version[0]}"])
+        services.wheel("hub", version)
+    world.write("app/a.py", "import widget\nwidget.fit()")
+    return services.wheel
+
+
+def check(world, pins, **options):
+    world.write("app/requirements.txt", pins)
+    return Tracker(offline=options.pop("offline", False)).check("app", **{"to": ["widget==2.0.0"], **options})
+
+
+def moves(report):
+    return {move.package: (move.to, move.line, move.blocks) for move in report.moves}
+
+
+def gaps(report):
+    return [(gap.message, gap.incomplete) for gap in report.unchecked if gap.kind == "requirements"]
+
+
+@pytest.mark.parametrize(
+    ("pins", "moved"),
+    [
+        ("splitter==1.0", {"splitter": ("2.0", 2, True)}),
+        ("splitter>=1,<2", {"splitter": ("2.0", 2, True)}),
+        ("hub==1.0", {"hub": ("2.0", 2, True)}),
+        ("splitter==1.0\nhub==1.0", {"splitter": ("2.0", 2, True), "hub": ("2.0", 3, True)}),
+        ("splitter==1.0\nhub==2.1", {"splitter": ("2.0", 2, True)}),
+        ("splitter>=1\nhub==2.1", {}),
+        ("splitter==1.0; sys_platform == 'darwin'", {}),
+    ],
+)
+def test_the_pins_that_must_move_with_their_lowest_versions(world, index, pins, moved):
+    report = check(world, f"widget==1.0.0\n{pins}")
+    assert (report.verdict, moves(report)) == ("blocked" if moved else "nothing-found", moved)
+    assert all(f"move {name} to 2.0" in str(report.blockers) for name in moved)
+
+
+def test_a_pin_for_one_platform_blocks_there(world, index):
+    pins = "widget==1.0.0\nsplitter==1.0; sys_platform == 'darwin'"
+    assert check(world, pins, platform="macos-arm64").verdict == "blocked"
+
+
+def test_an_untracked_package_that_holds_the_target_back(world, index):
+    for version, needs in (("1.0", "widget<2"), ("1.1", "widget<2"), ("1.2", "widget<3"), ("1.3", "widget")):
+        index("plugin", version, requires=[needs])
+    assert moves(check(world, "widget==1.0.0\nplugin==1.0")) == {"plugin": ("1.2", 2, True)}
+
+
+@pytest.mark.parametrize("pin", ["ours==1.0", "hub==7.7"])
+def test_what_the_index_lacks_is_unchecked_and_hides_no_conflict(world, index, pin):
+    report = check(world, f"widget==1.0.0\n{pin}")
+    assert (report.blockers, [pin in message for message, _ in gaps(report)]) == ((), [True])
+    assert moves(check(world, f"widget==1.0.0\n{pin}\nsplitter==1.0")) == {"splitter": ("2.0", 3, True)}
+
+
+def test_nothing_is_built(world, services, index):
+    services.upload("native-1.0.tar.gz", b"It would fail if it were unpacked")
+    report = check(world, "widget==1.0.0\nnative==1.0")
+    assert (report.blockers, "native==1.0" in gaps(report)[0][0]) == ((), True)
+
+
+def test_a_resolver_that_fails_makes_it_incomplete(world, services, index):
+    services.faults["/simple/hub/"] = lambda handler: handler.reply(400)
+    report = check(world, "widget==1.0.0")
+    assert (report.verdict, "whether it all resolves" in gaps(report)[0][0]) == ("incomplete", True)
+
+
+def test_offline_the_stored_requirements_stand_in(world, services, index):
+    check(world, "widget==1.0.0\nsplitter==1.0")
+    services.seen.clear()
+    report = check(world, "widget==1.0.0\nsplitter==1.0", offline=True)
+    assert (report.verdict, services.seen) == ("blocked", [])
+    assert "offline, only the stored requirements were compared" in gaps(report)[0][0]
+
+
+def test_without_a_target_the_stack_moves_together(world, index):
+    report = check(world, "widget==1.0.0\nsplitter==1.0\nhub==1.0", to=[])
+    assert (report.verdict, [upgrade.to for upgrade in report.upgrades]) == ("nothing-found", ["2.0.0"])
+    assert moves(report) == {"splitter": ("2.0", 2, False), "hub": ("2.0", 3, False)}
+
+
+def test_the_stack_goes_only_as_far_as_resolves(world, services, index):
+    index("widget", "3.0.0", "def fit(): ...")
+    services.release("v3.0.0", "- Tidy")
+    index("plugin", "1.0", requires=["widget<2"])
+    index("plugin", "2.0", requires=["widget<3"])
+    world.write("app/b.py", "import plugin")
+    report = check(world, "widget==1.0.0\nplugin==1.0", to=[])
+    assert ({u.package: u.to for u in report.upgrades}, report.blockers) == (
+        {"widget": "2.0.0", "plugin": "2.0.0"},
+        (),
+    )
+    assert "widget 3.0.0 is newer, but no set of versions resolves with it" in report.warnings[0]
+
+
+def test_a_pull_request_that_does_not_install(world, index):
+    app = world.root / "app"
+    commit(app, {"requirements.txt": "widget==1.0.0\nsplitter==1.0\nhub==1.0"})
+    for pins, verdict in (
+        ("splitter==2.0\nhub==1.0", "blocked"),
+        ("splitter==2.0\nhub==2.0", "nothing-found"),
+    ):
+        write(app, {"requirements.txt": f"widget==2.0.0\n{pins}"})
+        assert Tracker().check(app, base="HEAD").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("platform", "docker", "blocked"),
+    [
+        (None, "", False),
+        ("macos-arm64", "", True),
+        ("linux-aarch64", "", False),
+        (None, "linux/amd64", False),
+    ],
+)
+def test_a_platform_that_the_target_has_dropped(world, index, platform, docker, blocked):
+    for version, tag in (("1.0", LINUX), ("1.0", MACOS), ("2.0", LINUX)):
+        index("native", version, tag=tag)
+    world.write("app/Dockerfile", f"FROM --platform={docker} base" if docker else "")
+    report = check(world, "native==1.0", to=["native==2.0"], platform=platform)
+    assert [blocker.kind for blocker in report.blockers] == ["platform"] * blocked
+
+
+@pytest.mark.parametrize("package", ["widget", "hub"], ids=["tracked", "untracked"])
+def test_malware_blocks_and_is_never_the_default_target(world, services, index, package):
+    index(package, "4.0.0", "def fit(): ...")
+    services.advisories[package] = [record("MAL-2026-1", package=package, versions=["4.0.0"])]
+    world.write("app/a.py", f"import {package}")
+    report = check(world, f"{package}==2.0.0", to=[f"{package}==4.0.0"])
+    assert (report.verdict, [blocker.kind for blocker in report.blockers]) == ("blocked", ["malware"])
+    assert check(world, f"{package}==1.0.0", to=[]).upgrades[0].to in ("2.0.0", "3.0.0")
+
+
+def test_malware_that_a_pull_request_adds(world, services, index):
+    services.advisories["hub"] = [record("MAL-2026-1", START, package="hub")]
+    commit(world.root / "app", {"requirements.txt": "widget==2.0.0"})
+    assert check(world, "widget==2.0.0\nhub==3.0", to=[], base="HEAD").verdict == "blocked"
+
+
+def test_advisories_that_come_are_told_from_those_that_stay(world, services, index):
+    services.advisories["widget"] = [
+        record("GHSA-stays", START),
+        record("GHSA-comes", {"introduced": "2.0.0"}),
+    ]
+    assert {a.id: a.introduced for a in check(world, "widget==1.0.0").advisories} == {
+        "GHSA-stays": False,
+        "GHSA-comes": True,
+    }
+    assert "Upgrading introduces GHSA-comes" in world.cli("check", "app").stdout
+
+
+@pytest.mark.parametrize(
+    ("asked", "packages", "pair"),
+    [
+        (("widget==2.0.0", "splitter==1.0"), {"widget", "splitter"}, ("needed", ("splitter", ">=2"))),
+        (("widget==2.0.0", "hub==1.0"), {"widget", "splitter", "hub"}, ("asked", ("hub", "==1.0"))),
+        (("hub==7.7",), {"hub"}, ("asked", ("hub", "==7.7"))),
+        (("absent>=1",), {"absent"}, ("asked", ("absent", ">=1"))),
+    ],
+)
+def test_uv_explains_a_conflict_in_the_words_that_we_read(index, asked, packages, pair):
+    conflict = resolver.resolve(settings.load(), Question(Machine(python="3.12"), asked))
+    assert (set(conflict.packages), pair[1] in getattr(conflict, pair[0])) == (packages, True), conflict
