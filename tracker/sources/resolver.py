@@ -20,7 +20,7 @@ from tracker.util.text import decode, printable, unique
 _NAME = r"([a-z0-9][a-z0-9-]*)(?:\[[^\]]*\])?(?:\{[^}]*\})?"
 _SPECIFIER = r"((?:[<>=!~]=?[\w.*+!]*[\w*](?:, ?(?=[<>=!~]))?)*)"
 # uv explains itself only in prose. These are all that we take from it, and tests hold uv to them.
-_ASKED = re.compile(rf"(?:you require|[\d*] and(?! you )) {_NAME}{_SPECIFIER}")
+_ASKED = re.compile(rf"(?:you require|(?<=[\d*]) and(?! you )) {_NAME}{_SPECIFIER}")
 _NEEDED = re.compile(rf"depends? on(?: one of:)? {_NAME}{_SPECIFIER}")
 _PART = re.compile(rf"(?:require|depends? on|versions? of) {_NAME}|(?<![\w.-]){_NAME}(?=[<>=!~])")
 _GONE = re.compile(rf"Failed to download `{_NAME}.*\b404\b")

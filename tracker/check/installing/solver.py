@@ -66,27 +66,36 @@ class Solver:
         return [pin for pin in pins if self.holds[pin.name] and not _admits(pin, found[pin.name])]
 
     def nearest(self, targets: Mapping[str, str], found: dict[str, str]) -> dict[str, str]:
-        """The same set, with each pin that had to rise as low as it can be."""
-        rising = {
-            pin.name for pin in self.moved(found) if SpecifierSet(_floor(pin)).contains(found[pin.name], True)
-        }
-        if not rising:
-            return found
-        for name in (name for name in self.pins if self.holds[name] is Hold.NAME and name in rising):
+        """The same set, with each pin that had to rise as low as it can be.
+
+        uv's lowest versions are only a preference, so it is asked for less until it finds none.
+        """
+        rising = self._rising(found)
+        for name in rising:
             self.holds[name] = Hold.FLOOR
-        question = self._question(targets)
-        own = {line.partition("==")[0] for line in question.preferences} - {p.name for p in self.moved(found)}
-        kept = (f"{name}=={version}" for name, version in found.items() if name not in rising | own)
-        preferences = (*(line for line in question.preferences if line.partition("==")[0] in own), *kept)
-        # One that rose only for another's sake may not have to.
-        preferences += tuple(
-            f"{n}=={self.pins[n][0].version}" for n in sorted(rising) if self.pins[n][0].version
-        )
+        question = self._question(targets)._replace(lowest=True)
+        # What else we ask for would fall with them.
+        kept = (f"{n}=={found[n]}" for n in (*self.pins, *targets) if n in found and n not in rising)
+        question = question._replace(preferences=tuple(kept))
+        for name in rising:
+            while name in self._rising(found):
+                ceilings = (f"{n}{'<' if n == name else '<='}{found[n]}" for n in rising)
+                lower = self._try(question._replace(constraints=(*question.constraints, *ceilings)))
+                if not lower:
+                    break
+                found = lower
+        return found
+
+    def _rising(self, found: Mapping[str, str]) -> list[str]:
+        above = (pin for pin in self.moved(found) if SpecifierSet(_floor(pin)).contains(found[pin.name], True))
+        return sorted({pin.name for pin in above})
+
+    def _try(self, question: Question) -> dict[str, str] | None:
         try:
-            answer = self.knowledge.resolve(question._replace(lowest=True, preferences=preferences))
+            answer = self.knowledge.resolve(question)
         except SourceError:
-            return found
-        return found if isinstance(answer, Conflict) else answer
+            return None
+        return None if isinstance(answer, Conflict) else answer
 
     def _question(self, targets: Mapping[str, str]) -> Question:
         asked = [self._line(name, wanted) for name, wanted in targets.items() if name not in self.lacking]
