@@ -21,6 +21,7 @@ OLD = {
         from dataclasses import dataclass
         from typing import Any
         from gadget.trainers import Trainer
+        from gadget.src.old import Loader
         def stay(): ...
         def prepare(model): ...
         def prepare_int8(model):
@@ -51,6 +52,7 @@ OLD = {
                     self.max_length = self.max_seq_length
     """,
     "gadget/trainers.py": TRAINER,
+    "gadget/src/old.py": "class Loader: ...",
 }
 NEW = {
     "gadget/__init__.py": """
@@ -68,6 +70,7 @@ NEW = {
             max_length: int = 8
     """,
     "gadget/lab/__init__.py": "",
+    "gadget/src/old.py": "class Loader: ...",
     "gadget/lab/trainers.py": TRAINER,
 }
 NOTEBOOK = {
@@ -112,6 +115,7 @@ UNPROVEN = {
     "in_a_dict.py": "import gadget\nshared = dict(a_max=2)\ngadget.clip(1, **shared)\nprint(shared)",
     "fallback.py": "try:\n    from gadget import Trainer\nexcept ImportError:\n    Trainer = None",
     "ignored.py": "from gadget import Trainer  # tracker: ignore it runs on a frozen image",
+    "private.py": "from gadget import Loader",
     "no_successor.py": "import gadget\ngadget.fit(a=1)",
 }
 
@@ -193,3 +197,9 @@ def test_a_link_stays_a_link(world, app):
     (app / "a.py").symlink_to(world.write("app/lib/real.py", EDITS["moved.py"][0]))
     Tracker().check(app, fix=True)
     assert ((app / "a.py").is_symlink(), (app / "a.py").read_text()) == (True, EDITS["moved.py"][1])
+
+
+def test_a_lost_keyword_does_not_hide_a_new_default(app, services):
+    services.wheel("gadget", "3.0", "def clip(x, top=1): ...")
+    write(app, {"a.py": "import gadget\ngadget.clip(1, a_max=2)"})
+    assert sorted(finding.change.effect for finding in Tracker().check(app).findings) == ["error", "silent"]

@@ -123,8 +123,17 @@ def test_the_recipes_give_the_action_only_inputs_that_it_has():
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_actionlint(world):
-    recipe = (ROOT / "deploy/check.yml").read_text("utf-8").replace("OWNER/ml-release-tracker@main", "./")
-    commit(world.root / "a", {".github/workflows/check.yml": recipe, "action.yml": yaml.safe_dump(ACTION)})
+    """It reads only the inputs of an action, so the steps are also given to it as a workflow's."""
+    recipes = {path.name: path.read_text("utf-8") for path in (ROOT / "deploy").glob("*.yml")}
+    recipes["readme.yml"] = re.findall(r"(?s)```yml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[0]
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
+    recipes["steps.yml"] = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"a": job}})
+    files = {
+        f".github/workflows/{name}": text.replace("OWNER/ml-release-tracker@main", "./")
+        for name, text in recipes.items()
+    }
+    commit(world.root / "a", {**files, "action.yml": yaml.safe_dump(ACTION)})
     done = subprocess.run(["actionlint"], cwd=world.root / "a", capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 

@@ -87,7 +87,9 @@ class Solver:
         return found
 
     def _rising(self, found: Mapping[str, str]) -> list[str]:
-        above = (pin for pin in self.moved(found) if SpecifierSet(_floor(pin)).contains(found[pin.name], True))
+        above = (
+            pin for pin in self.moved(found) if SpecifierSet(_floor(pin)).contains(found[pin.name], True)
+        )
         return sorted({pin.name for pin in above})
 
     def _try(self, question: Question) -> dict[str, str] | None:

@@ -197,7 +197,8 @@ class _Compared:
             parameter = one.parameter or next(iter(was[one.position :]), "*args")
             sure: Confidence = "medium" if self.sides.new.keywords.is_wrapped(self.new.found) else "high"
             yield self._break(one._replace(parameter=parameter), sure, _REASONS[one.what].format(parameter))
-        if not refused:
+        # A keyword that is gone is soon mended, and must not hide what changes silently.
+        if all(one.what == "parameter-removed" for one in refused):
             yield from self._meaning(call)
 
     def _meaning(self, call: Call) -> Iterator[Break]:

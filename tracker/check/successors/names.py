@@ -1,6 +1,7 @@
 """The new name of a module, a function, a class, a variable or a member."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 
@@ -16,6 +17,8 @@ from tracker.surface.routes import Steps
 
 # How much of its code a definition of the same name has to share, to be the same one or worth a mention.
 _SAME, _ALIKE = 0.5, 0.2
+# Folders that say without an underscore that they are not for users.
+_INNER = re.compile(r"\.(?:src|impl|internals?|private)\.")
 
 
 def successors(sides: Sides, broken: Break, route: Steps, told: list[Told]) -> Iterator[Successor]:
@@ -39,7 +42,8 @@ def successors(sides: Sides, broken: Break, route: Steps, told: list[Told]) -> I
 
 def _is_fit(sides: Sides, old: str, new: str) -> bool:
     """An edit never leads from a public name to a private one."""
-    return sides.new.namespace.is_hidden(old) or not sides.new.namespace.is_hidden(new)
+    was, now = (sides.new.namespace.is_hidden(name) or _INNER.search(name) for name in (old, new))
+    return bool(was or not now)
 
 
 class _Name:

@@ -74,7 +74,7 @@ rules:
   - package: transformers
     version: 5.15.0
     title: "`TrainingArguments` no longer takes `warmup_ratio` or `logging_dir`"
-    advice: Give the ratio to `warmup_steps`, which takes a fraction.
+    advice: Give the ratio to `warmup_steps`, which takes a fraction, and the folder to `TENSORBOARD_LOGGING_DIR`.
     source: https://github.com/vllm-project/semantic-router/issues/3925
     match:
       - {symbol: "transformers.*TrainingArguments", when: passed, parameter: warmup_ratio}
