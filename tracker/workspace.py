@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from tracker.check.project.options import Options
     from tracker.check.report import Report
     from tracker.evidence.story import Story
+    from tracker.model.runs import Trial
     from tracker.pipeline.sync import Outcome
+    from tracker.probe.scripts.runs import Script
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
 
@@ -104,6 +106,25 @@ class Workspace(Runner):
         return report.model_copy(update={"edits": tuple(fixed.edits)}), writing.patch(
             fixed.files, subject.tree.root
         )
+
+    def compare(self, old: str, new: str | Sequence[str], script: "Script") -> "Trial":
+        """`new` is another Python, or the upgrades from which to make one."""
+        from tracker.pipeline import causes, knowledge
+        from tracker.probe.scripts import comparing, environments
+        from tracker.sources.environments import upgraded
+
+        self.status()  # A database that we cannot use is better known before the runs.
+        before = environments.survey(old)
+        if isinstance(new, str):
+            trial = comparing.compare(before, environments.survey(new), script, self.progress)
+        else:
+            self.progress("Making the new environment")
+            # So that nothing is written into the project's environment, not even bytecode.
+            aside = {"PYTHONPYCACHEPREFIX": str(self.settings.cache_dir.absolute() / "bytecode")}
+            with upgraded(self.settings, before, new) as after:
+                trial = comparing.compare(before, after, replace(script, variables=aside), self.progress)
+        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
+            return causes.explain(trial, known)
 
     def comment(self, number: int, text: str, only_update: bool) -> None:
         """Keeps one comment on a pull request of the repository whose workflow runs us."""

@@ -22,7 +22,7 @@ class Lost(Exception):
     """The worker gave no answer."""
 
 
-def _interpreter(given: str) -> str:
+def interpreter(given: str) -> str:
     """Takes an interpreter, or an environment's folder."""
     inside = [Path(given) / name for name in ("bin/python", "Scripts/python.exe", "python.exe")]
     found = next((str(path) for path in inside if path.is_file()), None) or shutil.which(given)
@@ -35,7 +35,7 @@ def _interpreter(given: str) -> str:
 
 class Worker:
     def __init__(self, python: str, adapter: Path, timeout: float) -> None:
-        self.python, self._adapter, self._timeout = _interpreter(python), adapter.absolute(), timeout
+        self.python, self._adapter, self._timeout = interpreter(python), adapter.absolute(), timeout
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process: subprocess.Popen[str] | None = None
         self._answers: queue.Queue[str] = queue.Queue()

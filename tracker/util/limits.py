@@ -16,5 +16,6 @@ MEMBER_BYTES = 32 * MB
 SDIST_BYTES = 256 * MB
 CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
+RECORDS = 300_000  # Operations and values in one recorded run of a script.
 RESOLVER_SECONDS = 120
 RESOLVER_ROUNDS = 200  # Each leaves out a package that the index lacks, or loosens a pin.

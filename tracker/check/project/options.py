@@ -67,11 +67,22 @@ def _platform(text: str | None) -> str | None:
     raise InputError(f"--platform: '{text}' is not known. {suggest(text, machines.PLATFORMS)}")
 
 
-def _pin(config: Config, flag: str, text: str) -> Pin:
+def target(text: str) -> str:
+    """What `--to` names, as a requirement. A bare name is the latest."""
+    pin = _stated("--to", text)
+    return pin.name + (pin.specifier if pin.version else "")
+
+
+def _stated(flag: str, text: str) -> Pin:
     pin = next(iter(requirement(text, Path(), None)), None)
     means_latest = flag == "--to" and re.fullmatch(r"(?!\d)[\w.-]+(?:==latest)?", text.strip())
     if pin is None or not (pin.version or means_latest):
         raise InputError(f"{flag}: '{text}' is not a package and a version. Write it like torch==2.14.0.")
+    return pin
+
+
+def _pin(config: Config, flag: str, text: str) -> Pin:
+    pin = _stated(flag, text)
     name = next(
         (name for name, package in config.packages.items() if pin.name in package.pinned_as), pin.name
     )

@@ -93,7 +93,7 @@ def read(paths: Sequence[Path], config: Config, options: Options) -> Project:
     team = ignores.read(tree)
     project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]), Scopes(config))
     if environment or options.dependencies:
-        project.site_packages = locks.site_packages(environment or _usual_environment(tree.root))
+        project.site_packages = locks.site_packages(environment or usual_environment(tree.root, "--deps"))
     if options.dependencies and project.site_packages:
         project.dependencies = _dependencies(project.site_packages)
     if environment and project.site_packages:
@@ -174,7 +174,7 @@ def _contradiction(project: Project, pin: Pin, best: Pin) -> Unchecked:
     return Unchecked(kind="pin", package=pin.name, path=place.path, message=message)
 
 
-def _usual_environment(root: Path) -> Path:
+def usual_environment(root: Path, flag: str) -> Path:
     local = [
         root / name
         for name in (".venv", "venv", "env")
@@ -185,5 +185,5 @@ def _usual_environment(root: Path) -> Path:
         if folder.is_dir():
             return folder
     raise InputError(
-        "--deps needs an environment, and none is in the project or active. Name one with --env."
+        f"{flag} needs an environment, and none is in the project or active. Name one with --env."
     )

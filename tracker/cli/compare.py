@@ -1,0 +1,147 @@
+"""`tracker compare`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from tracker.cli import listing
+from tracker.cli.common import DataDir, Format, Formatted, Offline, Sources, app, print_json, workspace
+from tracker.errors import InputError
+from tracker.util.text import plural, printable
+
+if TYPE_CHECKING:
+    from tracker.model.runs import Difference, Trial
+
+_USAGE = (
+    "Write `tracker compare OLD_PYTHON NEW_PYTHON -- SCRIPT`, or `tracker compare --to PKG==V -- SCRIPT`."
+)
+_UNREPEATABLE = "Two runs of one version part here. Seed what is random, and let no run resume from another."
+_COLOURS = {"differs": "red", "fails": "red", "unrepeatable": "yellow", "incomplete": "yellow"}
+_MOST_PACKAGES, _LABEL = 4, 10
+
+
+class _Split(TyperCommand):
+    """What follows `--` is the script's. The parser would drop the mark, and mix the two."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["script"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
+@app.command(cls=_Split)
+def compare(
+    context: typer.Context,
+    pythons: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[OLD_PYTHON NEW_PYTHON] -- SCRIPT [ARGS]",
+            help="Two interpreters, or their environments' folders. `-m MODULE` may stand for SCRIPT.",
+        ),
+    ] = None,
+    to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PKG==V", help="Make the new environment from the project's. May repeat."),
+    ] = None,
+    env: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The project's environment, for --to.")
+    ] = None,
+    steps: Annotated[int, typer.Option(min=1, help="Stop each run after so many optimizer steps.")] = 20,
+    seconds: Annotated[float, typer.Option(min=0.1, max=1e6, help="Stop each run after so long.")] = 120,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For Python, NumPy and torch.")] = 0,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show what the script prints, on standard error.")
+    ] = False,
+    format_: Formatted = Format.text,
+    offline: Offline = False,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Run your script under two versions, and name the first operation that differs.
+
+    It runs the script more than once: two times, or four where the runs part. Whatever the script writes or
+    sends, it does each time.
+    """
+    from tracker.probe.scripts.runs import Script
+
+    old, new = _environments(pythons or [], to or [], env)
+    echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
+    script = Script(_command(context.meta["script"]), steps, seconds, seed, echo)
+    # So that the script and its children are ended, too.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with workspace(sources, data_dir, offline) as work:
+        trial = work.compare(old, new, script)
+        tracked = set(work.packages())
+    if format_ is Format.json:
+        print_json(trial)
+    else:
+        _show(trial, tracked)
+    raise typer.Exit(trial.exit_status())
+
+
+def _environments(pythons: list[str], to: list[str], env: Path | None) -> tuple[str, str | list[str]]:
+    from tracker.check.project import options, project
+
+    if len(pythons) == 2 and not to and not env:
+        return pythons[0], pythons[1]
+    if not to or len(pythons) + bool(env) > 1:
+        raise InputError(_USAGE)
+    old = pythons[0] if pythons else env or project.usual_environment(Path.cwd(), "--to")
+    return str(old), [options.target(text) for text in to]
+
+
+def _command(words: list[str]) -> list[str]:
+    if words and words[0] in ("python", "python3") and not Path(words[0]).exists():
+        words = words[1:]
+    if words in ([], ["-m"]):
+        raise InputError(f"There is no script to run. {_USAGE}")
+    if words[0] != "-m" and not Path(words[0]).is_file():
+        raise InputError(f"{words[0]}: there is no such file. Give a Python script, or `-m MODULE`.")
+    return words
+
+
+def _show(trial: "Trial", tracked: set[str]) -> None:
+    both = sorted((p for p in trial.packages if p.old and p.new), key=lambda p: p.package not in tracked)
+    title = ", ".join(f"{one.package} {one.old} → {one.new}" for one in both[:_MOST_PACKAGES])
+    title += f" and {len(both) - _MOST_PACKAGES} more" if both[_MOST_PACKAGES:] else ""
+    verdict = typer.style(trial.verdict.upper(), fg=_COLOURS.get(trial.verdict), bold=True)
+    typer.echo(f"{typer.style(printable(title or 'No package has another version'), bold=True)}    {verdict}")
+    for difference in trial.differences:
+        typer.echo()
+        _show_difference(difference, trial.verdict == "unrepeatable")
+    typer.echo()
+    if trial.verdict == "unrepeatable":
+        listing.wrapped("", _UNREPEATABLE)
+    counts = f"{plural(trial.operations, 'operation')} and {plural(trial.steps, 'optimizer step')}"
+    listing.wrapped("", f"Compared {counts}, in {trial.runs} runs.")
+    for number, gap in enumerate(trial.unchecked):
+        listing.wrapped(" " * 13 if number else "Not checked: ", gap.message, colour="yellow")
+
+
+def _show_difference(one: "Difference", is_chance: bool) -> None:
+    label = one.what if one.what in ("error", "warning") else one.pass_
+    place, inside = (
+        ":".join(str(p) for p in (one.path, one.line) if p),
+        f" in `{one.within}`" * bool(one.within),
+    )
+    when = f", at step {one.step + 1}" if one.step else ""
+    colour, indent = "yellow" if label == "warning" or is_chance else "red", " " * _LABEL
+    heading = f"{place}  `{one.operation}`{inside}: {one.message}{when}"
+    listing.wrapped(f"{label.capitalize():<{_LABEL}}", heading, colour=colour)
+    if one.what in ("error", "warning"):
+        listing.wrapped(indent, one.new)
+    elif one.old:
+        for name, text in zip(
+            ("one run", "another") if is_chance else ("old", "new"), (one.old, one.new), strict=True
+        ):
+            listing.wrapped(f"{indent}{name}  ", text)
+    if change := one.change:
+        listing.wrapped(indent, f"{change.package} {change.version}: {listing.headline(change)}")
+        for line in filter(None, (change.advice, change.url)):
+            listing.wrapped(indent, line, dim=True)
+    elif not is_chance:
+        listing.wrapped(indent, "No stored change explains it.", dim=True)

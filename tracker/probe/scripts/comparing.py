@@ -1,0 +1,167 @@
+"""Runs both versions, and where they part runs both again, to tell a change from chance and from rounding."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tracker.errors import InputError
+from tracker.model.runs import Difference, Trial, Unseen
+from tracker.probe.scripts import confirming, environments, telling
+from tracker.probe.scripts.environments import Environment
+from tracker.probe.scripts.judging import Judged, Suspect, judge
+from tracker.probe.scripts.runs import Runner, Script
+from tracker.probe.scripts.traces import End, Trace
+from tracker.util import limits
+from tracker.util.text import plural, printable, shorten
+
+_MOST_DIFFERENCES = 20
+
+
+def compare(old: Environment, new: Environment, script: Script, progress: Callable[[str], None]) -> Trial:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        trial = _Comparison(old, new, script, Path(folder), progress).make()
+    return trial.model_copy(update={"packages": tuple(environments.differing(old, new))})
+
+
+class _Comparison:
+    def __init__(
+        self,
+        old: Environment,
+        new: Environment,
+        script: Script,
+        folder: Path,
+        progress: Callable[[str], None],
+    ) -> None:
+        self.script, self.folder, self.progress, self.runs = script, folder, progress, 0
+        self.name = script.command[script.command[0] == "-m"]
+        self.old = Runner(old.python, environments.libraries(old, new), script)
+        self.new = Runner(new.python, environments.libraries(new, old), script)
+        self.unchecked: list[Unseen] = []
+
+    def make(self) -> Trial:
+        old = self._run(None)
+        if old.failed:
+            place = ":".join(str(part) for part in telling.located(old.end.at, self.name).values() if part)
+            said = shorten(printable(old.end.text), 600)
+            raise InputError(
+                f"{place}: it fails in the old environment, so there is nothing to compare. {said}"
+            )
+        new = self._run(old)
+        judged = judge(old, new)
+        verdict, found = "same", list[Difference]()
+        if judged.suspects or new.failed or _stepped_otherwise(old, new):
+            verdict, found = self._again(old, new, judged)
+        if verdict != "unrepeatable":
+            found += telling.new_warnings(old, new, self.name)
+        if verdict == "same" and (found or not judged.paired):
+            verdict = "differs" if found else "incomplete"
+        unchecked = [*telling.gaps(old, new), *self._limits(old, new, judged, verdict), *self.unchecked]
+        figures = {"operations": judged.paired, "steps": min(old.steps, new.steps), "runs": self.runs}
+        told = {"verdict": verdict, "differences": found[:_MOST_DIFFERENCES], "unchecked": unchecked}
+        return Trial.model_validate(told | figures)
+
+    def _run(self, leader: Trace | None, **asked: Any) -> Trace:
+        """One after another, since two at once would share the script's files, ports and devices."""
+        self.runs += 1
+        again = " again" if self.runs > 2 else ""
+        self.progress(f"Running {self.name} in the {'new' if leader else 'old'} environment{again}")
+        must_end = leader is not None and leader.end.why != "time"
+        seconds = self.script.seconds * (2 if must_end else 1)
+        trace = (self.new if leader else self.old).run(self.folder / str(self.runs), seconds, leader, **asked)
+        if must_end and trace.end.why == "time":
+            trace.end = End("error", trace.end.at, f"It has not ended after {seconds:g} s, twice the limit.")
+        return trace
+
+    def _again(self, old: Trace, new: Trace, judged: Judged) -> tuple[str, list[Difference]]:
+        chosen, left_out = confirming.choose(judged.suspects)
+        if left_out:
+            message = f"{plural(left_out, 'weaker suspect')}, past the limit of {confirming.MOST_SUSPECTS}"
+            self.unchecked.append(Unseen(kind="limit", message=message))
+        old_again = self._run(None, **confirming.requests(chosen, is_old=True))
+        if old_again.failed:
+            return "unrepeatable", [telling.failure(old_again.end, self.name, old_again.steps)]
+        chance = [one for one in judge(old, old_again).suspects if _is_telling(one)]
+        new_again = self._run(old_again, **confirming.requests(chosen, is_old=False))
+        found = list(self._confirmed(chosen, chance, old, old_again, new_again))
+        if new.failed and new_again.failed:
+            return "fails", [telling.failure(new.end, self.name, new.steps), *found]
+        unsteady = [telling.difference(one, None, self.name) for one in chance if not one.is_loose][:1]
+        unsteady += [telling.failure(t.end, self.name, t.steps) for t in (new, new_again) if t.failed]
+        if not found and not unsteady and _stepped_otherwise(old, new):
+            steady = old.steps == old_again.steps and new.steps == new_again.steps
+            (found if steady else unsteady).append(self._steps(old, new))
+        if found and unsteady:
+            first = unsteady[0]
+            message = f"what follows from {first.path}:{first.line}, which differs from run to run"
+            self.unchecked.append(Unseen(kind="values", message=message, path=first.path, line=first.line))
+        if found:
+            return "differs", found
+        return ("unrepeatable", unsteady[:1]) if unsteady else ("same", [])
+
+    def _confirmed(
+        self, chosen: list[Suspect], chance: list[Suspect], first: Trace, old: Trace, new: Trace
+    ) -> Iterator[Difference]:
+        repeated = {one.place for one in judge(old, new).suspects} - {one.place for one in chance}
+        order = {event: place for place, event in enumerate(first.events)}
+        steady_until = min((order[one.old] for one in chance if not one.is_loose), default=len(order))
+        told = set()
+        for number, suspect in enumerate(chosen):
+            if suspect.place not in repeated or suspect.place in told:
+                continue
+            if suspect.why == "operation":
+                holds = confirming.is_real(suspect, old, new)
+            else:
+                holds = order[suspect.old] < steady_until
+            if holds:
+                told.add(suspect.place)
+                files = old.folder / f"{number}.values", new.folder / f"{number}.values"
+                yield telling.difference(suspect, files, self.name)
+
+    def _steps(self, old: Trace, new: Trace) -> Difference:
+        event = next(one for trace in (old, new) for one in trace.events if one.kind == "step")
+        return Difference(
+            **telling.located(event.at, self.name),
+            operation=printable(event.operation),
+            pass_="step",
+            old=plural(old.steps, "step"),
+            new=plural(new.steps, "step"),
+            what="steps",
+            message="it is called more or less often",
+        )
+
+    def _limits(self, old: Trace, new: Trace, judged: Judged, verdict: str) -> Iterator[Unseen]:
+        ends = {
+            "steps": f"what comes after {plural(self.script.steps, 'optimizer step')} (--steps)",
+            "time": f"what comes after {self.script.seconds:g} s (--seconds)",
+            "events": f"what comes after the limit of {limits.RECORDS:,} operations and values",
+        }
+        for why in dict.fromkeys(trace.end.why for trace in (old, new) if trace.end.why in ends):
+            yield Unseen(kind="limit", message=ends[why])
+        if not any(event.kind == "forward" for event in old.events):
+            seen = (
+                "only what libraries returned to it was compared" if judged.paired else "nothing was compared"
+            )
+            yield Unseen(
+                kind="operations", message=f"single operations: it ran none of torch's here, so {seen}"
+            )
+        if verdict != "same":
+            return
+        if judged.alone and new.end.why == old.end.why != "time":
+            message = (
+                f"{plural(judged.alone, 'operation')} with no counterpart, except through what came of them"
+            )
+            yield Unseen(kind="operations", message=message)
+        if lost := judged.lost:
+            place = telling.located(lost.at, self.name)
+            message = f"small changes from step {lost.step + 1} on, where rounding has carried the runs apart"
+            yield Unseen(kind="rounding", message=message, **place)
+
+
+def _stepped_otherwise(old: Trace, new: Trace) -> bool:
+    return old.steps != new.steps and {old.end.why, new.end.why} <= {"done", "steps"}
+
+
+def _is_telling(suspect: Suspect) -> bool:
+    """Between two runs of one version. Threads that add up in another order are rounding, too."""
+    return suspect.why != "operation" or confirming.is_plain(suspect)

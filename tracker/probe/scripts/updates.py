@@ -1,0 +1,44 @@
+"""Whether an optimizer moves its parameters otherwise, from the same gradients."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tracker.probe.scripts.distances import distance, precision, scale
+from tracker.probe.scripts.traces import Event, Value
+
+_TOLERANCE, _MARGIN, _ROUNDINGS = 1e-4, 100, 16
+
+
+@dataclass
+class History:
+    # An optimizer remembers, so for each parameter: how far its inputs have ever been apart.
+    worst: dict[object, float] = field(default_factory=lambda: defaultdict(float))
+
+    def moved_otherwise(self, old: Event, new: Event) -> str | None:
+        """The label of a parameter.
+
+        Adam turns a gradient that is all rounding into a full step. So unless a parameter's inputs have
+        always been equal to the bit, most of the parameters have to agree that the step is another.
+        """
+        labels = [label for label in old.outs if all(label in some for some in (old.ins, new.ins, new.outs))]
+        moving, odd = 0, []
+        for label in labels:
+            key, gradient = (old.at, label, old.outs[label].shape), f"gradient {label}"
+            inputs = [name for name in (label, gradient) if name in old.ins and name in new.ins]
+            self.worst[key] = max(self.worst[key], *(distance(old.ins[n], new.ins[n]) for n in inputs))
+            ours, theirs = (_move(one.ins[label], one.outs[label]) for one in (old, new))
+            size = max(math.hypot(*ours), math.hypot(*theirs))
+            if not size or len(ours) != len(theirs):
+                continue
+            moving += 1
+            rounding = _ROUNDINGS * precision(old.outs[label]) * scale(old.outs[label]) * len(ours) ** 0.5
+            if math.dist(ours, theirs) > size * (_TOLERANCE + _MARGIN * self.worst[key]) + rounding:
+                odd.append((self.worst[key], label))
+        if odd and (min(odd)[0] == 0 or 2 * len(odd) > moving):
+            return min(odd)[1]
+        return None
+
+
+def _move(before: Value, after: Value) -> list[float]:
+    return [end - start for start, end in zip(before.parts()[0], after.parts()[0], strict=False)]
