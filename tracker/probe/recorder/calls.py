@@ -108,6 +108,7 @@ def _public(module: str, name: str) -> str:
     parts = [part for part in module.split(".") if part != "_src"]
     meant = vars(sys.modules.get(module, sys)).get(name)
     for home in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
-        if meant is not None and vars(sys.modules.get(home, sys)).get(name) is meant:
+        offered = vars(sys.modules.get(home, sys))
+        if (meant is not None and offered.get(name) is meant) or name in offered.get("__all__", ()):
             return f"{home}.{name}"
     return name if module == "__main__" else f"{module}.{name}"

@@ -1,42 +1,50 @@
-"""Does something as soon as a module is imported, since a script may have to set things up before that."""
+"""Acts as soon as a module is imported, since a script may have to set things up before that."""
 
 from __future__ import annotations
 
-import importlib.util
 import sys
 from collections.abc import Callable
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from .places import USER, Owners
+
+Hooks = dict[str, Callable[[ModuleType], object]]
+
+
+def watch(owners: Owners, hooks: Hooks) -> None:
+    for name in hooks.keys() & sys.modules.keys():
+        hooks.pop(name)(sys.modules[name])
+    sys.meta_path.insert(0, _Finder(owners, hooks))
+
 
 class _Finder:
-    def __init__(self, name: str, then: Callable[[ModuleType], object]) -> None:
-        self.name, self.then, self.is_asking = name, then, False
+    """It also stops the tracing of calls while a library is imported, which would take twice as long."""
+
+    def __init__(self, owners: Owners, hooks: Hooks) -> None:
+        self.owners, self.hooks = owners, hooks
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name != self.name or self.is_asking:
+        if name not in self.hooks and sys.gettrace() is None:
             return None
-        self.is_asking = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self.is_asking = False
-        if spec is None or spec.loader is None:
+        others = [one for one in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(one, "find_spec")]
+        spec = next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
+        if not spec or not isinstance(spec.loader, SourceFileLoader):
+            return spec
+        if name not in self.hooks and self.owners[spec.loader.path] == USER:
             return spec
         execute = spec.loader.exec_module
 
         def executed(module: ModuleType) -> None:
-            execute(module)
-            self.name = ""
-            self.then(module)
+            tracer = sys.gettrace()
+            sys.settrace(None)
+            try:
+                execute(module)
+                if name in self.hooks:
+                    self.hooks.pop(name)(module)
+            finally:
+                sys.settrace(tracer)
 
         vars(spec.loader)["exec_module"] = executed
         return spec
-
-
-def after(name: str, then: Callable[[ModuleType], object]) -> None:
-    if name in sys.modules:
-        then(sys.modules[name])
-    else:
-        sys.meta_path.insert(0, _Finder(name, then))

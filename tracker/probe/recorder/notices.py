@@ -11,7 +11,7 @@ import warnings
 from types import FrameType
 from typing import Any
 
-from .places import LIBRARY, USER
+from .places import LIBRARY, OURS, USER
 from .tape import Tape
 
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
@@ -33,6 +33,8 @@ def _deprecation(tape: Tape, text: str, blamed: str) -> None:
     packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in inside}
     importing = any(frame.f_code.co_name == "<module>" for frame in inside)
     is_direct = len(packages) == 1 and not importing and inside[0].f_code.co_filename == blamed
+    # A module that blames its importer finds us in that place.
+    is_direct |= len(inside) == 1 and tape.owners[blamed] == OURS
     if is_direct or tape.owners[blamed] == USER:
         at, operation = tape.owners.of(frames[-1]), "".join(tape.calls[-1:])
         tape.once("warning", at=at, operation=operation, text=" ".join(text.split())[:1000])

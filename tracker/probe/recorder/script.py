@@ -41,9 +41,8 @@ def run(plan: dict[str, Any], load: Callable[[str, str], ModuleType]) -> None:
         sys.settrace(None)
 
     random.seed(plan["seed"])
-    imports.after("numpy.random", lambda module: module.seed(plan["seed"]))
-    for name in plan["frameworks"]:
-        imports.after(name, partial(install, name))
+    hooks: imports.Hooks = {name: partial(install, name) for name in plan["frameworks"]}
+    imports.watch(tape.owners, {**hooks, "numpy.random": lambda module: module.seed(plan["seed"])})
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=in_a_child)
     notices.watch(tape)

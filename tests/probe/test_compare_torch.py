@@ -1,0 +1,169 @@
+"""`tracker compare` on real torch. docs/architecture.md says how to give it the environments."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import TORCH
+
+SCRIPTS = Path(__file__).parent / "scripts"
+TORCHES = os.environ.get("TEST_TORCH_PYTHONS", "").split(os.pathsep)
+TRANSFORMERS = os.environ.get("TEST_TRANSFORMERS_PYTHONS", "").split(os.pathsep)
+two_torches = pytest.mark.skipif(len(TORCHES) != 2, reason="TEST_TORCH_PYTHONS names no torch 2.13 and 2.14")
+START = """\
+import sys, torch
+from torch import nn
+NEW = "2.14" in torch.__version__
+gate = nn.Parameter(torch.zeros(4))
+"""
+TRAINING = """\
+import lib
+model = nn.Sequential(nn.Linear(16, 64), nn.BatchNorm1d(64), nn.ReLU(), nn.Dropout(0.1), nn.Linear(64, 4))
+optimizer = lib.optimizer([*model.parameters(), gate])
+for _ in range(20):
+    loss = lib.loss(model(torch.randn(32, 16)) + {gate})
+    loss.backward()
+    optimizer.step()
+    optimizer.zero_grad()
+"""
+LIBRARY = """\
+import torch
+NEW = "2.14" in torch.__version__
+def optimizer(parameters): return torch.optim.Adam(parameters, lr=0.05, betas=({beta}, 0.999))
+def loss(x): return {loss}
+"""
+ROUNDED = "(x * x / 3).sum() * 3 / x.numel() if NEW else x.pow(2).mean()"
+
+
+@pytest.fixture
+def compare(world, monkeypatch):
+    world.configure(TORCH)
+    monkeypatch.setenv("TRACKER_OFFLINE", "1")
+    monkeypatch.setenv("PYTHONPATH", str(world.root / "site-packages"))
+    shutil.copytree(SCRIPTS, world.root, dirs_exist_ok=True)
+
+    def run(*command, pythons=TORCHES):
+        trial = json.loads(
+            world.cli("compare", *pythons, "--format", "json", "--", *command, status=None).stdout
+        )
+        trial["told"] = [
+            (d["line"], d["operation"].rpartition(".")[2], d["pass"]) for d in trial["differences"]
+        ]
+        return trial
+
+    return run
+
+
+@two_torches
+def test_a_gate_at_its_bound(compare):
+    trial = compare("gate.py", "0")
+    (found,) = trial["differences"]
+    assert (trial["verdict"], trial["told"]) == ("differs", [(8, "clamp", "backward")])
+    assert (found["old"], found["new"], found["change"]["refs"]) == ("[1, 1, 1, 1]", "[0, 0, 0, 0]", [191142])
+
+
+@two_torches
+@pytest.mark.parametrize(
+    "command",
+    ["gate.py 0.5", "convolutions.py", "attention.py", "loader.py", "autocast.py", "language_model.py"],
+)
+def test_ordinary_training_is_the_same(compare, command):
+    trial = compare(*command.split())
+    assert (trial["verdict"], trial["told"], trial["steps"] >= 3) == ("same", [], True)
+
+
+@two_torches
+def test_each_way_to_a_changed_gradient(world, compare):
+    lines = [
+        "torch.fmax(gate, torch.zeros(4)).sum().backward()",
+        "(gate + 0.1).clamp_(min=0.1).sum().backward()",
+        "nn.functional.hinge_embedding_loss(gate + 1, -torch.ones(4)).backward()",
+        "torch.autograd.grad(gate.clip(max=0).sum(), gate)",
+        "checkpoint(lambda x: x.clamp_min(0), gate, use_reentrant=True).sum().backward()",
+        "checkpoint(lambda x: x.clamp_max(0), gate, use_reentrant=False).sum().backward()",
+        "torch.compile(lambda x: x.clamp(0, 1), fullgraph=True)(gate).sum().backward()",
+        "torch.cat([gate[:1], torch.ones(3_000_000)]).clamp(0, 2).sum().backward()",
+        "(torch.maximum(gate, torch.zeros(4)) + (gate + 3).log10() + gate.erf()).sum().backward()",
+    ]
+    world.write(
+        "a.py",
+        "from torch.utils.checkpoint import checkpoint; "
+        + START
+        + "\n".join(f"gate.grad = None; {x}" for x in lines),
+    )
+    trial = compare("a.py")
+    assert [(line, pass_) for line, _, pass_ in trial["told"]] == [
+        (line, "backward") for line in range(5, 13)
+    ]
+    assert all(one["change"] for one in trial["differences"])
+    assert "compiled" in {gap["kind"] for gap in trial["unchecked"]}
+
+
+@two_torches
+@pytest.mark.parametrize(
+    ("gate", "beta", "loss", "told"),
+    [
+        ("gate", "0.9", ROUNDED, []),
+        ("gate.clamp(0, 1)", "0.9", ROUNDED, [(9, "clamp", "backward")]),
+        ("gate", "0.8 if NEW else 0.9", ROUNDED, [(11, "step", "step")]),
+        ("gate", "0.9", "x.pow(2).sum() if NEW else x.pow(2).mean()", [(9, "loss", "forward")]),
+        ("gate", "0.9", "(x * (x.detach() if NEW else x)).mean()", [(9, "loss", "backward")]),
+        (
+            "gate",
+            "0.9",
+            "x.pow(2).mean() + 0 * (torch.rand(1) if NEW else torch.ones(1)).sum()",
+            [(9, "loss", "forward")],
+        ),
+    ],
+    ids=["rounding that grows", "and a change", "optimizer", "result", "gradient", "random numbers"],
+)
+def test_a_library_that_calls_other_operations(world, compare, gate, beta, loss, told):
+    world.write("site-packages/lib.py", LIBRARY.format(beta=beta, loss=loss))
+    world.write("a.py", START + TRAINING.format(gate=gate))
+    trial = compare("a.py")
+    assert (trial["verdict"], trial["told"]) == ("differs" if told else "same", told)
+
+
+@two_torches
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("torch.seed(); torch.randn(4) * gate", "unrepeatable"),
+        ("import numpy; torch.from_numpy(numpy.random.default_rng().random(4)) * gate", "unrepeatable"),
+        ("torch.qr(torch.eye(2))", "fails"),
+    ],
+)
+def test_other_verdicts(world, compare, code, verdict):
+    world.write("a.py", START + code)
+    trial = compare("a.py")
+    first = trial["differences"][0]
+    assert (trial["verdict"], first["line"], bool(first["change"])) == (verdict, 5, verdict == "fails")
+
+
+@two_torches
+def test_an_endless_script_with_memory_that_nothing_has_written(world, compare):
+    code = "w = nn.Parameter(torch.Tensor(64, 64)); w.data[0].fill_(1); nn.init.xavier_uniform_(w); torch.empty(99) + 1\n"
+    code += "optimizer = torch.optim.SGD([w], lr=0.1)\nwhile True: w.sum().backward(); optimizer.step()"
+    world.write("a.py", START + code)
+    trial = compare("a.py")
+    assert (trial["verdict"], trial["steps"], trial["unchecked"][0]["kind"]) == ("same", 20, "limit")
+
+
+@pytest.mark.skipif(
+    len(TRANSFORMERS) != 2, reason="TEST_TRANSFORMERS_PYTHONS names no transformers 4.57 and 5"
+)
+@pytest.mark.parametrize(
+    ("dtype", "told"), [("bfloat16", [(12, "from_pretrained", "forward")]), ("float32", [])]
+)
+def test_the_default_dtype_of_from_pretrained(world, compare, dtype, told):
+    world.configure("tracker: 1\npackages:\n  transformers: {github: huggingface/transformers}\n")
+    subprocess.run([TRANSFORMERS[0], "checkpoint.py", "tiny", dtype], check=True, capture_output=True)
+    trial = compare("checkpoint.py", "tiny", pythons=TRANSFORMERS)
+    assert trial["told"] == told
+    assert all(
+        (d["old"], d["new"]) == ("float32", dtype) and "dtype" in d["change"]["title"]
+        for d in trial["differences"]
+    )
