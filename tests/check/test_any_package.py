@@ -301,3 +301,19 @@ def test_a_rule_tells_what_it_depends_on_and_gives_way_to_the_change_that_leads_
         "medium",
         "`engine` is left out; it matters if it is cold",
     )
+
+
+def test_a_name_that_only_a_computed_list_of_exports_handed_on(world, index):
+    core = "from . import sums\nfrom .sums import *\n__all__ = ['other']\n__all__ += sums.__all__"
+    for version, sums in (("1.0", "__all__ = ['product']\ndef product(): ..."), ("2.0", "__all__ = []")):
+        index(
+            "num",
+            version,
+            {
+                "num/__init__.py": "from .core import *",
+                "num/core/__init__.py": core,
+                "num/core/sums.py": sums,
+            },
+        )
+    world.write("app/a.py", "import num\nnum.product()")
+    assert shown(check(from_=["num==1.0"])) == [("a.py", 2, "high")]

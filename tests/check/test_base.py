@@ -45,8 +45,12 @@ def spans(report):
             {"requirements.txt": "gadget==1.0\r\n".encode("utf-16")},
             {"requirements.txt": "\ufeffGadget == 2.0"},
         ),
+        (
+            {"requirements.txt": "-c c/a.txt", "c/a.txt": "gadget==1.0", "constraints.txt": "gadget==2.0"},
+            {"requirements.txt": "-c constraints.txt"},
+        ),
     ],
-    ids=["pin", "include", "lock", "ceiling", "floor", "another file", "image", "encodings"],
+    ids=["pin", "include", "lock", "ceiling", "floor", "another file", "image", "encodings", "constraints"],
 )
 def test_a_bump_is_found_wherever_it_is_made(app, before, after):
     commit(app, {"train.py": CODE, **before})
@@ -126,3 +130,41 @@ def test_parts_of_a_project_have_the_pins_at_its_root(app, base, paths, found):
     )
     write(app, {"requirements.txt": "gadget==2.0"} if base else {})
     assert [f.path for f in Tracker().check([app / path for path in paths], base=base).findings] == found
+
+
+def test_a_folder_that_loses_its_own_pin_falls_to_the_one_above(app):
+    commit(
+        app,
+        {"a.py": "", "requirements.txt": "gadget==2.0", "b/x.py": CODE, "b/requirements.txt": "gadget==1.0"},
+    )
+    write(app, {"b/requirements.txt": None})
+    assert [finding.path for finding in Tracker().check(app, base="HEAD").findings] == ["b/x.py"]
+
+
+def test_what_a_bump_drags_along_is_checked_too(app, services):
+    for version, needs in (("1.0", "gadget<2"), ("2.0", "gadget>=2")):
+        services.wheel("plugin", version, requires=[needs])
+    commit(app, {"train.py": CODE, "requirements.txt": "plugin==1.0"})
+    write(app, {"requirements.txt": "plugin==2.0"})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report)[1:], report.verdict) == ([("gadget", "1.1.0", "2.0.0")], "breaks")
+
+
+@pytest.mark.parametrize("constraint", ["gadget==1.0", "gadget<1.1"])
+def test_a_bump_against_its_own_constraint(app, constraint):
+    commit(
+        app,
+        {"a.py": CODE, "requirements.txt": "-c constraints.txt\ngadget==1.0", "constraints.txt": constraint},
+    )
+    write(app, {"requirements.txt": "-c constraints.txt\ngadget==1.1"})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report), report.verdict) == ([("gadget", "1.0.0", "1.1.0")], "blocked")
+
+
+def test_a_base_that_has_moved_on(app):
+    commit(app, {"train.py": CODE, "requirements.txt": "gadget==1.0"})
+    commit(app, {"requirements.txt": "gadget==1.1"})
+    git(app, "switch", "--create", "branch", "main~1")
+    commit(app, {"requirements.txt": "gadget==2.0"})
+    assert "Give `--base main...`" in Tracker().check(app, base="main").warnings[0]
+    assert spans(Tracker().check(app, base="main...")) == [("gadget", "1.0.0", "2.0.0")]

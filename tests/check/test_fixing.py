@@ -22,6 +22,15 @@ OLD = {
         from typing import Any
         from gadget.trainers import Trainer
         from gadget.src.old import Loader
+        def total(x, axis=0): ...
+        def add_up(x, axis=None):
+            warnings.warn("add_up is deprecated", FutureWarning)
+            return total(x, axis)
+        class Loop:
+            def fit(self): ...
+            def run_all(self):
+                warnings.warn("run_all is deprecated", FutureWarning)
+                return self.fit()
         def stay(): ...
         def prepare(model): ...
         def prepare_int8(model):
@@ -52,6 +61,7 @@ OLD = {
                     self.max_length = self.max_seq_length
     """,
     "gadget/trainers.py": TRAINER,
+    "gadget/legacy.py": TRAINER.replace("Trainer", "Tuner"),
     "gadget/src/old.py": "class Loader: ...",
 }
 NEW = {
@@ -63,6 +73,9 @@ NEW = {
         def clip(x, top=None): ...
         def load(path, weights_only=True): ...
         def fit(stay=0): ...
+        def total(x, axis=0): ...
+        class Loop:
+            def fit(self): ...
         @dataclass
         class Config:
             learning_rate: float = 0.1
@@ -70,6 +83,7 @@ NEW = {
             max_length: int = 8
     """,
     "gadget/lab/__init__.py": "",
+    "gadget/tuners.py": TRAINER.replace("Trainer", "Tuner"),
     "gadget/src/old.py": "class Loader: ...",
     "gadget/lab/trainers.py": TRAINER,
 }
@@ -87,6 +101,13 @@ EDITS = {
     "split.py": (
         "from gadget import Trainer, stay  # Why\n",
         "from gadget import stay  # Why\nfrom gadget.lab.trainers import Trainer\n",
+    ),
+    "copy.py": ("import gadget.legacy as old\nold.Tuner(1)", "import gadget.tuners as old\nold.Tuner(1)"),
+    "member.py": ("import gadget\ngadget.Loop().run_all()", "import gadget\ngadget.Loop().fit()"),
+    "local.py": (
+        "import gadget\ndef f():\n  gadget.stay()\n  import gadget as g\n  g.Trainer",
+        "import gadget\nimport gadget.lab.trainers\ndef f():\n  gadget.stay()\n"
+        "  import gadget as g\n  g.lab.trainers.Trainer",
     ),
     "name.py": ("from gadget import prepare_int8\nprepare_int8(1)", "from gadget import prepare\nprepare(1)"),
     "foreign.py": ("import gadget\nx: gadget.Any", "import gadget\nimport typing\nx: typing.Any"),
@@ -116,6 +137,10 @@ UNPROVEN = {
     "fallback.py": "try:\n    from gadget import Trainer\nexcept ImportError:\n    Trainer = None",
     "ignored.py": "from gadget import Trainer  # tracker: ignore it runs on a frozen image",
     "private.py": "from gadget import Loader",
+    "by_position.py": "import gadget\ngadget.clip(1, None, a_max=2)",
+    "handed_on.py": "import gadget\ndef f(**more): gadget.clip(1, a_max=2, **more)",
+    "other_default.py": "import gadget\ngadget.add_up([1])",
+    "merged.yaml": "a: &a\n  _target_: gadget.Config\n  max_seq_length: 1\nb:\n  <<: *a\n  max_seq_length: 2",
     "no_successor.py": "import gadget\ngadget.fit(a=1)",
 }
 
@@ -203,3 +228,32 @@ def test_a_lost_keyword_does_not_hide_a_new_default(app, services):
     services.wheel("gadget", "3.0", "def clip(x, top=1): ...")
     write(app, {"a.py": "import gadget\ngadget.clip(1, a_max=2)"})
     assert sorted(finding.change.effect for finding in Tracker().check(app).findings) == ["error", "silent"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "a.py": "import gadget\nclass Mine:\n  def run_all(self): ...\n"
+            "for x in [gadget.Loop(), Mine()]: x.run_all()"
+        },
+        {
+            "a.py": "import gadget\nclass Mine(gadget.Loop):\n  def fit(self): ...\n"
+            "  def go(self): super().run_all()"
+        },
+        {"a.py": "import gadget\ngadget.prepare_int8(1)", "test_a.py": "patch('gadget.prepare_int8')"},
+        {
+            "a.yaml": "run:\n  _target_: gadget.Config\n  max_seq_length: 1",
+            "b.yaml": "run:\n  max_seq_length: 2",
+        },
+        {
+            "a.yaml": "run:\n  _target_: gadget.Config\n  max_seq_length: 1",
+            "b.sh": "python t.py run.max_seq_length=2",
+        },
+    ],
+    ids=["our own object", "our override", "a patch", "another file", "a command"],
+)
+def test_no_edit_where_the_rest_of_the_project_goes_by_the_old_name(app, files):
+    write(app, {"main.py": "import gadget", **files})
+    report = Tracker().check(app, fix=True)
+    assert (report.edits, bool(report.findings)) == ((), True)

@@ -183,3 +183,29 @@ def test_advisories_that_come_are_told_from_those_that_stay(world, services, ind
 def test_uv_explains_a_conflict_in_the_words_that_we_read(index, asked, packages, pair):
     conflict = resolver.resolve(settings.load(), Question(Machine(python="3.12"), asked))
     assert (set(conflict.packages), pair[1] in getattr(conflict, pair[0])) == (packages, True), conflict
+
+
+EXTRAS = """[project]
+optional-dependencies = {new = ["widget==1.0.0"], old = ["plugin==1.0"]}
+[tool.uv]
+conflicts = [[{extra = "new"}, {extra = "old"}]]
+"""
+STAGES = "FROM a AS first\nRUN pip install plugin==1.0\nFROM {}\nRUN pip install widget==1.0.0"
+
+
+@pytest.mark.parametrize(
+    ("files", "blocked"),
+    [
+        ({"pyproject.toml": EXTRAS}, False),
+        ({"Dockerfile": STAGES.format("a")}, False),
+        ({"Dockerfile": STAGES.format("first")}, True),
+        ({"Dockerfile": "FROM a\nRUN pip install widget==1.0.0 && pip install --no-deps plugin==1.0"}, False),
+        ({"requirements.txt": "widget==1.0.0", "constraints.txt": "plugin==1.0"}, False),
+        ({"requirements.txt": "widget==1.0.0\nplugin", "constraints.txt": "plugin==1.0"}, True),
+        ({"requirements.txt": "widget==1.0.0", "docs/requirements.txt": "plugin==1.0"}, False),
+    ],
+)
+def test_only_what_is_installed_beside_the_target_can_block_it(world, index, files, blocked):
+    index("plugin", "1.0", requires=["widget<2"])
+    write(world.root / "app", files)
+    assert bool(Tracker().check("app", to=["widget==2.0.0"]).blockers) == blocked

@@ -106,7 +106,8 @@ def test_what_no_stored_change_explains(compare, code, what):
 
 
 def test_rounding_seeded_chance_times_and_other_insides_are_the_same(compare):
-    code = "widget.squash([2.0]), widget.steady([1.0] * 99), widget.rebuilt([1.0]), widget.noise(), widget.clock()\n"
+    code = "widget.squash([2.0]), widget.steady([1.0] * 99), widget.rebuilt([1.0])\n"
+    code += "widget.noise(), widget.clock()\n"
     code += "widget.each([1.0, 2.0], lambda x: widget.steady([x])), widget.reworded(), widget.inner()"
     assert compare(code, status=0)["verdict"] == "same"
 
@@ -149,7 +150,8 @@ def test_new_deprecations_show_though_the_script_hides_them(compare):
 
 def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world, compare):
     child = "import os, time; open(f'{os.getpid()}.pid', 'w'); time.sleep(600)"
-    code = f"import subprocess, sys, time\nsubprocess.Popen([sys.executable, '-c', {child!r}], start_new_session=True)\n"
+    code = "import subprocess as s, sys, time\n"
+    code += f"s.Popen([sys.executable, '-c', {child!r}], start_new_session=True)\n"
     trial = compare(code + "while True: time.sleep(0.1)", "--seconds", "1.5", status=3)
     assert trial["verdict"] == "incomplete"
     assert "limit" in {gap["kind"] for gap in trial["unchecked"]}
@@ -163,7 +165,8 @@ def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world
 
 def test_the_script_runs_as_under_python(world, compare, environments):
     world.write("tools/near.py", "")
-    code = "import near, sys, __main__\nprint(__name__, sys.argv, __main__.__file__.endswith('a.py'), 'tracker' in sys.modules)"
+    code = "import near, sys, __main__\n"
+    code += "print(__name__, sys.argv, __main__.__file__.endswith('a.py'), 'tracker' in sys.modules)"
     world.write("tools/a.py", code)
     done = world.cli(
         "compare", *environments, "--verbose", "--", "tools/a.py", "--steps", "--", "x y", status=3

@@ -145,7 +145,8 @@ def test_other_verdicts(world, compare, code, verdict):
 
 @two_torches
 def test_an_endless_script_with_memory_that_nothing_has_written(world, compare):
-    code = "w = nn.Parameter(torch.Tensor(64, 64)); w.data[0].fill_(1); nn.init.xavier_uniform_(w); torch.empty(99) + 1\n"
+    code = "w = nn.Parameter(torch.Tensor(64, 64)); w.data[0].fill_(1)\n"
+    code += "nn.init.xavier_uniform_(w); torch.empty(99) + 1\n"
     code += "optimizer = torch.optim.SGD([w], lr=0.1)\nwhile True: w.sum().backward(); optimizer.step()"
     world.write("a.py", START + code)
     trial = compare("a.py")

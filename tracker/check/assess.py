@@ -55,6 +55,7 @@ class Assessment:
             files=len(scanned),
             baseline=next((one.baseline for one in self.lists.values() if one.baseline), None),
             moves=tuple(dict.fromkeys(self.around.moves.values())),
+            compare=_comparison(shown, list(self.lists), self.around.project.options.base),
             base=self.around.project.options.base,
             folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
             anchor=next(
@@ -115,6 +116,9 @@ class Assessment:
             f.change.package == name and f.change.since == old and f.change.id not in matched for f in shown
         ):
             stops.append(old)
+        gaps = (note for note in self.notes if isinstance(note, Unchecked) and note.package == name)
+        if any(gap.kind == "wheels" and gap.incomplete for gap in gaps):
+            stops.append(old)
         first_stop = min(map(versions.sort_key, stops), default="~")
         clear = [v for v in available if versions.within(v, old, new) and versions.sort_key(v) < first_stop]
         fits = (v for v in reversed(clear) if all(self.around.fits(step, v) for step in steps))
@@ -167,3 +171,14 @@ def _verdict(blockers: list[Blocker], shown: list[Finding], gaps: list[Unchecked
     if shown:
         return "review"
     return "incomplete" if any(gap.incomplete for gap in gaps) else "nothing-found"
+
+
+def _comparison(shown: list[Finding], spans: list[Span], base: str | None) -> str | None:
+    unsure = {finding.change.package for finding in shown if finding.change.effect == "silent"}
+    targets = unique(f"--to {span.package}=={span.new}" for span in spans if span.package in unsure)
+    # On a branch, the project's environment may be the new one already.
+    return (
+        f"tracker compare {'OLD_PYTHON NEW_PYTHON' if base else ' '.join(targets)} -- SCRIPT"
+        if targets
+        else None
+    )

@@ -9,6 +9,7 @@ from tracker.check.detectors.base import Hit, Scene
 from tracker.check.installing import together
 from tracker.check.installing.installer import Installer
 from tracker.check.knowledge import Knowledge
+from tracker.check.project import forced
 from tracker.check.project.bumps import Bumps
 from tracker.check.project.plan import Plan, Planner, Span
 from tracker.check.project.project import Project
@@ -31,6 +32,7 @@ def check(project: Project, knowledge: Knowledge) -> Report:
 def examine(project: Project, knowledge: Knowledge) -> tuple[Report, list[tuple[Scene, list[Hit]]]]:
     """The report, and the hits behind it."""
     plan = _plan(project, knowledge)
+    plan.steps += list(forced.steps(project, knowledge, plan.steps))
     around = Installer(project, knowledge, plan)
     around.examine()
     spans, notes = list(dict.fromkeys(step.span for step in plan.steps)), list(around.notes)

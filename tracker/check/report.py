@@ -155,6 +155,8 @@ class Report(Record):
     base: str | None = None
     # Those that `--fix` has made, or that `--diff` would.
     edits: tuple[Edit, ...] = ()
+    # The command that can tell whether results do change, where a finding says only that they may.
+    compare: str | None = None
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
     folder: str = Field(default=".", exclude=True)
     anchor: str | None = Field(default=None, exclude=True)

@@ -98,6 +98,8 @@ class Module(NamedTuple):
     stand_in: str | None = None
     # The endings of the names of modules that it makes up, and that have no file.
     made_up: tuple[str, ...] = ()
+    # Whether its `__all__` takes in those of other modules.
+    gathers: bool = False
 
 
 class Surface(NamedTuple):

@@ -75,6 +75,10 @@ class Modules(Mapping[str, Module]):
             )
         return self._exported[name]
 
+    def gathers(self, name: str) -> bool:
+        """Ask after `exported`, which reads every module whose `__all__` is not plain."""
+        return name in self._read and self._read[name].gathers
+
     def __contains__(self, name: object) -> bool:
         root = str(name).partition(".")[0]
         if root and root not in self._paths and root not in self._asked:

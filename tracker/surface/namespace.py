@@ -91,7 +91,9 @@ class Namespace:
 
     def _starred(self, module: str) -> Iterable[str]:
         if (exported := self.modules.exported(module)) is not None:
-            return exported
+            if not self.modules.gathers(module):
+                return exported
+            return exported.union(name for name, source in self.visible(module).items() if source)
         held = self.modules[module]
         public = [name for name in self.visible(module) if name[0] != "_"]
         if module not in self.stubs:

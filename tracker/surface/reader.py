@@ -23,6 +23,7 @@ Names = dict[str, Definition]
 _FILLS_ITSELF = re.compile(
     r"globals\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|sys\.modules\[__name__\]|\bexec\(|= *globals\(\)"
 )
+_GATHERS = re.compile(r"__all__(?: \+= |\.extend\()[\w.]+\.__all__")
 _MAKES_MODULES = re.compile(
     r"sys\.modules(?:\[(?!__name__\])[^\n]*\] *=[^=]|\.update|\.setdefault)|__path__|meta_path"
 )
@@ -88,6 +89,7 @@ class _Reader:
             loads=tuple(_loads(tree.body, conditional=False)),
             raises=next((functions.raised(node) for node in tree.body if isinstance(node, ast.Raise)), None),
             stand_in=lazy.stand_in(text) if fills else None,
+            gathers=bool(self.stars and _GATHERS.search(text)),
             made_up=lazy.made_up(text) if "sys.modules" in text else (),
         )
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from tracker.check import pipeline, readers
 from tracker.check.detectors.base import Hit, Scene
 from tracker.check.fixing import documents, proving, python, settings
-from tracker.check.fixing.splices import Splice
 from tracker.check.knowledge import Knowledge
 from tracker.check.project.project import Project
 from tracker.check.report import Edit, Report
@@ -69,17 +68,18 @@ def _drafts(project: Project, report: Report, played: list[tuple[Scene, list[Hit
         )
         for hit in proving.proven(scene, list(wanted)):
             by_file[hit.path].append(hit)
-    drafts = {path: _draft(project, path, hits) for path, hits in by_file.items()}
+    places = {(hit.path, hit.line) for hits in by_file.values() for hit in hits}
+    drafts = {path: _draft(project, path, hits, places) for path, hits in by_file.items()}
     return {path: draft for path, draft in drafts.items() if draft}
 
 
-def _draft(project: Project, path: Path, hits: list[Hit]) -> _Draft | None:
+def _draft(project: Project, path: Path, hits: list[Hit], places: settings.Places) -> _Draft | None:
     try:
         data = project.drafts.get(path) or read_bytes(path)
         source = readers.source_of(path, data) if path in project.tree.code else None
     except (InputError, SyntaxError, ValueError, RecursionError):
         return None
-    splices: list[Splice] = list(settings.splices(project, data, source, [h for h in hits if h.in_settings]))
+    splices = list(settings.splices(project, data, source, [h for h in hits if h.in_settings], places))
     if source:
         splices += python.splices(project, path, source, [hit for hit in hits if not hit.in_settings])
     content = documents.apply(data, splices, source)

@@ -1,5 +1,6 @@
 """Which hits an edit can mend for certain."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from tracker.check.successors import homes, keywords
 from tracker.check.successors.base import Successor
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
+from tracker.surface import binding
 from tracker.surface.distribution import Distribution
 
 # Never, whatever it is renamed from: it lets a checkpoint run code.
@@ -30,7 +32,7 @@ def proven(scene: Scene, hits: Sequence[Hit]) -> Iterator[Hit]:
         key = hit.broken.fact, hit.use.name
         if key not in known:
             known[key] = _successor(scene, scene.sides, hit)
-        if (successor := known[key]) and not _means_the_default(scene.sides, hit, successor):
+        if (successor := known[key]) and not _may_clash(scene.sides, hit, successor):
             yield replace(hit, successor=successor)
 
 
@@ -51,18 +53,26 @@ def _successor(scene: Scene, sides: Sides, hit: Hit) -> Successor | None:
         return None
     if successor.is_keyword:
         return successor
+    # A patch by that name would no longer reach the code that is edited.
+    if not hit.in_settings and scene.project.mentions(rf"""["']{re.escape(successor.old)}\b"""):
+        return None
     if not shims.serves(scene, sides, successor):
         return None
     return successor._replace(needs_import=shims.needs_import(sides, successor.new))
 
 
-def _means_the_default(sides: Sides, hit: Hit, successor: Successor) -> bool:
-    """`None` for a keyword on its way out says that it is not given, which the new one may take otherwise."""
-    if not successor.is_keyword or hit.use.keywords.get(successor.old) != "None":
+def _may_clash(sides: Sides, hit: Hit, successor: Successor) -> bool:
+    """Whether the call may give the new keyword already, or means something else by it."""
+    callee, use = calls.callee(sides.new, advising.route(hit)), hit.use
+    if not successor.is_keyword or callee is None:
         return False
-    callee = calls.callee(sides.new, advising.route(hit))
-    named = (one for signature in callee.function.signatures for one in signature) if callee else ()
-    return any(one.name == successor.new and one.default != "None" for one in named)
+    signatures = callee.function.signatures
+    by_position = {name for one in signatures for name in binding.slots(one)[: len(use.arguments)]}
+    if not hit.in_settings and (use.more_keywords or use.more_positional or successor.new in by_position):
+        return True
+    # `None` for a keyword on its way out says that it is not given, which the new one may take otherwise.
+    defaults = {one.default for signature in signatures for one in signature if one.name == successor.new}
+    return use.keywords.get(successor.old) == "None" and bool(defaults - {"None"})
 
 
 class _Way(NamedTuple):

@@ -4,7 +4,6 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,10 +13,8 @@ from tracker.check.fixing.spans import Text, last_line
 from tracker.check.fixing.splices import Splice
 from tracker.check.project.project import Project
 from tracker.check.readers.python.source import Source
-from tracker.errors import InputError
 from tracker.util import syntax
 from tracker.util.syntax import last_name
-from tracker.util.text import read_text
 
 
 def splices(project: Project, path: Path, source: Source, hits: Sequence[Hit]) -> list[Splice]:
@@ -64,7 +61,14 @@ class _File:
         assert hits[0].successor
         old, new = (name.rpartition(".")[2] for name in hits[0].successor[:2])
         found = [node for node in nodes if isinstance(node, ast.Attribute) and node.attr == old]
-        if len({ast.dump(node.value) for node in found}) == 1:
+        if len({ast.dump(node.value) for node in found}) != 1:
+            return
+        # The old name went by way of a subclass's new one, which these would pass over.
+        is_of_a_base = ast.unparse(found[0].value).startswith("super(") or self._full(found[0].value)
+        if is_of_a_base and self.project.mentions(rf"\bdef {new}\b"):
+            return
+        # The object may at times be one of the project's own.
+        if not self.project.mentions(rf"(?m)\bdef {old}\b|self\.{old} *[:=](?!=)|^ +{old} *:"):
             yield from (self.text.closing(node, old, new, hits[0]) for node in found)
 
     def _names(self, nodes: list[ast.AST], hits: dict[str, Hit]) -> Iterator[Splice]:
@@ -103,7 +107,9 @@ class _File:
             is_loaded = is_loaded and self._bindings.get(top, ("",))[0] == top
         if is_loaded or self._is_free(top):
             yield self.text.opening(node, written, spelled, hit)
-            yield from [] if is_loaded else [self.text.after(statement, f"import {module}")]
+            # In a function that takes the package from outside, an import would make its name local.
+            beside = self._bindings[top][1] if top in self._bindings else statement
+            yield from [] if is_loaded else [self.text.after(beside, f"import {module}")]
 
     def _imports(self, module: str, hit: Hit) -> bool:
         """Whether it does, or will once its own import of the old module is edited."""
@@ -149,12 +155,8 @@ class _File:
     def _is_shared(self, name: str) -> bool:
         if self.path.name == "__init__.py":
             return True
-        for file in (file for file in self.project.tree.code if file != self.path):
-            with suppress(InputError):
-                text = read_text(file)
-                if name in text and re.search(rf"\b{re.escape(self.path.stem)}\b", text):
-                    return True
-        return False
+        stem, others = re.escape(self.path.stem), set(self.project.tree.code) - {self.path}
+        return self.project.mentions(rf"(?s)\A(?=.*\b{name}\b)(?=.*\b{stem}\b)", others)
 
 
 def _bound(node: ast.AST) -> list[str]:

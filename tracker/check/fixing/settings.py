@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from tracker.check.detectors.base import Hit
 from tracker.check.fixing.splices import Splice
@@ -11,8 +12,13 @@ from tracker.check.readers.python.source import Source
 from tracker.errors import InputError
 from tracker.util.text import decode, read_text
 
+Places = set[tuple[Path, int]]
 
-def splices(project: Project, data: bytes, source: Source | None, hits: Sequence[Hit]) -> Iterator[Splice]:
+
+def splices(
+    project: Project, data: bytes, source: Source | None, hits: Sequence[Hit], everywhere: Places
+) -> Iterator[Splice]:
+    """`everywhere` holds the places in all files that are to be edited."""
     lines = source.lines if source else decode(data).split("\n")
     for hit in hits:
         assert hit.successor
@@ -24,6 +30,8 @@ def splices(project: Project, data: bytes, source: Source | None, hits: Sequence
         if len(found) != 1 or (hit.successor.is_keyword and not _is_free(project, lines, old, new)):
             continue
         number, match = found[0]
+        if hit.successor.is_keyword and _is_overridden(project, hit, _parent(lines, number), everywhere):
+            continue
         if hit.successor.is_keyword and "-" in match[0]:
             new = new.replace("_", "-")
         yield Splice(number, match.start(), match[0], new, hit)
@@ -41,11 +49,29 @@ def _is_free(project: Project, lines: list[str], old: str, new: str) -> bool:
     if _setting(new).search(text):
         return False
     # As `cfg["name"]` and `cfg.name` in code, or `${train.name}` in a document.
-    in_code = re.compile(rf"""["']{old}\\?["']|\.{old}\b""")
-    in_document = re.compile(rf"\$\{{[\w.]*\b{old}\b")
-    for pattern, files in ((in_code, project.tree.code), (in_document, project.tree.configs)):
-        for file in files:
-            with suppress(InputError):
-                if pattern.search(read_text(file)):
-                    return False
-    return True
+    in_code, in_document = rf"""["']{old}\\?["']|\.{old}\b""", rf"\$\{{[\w.]*\b{old}\b"
+    return not project.mentions(in_code) and not project.mentions(in_document, project.tree.configs)
+
+
+def _is_overridden(project: Project, hit: Hit, parent: str, everywhere: Places) -> bool:
+    """Whether a merge, another file or a command line sets the same key, and would be left behind."""
+    assert hit.successor
+    key = _setting(hit.successor.old)
+    for file in project.tree.configs:
+        with suppress(InputError):
+            text = read_text(file)
+            lines, merges = text.split("\n"), file == hit.path and "<<:" in text
+            for number, line in enumerate(lines, 1) if key.search(text) else ():
+                if (file, number) in everywhere or not key.search(line.partition("#")[0]):
+                    continue
+                is_below = _parent(lines, number) == parent or f"{parent}.{hit.successor.old}" in line
+                if merges or (parent and is_below):
+                    return True
+    return False
+
+
+def _parent(lines: Sequence[str], number: int) -> str:
+    """The key that a line is indented under."""
+    depth = len(lines[number - 1]) - len(lines[number - 1].lstrip())
+    keys = (re.match(r"""( *)["']?([\w-]+)["']?:""", line) for line in reversed(lines[: number - 1]))
+    return next((key[2] for key in keys if key and len(key[1]) < depth), "")

@@ -1,6 +1,7 @@
 """Where the nodes of a syntax tree stand in its text."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -37,7 +38,9 @@ class Text:
         rest = line[self.end(statement) :].strip()
         if indent.strip() or (rest and not rest.startswith("#")):
             return Splice(last_line(statement), self.end(statement), "", f"; {added}", hit)
-        return Splice(last_line(statement), len(line), "", f"\n{indent}{added}", hit)
+        # What a linter was told of the names goes with them.
+        directive = f"  {rest}" if re.match(r"# *(?:noqa|type:|pylint:|pyright:)", rest) else ""
+        return Splice(last_line(statement), len(line), "", f"\n{indent}{added}{directive}", hit)
 
 
 def last_line(node: Node) -> int:

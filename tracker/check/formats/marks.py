@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from tracker.check.formats import wording
 from tracker.check.report import AdvisoryStatus, Finding, Place, Report
 from tracker.model.changes import Change
 
@@ -38,6 +39,8 @@ def _finding(report: Report, finding: Finding) -> Mark:
     text = (
         f"{change.package} {change.version}: {change.title} ({finding.reason}{where}). {finding.advice or ''}"
     )
+    if report.compare and change.effect == "silent":
+        text = f"{text.strip()} {wording.trying(report)}"
     return Mark(change.id, change.title, _level(finding), text.strip(), place, change)
 
 

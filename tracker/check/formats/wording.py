@@ -136,6 +136,10 @@ def security(report: Report) -> list[str]:
     return lines
 
 
+def trying(report: Report) -> str:
+    return f"To see whether your results change, run `{report.compare}`."
+
+
 def closing(report: Report) -> list[str]:
     if not report.upgrades:
         return []
@@ -143,7 +147,7 @@ def closing(report: Report) -> list[str]:
     lines += [
         f"The newest {u.package} that you can reach with no finding is {u.reachable}."
         for u in report.upgrades
-        if u.reachable and u.reachable != u.to
+        if u.reachable and u.reachable != u.to and report.verdict != "nothing-found"
     ]
     lines += [
         f"{plural(u.unmatchable, 'breaking change')} could not be held against code, for lack of a symbol: "
@@ -151,6 +155,7 @@ def closing(report: Report) -> list[str]:
         for u in report.upgrades
         if u.unmatchable
     ]
+    lines += [trying(report)] if report.compare else []
     if len(report.upgrades) > _MOST_UPGRADES:
         lines.append(f"Checked: {', '.join(map(heading, report.upgrades))}.")
     counts = [

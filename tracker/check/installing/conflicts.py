@@ -8,10 +8,10 @@ from packaging.specifiers import SpecifierSet
 
 from tracker.check.installing.setups import Setup
 from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import Pin
+from tracker.check.project.pins.pin import NOT_PACKAGES, Pin
 from tracker.check.project.plan import Step, requirements
 from tracker.check.project.project import Project
-from tracker.check.report import Unchecked
+from tracker.check.report import Blocker, Unchecked
 from tracker.surface.outline import Outline
 
 
@@ -43,7 +43,8 @@ class Conflicts:
             return
         config = self.knowledge.config
         worth_asking = {*config.packages, *config.package(step.package).companions}
-        staying = {(pin.name, pin.version): pin for pin in setup.pins if pin.version}
+        idle = {pin.name for pin in setup.pins if pin.passive} - setup.asked_for
+        staying = {(pin.name, pin.version): pin for pin in setup.pins if pin.version and pin.name not in idle}
         staying |= {(s.package, s.old): s.pin for s in setup.steps if s.old == s.new and s.pin}
         outlines = self.knowledge.outlines(key for key in staying if key not in self.project.requires)
         for (name, version), pin in staying.items():
@@ -97,3 +98,17 @@ def _can_meet(pin: Pin, wanted: SpecifierSet) -> bool:
 def _asks_for_newer(specifier: SpecifierSet, version: str) -> bool:
     unmet = [part for part in specifier if not part.contains(version, prereleases=True)]
     return all(part.operator in (">", ">=") for part in unmet)
+
+
+def contradictions(project: Project) -> Iterator[Blocker]:
+    """Two lines that pip would be given together, of which a pull request has changed one."""
+    for file, stated in project.pins.by_file.items():
+        exact = (pin for pin in stated if pin.version and file.suffix in (".txt", ".in"))
+        for pin in (pin for pin in exact if pin.name not in NOT_PACKAGES):
+            rivals = (one for one in stated if one.name == pin.name and one.marker in ("", pin.marker))
+            other = next((one for one in rivals if not _can_meet(pin, SpecifierSet(one.public))), None)
+            if other and {pin.path, other.path, file} & project.changed:
+                message = f"{pin.name}{pin.specifier} contradicts {other.specifier} in {project.place(other)}"
+                place = project.place(pin).model_dump()
+                yield Blocker(package=pin.name, kind="requirement", message=message, **place)
+                break

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tracker.check.installing import together
 from tracker.check.installing.blockers import Fitting, Note
-from tracker.check.installing.conflicts import Clash, Conflicts
+from tracker.check.installing.conflicts import Clash, Conflicts, contradictions
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
 from tracker.check.knowledge import Knowledge
@@ -41,6 +41,7 @@ class Installer:
         return self._fitting.setups.all()
 
     def examine(self) -> None:
+        self.notes += contradictions(self.project)
         for step in self.plan.steps:
             self.notes += self._fitting.examine(step)
         for pin in self.plan.others:
@@ -139,6 +140,9 @@ class Installer:
             cause, stated = solver.causes[pin.name], f"{pin.name}{pin.specifier}"
             if pin.name in told:
                 continue
+            if cause is None and self.plan.others:
+                self._gap(f"whether it installs: {stated} does not resolve with the other pins", True)
+                continue
             if cause is None:
                 self.notes.append(f"{stated} does not resolve with the other pins, whatever is upgraded.")
                 continue
@@ -152,6 +156,11 @@ class Installer:
     def _move(self, pin: Pin, version: str | None, blocks: bool) -> None:
         place = self.project.place(pin)
         stated = pin.version or pin.specifier
+        if not blocks and self.project.may_import(pin.name):
+            message = (
+                f"the move of {pin.name} to {version}, which the code imports; add --to {pin.name}=={version}"
+            )
+            self.notes.append(Unchecked(kind="pin", package=pin.name, message=message))
         self.moves[pin] = Move(
             package=pin.name, from_=stated, to=version, blocks=blocks, **place.model_dump()
         )

@@ -30,6 +30,11 @@ class Setup:
     following: frozenset[str]
 
     @property
+    def asked_for(self) -> set[str]:
+        """The packages that the project installs, with all that they need."""
+        return {pin.name for pin in self.declared if not pin.passive}
+
+    @property
     def overridden(self) -> set[str]:
         return {pin.name for pin in self.declared if pin.overrides}
 
@@ -111,6 +116,9 @@ class Setups:
         pins = [one for one in chosen if isinstance(one, Pin) and not self._is_of_another_build(one, steps)]
         stated = (pin for folder in folders for pin in self.project.pins.stated.get(folder, []))
         declared = [pin for pin in stated if not pin.locked and machine.meets(pin.marker)]
+        groups = {step.pin.group for step in steps if step.pin and step.pin.path == file} - {""}
+        apart = {pin for pin in declared if pin.path == file and groups and pin.group not in ("", *groups)}
+        pins, declared = ([pin for pin in some if pin not in apart] for some in (pins, declared))
         setup = Setup(machine, tuple(steps), tuple(pins), tuple(declared), frozenset())
         return replace(setup, following=frozenset(pin.name for pin in pins if self._follows(pin, setup)))
 

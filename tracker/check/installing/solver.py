@@ -104,7 +104,7 @@ class Solver:
         asked += (
             line for name in targets if name in self.lacking for line in self._needs(name, targets[name])
         )
-        declared, constraints = {pin.name for pin in self.setup.declared}, []
+        declared, constraints = self.setup.asked_for, []
         for name, some in self.pins.items():
             if name in self.lacking or name in targets or self.holds[name] is Hold.NOTHING:
                 continue
@@ -119,7 +119,7 @@ class Solver:
             self.setup.machine,
             tuple(asked),
             tuple(constraints),
-            tuple(pin.name + targets.get(pin.name, _public(pin)) for pin in overrides),
+            tuple(pin.name + targets.get(pin.name, pin.public) for pin in overrides),
             tuple(sorted(self.lacking)),
             tuple(f"{pin.name}=={pin.version}" for pin in exact),
         )
@@ -131,7 +131,7 @@ class Solver:
         hold = self.holds[pins[0].name]
         if hold is Hold.NAME:
             return ""
-        return ",".join(filter(None, map(_floor if hold is Hold.FLOOR else _public, pins)))
+        return ",".join(filter(None, (_floor(pin) if hold is Hold.FLOOR else pin.public for pin in pins)))
 
     def _needs(self, name: str, specifier: str) -> list[str]:
         """A target with no wheel for this machine is stood in for by what its other files say it requires."""
@@ -204,15 +204,10 @@ class Solver:
         return False
 
 
-def _public(pin: Pin) -> str:
-    """Without a build's tag, which the index does not carry."""
-    return f"=={pin.version}" if pin.version else pin.specifier
-
-
 def _floor(pin: Pin) -> str:
     floors = [pin.version] if pin.version else pin.floors
     return ",".join(f">={floor}" for floor in floors if versions.parse(floor))
 
 
 def _admits(pin: Pin, version: str) -> bool:
-    return SpecifierSet(_public(pin)).contains(version, prereleases=True)
+    return SpecifierSet(pin.public).contains(version, prereleases=True)

@@ -45,6 +45,11 @@ def read(tree: Tree, now: Scopes, name: str, paths: list[Path]) -> tuple[Scopes,
 
         before.gather(tree, dict.fromkeys(others), code, pins_in)
         changed = {file for file in (*now.files, *before.files) if _content(file) != _content(copied(file))}
+    if revision.has_moved_on():
+        advice = f"Give `--base {name}...` to compare with where this branch began."
+        before.warnings.append(
+            f"{name} has commits that this branch lacks, and their pins count, too. {advice}"
+        )
     return before, changed
 
 

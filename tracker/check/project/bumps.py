@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.check.knowledge import Knowledge
-from tracker.check.project import imports
 from tracker.check.project.pins.pin import NOT_PACKAGES, Pin
 from tracker.check.project.plan import Plan, Step, admitted, fixed_by, malware
 from tracker.check.project.project import Project
@@ -26,7 +25,7 @@ class Bumps:
     plan: Plan = field(default_factory=Plan)
 
     def make(self) -> Plan:
-        pairs = list(self._changed())
+        pairs = list(dict.fromkeys(self._changed()))
         self.knowledge.prepare({new.name: new.version for _, old, new in pairs if old})
         for scope, old, new in pairs:
             if old:
@@ -36,16 +35,39 @@ class Bumps:
         self.plan.others += (pin for pin in added if pin.version)
         self._mention("added", unique(pin.name for pin in added))
         self._mention("removed", self._removed())
+        self.plan.warnings += self.before.warnings if pairs else ()
         return self.plan
 
     def _changed(self) -> Iterator[tuple[Path, Pin | None, Pin]]:
+        outvoted = {pin for pin, _ in self.project.pins.contradictions}
         for scope, named in self.project.scopes.items():
             for name in (name for name in named if name not in NOT_PACKAGES):
                 earlier = self.before.inherited(scope, name) or self._moved_here(name)
                 for pin in named[name]:
                     old = _predecessor(pin, earlier, named[name])
-                    if old is None or _says(old) != _says(pin):
+                    is_idle = pin in outvoted and pin.path not in self.project.changed
+                    if not is_idle and (old is None or _says(old) != _says(pin)):
                         yield scope, old, pin
+        yield from self._now_inherited()
+        yield from self._included_otherwise()
+
+    def _now_inherited(self) -> Iterator[tuple[Path, Pin, Pin]]:
+        """A folder that has lost its own pin falls to the one above."""
+        for scope, named in self.before.telling.items():
+            for name in named.keys() - self.project.scopes.get(scope, {}).keys() - {*NOT_PACKAGES}:
+                for pin in self.project.pins.inherited(scope, name) if scope.exists() else ():
+                    if (old := _predecessor(pin, named[name], [])) and _says(old) != _says(pin):
+                        yield scope, old, pin
+
+    def _included_otherwise(self) -> Iterator[tuple[Path, Pin, Pin]]:
+        """A file may come to include other pins, though all of them lay there before."""
+        for file in sorted(self.project.changed):
+            was, now = (one.by_file.get(file, []) for one in (self.before, self.project.pins))
+            for pin in (pin for pin in now if pin.path not in self.project.changed and pin not in was):
+                earlier = [old for old in was if old.name == pin.name and old.specifier and old not in now]
+                scope = next((one for one, some in self.project.pins.stated.items() if pin in some), None)
+                if scope and (old := _predecessor(pin, earlier, [])) and _says(old) != _says(pin):
+                    yield scope, old, pin
 
     def _moved_here(self, name: str) -> list[Pin]:
         """From a folder that no longer pins it."""
@@ -82,9 +104,7 @@ class Bumps:
 
     def _can_matter(self, name: str) -> bool:
         """A lock of conda's holds compilers and C libraries, too."""
-        if name in self.knowledge.config.packages or not self.project.imports.isdisjoint(
-            imports.guesses(name)
-        ):
+        if name in self.knowledge.config.packages or self.project.may_import(name):
             return True
         try:
             self.knowledge.listings(name)
@@ -108,7 +128,7 @@ class Bumps:
         was, now = (fixed_by(self.project, self.knowledge, step.package, end) for end in (step.old, step.new))
         planned = {other.package for other in self.plan.steps if other.directory == step.directory}
         for name in sorted(was.keys() & now.keys() - planned):
-            is_pinned = any(pin.version for pin in self.project.scopes[step.directory].get(name, []))
+            is_pinned = any(pin.version for pin in self.project.pins.inherited(step.directory, name))
             if not is_pinned and versions.within(now[name], was[name], None):
                 self.knowledge.prepare({name: now[name]})
                 assumed = f"{step.package} {step.new} pins {name} {now[name]}"

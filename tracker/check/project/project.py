@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -57,6 +57,9 @@ class Project:
     def imports(self) -> frozenset[str]:
         return imports.roots(self.tree.code)
 
+    def may_import(self, package: str) -> bool:
+        return not self.imports.isdisjoint(imports.guesses(package))
+
     @cached_property
     def devices(self) -> set[str]:
         """The accelerators, other than NVIDIA's, that its code or its pins name."""
@@ -66,6 +69,14 @@ class Project:
             with suppress(InputError):
                 found |= devices(" ".join(_DEVICE.findall(read_text(file))))
         return found
+
+    def mentions(self, pattern: str, files: Iterable[Path] | None = None) -> bool:
+        """Whether the text of any of the files, by default its code, has a match."""
+        for file in self.tree.code if files is None else files:
+            with suppress(InputError):
+                if re.search(pattern, read_text(file)):
+                    return True
+        return False
 
     def exact_pins(self, directory: Path) -> dict[str, Pin]:
         """Each package's nearest exact pin, for the code in a directory."""

@@ -40,8 +40,9 @@ class Revision:
     def _commit(self) -> str | None:
         """None before a repository's first commit."""
         with suppress(git.GitError):
-            found = git.run(self.top, "rev-parse", "--verify", "--end-of-options", f"{self.name}^{{commit}}")
-            return decode(found).strip()
+            named = f"{self.name.removesuffix('...')}^{{commit}}"
+            found = self._ask("rev-parse", "--verify", "--end-of-options", named)
+            return self._ask("merge-base", found, "HEAD") if self.name.endswith("...") else found
         if self.name == "HEAD" and not git.run(self.top, "rev-list", "--all", "--max-count=1"):
             return None
         advice = "Check its spelling, or `git fetch` it."
@@ -51,6 +52,15 @@ class Revision:
                 "--base FETCH_HEAD), or give actions/checkout `fetch-depth: 0`."
             )
         raise InputError(f"--base: {self.top} has no revision '{self.name}'. {advice}")
+
+    def _ask(self, *arguments: str) -> str:
+        return decode(git.run(self.top, *arguments)).strip()
+
+    def has_moved_on(self) -> bool:
+        """False where the history is too short to tell."""
+        with suppress(git.GitError):
+            return bool(commit := self._commit()) and self._ask("merge-base", str(commit), "HEAD") != commit
+        return False
 
     @cached_property
     def _seen(self) -> set[Path]:

@@ -13,6 +13,8 @@ from tracker.model.machines import Machine
 
 # A file's pins, and what could not be read. The flag is true for what code states for itself.
 Reader = Callable[[Path, bool], tuple[list[Pin], list[str]]]
+# Their pins are for building the documents, and not for the project.
+_APART = ("doc", "docs")
 
 
 @dataclass
@@ -24,6 +26,9 @@ class Scopes:
     # Each pin that contradicts a more telling one, with that one.
     contradictions: list[tuple[Pin, Pin]] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # What each file of pins states, with the files that it includes.
+    by_file: dict[Path, list[Pin]] = field(default_factory=dict)
     # All that were looked into, those above the project too.
     files: list[Path] = field(default_factory=list)
 
@@ -40,6 +45,7 @@ class Scopes:
             found, problems = read(file, within)
             self.problems += ((file, problem) for problem in problems)
             self.files += [file] if found or problems or pins.accepts(file) else []
+            self.by_file |= {file: found} if found and not within else {}
             return found
 
         found: dict[Path, list[Pin]] = defaultdict(list)
@@ -47,7 +53,8 @@ class Scopes:
         for file in (file for file in others if not file.name.endswith(".py.lock")):
             if stated := pins_in(file):
                 # Pins in a folder with no code, such as `docker/`, are about the code around it.
-                found[next((f for f in file.parents if f in homes), tree.root)] += stated
+                own = (f for f in file.parents if f in homes or (f.name in _APART and tree.root in f.parents))
+                found[next(own, tree.root)] += stated
         known = {*self.config.packages, *self._spellings}
         for folder in files.above(tree.root):
             if not any(pin.name in known for pin in found[tree.root]):

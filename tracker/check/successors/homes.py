@@ -55,7 +55,7 @@ def _offers(side: Side, module: str, name: str) -> bool:
 
 
 def of_a_module(sides: Sides, module: str) -> str | None:
-    """One of the same name in another place, which has most of what the old one defined."""
+    """One of the same name in another place with most of what the old one defined, or a copy beside it."""
     before, after = sides.old.namespace, sides.new.namespace
     own = {name for name, one in before.modules[module].names.items() if not isinstance(one, Import)}
     own = {name for name in own if not name.startswith("__")} or set(before.visible(module))
@@ -63,6 +63,9 @@ def of_a_module(sides: Sides, module: str) -> str | None:
     supplier = sides.new.supplier(root)
     everything = dict.fromkeys(map(modules.name_of, supplier.paths if supplier else ()))
     alike = [one for one in everything if one != module and likeness.spelling(one.rpartition(".")[2]) == last]
+    parent = module.rpartition(".")[0]
+    beside = [one for one in everything if one.rpartition(".")[0] == parent and one not in before.modules]
+    alike += [one for one in beside[:_MOST_FILES] if _is_a_copy(sides, module, one, own)]
     # One that was there before counts only where the old module took its names from it.
     sources = {before.absolute(module, one.module) for one in before.modules[module].loads}
     shares = {
@@ -72,3 +75,14 @@ def of_a_module(sides: Sides, module: str) -> str | None:
     }
     best = [one for one in shares if shares[one] == max(shares.values()) > 0.5]
     return best[0] if len(best) == 1 else None
+
+
+def _is_a_copy(sides: Sides, old: str, new: str, names: set[str]) -> bool:
+    if not names or not names <= sides.new.namespace.modules[new].names.keys():
+        return False
+    return likeness.is_same(_code(sides.old, old, names), _code(sides.new, new, names))
+
+
+def _code(side: Side, module: str, names: set[str]) -> list[str]:
+    found = filter(None, (side.namespace.lookup(module, name) for name in sorted(names)))
+    return [word for one in found for word in likeness.words(likeness.statement(side, one), "")]

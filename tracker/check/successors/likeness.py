@@ -46,3 +46,12 @@ def is_same(one: list[str], other: list[str]) -> bool:
 
 def spelling(name: str) -> str:
     return name.replace("_", "").lower()
+
+
+def has_same_defaults(one: Found, other: Found) -> bool:
+    """Of the parameters that both name."""
+    ours, theirs = (
+        {p.name: p.default for signature in getattr(it.definition, "signatures", ()) for p in signature}
+        for it in (one, other)
+    )
+    return all(default in (None, theirs.get(name, default)) for name, default in ours.items())

@@ -71,7 +71,9 @@ class _Name:
         written = f"{self.owner}.{name}"
         found = self.new.at(written)
         is_compiled = found is OPAQUE and self.owner in self.new.modules and self.new.has(self.owner, name)
-        return written if is_compiled or homes.works(self.sides.new, found) else None
+        return (
+            written if name.isidentifier() and (is_compiled or homes.works(self.sides.new, found)) else None
+        )
 
     def _foreign(self) -> Iterator[tuple[str, str, bool]]:
         """A name that the module only imported from another package."""
@@ -105,8 +107,10 @@ class _Name:
                 meant = side.namespace.resolve(module, target) if target else None
                 if meant and meant is not OPAQUE and meant[:2] != self.found[:2]:
                     inner = _Name(self.sides, self.written, meant, self.told)
+                    alike = not found or likeness.has_same_defaults(found, meant)
+                    told = evidence if alike else "the old name called it, but with other defaults"
                     yield from (
-                        (new, evidence, proven) for new, _, proven in (*inner._same(), *inner._moved())
+                        (new, told, sure and alike) for new, _, sure in (*inner._same(), *inner._moved())
                     )
         yield from ((new, evidence, True) for name in self._namesakes() if (new := self._beside(name)))
 
@@ -151,7 +155,9 @@ class _Name:
             if isinstance(held := found and found.definition, Alias):
                 receiver, name = "self", held.target
             if receiver in ("self", "cls") and name.isidentifier() and (new := self._beside(name)):
-                yield new, "the old name only stood for it", True
+                meant = side.namespace.at(new)
+                if not found or not meant or likeness.has_same_defaults(found, meant):
+                    yield new, "the old name only stood for it", True
 
     def _renamed(self) -> Iterator[tuple[str, str, bool]]:
         """A name has appeared beside it, with the same code or all but the same spelling."""

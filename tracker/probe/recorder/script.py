@@ -69,7 +69,10 @@ def _execute(command: list[str]) -> None:
         return
     sys.argv = list(command)
     sys.path.insert(0, str(Path(command[0]).resolve().parent))
-    runpy.run_path(str(Path(command[0]).absolute()), run_name="__main__")
+    # runpy would put the whole path into `sys.argv`.
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    main.__file__ = str(Path(command[0]).absolute())
+    exec(compile(Path(main.__file__).read_bytes(), main.__file__, "exec", dont_inherit=True), vars(main))
 
 
 def _failure(tape: Tape, error: BaseException) -> dict[str, Any]:

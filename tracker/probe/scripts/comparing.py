@@ -105,16 +105,19 @@ class _Comparison:
         repeated = {one.place for one in judge(old, new).suspects} - {one.place for one in chance}
         order = {event: place for place, event in enumerate(first.events)}
         steady_until = min((order[one.old] for one in chance if not one.is_loose), default=len(order))
-        told = set()
+        told: dict[object, int] = {}
         for number, suspect in enumerate(chosen):
             if suspect.place not in repeated or suspect.place in told:
                 continue
             if suspect.why == "operation":
                 holds = confirming.is_real(suspect, old, new)
             else:
-                holds = order[suspect.old] < steady_until
+                # Once a step has taken in a difference, only a trial can tell another from its consequences.
+                holds = order[suspect.old] < steady_until and all(
+                    suspect.old.step <= n for n in told.values()
+                )
             if holds:
-                told.add(suspect.place)
+                told[suspect.place] = suspect.old.step
                 files = old.folder / f"{number}.values", new.folder / f"{number}.values"
                 yield telling.difference(suspect, files, self.name)
 

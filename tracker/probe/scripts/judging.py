@@ -43,8 +43,12 @@ class Suspect(NamedTuple):
 
     @property
     def is_loose(self) -> bool:
-        """A plain float may be a time or an amount of memory."""
-        return self.why == "value" and self.values[0].dtype == "float"
+        return self.why == "value" and is_loose(self.values[0])
+
+
+def is_loose(value: Value) -> bool:
+    """A plain float by itself may be a time, or an amount of memory."""
+    return value[:2] == ("float", ())
 
 
 class _Drift(NamedTuple):
@@ -160,10 +164,10 @@ class _Judge:
             if gap > self._allowed(value):
                 blamed = (value in gradients and self._drift(value).origin) or old
                 found.append(Suspect("value", old, new, side, label, gap / self._allowed(value), blamed))
-            elif gap * _MARGIN > 1 and value.dtype != "float" and not gradients:
+            elif gap * _MARGIN > 1 and not is_loose(value) and not gradients:
                 self.judged.lost = self.judged.lost or old
         for value, gap in measured.items():
-            if value.dtype == "float" or (value in gradients and value in self.drifts and not found):
+            if is_loose(value) or (value in gradients and value in self.drifts and not found):
                 continue
             # What a library makes of such a value cannot be followed.
             self.escaped = max(self.escaped, gap if value not in self.drifts and not gradients else 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tracker.check.project.pins import commands, requirements
@@ -23,6 +24,8 @@ def read(path: Path) -> Iterator[Pin]:
     """Any stage can be the one that is built, so each gives the versions that it ends with."""
     variables: dict[str, str] = {}
     latest: dict[str, Pin] = {}
+    # A stage that starts from another is of its group.
+    stages, group = dict[str, str](), ""
     for number, line in requirements.logical_lines(read_text(path)):
         line = re.sub(r"\$\{?(\w+)(?::-([^}]*))?\}?", lambda use: variables.get(use[1], use[2] or ""), line)
         verb, _, rest = line.replace("\t", " ").partition(" ")
@@ -36,14 +39,16 @@ def read(path: Path) -> Iterator[Pin]:
             line = re.sub(r'"\s*,\s*"', " ", rest).strip('[]" ')
         if verb.upper() == "FROM":
             yield from latest.values()
-            latest = {}
+            latest, names = {}, [word for word in rest.lower().split() if not word.startswith("--")] or [""]
+            group = stages.get(names[0], str(number))
+            stages |= dict.fromkeys(names[2:], group)
         stated = (
             _image(rest, path, number) if verb.upper() == "FROM" else commands.installs(line, path, number)
         )
         for pin in stated:
             # A later install wins, unless it names no version and so leaves what is there.
             if pin.specifier or pin.name not in latest:
-                latest[pin.name] = pin
+                latest[pin.name] = replace(pin, group=group)
     yield from latest.values()
 
 

@@ -40,13 +40,13 @@ def dig(data: object, *keys: str) -> Iterator[Any]:
         yield from dig(data[keys[0]], *keys[1:])
 
 
-_OVERRIDES = "tool.uv.override-dependencies"
+_OVERRIDES, _CONSTRAINTS = "tool.uv.override-dependencies", "tool.uv.constraint-dependencies"
 _LISTS = [
     "project.dependencies",
     "project.optional-dependencies.*",
     "dependency-groups.*",
     "tool.uv.dev-dependencies",
-    "tool.uv.constraint-dependencies",
+    _CONSTRAINTS,
     _OVERRIDES,
     "tool.pdm.dev-dependencies.*",
     "tool.hatch.envs.*.dependencies",
@@ -74,14 +74,26 @@ def declared(data: object, path: Path, text: str) -> Iterator[Pin]:
         for stated in dig(data, "tool", "uv", key, "*"):
             if platform := machines.first_for(str(stated)):
                 yield Pin(PLATFORM, "", path, line_of(text, key), address=platform)
+    groups = _exclusive(data)
     for keys in _LISTS:
-        for stated in dig(data, *keys.split("."), "*"):
-            if isinstance(stated, str):
-                found = requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated))
-                yield from (replace(pin, overrides=keys == _OVERRIDES) for pin in found)
+        for stated in (one for one in dig(data, *keys.split("."), "*") if isinstance(one, str)):
+            for pin in requirement(stated, path, line_of(text, f'"{stated}') or line_of(text, stated)):
+                passive, group = keys == _CONSTRAINTS, groups.get(stated, "")
+                yield replace(pin, overrides=keys == _OVERRIDES, passive=passive, group=group)
     for keys in _TABLES:
         for entries in dig(data, *keys.split(".")):
             yield from table(entries, path, text)
+
+
+def _exclusive(data: object) -> dict[str, str]:
+    """For each requirement of an extra or a group that uv is told to keep apart from others: its name."""
+    tables = {"extra": ("project", "optional-dependencies"), "group": ("dependency-groups",)}
+    return {
+        str(stated): str(name)
+        for kind, keys in tables.items()
+        for name in dig(data, "tool", "uv", "conflicts", "*", "*", kind)
+        for stated in dig(data, *keys, str(name), "*")
+    }
 
 
 def table(entries: object, path: Path, text: str) -> Iterator[Pin]:

@@ -1,7 +1,7 @@
 """One statement of a package's version, and the syntax that most files share."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -37,6 +37,10 @@ class Pin:
     address: str = ""
     # Whether it holds whatever other packages ask for.
     overrides: bool = False
+    # Whether it asks nothing of other packages: a constraint, or what is installed with `--no-deps`.
+    passive: bool = field(default=False, compare=False)
+    # In one file, pins of different groups are never installed together: Docker's stages, exclusive extras.
+    group: str = field(default="", compare=False)
 
     @property
     def version(self) -> str | None:
@@ -44,6 +48,11 @@ class Pin:
         exact = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
         parsed = versions.parse(exact[1]) if exact else None
         return versions.normalise(parsed) if parsed else None
+
+    @property
+    def public(self) -> str:
+        """Its specifier without a build's tag, which the index does not carry."""
+        return f"=={self.version}" if self.version else self.specifier
 
     @property
     def floors(self) -> list[str]:

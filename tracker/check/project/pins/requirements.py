@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tracker.check.project.pins.pin import CUDA, Pin, cuda_in, requirement
@@ -36,7 +37,17 @@ def read(path: Path, visited: set[Path] | None = None) -> Read:
     if path.resolve() not in visited:
         visited.add(path.resolve())
         for number, line in logical_lines(read_text(path)):
-            yield from one_line(line, path, number, visited)
+            found = one_line(line, path, number, visited)
+            is_constraint = "constraints" in f"{path.parent.name}/{path.name}" or line.startswith(
+                ("-c", "--con")
+            )
+            yield from _passive(found) if is_constraint else found
+            if line.startswith("<<<<<<<"):
+                yield InputError(f"{path}:{number}: a merge has left its conflict here")
+
+
+def _passive(found: Read) -> Read:
+    return (replace(one, passive=True) if isinstance(one, Pin) else one for one in found)
 
 
 def includes(text: str) -> list[str]:
@@ -74,4 +85,4 @@ def arguments(words: list[str], path: Path, number: int) -> Read:
         if word.startswith("-") or _TAKES_A_VALUE.fullmatch(before):
             yield from _cuda(word, path, number)
         elif before not in ("-r", "-c", "--requirement", "--constraint"):
-            yield from requirement(word, path, number)
+            yield from (replace(pin, passive="--no-deps" in words) for pin in requirement(word, path, number))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Optional
 
 import torch
 
@@ -17,24 +17,29 @@ if TYPE_CHECKING:
     from .operations import Operations
 
 _MARK = "recorded"
-Edges = dict[tuple[Any, int], str]
+# For each input: where its gradient goes, if it has one.
+Edges = list[Optional[tuple[Any, int]]]
 
 
 def edges(given: list[Any]) -> Edges:
-    """Where each input's gradient goes. Taken beforehand, since an operation in place replaces its node."""
-    found: Edges = {}
-    for place, tensor in enumerate(given if torch.is_grad_enabled() else ()):
-        if tensor.requires_grad:
-            key = (tensor.grad_fn, tensor.output_nr) if tensor.grad_fn else (id(tensor), 0)
-            found.setdefault(key, str(place))
-    return found
+    """Taken beforehand, since an operation in place replaces its node."""
+    return [_edge(tensor) if tensor.requires_grad and torch.is_grad_enabled() else None for tensor in given]
+
+
+def _edge(tensor: Any) -> tuple[Any, int]:
+    return (tensor.grad_fn, tensor.output_nr) if tensor.grad_fn else (id(tensor), 0)
 
 
 def follow(
-    mode: Operations, name: str, facts: dict[str, Any], ins: dict[str, Seen], ends: Edges, made: list[Any]
+    mode: Operations, name: str, facts: dict[str, Any], ins: dict[str, Seen], given: Edges, made: list[Any]
 ) -> None:
     """One function may add several nodes to the graph, and a change may be in any of them."""
-    tops = [one.grad_fn for one in made if one.grad_fn is not None] if ends else []
+    ends = {edge: str(given.index(edge)) for edge in given if edge}
+    if not ends:
+        return
+    # `x * x` passes back another gradient than `x * x.detach()`.
+    facts = facts | {"arguments": f"{facts['arguments']} {[edge and ends[edge] for edge in given]}"}
+    tops = [one.grad_fn for one in made if one.grad_fn is not None]
     outside = {node for node, _ in ends}
     for node in outside:
         _enter_custom(mode, node)
