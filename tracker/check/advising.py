@@ -43,10 +43,8 @@ def search(sides: Sides, hit: Hit) -> tuple[Successor | None, Told | None]:
 
 def advised(hit: Hit, successor: Successor | None, message: Told | None) -> Hit:
     parts = [hit.change.advice or (None if successor else hit.advice)]
-    said = parts[0] or ""
-    if message and successor and not successor.proven and not hit.change.advice:
-        said += message.text
-    if successor and successor.new not in said:
+    is_quoted = successor and message and not hit.change.advice and successor.evidence.endswith("says so")
+    if successor and successor.new not in (parts[0] or "") and (successor.proven or not is_quoted):
         parts.append(_sentence(successor))
     if message and not hit.change.advice:
         parts.append(f"{message.source} says: “{shorten(printable(message.text), _LONGEST_MESSAGE)}”")
