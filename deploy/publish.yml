@@ -6,6 +6,7 @@ on:
   workflow_dispatch:
 concurrency: tracker
 permissions:
+  actions: write
   contents: write
   pages: write
   id-token: write
@@ -15,6 +16,7 @@ jobs:
     environment: github-pages
     env:
       GH_TOKEN: ${{ github.token }}
+      KEPT: '[.assets[] | select(.state == "uploaded")] | sort_by(.createdAt)'
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -29,21 +31,31 @@ jobs:
         run: |
           tags=$(gh release list --limit 1000 --json tagName --jq '.[].tagName')
           if grep -qx database <<<"$tags"; then
-            gh release download database --pattern tracker.db --dir data
+            newest=$(gh release view database --json assets --jq "$KEPT | last | .name // empty")
+            if [ -n "$newest" ]; then
+              mkdir -p data
+              gh release download database --pattern "$newest" --output data/tracker.db
+            fi
           fi
       - run: tracker run --base-url "$BASE_URL"
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
+      # Under a new name, because replacing an asset deletes it first. The last three copies stay.
       - name: Keep the database
         run: |
-          tracker backup "$RUNNER_TEMP/tracker.db"
-          if gh release view database >/dev/null; then
-            gh release upload database "$RUNNER_TEMP/tracker.db" --clobber
-          else
-            gh release create database "$RUNNER_TEMP/tracker.db" --prerelease --notes "The tracker's database"
-          fi
+          copy="$RUNNER_TEMP/tracker-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.db"
+          tracker backup "$copy"
+          gh release view database >/dev/null || gh release create database --prerelease --notes "The tracker's database"
+          gh release upload database "$copy"
+          gh release view database --json assets --jq "$KEPT | .[:-3][].name" | while read -r old; do
+            gh release delete-asset database "$old" --yes
+          done
       - uses: actions/upload-pages-artifact@v3
         with:
           path: data/site
       - uses: actions/deploy-pages@v4
       - run: tracker status
+      # GitHub turns a public repository's schedule off after 60 days without activity. This starts them anew.
+      - name: Keep the schedule on
+        if: always()
+        run: gh workflow enable "$GITHUB_WORKFLOW"

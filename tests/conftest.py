@@ -1,6 +1,7 @@
 import compileall
 import json
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -138,13 +139,12 @@ def compiled():
 def isolate(monkeypatch, folder):
     """No test reaches the user's data, settings or network."""
     for name in list(os.environ):
-        if name.upper().startswith(("TRACKER_", "GITHUB_", "GH_")) or name.upper().endswith("_PROXY"):
+        if re.match(r"(?:TRACKER|GITHUB|GH|PIP|UV|SSL)_|.*_(?:PROXY|CA_BUNDLE)$", name.upper()):
             monkeypatch.delenv(name)
     for name, value in service_variables(closed_port()).items():
         monkeypatch.setenv(name, value)
-    # No test needs a public certificate, and loading them all takes longer than most syncs.
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    monkeypatch.setenv("SSL_CERT_DIR", str(folder))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("NETRC", str(folder / "netrc"))
     monkeypatch.setenv("TRACKER_DATA_DIR", str(folder / "data"))
     monkeypatch.setenv("TRACKER_DEBUG", "1")
     monkeypatch.chdir(folder)

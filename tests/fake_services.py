@@ -7,7 +7,7 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import wheels
 
@@ -24,9 +24,13 @@ class FakeServices(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        # Where it is set, the index wants this as its Authorization.
+        self.login = None
         self.releases = defaultdict(list)
         self.stats = defaultdict(dict)
         self.files = {}
@@ -108,7 +112,10 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         server, url = self.server, urlsplit(self.path)
         repo = re.fullmatch(r"/(?:repos|repositories)/([^/]+/[^/]+)(/releases)?", url.path)
-        if url.path in server.files:
+        is_guarded = server.login and url.path.startswith(("/simple/", "/files/"))
+        if is_guarded and self.headers["Authorization"] != server.login:
+            self.reply(401, WWW_Authenticate="Basic")
+        elif url.path in server.files:
             self.file(server.files[url.path])
         elif url.path == "/osv/v1/query":
             records, start = (
@@ -123,9 +130,12 @@ class Handler(BaseHTTPRequestHandler):
         elif not repo or repo[1] not in server.releases:
             self.reply(404, {"message": "Not Found"})
         elif repo[2]:
-            page, size = int(parse_qs(url.query).get("page", ["1"])[0]), server.page_size
+            query = {"page": 1} | {name: int(value) for name, value in parse_qsl(url.query)}
+            page, size = query["page"], min(server.page_size, query.get("per_page", 100))
             listed = server.releases[repo[1]]
-            link = f'<{server.url}/repositories/{repo[1]}/releases?page={page + 1}>; rel="next"'
+            link = (
+                f'<{server.url}/repositories/{repo[1]}/releases?per_page={size}&page={page + 1}>; rel="next"'
+            )
             self.reply(
                 200,
                 listed[(page - 1) * size : page * size],

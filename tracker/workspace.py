@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tracker.probe.scripts.runs import Script
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
+    from tracker.sources.trying import Connection
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Workspace(Runner):
         return {name: self.settings.config.packages[name].sources for name in self.packages(names)}
 
     def sync(self, wanted: dict[str, list[str]], stop: "threading.Event | None" = None) -> "Outcome":
+        database.require_writable(self.settings.database)
         with database.connect(self.settings.database) as db, self.services(stop) as services:
             return self.sync_into(db, services, wanted)
 
@@ -60,6 +62,7 @@ class Workspace(Runner):
             raise InputError(
                 "TRACKER_OFFLINE is set, so no wheel can be fetched. Give two wheel files instead."
             )
+        database.require_writable(self.settings.database)
         with self.open([name]) as db, self.services() as services, self.writing():
             comparison = self.inspector(db, services).compare(name, old, new)
             self.refresh(db, [name])
@@ -73,13 +76,27 @@ class Workspace(Runner):
         return comparison, [c for c in stored if not shown.isdisjoint((c.id, *aliases.get(c.id, ())))]
 
     def keep(self, comparison: Comparison) -> bool:
-        """False where there is no place for it: an untracked package, or one version against itself."""
+        """False where there is no place for it: an untracked package, one version, a read-only folder."""
         if comparison.package not in self.settings.config.packages or comparison.since == comparison.version:
+            return False
+        if not database.is_writable(self.settings.database):
             return False
         with self.open([comparison.package]) as db, self.writing():
             comparisons.keep(db, comparison)
             self.refresh(db, [comparison.package])
         return True
+
+    def _in(self, project: Path) -> "Workspace":
+        return replace(self, settings=replace(self.settings, project=project))
+
+    def connections(self) -> "list[Connection]":
+        from tracker.sources import trying
+
+        if self.settings.offline:
+            raise InputError("TRACKER_OFFLINE is set, so no service can be tried.")
+        near = self._in(Path.cwd())
+        with near.services() as services:
+            return trying.each(services, near.settings)
 
     def check(self, paths: Sequence[Path], options: "Options") -> "Report":
         from tracker.check.pipeline import check
@@ -87,7 +104,10 @@ class Workspace(Runner):
         from tracker.pipeline import knowledge
 
         subject = project.read(paths, self.settings.config, options)
-        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
+        with (
+            database.connect(self.settings.database) as db,
+            knowledge.of(self._in(subject.tree.root), db) as known,
+        ):
             return check(subject, known)
 
     def fix(self, paths: Sequence[Path], options: "Options", write: bool) -> "tuple[Report, bytes]":
@@ -98,7 +118,10 @@ class Workspace(Runner):
         from tracker.pipeline import knowledge
 
         subject = project.read(paths, self.settings.config, options)
-        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
+        with (
+            database.connect(self.settings.database) as db,
+            knowledge.of(self._in(subject.tree.root), db) as known,
+        ):
             fixed = fixing.fix(subject, known)
         if write:
             writing.write(fixed.files)
@@ -112,6 +135,7 @@ class Workspace(Runner):
         from tracker.pipeline import causes, knowledge
         from tracker.probe.scripts import comparing, environments
         from tracker.sources.environments import upgraded
+        from tracker.sources.uv import Uv
 
         self.status()  # A database that we cannot use is better known before the runs.
         before = environments.survey(old)
@@ -121,7 +145,10 @@ class Workspace(Runner):
             self.progress("Making the new environment")
             # So that nothing is written into the project's environment, not even bytecode.
             aside = {"PYTHONPYCACHEPREFIX": str(self.settings.cache_dir.absolute() / "bytecode")}
-            with upgraded(self.settings, before, new) as after:
+            near = self._in(Path.cwd())
+            with near.services() as services:
+                uv = Uv.of(near.settings, services)
+            with upgraded(uv, before, new) as after:
                 trial = comparing.compare(before, after, replace(script, variables=aside), self.progress)
         with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
             return causes.explain(trial, known)
@@ -137,6 +164,7 @@ class Workspace(Runner):
         """Returns how many files changed."""
         from tracker.publish import publish
 
+        database.require_writable(self.settings.database)
         with database.connect(self.settings.database) as db, self.writing():
             self.refresh(db, self.packages())
             watched = self._check_watches(db)
@@ -166,6 +194,7 @@ class Workspace(Runner):
             return []
         from tracker.publish.delivery import sending
 
+        database.require_writable(self.settings.database)
         with database.connect(self.settings.database) as db, self.writing():
             self.progress("Sending")
             return [sending.deliver(db, self.settings, name, self.clock(), stop) for name in chosen]

@@ -9,6 +9,8 @@ from tracker.config import settings
 from tracker.model.machines import Machine
 from tracker.model.resolving import Question
 from tracker.sources import resolver
+from tracker.sources.network import Network
+from tracker.sources.uv import Uv
 
 LINUX, MACOS = "py3-none-manylinux_2_28_x86_64", "py3-none-macosx_11_0_arm64"
 
@@ -181,7 +183,8 @@ def test_advisories_that_come_are_told_from_those_that_stay(world, services, ind
     ],
 )
 def test_uv_explains_a_conflict_in_the_words_that_we_read(index, asked, packages, pair):
-    conflict = resolver.resolve(settings.load(), Question(Machine(python="3.12"), asked))
+    uv = Uv(loaded := settings.load(), Network(), loaded.indexes)
+    conflict = resolver.resolve(uv, Question(Machine(python="3.12"), asked))
     assert (set(conflict.packages), pair[1] in getattr(conflict, pair[0])) == (packages, True), conflict
 
 

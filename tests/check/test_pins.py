@@ -23,13 +23,13 @@ def read(world, files, name="torch"):
         ("requirements.txt", "numpy\ntorch==2.5.1+cu124  # why\n", "==2.5.1+cu124", 2),
         (
             "requirements.txt",
-            "torch @ https://h.example/torch-2.5.1%2Bcu124-cp311-cp311-linux_x86_64.whl",
+            "torch @ https://127.0.0.1:1/torch-2.5.1%2Bcu124-cp311-cp311-linux_x86_64.whl",
             "==2.5.1+cu124",
             1,
         ),
         (
             "requirements.txt",
-            "-e .\n%% odd\n--extra-index-url https://h.example\ntorch==2.5.1 \\\n  --hash=sha256:ab",
+            "-e .\n%% odd\n--extra-index-url https://127.0.0.1:1\ntorch==2.5.1 \\\n  --hash=sha256:ab",
             "==2.5.1",
             4,
         ),
@@ -103,7 +103,7 @@ def test_a_lock_knows_better_and_may_hold_two_versions(world):
     ("name", "content"),
     [
         ("requirements.txt", "torch==2.5.1+cu124"),
-        ("requirements.txt", "--index-url https://h.example/whl/cu124\ntorch==2.5.1"),
+        ("requirements.txt", "--index-url https://127.0.0.1:1/whl/cu124\ntorch==2.5.1"),
         ("environment.yml", "dependencies: [pytorch=2.5.1, pytorch-cuda=12.4]"),
         ("Dockerfile", "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime"),
     ],

@@ -39,6 +39,7 @@ def test_the_shipped_packages():
         ("schedule:\n  every: soon\n", r":7: schedule.every: .* like 30m"),
         ("schedule:\n  cron: 61 * * * *\n", r":7: schedule.cron: .* not a cron line"),
         ("schedule:\n  timezone: Europe/Berln\n", r":7: .*Did you mean 'Europe/Berlin'"),
+        ("schedule: {cron: '0 0 31 2 *'}\n", "that date never comes"),
         ("\tstats: no\n", r":6: not valid YAML.*spaces"),
     ],
 )
@@ -71,6 +72,10 @@ def test_another_tools_sources_file_is_not_ours(tmp_path, monkeypatch):
         ("0 9 * * 5-7", "UTC", "Fri 06 09:00"),
         ("0 9 * * sat,sun", "UTC", "Sat 07 09:00"),
         ("0 9 20 * 4", "UTC", "Thu 05 09:00"),
+        ("0 */24 * * *", "UTC", "Thu 05 00:00"),
+        ("*/90 13-23/12 * * *", "UTC", "Wed 04 13:00"),
+        ("@annually", "UTC", "Fri 01 00:00"),
+        ("0 0 29 2 *", "UTC", "Tue 29 00:00"),
         ("@daily", "Asia/Tokyo", "Wed 04 15:00"),
     ],
 )

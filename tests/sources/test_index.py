@@ -1,7 +1,7 @@
 import pytest
 from conftest import NOTES
 
-from tracker.sources.index_url import configured_index
+from tracker.config import indexes
 
 
 def test_a_dropped_python_or_platform_is_a_change(world, services):
@@ -68,4 +68,4 @@ def test_the_users_own_index_is_the_default(world, monkeypatch, variable):
     url = "https://mirror.example/simple"
     file = world.write("pip.conf", f"[global]\nindex-url = {url}\n")
     monkeypatch.setenv(variable, str(file) if "FILE" in variable else url)
-    assert configured_index() == url
+    assert indexes.find(None, None)[-1].url == url

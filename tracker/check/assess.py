@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tracker.check import security
 from tracker.check.findings import Findings
-from tracker.check.gaps import compiled, missing_notes, stale
+from tracker.check.gaps import beyond_the_index, compiled, missing_notes, stale
 from tracker.check.installing.blockers import Note
 from tracker.check.installing.installer import Installer
 from tracker.check.project import git
@@ -75,6 +75,9 @@ class Assessment:
         for span in self.lists:
             if span.package in self.around.knowledge.config.packages:
                 yield from stale(self.around.knowledge, span.package)
+                asked = span.new if project.before or project.given.new.get(span.package) else None
+                if not project.options.assume_oldest and (span.old != span.new or not project.given.new):
+                    yield from beyond_the_index(self.around.knowledge, span.package, asked)
         tracked = self.around.knowledge.config.packages
         if untracked := unique(span.package for span in self.lists if span.package not in tracked):
             message = f"notes of {', '.join(untracked)}, which sources.yaml does not track"

@@ -9,8 +9,9 @@ from tracker.check.project.files import Tree
 from tracker.check.project.plan import Span
 from tracker.check.report import Unchecked
 from tracker.config.tracked import Config
-from tracker.errors import InputError
+from tracker.errors import InputError, SourceError
 from tracker.frameworks.torch.headers import HEADER_FOLDERS
+from tracker.model import versions
 from tracker.model.changes import ChangeList
 from tracker.util.text import age, read_text
 
@@ -65,3 +66,19 @@ def compiled(tree: Tree, config: Config, spans: Iterable[Span]) -> Iterator[Unch
         more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
         message = f"compiled sources that use {package}: {', '.join(paths[:_NAMED_FILES])}{more}"
         yield Unchecked(kind="file", package=package, path=paths[0], message=message)
+
+
+def beyond_the_index(knowledge: Knowledge, name: str, asked: str | None) -> Iterator[Unchecked]:
+    """An index for one CUDA build, or a mirror, may end long before the releases do."""
+    try:
+        held = [one.version for one in knowledge.listings(name) if not versions.is_early(one.version)]
+    except SourceError:
+        return  # The source's own gap tells of that.
+    released = (
+        one for one in knowledge.releases(name) if not one.prerelease and (one.has_notes or one.listing)
+    )
+    known = [one.version for one in released if versions.parse(one.version)]
+    if newer := [version for version in known if held and versions.within(version, held[-1], asked)]:
+        named = ", ".join(newer if len(newer) <= 6 else [*newer[:3], "…", *newer[-2:]])
+        message = f"{name} {named} against the index {knowledge.index()}, which ends at {held[-1]}"
+        yield Unchecked(kind="source", package=name, versions=tuple(newer), message=message)

@@ -64,5 +64,8 @@ class Knowledge(Protocol):
     def distribution(self, package: str, version: str) -> Distribution:
         """Raises SourceError or InputError."""
 
+    def index(self) -> str:
+        """The default index's address, and the setting that names it."""
+
     def resolve(self, question: Question) -> Answer:
         """Raises SourceError."""

@@ -49,8 +49,8 @@ def inspect(
             raise InputError(f"'{second}' needs two versions. Write it like 2.13.0..2.14.0.")
         with workspace(sources, data_dir) as work:
             comparison, found = work.inspect(work.settings.config.tracked(first), old, new)
-    for path in comparison.details["unread"]:
-        warn(f"{path} could not be parsed, so nothing is claimed about it.")
+    for path, cause in sorted(comparison.details["causes"].items()):
+        warn(f"{path} could not be parsed ({cause}), so nothing is claimed about it.")
     _show(comparison, found, everything, format_)
 
 

@@ -1,31 +1,24 @@
-"""The main job: run, sync, publish, notify, serve, status and backup."""
+"""The main job: run, sync, publish, notify, serve and backup."""
 
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracker.cli import listing
 from tracker.cli.common import (
     INCOMPLETE,
     DataDir,
-    Format,
-    Formatted,
     Offline,
     Sources,
     app,
-    print_json,
     warn,
     workspace,
 )
 from tracker.errors import InputError, TrackerError
-from tracker.util.text import age, plural, printable, timestamp
+from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model.deliveries import ChannelStatus
-    from tracker.model.updates import SourceStatus
     from tracker.pipeline.sync import Outcome
     from tracker.publish.delivery.sending import Delivery
     from tracker.workspace import Workspace
@@ -161,62 +154,6 @@ def _survive(cycle: Callable[[], None]) -> None:
         cycle()
     except TrackerError as error:
         warn(f"{error} The next run will try again.", "Error")
-
-
-@app.command()
-def status(format_: Formatted = Format.text, sources: Sources = None, data_dir: DataDir = None) -> None:
-    """Show each source's and channel's last success and error. Exits with 3 if one is stale."""
-    with workspace(sources, data_dir) as work:
-        statuses, channels, now = work.status(), work.channel_status(), work.clock()
-    stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
-    stuck = [c for c in channels if c.stale(now, work.settings.config.stale_after)]
-    if format_ is Format.json:
-        print_json(
-            {
-                "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
-                "channels": [c.model_dump(mode="json") | {"stale": c in stuck} for c in channels],
-            }
-        )
-    else:
-        listing.show_table(
-            ("Package", "Source", "State", "Last success", "Message"),
-            (
-                (s.package, s.source, _state(s, s in stale), _last_success(s, now), s.error or s.note)
-                for s in statuses
-            ),
-        )
-        _show_channels(channels, now)
-    raise typer.Exit(INCOMPLETE if stale or stuck else 0)
-
-
-def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
-    if not channels:
-        return
-    typer.echo()
-    listing.show_table(
-        ("Channel", "State", "Waiting", "Last sent", "Message"),
-        ((c.channel, _channel_state(c), c.waiting, _last_success(c, now), c.error) for c in channels),
-    )
-
-
-def _channel_state(status: "ChannelStatus") -> str:
-    if status.error:
-        return "failing"
-    return "ok" if status.last_success else "not used yet"
-
-
-def _state(status: "SourceStatus", stale: bool) -> str:
-    if status.error:
-        return "failing"
-    if not status.last_success:
-        return "not run"
-    return "stale" if stale else "ok"
-
-
-def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
-    if not status.last_success:
-        return "never"
-    return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
 
 
 @app.command()

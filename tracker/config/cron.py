@@ -5,6 +5,7 @@ weekday to match. Crontab counts from Sunday, and takes either.
 """
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from apscheduler.triggers.combining import OrTrigger
@@ -17,6 +18,7 @@ _NICKNAMES = {
     "@midnight": "0 0 * * *",
     "@weekly": "0 0 * * 0",
     "@monthly": "0 0 1 * *",
+    "@annually": "0 0 1 1 *",
     "@yearly": "0 0 1 1 *",
 }
 
@@ -26,14 +28,29 @@ def cron_trigger(line: str, timezone: str) -> Any:
     if len(fields) != 5:
         raise ValueError(f"'{line}' needs five fields: minute, hour, day, month, weekday. Try '0 9 * * 1'")
     minute, hour, day, month, weekday = fields
-    common = {"minute": minute, "hour": hour, "month": month, "timezone": timezone}
+    common = {"minute": _steps(minute, 0, 59), "hour": _steps(hour, 0, 23), "month": _steps(month, 1, 12)}
+    common["timezone"] = timezone
     try:
-        weekdays = _weekdays(weekday)
-        if day.startswith("*") or weekday.startswith("*"):
-            return CronTrigger(day=day, day_of_week=weekdays, **common)
-        return OrTrigger([CronTrigger(day=day, **common), CronTrigger(day_of_week=weekdays, **common)])
+        days, weekdays = _steps(day, 1, 31), _weekdays(weekday)
+        if not day.startswith("*") and not weekday.startswith("*"):
+            return OrTrigger([CronTrigger(day=days, **common), CronTrigger(day_of_week=weekdays, **common)])
+        # Any date that exists falls on each weekday within these years.
+        within = CronTrigger(day=days, day_of_week=weekdays, year="2000-2028", **common)
+        if within.get_next_fire_time(None, datetime(2000, 1, 1, tzinfo=UTC)) is None:
+            raise ValueError("that date never comes")
+        return CronTrigger(day=days, day_of_week=weekdays, **common)
     except ValueError as error:
         raise ValueError(f"'{line}' is not a cron line: {error}") from error
+
+
+def _steps(field: str, lowest: int, highest: int) -> str:
+    """As lists, since crontab takes a step that is longer than its range."""
+
+    def listed(part: re.Match[str]) -> str:
+        first, last = int(part[1] or lowest), int(part[2] or highest)
+        return ",".join(map(str, range(first, last + 1, int(part[3])))) or part[0]
+
+    return re.sub(r"(?:\*|(\d{1,2})(?:-(\d{1,2}))?)/([1-9]\d*)", listed, field)
 
 
 def _weekdays(field: str) -> str:

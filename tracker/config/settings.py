@@ -3,11 +3,16 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tracker.config import tracked as config
 from tracker.errors import InputError
 from tracker.util.text import read_text
+
+if TYPE_CHECKING:
+    from tracker.config.indexes import Index
 
 StrPath = str | os.PathLike[str]
 
@@ -24,6 +29,14 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     base_url: str | None = None
     timeout: float = 40.0
+    # The folder of the project that is being checked, which may name indexes of its own.
+    project: Path | None = None
+
+    @cached_property
+    def indexes(self) -> "list[Index]":
+        from tracker.config import indexes
+
+        return indexes.find(self.index_url, self.project)
 
     @property
     def database(self) -> Path:

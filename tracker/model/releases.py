@@ -18,6 +18,8 @@ class Notes(Record):
     prerelease: bool = False
     # True where `version` is a tag that names no version, so that it is ordered by date.
     label: bool = False
+    # All the tags that the source has now, where it knows them.
+    listed_tags: frozenset[str] | None = None
 
 
 class Wheel(Record):

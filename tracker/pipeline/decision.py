@@ -96,6 +96,8 @@ class Arrival:
         held = _standing(said)
         if held is None or said.origin is None or said.origin.tag in (None, self.notes.tag):
             return False
+        if self.notes.listed_tags is not None and said.origin.tag not in self.notes.listed_tags:
+            return False
         if said.origin.prerelease and not self.notes.prerelease:
             return False
         return len(self.notes.body) < len(held.body)

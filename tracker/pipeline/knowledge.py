@@ -27,6 +27,7 @@ from tracker.surface.shelf import Shelf
 
 if TYPE_CHECKING:
     from tracker.sources.base import Services
+    from tracker.sources.uv import Uv
 
 _FRESH = timedelta(hours=6)
 
@@ -77,7 +78,10 @@ class Stored:
         if self.offline:
             raise SourceError("offline")
         library = Library(
-            Shelf(self.runner.settings.cache_dir / "sources"), lambda: self._services, self.progress
+            Shelf(self.runner.settings.cache_dir / "sources"),
+            lambda: self._services,
+            self.progress,
+            self.config.packages,
         )
         self.stack.callback(library.close)
         return library
@@ -182,10 +186,19 @@ class Stored:
     def distribution(self, package: str, version: str) -> Distribution:
         return self._library.distribution(package, version)
 
+    @cached_property
+    def _uv(self) -> "Uv":
+        from tracker.sources.uv import Uv
+
+        return Uv.of(self.runner.settings, self._services)
+
+    def index(self) -> str:
+        return next(str(one) for one in self.runner.settings.indexes if one.is_default)
+
     def resolve(self, question: Question) -> Answer:
         from tracker.sources import resolver
 
         if question not in self._answers:
             self.progress("Resolving the requirements")
-            self._answers[question] = resolver.resolve(self.runner.settings, question)
+            self._answers[question] = resolver.resolve(self._uv, question)
         return self._answers[question]

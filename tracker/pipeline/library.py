@@ -1,7 +1,7 @@
 """Any version of any package on the index, as sources: from the cache, or else fetched into it."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -25,6 +25,7 @@ class Library:
     shelf: Shelf
     connect: Callable[[], "Services"]
     progress: Callable[[str], None]
+    tracked: Container[str]
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
     _open: dict[tuple[str, str], Distribution] = field(default_factory=dict)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
@@ -39,7 +40,7 @@ class Library:
 
         if package not in self._listings:
             try:
-                self._listings[package] = index.listings(self._services, package)
+                self._listings[package] = index.listings(self._services, package, package in self.tracked)
             except SourceError as error:
                 self._listings[package] = error
         found = self._listings[package]
@@ -121,7 +122,9 @@ class Library:
 
     def _from_sdist(self, package: str, version: str, file: Wheel) -> Outline:
         plain = {"Accept-Encoding": "identity"}
-        reply = self._services.index.request(file.url or "", headers=plain, limit=limits.SDIST_BYTES)
+        reply = self._services.holding(file.url or "").request(
+            file.url or "", headers=plain, limit=limits.SDIST_BYTES
+        )
         found, members = outline.of_sdist(reply.content, package, version)
         self.shelf.keep_outline(found)
         self.shelf.unpack(found, members)

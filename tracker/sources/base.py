@@ -1,17 +1,20 @@
 """What every source is given, and what it gives back."""
 
+import base64
 import threading
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
+from tracker.config.indexes import Index, Login, from_netrc
 from tracker.config.settings import Settings
 from tracker.config.tracked import Package
 from tracker.errors import SourceError
-from tracker.sources.http import Http, Reply, Service, shown
-from tracker.sources.index_url import configured_index, split_login
+from tracker.sources.http import Http, Reply, origin, shown
+from tracker.sources.service import Service
 
 T = TypeVar("T")
 
@@ -31,17 +34,38 @@ class Services:
             advice="" if settings.token else " Set GITHUB_TOKEN for a higher limit.",
         )
         self.osv = Service(http, "OSV", settings.osv_api)
-        self.http, self._index_url = http, settings.index_url
-        self._index: Service | None = None
+        self.http, self._settings = http, settings
         self._lock = threading.Lock()
+        self._indexes: dict[Index, Service] = {}
+        if not settings.offline:
+            _ = http.network  # A setting that is wrong is told once, and not for each source.
 
     @property
-    def index(self) -> Service:
+    def indexes(self) -> dict[Index, Service]:
+        """In the order of asking."""
         with self._lock:
-            if self._index is None:
-                base, login = split_login(self._index_url or configured_index())
-                self._index = Service(self.http, "the package index", base, token=login, scheme="Basic")
-            return self._index
+            self._indexes = self._indexes or {one: self._service(one) for one in self._settings.indexes}
+        return self._indexes
+
+    def holding(self, url: str) -> Service:
+        """The index that a file is of, or else any: a login goes only to its own index's origin."""
+        services = sorted(self.indexes.values(), key=lambda one: not url.startswith(one.base))
+        return next((one for one in services if origin(one.base) == origin(url)), services[0])
+
+    def _service(self, index: Index) -> Service:
+        def elsewhere(url: str) -> str | None:
+            host = urlsplit(url).hostname
+            login = from_netrc(host) if host and host != urlsplit(index.url).hostname else None
+            return f"Basic {_encoded(login)}" if login else None
+
+        token = _encoded(index.login) if index.login else None
+        return Service(
+            self.http, "the package index", index.url, token=token, scheme="Basic", elsewhere=elsewhere
+        )
+
+
+def _encoded(login: Login) -> str:
+    return base64.b64encode(f"{login.user}:{login.password}".encode()).decode()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from pydantic import BaseModel, TypeAdapter
 from tracker.config.settings import Settings
 from tracker.errors import SourceError
 from tracker.sources.base import parsed
-from tracker.sources.http import Http, Service
+from tracker.sources.http import Http
+from tracker.sources.service import Service
 from tracker.util import limits
 from tracker.util.text import digest
 

@@ -5,35 +5,37 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from tracker.config.settings import Settings
 from tracker.errors import InputError, SourceError
 from tracker.probe.scripts import environments
 from tracker.probe.scripts.environments import Environment
-from tracker.sources import resolver
+from tracker.sources.uv import Uv
 from tracker.util.text import shorten
 
 
 @contextmanager
-def upgraded(settings: Settings, old: Environment, targets: Sequence[str]) -> Iterator[Environment]:
+def upgraded(uv: Uv, old: Environment, targets: Sequence[str]) -> Iterator[Environment]:
     """It starts from the installed files, since no index need have them: local builds, editable installs."""
+    # An index that is for a few packages would be asked for all.
+    settings, uv = uv.settings, replace(uv, indexes=[i for i in uv.indexes if i.only is None] or uv.indexes)
     settings.cache_dir.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(
         prefix="env-", dir=settings.cache_dir, ignore_cleanup_errors=True
     ) as name:
         folder = Path(name).absolute()
-        if said := _uv(settings, folder, "venv", "--no-project", f"--python={old.python}", "env"):
+        if said := _run(uv, folder, "venv", "--no-project", f"--python={old.python}", "env"):
             raise InputError(f"{old.python}: uv cannot make an environment from it. {said}")
         empty = environments.survey(str(folder / "env"))
         _copy(old, empty)
         install = ["pip", "install", f"--python={empty.python}", *(["--offline"] if settings.offline else [])]
+        if not any(index.is_final for index in uv.indexes if not index.is_default):
+            install.append("--index-strategy=unsafe-best-match")  # As pip does.
         # If they are named, the packages that depend on a target move with it. But they may not resolve.
         for others in (old.packages, ()):
             (folder / "wanted.txt").write_text("\n".join([*targets, *others]), "utf-8")
-            if not (
-                said := _uv(settings, folder, *install, "--requirements=wanted.txt", *_upgrades(targets))
-            ):
+            if not (said := _run(uv, folder, *install, "--requirements=wanted.txt", *_upgrades(targets))):
                 break
         else:
             raise SourceError(f"{', '.join(targets)} cannot be installed: {shorten(said, 600)}")
@@ -44,10 +46,10 @@ def _upgrades(targets: Iterable[str]) -> list[str]:
     return [f"--upgrade-package={target}" for target in targets if "==" not in target]
 
 
-def _uv(settings: Settings, folder: Path, *arguments: str) -> str:
+def _run(uv: Uv, folder: Path, *arguments: str) -> str:
     """What it complains of, if it fails."""
-    done = resolver.run(settings, list(arguments), folder, None)
-    return (resolver.complaint(settings, done.stderr) or "uv failed.") if done.returncode else ""
+    done = uv.run(list(arguments), folder, None)
+    return (uv.complaint(done.stderr) or "uv failed.") if done.returncode else ""
 
 
 def _copy(old: Environment, new: Environment) -> None:

@@ -25,56 +25,105 @@ class _Release(BaseModel):
 
 
 _PAGE = TypeAdapter(list[_Release])
+_SIZES = (100, 25, 5)
+_IGNORED = "no tag names a version; set 'tags: any' to track them by date"
 _UNFINISHED = "older releases are still to be fetched"
 
 
 def fetch(job: Job) -> Iterator[Update]:
+    """GitHub gives up on a page that takes it ten seconds. The size that it can serve is kept."""
+    state = job.state
+    for size in (size for size in _SIZES if size <= state.get("size", _SIZES[0])):
+        try:
+            for update in _Walk(job, state, size).updates():
+                state = update.state
+                yield update
+            return
+        except SourceError as error:
+            if error.status not in (502, 504) or size == _SIZES[-1]:
+                raise
+        state = {"whole": state.get("whole", False)}
+
+
+class _Walk:
     """The newest page, and then the older ones from where the last run stopped.
 
     Every page is asked for again, with its ETag, because GitHub promises no order and old notes get edited.
     """
-    pages: dict[str, Any] = dict(job.state.get("pages", {}))
-    resume, whole = job.state.get("resume"), job.state.get("whole", False)
-    # Pages are remembered by path, so that their ETags outlive a change of the API's address.
-    host = origin(job.repository)
-    url: str | None = f"{job.repository}/releases?per_page=100".removeprefix(host)
-    seen: set[str] = set()
-    while url:
-        if url in seen or len(seen) >= limits.PAGES:
-            yield Update(state={"pages": pages, "whole": False}, note=_UNFINISHED)
-            raise SourceError(f"the pages of {job.package.github} loop, or pass the limit of {limits.PAGES}")
-        if not url.startswith("/"):
-            yield Update(state={"pages": pages, "whole": whole}, note=_UNFINISHED)
-            raise SourceError(f"the next page of {job.package.github} is on another host, {origin(url)}")
-        seen.add(url)
-        try:
-            reply = job.services.github.request(host + url, pages.get(url, {}).get("etag"))
-        except SourceError as error:
-            if len(seen) == 1 or error.status not in (404, 422):
-                raise
-            # GitHub serves only so many pages. The next run starts over, in case the address went stale.
-            yield Update(state={"pages": pages, "whole": whole}, note=f"the history is incomplete: {error}")
-            return
-        notes: list[Notes] = []
-        if not reply.unchanged:
-            listed = [release for release in parsed(reply, _PAGE) if not release.draft]
-            notes = _choose(job, listed)
-            following = reply.next_url and reply.next_url.removeprefix(
-                host if origin(reply.next_url) == host else ""
+
+    def __init__(self, job: Job, state: dict[str, Any], size: int) -> None:
+        self.job, self.size = job, size
+        self.resume, self.whole = state.get("resume"), state.get("whole", False)
+        # Pages are remembered by path, so that their ETags outlive a change of the API's address.
+        self.pages: dict[str, Any] = dict(state.get("pages", {}))
+        self.host = origin(job.repository)
+        self.first = f"{job.repository}/releases?per_page={size}".removeprefix(self.host)
+
+    def updates(self) -> Iterator[Update]:
+        url: str | None = self.first
+        seen: set[str] = set()
+        while url:
+            yield from self._guard(url, seen)
+            seen.add(url)
+            try:
+                notes = self._read(url)
+            except SourceError as error:
+                if len(seen) == 1 or error.status not in (404, 422):
+                    raise
+                # GitHub serves only so many pages. The next run starts over, in case the address went stale.
+                yield Update(state=self._state(), note=f"the history is incomplete: {error}")
+                return
+            is_first, url = len(seen) == 1, self.pages[url]["next"]
+            if url and self.resume and is_first:
+                url = self.resume
+            backfill, self.whole = not is_first and not self.whole, self.whole or url is None
+            note = _IGNORED if all(page["ignored"] for page in self.pages.values()) else None
+            yield Update(
+                state=self._state() | {"resume": url if self.resume or not is_first else None},
+                notes=tuple(notes),
+                backfill=backfill,
+                note=note if self.whole else _UNFINISHED,
             )
-            pages[url] = {"etag": reply.etag, "next": following, "ignored": bool(listed and not notes)}
-        ignored = all(page["ignored"] for page in pages.values())
-        url = pages[url]["next"]
-        if url and resume and len(seen) == 1:
-            url = resume
-        backfill, whole = len(seen) > 1 and not whole, whole or url is None
-        note = "no tag names a version; set 'tags: any' to track them by date" if ignored else None
-        yield Update(
-            state={"pages": dict(pages), "resume": url if len(seen) > 1 or resume else None, "whole": whole},
-            notes=tuple(notes),
-            backfill=backfill,
-            note=note if whole else _UNFINISHED,
-        )
+
+    def _state(self) -> dict[str, Any]:
+        return {"pages": dict(self.pages), "whole": self.whole, "size": self.size}
+
+    def _guard(self, url: str, seen: set[str]) -> Iterator[Update]:
+        repository = self.job.package.github
+        if url in seen or len(seen) >= limits.PAGES:
+            yield Update(state=self._state() | {"whole": False}, note=_UNFINISHED)
+            raise SourceError(f"the pages of {repository} loop, or pass the limit of {limits.PAGES}")
+        if not url.startswith("/"):
+            yield Update(state=self._state(), note=_UNFINISHED)
+            raise SourceError(f"the next page of {repository} is on another host, {origin(url)}")
+
+    def _read(self, url: str) -> list[Notes]:
+        reply = self.job.services.github.request(self.host + url, self.pages.get(url, {}).get("etag"))
+        if reply.unchanged:
+            return []
+        listed = [release for release in parsed(reply, _PAGE) if not release.draft]
+        notes, following, before = _choose(self.job, listed), reply.next_url, self._tags()
+        if following and origin(following) == self.host:
+            following = following.removeprefix(self.host)
+        page = {"etag": reply.etag, "next": following, "ignored": bool(listed and not notes)}
+        self.pages[url] = page | {"tags": [printable(release.tag_name) for release in listed]}
+        now = self._tags()
+        if before and now and before - now and url != self.first:
+            # What the newest page said may have lost to a tag that is gone by now.
+            self.pages[self.first] = self.pages[self.first] | {"etag": None}
+        return [one.model_copy(update={"listed_tags": now}) for one in notes]
+
+    def _tags(self) -> frozenset[str] | None:
+        """All that the repository has, as its pages last said. None until each has been read."""
+        tags: set[str] = set()
+        url = self.first
+        for _ in range(len(self.pages)):
+            if url not in self.pages:
+                break
+            tags.update(self.pages[url]["tags"])
+            if (url := self.pages[url]["next"]) is None:
+                return frozenset(tags)
+        return None
 
 
 def _choose(job: Job, listed: list[_Release]) -> list[Notes]:

@@ -1,35 +1,31 @@
-"""The one HTTP client: deadlines, retries, ETags, redirects, rate limits and size limits."""
+"""The one HTTP client: its connections, deadlines and size limits."""
 
 import asyncio
 import concurrent.futures
 import json
+import re
+import ssl
 import threading
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, Self
 
 import httpx
-import stamina
+import socksio
 
 from tracker import __version__
 from tracker.errors import Deferred, SourceError, TooLarge
+from tracker.sources.network import Network
 from tracker.util import limits
-from tracker.util.text import printable
 
 CONCURRENCY = 6
-_ATTEMPTS = 3
 _CONNECT_SECONDS = 5.0
-# A longer wait than this is left to the next run.
-_PATIENCE_SECONDS = 10
 _SLOWEST_BYTES_PER_SECOND = 200_000
-_TIMEOUTS_BEFORE_GIVING_UP = 3
-
-stamina.instrumentation.set_on_retry_hooks([])
 
 
-class _Transient(SourceError):
+class Transient(SourceError):
     """Worth another try, after `wait` seconds if the service named a time."""
 
     def __init__(self, message: str, status: int | None = None, wait: float | None = None) -> None:
@@ -72,6 +68,7 @@ def shown(url: str | httpx.URL) -> str:
 
 @dataclass
 class _Host:
+    client: httpx.AsyncClient
     reached: bool = False
     failure: str | None = None
     first_contact: threading.Lock = field(default_factory=threading.Lock)
@@ -83,12 +80,11 @@ class Http:
     def __init__(self, timeout: float, stop: threading.Event | None = None) -> None:
         self.timeout, self.stop = timeout, stop or threading.Event()
         self._hosts: dict[str, _Host] = {}
-        self._client = httpx.AsyncClient(
-            headers={"User-Agent": f"ml-release-tracker/{__version__}", "Accept-Encoding": "gzip"},
-            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-        )
+        # One for each proxy, and for whether certificates come into it, since loading those takes long.
+        self._clients: dict[tuple[str | None, bool], httpx.AsyncClient] = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._connecting = threading.Lock()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -97,7 +93,8 @@ class Http:
 
     def __exit__(self, *_: object) -> None:
         self.cancel()
-        asyncio.run_coroutine_threadsafe(self._client.aclose(), self._loop).result()
+        for client in self._clients.values():
+            asyncio.run_coroutine_threadsafe(client.aclose(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -106,9 +103,37 @@ class Http:
         """Ends the requests under way, and refuses new ones."""
         self._closed = True
 
+    @cached_property
+    def network(self) -> Network:
+        return Network()
+
+    def _client(self, url: httpx.URL) -> httpx.AsyncClient:
+        proxy = self.network.proxy(str(url))
+        address = proxy.value if proxy else None
+        is_secure = url.scheme == "https" or (address or "").startswith("https")
+        if (address, is_secure) not in self._clients:
+            context = self.network.context if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            try:
+                is_tls = address and address.startswith("https")
+                way = httpx.Proxy(address, ssl_context=context if is_tls else None) if address else None
+            except (ValueError, httpx.InvalidURL) as error:
+                named_in = proxy.origin if proxy else ""
+                raise SourceError(f"the proxy from {named_in} is no http, https or socks5 address") from error
+            self._clients[address, is_secure] = httpx.AsyncClient(
+                headers={"User-Agent": f"ml-release-tracker/{__version__}", "Accept-Encoding": "gzip"},
+                timeout=httpx.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_SECONDS)),
+                verify=context,
+                proxy=way,
+                trust_env=False,
+            )
+        return self._clients[address, is_secure]
+
     def send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
         """One request. The first to a host goes alone, so that an unreachable host is tried once."""
-        host = self._hosts.setdefault(origin(url), _Host())
+        with self._connecting:
+            if origin(url) not in self._hosts:
+                self._hosts[origin(url)] = _Host(self._client(url))
+        host = self._hosts[origin(url)]
         if not host.reached:
             with host.first_contact:
                 if host.failure:
@@ -123,7 +148,7 @@ class Http:
         if self._closed or self.stop.is_set():
             raise Deferred("stopped")
         future = asyncio.run_coroutine_threadsafe(
-            self._exchange(method, url, headers, body, limit), self._loop
+            self._exchange(host, method, url, headers, body, limit), self._loop
         )
         while not concurrent.futures.wait([future], 0.1).done:
             if self._closed or self.stop.is_set():
@@ -131,30 +156,37 @@ class Http:
                 raise Deferred("stopped")
         try:
             reply = future.result()
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            message = f"cannot reach {origin(url)}: {str(error) or 'no answer'}"
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, socksio.SOCKSError) as error:
+            message = self._unreached(url, str(error) or "no answer")
             if host.reached:
-                raise _Transient(message) from error
+                raise Transient(message) from error
             host.failure = message
             raise SourceError(message) from error
         except (TimeoutError, httpx.TimeoutException) as error:
             host.reached = True
             raise TimeoutError from error
-        except (httpx.HTTPError, zlib.error) as error:
+        except (httpx.HTTPError, zlib.error, ssl.SSLError) as error:
             host.reached = True
-            raise _Transient(f"the reply from {shown(url)} broke off: {type(error).__name__}") from error
+            raise Transient(f"the reply from {shown(url)} broke off: {type(error).__name__}") from error
         host.reached = True
         return reply
 
+    def _unreached(self, url: httpx.URL, cause: str) -> str:
+        proxy = self.network.proxy(str(url))
+        way = f" through the proxy {origin(proxy.value)}" if proxy else ""
+        if "certificate verify failed" in cause.lower():
+            cause = re.sub(r"\[SSL.*?\] | \(_ssl.*", "", cause) + ". Name your company's root in PIP_CERT"
+        return f"cannot reach {origin(url)}{way}: {cause}"
+
     async def _exchange(
-        self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
+        self, host: _Host, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
     ) -> Reply:
         too_large = TooLarge(
             f"the reply from {shown(url)} is larger than the limit of {limit / limits.MB:,.0f} MB"
         )
         async with (
             asyncio.timeout(self.timeout) as deadline,
-            self._client.stream(method, url, headers=headers, json=body) as response,
+            host.client.stream(method, url, headers=headers, json=body) as response,
         ):
             # httpx would inflate a reply whole, whatever its size.
             inflater = (
@@ -174,126 +206,3 @@ class Http:
             following = response.links.get("next", {}).get("url")
             next_url = str(url.join(following)) if following else None
             return Reply(response.status_code, response.headers, bytes(content), str(url), next_url)
-
-
-@dataclass
-class Service:
-    """One service's share of the client. `token` goes to the origin of `base`, and nowhere else."""
-
-    http: Http
-    name: str
-    base: str = ""
-    headers: Mapping[str, str] = field(default_factory=dict)
-    token: str | None = field(default=None, repr=False)
-    scheme: str = "Bearer"
-    budget: int | None = None
-    advice: str = ""
-    _blocked: str | None = None
-    _timeouts: int = 0
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def request(
-        self,
-        url: str,
-        etag: str | None = None,
-        headers: Mapping[str, str] | None = None,
-        body: object = None,
-        limit: int = limits.REPLY_BYTES,
-        method: str | None = None,
-        attempts: int = _ATTEMPTS,
-    ) -> Reply:
-        """A GET, or a POST of `body`. Any answer but a success or "not modified" raises SourceError."""
-        method = method or ("GET" if body is None else "POST")
-        sent = {
-            **self.headers,
-            **(headers or {}),
-            **({"If-None-Match": etag} if etag and etag.isascii() else {}),
-        }
-        try:
-            for attempt in stamina.retry_context(
-                on=_retry_after, attempts=attempts, timeout=None, wait_initial=0.3, wait_jitter=0.2
-            ):
-                with attempt:
-                    reply = self._follow(method, httpx.URL(url), sent, body, limit)
-        except httpx.InvalidURL as error:
-            raise SourceError(f"{self.name} gave an address that is not valid") from error
-        except _Transient as error:
-            if error.wait is not None:
-                self._blocked = str(error)
-            raise
-        return reply
-
-    def _follow(
-        self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
-    ) -> Reply:
-        for _ in range(limits.REDIRECTS + 1):
-            reply = self._send(method, url, headers, body, limit)
-            if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
-                return self._checked(reply, conditional="If-None-Match" in headers)
-            url = url.join(reply.headers["location"])
-        raise SourceError(f"{shown(url)} redirects more often than the limit of {limits.REDIRECTS}")
-
-    def _send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
-        if url.scheme not in ("http", "https"):
-            raise SourceError(f"{self.name} pointed to a '{url.scheme}' address, which is not the web")
-        with self._lock:
-            if self._blocked:
-                raise SourceError(self._blocked)
-            if self.budget is not None:
-                if self.budget <= 0:
-                    raise Deferred(
-                        f"this run's requests to {self.name} are spent; the next run goes on.{self.advice}"
-                    )
-                self.budget -= 1
-        if self.token and origin(url) == origin(self.base):
-            headers = {**headers, "Authorization": f"{self.scheme} {self.token}"}
-        try:
-            return self.http.send(method, url, headers, body, limit)
-        except TimeoutError as error:
-            self._timeouts += 1
-            waited = f"within the limit of {self.http.timeout:g} s"
-            if self._timeouts >= _TIMEOUTS_BEFORE_GIVING_UP:
-                self._blocked = f"{self.name} keeps failing to answer {waited}"
-            raise SourceError(f"{shown(url)} did not finish its answer {waited}") from error
-
-    def _checked(self, reply: Reply, conditional: bool) -> Reply:
-        spent = reply.headers.get("x-ratelimit-remaining") == "0"
-        if reply.status < 300 or (reply.unchanged and conditional):
-            if spent:
-                self._blocked = self._limited(reply)
-            return reply
-        said = self._message(reply)
-        wait = reply.headers.get("retry-after", "")
-        hinted = spent or wait or any(word in said.lower() for word in ("rate limit", "abuse"))
-        if reply.status == 429 or (reply.status == 403 and hinted):
-            if wait.isdecimal() and int(wait) <= _PATIENCE_SECONDS:
-                raise _Transient(self._limited(reply), reply.status, float(wait))
-            # Pressing on risks a ban, so nothing more is asked of this service in this run.
-            self._blocked = self._limited(reply)
-            raise SourceError(self._blocked, reply.status)
-        message = f"{shown(reply.url)} answered {reply.status} {said}".strip()
-        if reply.status == 401 and self.token and self.scheme == "Bearer":
-            message = self._blocked = f"{self.name} refused the token (401). Renew GITHUB_TOKEN, or unset it."
-        raise (_Transient if reply.status in (408, 500, 502, 503, 504) else SourceError)(
-            message, reply.status
-        )
-
-    def _limited(self, reply: Reply) -> str:
-        wait, reset = reply.headers.get("retry-after", ""), reply.headers.get("x-ratelimit-reset", "")
-        when = "try again in a few minutes"
-        if wait.isdecimal():
-            when = f"try again in {wait} s"
-        elif reset.isdecimal() and len(reset) < 12:
-            when = f"it resets at {datetime.fromtimestamp(int(reset), UTC):%Y-%m-%d %H:%M:%S} UTC"
-        return f"{self.name}'s rate limit is reached; {when}.{self.advice}"
-
-    def _message(self, reply: Reply) -> str:
-        try:
-            said = str(reply.json()["message"])
-        except (SourceError, KeyError, TypeError):
-            said = httpx.codes.get_reason_phrase(reply.status)
-        return " ".join(printable(said.replace(self.token or "\x00", "…")).split())[:200]
-
-
-def _retry_after(error: BaseException) -> bool | float:
-    return isinstance(error, _Transient) and (error.wait or True)

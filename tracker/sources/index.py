@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
+from tracker.config.indexes import Index, without_login
 from tracker.errors import SourceError
 from tracker.evidence import support
 from tracker.model import versions
@@ -11,7 +12,7 @@ from tracker.model.releases import Listing, Wheel
 from tracker.model.updates import Update
 from tracker.sources.base import Job, Services
 from tracker.sources.http import Reply, shown
-from tracker.sources.index_url import split_login
+from tracker.sources.service import Service
 from tracker.util.text import printable
 
 _FORMS = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
@@ -20,43 +21,75 @@ _UPLOAD_TIME = timedelta(hours=3)
 
 
 def fetch(job: Job) -> Iterator[Update]:
-    reply = _page(
-        job.services,
-        job.name,
-        job.state.get("etag") if job.state.get("of") == job.services.index.base else None,
-    )
+    """What is stored is one index's list: the default's, if that has the package."""
+    failures = []
+    for index, service in sorted(_asked(job.services, job.name), key=lambda pair: not pair[0].is_default):
+        try:
+            reply = _page(
+                service, job.name, job.state.get("etag") if job.state.get("of") == index.url else None
+            )
+            break
+        except SourceError as error:
+            failures.append((index, error))
+    else:
+        raise _most_telling(failures)
     if reply.unchanged:
         yield Update(state=job.state)
         return
     found = _listings(job.name, reply)
     settled = [one for one in found if not one.uploaded_at or abs(job.now - one.uploaded_at) > _UPLOAD_TIME]
     yield Update(
-        state={"etag": reply.etag, "of": job.services.index.base} if settled == found else {},
+        state={"etag": reply.etag, "of": index.url} if settled == found else {},
         listings=tuple(found),
         comparisons=tuple(support.drops(job.name, settled)),
     )
 
 
-def listings(services: Services, package: str) -> list[Listing]:
-    """Every version of any package, fresh from the index, oldest first."""
-    return _listings(package, _page(services, package, None))
+def listings(services: Services, package: str, is_public: bool = False) -> list[Listing]:
+    """Every version of any package, fresh from the indexes, oldest first.
+
+    A namesake on a later index may be a stranger's, unless the package `is_public`.
+    """
+    found: dict[str, Listing] = {}
+    failures, asked = [], _asked(services, package)
+    for index, service in asked:
+        try:
+            found = {one.version: one for one in _listings(package, _page(service, package, None))} | found
+        except SourceError as error:
+            failures.append((index, error))
+        if found and index.is_final and (index.is_default or not is_public):
+            break
+    if len(failures) == len(asked):
+        raise _most_telling(failures)
+    return sorted(found.values(), key=lambda one: versions.sort_key(one.version))
+
+
+def _asked(services: Services, package: str) -> list[tuple[Index, Service]]:
+    return [pair for pair in services.indexes.items() if pair[0].only is None or package in pair[0].only]
+
+
+def _most_telling(failures: list[tuple[Index, SourceError]]) -> SourceError:
+    """An index that cannot be asked may have it. But our own setting has the last word."""
+    decisive = (error for index, error in failures if index.is_default and index.is_final)
+    unsure = (error for _, error in failures if error.status not in (403, 404))
+    return next(decisive, None) or next(unsure, failures[-1][1])
 
 
 def listing(services: Services, package: str, version: str) -> Listing:
-    for one in listings(services, package):
+    for one in listings(services, package, is_public=True):
         if one.version == version:
             return one
     raise SourceError(f"the package index has no {package} {version}")
 
 
-def _page(services: Services, package: str, etag: str | None) -> Reply:
-    url = f"{services.index.base}/{package}/"
+def _page(service: Service, package: str, etag: str | None) -> Reply:
+    url = f"{service.base}/{package}/"
     try:
-        return services.index.request(url, etag, {"Accept": _FORMS})
+        return service.request(url, etag, {"Accept": _FORMS})
     except SourceError as error:
         if error.status != 406:
             raise
-        return services.index.request(url, etag, {"Accept": "text/html"})
+        return service.request(url, etag, {"Accept": "text/html"})
 
 
 def _listings(package: str, reply: Reply) -> list[Listing]:
@@ -74,7 +107,7 @@ def _listings(package: str, reply: Reply) -> list[Listing]:
             versions.normalise(version),
             Wheel(
                 filename=printable(f.filename),
-                url=split_login(f.url)[0],
+                url=without_login(f.url),
                 size=f.size,
                 has_metadata=bool(f.has_metadata),
             ),

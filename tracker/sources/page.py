@@ -9,7 +9,8 @@ from tracker.model.releases import Notes
 from tracker.model.updates import Update
 from tracker.notes import changelog, webpage
 from tracker.sources.base import Job
-from tracker.sources.http import Service, origin, shown
+from tracker.sources.http import origin, shown
+from tracker.sources.service import Service
 from tracker.util import limits
 
 

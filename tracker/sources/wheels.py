@@ -9,7 +9,7 @@ from collections.abc import Callable
 from tracker.errors import SourceError
 from tracker.model.releases import Listing, Wheel
 from tracker.sources.base import Services
-from tracker.sources.http import Service
+from tracker.sources.service import Service
 from tracker.surface import archive
 from tracker.util import limits
 
@@ -85,7 +85,7 @@ def open_remote(
     most: int = limits.WHEEL_BYTES,
 ) -> zipfile.ZipFile:
     """The wheel, with the `wanted` members already fetched. No reply may have more bytes than `most`."""
-    file = _RemoteFile(services.index, wheel, most)
+    file = _RemoteFile(services.holding(wheel.url or ""), wheel, most)
     opened = archive.open_wheel(file, wheel.filename)
     members = sorted(opened.infolist(), key=lambda member: member.header_offset)
     ends = [member.header_offset for member in members[1:]] + [opened.start_dir]
@@ -116,7 +116,7 @@ def requirements(services: Services, listing: Listing) -> list[str]:
     if wheel is None or wheel.url is None:
         raise SourceError(f"version {listing.version} has no wheel on the index")
     if wheel.has_metadata:
-        return archive.requirements(services.index.request(f"{wheel.url}.metadata").content)
+        return archive.requirements(services.holding(wheel.url).request(f"{wheel.url}.metadata").content)
     return archive.requirements(
         archive.metadata(
             open_remote(services, wheel, lambda member: archive.is_metadata(member.filename)), wheel.filename

@@ -1,9 +1,11 @@
 """Opening, migrating, locking and copying the database."""
 
+import os
 import sqlite3
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +44,7 @@ def connect(path: Path) -> Iterator[Database]:
     """The database in today's format, created if need be. A file that is not ours is left untouched."""
     with _explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        path = _in_use(path)
         outdated = _format_of(path) < len(schema.MIGRATIONS)
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
             db = Database(connection)
@@ -63,11 +66,43 @@ def _explained(path: Path) -> Iterator[None]:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
-        raise StoreError(f"{error.filename or path}: {error.strerror or error}") from error
+        raise StoreError(f"{error.filename or path.parent}: {error.strerror or error}") from error
+
+
+def is_writable(path: Path) -> bool:
+    return all(os.access(one, os.W_OK) for one in (path.parent, path) if one.exists())
+
+
+def require_writable(path: Path) -> None:
+    if not is_writable(path):
+        raise StoreError(f"{path}: it or its folder is read-only, so nothing can be stored.")
+
+
+def _in_use(path: Path) -> Path:
+    """Even a reader may have to bring what is derived up to date. Where it cannot write, it has a copy."""
+    if is_writable(path):
+        return path
+    files = (path, path.with_name(f"{path.name}-wal"))
+    return Path(_copy(path, tuple(one.stat().st_mtime_ns for one in files if one.exists())).name, path.name)
+
+
+@lru_cache(maxsize=4)
+def _copy(path: Path, _changed_at: tuple[int, ...]) -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    if _format_of(path):
+        _write_copy(path, Path(folder.name, path.name))
+    return folder
 
 
 def read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=_BUSY_SECONDS)
+    return _reader(_in_use(path))
+
+
+def _reader(path: Path) -> sqlite3.Connection:
+    # Even to read, SQLite makes files beside it, unless a writer has them there already.
+    is_alone = not is_writable(path) and not path.with_name(f"{path.name}-shm").exists()
+    uri = f"{path.absolute().as_uri()}?mode=ro&immutable={int(is_alone)}"
+    return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)
 
 
 def _format_of(path: Path) -> int:
@@ -79,7 +114,7 @@ def _format_of(path: Path) -> int:
     with path.open("rb") as file:
         if file.read(16) != b"SQLite format 3\0":
             raise foreign
-    with closing(read_only(path)) as connection:
+    with closing(_reader(path)) as connection:
         owner, found, objects = connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
@@ -110,7 +145,7 @@ def writing(path: Path, waiting: Callable[[str], None] | None = None) -> Iterato
     """Makes this the only writer. Readers go on meanwhile, and the lock dies with its process."""
     import filelock
 
-    lock = filelock.FileLock(path.with_suffix(".lock"), is_singleton=True)
+    lock = filelock.FileLock(_in_use(path).with_suffix(".lock"), is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
@@ -130,7 +165,7 @@ def is_busy(path: Path) -> bool:
     import filelock
 
     try:
-        with filelock.FileLock(path.with_suffix(".lock"), is_singleton=True).acquire(blocking=False):
+        with filelock.FileLock(_in_use(path).with_suffix(".lock"), is_singleton=True).acquire(blocking=False):
             return False
     except filelock.Timeout:
         return True
@@ -142,11 +177,15 @@ def backup(path: Path, target: Path) -> None:
     with _explained(target):
         try:
             partial.unlink(missing_ok=True)
-            with closing(read_only(path)) as source, closing(sqlite3.connect(partial)) as copy:
-                source.backup(copy)
+            _write_copy(path, partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _write_copy(path: Path, target: Path) -> None:
+    with closing(_reader(path)) as source, closing(sqlite3.connect(target)) as copy:
+        source.backup(copy)
 
 
 def rows(db: Database, sql: str, *parameters: object) -> list[dict[str, Any]]:

@@ -27,7 +27,12 @@ def compare(old: Surface, new: Surface, both_ways: bool = False) -> Comparison:
         before, after = Namespace.of(old), Namespace.of(new)
         facts = tuple(_Diff(before, after).facts(old, new))
         undoes = tuple(_Diff(after, before).undone(new, old)) if both_ways else ()
-    unread = sorted({path for one in (old, new) for path, (_, module) in one.files.items() if module.problem})
+    unread = {
+        path: module.problem
+        for one in (old, new)
+        for path, (_, module) in one.files.items()
+        if module.problem
+    }
     return Comparison(
         package=new.package,
         witness="wheel",
@@ -35,7 +40,12 @@ def compare(old: Surface, new: Surface, both_ways: bool = False) -> Comparison:
         version=new.version,
         facts=facts,
         undoes=undoes,
-        details={"wheels": [old.filename, new.filename], "unread": unread, "reader": READER},
+        details={
+            "wheels": [old.filename, new.filename],
+            "unread": sorted(unread),
+            "causes": unread,
+            "reader": READER,
+        },
     )
 
 

@@ -21,6 +21,7 @@ from tracker.surface.modules import Modules
 from tracker.surface.namespace import Namespace
 from tracker.surface.outline import Outline
 from tracker.surface.routes import Resolver
+from tracker.util import limits
 
 Pair = tuple[Distribution, Distribution]
 
@@ -120,7 +121,10 @@ class Sides:
         yield from (gap for root, gap in self._lacking.items() if root in needed or root in self.dependents)
         for one in dict.fromkeys([*self.old.distributions.values(), *self.new.distributions.values()]):
             for path in sorted(one.unread):
-                message = f"{path} in {one}, which is too large or does not parse"
+                limit = f"is larger than the limit of {limits.MEMBER_BYTES // limits.MB} MB"
+                message = (
+                    f"{path} in {one}, which {'does not parse' if (one.root / path).exists() else limit}"
+                )
                 yield Unchecked(kind="wheels", package=one.outline.name, message=message)
 
     def _add(self, pair: Pair) -> None:

@@ -11,6 +11,7 @@ from http import HTTPStatus
 import apprise
 
 from tracker.publish.delivery.messages import Message, Shape
+from tracker.sources.network import Network
 
 _LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 _STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
@@ -77,7 +78,7 @@ class Service:
         )
 
     def send(self, message: Message) -> Failure | None:
-        with _silenced() as log:
+        with Network().exported(), _silenced() as log:
             if self._client.notify(message.body, message.title, body_format=self.shape.format):
                 return None
         return _failure("\n".join(log))

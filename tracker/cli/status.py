@@ -1,0 +1,96 @@
+"""`tracker status`."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker.cli import listing
+from tracker.cli.common import INCOMPLETE, DataDir, Format, Formatted, Sources, app, print_json, workspace
+from tracker.util.text import age, timestamp
+
+if TYPE_CHECKING:
+    from tracker.model.deliveries import ChannelStatus
+    from tracker.model.updates import SourceStatus
+    from tracker.sources.trying import Connection
+
+
+@app.command()
+def status(
+    connect: Annotated[
+        bool, typer.Option("--connect", help="Try each service now instead, and say by which way.")
+    ] = False,
+    format_: Formatted = Format.text,
+    sources: Sources = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show each source's and channel's last success and error. Exits with 3 if one is stale."""
+    with workspace(sources, data_dir) as work:
+        if connect:
+            raise typer.Exit(_show_connections(work.connections(), format_))
+        statuses, channels, now = work.status(), work.channel_status(), work.clock()
+    stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
+    stuck = [c for c in channels if c.stale(now, work.settings.config.stale_after)]
+    if format_ is Format.json:
+        print_json(
+            {
+                "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
+                "channels": [c.model_dump(mode="json") | {"stale": c in stuck} for c in channels],
+            }
+        )
+    else:
+        listing.show_table(
+            ("Package", "Source", "State", "Last success", "Message"),
+            (
+                (s.package, s.source, _state(s, s in stale), _last_success(s, now), s.error or s.note)
+                for s in statuses
+            ),
+        )
+        _show_channels(channels, now)
+    raise typer.Exit(INCOMPLETE if stale or stuck else 0)
+
+
+def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
+    if not channels:
+        return
+    typer.echo()
+    listing.show_table(
+        ("Channel", "State", "Waiting", "Last sent", "Message"),
+        ((c.channel, _channel_state(c), c.waiting, _last_success(c, now), c.error) for c in channels),
+    )
+
+
+def _channel_state(status: "ChannelStatus") -> str:
+    if status.error:
+        return "failing"
+    return "ok" if status.last_success else "not used yet"
+
+
+def _state(status: "SourceStatus", stale: bool) -> str:
+    if status.error:
+        return "failing"
+    if not status.last_success:
+        return "not run"
+    return "stale" if stale else "ok"
+
+
+def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
+    if not status.last_success:
+        return "never"
+    return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
+
+
+def _show_connections(connections: "list[Connection]", format_: Format) -> int:
+    if format_ is Format.json:
+        print_json({"connections": connections})
+    for one in connections if format_ is Format.text else ():
+        listing.wrapped(f"{one.service:<8}", f"{one.address} ({one.setting})", colour="cyan")
+        for label, text in (
+            ("Proxy", one.proxy or "none"),
+            ("Certificates", "; ".join(one.certificates) or "none, since it is not https"),
+            ("Credentials", f"from {one.credentials}" if one.credentials else "none"),
+        ):
+            listing.wrapped(f"  {label:<14}", text)
+        outcome, colour = ("Failed", "red") if one.error else ("Works", "green")
+        listing.wrapped(f"  {outcome:<14}", one.error or "yes", colour=colour)
+    return INCOMPLETE if any(one.error for one in connections) else 0

@@ -1,0 +1,60 @@
+"""pip's settings, which say how this machine reaches the outside."""
+
+import configparser
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tracker.errors import InputError
+from tracker.util.text import read_text
+
+
+class Setting(NamedTuple):
+    value: str
+    # The variable or the file that gives it.
+    origin: str
+
+
+def variable(name: str) -> Setting | None:
+    value = os.environ.get(name, "").strip()
+    return Setting(value, name) if value else None
+
+
+def setting(key: str) -> Setting | None:
+    """What `pip install` would take."""
+    if given := variable(f"PIP_{key.upper().replace('-', '_')}"):
+        return given
+    parsed = list(_parsed())
+    for section in ("install", "global"):
+        for file, parser in parsed:
+            spellings = (parser.get(section, one, fallback="") for one in (key, key.replace("-", "_")))
+            if value := next(filter(None, spellings), None):
+                return Setting(value.strip(), str(file))
+    return None
+
+
+def _parsed() -> Iterator[tuple[Path, configparser.RawConfigParser]]:
+    for file in _files():
+        parser = configparser.RawConfigParser(strict=False)
+        try:
+            parser.read_string(read_text(file))
+        except (InputError, configparser.Error):
+            continue
+        yield file, parser
+
+
+def _files() -> list[Path]:
+    """Those that count most come first."""
+    import platformdirs
+
+    named = os.environ.get("PIP_CONFIG_FILE")
+    if named == os.devnull:
+        return []
+    own = [platformdirs.user_config_path("pip", appauthor=False, roaming=True)]
+    own += [Path.home() / ".config/pip", Path.home() / ".pip"]
+    system = [Path("/etc"), platformdirs.site_config_path("pip", appauthor=False)]
+    folders = [Path(sys.prefix), *([] if named and Path(named).exists() else own), *system]
+    files = [folder / ("pip.ini" if os.name == "nt" else "pip.conf") for folder in folders]
+    return [Path(named), *files] if named else files
