@@ -20,7 +20,7 @@ from tracker.evidence import baseline, facts, hindsight, merge, rules, support
 from tracker.model import versions
 from tracker.model.comparisons import READER, Comparison, Fact
 from tracker.model.releases import Listing, Wheel
-from tracker.pipeline import ingest
+from tracker.pipeline import reading
 from tracker.probe import probe
 from tracker.store import database, releases
 from tracker.surface import archive, diff, wheel
@@ -159,7 +159,7 @@ def with_entries(package: str, comparisons: list[Comparison]) -> list[Comparison
             if release.has_notes and not release.prerelease
         ]
         entries = [
-            e for v in noted for e in ingest.classify(CONFIG, package, v, releases.body(db, package, v))
+            e for v in noted for e in reading.classify(CONFIG, package, v, releases.body(db, package, v))
         ]
         described = merge.merge(
             entries, comparisons, rules.shipped(package), releases.of(db, package)

@@ -12,7 +12,7 @@ from tracker.config.settings import StrPath
 from tracker.config.tracked import canonical
 from tracker.model import versions
 from tracker.model.changes import Change, ChangeList
-from tracker.pipeline import ingest
+from tracker.pipeline import reading
 from tracker.store import ranges
 from tracker.workspace import Workspace
 
@@ -37,7 +37,7 @@ class Tracker:
 
     def classify(self, text: str, package: str = "unknown", version: str = "unknown") -> list[Change]:
         """Every entry of one release's notes. Stores nothing."""
-        return ingest.classify(self._workspace.settings.config, canonical(package), version, text)
+        return reading.classify(self._workspace.settings.config, canonical(package), version, text)
 
     def changes(self, package: str, after: str | None = None, upto: str | None = None) -> ChangeList:
         """What changes after one version, up to and including another, the most urgent first."""

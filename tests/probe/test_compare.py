@@ -17,7 +17,7 @@ from conftest import NOTES
 from repositories import snapshot
 
 WIDGET = """
-import logging, os, random, time, warnings
+import dataclasses, logging, os, random, time, warnings
 NEW = {new}
 def squash(xs): return [max(x, 0.0) + NEW * (x == 0) for x in xs]
 def steady(xs): return [x * (1 + 1e-9 * NEW) for x in xs]
@@ -27,6 +27,10 @@ def helper(xs): return (x for x in xs)
 def tokens(text): return {{"ids": [len(text)] + [0] * NEW}}
 def noise(): return [random.random() for _ in range(3)]
 def clock(): return time.time()
+def masked(xs): return [-1e9, *(x / (1 + NEW) for x in xs)]
+def scores(): return {{"took": time.time() % 1, "accuracy": 0.9 - NEW / 2}}
+def fitted(): return Fit(0.5 + NEW)
+Fit = dataclasses.make_dataclass("Fit", ["score"])
 def each(xs, call): return [call(x) for x in xs[:1] * NEW + xs][NEW:]
 def crash(): return os.abort() if NEW else 1.0
 def hang(): return time.sleep(600 * NEW)
@@ -97,8 +101,14 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
 
 @pytest.mark.parametrize(
     ("code", "what"),
-    [("widget.shuffled([1.0, -1.0] * 500)", "values"), ("widget.tokens('a')", "shape")],
-    ids=["the same sum", "shape"],
+    [
+        ("widget.shuffled([1.0, -1.0] * 500)", "values"),
+        ("widget.tokens('a')", "shape"),
+        ("widget.masked([1.0] * 99)", "values"),
+        ("widget.scores()", "values"),
+        ("widget.fitted()", "values"),
+    ],
+    ids=["the same sum", "shape", "beside a mask", "beside a timing", "in a dataclass"],
 )
 def test_what_no_stored_change_explains(compare, code, what):
     (found,) = compare(code, status=1)["differences"]

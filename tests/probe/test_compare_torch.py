@@ -168,3 +168,27 @@ def test_the_default_dtype_of_from_pretrained(world, compare, dtype, told):
         (d["old"], d["new"]) == ("float32", dtype) and "dtype" in d["change"]["title"]
         for d in trial["differences"]
     )
+
+
+@two_torches
+def test_what_the_recorder_must_not_disturb(world, compare):
+    lines = [
+        "import numpy; numpy.random.RandomState(0).rand(3)",
+        "torch.compile(nn.Linear(3, 3))._orig_mod.state_dict()",
+        "torch.export.export(nn.Linear(3, 3), (torch.ones(3),))",
+        "gate.sum().backward(); torch.utils.swap_tensors(gate, nn.Parameter(torch.ones(4)))",
+        "torch.vmap(torch.func.grad(lambda x: x.sin().sum()))(torch.randn(3, 40))",
+    ]
+    world.write("a.py", START + "\n".join(lines))
+    assert compare("a.py")["verdict"] == "same"
+
+
+@two_torches
+def test_running_statistics_are_compared_though_no_result_shows_them(world, compare):
+    library = (
+        LIBRARY.format(beta=0.9, loss="x.sum()")
+        + "def norm(): return torch.nn.BatchNorm1d(64, 1e-5, 0.1 + NEW / 2)"
+    )
+    world.write("site-packages/lib.py", library)
+    world.write("a.py", START + TRAINING.format(gate="gate").replace("nn.BatchNorm1d(64)", "lib.norm()"))
+    assert "running_" in compare("a.py")["differences"][0]["message"]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import weakref
 
 from tracker.brief import cues
 from tracker.classify import mending, titles
@@ -30,9 +31,19 @@ _ALL, _SOME = 2.2, 1.15
 # What a sign that it concerns few, or nobody, leaves of its weight.
 _FEW, _NOBODY = 0.5, 0.2
 _EXPLAINED, _MANY_NAMES, _DEEP = 400, 15, 3
+# By identity, since hashing a change takes about as long as weighing it.
+_known: dict[int, tuple[float, object]] = {}
 
 
 def of(change: Change) -> float:
+    """A page, its scripts and several feeds all ask."""
+    key = id(change)
+    if key not in _known:
+        _known[key] = _weigh(change), weakref.ref(change, lambda _: _known.pop(key, None))
+    return _known[key][0]
+
+
+def _weigh(change: Change) -> float:
     said = " ".join(mending.words(_sentence(change)).split())
     if (
         change.kind == "breaking"

@@ -30,11 +30,12 @@ _NOISE = re.compile(
     rf"|\{{\w{{2,9}}\}}(?= ?\x00)|{EMOJI}",
     re.I,
 )
+_MAY_BE_NOISY = re.compile(r"[@#{\u200d-\U0001faff]|:[\w/]|\($")
 _FILLER = re.compile(
-    r"^(?:at the same time|additionally|also|however|moreover|furthermore|finally|in addition|as a result"
+    r"^(?:(?:at the same time|additionally|also|however|moreover|furthermore|finally|in addition|as a result"
     r"|(?:in|with|as of|starting (?:from|with)) this (?:release|version)),? (?=\S+ \S+ \S)"
-    r"|^(?:please )?note that "
-    r"|^this (?:\w+ )?(?:patch|release|version) (?:also |most notably )?(?=(?:fix|solv|resolv|remov)es\b)",
+    r"|(?:please )?note that "
+    r"|this (?:\w+ )?(?:patch|release|version) (?:also |most notably )?(?=(?:fix|solv|resolv|remov)es\b))",
     re.I,
 )
 _EMPTY_WORDS = re.compile(
@@ -125,7 +126,7 @@ def fit(text: str, width: int = WIDTH) -> str:
 
 def _masked(text: str) -> str:
     """The same length, with nothing in a code span that a pattern could take for prose."""
-    return _SPAN.sub(lambda span: "\x00" + "_" * (len(span[0]) - 1), text)
+    return _SPAN.sub(lambda span: "\x00" + "_" * (len(span[0]) - 1), text) if "`" in text else text
 
 
 def _without(pattern: re.Pattern[str], text: str) -> str:
@@ -143,8 +144,10 @@ def _capitalized(text: str) -> str:
 
 
 def _tidy(sentence: str) -> str:
+    if _MAY_BE_NOISY.search(sentence):
+        sentence = _without(_NOISE, sentence)
     return (
-        _without(_FILLER, _without(_NOISE, sentence)).replace(" , ", ", ").replace(" : ", ": ").strip(" ,;—–")
+        _without(_FILLER, " ".join(sentence.split())).replace(" , ", ", ").replace(" : ", ": ").strip(" ,;—–")
     )
 
 

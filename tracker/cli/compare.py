@@ -72,7 +72,8 @@ def compare(
     echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
     script = Script(_command(context.meta["script"]), steps, seconds, seed, echo)
     # So that the script and its children are ended, too.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with workspace(sources, data_dir, offline) as work:
         trial = work.compare(old, new, script)
         tracked = set(work.packages())

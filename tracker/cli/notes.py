@@ -46,7 +46,7 @@ def classify(
     from tracker.config import settings
     from tracker.config import tracked as config
     from tracker.model import versions
-    from tracker.pipeline import ingest
+    from tracker.pipeline import reading
     from tracker.util import limits
 
     text = decode(sys.stdin.buffer.read(limits.FILE_BYTES)) if file == "-" else read_text(Path(file))
@@ -56,7 +56,7 @@ def classify(
     try:
         if "\x00" in text[:1000] and text.count("\x00") > 20:
             raise InputError("this is not a text file")
-        found = ingest.classify(loaded, name, release or "unknown", text)
+        found = reading.classify(loaded, name, release or "unknown", text)
     except InputError as error:
         raise InputError(f"{'standard input' if file == '-' else file}: {error}") from error
     if not found:

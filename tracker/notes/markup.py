@@ -6,26 +6,28 @@ Repeats in these patterns are bounded, so that no line can make them slow.
 import html
 import re
 
+from tracker.util.patterns import Pattern
+
 CODE_SPAN = re.compile(r"``([^\n]{1,400}?)``|`([^`\n]{1,400})`")
-_ROLE = re.compile(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
-_ISSUE_ROLE = re.compile(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
+_ROLE = Pattern(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
+_ISSUE_ROLE = Pattern(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
 _LINK = re.compile(
     r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){0,400})\]\([^()\s]{0,500}(?:\([^()\s]{0,80}\))?\)"
 )
-_TAG = re.compile(
+_TAG = Pattern(
     r"</?(?:a|b|br|code|details|div|em|h[1-6]|i|img|li|p|span|strong|sub|summary|sup|ul|video)\b[^<>]{0,500}>",
     re.I,
 )
 _PULL_URL = r"https?://[\w.-]{1,80}/[\w.-]{1,80}/[\w.-]{1,80}/(?:pull|issues)/(\d{1,8})"
 _REF = re.compile(rf"{_PULL_URL}|(?<![\w&/])(?:#|gh-|GH-?)(\d{{1,8}})\b|\((\d{{5,7}})\)")
 _ONE_REF = rf"(?:{_PULL_URL}[\w/#-]{{0,40}}|\[?(?<![\w&/])(?:#|gh-)\d{{1,8}}\b\]?)"
-_CREDIT = re.compile(
+_CREDIT = Pattern(
     rf" ?\bby @(?:<[^>]{{1,20}}>|[\w\[\]-]{{1,60}})(?: in {_ONE_REF})?| ?\(@[\w-]{{1,60}}(?: #\d{{1,8}})?\)"
 )
-_REF_GROUP = re.compile(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
-_TRAILING_REFS = re.compile(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
-_EMPHASIS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!^\d)[.!?] (?=[A-Z`*\[(\x00])")
+_REF_GROUP = Pattern(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
+_TRAILING_REFS = Pattern(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
+_EMPHASIS = Pattern(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
+_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!^\d.) (?=[A-Z`*\[(\x00])")
 _PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
 
 
@@ -62,14 +64,13 @@ def without_roles(text: str) -> str:
 def plain(text: str) -> str:
     """One line of words and code spans, without links, tags, emphasis, credits or references."""
     text = " ".join(text.split())
-    if "`" in text:
-        text = without_roles(text)
+    text = without_roles(text)
     if "<code>" in text:
         text = re.sub(r"</?code>", "`", text)
     text, spans = _hide_code(text)
     if "](" in text:
         text = _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text)
-    text = _CREDIT.sub("", text) if "@" in text else text
+    text = _CREDIT.sub("", text)
     text = _REF_GROUP.sub("", _EMPHASIS.sub("", _TAG.sub(" ", text))).strip()
     text = text[:-400] + _TRAILING_REFS.sub("", text[-400:])
     return _show_code(" ".join(html.unescape(text).split()), spans)

@@ -89,7 +89,7 @@ def _rank(change: Change, difference: Difference) -> tuple[object, ...]:
     return (
         (change.aspect == "gradient") != (difference.pass_ == "backward"),
         not (topic and re.search(topic, change.title)),
-        not any(f"{parameter} " in difference.message for parameter in change.parameters),
+        not any(f"{parameter}=" in difference.old for parameter in change.parameters),
         CONFIDENCE_RANK[change.confidence],
         change.urgency(),
     )

@@ -1,11 +1,17 @@
 """Keeps what is derived up to date: the baseline, the classification, and the merged evidence."""
 
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 import tracker
 from tracker.config.tracked import Config
 from tracker.evidence import baseline
+from tracker.model import versions
+from tracker.model.deprecations import Deprecation
+from tracker.model.releases import Release
 from tracker.pipeline import ingest
+from tracker.pipeline.reading import Reader
 from tracker.store import advisories, changes, comparisons, database, deprecations, releases
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
@@ -45,7 +51,7 @@ def prepare(db: Database, config: Config, name: str, now: datetime) -> None:
     if database.get(db, f"prepared/{name}") != _prepared_as(config, name):
         with db.atomic():
             _load_baseline(db, name)
-            ingest.reclassify(db, config, name, now)
+            ingest.reclassify(db, Reader(config), name, now)
             advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
             database.put(db, f"prepared/{name}", _prepared_as(config, name))
             database.touch(db, name)
@@ -70,27 +76,44 @@ def _load_baseline(db: Database, name: str) -> None:
     database.put(db, f"baseline/{name}", date)
 
 
-def refresh(db: Database, config: Config, name: str, now: datetime) -> None:
+class Merged(NamedTuple):
+    """What merging a package's evidence comes to, ready to be stored."""
+
+    versions: set[str]
+    rows: changes.Rows
+    deprecations: list[Deprecation]
+
+
+def merged(db: Database, name: str) -> Merged:
+    """It only reads. The package has to be prepared."""
     from tracker.evidence import lives, merge, reach, rules, wholes
 
-    prepare(db, config, name, now)
+    entries, known = changes.mergeable(db, name), releases.of(db, name)
+    merger = merge.merge(
+        entries, comparisons.of(db, name), rules.shipped(name), known, baseline.lasting(name)
+    )
+    added = {change.version for change in merger.changed.values()} - {release.version for release in known}
+    known += (Release(package=name, version=version) for version in added)
+    if added:
+        known.sort(key=lambda release: versions.sort_key(release.version))
+    folded = wholes.fold(
+        ({entry.id: entry for entry in entries} | merger.changed).values(), reach.Census(name)
+    )
+    rows = changes.merged_rows(db, name, entries, folded, merger.aliases)
+    return Merged(added, rows, list(lives.deprecations(folded, known, baseline.names(name))))
+
+
+def merged_in(path: Path, name: str) -> Merged:
+    """For a helper, which has no connection of its own."""
+    with database.connect(path) as db:
+        return merged(db, name)
+
+
+def save(db: Database, config: Config, name: str, result: Merged) -> None:
     with db.atomic():
-        entries = changes.mergeable(db, name)
-        merger = merge.merge(
-            entries,
-            comparisons.of(db, name),
-            rules.shipped(name),
-            releases.of(db, name),
-            baseline.lasting(name),
-        )
-        for version in {change.version for change in merger.changed.values()}:
-            if releases.stored(db, name, version) is None:
-                releases.save(db, name, version)
-        merged = {entry.id: entry for entry in entries} | merger.changed
-        folded = wholes.fold(merged.values(), reach.Census(name))
-        changes.save_merged(db, name, entries, folded, merger.aliases)
-        deprecations.replace(
-            db, name, lives.deprecations(folded, releases.of(db, name), baseline.names(name))
-        )
+        for version in result.versions:
+            releases.save(db, name, version)
+        changes.save_merged(db, result.rows)
+        deprecations.replace(db, name, result.deprecations)
         database.touch(db, name)
         database.put(db, f"merged/{name}", _merged_as(db, config, name))

@@ -4,15 +4,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from tracker.config.tracked import Config
 from tracker.errors import InputError
 from tracker.model.changes import Change
 from tracker.model.updates import Update
+from tracker.pipeline.reading import Reader
 from tracker.store import advisories, changes, comparisons, database, releases, stats
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
-    from tracker.classify import Vocabulary
     from tracker.pipeline.decision import Arrival, CountsAs, Decision
 
 
@@ -39,26 +38,15 @@ class News:
                 self.changes += added
 
 
-def vocabulary(config: Config, name: str) -> "Vocabulary":
-    from tracker.classify import Vocabulary
-    from tracker.evidence import baseline
-
-    package = config.packages.get(name)
-    if package is None:
-        return Vocabulary("" if name == "unknown" else config.module(name))
-    known = baseline.names(name), baseline.parameters(name)
-    return Vocabulary(config.module(name), package.aliases, package.tensor_class, *known)
-
-
-def reclassify(db: Database, config: Config, name: str, now: datetime) -> None:
+def reclassify(db: Database, reader: Reader, name: str, now: datetime) -> None:
     """Classifies a package's stored notes again. Ids and dates stay."""
     for release in releases.of(db, name):
-        _read(db, config, name, release.version, now)
+        _read(db, reader, name, release.version, now)
 
 
 def apply(
     db: Database,
-    config: Config,
+    reader: Reader,
     name: str,
     source: str,
     update: Update,
@@ -73,16 +61,16 @@ def apply(
         # Imported late: it loads the Markdown parser, which a sync without news never needs.
         from tracker.pipeline.decision import Arrival
 
-        arrival = Arrival(notes, source, config.packages[name], is_news, now, newest)
+        arrival = Arrival(notes, source, reader.config.packages[name], is_news, now, newest)
         before = releases.stored(db, name, notes.version)
         said = releases.said(db, name, notes.version).get(source, releases.Said())
         try:
             with db.atomic():
                 if decision := arrival.decide(before, said):
-                    _carry_out(db, config, name, arrival, decision, news)
+                    _carry_out(db, reader, name, arrival, decision, news)
         except InputError as error:
             refused.append(f"{name} {notes.version}: {error}")
-            _carry_out(db, config, name, arrival, arrival.refuse(before, said), news)
+            _carry_out(db, reader, name, arrival, arrival.refuse(before, said), news)
         if releases.stored(db, name, notes.version) != before:
             database.touch(db, name)
     if update.stats:
@@ -92,7 +80,7 @@ def apply(
     for line in update.support:
         releases.save_support(db, name, line)
     if update.records is not None and advisories.save_records(db, name, update.records):
-        advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
+        advisories.regroup(db, name, (name, *reader.config.packages[name].advisories_as))
         database.touch(db, name, "advisories")
     if any(changed) or update.support:
         database.touch(db, name)
@@ -100,7 +88,7 @@ def apply(
 
 
 def _carry_out(
-    db: Database, config: Config, name: str, arrival: "Arrival", decision: "Decision", news: News
+    db: Database, reader: Reader, name: str, arrival: "Arrival", decision: "Decision", news: News
 ) -> None:
     version, source = arrival.notes.version, arrival.source
     releases.save_origin(db, name, version, source, decision.origin)
@@ -109,21 +97,15 @@ def _carry_out(
     if decision.details:
         releases.save_details(db, name, version, decision.details)
     if decision.reread:
-        added = _read(db, config, name, version, arrival.now, source, decision.late)
+        added = _read(db, reader, name, version, arrival.now, source, decision.late)
         news.count(decision.counts_as, (name, version), added)
     if decision.reread or decision.new_revision:
         database.touch(db, name)
 
 
-def classify(config: Config, name: str, version: str, text: str, url: str | None = None) -> list[Change]:
-    from tracker.classify import classify_notes
-
-    return classify_notes(text, name, version, vocabulary(config, name), url)
-
-
 def _read(
     db: Database,
-    config: Config,
+    reader: Reader,
     name: str,
     version: str,
     now: datetime,
@@ -134,7 +116,7 @@ def _read(
     from tracker.notes.entries import has_all_sections
     from tracker.pipeline import decision
 
-    package, said = config.package(name), releases.said(db, name, version)
+    package, said = reader.config.package(name), releases.said(db, name, version)
     held = releases.stored(db, name, version)
     if held is None or not said:
         return []
@@ -147,7 +129,7 @@ def _read(
         cut |= decision.may_be_cut(source, revision.body)
         link = links.get(source, package.address(source))
         try:
-            told[source] = classify(config, name, version, decision.tidy(revision.body), link)
+            told[source] = reader.classify(name, version, decision.tidy(revision.body), link)
         except InputError:
             if source == arriving:
                 raise

@@ -1,15 +1,17 @@
 """Runs the pipeline's steps on one data directory, each under the write lock."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tracker.config.settings import Settings
 from tracker.pipeline import derive
-from tracker.store import database
+from tracker.store import changes, comparisons, database
 from tracker.store.database import Database
+from tracker.util.parallel import Helpers
 
 if TYPE_CHECKING:
     import threading
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
     from tracker.pipeline.inspection import Inspector
     from tracker.pipeline.sync import Outcome
     from tracker.sources.base import Services
+
+
+# In changes, beside those of the largest package.
+_WORTH_HELPERS = 5000
 
 
 def _now() -> datetime:
@@ -37,12 +43,23 @@ class Runner:
             with self.writing():
                 self.refresh(db, outdated)
 
-    def refresh(self, db: Database, names: Iterable[str]) -> None:
+    def refresh(self, db: Database, names: Iterable[str], helpers: Helpers | None = None) -> None:
         """The caller holds the write lock."""
-        for name in names:
-            if not derive.is_current(db, self.settings.config, name):
+        config = self.settings.config
+        outdated = [name for name in names if not derive.is_current(db, config, name)]
+        for name in outdated:
+            self.progress(f"Preparing {name}")
+            derive.prepare(db, config, name, self.clock())
+        sizes = {name: changes.count(db, name) + comparisons.count(db, name) for name in outdated}
+        outdated.sort(key=lambda name: -sizes[name])
+        with nullcontext(helpers) if helpers else Helpers() as helping:
+            jobs: list[Callable[[], derive.Merged]] = [partial(derive.merged, db, name) for name in outdated]
+            is_shared = helping.are_possible and database.is_writable(self.settings.database)
+            if is_shared and sum(sizes[name] for name in outdated[1:]) > _WORTH_HELPERS:
+                jobs = [helping.start(derive.merged_in, self.settings.database, name) for name in outdated]
+            for name in outdated:
                 self.progress(f"Preparing {name}")
-                derive.refresh(db, self.settings.config, name, self.clock())
+                derive.save(db, config, name, jobs.pop(0)())
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -60,7 +77,7 @@ class Runner:
     def sync_into(self, db: Database, services: "Services", wanted: dict[str, list[str]]) -> "Outcome":
         from tracker.pipeline.sync import sync
 
-        with self.writing():
+        with self.writing(), Helpers() as helpers:
             for name in wanted:
                 derive.prepare(db, self.settings.config, name, self.clock())
             outcome = sync(
@@ -70,9 +87,10 @@ class Runner:
                 {} if self.settings.offline else wanted,
                 self.clock(),
                 self.progress,
+                helpers,
             )
             if not services.http.stop.is_set():
-                self.refresh(db, wanted)
+                self.refresh(db, wanted, helpers)
         return outcome
 
     def inspector(self, db: Database, services: "Services") -> "Inspector":

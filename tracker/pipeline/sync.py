@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -15,15 +15,18 @@ from tracker.model.updates import SourceStatus, Update
 from tracker.pipeline import ingest, new_wheels
 from tracker.pipeline.inspection import Inspector
 from tracker.pipeline.lookout import Lookout
+from tracker.pipeline.reading import Reader
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
 from tracker.store import releases, sources
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
+from tracker.util.parallel import Helpers
 from tracker.util.text import digest, printable
 
 Progress = Callable[[str], None]
+_Fetch = Future[Update | None]
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -56,6 +59,7 @@ def sync(
     wanted: dict[str, list[str]],
     now: datetime,
     progress: Progress,
+    helpers: Helpers,
 ) -> Outcome:
     """Fetches the `wanted` sources of each package. The caller holds the write lock.
 
@@ -66,15 +70,17 @@ def sync(
     for name in wanted:
         new_wheels.mark_start(db, name)
     tasks = _plan(db, settings, wanted, services, now)
+    reader = Reader(settings.config, helpers)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
             while tasks and not http.stop.is_set():
                 pending = [(task, pool.submit(next, task.updates, None)) for task in tasks]
-                tasks = []
+                tasks, unread = [], {future: task for task, future in pending}
                 while pending and not http.stop.is_set():
                     task, future = pending.pop(0)
                     progress(f"Fetching {task}")
-                    if _advance(db, settings, task, future.result, now, outcome):
+                    _read_ahead(db, reader, unread, future)
+                    if _advance(db, reader, task, future.result, now, outcome):
                         tasks.append(task)
         except BaseException:
             http.cancel()
@@ -91,6 +97,18 @@ def sync(
             # Not for a check, which syncs only some sources and renews just the range that it needs.
             inspector.renew(name)
     return outcome
+
+
+def _read_ahead(db: Database, reader: Reader, unread: dict[_Fetch, _Task], awaited: _Fetch) -> None:
+    """Hands the reader each update that has come, or that comes before the awaited one does."""
+    while True:
+        for future in [future for future in unread if future.done()]:
+            status = unread.pop(future).status
+            if not future.exception() and (update := future.result()):
+                reader.expect(db, status.package, status.source, update)
+        if awaited not in unread:
+            return
+        wait(unread, return_when=FIRST_COMPLETED)
 
 
 def _plan(
@@ -126,7 +144,7 @@ def _is_first(db: Database, status: SourceStatus) -> bool:
 
 def _advance(
     db: Database,
-    settings: Settings,
+    reader: Reader,
     task: _Task,
     result: Callable[[], Update | None],
     now: datetime,
@@ -159,7 +177,7 @@ def _advance(
     is_news = not task.lookout.is_first and not update.backfill
     with db.atomic(), task.lookout.over(db, update):
         task.refused += ingest.apply(
-            db, settings.config, name, source, update, is_news, task.lookout.newest, now, outcome.news
+            db, reader, name, source, update, is_news, task.lookout.newest, now, outcome.news
         )
         # An ETag is saved only with the data that it stands for.
         sources.progressed(

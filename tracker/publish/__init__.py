@@ -1,6 +1,6 @@
 """The feeds and the site, as static files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,12 @@ from tracker.publish.links import Links
 from tracker.publish.output import Output
 from tracker.publish.site import Site
 from tracker.publish.site.health import Health
+from tracker.publish.site.releases import ReleasePages
 from tracker.publish.watches import Checked
 from tracker.store import database, sources
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
+from tracker.util.parallel import Helpers
 from tracker.util.text import digest
 
 
@@ -40,9 +42,9 @@ def publish(
     gate = Gate(db, settings.site_dir, digest(code_version(tracker), config.packages, tried), now)
     output, site = Output(db, settings.site_dir), Site(links)
     maker = feeds.Feeds(Items(db, links, now), out, gate, warn)
-    common = digest(links, code_version(Path(__file__).parent))
+    common = digest(links, code_version(tracker, Path(__file__).parent))
     news, facts, health = {}, {}, {}
-    for catalog in catalogs:
+    for catalog in _with_pages(output, site, catalogs, common, settings.database):
         name = catalog.name
         own = [status for status in statuses if status.package == name]
         changes, flaws, figures = (
@@ -53,8 +55,7 @@ def publish(
         )
         health[name] = Health.of(catalog.package, own, now, config.stale_after)
         facts[name] = digest(common, changes, flaws, health[name])
-        # Pages go before the feeds that link to them.
-        output.group(f"releases/{name}", digest(common, changes), partial(site.releases, catalog))
+        output.group(f"lists/{name}", digest(common, changes), partial(site.lists, catalog))
         output.group(
             f"overview/{name}", digest(facts[name], figures), partial(site.overview, catalog, health[name])
         )
@@ -73,3 +74,16 @@ def publish(
     output.finish()
     gate.close()
     return output.written
+
+
+def _with_pages(
+    output: Output, site: Site, catalogs: list[Catalog], common: str, path: Path
+) -> Iterator[Catalog]:
+    """Yields each once its releases' pages are written, since feeds link to them. Helpers go on meanwhile."""
+    with Helpers() as helpers:
+        pages = [ReleasePages(site, catalog, common) for catalog in catalogs]
+        for some in pages:
+            some.start(output, helpers, path)
+        for some in pages:
+            output.group(f"releases/{some.catalog.name}", some.inputs, some.files)
+            yield some.catalog

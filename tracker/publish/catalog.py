@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tracker import brief
 from tracker.brief import Brief, weight
+from tracker.brief.lines import shortlist
 from tracker.config.tracked import Package
 from tracker.model import versions
 from tracker.model.advisories import Advisory
@@ -27,7 +28,11 @@ class Catalog:
     db: Database
     name: str
     package: Package
+    # For a release whose entries have been weighed: the lesser ones that have a bearing on its brief.
+    shortlists: dict[str, list[str]] = field(default_factory=dict)
     _briefs: dict[str, Brief] = field(default_factory=dict)
+    _weighed: dict[str, list[Change]] = field(default_factory=dict)
+    _unnoted: dict[str, list[Change]] = field(default_factory=dict)
 
     @cached_property
     def releases(self) -> list[Release]:
@@ -50,26 +55,27 @@ class Catalog:
     @cached_property
     def _by_version(self) -> dict[str, list[Change]]:
         found = defaultdict(list)
-        for change, _ in sorted(self._notable, key=lambda pair: -weight.of(pair[0])):
+        for change, _ in self._notable:
             found[change.version].append(change)
         return dict(found)
 
     def notable(self, version: str) -> list[Change]:
         """What every count of a release counts, the weightiest first."""
-        return self._by_version.get(version, [])
+        if version not in self._weighed:
+            self._weighed[version] = sorted(self._by_version.get(version, []), key=lambda c: -weight.of(c))
+        return self._weighed[version]
 
     def told(self, version: str) -> list[Change]:
         return [change for change in self.notable(version) if stands_alone(change)]
 
     def unnoted(self, version: str) -> list[Change]:
         """Without what a comparison across several releases found, which cannot be laid on this one."""
-        found = [change for change in self.notable(version) if not stands_alone(change)]
-        near = {
-            since
-            for since in {change.since for change in found}
-            if since and self._is_adjacent(since, version)
-        }
-        return [change for change in found if change.since in near]
+        if version not in self._unnoted:
+            found = [change for change in self.notable(version) if not stands_alone(change)]
+            starts = {change.since for change in found}
+            near = {since for since in starts if since and self._is_adjacent(since, version)}
+            self._unnoted[version] = [change for change in found if change.since in near]
+        return self._unnoted[version]
 
     def spanning(self, version: str) -> list[Change]:
         """What a comparison across several releases found. It counts in the last, but is not its news."""
@@ -82,9 +88,9 @@ class Catalog:
 
     def brief(self, version: str) -> Brief:
         if version not in self._briefs:
-            lesser = (c for c in changes.of_release(self.db, self.name, version) if not c.notable)
-            entries = [change for change in lesser if change.is_written and not change.part_of]
-            self._briefs[version] = brief.of([*self.news(version), *entries])
+            lesser = changes.lesser(self.db, self.name, version, self.shortlists.get(version))
+            self._briefs[version] = brief.of([*self.news(version), *lesser])
+            self.shortlists[version] = shortlist(self._briefs[version], lesser)
         return self._briefs[version]
 
     def _is_adjacent(self, since: str, version: str) -> bool:
@@ -112,6 +118,10 @@ class Catalog:
         """Its release's date, or when we saw it if it was added to the notes later."""
         release = self.release(change.version)
         return self._added.get(change.id) or (release.date if release else None)
+
+    @cached_property
+    def edits(self) -> dict[str, list[datetime]]:
+        return releases.edit_times(self.db, self.name)
 
     @cached_property
     def aliases(self) -> dict[str, list[str]]:

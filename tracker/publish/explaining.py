@@ -1,12 +1,13 @@
 """What an entry says beyond its title, so that nothing is said twice."""
 
 import re
+from itertools import pairwise
 
 from tracker.model.changes import Change
 from tracker.notes import blocks, markup
 from tracker.util.text import shorten
 
-_LONGEST_LEAD, _TAGS_WIDTH = 5000, 60
+_LONGEST_LEAD, _TAGS_WIDTH, _WIDEST_GAP = 5000, 60, 12
 _EXCERPT_WIDTH = 260
 _ALIKE = 0.7
 
@@ -18,24 +19,32 @@ def explanation(change: Change) -> str:
     if found := re.search(r"\n(?= *(?:[-*+] |\d+\. |```))", first):
         first, gap, rest = first[: found.start()], "\n\n", change.body[found.end() :]
     plain, words = markup.plain(first[:_LONGEST_LEAD]), re.findall(r"[^\W_]+", change.title)
-    told = re.search(_pattern(words), plain, re.I) if words else None
-    if told is None or told.start() > _TAGS_WIDTH or len(first) > _LONGEST_LEAD:
+    told = _find(words, plain)
+    if told is None or told[0] > _TAGS_WIDTH or len(first) > _LONGEST_LEAD:
         return change.body
-    remainder = _after(plain, told.end())
+    remainder = _after(plain, told[1])
     if not re.search(r"[^\W\d]", remainder):
         return rest
     # Links survive where the same cut can be made in the Markdown.
-    if end := re.search(_pattern(words[-3:]), first, re.I):
-        linked = _after(first, end.end())
+    if end := _find(words[-3:], first):
+        linked = _after(first, end[1])
         is_whole = linked.count("[") == linked.count("]") and linked.count("**") % 2 == 0
         if is_whole and markup.plain(linked) == remainder:
             remainder = linked
-    goes_on = not re.match(r"[`*)\s]*[.:!]", plain[told.end() :])
+    goes_on = not re.match(r"[`*)\s]*[.:!]", plain[told[1] :])
     return "…" * goes_on + remainder + gap + rest
 
 
-def _pattern(words: list[str]) -> str:
-    return r"[\W_]{1,12}".join(map(re.escape, words))
+def _find(words: list[str], text: str) -> tuple[int, int] | None:
+    """Where the words first stand in a row, in any case and with little between them."""
+    found = list(re.finditer(r"[^\W_]+", text))
+    sought, spelled = [word.lower() for word in words], [one[0].lower() for one in found]
+    for start in range(len(found) - len(words) + 1) if words else ():
+        if spelled[start] == sought[0] and spelled[start : start + len(words)] == sought:
+            row = found[start : start + len(words)]
+            if all(later.start() - one.end() <= _WIDEST_GAP for one, later in pairwise(row)):
+                return row[0].start(), row[-1].end()
+    return None
 
 
 def _after(text: str, end: int) -> str:

@@ -12,6 +12,8 @@ from tracker.store import database
 from tracker.store.database import Database
 
 Files = dict[str, bytes]
+# None stands for a file that stays as it is.
+Part = dict[str, bytes | None]
 
 
 @dataclass
@@ -25,16 +27,20 @@ class Output:
 
     def __post_init__(self) -> None:
         self._before: dict[str, Any] = json.loads(database.get(self.db, "published") or "{}")
+        self._marks = {path: mark for group in self._before.values() for path, mark in group["files"].items()}
 
-    def group(self, name: str, inputs: str | None, build: Callable[[], Files | Iterator[Files]]) -> None:
-        """`inputs` is a digest of all that the group is made from, or None where that cannot be told."""
+    def is_current(self, name: str, inputs: str | None) -> bool:
         before = self._before.get(name, {})
-        if (
-            inputs
-            and before.get("inputs") == inputs
-            and all(self._mark(path) == mark for path, mark in before["files"].items())
-        ):
-            self._groups[name] = before
+        return bool(inputs) and before.get("inputs") == inputs and all(map(self.is_intact, before["files"]))
+
+    def is_intact(self, path: str) -> bool:
+        """Whether a file is as we last wrote it."""
+        return path in self._marks and self._mark(path) == self._marks[path]
+
+    def group(self, name: str, inputs: str | None, build: Callable[[], Files | Iterator[Part]]) -> None:
+        """`inputs` is a digest of all that the group is made from, or None where that cannot be told."""
+        if self.is_current(name, inputs):
+            self._groups[name] = self._before[name]
             return
         with self.db.atomic():  # Building announces items, and that is recorded before any reader sees them.
             files = build()
@@ -42,7 +48,8 @@ class Output:
         # A large group that announces nothing comes in parts, so that it is never in memory whole.
         for part in [files] if isinstance(files, dict) else files:
             for path, content in part.items():
-                self._write(self.root / path, content)
+                if content is not None:
+                    self._write(self.root / path, content)
                 marks[path] = self._mark(path)
         self._groups[name] = {"inputs": inputs, "files": marks}
 

@@ -4,21 +4,30 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from tracker.model import versions
 from tracker.model.changes import Change
 from tracker.store.database import Database, each_row, rows
-from tracker.util.text import timestamp
+from tracker.util.text import digest, timestamp
 
 _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]
 _COLUMNS = [*_FIELDS, "position", "notable", "from_notes", "as_classified", "aliases", "added_at"]
+_STAGE = f"CREATE TEMP TABLE IF NOT EXISTS arriving ({', '.join(_COLUMNS)})"
 _UPSERT = (
-    f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) VALUES ({', '.join(f':{name}' for name in _COLUMNS)}) "
+    f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) SELECT * FROM arriving WHERE true "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:-1])}, "
-    "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL"
+    "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL "
+    f"WHERE withdrawn_at IS NOT NULL OR excluded.added_at IS NOT NULL OR ({', '.join(_COLUMNS[1:-1])}) "
+    f"IS NOT ({', '.join(f'excluded.{name}' for name in _COLUMNS[1:-1])})"
 )
+_PLACES_OF_LISTS = [_FIELDS.index(name) for name in _LISTS]
+# With the fields that records keep out of their public JSON.
+_json = json.JSONEncoder(default=vars, check_circular=False).encode
+_values = attrgetter(*_FIELDS)
 _AFTER_THE_NOTES = 1_000_000
 _STORED_DEFAULTS = {
     name: json.dumps(field.default) if name in _LISTS else field.default
@@ -42,29 +51,28 @@ def _as_classified(row: dict[str, Any]) -> Change:
     return from_row(row | {"reach": None})
 
 
-def _json(value: object) -> str:
-    """With the fields that records keep out of their public JSON."""
-    return json.dumps(value, default=dict)
-
-
 def _to_row(
     change: Change,
     position: int,
     added_at: str | None = None,
     classified: Change | None = None,
     aliases: Sequence[str] = (),
-) -> dict[str, object]:
-    """`classified` is the notes entry before other evidence was merged into it."""
-    return {name: _json(value) if name in _LISTS else value for name, value in change} | {
-        "position": position,
-        "notable": change.notable,
-        "from_notes": "notes" in change.evidence,
-        "as_classified": _json(classified)
-        if classified and not _is_as_classified(change, classified)
-        else None,
-        "aliases": json.dumps(aliases) if aliases else None,
-        "added_at": added_at,
-    }
+) -> list[object]:
+    """In the order of `_COLUMNS`. `classified` is the notes entry before evidence was merged into it."""
+    row = list(_values(change))
+    for place in _PLACES_OF_LISTS:
+        row[place] = _json(row[place]) if row[place] else "[]"
+    unmerged = _json(classified) if classified and not _is_as_classified(change, classified) else None
+    others = _json(aliases) if aliases else None
+    return [*row, position, change.notable, "notes" in change.evidence, unmerged, others, added_at]
+
+
+def _store(db: Database, new: Iterable[list[object]]) -> None:
+    """In one statement, since the search index writes out what it holds after each."""
+    db.execute(_STAGE)
+    db.conn.executemany(f"INSERT INTO arriving VALUES ({', '.join('?' * len(_COLUMNS))})", new)
+    db.execute(_UPSERT)
+    db.execute("DELETE FROM arriving")
 
 
 def ever_in(db: Database, package: str, version: str) -> list[Change]:
@@ -85,7 +93,7 @@ def replace(
         "WHERE package = ? AND version = ? AND from_notes AND withdrawn_at IS NULL",
         [timestamp(now), package, version],
     )
-    db.conn.executemany(_UPSERT, (_to_row(c, n, dates.get(c.id)) for n, c in enumerate(changes)))
+    _store(db, (_to_row(c, n, dates.get(c.id)) for n, c in enumerate(changes)))
 
 
 def mergeable(db: Database, package: str) -> list[Change]:
@@ -98,14 +106,32 @@ def mergeable(db: Database, package: str) -> list[Change]:
     return [_as_classified(row) for row in found]
 
 
-def save_merged(
+class Rows(NamedTuple):
+    """What has to change in a package's rows."""
+
+    stale: list[tuple[str]]
+    new: list[list[object]]
+    reaches: list[tuple[float | None, str]]
+
+
+def save_merged(db: Database, changed: Rows) -> None:
+    db.conn.executemany("DELETE FROM change_rows WHERE id = ?", changed.stale)
+    _store(db, changed.new)
+    db.conn.executemany("UPDATE change_rows SET reach = ? WHERE id = ?", changed.reaches)
+
+
+def count(db: Database, package: str) -> int:
+    return int(db.execute("SELECT count(*) FROM change_rows WHERE package = ?", [package]).fetchone()[0])
+
+
+def merged_rows(
     db: Database,
     package: str,
     entries: Sequence[Change],
     merged: Sequence[Change],
     aliases: dict[str, list[str]],
-) -> None:
-    """Replaces all that evidence added to a package. `merged` includes the `entries` of `mergeable`."""
+) -> Rows:
+    """To replace all that evidence added to a package. `merged` includes the `entries` of `mergeable`."""
     plain, ids = {entry.id: entry for entry in entries}, {change.id for change in merged}
     held = {
         row["id"]: row
@@ -116,20 +142,21 @@ def save_merged(
             package,
         )
     }
-    stale = ([id_] for id_, row in held.items() if not row["from_notes"] and id_ not in ids)
-    db.conn.executemany("DELETE FROM change_rows WHERE id = ?", stale)
+    stale = [(id_,) for id_, row in held.items() if not row["from_notes"] and id_ not in ids]
     # A watch may have told of a part by itself, so its leader takes that GUID.
     parts: dict[str | None, list[str]] = defaultdict(list)
     for change in merged:
         parts[change.part_of] += [change.id, *aliases.get(change.id, ())]
+    new, reaches = [], []
     for number, change in enumerate(merged):
         entry, others = plain.get(change.id), [*aliases.get(change.id, ()), *parts.get(change.id, ())]
         if entry is None:
-            db.conn.execute(_UPSERT, _to_row(change, _AFTER_THE_NOTES + number, None, None, others))
+            new.append(_to_row(change, _AFTER_THE_NOTES + number, None, None, others))
         elif others or held[entry.id]["altered"] or not _is_as_classified(change, entry):
-            db.conn.execute(_UPSERT, _to_row(change, held[entry.id]["position"], None, entry, others))
+            new.append(_to_row(change, held[entry.id]["position"], None, entry, others))
         elif change.reach != held[entry.id]["reach"]:
-            db.conn.execute("UPDATE change_rows SET reach = ? WHERE id = ?", [change.reach, change.id])
+            reaches.append((change.reach, change.id))
+    return Rows(stale, new, reaches)
 
 
 def _is_as_classified(change: Change, entry: Change) -> bool:
@@ -165,6 +192,23 @@ def between(
 def of_release(db: Database, package: str, version: str) -> list[Change]:
     sql = f"{SELECT} AND package = ? AND version = ? AND NOT private AND part_of IS NULL ORDER BY position"
     return [from_row(row) for row in rows(db, sql, package, version)]
+
+
+def lesser(db: Database, package: str, version: str, among: list[str] | None) -> list[Change]:
+    """A release's written entries that are not notable."""
+    sql = f"""{SELECT} AND package = ? AND version = ? AND NOT (private OR notable) AND part_of IS NULL
+              AND (from_notes OR instr(evidence, 'rule')) AND (? OR id IN (SELECT value FROM json_each(?)))"""
+    found = each_row(db, f"{sql} ORDER BY position", package, version, among is None, json.dumps(among))
+    return [from_row(row) for row in found]
+
+
+def digests(db: Database, package: str) -> dict[str, str]:
+    """For each release, of all that is shown of its changes."""
+    columns = ", ".join(name for name in _COLUMNS if name not in ("position", "as_classified"))
+    sql = f"""SELECT version, json_array({columns}) FROM change_rows WHERE package = ?
+              AND withdrawn_at IS NULL AND NOT private ORDER BY version, position"""
+    found = groupby(db.execute(sql, [package]), key=itemgetter(0))
+    return {version: digest(*map(itemgetter(1), some)) for version, some in found}
 
 
 def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:

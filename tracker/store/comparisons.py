@@ -51,3 +51,9 @@ def wheel_pairs(db: Database, package: str, stale: bool = False) -> list[tuple[s
 
 def forget_baseline(db: Database, package: str) -> None:
     db.execute("DELETE FROM comparison_rows WHERE package = ? AND from_baseline", [package])
+
+
+def count(db: Database, package: str) -> int:
+    """Of their facts."""
+    sql = "SELECT total(json_array_length(record, '$.facts')) FROM comparison_rows WHERE package = ?"
+    return int(db.execute(sql, [package]).fetchone()[0])

@@ -52,6 +52,8 @@ def connect(path: Path) -> Iterator[Database]:
                 with writing(path):
                     _migrate(db, path)
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA temp_store = MEMORY")
+            db.execute("PRAGMA cache_size = -16000")
             yield db
 
 

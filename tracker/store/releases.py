@@ -236,3 +236,9 @@ def backfilled(db: Database, package: str) -> set[str]:
     """The versions whose notes came as history, and were never news."""
     sql = "SELECT version FROM release_rows WHERE package = ? AND first_seen IS NOT NULL AND NOT is_news"
     return {version for (version,) in db.execute(sql, [package])}
+
+
+def digests(db: Database, package: str, source: str) -> set[tuple[str, str]]:
+    """Of all that a source has said, each with its version."""
+    sql = "SELECT version, digest FROM revision_rows WHERE package = ? AND source = ?"
+    return set(db.execute(sql, [package, source]))

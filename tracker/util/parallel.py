@@ -1,13 +1,19 @@
-"""Spreads parsing over processes, where there is enough of it to pay for starting them."""
+"""Spreads work over processes, where there is enough of it to pay for starting them."""
 
 import gc
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
+
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -29,23 +35,84 @@ def collector_paused() -> Iterator[None]:
 
 def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
     """`size` is how many bytes there are to parse."""
-    workers, method = min(os.cpu_count() or 1, _MOST_WORKERS), _start_method()
+    workers, method = _workers(), _start_method()
     with collector_paused():
         if workers < 2 or method is None or size < _WORTH_IT_BYTES * (1 if method == "fork" else 8):
             return [function(item) for item in items]
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
-        with ProcessPoolExecutor(workers, multiprocessing.get_context(method), gc.disable) as pool:
+        with ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin) as pool:
             return list(pool.map(function, items, chunksize=max(len(items) // (workers * 8), 1)))
+
+
+class Helpers:
+    """Processes that work ahead of this one. They start with the first job, and share nothing with it."""
+
+    def __init__(self) -> None:
+        self.are_possible = _workers() > 1 and _can_spawn()
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    @property
+    def have_started(self) -> bool:
+        return self._pool is not None
+
+    def start(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> Callable[[], R]:
+        """Returns what waits for the result. Where a helper is lost, that does the job itself."""
+        import multiprocessing
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+        job = partial(function, *args, **kwargs)
+        try:
+            spawning = multiprocessing.get_context("spawn")
+            self._pool = self._pool or ProcessPoolExecutor(_workers(), spawning, _begin, (True,))
+            future = self._pool.submit(job)
+        except (BrokenExecutor, OSError):
+            return job
+
+        def result() -> R:
+            try:
+                return future.result()
+            except BrokenExecutor:
+                return job()
+
+        return result
+
+
+def _begin(collects: bool = False) -> None:
+    """A helper ends with its parent, however that ends, and leaves Ctrl-C to it."""
+    import multiprocessing
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+    gc.set_threshold(200_000 if collects else 0)
+
+
+def _workers() -> int:
+    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(usable or 1, _MOST_WORKERS)
 
 
 def _start_method() -> str | None:
     if sys.platform == "linux" and threading.active_count() == 1:
         return "fork"
+    return "spawn" if _can_spawn() else None
+
+
+def _can_spawn() -> bool:
     # A spawned process imports the main module again, which is safe only if that is our own command.
     main = os.path.basename(sys.argv[0]) if sys.argv else ""  # noqa: PTH119
     spec = getattr(sys.modules["__main__"], "__spec__", None)
-    return (
-        "spawn" if main in ("tracker", "tracker.exe") or (spec and spec.name == "tracker.__main__") else None
-    )
+    return main in ("tracker", "tracker.exe") or bool(spec and spec.name == "tracker.__main__")

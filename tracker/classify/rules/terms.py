@@ -1,21 +1,16 @@
 """The words that rules share."""
 
-import re
-from functools import cached_property
+from tracker.util.patterns import Pattern
 
 
-class Cue:
+class Cue(Pattern):
     """Any of several patterns."""
 
     def __init__(self, *patterns: str) -> None:
-        self.source = "|".join(patterns).replace("~", "[^;]{0,70}?")
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self.source)
+        super().__init__("|".join(patterns).replace("~", "[^;]{0,70}?"))
 
     def __call__(self, shape: str) -> bool:
-        return self.pattern.search(shape) is not None
+        return self.search(shape) is not None
 
 
 EMOJI = (

@@ -45,23 +45,19 @@ def has_bounds(symbol: str) -> bool:
 def doubts(module: ast.Module, sites: Sequence[Site], bases: Iterable[str]) -> Iterator[Doubt]:
     """One for each site. `bases` are the base classes of the module's classes."""
     has_optimizer = any(base.startswith(_OPTIMIZERS) for base in bases)
+    parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
     for site in sites:
-        path = _way_up(module, site.call) or [site.call, module]
+        path = _way_up(parents, site.call) if site.call in parents else [site.call, module]
         harmless = _by_its_arguments(site, path) or _by_its_place(site, path, has_optimizer)
         yield Doubt(harmless, _unlikely(site, path))
 
 
-def _way_up(node: ast.AST, call: ast.Call) -> list[ast.AST]:
-    """From a call up to the function or module that it stands in. Empty if it is not under `node`."""
-    if node is call:
-        return [call]
-    for child in ast.iter_child_nodes(node):
-        first = next(iter(getattr(child, "decorator_list", ())), child)
-        if getattr(first, "lineno", 0) <= call.lineno <= getattr(child, "end_lineno", call.lineno) and (
-            path := _way_up(child, call)
-        ):
-            return path if isinstance(path[-1], ast.FunctionDef | ast.AsyncFunctionDef) else [*path, node]
-    return []
+def _way_up(parents: dict[ast.AST, ast.AST], call: ast.Call) -> list[ast.AST]:
+    """From a call up to the function or module that it stands in."""
+    path: list[ast.AST] = [call]
+    while not isinstance(path[-1], ast.FunctionDef | ast.AsyncFunctionDef | ast.Module):
+        path.append(parents[path[-1]])
+    return path
 
 
 def _by_its_arguments(site: Site, path: list[ast.AST]) -> str | None:

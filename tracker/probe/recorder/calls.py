@@ -6,8 +6,9 @@ import sys
 import weakref
 from collections import UserDict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from .places import LIBRARY, USER
@@ -31,7 +32,9 @@ class Calls:
             if code.co_name in blind and code.co_filename == blind[code.co_name][0]:
                 self.tape.gap(*blind[code.co_name][1:])
             if caller and owners[caller.f_code.co_filename] == USER and owners[code.co_filename] == LIBRARY:
-                return None if code.co_name in _IDLE else self._enter(frame)
+                # Whatever a library's objects do when they are looked at, the script must not see it.
+                with suppress(Exception):
+                    return None if code.co_name in _IDLE else self._enter(frame)
             return None
 
         sys.settrace(on_call)
@@ -39,6 +42,9 @@ class Calls:
     def _enter(self, frame: FrameType) -> Any:
         tape, at = self.tape, self.tape.owners.of(frame)
         operation, method, receiver, arguments = _callee(frame)
+        # NumPy's compiled code calls Python functions of its own, as if from the user's line.
+        if operation.startswith("numpy.") and frame.f_back and method not in frame.f_back.f_code.co_names:
+            return None
         facts = {"at": at, "operation": operation, "method": method, "own": True}
         if method == "__call__" and (given := self._values(arguments)):
             tape.event("given", tape.name("given", at, method), given, {}, **facts)
@@ -48,8 +54,9 @@ class Calls:
             if event != "return" or not tape.is_on:
                 return on_return
             tape.calls.pop()
-            if made := self._values(receiver if method == "__init__" else result):
-                tape.event("return", tape.name("return", at, method), {}, made, **facts)
+            with suppress(Exception):
+                if made := self._values(receiver if method == "__init__" else _fields(result, tape)):
+                    tape.event("return", tape.name("return", at, method), {}, made, **facts)
             return None
 
         frame.f_trace_lines = False
@@ -80,6 +87,23 @@ class Calls:
                 yield from ((f"{label}.{name}", one) for name, one in named.items())
 
 
+def _fields(result: Any, tape: Tape) -> Any:
+    """A dataclass stands for its fields, and another object for its public arrays."""
+    kind = type(result)
+    if (
+        issubclass(kind, (dict, UserDict, tuple, type, ModuleType))
+        or not kind.__dictoffset__
+        or tape.reader(result)
+    ):
+        return result
+    held = object.__getattribute__(result, "__dict__").items()
+    is_record = hasattr(kind, "__dataclass_fields__")
+    public = {name: one for name, one in held if not name.startswith("_") and tape.reader(one)}
+    return {
+        name: one for name, one in public.items() if is_record or type(one) not in (float, list)
+    } or result
+
+
 def _callee(frame: FrameType) -> tuple[str, str, Any, dict[str, Any]]:
     """Its name as users know it, the name of the function alone, the object, and the other arguments."""
     code, variables = frame.f_code, frame.f_locals
@@ -96,7 +120,8 @@ def _callee(frame: FrameType) -> tuple[str, str, Any, dict[str, Any]]:
     owner: Any = first if issubclass(type(first), type) else type(first)
     if any(getattr(vars(base).get("__call__"), "__code__", None) is code for base in owner.__mro__):
         method = "__call__"
-    if not any(method in vars(base) for base in owner.__mro__[:-1]):
+    bases = (base for base in owner.__mro__ if str(base.__module__).split(".")[0] == module.split(".")[0])
+    if method != "__call__" and not any(method in vars(base) for base in bases):
         return _public(module, method), method, None, given
     given.pop("self", None)
     name = _public(str(owner.__module__), owner.__name__)

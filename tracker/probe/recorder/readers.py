@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
-from .sketches import LARGEST, PARTS, Sketch, digest, layout, of_numbers, weights
+from .sketches import LARGE, PARTS, Sketch, digest, is_float, layout, of_numbers, weights
 from .tape import Seen, Tape
 
 # More than this of a list, or of an array that may lie on disk, is not read.
@@ -52,22 +53,25 @@ class Arrays(_Reader):
 
     def sketch(self, thing: Any) -> Sketch:
         dtype, shape = str(thing.dtype), tuple(map(int, thing.shape))
-        if math.prod(shape) > _MOST_ELEMENTS or not any(word in dtype for word in ("int", "float", "bool")):
+        if math.prod(shape) > _MOST_ELEMENTS or not re.search("int|float|complex|bool", dtype):
             return Sketch(dtype, shape)
         numpy, flat = sys.modules["numpy"], self._flat(thing)
         if flat.size <= PARTS:
             return of_numbers(flat.tolist(), dtype, shape)
         rows, width = layout(flat.size)
-        is_odd = ~(numpy.abs(flat) < LARGEST)
+        exact, is_odd = digest(flat), ~(numpy.abs(flat) < LARGE) & is_float(dtype)
+        large = flat[is_odd]
         padded = numpy.zeros(PARTS * rows * width)
-        padded[: flat.size] = numpy.where(is_odd, 0, flat)
+        padded[: flat.size] = flat
+        padded[: flat.size][is_odd] = numpy.nan_to_num(numpy.sign(large) * numpy.log(abs(large)), 0, 0, 0, 0)
         sums = padded.reshape(PARTS, rows, width) @ weights(width, 0) @ weights(rows, 1)
         norms = numpy.linalg.norm(padded.reshape(PARTS, -1), axis=1)
-        odd = digest(numpy.packbits(is_odd)) if is_odd.any() else ""
-        return Sketch(dtype, shape, sums.tolist(), norms.tolist(), digest(padded), odd)
+        odd = digest(numpy.packbits([is_odd, numpy.isfinite(flat)])) if is_odd.any() else ""
+        return Sketch(dtype, shape, sums.tolist(), norms.tolist(), exact, odd)
 
     def elements(self, thing: Any, start: int, stop: int) -> Sequence[float]:
         return list(self._flat(thing)[start:stop])
 
     def _flat(self, thing: Any) -> Any:
-        return sys.modules["numpy"].asarray(thing).astype("float64").ravel()
+        found = sys.modules["numpy"].asarray(thing)
+        return found.astype("complex128" if found.dtype.kind == "c" else "float64").ravel().view("float64")

@@ -41,8 +41,9 @@ def run(plan: dict[str, Any], load: Callable[[str, str], ModuleType]) -> None:
         sys.settrace(None)
 
     random.seed(plan["seed"])
-    hooks: imports.Hooks = {name: partial(install, name) for name in plan["frameworks"]}
-    imports.watch(tape.owners, {**hooks, "numpy.random": lambda module: module.seed(plan["seed"])})
+    tape.hooks.update({name: partial(install, name) for name in plan["frameworks"]})
+    tape.hooks["numpy.random"] = lambda module: module.seed(plan["seed"])
+    imports.watch(tape.owners, tape.hooks)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=in_a_child)
     notices.watch(tape)

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 PARTS = 32
 _WIDTH = 256
-# So that a square stays finite.
-LARGEST = 1e150
+# A float of this size counts by its logarithm, or a mask's -1e9 would drown the values beside it.
+LARGE = 9999.0
 
 
 class Sketch(NamedTuple):
@@ -27,7 +27,7 @@ class Sketch(NamedTuple):
     sums: Sequence[float] = ()
     norms: Sequence[float] = ()
     digest: str = ""
-    # Of the places of NaN and the infinities, which count as 0 in the sums.
+    # Of the places of large floats, and of NaN and the infinities, which count as 0 in the sums.
     odd: str = ""
 
 
@@ -49,10 +49,18 @@ def digest(data: Any) -> str:
     return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
+def is_float(dtype: str) -> bool:
+    return "float" in dtype or "complex" in dtype
+
+
 def of_numbers(numbers: Sequence[float], dtype: str, shape: tuple[int, ...]) -> Sketch:
-    odd = [(place, str(x)) for place, x in enumerate(numbers) if not abs(x) < LARGEST]
-    sums = [float(x) if abs(x) < LARGEST else 0.0 for x in numbers]
-    norms, exact = [abs(x) for x in sums], digest(array("d", sums))
+    sums, odd = [float(x) for x in numbers], []
+    exact = digest(array("d", [x if x == x else 0 for x in sums]))
+    for place, x in enumerate(sums if is_float(dtype) else ()):
+        if not abs(x) < LARGE:
+            odd.append((place, "large" if math.isfinite(x) else str(x)))
+            sums[place] = math.copysign(math.log(abs(x)), x) if math.isfinite(x) else 0
+    norms = [abs(x) for x in sums]
     if len(numbers) > PARTS:
         rows, width = layout(len(numbers))
         pattern = [down * across for down in weights(rows, 1) for across in weights(width, 0)]

@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from . import sketches
@@ -51,6 +52,8 @@ class Tape:
         self.models: list[Callable[[Any], Mapping[str, Any] | None]] = []
         # The functions whose work we cannot see, by name: the file, the kind of gap, and what to call it.
         self.blind: dict[str, tuple[str, str, str]] = {}
+        # What to do as soon as a module is imported.
+        self.hooks: dict[str, Callable[[ModuleType], object]] = {}
         # The calls from the user's code into libraries that have not returned.
         self.calls: list[str] = []
         self.is_on = True

@@ -95,6 +95,9 @@ class _Comparison:
             first = unsteady[0]
             message = f"what follows from {first.path}:{first.line}, which differs from run to run"
             self.unchecked.append(Unseen(kind="values", message=message, path=first.path, line=first.line))
+        if any(one.what != "steps" for one in found):
+            message = "smaller changes in what a difference flows into: compare again once it is mended"
+            self.unchecked.append(Unseen(kind="values", message=message))
         if found:
             return "differs", found
         return ("unrepeatable", unsteady[:1]) if unsteady else ("same", [])
@@ -157,7 +160,7 @@ class _Comparison:
             yield Unseen(kind="operations", message=message)
         if lost := judged.lost:
             place = telling.located(lost.at, self.name)
-            message = f"small changes from step {lost.step + 1} on, where rounding has carried the runs apart"
+            message = f"small changes after {plural(lost.step, 'step')}, when the runs had drifted far apart"
             yield Unseen(kind="rounding", message=message, **place)
 
 

@@ -5,6 +5,7 @@ operation is suspected where its inputs agree better than its results. Inside a 
 differ, but a value that reaches the user's code, a backward pass or a step must keep within its drift.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -20,6 +21,7 @@ SUSPECT, _GROWTH = 1e-5, 4
 _TOLERANCE, _MARGIN = 1e-4, 10
 # A gradient that is this much smaller than the others may be rounding alone.
 _FAINT = 1e-2
+_TIMING = re.compile(r"(?:[_']time|runtime|elapsed|duration|seconds?|_per_sec)s?'\]$")
 
 
 class Suspect(NamedTuple):
@@ -39,7 +41,8 @@ class Suspect(NamedTuple):
 
     @property
     def place(self) -> tuple[object, ...]:
-        return self.why, self.blamed.at, self.blamed.kind, self.blamed.method or self.blamed.operation
+        what = self.blamed.method or self.blamed.operation
+        return self.why, self.blamed.at, self.blamed.kind, what, self.label if self.is_loose else ""
 
     @property
     def is_loose(self) -> bool:
@@ -158,7 +161,7 @@ class _Judge:
         gradients = [v for label, v in ours.items() if old.kind == "gradients" or "gradient" in label]
         floor = _FAINT * max(map(scale, gradients), default=0)
         found, measured = [], {}
-        for label in (label for label in ours if label in theirs):
+        for label in (label for label in ours if label in theirs and not _TIMING.search(label)):
             value = ours[label]
             gap = measured[value] = distance(value, theirs[label], floor if value in gradients else 0)
             if gap > self._allowed(value):
@@ -172,11 +175,14 @@ class _Judge:
             # What a library makes of such a value cannot be followed.
             self.escaped = max(self.escaped, gap if value not in self.drifts and not gradients else 0)
             self._set(value, _Drift(gap))
-        yield from sorted(found, key=lambda one: one.is_loose)[:1]
+        yield from [one for one in found if not one.is_loose][:1] or found
 
     def _step(self, old: Event, new: Event) -> Iterator[Suspect]:
         yield from self._crossing(old, new, "ins")
-        if label := self.updates.moved_otherwise(old, new):
+        label = self.updates.moved_otherwise(old, new)
+        if not label and updates.settings(old, new):
+            label = min(old.outs.keys() & new.outs.keys(), default=None)
+        if label:
             yield Suspect("update", old, new, "outs", label, 1, old)
         self._hand_on(old)
         for label in old.outs.keys() & new.outs.keys():

@@ -26,8 +26,6 @@ from tracker.util.text import printable, read_text
 
 _RECORDER = Path(__file__).parent.parent / "recorder" / "__main__.py"
 _FRAMEWORKS = {"torch": str(Path(__file__).parents[2] / "frameworks" / "torch" / "recording")}
-# What the compiler makes cannot be recorded, so that code runs as it is written.
-_VARIABLES = {"TORCHDYNAMO_DISABLE": "1", "TORCH_COMPILE_DISABLE": "1"}
 # The recorder ends itself. This is for a script that has turned that off.
 _GRACE, _POLL = 10, 0.2
 
@@ -72,9 +70,7 @@ class Runner:
 
     def _execute(self, plan: Path, seconds: float) -> tuple[int | None, str]:
         """Its exit status, or None if it had to be ended; and the last line that it printed."""
-        variables = (
-            {"PYTHONHASHSEED": str(self.script.seed)} | os.environ | _VARIABLES | self.script.variables
-        )
+        variables = {"PYTHONHASHSEED": str(self.script.seed)} | os.environ | self.script.variables
         variables["PATH"] = os.pathsep.join([str(Path(self.python).parent), os.environ.get("PATH", "")])
         process = subprocess.Popen(
             [self.python, str(_RECORDER), str(plan)],

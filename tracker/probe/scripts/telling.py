@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tracker.model.runs import Difference, Pass, Unseen, What
-from tracker.probe.scripts import distances
+from tracker.probe.scripts import distances, updates
 from tracker.probe.scripts.judging import Suspect
 from tracker.probe.scripts.traces import End, Place, Trace, Value
 from tracker.util.text import printable, shorten
@@ -39,9 +39,12 @@ def difference(suspect: Suspect, files: tuple[Path, Path] | None, script: str) -
     elif old.shape != new.shape:
         what, message = "shape", f"{_subject(suspect)} has another shape"
         numbers = str(list(old.shape)), str(list(new.shape))
+    elif suspect.why == "update" and (changed := updates.settings(suspect.old, suspect.new)):
+        was, now = (", ".join(f"{key}={pair[side]}" for key, pair in changed.items()) for side in (0, 1))
+        numbers, message = (was, now), f"it steps with another {' and '.join(changed)}"
     else:
         numbers, extent = _numbers(old, new, files)
-        message = f"{_subject(suspect)} differs{extent}{_settings(suspect)}"
+        message = f"{_subject(suspect)} differs{extent}"
     return Difference(
         **located(blamed.at, script),
         operation=operation,
@@ -64,6 +67,8 @@ def _subject(suspect: Suspect) -> str:
         return "the gradient that it passes back"
     if kind == "gradients" or "gradient" in label:
         return "the gradient of a parameter" if suspect.blamed is suspect.old else "the gradient behind it"
+    if suspect.old.method == "buffers":
+        return f"its `{label.lstrip('.')}` after the first pass"
     if kind == "step":
         return f"a parameter {'before' if suspect.side == 'ins' else 'after'} the step"
     if suspect.side == "ins":
@@ -71,24 +76,14 @@ def _subject(suspect: Suspect) -> str:
     return f"`{label.lstrip('.')}` of its result" if kind == "return" and label else "its result"
 
 
-def _settings(suspect: Suspect) -> str:
-    if suspect.why != "update":
-        return ""
-    ours, theirs = (dict(re.findall(r"(\w+)=(\(.*?\)|\S+)", e.arguments)) for e in (suspect.old, suspect.new))
-    changed = [
-        f"{key} {ours[key]} → {theirs[key]}" for key in ours if theirs.get(key, ours[key]) != ours[key]
-    ]
-    return f" ({', '.join(changed)})" if changed else ""
-
-
 def _numbers(old: Value, new: Value, files: tuple[Path, Path] | None) -> tuple[tuple[str, str], str]:
     """The first elements that differ much, and how many do."""
     ours, theirs = old.parts()[0], new.parts()[0]
     if files and all(file.exists() for file in files):
         ours, theirs = (array("d", file.read_bytes()) for file in files)
-    elif len(ours) < old.size:
-        norms = (f"a norm of {math.hypot(*value.parts()[1]):.6g}" for value in (old, new))
-        return (next(norms), next(norms)), ""
+    elif len(ours) < old.size or old.odd or new.odd:
+        sums = (f"a weighted sum of {sum(value.parts()[0]):.7g}" for value in (old, new))
+        return (next(sums), next(sums)), ""
     gaps = [_gap(one, other) for one, other in zip(ours, theirs, strict=False)]
     largest = max(gaps, default=0)
     noise = min(

@@ -1,6 +1,7 @@
 """Whether an optimizer moves its parameters otherwise, from the same gradients."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -42,3 +43,18 @@ class History:
 
 def _move(before: Value, after: Value) -> list[float]:
     return [end - start for start, end in zip(before.parts()[0], after.parts()[0], strict=False)]
+
+
+def settings(old: Event, new: Event) -> dict[str, tuple[str, str]]:
+    """Those that differ. At a small rate, what they do takes thousands of steps to show."""
+    ours, theirs = (_settings(event) for event in (old, new))
+    # Some optimizers keep what they learn beside their settings.
+    keys = [key for key in ours if key in theirs and (key == "lr" or not old.step)]
+    return {key: (", ".join(ours[key]), ", ".join(theirs[key])) for key in keys if ours[key] != theirs[key]}
+
+
+def _settings(event: Event) -> dict[str, list[str]]:
+    found = defaultdict(set)
+    for key, text in re.findall(r"(\w+)=(\(.*?\)|\S+)", event.arguments):
+        found[key].add(re.sub(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?", lambda number: f"{float(number[0]):.5g}", text))
+    return {key: sorted(texts) for key, texts in found.items()}

@@ -1,6 +1,6 @@
 """The site's pages. Each module here works out what one of them shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from tracker.publish.site import front, overview, scripts
 from tracker.publish.site.health import Health
 from tracker.publish.site.origins import Origins
 from tracker.publish.templating import render
-from tracker.store import releases
 
 _STATIC = Path(__file__).parent.with_name("static")
 
@@ -58,24 +57,30 @@ class Site:
             origins=Origins(catalog),
         )
 
-    def releases(self, catalog: Catalog) -> Iterator[Files]:
-        origins, entries = Origins(catalog), []
-        yield {f"packages/{catalog.name}/changes.js": scripts.notable(catalog, origins)}
-        edits = releases.edit_times(catalog.db, catalog.name)
-        neighbours = [None, *catalog.releases, None]
-        for newer, release, older in zip(neighbours, catalog.releases, neighbours[2:], strict=False):
-            others = catalog.others(release.version)
-            entries.append(scripts.entries_of(release, others))
-            yield self._page(
-                release_path(catalog.name, release.version),
-                "release",
-                catalog.name,
-                catalog=catalog,
-                origins=origins,
-                release=release,
-                newer=newer,
-                older=older,
-                others=others,
-                edited=edits.get(release.version, []),
-            )
-        yield {f"packages/{catalog.name}/entries.js": scripts.entries(catalog, entries)}
+    def release(self, catalog: Catalog, origins: Origins, place: int) -> bytes:
+        """`place` counts from the newest."""
+        newer, release, older = [None, *catalog.releases, None][place : place + 3]
+        assert release
+        (page,) = self._page(
+            release_path(catalog.name, release.version),
+            "release",
+            catalog.name,
+            catalog=catalog,
+            origins=origins,
+            release=release,
+            newer=newer,
+            older=older,
+            others=catalog.others(release.version),
+            edited=catalog.edits.get(release.version, []),
+        ).values()
+        return page
+
+    def lists(self, catalog: Catalog) -> Files:
+        """What the pages for upgrades and for search load."""
+        entries = [
+            scripts.entries_of(release, catalog.others(release.version)) for release in catalog.releases
+        ]
+        return {
+            f"packages/{catalog.name}/changes.js": scripts.notable(catalog, Origins(catalog)),
+            f"packages/{catalog.name}/entries.js": scripts.entries(catalog, entries),
+        }

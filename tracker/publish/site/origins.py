@@ -38,7 +38,7 @@ class Origins:
         return releases.tags(self._catalog.db, self._catalog.name)
 
     @cached_property
-    def _prefix(self) -> str | None:
+    def prefix(self) -> str | None:
         """What the newest tags put before a version."""
         plain = (tag.removesuffix(v) for v, tag in reversed(self._tags.items()) if tag.endswith(v))
         return next(plain, None) if self._package.tags != "any" else None
@@ -46,4 +46,4 @@ class Origins:
     def _tag(self, version: str | None) -> str | None:
         if version in self._tags:
             return quote(self._tags[version])
-        return quote(self._prefix + version) if version and self._prefix is not None else None
+        return quote(self.prefix + version) if version and self.prefix is not None else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from tracker.check.readers.python.scope import Scope
 from tracker.check.readers.python.values import UNKNOWN, Guard, Value
 
 
@@ -34,7 +35,7 @@ class Interest:
 
 
 class Context(NamedTuple):
-    scopes: tuple[dict[str, Value], ...]
+    scopes: tuple[Scope, ...]
     instance: Value = UNKNOWN
     no_grad: bool = False
     guard: Guard | None = None

@@ -10,6 +10,7 @@ from typing import Any
 
 from tracker.check.readers.python import conditions, entries
 from tracker.check.readers.python.context import Context, Interest
+from tracker.check.readers.python.scope import Scope
 from tracker.check.readers.python.values import (
     FOREIGN,
     UNKNOWN,
@@ -39,7 +40,7 @@ _PLAIN_BUILTINS = frozenset({"int", "float", "bool", "len", "range", "str"})
 class Evaluator(ABC):
     def __init__(self, interest: Interest) -> None:
         self.interest = interest
-        self.at = Context(({},))
+        self.at = Context((Scope(),))
         self.uses: list[Use] = []
         self.references: list[Use] = []
         self._last_guard: tuple[ast.expr | None, Guard | None] = None, None
@@ -201,21 +202,21 @@ class Evaluator(ABC):
     def perhaps(self) -> Iterator[None]:
         """For code that may not run, or not to its end: what it puts into a dict may be missing."""
         scope = self.at.scopes[-1]
-        before = dict(scope)
-        yield
-        for name, value in scope.items():
-            if value.keys and name in before and value is not before[name]:
-                scope[name] = value._replace(keys=entries.either(before[name].keys, value.keys))
+        with scope.watched() as before:
+            yield
+        for name, was in before.items():
+            if (value := scope[name]).keys and was is not None and value is not was:
+                scope[name] = value._replace(keys=entries.either(was.keys, value.keys))
 
     @contextmanager
     def branch(self, test: ast.expr, taken: bool, truth: bool | None) -> Iterator[None]:
         """The context of the code that runs if `test` comes out as `taken`."""
         scope, narrowed = self.at.scopes[-1], self.narrowed(test, taken)
         before = {name: self._variable(name) for name in narrowed}
-        scope.update(narrowed)
+        scope.bind(narrowed)
         with self._guarded_by(test, taken, truth):
             yield
-        scope.update({name: value for name, value in before.items() if scope[name] is narrowed[name]})
+        scope.bind({name: value for name, value in before.items() if scope[name] is narrowed[name]})
 
     def narrowed(self, test: ast.expr, taken: bool) -> dict[str, Value]:
         """The variables whose class a test tells."""
@@ -304,12 +305,12 @@ class Evaluator(ABC):
                 return found
             case ast.Lambda(arguments, body):
                 with self.under(
-                    scopes=(*self.at.scopes, dict.fromkeys((a.arg for a in parameters(arguments)), UNKNOWN))
+                    scopes=(*self.at.scopes, Scope((a.arg, UNKNOWN) for a in parameters(arguments)))
                 ):
                     self.value(body)
                 return UNKNOWN
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
-                with self.under(scopes=(*self.at.scopes, {})):
+                with self.under(scopes=(*self.at.scopes, Scope())):
                     for loop in node.generators:
                         self.bind_item(loop.target, loop.iter)
                         self._all(loop.ifs)

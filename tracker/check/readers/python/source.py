@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass, field
 
+from tracker.check.readers.python import tables
 from tracker.util.syntax import parse
 from tracker.util.text import decode_python
 
@@ -31,4 +32,5 @@ def describe(error: Exception) -> str:
 
 def python(data: bytes) -> Source:
     text = decode_python(data)
-    return Source(parse(text), text.split("\n"), text)
+    code = tables.thinned(text)
+    return Source(parse(code), text.split("\n"), code)

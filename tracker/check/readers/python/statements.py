@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import reduce
 
 from tracker.check.readers.python import conditions, entries
 from tracker.check.readers.python.calls import CallEvaluator
 from tracker.check.readers.python.context import Context, Interest
+from tracker.check.readers.python.scope import Before, Scope
 from tracker.check.readers.python.values import (
     FOREIGN,
     UNKNOWN,
@@ -69,7 +71,7 @@ class Reader(CallEvaluator):
     def _after_leaving(self, node: ast.If) -> None:
         """What follows a branch that leaves runs only if that branch did not."""
         truth = self.truth(node.test)
-        self.at.scopes[-1].update(self.narrowed(node.test, False))
+        self.at.scopes[-1].bind(self.narrowed(node.test, False))
         if truth or (truth is None and isinstance(node.body[-1], ast.Return)):
             with self.branch(node.test, False, truth):
                 guard = self.at.guard
@@ -94,7 +96,7 @@ class Reader(CallEvaluator):
                     self.bind(target, found, value)
             case ast.Assert(test):
                 self._parts(node)
-                self.at.scopes[-1].update(self.narrowed(test, True))
+                self.at.scopes[-1].bind(self.narrowed(test, True))
             case ast.Delete(targets):
                 self._parts(node)
                 for whole in (target.value for target in targets if isinstance(target, ast.Subscript)):
@@ -155,10 +157,9 @@ class Reader(CallEvaluator):
         (live, inside), (dead, outside) = sides if truth else sides[::-1]
         # What the other versions' code binds counts only where ours binds nothing.
         scope = self.at.scopes[-1]
-        start = dict(scope)
-        with outside:
+        with scope.watched() as before, outside:
             self._block(dead)
-        scope.update(start)
+        scope.bind(before)
         with inside:
             self._block(live)
 
@@ -167,15 +168,16 @@ class Reader(CallEvaluator):
 
     def _either(self, sides: Sequence[tuple[Sequence[ast.stmt], AbstractContextManager[None]]]) -> None:
         scope = self.at.scopes[-1]
-        start, merged = dict(scope), dict[str, Value]()
+        start, ends = Before(), list[dict[str, Value]]()
         for block, context in sides:
-            scope.update(start)
-            with context:
+            scope.bind(start)
+            with scope.watched() as before, context:
                 self._block(block)
-            for name, value in scope.items():
-                if merged.setdefault(name, value) is not value:
-                    merged[name] = either(merged[name], value)
-        scope.update(merged)
+            start = before | start
+            ends.append({name: scope[name] for name in start})
+        for name, first in start.items():
+            values = (value for end in ends if (value := end.get(name, first)) is not None)
+            scope[name] = reduce(either, values)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -285,7 +287,7 @@ class Reader(CallEvaluator):
                 self.handed_on(default)
         self.at.scopes[-1][node.name] = with_route(UNKNOWN, self._own_route(node.name))
         static = any(isinstance(d, ast.Name) and d.id == "staticmethod" for d in node.decorator_list)
-        own: dict[str, Value] = {}
+        own = Scope()
         if instance is not None and not static and (first := parameters(node.args)[:1]):
             own[first[0].arg] = class_of(instance) if first[0].arg == "cls" else instance
         scopes = (*self.at.scopes[: None if instance is None else -1], own)
@@ -306,7 +308,7 @@ class Reader(CallEvaluator):
             else with_route(plain, route and f"{route}^.{node.name}[{p.arg}]")
             for p in parameters(node.args)
         }
-        self.at.scopes[-1].update(stated | self.at.scopes[-1])
+        self.at.scopes[-1].bind({**stated, **self.at.scopes[-1]})
         if node.returns:
             self._annotation(node.returns)
         owner = (self.at.instance.route or "").removesuffix("()").rpartition(".")[2]
@@ -365,7 +367,7 @@ class Reader(CallEvaluator):
         methods = [s for s in node.body if isinstance(s, Function)]
         self.methods.update(method.name for method in methods if not names and self._is_own(method))
         own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
-        with self.under(scopes=(*self.at.scopes, {})):
+        with self.under(scopes=(*self.at.scopes, Scope())):
             self._block([s for s in node.body if not isinstance(s, Function)])
             own |= {name: with_route(UNKNOWN, held.route) for name, held in self.at.scopes[-1].items()}
             for method in sorted(methods, key=_turn):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import torch
@@ -21,6 +22,15 @@ def install(tape: Tape) -> None:
     tape.models.append(tensors.of_a_model)
     Operations(tape, tensors).__enter__()
     Steps(tape, tensors).start()
+    tape.hooks["torch._dynamo"] = _run_as_written
     tape.cannot_see(torch.compile, "compiled", "regions under `torch.compile`, which ran uncompiled")
     for function in (torch.jit.script, torch.jit.trace, torch.jit.load):
         tape.cannot_see(function, "compiled", "compiled regions of TorchScript")
+
+
+def _run_as_written(dynamo: ModuleType) -> None:
+    """What the compiler makes cannot be recorded."""
+    if hasattr(torch.compiler, "set_stance"):
+        torch.compiler.set_stance("force_eager")
+    else:
+        dynamo.config.disable = True

@@ -16,7 +16,7 @@ import torch
 
 from . import gradients, trials
 from .chance import Chance
-from .tensors import Tensors, storage, unobserved, version, within
+from .tensors import Tensors, is_traced, storage, unobserved, version, within
 
 if TYPE_CHECKING:
     from tracker.probe.recorder.tape import Seen, Tape
@@ -48,7 +48,7 @@ class Operations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, short = kwargs or {}, getattr(function, "__name__", "")
-        if short in _IDLE or not self.tape.is_on or torch.jit.is_tracing():
+        if short in _IDLE or not self.tape.is_on or is_traced():
             return function(*args, **kwargs)
         caller = _caller(sys._getframe(1), short)
         # A step is recorded as a whole, which saves ten passes over the parameters.

@@ -37,17 +37,35 @@ class Steps:
                 # Only now, since a closure computes them during the step.
                 if parameter.grad is not None and (seen := self.tensors.see(parameter.grad)):
                     ins[f"gradient {place}"] = seen
+        self._buffers()
         kind, at = type(optimizer), self.tape.owners.of(sys._getframe())
         module = "torch.optim" if kind.__module__.startswith("torch.optim") else kind.__module__
         settings = {
             f"{key}={value!r}": None
             for group in optimizer.param_groups
             for key, value in sorted(group.items())
-            if type(value) in (bool, int, float, tuple)
+            if type(value) in (int, float, tuple)
         }
         facts = {"at": at, "operation": f"{module}.{kind.__name__}.step", "arguments": " ".join(settings)}
         name, outs = self.tape.name("step", at, ""), self.tensors.all(parameters)
         self.tape.event("step", name, ins, outs, **facts, own=True, within="".join(self.tape.calls[-1:]))
+
+    def _buffers(self) -> None:
+        """Running statistics reach no result while a model trains. Each is looked at once, and early."""
+        models = list(self.tensors.models.items())
+        self.tensors.models.clear()
+        for model, at in models:
+            found = {
+                f".{path}.{name}": buffer
+                for path, module in model.named_modules()
+                for name, buffer in module._buffers.items()
+                if buffer is not None and name not in module._non_persistent_buffers_set
+            }
+            for buffer in found.values():
+                self.tensors.written(buffer)
+            if outs := {label: seen for label, one in found.items() if (seen := self.tensors.see(one))}:
+                facts = {"at": at, "operation": type(model).__name__, "method": "buffers", "own": True}
+                self.tape.event("return", self.tape.name("return", at, "buffers"), {}, outs, **facts)
 
 
 def _parameters(optimizer: Any) -> list[Any]:

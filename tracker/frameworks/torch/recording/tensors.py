@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import weakref
 from array import array
 from collections import Counter
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import torch
+from torch.multiprocessing.reductions import StorageWeakRef
 
 if TYPE_CHECKING:
     from tracker.probe.recorder.sketches import Sketch
@@ -50,6 +52,11 @@ def storage(tensor: Any) -> int:
         return 0
 
 
+def is_traced() -> bool:
+    """A tracer or an exporter would take our own operations for the script's."""
+    return bool(torch.jit.is_tracing() or getattr(getattr(torch, "compiler", None), "is_compiling", bool)())
+
+
 @contextmanager
 def unobserved() -> Iterator[None]:
     with torch._C.DisableTorchFunction(), torch._C._DisableAutocast(), torch.no_grad():
@@ -59,7 +66,9 @@ def unobserved() -> Iterator[None]:
 class Tensors:
     def __init__(self, tape: Tape) -> None:
         self.tape = tape
-        self._known: dict[int, tuple[object, object, int]] = {}
+        # Those that may hold state, each with the line that made it.
+        self.models: weakref.WeakKeyDictionary[Any, tuple[str, int]] = weakref.WeakKeyDictionary()
+        self._known: dict[object, tuple[Any, object, int]] = {}
         # `.data` shares a tensor's memory, but not its count of changes.
         self._writes: Counter[int] = Counter()
         self._weights: dict[tuple[int, int, Any], Any] = {}
@@ -70,22 +79,34 @@ class Tensors:
     def of_a_model(self, thing: Any) -> Mapping[str, Any] | None:
         if not issubclass(type(thing), torch.nn.Module) or "_parameters" not in vars(thing):
             return None
+        if thing._buffers.keys() - thing._non_persistent_buffers_set or thing._modules:
+            self.models.setdefault(thing, self.tape.owners.of(sys._getframe()))
         return dict(torch.nn.Module.named_parameters(thing))
 
     def written(self, tensor: Any) -> None:
         self._writes[storage(tensor)] += 1
 
     def see(self, tensor: Any) -> Seen | None:
-        key = id(tensor)
         with torch._C.DisableTorchFunction():
-            if torch.jit.is_tracing() or isinstance(tensor, torch.nn.parameter.UninitializedTensorMixin):
+            if is_traced() or isinstance(tensor, torch.nn.parameter.UninitializedTensorMixin):
                 return None
-            place = storage(tensor)
-            stamp = version(tensor), place, self._writes[place], tensor.dtype
-        if key not in self._known or self._known[key][1] != stamp or stamp[0] is None:
-            alive = weakref.ref(tensor, lambda _, known=self._known: known.pop(key, None))  # type: ignore[misc]
-            self._known[key] = alive, stamp, self.tape.value(self._sketch(tensor))
-        return self.tape.seen(self._known[key][2], tensor)
+            place, changes = storage(tensor), version(tensor)
+            if not place or changes is None or tensor.is_nested:
+                return self.tape.seen(self.tape.value(self._sketch(tensor)), tensor)
+            key = (
+                place,
+                tensor.storage_offset(),
+                tensor.shape,
+                tensor.stride(),
+                tensor.dtype,
+                tensor.is_conj(),
+            )
+            stamp, held = (changes, self._writes[place]), self._known.get(key)
+            if held is None or held[0].expired() or held[1] != stamp:
+                # A weak reference to the tensor itself would keep torch from swapping it.
+                memory = StorageWeakRef(tensor.untyped_storage())
+                held = self._known[key] = memory, stamp, self.tape.value(self._sketch(tensor))
+        return self.tape.seen(held[2], tensor)
 
     def all(self, tensors: Sequence[Any]) -> dict[str, Seen]:
         return {str(place): seen for place, one in enumerate(tensors) if (seen := self.see(one))}
@@ -120,14 +141,11 @@ class Tensors:
         # Sums of the bits come out the same in any order, and so in any version.
         bits = flat.view(torch.int32).view(sketches.PARTS, -1).sum(1, dtype=torch.int32)
         (sums, norms), odd = self._project(flat, rows, width), ""
-        if not math.isfinite(sum(norms)) or max(norms) < 1e-15:
-            flat = flat.double()
-            is_odd = ~(flat.abs() < sketches.LARGEST)
-            if is_odd.any():
-                kinds = (flat.isnan() + 2 * (flat > 0) + 4 * (flat < 0)) * is_odd
-                places = (kinds * (torch.arange(len(flat)) % 65521 + 1)).sum()
-                odd = str(places.item())
-            sums, norms = self._project(flat.masked_fill(is_odd, 0), rows, width)
+        if sketches.is_float(bare.dtype) and not (sum(norms) < math.inf and max(norms) < sketches.LARGE):
+            flat, odd = _tamed(flat, sketches.LARGE)
+        # The squares of tiny values are lost in float32.
+        if odd or max(norms) < 1e-15:
+            sums, norms = self._project(flat.double(), rows, width)
         return bare._replace(
             sums=sums, norms=norms, digest=sketches.digest(array("i", bits.tolist())), odd=odd
         )
@@ -143,6 +161,15 @@ class Tensors:
         if key not in self._weights:
             self._weights[key] = torch.tensor(self.tape.sketches.weights(count, seed), dtype=dtype)
         return self._weights[key]
+
+
+def _tamed(flat: Any, large: float) -> tuple[Any, str]:
+    is_odd = ~(flat.abs() < large)
+    if not is_odd.any():
+        return flat, ""
+    kinds = 1 + flat.isnan() + 2 * flat.isinf() + 4 * (flat > 0)
+    places = (kinds * is_odd * (torch.arange(len(flat)) % 65521 + 1)).sum()
+    return torch.where(is_odd, (flat.sign() * flat.abs().log()).nan_to_num(0, 0, 0), flat), str(places.item())
 
 
 def _flat(tensor: Any) -> Any:

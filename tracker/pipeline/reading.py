@@ -1,0 +1,78 @@
+"""Classifies notes for the store: on the spot, or ahead in other processes where there are many."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from tracker.config.tracked import Config
+from tracker.errors import InputError
+from tracker.model.changes import Change
+from tracker.model.updates import Update
+from tracker.store import releases
+from tracker.store.database import Database
+from tracker.util.parallel import Helpers
+from tracker.util.text import digest
+
+if TYPE_CHECKING:
+    from tracker.classify import Vocabulary
+
+# A package, a version, the notes and their link.
+Text = tuple[str, str, str, str | None]
+# In characters: what pays for starting the helpers, and what is worth one message to them.
+_WORTH_IT, _BATCH = 300_000, 40_000
+
+
+def vocabulary(config: Config, name: str) -> "Vocabulary":
+    from tracker.classify import Vocabulary
+    from tracker.evidence import baseline
+
+    package = config.packages.get(name)
+    if package is None:
+        return Vocabulary("" if name == "unknown" else config.module(name))
+    known = baseline.names(name), baseline.parameters(name)
+    return Vocabulary(config.module(name), package.aliases, package.tensor_class, *known)
+
+
+def classify(config: Config, name: str, version: str, text: str, url: str | None = None) -> list[Change]:
+    from tracker.classify import classify_notes
+
+    return classify_notes(text, name, version, vocabulary(config, name), url)
+
+
+def _classify_all(config: Config, texts: list[Text]) -> dict[Text, list[Change]]:
+    """What is refused is left out, and is refused again where it is stored."""
+    found = {}
+    for text in texts:
+        with suppress(InputError):
+            found[text] = classify(config, *text)
+    return found
+
+
+@dataclass
+class Reader:
+    config: Config
+    helpers: Helpers | None = None
+    _coming: dict[Text, Callable[[], dict[Text, list[Change]]]] = field(default_factory=dict)
+    _expected: int = 0
+
+    def expect(self, db: Database, name: str, source: str, update: Update) -> None:
+        """Starts on the notes of an update that the store does not hold."""
+        if not (update.notes and self.helpers and self.helpers.are_possible):
+            return
+        from tracker.pipeline.decision import tidy
+
+        held = releases.digests(db, name, source)
+        texts = [(name, notes.version, tidy(notes.body), notes.url) for notes in update.notes]
+        texts = [text for text in texts if (text[1], digest(text[2])) not in held]
+        self._expected += sum(len(text[2]) for text in texts)
+        batch: list[Text] = []
+        for text in texts if self._expected > _WORTH_IT else ():
+            batch.append(text)
+            if text is texts[-1] or sum(len(one[2]) for one in batch) > _BATCH:
+                self._coming |= dict.fromkeys(batch, self.helpers.start(_classify_all, self.config, batch))
+                batch = []
+
+    def classify(self, *text: *Text) -> list[Change]:
+        done = self._coming.pop(text, dict)()
+        return done[text] if text in done else classify(self.config, *text)
