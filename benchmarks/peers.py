@@ -2,6 +2,7 @@
 
 python benchmarks/peers.py torchfix TORCHFIX CODE       needs a database with torch's notes
 python benchmarks/peers.py ty WHEELS CODE OLD NEW       two versions of torch, whose wheels are in WHEELS
+python benchmarks/peers.py pip WHEELS CODE OLD... NEW...  pins, such as torch==2.13.0
 python benchmarks/peers.py griffe PYTHON OLD.whl NEW.whl    PYTHON has griffe installed
 """
 
@@ -9,6 +10,7 @@ import os
 import runpy
 import sys
 import tempfile
+import venv
 import zipfile
 from pathlib import Path
 
@@ -63,6 +65,26 @@ def ty(wheels: str, code: str, old: str, new: str) -> None:
     print(f"ty on both versions {theirs:.1f} s ({seconds / theirs:.2f} times)")
 
 
+def pip(wheels: str, code: str, *pins: str) -> None:
+    """`pins` are those in use, and then as many targets. The index has to have all that the targets need."""
+    old, new = pins[: len(pins) // 2], pins[len(pins) // 2 :]
+    with (
+        runpy.run_path(str(SHARED / "upstream.py"))["Upstream"](wheels=Path(wheels)) as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        os.environ.update(server.env | {"PIP_CONFIG_FILE": os.devnull, "PIP_FIND_LINKS": ""})
+        upgrade = [*(f"--from={pin}" for pin in old), *(f"--to={pin}" for pin in new)]
+        ours = measure([TRACKER, "check", code, "--data-dir", f"{folder}/data", *upgrade])[0]
+        venv.create(f"{folder}/env", with_pip=True)
+        index = ["--no-cache-dir", "--index-url", server.env["TRACKER_INDEX_URL"]]
+        installing = measure([f"{folder}/env/bin/pip", "install", *index, *new])[0]
+        packages = next(Path(folder).glob("env/lib/*/site-packages"))
+        if not any(packages.glob(f"{new[0].partition('==')[0]}-*")):
+            raise SystemExit("pip could not install the targets")
+        theirs = installing + measure(ty_alone.command(code, str(packages), folder))[0]
+    print(f"first check {ours:.1f} s; pip and ty {theirs:.1f} s ({ours / theirs:.2f} times)")
+
+
 def griffe(python: str, *wheels: str) -> None:
     """Unpacking the wheels, which griffe needs, is not counted against it."""
     ours, our_memory = sorted(measure([TRACKER, "inspect", *wheels]) for _ in range(3))[1]
@@ -80,4 +102,4 @@ def griffe(python: str, *wheels: str) -> None:
 
 
 if __name__ == "__main__":
-    {"torchfix": torchfix, "ty": ty, "griffe": griffe}[sys.argv[1]](*sys.argv[2:])
+    {"torchfix": torchfix, "ty": ty, "pip": pip, "griffe": griffe}[sys.argv[1]](*sys.argv[2:])

@@ -39,6 +39,10 @@ def median(command: list[str], env: dict[str, str] | None = None, runs: int = 15
     return statistics.median(measure(command, env)[0] for _ in range(runs))
 
 
+def listed(paths) -> list[str]:
+    return [paths] if isinstance(paths, str) else list(paths or ())
+
+
 def floor(url: str) -> float:
     """Fetches the same replies one after another, and parses the notes once."""
     start, parser = time.perf_counter(), MarkdownIt()
@@ -47,7 +51,8 @@ def floor(url: str) -> float:
             repository = f"{url}/repos/{package.github}"
             client.get(repository)
             client.get(f"{url}/simple/{name}/")
-            for path in filter(None, (package.changelog, package.matrix)):
+            guides = [path for paths in package.guides.values() for path in listed(paths)]
+            for path in (*listed(package.changelog), *listed(package.matrix), *guides):
                 parser.parse(client.get(f"{repository}/contents/{path}", headers={"Accept": "raw"}).text)
             page = f"{repository}/releases?per_page=100"
             while page and (reply := client.get(page)).is_success:
@@ -65,13 +70,34 @@ def floor(url: str) -> float:
     return time.perf_counter() - start
 
 
+def copied(corpus: Path, target: Path) -> Path:
+    shutil.copytree(corpus, target, copy_function=shutil.copyfile)
+    subprocess.run(["chmod", "-R", "u+w", target], check=True)
+    return target
+
+
+def release_again(repository: Path) -> None:
+    """Publishes the notes of the newest minor release under the next number."""
+    head, *rows = (repository / "releases.tsv").read_text().splitlines()
+    major, minor = next(found for row in rows if (found := re.match(r"v(\d+)\.(\d+)\.0\t", row))).groups()
+    tag = f"v{major}.{int(minor) + 10}.0"
+    shutil.copyfile(repository / f"releases/v{major}.{minor}.0.md", repository / f"releases/{tag}.md")
+    new = f"{tag}\t{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}\tfalse"
+    (repository / "releases.tsv").write_text("\n".join([head, new, *rows, ""]))
+
+
 def run(serve, corpus: Path, folder: Path) -> None:
+    corpus = copied(corpus, folder / "growing")
     with serve(corpus, delay_ms=100) as upstream:
         env = upstream.env | {"TRACKER_DATA_DIR": str(folder / "run")}
         base, cold = floor(upstream.url), measure([TRACKER, "run"], env)[0]
+        print(f"fetch and parse {base:.1f} s; cold run {cold:.1f} s ({cold / base:.2f} times)")
         warm = median([TRACKER, "run"], env, 3)
-    print(f"fetch and parse {base:.1f} s; cold run {cold:.1f} s ({cold / base:.2f} times)")
-    print(f"run with nothing new {warm:.1f} s ({warm / cold:.2f} of the cold one)")
+        print(f"run with nothing new {warm:.1f} s ({warm / cold:.2f} of the cold one)")
+        for repository in ("pytorch/pytorch", "huggingface/trl", "huggingface/transformers"):
+            release_again(corpus / "github" / repository)
+            took = measure([TRACKER, "run"], env)[0]
+            print(f"run after a release of {repository} {took:.1f} s ({took / cold:.2f} of the cold one)")
 
 
 def startup(serve, corpus: Path, folder: Path) -> None:
@@ -87,9 +113,7 @@ def startup(serve, corpus: Path, folder: Path) -> None:
 
 def tenfold(corpus: Path, target: Path) -> None:
     """Every release and changelog ten times over, under new major versions."""
-    shutil.copytree(corpus, target, copy_function=shutil.copyfile)
-    subprocess.run(["chmod", "-R", "u+w", target], check=True)
-    for listing in target.glob("github/*/*/releases.tsv"):
+    for listing in copied(corpus, target).glob("github/*/*/releases.tsv"):
         rows = list(csv.DictReader(listing.read_text().splitlines(), delimiter="\t"))
         with listing.open("a") as file:
             for copy in range(1, 10):
@@ -100,8 +124,8 @@ def tenfold(corpus: Path, target: Path) -> None:
                     )
                     file.write(f"{tag}\t{row['published_at']}\t{row['prerelease']}\n")
     for package in config.load(config.shipped()).packages.values():
-        if package.changelog:
-            file = target / "github" / package.github / "files" / package.changelog
+        files = (target / "github" / package.github / "files" / path for path in listed(package.changelog))
+        for file in filter(Path.exists, files):
             text = file.read_text()
             heading = r"(?m)^(#{1,2} \[?(?:Release |(?i:jax) )?)(?=\d)"
             file.write_text(text + "".join(re.sub(heading, rf"\g<1>{copy}0", text) for copy in range(1, 10)))

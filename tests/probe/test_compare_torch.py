@@ -132,7 +132,7 @@ def test_a_library_that_calls_other_operations(world, compare, gate, beta, loss,
     ("code", "verdict"),
     [
         ("torch.seed(); torch.randn(4) * gate", "unrepeatable"),
-        ("import numpy; torch.from_numpy(numpy.random.default_rng().random(4)) * gate", "unrepeatable"),
+        ("import numpy; torch.from_numpy(numpy.random.default_rng().random(4)) + gate", "unrepeatable"),
         ("torch.qr(torch.eye(2))", "fails"),
     ],
 )

@@ -71,9 +71,10 @@ def compiled(tree: Tree, config: Config, spans: Iterable[Span]) -> Iterator[Unch
 def beyond_the_index(knowledge: Knowledge, name: str, asked: str | None) -> Iterator[Unchecked]:
     """An index for one CUDA build, or a mirror, may end long before the releases do."""
     try:
-        held = [one.version for one in knowledge.listings(name) if not versions.is_early(one.version)]
+        listed = [] if knowledge.offline else knowledge.listings(name)
     except SourceError:
         return  # The source's own gap tells of that.
+    held = [one.version for one in listed if not versions.is_early(one.version)]
     released = (
         one for one in knowledge.releases(name) if not one.prerelease and (one.has_notes or one.listing)
     )

@@ -26,8 +26,7 @@ def compare_files(old: Path, new: Path) -> Comparison:
     from tracker.surface import archive, diff, wheel
 
     with archive.open_wheel(old, str(old)) as first, archive.open_wheel(new, str(new)) as second:
-        before = wheel.read(first, old.name)
-        after = wheel.read(second, new.name, before)
+        before, after = wheel.read_in_turn([(first, old.name), (second, new.name)])
     if before.package != after.package:
         raise InputError(f"{old.name} and {new.name} are wheels of different packages")
     return diff.compare(before, after)

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from tracker.surface import functions, lazy, skim
+from tracker.surface import functions, lazy, pieces, skim
 from tracker.surface.definitions import (
     Alias,
     Class,
@@ -29,7 +29,13 @@ _MAKES_MODULES = re.compile(
 )
 
 
-def read(data: bytes) -> Module:
+def read_versions(versions: Sequence[bytes]) -> list[Module]:
+    """Of one file. What they have in common is read once."""
+    parse = pieces.Parser() if versions[1:] else syntax.parse
+    return [read(data, parse) for data in versions]
+
+
+def read(data: bytes, parse: Callable[[str], ast.Module] = syntax.parse) -> Module:
     try:
         source = decode_python(data)
     except (SyntaxError, LookupError, UnicodeError) as error:
@@ -37,7 +43,7 @@ def read(data: bytes) -> Module:
     problem = ""
     for text in (skim.without_bodies(source), source):
         try:
-            return read_tree(syntax.parse(text), text)
+            return read_tree(parse(text), text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = getattr(error, "msg", None) or type(error).__name__
     return Module({}, open=True, problem=problem)
@@ -113,7 +119,9 @@ class _Reader:
                         top,
                     )
                 case ast.ClassDef():
-                    self._bind(names, node.name, self._class(node), node, top)
+                    # The next version of the file may have the same node.
+                    known = vars(node)["read"] = vars(node).get("read") or self._class(node)
+                    self._bind(names, node.name, known, node, top)
                 case ast.Import():
                     for alias in node.names:
                         module = alias.name if alias.asname else alias.name.partition(".")[0]

@@ -43,7 +43,7 @@ def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R
         from concurrent.futures import ProcessPoolExecutor
 
         with ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin) as pool:
-            return list(pool.map(function, items, chunksize=max(len(items) // (workers * 8), 1)))
+            return list(pool.map(function, items, chunksize=max(len(items) // (workers * 24), 1)))
 
 
 class Helpers:

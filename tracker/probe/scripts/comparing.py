@@ -44,9 +44,7 @@ class _Comparison:
         if old.failed:
             place = ":".join(str(part) for part in telling.located(old.end.at, self.name).values() if part)
             said = shorten(printable(old.end.text), 600)
-            raise InputError(
-                f"{place}: it fails in the old environment, so there is nothing to compare. {said}"
-            )
+            raise InputError(f"{place}: it fails in the old environment, so nothing can be compared. {said}")
         new = self._run(old)
         judged = judge(old, new)
         verdict, found = "same", list[Difference]()

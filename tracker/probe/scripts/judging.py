@@ -146,7 +146,9 @@ class _Judge:
             return
         allowed = max(SUSPECT, _GROWTH * max(apart.values(), default=0))
         for label, gap in results.items():
-            self._set(old.outs[label], _Drift(gap))
+            # A gradient often passes unchanged along several ways, of which only one may differ.
+            known = self.drifts.get(old.outs[label], _Drift()) if old.kind == "backward" else _Drift()
+            self._set(old.outs[label], _Drift(max(gap, known.level if known.origin is None else 0)))
         label = max(results, key=results.__getitem__, default="")
         if label and results[label] > allowed:
             excess = results[label] / max(allowed, precision(old.outs[label]))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tracker.probe.recorder.sketches import Sketch
     from tracker.probe.recorder.tape import Seen, Tape
 
+_is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
 _NARROW = (torch.float32, torch.float16, torch.bfloat16, torch.bool, torch.uint8, torch.int8, torch.int16)
 
 
@@ -54,7 +55,7 @@ def storage(tensor: Any) -> int:
 
 def is_traced() -> bool:
     """A tracer or an exporter would take our own operations for the script's."""
-    return bool(torch.jit.is_tracing() or getattr(getattr(torch, "compiler", None), "is_compiling", bool)())
+    return bool(torch.jit.is_tracing() or torch._C._len_torch_dispatch_stack() or _is_compiling())
 
 
 @contextmanager
@@ -121,6 +122,10 @@ class Tensors:
             dtype, shape = str(tensor.dtype).replace("torch.", ""), () if tensor.is_nested else tensor.shape
             bare: Sketch = sketches.Sketch(dtype, tuple(map(int, shape)))
             if tensor.is_meta or not tensor.numel():
+                return bare
+            # Such a subclass may only pretend to have values, or hold them on other machines.
+            if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+                self.tape.gap("values", f"the values of tensors of the class {type(tensor).__name__}")
                 return bare
             try:
                 flat = _flat(tensor)
