@@ -106,7 +106,7 @@ class Workspace(Runner):
         subject = project.read(paths, self.settings.config, options)
         with (
             database.connect(self.settings.database) as db,
-            knowledge.of(self._in(subject.tree.root), db) as known,
+            knowledge.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
             return check(subject, known)
 
@@ -120,7 +120,7 @@ class Workspace(Runner):
         subject = project.read(paths, self.settings.config, options)
         with (
             database.connect(self.settings.database) as db,
-            knowledge.of(self._in(subject.tree.root), db) as known,
+            knowledge.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
             fixed = fixing.fix(subject, known)
         if write:

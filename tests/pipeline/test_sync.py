@@ -243,3 +243,25 @@ def test_an_entry_that_cites_a_withdrawn_one_is_news(world, services):
     world.run(1)
     (after,) = world.feed("breaking")
     assert after.id != before.id
+
+
+def test_a_first_check_reads_only_its_range_and_the_next_run_takes_the_rest_as_history(world, services):
+    services.page_size = 10
+    for number in range(1, 31):
+        services.release(f"v{number}.0.0", NOTES)
+    world.write("app/a.py", "import widget")
+
+    def noted_after_checking(old, new):
+        services.seen.clear()
+        world.cli("check", "app", "--from", f"widget=={old}", "--to", f"widget=={new}", status=None)
+        return world.sql("SELECT count(DISTINCT version) FROM revisions")[0][0], len(
+            services.paths("releases")
+        )
+
+    assert [noted_after_checking(*span) for span in ((26, 28), (27, 28), (16, 28))] == [
+        (2, 1),
+        (2, 0),
+        (12, 2),
+    ]
+    news = world.run().news
+    assert (news.imported, news.releases, world.workspace.status()[0].note) == (18, [], None)

@@ -109,3 +109,10 @@ def line(version: str) -> str:
 def within(version: str, after: str | None, upto: str | None) -> bool:
     key = sort_key(version)
     return (after is None or sort_key(after) < key) and (upto is None or key <= sort_key(upto))
+
+
+class Window(NamedTuple):
+    """The versions after one, up to and including another, or to the newest."""
+
+    after: str
+    upto: str | None

@@ -16,7 +16,8 @@ from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
 from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
-from tracker.pipeline import inspection
+from tracker.model.versions import Window
+from tracker.pipeline import inspection, windows
 from tracker.pipeline.library import Library
 from tracker.pipeline.runner import Runner
 from tracker.store import advisories, comparisons, ranges, releases, sources
@@ -33,10 +34,15 @@ _FRESH = timedelta(hours=6)
 
 
 @contextmanager
-def of(runner: Runner, db: Database, syncs: bool = True) -> Iterator["Stored"]:
-    """`syncs` is false inside a run, which has just asked the sources."""
+def of(
+    runner: Runner, db: Database, syncs: bool = True, needed: Mapping[str, Window] | None = None
+) -> Iterator["Stored"]:
+    """`syncs` is false inside a run, which has just asked the sources.
+
+    `needed` has the packages of which only some versions will be asked about.
+    """
     with ExitStack() as stack:
-        yield Stored(runner, db, stack, syncs and not runner.settings.offline)
+        yield Stored(runner, db, stack, syncs and not runner.settings.offline, needed or {})
 
 
 @dataclass
@@ -47,6 +53,7 @@ class Stored:
     db: Database
     stack: ExitStack
     syncs: bool
+    needed: Mapping[str, Window]
     _connection: ExitStack = field(default_factory=ExitStack)
     _releases: dict[str, list[Release]] = field(default_factory=dict)
     _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
@@ -91,19 +98,23 @@ class Stored:
 
     def prepare(self, targets: Mapping[str, str | None]) -> None:
         names = [name for name in targets if name in self.config.packages and name not in self._releases]
-        self.runner.bring_up_to_date(self.db, names)
         wanted = {name: lacking for name in names if (lacking := self._lacking(name, targets[name]))}
         if wanted and self.syncs:
-            self.runner.sync_into(self.db, self._services, wanted)
+            self.runner.sync_into(self.db, self._services, wanted, self.needed)
+        self.runner.bring_up_to_date(self.db, names)
         self._releases |= {name: releases.of(self.db, name) for name in names}
 
     def _lacking(self, name: str, target: str | None) -> list[str]:
         statuses = [status for status in self.statuses(name) if status.source not in ("stats", "wheels")]
         if target and not any(r.has_notes and r.version == target for r in releases.of(self.db, name)):
             return [status.source for status in statuses]
-        return [
-            s.source for s in statuses if s.note or not s.last_success or self.now - s.last_success > _FRESH
-        ]
+        return [status.source for status in statuses if not self._will_do(status)]
+
+    def _will_do(self, status: SourceStatus) -> bool:
+        if not status.last_success or self.now - status.last_success > _FRESH:
+            return False
+        held = windows.held(self.db, status.package, status.source)
+        return windows.covers(held, self.needed.get(status.package)) if held else not status.note
 
     def statuses(self, package: str) -> list[SourceStatus]:
         tracked = self.config.packages.get(package)

@@ -1,6 +1,6 @@
 """Runs the pipeline's steps on one data directory, each under the write lock."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tracker.config.settings import Settings
+from tracker.model.versions import Window
 from tracker.pipeline import derive
 from tracker.store import changes, comparisons, database
 from tracker.store.database import Database
@@ -74,7 +75,13 @@ class Runner:
         with Http(self.settings.timeout, stop) as http:
             yield Services(http, self.settings)
 
-    def sync_into(self, db: Database, services: "Services", wanted: dict[str, list[str]]) -> "Outcome":
+    def sync_into(
+        self,
+        db: Database,
+        services: "Services",
+        wanted: dict[str, list[str]],
+        needed: Mapping[str, Window] | None = None,
+    ) -> "Outcome":
         from tracker.pipeline.sync import sync
 
         with self.writing(), Helpers() as helpers:
@@ -88,6 +95,7 @@ class Runner:
                 self.clock(),
                 self.progress,
                 helpers,
+                needed or {},
             )
             if not services.http.stop.is_set():
                 self.refresh(db, wanted, helpers)

@@ -1,7 +1,7 @@
 """The pipeline: fetches every source, and stores each update in a transaction of its own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,7 +12,8 @@ from tracker.config.settings import Settings
 from tracker.config.tracked import kind_of
 from tracker.errors import Deferred, InputError, SourceError
 from tracker.model.updates import SourceStatus, Update
-from tracker.pipeline import ingest, new_wheels
+from tracker.model.versions import Window
+from tracker.pipeline import ingest, new_wheels, windows
 from tracker.pipeline.inspection import Inspector
 from tracker.pipeline.lookout import Lookout
 from tracker.pipeline.reading import Reader
@@ -44,6 +45,7 @@ class _Task:
     configured_as: str
     updates: Iterator[Update]
     lookout: Lookout
+    window: Window | None
     refused: list[str] = field(default_factory=list)
     progressed: bool = False
     note: str | None = None
@@ -60,8 +62,11 @@ def sync(
     now: datetime,
     progress: Progress,
     helpers: Helpers,
+    needed: Mapping[str, Window],
 ) -> Outcome:
     """Fetches the `wanted` sources of each package. The caller holds the write lock.
+
+    Of a package that is `needed` only in part, a source that was never read whole gives only those notes.
 
     Sources advance in rounds, one update each, so that every package's newest page comes
     before any older one. Updates are stored in a fixed order, whichever arrives first.
@@ -69,7 +74,7 @@ def sync(
     outcome, http = Outcome(), services.http
     for name in wanted:
         new_wheels.mark_start(db, name)
-    tasks = _plan(db, settings, wanted, services, now)
+    tasks = _plan(db, settings, wanted, services, now, needed)
     reader = Reader(settings.config, helpers)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
@@ -112,7 +117,12 @@ def _read_ahead(db: Database, reader: Reader, unread: dict[_Fetch, _Task], await
 
 
 def _plan(
-    db: Database, settings: Settings, wanted: dict[str, list[str]], services: Services, now: datetime
+    db: Database,
+    settings: Settings,
+    wanted: dict[str, list[str]],
+    services: Services,
+    now: datetime,
+    needed: Mapping[str, Window],
 ) -> list[_Task]:
     statuses = [status for status in sources.statuses(db, wanted) if kind_of(status.source) in SOURCES]
     last = {
@@ -128,15 +138,23 @@ def _plan(
         name, source, is_first = status.package, status.source, _is_first(db, status)
         state = sources.state(db, name, source, configured_as)
         updates = SOURCES[kind_of(source)](Job(name, package, state, services, now, source, is_first))
+        window = needed.get(name) if is_first and source in notes[name] and package.tags != "any" else None
+        lookout = Lookout.before(db, status, configured_as, is_first)
         tasks.append(
-            _Task(status, configured_as, updates, Lookout.before(db, status, configured_as, is_first))
+            _Task(
+                status,
+                configured_as,
+                windows.narrowed(updates, window) if window else updates,
+                lookout,
+                window,
+            )
         )
     return tasks
 
 
 def _is_first(db: Database, status: SourceStatus) -> bool:
     """Whether all that the source has is history. A file that was missing so far has not been read."""
-    if status.last_success is None:
+    if status.last_success is None or windows.held(db, status.package, status.source):
         return True
     is_file = kind_of(status.source) in ("changelog", "guide")
     return is_file and not releases.has_spoken(db, status.package, status.source)
@@ -179,6 +197,7 @@ def _advance(
         task.refused += ingest.apply(
             db, reader, name, source, update, is_news, task.lookout.newest, now, outcome.news
         )
+        windows.keep(db, name, source, task.window)
         # An ETag is saved only with the data that it stands for.
         sources.progressed(
             db, name, source, task.configured_as, {} if task.refused else update.state, update.note, now

@@ -13,6 +13,15 @@ Node = ast.FunctionDef | ast.AsyncFunctionDef
 
 def read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -> Function:
     """`earlier` is what its name meant before, and `branch` whether it is defined under a condition."""
+    if earlier is not None:
+        return _read(node, earlier, in_class, branch)
+    # The next version of the file may have the same node.
+    known: Function = vars(node).get("read") or _read(node, None, in_class, branch)
+    vars(node)["read"] = known
+    return known
+
+
+def _read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -> Function:
     decorators = [dotted(decorator) for decorator in node.decorator_list]
     own = Function(
         (),

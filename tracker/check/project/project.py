@@ -20,7 +20,9 @@ from tracker.classify.scope import devices
 from tracker.config.tracked import Config
 from tracker.errors import InputError
 from tracker.evidence import rules
+from tracker.model import versions
 from tracker.model.changes import Change
+from tracker.model.versions import Window
 from tracker.util.text import read_text
 
 _DEVICE = re.compile(r"""["']\w{3,4}["':]""")
@@ -56,6 +58,23 @@ class Project:
     @cached_property
     def imports(self) -> frozenset[str]:
         return imports.roots(self.tree.code)
+
+    @property
+    def windows(self) -> dict[str, Window]:
+        """For each package whose oldest version in use is stated: the versions that a check can be about."""
+        stated = [
+            pin for one in (self.pins, self.before) if one for some in one.stated.values() for pin in some
+        ]
+        found = {}
+        for name in {*self.given.packages, *(pin.name for pin in stated)} & self.pins.config.packages.keys():
+            pins = self.given.old.get(name) or [pin for pin in stated if pin.name == name and pin.specifier]
+            oldest = [versions.parse(pin.version or min(pin.floors, default="")) for pin in pins]
+            if oldest and all(oldest):
+                upto = self.given.new.get(name)
+                if self.before and all(pin.version for pin in pins):
+                    upto = versions.normalise(max(filter(None, oldest)))
+                found[name] = Window(versions.normalise(min(filter(None, oldest))), upto)
+        return found
 
     def may_import(self, package: str) -> bool:
         return not self.imports.isdisjoint(imports.guesses(package))

@@ -1,0 +1,47 @@
+"""Reading only the notes that a check needs, from a source that has never been read whole."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracker.model import versions
+from tracker.model.updates import Update
+from tracker.model.versions import Window
+from tracker.store import database
+from tracker.store.database import Database
+
+NOTE = "only the releases that a check needed are stored; the next run fetches the rest"
+# Releases come by date, so one old version may just be a late patch.
+_SURELY_PAST = 5
+
+
+def held(db: Database, package: str, source: str) -> Window | None:
+    """None unless only a part has been read."""
+    stated = database.get(db, f"window/{package}/{source}")
+    if not stated:
+        return None
+    after, _, upto = stated.partition("..")
+    return Window(after, upto or None)
+
+
+def keep(db: Database, package: str, source: str, window: Window | None) -> None:
+    if window or held(db, package, source):
+        database.put(
+            db, f"window/{package}/{source}", f"{window.after}..{window.upto or ''}" if window else ""
+        )
+
+
+def covers(outer: Window, inner: Window | None) -> bool:
+    if inner is None or versions.within(outer.after, inner.after, None):
+        return False
+    return outer.upto is None or (inner.upto is not None and versions.within(inner.upto, None, outer.upto))
+
+
+def narrowed(updates: Iterator[Update], window: Window) -> Iterator[Update]:
+    """With no state, so that the source is read from its start next time."""
+    past = 0
+    for update in updates:
+        wanted = tuple(notes for notes in update.notes if versions.within(notes.version, *window))
+        yield replace(update, notes=wanted, state={}, note=NOTE)
+        past += sum(versions.within(notes.version, None, window.after) for notes in update.notes)
+        if past >= _SURELY_PAST:
+            return
