@@ -147,13 +147,13 @@ def of(changes: Iterable[Change]) -> Brief:
     return Brief(tuple(chosen), tuple(line for line in notable if id(line) not in taken))
 
 
-def shortlist(made: Brief, lesser: Sequence[Change]) -> list[str]:
-    """The ids of the few lesser entries from which the same brief comes again."""
+def shortlist(made: Brief, lesser: Sequence[Change]) -> list[Change]:
+    """The few lesser entries from which the same brief comes again."""
     kept = {change.id for change in made.changes}
     # How many there are counts, up to a point.
     lines = sorted(_lines(lesser), key=lambda line: -line.weight)[: _FEW_ENTRIES + 1]
     kept.update(change.id for line in lines for change in line.changes)
-    return [change.id for change in lesser if change.id in kept]
+    return [change for change in lesser if change.id in kept]
 
 
 def ordered(changes: Iterable[Change]) -> list[Change]:

@@ -37,10 +37,14 @@ _known: dict[int, tuple[float, object]] = {}
 
 def of(change: Change) -> float:
     """A page, its scripts and several feeds all ask."""
+    if id(change) not in _known:
+        remember(change, _weigh(change))
+    return _known[id(change)][0]
+
+
+def remember(change: Change, weight: float) -> None:
     key = id(change)
-    if key not in _known:
-        _known[key] = _weigh(change), weakref.ref(change, lambda _: _known.pop(key, None))
-    return _known[key][0]
+    _known[key] = weight, weakref.ref(change, lambda _: _known.pop(key, None))
 
 
 def _weigh(change: Change) -> float:

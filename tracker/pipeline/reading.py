@@ -74,5 +74,8 @@ class Reader:
                 batch = []
 
     def classify(self, *text: *Text) -> list[Change]:
-        done = self._coming.pop(text, dict)()
+        # Where a version has several sources, all are read again as each arrives.
+        is_alone = not self.config.package(text[0]).notes_sources[1:]
+        waiting = self._coming.pop(text, None) if is_alone else self._coming.get(text)
+        done = waiting() if waiting else {}
         return done[text] if text in done else classify(self.config, *text)

@@ -1,7 +1,6 @@
 """Reading only the notes that a check needs, from a source that has never been read whole."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tracker.model import versions
 from tracker.model.updates import Update
@@ -9,7 +8,7 @@ from tracker.model.versions import Window
 from tracker.store import database
 from tracker.store.database import Database
 
-NOTE = "only the releases that a check needed are stored; the next run fetches the rest"
+_NOTE = "only the releases that a check needed are stored; the next run fetches the rest"
 # Releases come by date, so one old version may just be a late patch.
 _SURELY_PAST = 5
 
@@ -41,7 +40,7 @@ def narrowed(updates: Iterator[Update], window: Window) -> Iterator[Update]:
     past = 0
     for update in updates:
         wanted = tuple(notes for notes in update.notes if versions.within(notes.version, *window))
-        yield replace(update, notes=wanted, state={}, note=NOTE)
+        yield update.model_copy(update={"notes": wanted, "state": {}, "note": _NOTE})
         past += sum(versions.within(notes.version, None, window.after) for notes in update.notes)
         if past >= _SURELY_PAST:
             return

@@ -28,8 +28,8 @@ class Catalog:
     db: Database
     name: str
     package: Package
-    # For a release whose entries have been weighed: the lesser ones that have a bearing on its brief.
-    shortlists: dict[str, list[str]] = field(default_factory=dict)
+    # For a release that has been weighed: by id, its notable changes, and the lesser that bear on its brief.
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)
     _briefs: dict[str, Brief] = field(default_factory=dict)
     _weighed: dict[str, list[Change]] = field(default_factory=dict)
     _unnoted: dict[str, list[Change]] = field(default_factory=dict)
@@ -62,8 +62,16 @@ class Catalog:
     def notable(self, version: str) -> list[Change]:
         """What every count of a release counts, the weightiest first."""
         if version not in self._weighed:
-            self._weighed[version] = sorted(self._by_version.get(version, []), key=lambda c: -weight.of(c))
+            self._weighed[version] = sorted(
+                self._recalled(version, self._by_version.get(version, [])), key=lambda c: -weight.of(c)
+            )
         return self._weighed[version]
+
+    def _recalled(self, version: str, found: list[Change]) -> list[Change]:
+        known = self.weights.get(version, {})
+        for change in (change for change in found if change.id in known):
+            weight.remember(change, known[change.id])
+        return found
 
     def told(self, version: str) -> list[Change]:
         return [change for change in self.notable(version) if stands_alone(change)]
@@ -88,9 +96,12 @@ class Catalog:
 
     def brief(self, version: str) -> Brief:
         if version not in self._briefs:
-            lesser = changes.lesser(self.db, self.name, version, self.shortlists.get(version))
-            self._briefs[version] = brief.of([*self.news(version), *lesser])
-            self.shortlists[version] = shortlist(self._briefs[version], lesser)
+            among = list(self.weights[version]) if version in self.weights else None
+            lesser = self._recalled(version, changes.lesser(self.db, self.name, version, among))
+            self._briefs[version] = made = brief.of([*self.news(version), *lesser])
+            if among is None:
+                kept = (*self.notable(version), *shortlist(made, lesser))
+                self.weights[version] = {change.id: weight.of(change) for change in kept}
         return self._briefs[version]
 
     def _is_adjacent(self, since: str, version: str) -> bool:

@@ -14,10 +14,10 @@ from tracker.store import changes, database, releases
 from tracker.util.parallel import Helpers
 from tracker.util.text import digest
 
-# For each release: its page, and its shortlist.
-Made = dict[str, tuple[bytes, list[str]]]
+# For each release: its page, and its weights.
+Made = dict[str, tuple[bytes, dict[str, float]]]
 # In changes: what pays for starting the helpers, and what is worth one job for them.
-_WORTH_HELPERS, _BATCH = 4000, 5000
+_WORTH_HELPERS, _BATCH = 4000, 9000
 
 
 class ReleasePages:
@@ -30,16 +30,16 @@ class ReleasePages:
         self._now: dict[str, str] = {}
 
     def start(self, output: Output, helpers: Helpers, path: Path) -> None:
-        """Sets the helpers to work, and gives the catalog the shortlists that still hold."""
+        """Sets the helpers to work, and gives the catalog the weights that still hold."""
         catalog = self.catalog
         if output.is_current(f"releases/{catalog.name}", self.inputs):
-            catalog.shortlists |= {version: held[1] for version, held in self._before.items()}
+            catalog.weights |= {version: held[1] for version, held in self._before.items()}
             return
         self._now, due = self._digests(), []
         for version, now in self._now.items():
-            before, shortlist = self._before.get(version, ("", []))
+            before, weights = self._before.get(version, ("", {}))
             if before == now and output.is_intact(release_path(catalog.name, version)):
-                catalog.shortlists[version] = shortlist
+                catalog.weights[version] = weights
             else:
                 due.append(version)
         size = changes.count(catalog.db, catalog.name) * len(due) // max(len(self._now), 1)
@@ -69,15 +69,15 @@ class ReleasePages:
         yield dict.fromkeys(release_path(catalog.name, version) for version in self._now)
         while self._jobs:
             made = self._jobs.pop(0)()
-            catalog.shortlists |= {version: shortlist for version, (_, shortlist) in made.items()}
+            catalog.weights |= {version: weights for version, (_, weights) in made.items()}
             yield {release_path(catalog.name, version): page for version, (page, _) in made.items()}
-        held = {version: (now, catalog.shortlists[version]) for version, now in self._now.items()}
+        held = {version: (now, catalog.weights[version]) for version, now in self._now.items()}
         database.put(catalog.db, self._key, json.dumps(held))
 
 
 def _make(site: Site, catalog: Catalog, wanted: list[str]) -> Made:
     origins, places = Origins(catalog), {release.version: n for n, release in enumerate(catalog.releases)}
-    return {v: (site.release(catalog, origins, places[v]), catalog.shortlists[v]) for v in wanted}
+    return {v: (site.release(catalog, origins, places[v]), catalog.weights[v]) for v in wanted}
 
 
 def _make_apart(site: Site, path: Path, name: str, wanted: list[str]) -> Made:
