@@ -141,6 +141,8 @@ def deprecated(change: Change) -> list[Subject]:
 
 def _stays(word: str, title: str) -> bool:
     """A name and its successor may end alike, so every mention must say so."""
+    if word not in title:
+        return False
     word = re.escape(word)
     rest, mentions = re.subn(_STAYS.format(word), "", title)
     return bool(mentions) and not re.search(rf"\b{word}\b", rest)
