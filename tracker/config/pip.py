@@ -31,7 +31,7 @@ def setting(key: str) -> Setting | None:
         for file, parser in parsed:
             spellings = (parser.get(section, one, fallback="") for one in (key, key.replace("-", "_")))
             if value := next(filter(None, spellings), None):
-                return Setting(value.strip(), str(file))
+                return Setting(value.strip().strip("'\""), str(file))
     return None
 
 
