@@ -109,7 +109,7 @@ def test_deep_code(tmp_path, kind, size):
     ("code", "said"),
     [
         ("type X = int\n\nx = 1\n\ndef f(:\n", "line 5: invalid syntax"),
-        ("type X = int\nx = " + "-" * 100_000 + "a", "limit of 60,000 tokens"),
+        ("lazy import b\nx = " + "-" * 100_000 + "a", "limit of 60,000 tokens"),
         ("x = a" + " + a" * 200_000, "nested deeper than the parser's limit"),
     ],
     ids=["mistake", "newer", "deep"],

@@ -282,6 +282,7 @@ class Reader(CallEvaluator):
         for decorator in node.decorator_list:
             self.value(decorator)
             no_grad = self._grad_mode(decorator, no_grad)[0]
+        self._type_parameters(node)
         for default in (*node.args.defaults, *node.args.kw_defaults):
             if default:
                 self.handed_on(default)
@@ -295,6 +296,11 @@ class Reader(CallEvaluator):
         self._later.append(
             (node, context._replace(deferred=self.at.deferred, conditional=self.at.conditional))
         )
+
+    def _type_parameters(self, node: Function | ast.ClassDef) -> None:
+        """Python 3.11's trees have none."""
+        for parameter in getattr(node, "type_params", ()):
+            self._parts(parameter)
 
     def _body(self, node: Function) -> None:
         in_layer = flow.takes_tensors(node.name, self.at.instance.names)
@@ -351,6 +357,7 @@ class Reader(CallEvaluator):
         )
 
     def _class(self, node: ast.ClassDef) -> None:
+        self._type_parameters(node)
         bases = [self.value(base) for base in node.bases]
         for extra in (*node.decorator_list, *(keyword.value for keyword in node.keywords)):
             self.value(extra)
