@@ -41,7 +41,7 @@ def difference(suspect: Suspect, files: tuple[Path, Path] | None, script: str) -
         numbers = str(list(old.shape)), str(list(new.shape))
     elif suspect.why == "update" and (changed := updates.settings(suspect.old, suspect.new)):
         was, now = (", ".join(f"{key}={pair[side]}" for key, pair in changed.items()) for side in (0, 1))
-        numbers, message = (was, now), f"it steps with another {' and '.join(changed)}"
+        numbers, message = (was, now), "its settings differ"
     else:
         numbers, extent = _numbers(old, new, files)
         message = f"{_subject(suspect)} differs{extent}"
