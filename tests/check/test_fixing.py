@@ -42,7 +42,7 @@ OLD = {
         def factor(a): ...
         def clip(x, top=None, a_max=None):
             if a_max is not None:
-                warnings.warn("a_max is deprecated, use top", FutureWarning)
+                warnings.warn("Passing a_max to gadget.clip is deprecated, use top", FutureWarning)
                 top = a_max
         def load(path, weights_only=True, safe=None):
             if safe is not None:

@@ -45,7 +45,7 @@ def announcing(nodes: Iterable[ast.AST], word: str | None) -> str | None:
     for text in (text for node in nodes for text in texts(node) if " " in text and _ANNOUNCES.search(text)):
         subject = re.split(r"(?i)\b(?:use|favou?r of|renamed to)\b", text, maxsplit=1)[0]
         # "Passing a list for `x`" ends a kind of value, and not the keyword.
-        subject = re.sub(r"(?i)\b(?:using|passing) .{1,60}? (?:for|as|to) \S+", "", subject)
+        subject = re.sub(r"(?i)\b((?:using|passing) .{1,60}?) (?:for|as|to) \S+", r"\1", subject)
         if word is None or re.search(rf"(?<![\w-])(?:--)?{re.escape(word)}\b", subject):
             return text
     return None
