@@ -11,9 +11,10 @@ from typing import Any
 
 from feedgen.feed import FeedGenerator
 
-from tracker.util.text import printable, timestamp
+from tracker.util.text import printable, shorten, timestamp
 
 MOST_ITEMS = 200
+TITLE_WIDTH = 120
 URN = "urn:ml-release-tracker"
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -22,7 +23,8 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 class Item:
     guid: str
     date: datetime
-    title: str
+    # Or what makes it, where that takes work: most items of a long history are in no feed any more.
+    heading: str | Callable[[], str]
     link: str
     tags: tuple[str, ...]
     render: Callable[[], str]
@@ -30,6 +32,11 @@ class Item:
     about: Mapping[str, Any] = field(default_factory=dict, compare=False)
     # The GUID of its release's digest, unless that release came as history.
     digest: str | None = None
+
+    @cached_property
+    def title(self) -> str:
+        text = self.heading if isinstance(self.heading, str) else self.heading()
+        return shorten(text.replace("`", ""), TITLE_WIDTH)
 
     @cached_property
     def html(self) -> str:

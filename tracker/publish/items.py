@@ -6,14 +6,13 @@ from datetime import datetime
 from functools import partial
 
 from tracker import brief
-from tracker.brief import Brief
 from tracker.evidence import flaws
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
-from tracker.publish.formats import URN, Item
+from tracker.publish.formats import TITLE_WIDTH, URN, Item
 from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
@@ -22,7 +21,6 @@ from tracker.util.text import shorten, slug
 
 # A list has room for this many changes, and links to the rest.
 ROOM = 12
-TITLE_WIDTH = 120
 
 
 @dataclass
@@ -47,7 +45,7 @@ class Items:
         self,
         keys: Sequence[str],
         date: datetime,
-        title: str,
+        title: str | Callable[[], str],
         link: str,
         tags: Sequence[str],
         template: str,
@@ -59,7 +57,7 @@ class Items:
         return Item(
             guid,
             date,
-            shorten(title.replace("`", ""), TITLE_WIDTH),
+            title,
             link,
             tuple(dict.fromkeys(tags)),
             html,
@@ -71,7 +69,7 @@ class Items:
             yield self.item(
                 [release_key(release)],
                 date,
-                _digest_title(release, catalog.brief(release.version)),
+                partial(_digest_title, release, catalog),
                 self.links.main(release),
                 [release.package],
                 "digest",
@@ -170,13 +168,13 @@ def unnoted_key(release: Release) -> str:
     return f"unnoted:{release.package}:{slug(release.version)}"
 
 
-def _digest_title(release: Release, summary: Brief) -> str:
+def _digest_title(release: Release, catalog: Catalog) -> str:
     name = f"{release.package} {release.version}"
     caveat = "notes may be cut short" if release.possibly_cut else ""
     if not release.has_notes:
         caveat = "notes pending"
     aside = caveat and f" ({caveat})"
-    if headline := summary.headline(TITLE_WIDTH - len(f"{name}: {aside}")):
+    if headline := catalog.brief(release.version).headline(TITLE_WIDTH - len(f"{name}: {aside}")):
         return f"{name}: {headline}{aside}"
     return f"{name}: {caveat}" if caveat else name
 
