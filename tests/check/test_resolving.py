@@ -32,6 +32,8 @@ WARNS = FILLS.format("warn('The default of NAME will change')")
 HANDS_ON = "def g(NAME={}): return NAME == 'auto'\ndef f(**k): g(**k)"
 SETS_UP = "class C:\n def {}(self): self.NAME = 1\n def go(self): return self.NAME"
 GONE = "high name-removed"
+LOSES = "def f(NAME=1): ...", "def f(): ..."
+REFUSED = "high parameter-removed"
 
 # The old module, the new one, the project's code, and what is shown.
 ROWS = [
@@ -48,6 +50,16 @@ ROWS = [
     ("", "raise ImportError('moved')", "pass", "high only-raises"),
     (F, "", "w.NAME = print", "medium field-unread"),
     (C + "NAME = 1", C + "\ndef f(c): c.NAME", "w.C().NAME = 2", None),
+    # Names in strings
+    (F, "", "mock.patch('HERE.NAME')", GONE),
+    (F, F, "mock.patch('HERE.NAME')", None),
+    (F, "", "@patch.object(w, 'NAME')\ndef test(f): ...", GONE),
+    (C + "def NAME(self): ...", C, "def test(monkeypatch): monkeypatch.setattr(w.C, 'NAME', print)", GONE),
+    (F, "", "patch('HERE.NAME', create=True)", "medium field-unread"),
+    (F, "", "setattr(w, 'NAME', print)", "medium field-unread"),
+    (F, "", "if hasattr(w, 'NAME'): setattr(w, 'NAME', print)", None),
+    (F, "", "session.patch('HERE.NAME/items')", None),
+    (C + "NAME = 1", C, "class H(w.C):\n def f(self): setattr(self, 'NAME', 2)", None),
     # Guards
     (F, "", "try:\n from HERE import NAME\nexcept ImportError:\n NAME = None\nNAME and NAME()", None),
     (F, "", "try:\n f = w.NAME\nexcept AttributeError:\n f = None\nf()", None),
@@ -262,6 +274,19 @@ ROWS = [
         "class H(w.C):\n def __init__(self, **k): super().__init__(**k)\nH(NAME=1)",
         "high parameter-removed",
     ),
+    (
+        C + "def f(self, NAME=1): ...",
+        C + "def f(self): ...",
+        "class H(w.C):\n def f(self, **k): return super().f(**k)\nH().f(NAME=1)",
+        REFUSED,
+    ),
+    (*LOSES, "def g(**k):\n from HERE import f\n return f(**k)\ng(NAME=1)", REFUSED),
+    (*LOSES, "def g(**k):\n import HERE as m\n m.f(**k)\ng(NAME=1)", REFUSED),
+    (*LOSES, "def g(**k):\n if k.get('NAME'): log(k['NAME'])\n return w.f(**k)\ng(NAME=1)", REFUSED),
+    (*LOSES, "def g(**k):\n if 'NAME' in k: del k['NAME']\n w.f(**k)\ng(NAME=1)", None),
+    (*LOSES, "def g(**k):\n if k.get('NAME'): return 1\n w.f(**k)\ng(NAME=1)", None),
+    (*LOSES, "def g(**k):\n if 'NAME' not in k: w.f(**k)\ng(NAME=1)", None),
+    (*LOSES, "def g(**k):\n if 'NAME' in k: k = known(k)\n w.f(**k)\ng(NAME=1)", None),
     # Subclasses
     (HOOK.format("1", "a"), HOOK.format("1, 2", "a, b=0"), HEIR.format("a"), "high override-mismatch"),
     (

@@ -96,9 +96,10 @@ class Keywords:
             return Fate("taken", here)
         if not any(p.kind == "**" for signature in callee.function.signatures for p in signature):
             return Fate("refused", here)
-        if keyword in body.strings and isinstance(body.node, bodies.Function):
-            return Fate(_when_named(body.node, keyword), here)
         fates = [self.fate(receiver, keyword) for receiver in body.receivers]
+        if keyword in body.strings and isinstance(body.node, bodies.Function):
+            is_refused = {one.outcome for one in fates} == {"refused"} and _only_looks(body.node, keyword)
+            return fates[0] if is_refused else Fate(_when_named(body.node, keyword), here)
         if body.escapes:
             fates.append(Fate("unknown", here))
         return min(fates, key=lambda one: _LIKELIEST.index(one.outcome), default=Fate("ignored", here))
@@ -145,12 +146,12 @@ class Keywords:
                     body.defaults.setdefault(
                         str(getattr(call.args[0], "value", "")), shown(call.args[1]) or ""
                     )
-            elif any(k.arg is None and getattr(k.value, "id", None) == rest for k in call.keywords):
-                receivers = list(_called(self._resolver, callee, call))
+            elif _unpacks(call, rest):
+                receivers = list(_called(self._resolver, callee, node, call))
                 body.receivers += receivers
                 reads -= bool(receivers)
             elif any(getattr(argument, "id", None) == rest for argument in given):
-                for helper in _called(self._resolver, callee, call):
+                for helper in _called(self._resolver, callee, node, call):
                     body.helpers |= bodies.strings(bodies.node(self._namespace, helper.found) or call.func)
         body.escapes = reads > 0
 
@@ -165,6 +166,32 @@ def _when_named(node: bodies.Function, keyword: str) -> Literal["taken", "refuse
     if any(_raises_for(statement, keyword) for statement in naming):
         return "refused"
     return "ignored" if naming and all(map(_is_idle, naming)) else "taken"
+
+
+def _only_looks(node: bodies.Function, keyword: str) -> bool:
+    """Whether a function leaves a keyword among those that it hands on, and hands them on in any case."""
+    parts, looks = syntax.walk(node), 0
+    for part in parts:
+        match part:
+            case (
+                ast.Call(ast.Attribute(_, "get" | "setdefault"), [ast.Constant(name), *_])
+                | ast.Subscript(_, ast.Constant(name), ast.Load())
+                | ast.Compare(ast.Constant(name), [ast.In() | ast.NotIn()])
+            ):
+                looks += name == keyword
+            case ast.Return() if part is not node.body[-1]:
+                return False
+    plain = (getattr(statement, "value", None) for statement in node.body)
+    rest = node.args.kwarg.arg if node.args.kwarg else None
+    return (
+        looks == sum(isinstance(part, ast.Constant) and part.value == keyword for part in parts)
+        and any(isinstance(value, ast.Call) and _unpacks(value, rest) for value in plain)
+        and not any(isinstance(p, ast.Name) and p.id == rest and isinstance(p.ctx, ast.Store) for p in parts)
+    )
+
+
+def _unpacks(call: ast.Call, rest: str | None) -> bool:
+    return any(k.arg is None and getattr(k.value, "id", "") == rest for k in call.keywords)
 
 
 def _raises_for(statement: ast.stmt, keyword: str) -> bool:
@@ -190,7 +217,20 @@ def _asks_for_another(call: ast.Call, rest: str) -> bool:
     return False
 
 
-def _called(resolver: Resolver, caller: Callee, call: ast.Call) -> Iterator[Callee]:
+def _imported(node: bodies.Function, name: str) -> str | None:
+    """What a name stands for, where the function imports it itself."""
+    for statement in bodies.flat(node.body):
+        for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
+            if (alias.asname or alias.name) == name and not getattr(statement, "level", 0):
+                return (
+                    f"{statement.module}.{alias.name}"
+                    if isinstance(statement, ast.ImportFrom)
+                    else alias.name
+                )
+    return None
+
+
+def _called(resolver: Resolver, caller: Callee, node: bodies.Function, call: ast.Call) -> Iterator[Callee]:
     things: tuple[Thing | None, ...] = ()
     owner = caller.owner
     match call.func:
@@ -208,8 +248,9 @@ def _called(resolver: Resolver, caller: Callee, call: ast.Call) -> Iterator[Call
         case ast.Name("cls") if owner:
             things = (Thing(owner),)
         case ast.Name() | ast.Attribute():
-            route = (*caller.found.module.split("."), *dotted(call.func).removesuffix(".__init__").split("."))
-            things = resolver.reach(route)
+            first, *others = dotted(call.func).removesuffix(".__init__").split(".")
+            start = _imported(node, first) or f"{caller.found.module}.{first}"
+            things = resolver.reach((*start.split("."), *others))
     if not things and owner and isinstance(owner.definition, Class):
         # A factory hands on to the method of the same name in the class that it picks.
         things = tuple(resolver.member(made, last_name(call.func)) for made in resolver.made_by(owner)[:1])

@@ -11,7 +11,7 @@ from tracker.frameworks.torch import bounds, flow
 from tracker.util.syntax import last_name
 
 _LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
-
+_PATCHES = frozenset({"delattr", "object", "patch", "setattr"})
 _KEEP_ITEMS = frozenset({"ModuleList", "enumerate", "list", "reversed", "sorted", "tuple"})
 
 
@@ -48,6 +48,8 @@ class CallEvaluator(Evaluator):
         if partial:
             callee, arguments = self.named(arguments[0]), arguments[1:]
         given = self._arguments(call, arguments, callee, name)
+        if last_name(call.func) in _PATCHES:
+            self._note_patch(call, given)
         is_method = name.rpartition(".")[0] in ("", *self.interest.tensor_classes.values())
         operands = [callee, *given] if is_method else given
         grad = False if self.at.no_grad else flows(operands)
@@ -114,6 +116,23 @@ class CallEvaluator(Evaluator):
         }
         self.last_call = call if callee.route else None
         return self.refer(callee, line, **details) + (self.note(callee, line, **details) if noted else [])
+
+    def _note_patch(self, call: ast.Call, given: list[Value]) -> None:
+        """`patch("torch.qr")` and `setattr(torch, "qr", f)` name what they replace in a string."""
+        match call.args:
+            case [ast.Constant(str(name)), *_]:
+                found = Value("name", (name,), route=self.route_into(name))
+            case [_, ast.Constant(str(name)), *_] if given[0].own is None:
+                found = self.member(given[0], name)
+            case _:
+                return
+        if not all(part.isidentifier() for part in name.split(".")):
+            return
+        # A test's patch raises where the name is missing, unless it is told not to.
+        told = {(keyword.arg, entries.literal(keyword.value)) for keyword in call.keywords}
+        adds = getattr(call.func, "id", "") == "setattr" or told & {("create", "True"), ("raising", "False")}
+        self.note(found, call.lineno)
+        self.refer(found, call.lineno, role="write" if adds else "read")
 
     def _mapping(self, call: ast.Call, given: list[Value]) -> Value | None:
         """`dict(...)`, and the methods that copy a dict or add to it."""

@@ -13,6 +13,7 @@ from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.scope import Scope
 from tracker.check.readers.python.values import (
     FOREIGN,
+    FORWARDING,
     UNKNOWN,
     Attributes,
     Guard,
@@ -148,9 +149,10 @@ class Evaluator(ABC):
         return self.member(owner, node.attr)
 
     def member(self, owner: Value, name: str) -> Value:
+        route = owner.route and f"{owner.route}.{name}"
         if owner.own is not None and name in owner.own:
-            return owner.own[name]
-        return with_route(self._member(owner, name), owner.route and f"{owner.route}.{name}")
+            return with_route(UNKNOWN, route) if owner.own[name] is FORWARDING else owner.own[name]
+        return with_route(self._member(owner, name), route)
 
     def _member(self, owner: Value, name: str) -> Value:
         if owner.kind == "foreign":

@@ -11,6 +11,7 @@ from tracker.check.readers.python.context import Context, Interest
 from tracker.check.readers.python.scope import Before, Scope
 from tracker.check.readers.python.values import (
     FOREIGN,
+    FORWARDING,
     UNKNOWN,
     Role,
     Value,
@@ -373,7 +374,7 @@ class Reader(CallEvaluator):
         route = self._class_route(node, bases)
         methods = [s for s in node.body if isinstance(s, Function)]
         self.methods.update(method.name for method in methods if not names and self._is_own(method))
-        own |= dict.fromkeys((method.name for method in methods), UNKNOWN)
+        own |= {method.name: FORWARDING if method.args.kwarg else UNKNOWN for method in methods}
         with self.under(scopes=(*self.at.scopes, Scope())):
             self._block([s for s in node.body if not isinstance(s, Function)])
             own |= {name: with_route(UNKNOWN, held.route) for name, held in self.at.scopes[-1].items()}

@@ -47,6 +47,8 @@ class Value(NamedTuple):
 UNKNOWN = Value("unknown")
 # Equal to `UNKNOWN`, and told from it by `is`: an attribute that is None until some method fills it.
 UNFILLED = Value("unknown")
+# Likewise: a method of the project that may hand its keywords on.
+FORWARDING = Value("unknown")
 FOREIGN = Value("foreign", grad=False)
 
 
