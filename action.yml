@@ -5,13 +5,13 @@ inputs:
     description: The project's folder, or several, one a line.
     default: .
   base:
-    description: The revision whose pins the pull request starts from.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+    description: The revision whose pins are upgraded from. By default, that of the pull request, merge group or push.
+    default: ""
   fail-on:
     description: The verdict from which the step fails (blocked, breaks, review or never).
     default: breaks
   fail-on-incomplete:
-    description: Whether the step fails where something could not be checked. It warns in any case.
+    description: Whether any gap fails the step, missing notes too. Code that was not compared fails it in any case.
     default: "false"
   comment:
     description: "Whether to keep a comment on the pull request, which needs `pull-requests: write`."
@@ -32,43 +32,34 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: python
-      uses: actions/setup-python@v5
+    - id: uv
+      uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+      env:
+        # The job's later steps keep their own uv.
+        UV_NO_MODIFY_PATH: "1"
       with:
-        python-version: "3.13"
-        update-environment: false
+        version: 0.13.x
+        enable-cache: false
+        add-problem-matchers: false
+        github-token: ${{ github.server_url == 'https://github.com' && github.token || '' }}
     - name: Install the tracker
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        UV: ${{ steps.uv.outputs.uv-path }}
       run: |
-        "${PYTHON:-python3}" -m venv "$RUNNER_TEMP/tracker"
-        PATH="$RUNNER_TEMP/tracker/bin:$RUNNER_TEMP/tracker/Scripts:$PATH" python -m pip install --quiet "$GITHUB_ACTION_PATH"
+        export UV_TOOL_DIR="$RUNNER_TEMP/tracker/tools" UV_TOOL_BIN_DIR="$RUNNER_TEMP/tracker/bin"
+        "${UV:-uv}" tool install --quiet --python ">=3.11,<3.14" "$GITHUB_ACTION_PATH"
     - id: check
       name: Check the upgrades
       shell: bash
       env:
-        PATHS: ${{ inputs.paths }}
-        BASE: ${{ inputs.base }}
-        FAIL_ON: ${{ inputs.fail-on }}
-        FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
-        COMMENT: ${{ inputs.comment }}
-        ARGUMENTS: ${{ inputs.arguments }}
-        NUMBER: ${{ github.event.pull_request.number }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
         TRACKER_COMMENT_TOKEN: ${{ inputs.token }}
         TRACKER_COMMENT_KEY: ${{ inputs.paths }} ${{ inputs.arguments }}
       run: |
-        export PATH="$RUNNER_TEMP/tracker/bin:$RUNNER_TEMP/tracker/Scripts:$PATH"
-        export TRACKER_DATA_DIR="${TRACKER_DATA_DIR:-$RUNNER_TEMP/tracker-data}"
-        # The token of a company's own server is not for github.com, where the notes are.
-        if [ "$GITHUB_SERVER_URL" = https://github.com ]; then export GITHUB_TOKEN="$TRACKER_COMMENT_TOKEN"; fi
-        # A checkout has one commit by default. If this fails too, the check says what to do.
-        if ! git cat-file -e "$BASE^{commit}" 2>/dev/null && git fetch --quiet --depth=1 origin "$BASE"; then
-          BASE=$(git rev-parse FETCH_HEAD)
-        fi
-        read -ra flags <<<"--format github --fail-on $FAIL_ON ${ARGUMENTS//$'\n'/ }"
-        if [ "$FAIL_ON_INCOMPLETE" != true ]; then flags+=(--allow-incomplete); fi
-        if [ "$COMMENT" = true ] && [ -n "$NUMBER" ]; then flags+=(--comment "$NUMBER"); fi
-        paths=()
-        while read -r path; do if [ -n "$path" ]; then paths+=("$path"); fi; done <<<"${PATHS:-.}"
-        tracker check --base "$BASE" "${flags[@]}" -- "${paths[@]}"
+        "$RUNNER_TEMP/tracker/bin/tracker" action

@@ -8,8 +8,7 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: OWNER/ml-release-tracker@main
+      - uses: actions/checkout@v7
         with:
-          # An incomplete check is a warning on the pull request. With "true" it fails the job.
-          fail-on-incomplete: "false"
+          submodules: recursive
+      - uses: OWNER/ml-release-tracker@main

@@ -18,13 +18,15 @@ jobs:
       GH_TOKEN: ${{ github.token }}
       KEPT: '[.assets[] | select(.state == "uploaded")] | sort_by(.createdAt)'
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: pip install .
       - id: pages
-        uses: actions/configure-pages@v5
+        run: |
+          url=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .html_url)
+          echo "base_url=$url" >>"$GITHUB_OUTPUT"
       # The database is kept as a release's asset, because a cache can be evicted and its history with it.
       # A download that fails stops the job, so that an empty database never replaces the real one.
       - name: Restore the database
@@ -50,12 +52,13 @@ jobs:
           gh release view database --json assets --jq "$KEPT | .[:-3][].name" | while read -r old; do
             gh release delete-asset database "$old" --yes
           done
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: data/site
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
       - run: tracker status
       # GitHub turns a public repository's schedule off after 60 days without activity. This starts them anew.
       - name: Keep the schedule on
         if: always()
-        run: gh workflow enable "$GITHUB_WORKFLOW"
+        # By its file, since by its name gh finds only a workflow that is off.
+        run: gh workflow enable "$(basename "${GITHUB_WORKFLOW_REF%@*}")"

@@ -6,10 +6,10 @@ import subprocess
 _AUTHOR = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
 
 
-def git(folder, *arguments, **more):
+def git(folder, *arguments, variables=(), **more):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     command = ["git", *_AUTHOR, *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, **more)
+    done = subprocess.run(command, cwd=folder, env=environment | dict(variables), capture_output=True, **more)
     assert done.returncode == 0, done.stderr
     return done.stdout.decode().strip()
 

@@ -168,3 +168,168 @@ def test_a_base_that_has_moved_on(app):
     commit(app, {"requirements.txt": "gadget==2.0"})
     assert "Give `--base main...`" in Tracker().check(app, base="main").warnings[0]
     assert spans(Tracker().check(app, base="main...")) == [("gadget", "1.0.0", "2.0.0")]
+
+
+def found(app):
+    report = Tracker().check(app, base="HEAD")
+    return sorted(finding.path for finding in report.findings)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tox.ini": "[testenv]\ndeps =\n    py311: gadget==VERSION\n    pytest"},
+        {"deps.txt": "gadget == VERSION"},
+        {"ci/install.sh": "V=VERSION\npip install gadget==${V}"},
+        {".github/workflows/a.yml": "steps:\n- run: pip install 'gadget[all]==VERSION'"},
+        {"ci.yml": "matrix:\n  pin: ['VERSION']\nrun: pip install gadget==${{ matrix.pin }}"},
+        {"noxfile.py": "session.install('gadget==VERSION')"},
+        {"setup.py": 'V2 = "VERSION"\nsetup(install_requires=[f"gadget=={V2}"])'},
+        {"setup.py": 'PINS = {"gadget": "VERSION"}\nsetup(install_requires=["gadget==" + PINS["gadget"]])'},
+        {"setup.py": 'setup(install_requires=[f"gadget=={pins.GADGET}"])', "pins.py": 'GADGET = "VERSION"'},
+        {"Pipfile.lock": '{"_meta": {}, "default": {}, "gpu": {"gadget": {"version": "==VERSION"}}}'},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_a_bump_in_an_unusual_place(app, files):
+    commit(app, {"train.py": CODE} | {name: text.replace("VERSION", "1.0") for name, text in files.items()})
+    assert Tracker().check(app, base="HEAD").verdict == "nothing-found"
+    write(app, {name: text.replace("VERSION", "2.0") for name, text in files.items()})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report), report.verdict) == ([("gadget", "1.0.0", "2.0.0")], "breaks")
+
+
+def test_a_tool_or_a_comparison_in_a_script_is_no_upgrade(app):
+    script = "pip install idle=={0}\nawk 'loss>={0}' log"
+    commit(app, {"train.py": CODE, "a.sh": script.format("1.0")})
+    write(app, {"a.sh": script.format("2.0")})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report), report.verdict) == ([], "nothing-found")
+
+
+def test_a_marker_is_not_taken_for_a_package(app, services):
+    commit(app, {"train.py": CODE, "requirements.txt": 'gadget==1.0; python_version>="3.9"'})
+    write(app, {"requirements.txt": 'gadget==1.1; python_version>="3.9"'})
+    assert Tracker().check(app, base="HEAD").verdict == "nothing-found"
+    assert services.paths("python-version") == []
+
+
+def test_a_version_that_cannot_be_worked_out_is_named(app):
+    setup = 'setup(install_requires=[f"gadget=={pick()}"])\ndef pick(): return "%s"'
+    commit(app, {"train.py": CODE, "setup.py": setup % "1.0"})
+    write(app, {"setup.py": setup % "2.0"})
+    report = Tracker().check(app, base="HEAD")
+    assert (report.verdict, report.unchecked[0].path) == ("incomplete", "setup.py")
+
+
+ENTRY = '[[package]]\nname = "gadget"\nversion = "1.0"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "lock"),
+    [
+        ("uv.lock", ENTRY + 'source = { git = "https://git.example/g?branch=main#COMMIT" }'),
+        ("poetry.lock", ENTRY + '[package.source]\ntype = "git"\nresolved_reference = "COMMIT"'),
+        ("pdm.lock", ENTRY + 'git = "https://git.example/g"\nrevision = "COMMIT"'),
+        ("pylock.toml", '[[packages]]\nname = "gadget"\nvcs = { type = "git", commit-id = "COMMIT" }'),
+        ("Pipfile.lock", '{"default": {"gadget": {"git": "https://git.example/g", "ref": "COMMIT"}}}'),
+    ],
+)
+def test_a_commit_that_changes_in_a_lock(app, name, lock):
+    commit(app, {"train.py": CODE, name: lock.replace("COMMIT", "a1")})
+    assert Tracker().check(app, base="HEAD").verdict == "nothing-found"
+    write(app, {name: lock.replace("COMMIT", "b2")})
+    report = Tracker().check(app, base="HEAD")
+    assert (report.verdict, report.unchecked[0].path) == ("incomplete", name)
+
+
+@pytest.mark.parametrize(("written", "start"), [("2026-03-15", "1.0.0"), ("2026-06-01", "1.1.0")])
+def test_a_bare_name_that_becomes_a_pin(app, services, written, start):
+    for month, upload in enumerate(services.index["gadget"], 3):
+        upload["upload-time"] = f"2026-0{month}-01T00:00:00Z"
+    commit(app, {"train.py": CODE, "requirements.txt": "gadget"})
+    git(app, "commit", "--amend", "--no-edit", variables={"GIT_COMMITTER_DATE": f"{written}T12:00:00Z"})
+    write(app, {"requirements.txt": "gadget==2.0"})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report), report.verdict) == ([("gadget", start, "2.0.0")], "breaks")
+
+
+HEADER = "# /// script\n# dependencies = ['gadget=={}']\n# ///\n" + CODE
+
+
+@pytest.mark.parametrize(
+    ("after", "broken"),
+    [
+        ({"new/x.py": CODE, "new/requirements.txt": "gadget==2.0"}, ["new/x.py"]),
+        ({"new/x.py": CODE, "new/requirements.txt": "gadget==1.0"}, []),
+        ({"deep/new/x.py": CODE}, ["deep/new/x.py"]),
+        ({"new/y.py": CODE, "new/pyproject.toml": PROJECT.format("==2.0")}, ["new/y.py"]),
+        ({"job.py": None, "task.py": HEADER.format("2.0")}, ["task.py"]),
+    ],
+    ids=["bumped", "only renamed", "left to the root", "files renamed too", "script"],
+)
+def test_a_rename_under_a_root_pin(app, after, broken):
+    old = {"old/x.py": CODE, "old/requirements.txt": "gadget==1.0"}
+    commit(app, {"a.py": "", "requirements.txt": "gadget==2.0", "job.py": HEADER.format("1.0"), **old})
+    git(app, "rm", "-r", "old")
+    write(app, after)
+    assert found(app) == broken
+
+
+@pytest.fixture
+def with_submodule(world, app):
+    commit(world.root / "lib", {"x.py": CODE, "requirements.txt": "gadget==1.0"})
+    commit(app, {"a.py": ""})
+    git(app, "-c", "protocol.file.allow=always", "submodule", "add", (world.root / "lib").as_uri(), "lib")
+    commit(app, {})
+    commit(app / "lib", {"requirements.txt": "gadget==2.0"})
+    git(app, "add", "lib")
+    return app
+
+
+@pytest.mark.parametrize("name", ["lib", "renamed"])
+def test_a_bump_in_a_submodule(with_submodule, name):
+    if name != "lib":
+        git(with_submodule, "mv", "lib", name)
+    assert found(with_submodule) == [f"{name}/x.py"]
+
+
+@pytest.mark.parametrize(("shallow", "said"), [(False, "is empty"), (True, "lacks the commit")])
+def test_a_changed_submodule_that_cannot_be_compared(world, with_submodule, shallow, said):
+    commit(with_submodule, {})
+    git(world.root, "clone", with_submodule, "clone")
+    if shallow:
+        git(world.root / "clone", "clone", "--depth=1", (with_submodule / "lib").as_uri(), "lib")
+    assert said in world.cli("check", "clone", "--base", "HEAD~1", "--gate", status=3).stdout
+
+
+@pytest.mark.parametrize(
+    ("importer", "folder"),
+    [
+        ("from common import util", "common"),
+        ("import common.util", "libs/common/src/common"),
+        ("from ..common.util import x", "common"),
+        ("import sys\nsys.path.append('../common')\nimport util", "common"),
+    ],
+)
+def test_shared_code_is_checked_for_the_folder_that_imports_it(app, importer, folder):
+    shared = {"__init__.py": "", "util.py": "from . import deep", "deep.py": CODE, "unused.py": CODE}
+    if "sys.path" in importer:
+        shared = {"util.py": "import deep", "deep.py": CODE, "unused.py": CODE}
+    files = {f"{folder}/{name}": text for name, text in shared.items()}
+    pins = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "gadget==1.0")
+    commit(app, {"a/main.py": importer, "b/main.py": CODE, **files, **pins})
+    write(app, {"a/requirements.txt": "gadget==2.0"})
+    assert found(app) == [f"{folder}/deep.py"]
+
+
+def test_shared_code_is_not_edited_while_it_also_runs_under_the_old_pin(world, app, services):
+    services.wheel("mover", "1.0", {"mover/__init__.py": "", "mover/old.py": "def solve(a, b): return a + b"})
+    services.wheel("mover", "2.0", {"mover/__init__.py": "", "mover/new.py": "def solve(a, b): return a + b"})
+    code = "from mover.old import solve\n"
+    pins = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "mover==1.0")
+    commit(app, {"a/main.py": code + "import common\n", "common.py": code, **pins})
+    write(app, {"a/requirements.txt": "mover==2.0"})
+    report = world.json("check", app, "--base", "HEAD", "--fix")
+    assert [edit["path"] for edit in report["edits"]] == ["a/main.py"]
+    assert [finding["path"] for finding in report["findings"]] == ["common.py"]

@@ -344,10 +344,28 @@ def test_what_is_not_configuration(check):
         "pnpm-lock.yaml": RECIPE,
         "out/checkpoint-500/a.yaml": RECIPE,
         ".venv/a.yaml": RECIPE,
-        "data.yaml": RECIPE + "#" * configs.DOCUMENT_BYTES,
     }
     report = check({**files, ".gitignore": "ignored.yaml\n", ".venv/pyvenv.cfg": ""})
     assert (report.findings, gaps(report)) == ((), [])
+
+
+def test_large_files_and_crowded_folders_are_read_or_named(check):
+    settings = json.dumps({"output_dir": "out", "learning_rate": 0.1, "warmup_ratio": 0.1})
+    files = {
+        "large.yaml": RECIPE + "# A remark\n" * 110_000,
+        "huge.yaml": RECIPE + "#" * configs.DOCUMENT_BYTES,
+        "out/config.json": settings,
+        "out/sft.json": settings,
+        "vocabulary.json": "[" + "1, " * 400_000 + "1]",
+        **{f"out/result-{number}.json": "{}" for number in range(1001)},
+    }
+    report = check(files)
+    assert {finding.path for finding in report.findings} == {"large.yaml", "out/config.json", "out/sft.json"}
+    named = {gap.message: gap.incomplete for gap in report.unchecked if gap.kind == "file"}
+    assert named == {
+        "huge.yaml: it is larger than the limit of 8 MB for settings": True,
+        "out/result-0.json and 1,001 other files, taken for data by size or number": False,
+    }
 
 
 def test_what_does_not_parse_is_named_only_if_it_may_matter(check):

@@ -11,11 +11,16 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from conftest import ROOT
+from conftest import ROOT, TORCH
 from osv_records import START, record
 from repositories import commit, git, write
 
+from tracker import Tracker
+from tracker.check.formats import github
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
+(HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
+BUMP = {"svc/requirements.txt": "gadget==2.0"}
 CODE = "import gadget\ngadget.old_solve()\n"
 SCRIPTS = sysconfig.get_path("scripts")
 needs_bash = pytest.mark.skipif(os.name == "nt", reason="needs bash")
@@ -45,43 +50,71 @@ def comments(services):
 
 
 @pytest.fixture
-def pull_request(world, services, app, comments, tmp_path_factory):
-    """Runs the action's own commands in a clone of one commit, as a runner makes it."""
-    base = git(app, "rev-parse", "HEAD")
+def workflow(world, services, app, comments, tmp_path_factory):
+    """Runs the action's last step in a checkout of one commit, as a runner makes it."""
 
-    def run(files, **inputs):
-        commit(app, files)
+    def run(trigger, event, ref="refs/heads/main", prepare=lambda checkout: None, variables=(), **inputs):
         temp = tmp_path_factory.mktemp("runner")
-        git(temp, "clone", "--depth=1", app.as_uri(), "checkout")
+        checkout = temp / "checkout"
+        git(temp, "init", "checkout")
+        git(checkout, "remote", "add", "origin", app.as_uri())
+        git(checkout, "fetch", "--depth=1", "origin", git(app, "rev-parse", ref))
+        git(checkout, "checkout", "--detach", "FETCH_HEAD")
+        sha = git(checkout, "rev-parse", "HEAD")
+        prepare(checkout)
+        payload = json.dumps({"repository": {"default_branch": "main"}, **event})
+        write(temp, {"EVENT_PATH": payload, "STEP_SUMMARY": "", "OUTPUT": ""})
         (temp / "tracker").mkdir()
         (temp / "tracker" / "bin").symlink_to(SCRIPTS)
-        given = {name: one["default"] for name, one in ACTION["inputs"].items()}
-        given |= {"base": base, "token": "secret", **inputs}
-        values = {f"inputs.{name}": value for name, value in given.items()}
-        values["github.event.pull_request.number"] = "7"
+        given = {name: stated["default"] for name, stated in ACTION["inputs"].items()}
+        given |= {"token": "secret", **inputs}
         step = ACTION["runs"]["steps"][-1]
-        variables = {
-            k: re.sub(r"\$\{\{ (.*?) \}\}", lambda m: values[m[1]], v) for k, v in step["env"].items()
+        environment = {
+            name: re.sub(r"\$\{\{ inputs\.(.*?) \}\}", lambda found: given[found[1]], value)
+            for name, value in step["env"].items()
         }
-        variables |= {
+        environment |= {
             "RUNNER_TEMP": str(temp),
             "GITHUB_REPOSITORY": "acme/app",
             "GITHUB_API_URL": services.url,
+            "GITHUB_SERVER_URL": services.url,
+            "GITHUB_EVENT_NAME": trigger,
+            "GITHUB_REF": ref,
+            "GITHUB_SHA": sha,
         }
-        variables |= {"GITHUB_SERVER_URL": services.url}
-        variables |= {f"GITHUB_{name}": str(temp / name) for name in ("STEP_SUMMARY", "OUTPUT")}
+        environment |= {
+            f"GITHUB_{name}": str(temp / name) for name in ("STEP_SUMMARY", "OUTPUT", "EVENT_PATH")
+        }
         done = subprocess.run(
             ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
-            cwd=temp / "checkout",
-            env=os.environ | variables,
+            cwd=checkout,
+            env=os.environ | environment | dict(variables),
             capture_output=True,
             encoding="utf-8",
         )
-        assert done.returncode != 2, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
         summary, output = ((temp / name).read_text("utf-8") for name in ("STEP_SUMMARY", "OUTPUT"))
         return SimpleNamespace(
             status=done.returncode, log=done.stdout + done.stderr, summary=summary, output=output
         )
+
+    return run
+
+
+@pytest.fixture
+def pull_request(app, workflow):
+    """Its event names the base as it was before main moved on by `meanwhile`."""
+
+    def run(files, meanwhile=None, ref="merge", trigger="pull_request", **more):
+        base = git(app, "rev-parse", "main")
+        git(app, "switch", "--force-create", "topic", "main")
+        head = commit(app, files)
+        git(app, "switch", "main")
+        commit(app, meanwhile or {})
+        git(app, "switch", "--force-create", "merge", "main")
+        git(app, "merge", "--no-ff", "--no-edit", "topic")
+        event = {"pull_request": {"number": 7, "base": {"sha": base}, "head": {"sha": head}}}
+        return workflow(trigger, event, ref, **more)
 
     return run
 
@@ -106,19 +139,154 @@ def test_an_unrelated_change_passes_without_a_comment(pull_request, comments):
 
 
 @needs_bash
-@pytest.mark.parametrize(("strict", "status"), [("false", 0), ("true", 3)])
-def test_an_incomplete_check_is_visible_also_from_a_fork(pull_request, services, strict, status):
+def test_it_says_why_there_is_no_comment(pull_request, services):
     services.faults = {"/issues/": lambda handler: handler.reply(403, {"message": "Resource not accessible"})}
-    files = {"svc/requirements.txt": "gadget==1.1", "svc/b.py": "import gadget\ndef ("}
-    done = pull_request(files, **{"fail-on-incomplete": strict})
+    done = pull_request({"svc/requirements.txt": "gadget==1.1"})
+    assert done.status == 0
+    assert re.search("::warning::The comment was not written.*pull-requests: write", done.log)
+
+
+@needs_bash
+@pytest.mark.parametrize(
+    ("inputs", "status"),
+    [
+        ({}, 3),
+        ({"fail-on-incomplete": "false"}, 3),
+        ({"arguments": "--allow-incomplete"}, 0),
+        ({"fail-on": "never"}, 0),
+    ],
+)
+def test_the_action_fails_with_the_index_down(pull_request, services, inputs, status):
+    services.faults["/simple/"] = lambda handler: handler.reply(403)
+    done = pull_request(BUMP, **inputs)
     assert (done.status, "incomplete=true" in done.output) == (status, True)
-    assert "::warning title=The check is incomplete::Not checked: svc/b.py" in done.log
-    assert "The comment was not written" in done.log
+    assert ("::error::The gate fails" in done.log) == bool(status)
 
 
-def test_the_recipes_give_the_action_only_inputs_that_it_has():
-    steps = yaml.safe_load((ROOT / "deploy/check.yml").read_text("utf-8"))["jobs"]["check"]["steps"]
-    assert steps[-1]["with"].keys() <= ACTION["inputs"].keys()
+@needs_bash
+@pytest.mark.parametrize(("strict", "status"), [("false", 0), ("true", 3)])
+def test_missing_notes_alone_are_a_warning(world, pull_request, strict, status):
+    world.configure("tracker: 1\npackages:\n  gadget: {github: acme/gadget}\n")
+    variables = {"TRACKER_SOURCES": str(world.root / "sources.yaml")}
+    files = {"svc/requirements.txt": "gadget==1.1"}
+    done = pull_request(files, variables=variables, **{"fail-on-incomplete": strict})
+    assert done.status == status, done.log
+    assert "::warning title=The check is incomplete::Not checked: notes of gadget" in done.log
+
+
+@pytest.mark.parametrize(
+    ("down", "before", "after"),
+    [
+        ("/simple/", "gadget==1.0", "gadget==2.0"),
+        ("/files/", "gadget==1.0", "gadget==2.0"),
+        ("/simple/", "gadget>=1.0,<2", "gadget>=1.0,<3"),
+        ("/simple/", "gadget", "gadget==2.0"),
+        ("/nothing/", "imported-otherwise==1.0", "imported-otherwise==2.0"),
+    ],
+)
+def test_the_hook_fails_where_code_was_not_compared(world, services, app, down, before, after):
+    commit(app, {"svc/requirements.txt": before})
+    write(app, {"svc/requirements.txt": after})
+    services.faults[down] = lambda handler: handler.reply(403)
+    world.cli(*HOOK["entry"].split()[1:], *HOOK["args"], app, status=3)
+
+
+def test_stored_differences_pass_the_gate_only_offline(world, app):
+    world.configure(TORCH)
+    commit(app, {"svc/requirements.txt": "torch==2.14.0"})
+    write(app, {"svc/requirements.txt": "torch==2.14.1"})
+    assert "the wheels of torch" in world.cli("check", app, "--base", "HEAD", "--gate", status=3).stderr
+    world.cli("check", app, "--base", "HEAD", "--gate", "--offline", status=0)
+
+
+@needs_bash
+@pytest.mark.parametrize("ref", ["merge", "topic"])
+def test_an_upgrade_on_main_is_not_blamed_on_the_pull_request(pull_request, ref):
+    done = pull_request({"README.md": "Hello"}, meanwhile=BUMP, ref=ref)
+    assert (done.status, "No package is upgraded" in done.summary) == (0, True), done.log
+
+
+@needs_bash
+@pytest.mark.parametrize("base", ["main", "main...", "origin/main...", "main~1", "HEAD^"])
+def test_a_base_that_the_checkout_lacks_is_fetched(pull_request, base):
+    done = pull_request(BUMP, base=base)
+    assert done.status == 1, done.log
+
+
+@needs_bash
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ({"base": "mian"}, "couldn't find remote ref mian"),
+        ({"trigger": "pull_request_target", "ref": "main"}, "Use `on: pull_request`"),
+        ({"prepare": lambda checkout: shutil.rmtree(checkout / ".git")}, "install git"),
+        ({"comment": "maybe"}, "neither true nor false"),
+    ],
+)
+def test_a_run_that_cannot_see_the_upgrade_says_what_is_missing(pull_request, more, said):
+    done = pull_request(BUMP, **more)
+    assert (done.status, said in done.log) == (2, True), done.log
+
+
+@needs_bash
+@pytest.mark.parametrize("kind", ["push", "first push", "merge_group", "workflow_dispatch", "schedule"])
+def test_other_events(app, workflow, kind):
+    base = git(app, "rev-parse", "HEAD")
+    git(app, "switch", "--create", "topic")
+    commit(app, BUMP)
+    commit(app, {"README.md": "Hello"})
+    events = {
+        "push": {"before": base},
+        "first push": {"before": "0" * 40},
+        "merge_group": {"merge_group": {"base_sha": base}},
+    }
+    ref = "refs/heads/main" if kind == "schedule" else "refs/heads/topic"
+    done = workflow(kind.split()[-1], events.get(kind, {}), ref)
+    assert (done.status, "gadget 1.0.0 → 2.0.0: breaks" in done.summary) == (1, True), done.log
+
+
+@pytest.mark.skipif(os.name == "nt" or os.getuid() != 0, reason="only root can give files away")
+def test_in_a_container_the_checkout_has_another_owner(pull_request):
+    def give_away(checkout):
+        for path in (checkout, *checkout.rglob("*")):
+            os.chown(path, 1001, 1001)
+
+    done = pull_request(BUMP, prepare=give_away)
+    assert done.status == 1, done.log
+
+
+@needs_bash
+def test_the_action_fetches_what_a_submodule_was(world, app, workflow):
+    library, local = world.root / "lib", ("-c", "protocol.file.allow=always")
+    commit(library, {"x.py": CODE, "requirements.txt": "gadget==1.0"})
+    git(app, *local, "submodule", "add", library.as_uri(), "lib")
+    commit(app, {})
+    commit(library, {"requirements.txt": "gadget==2.0"})
+    git(app / "lib", "pull")
+    git(app, "switch", "--create", "topic")
+    head = commit(app, {})
+
+    def update(checkout):
+        git(checkout, *local, "submodule", "update", "--init", "--depth=1")
+
+    done = workflow("push", {"before": git(app, "rev-parse", "main")}, head, prepare=update)
+    assert (done.status, "::error file=lib/x.py" in done.log) == (1, True), done.log
+
+
+def test_a_long_summary_is_cut_to_what_github_takes(app):
+    report = Tracker().check(app).model_copy(update={"warnings": ("é" * 500,) * 2000})
+    summary = github.summary(report)
+    assert 900_000 < len(summary.encode()) < 2**20
+    assert summary.startswith("## gadget") and "The report is cut here" in summary
+
+
+@needs_bash
+def test_the_schedule_is_kept_on_by_the_workflows_file():
+    steps = yaml.safe_load((ROOT / "deploy/publish.yml").read_text("utf-8"))["jobs"]["publish"]["steps"]
+    variables = {"GITHUB_WORKFLOW_REF": "acme/feeds/.github/workflows/news.yml@refs/heads/main"}
+    script = 'gh() { echo "$@"; }\n' + steps[-1]["run"]
+    said = subprocess.check_output(["bash", "-c", script], env=os.environ | variables, text=True)
+    assert said == "workflow enable news.yml\n"
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
@@ -140,8 +308,7 @@ def test_actionlint(world):
 
 def test_pre_commit_runs_the_hook(world, app):
     """With the tracker that is installed here, since making the hook's own environment needs an index."""
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
-    commit(world.root / "hooks", {".pre-commit-hooks.yaml": yaml.safe_dump([hook | {"language": "system"}])})
+    commit(world.root / "hooks", {".pre-commit-hooks.yaml": yaml.safe_dump([HOOK | {"language": "system"}])})
     write(app, {"svc/requirements.txt": "gadget==2.0"})
     git(app, "add", "--all")
     variables = {

@@ -85,7 +85,7 @@ class Assessment:
         yield from self.plan.unchecked
         if not project.given.packages and not project.before:
             yield from self._unpinned(imported)
-        yield from (note for note in self.notes if isinstance(note, Unchecked))
+        yield from (self._weigh(note) for note in self.notes if isinstance(note, Unchecked))
         yield from project.unchecked
         yield from compiled(project.tree, self.around.knowledge.config, self.lists)
         for file in scanned:
@@ -95,6 +95,13 @@ class Assessment:
         if not project.options.dependencies:
             which = "dependencies" if self.around.knowledge.offline else "dependencies that are not pinned"
             yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
+
+    def _weigh(self, gap: Unchecked) -> Unchecked:
+        """Stored differences are partial, so for a gate they stand in for wheels only with `--offline`."""
+        if gap.kind != "wheels" or gap.incomplete or self.around.knowledge.offline:
+            return gap
+        has_base = self.around.project.before is not None
+        return gap.model_copy(update={"uncompared": True, "incomplete": has_base})
 
     def _may_touch(self, change: Change) -> bool:
         """A dropped Python, or a higher minimum of another package, is a blocker where it applies."""

@@ -20,6 +20,17 @@ _USES = re.compile(r"""(?m)^[ \t]*(?:#[ \t]*(?:include|import)[ \t]*[<"](\w+)/|(
 _NAMED_FILES = 3
 
 
+def uncompared(gaps: Iterable[Unchecked]) -> list[Unchecked]:
+    """Those that a gate does not pass: some code was not compared under the two versions."""
+    return [gap for gap in gaps if _is_about_code(gap)]
+
+
+def _is_about_code(gap: Unchecked) -> bool:
+    if gap.uncompared is not None:
+        return gap.uncompared
+    return gap.incomplete and gap.kind not in ("notes", "source", "requirements", "cuda")
+
+
 def missing_notes(package: str, listed: ChangeList) -> Iterator[Unchecked]:
     for which, how in (
         (listed.missing, "which are missing"),

@@ -11,6 +11,7 @@ from tracker.check.installing.installer import Installer
 from tracker.check.knowledge import Knowledge
 from tracker.check.project import forced
 from tracker.check.project.bumps import Bumps
+from tracker.check.project.import_graph import ImportGraph
 from tracker.check.project.plan import Plan, Planner, Span
 from tracker.check.project.project import Project
 from tracker.check.readers.base import Scanned
@@ -30,7 +31,7 @@ def check(project: Project, knowledge: Knowledge) -> Report:
 
 @parallel.collector_paused()
 def examine(project: Project, knowledge: Knowledge) -> tuple[Report, list[tuple[Scene, list[Hit]]]]:
-    """The report, and the hits behind it."""
+    """The report, and the hits that may be edited."""
     plan = _plan(project, knowledge)
     plan.steps += list(forced.steps(project, knowledge, plan.steps))
     around = Installer(project, knowledge, plan)
@@ -49,10 +50,13 @@ def examine(project: Project, knowledge: Knowledge) -> tuple[Report, list[tuple[
     scanned = own + environment.installed(project, interest)
     modules = Own(project.tree.root, own)
     notes += opened.gaps
-    played = []
+    played, all_hits = [], []
     # What is looked for in these depends on the wheels, so their detector reads them.
     unread = [Scanned(path) for path in project.tree.configs]
-    for group, files in scenes.group(project, plan.steps, scanned + unread).items():
+    graph = ImportGraph(project)
+    for group, governed in scenes.group(project, plan.steps, scanned + unread).items():
+        shared = graph.reached({file.path for file in governed})
+        files = governed + [file for file in own if file.path in shared]
         # Of a package that just follows, the version that stays behind is of no interest.
         following = {move.package for move in around.moves.values() if not move.blocks}
         pins = {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
@@ -72,16 +76,19 @@ def examine(project: Project, knowledge: Knowledge) -> tuple[Report, list[tuple[
         results = list(chain.from_iterable([detect(scene) for detect in DETECTORS]))
         notes += [result for result in results if not isinstance(result, Hit)]
         notes += sides.gaps() if sides else ()
-        played.append((scene, list(advising.advise(scene, (one for one in results if isinstance(one, Hit))))))
+        hits = list(advising.advise(scene, (result for result in results if isinstance(result, Hit))))
+        all_hits += hits
+        # Shared code also runs under its own pins, which an edit for these could break.
+        played.append((scene, [hit for hit in hits if hit.path not in shared]))
 
-    found = findings.collect(project, (hit for _, hits in played for hit in hits))
+    found = findings.collect(project, all_hits)
     imported = {module for file in own for module in file.imported}
     return Assessment(plan, around, lists, notes, found).report(scanned, imported), played
 
 
 def _plan(project: Project, knowledge: Knowledge) -> Plan:
-    if project.before:
-        return Bumps(project, knowledge, project.before).make()
+    if project.base:
+        return Bumps(project, knowledge, project.base).make()
     plan = Planner(project, knowledge).make()
     return together.settle(project, knowledge, plan) if together.applies(project) else plan
 

@@ -135,6 +135,8 @@ class Unchecked(Record):
     path: str | None = None
     # Whether this gap alone keeps the verdict from being "nothing-found".
     incomplete: bool = True
+    # Whether it leaves code uncompared, where its kind does not tell.
+    uncompared: bool | None = Field(default=None, exclude=True)
 
 
 class Report(Record):

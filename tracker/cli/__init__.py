@@ -8,11 +8,11 @@ import io
 import os
 import sys
 
-from tracker.cli import analyst, check, compare, evidence, job, notes, status
+from tracker.cli import action, analyst, check, compare, evidence, job, notes, status
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
-__all__ = ["analyst", "app", "check", "compare", "evidence", "job", "main", "notes", "status"]
+__all__ = ["action", "analyst", "app", "check", "compare", "evidence", "job", "main", "notes", "status"]
 
 
 def main() -> None:

@@ -73,6 +73,10 @@ def check(
     allow_incomplete: Annotated[
         bool, typer.Option("--allow-incomplete", help="Exit with 0, not 3, where something was not checked.")
     ] = False,
+    gate: Annotated[
+        bool,
+        typer.Option("--gate", help="Exit with 3 only where code was not compared. Missing notes pass."),
+    ] = False,
     format_: Annotated[
         ReportFormat, typer.Option("--format", help="How to print the report.")
     ] = ReportFormat.text,
@@ -103,9 +107,36 @@ def check(
     else:
         _print(report, format_, everything)
     if comment is not None:
-        _comment(work, comment, report)
+        _comment(work, comment, report, format_)
     status = report.exit_status(fail_on)
+    if gate and status != 1 and not allow_incomplete:
+        status = _gate(report, fail_on, format_)
     raise typer.Exit(0 if allow_incomplete and status == INCOMPLETE else status)
+
+
+def _gate(report: "Report", fail_on: FailOn, format_: ReportFormat) -> int:
+    from tracker.check.gaps import uncompared
+
+    gaps = uncompared(report.unchecked)
+    if not gaps or fail_on is FailOn.never:
+        return 0
+    more = f", and {len(gaps) - 1} more" if gaps[1:] else ""
+    message = (
+        f"The gate fails, since code was not compared. Not checked: {gaps[0].message}{more}. "
+        "To pass in spite of that, add the argument --allow-incomplete."
+    )
+    _tell(message, "Error", format_)
+    return INCOMPLETE
+
+
+def _tell(message: str, label: str, format_: ReportFormat) -> None:
+    """In a workflow, few people read the log."""
+    from tracker.check.formats import github
+
+    if format_ is ReportFormat.github:
+        typer.echo(github.command(label.lower(), message))
+    else:
+        warn(message, label)
 
 
 def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
@@ -121,7 +152,7 @@ def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
             typer.echo(markdown.render(report))
         case ReportFormat.github:
             typer.echo(github.render(report))
-            _append("GITHUB_STEP_SUMMARY", markdown.render(report))
+            _append("GITHUB_STEP_SUMMARY", github.summary(report))
             _append("GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}")
         case ReportFormat.text:
             show(report, None if everything else 1)
@@ -133,11 +164,17 @@ def _append(variable: str, text: str) -> None:
             file.write(f"{text}\n")
 
 
-def _comment(work: "Workspace", number: int, report: "Report") -> None:
+def _comment(work: "Workspace", number: int, report: "Report", format_: ReportFormat) -> None:
     """A pull request from a fork has a token that cannot write, and that must not decide the check."""
     from tracker.check.formats import markdown, wording
 
     try:
         work.comment(number, markdown.render(report), only_update=not wording.has_verdict(report))
     except SourceError as error:
-        warn(f"The comment was not written: {error}")
+        message = f"The comment was not written: {error}"
+        if error.status in (403, 404):
+            message += (
+                ". The workflow needs `permissions: pull-requests: write`, also for Dependabot. "
+                "A pull request from a fork cannot have that."
+            )
+        _tell(message, "Warning", format_)

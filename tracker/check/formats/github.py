@@ -1,25 +1,37 @@
 """The report as the commands by which a GitHub workflow annotates lines."""
 
-from tracker.check.formats import marks, wording
+from tracker.check.formats import markdown, marks, wording
 from tracker.check.report import Report
 from tracker.util.text import printable, shorten
+
+# GitHub drops a step's whole summary if it has more than 1 MiB.
+_SUMMARY_BYTES = 1_000_000
+
+
+def summary(report: Report) -> str:
+    text = markdown.render(report)
+    data = text.encode()
+    if len(data) <= _SUMMARY_BYTES:
+        return text
+    kept = data[:_SUMMARY_BYTES].decode(errors="ignore").rpartition("\n")[0]
+    return f"{kept}\n\nThe report is cut here. `tracker check --format markdown` prints all of it."
 
 
 def render(report: Report) -> str:
     lines = []
     # GitHub shows only the first ten of each level, so what was not checked goes first.
     if gaps := [gap.message for gap in report.unchecked if gap.incomplete]:
-        lines.append(_command("warning", "Not checked: " + "; ".join(gaps), title="The check is incomplete"))
+        lines.append(command("warning", "Not checked: " + "; ".join(gaps), title="The check is incomplete"))
     staying = {advisory.id for advisory in report.advisories if not advisory.introduced}
     for mark in (mark for mark in marks.of(report) if mark.rule not in staying):
         place = {"file": mark.place.path, "line": str(mark.place.line or 1)} if mark.place else {}
         level = "notice" if mark.level == "note" else mark.level
-        lines.append(_command(level, mark.message, **place, title=shorten(mark.title, 120)))
+        lines.append(command(level, mark.message, **place, title=shorten(mark.title, 120)))
     verdict = f": {report.verdict}" if wording.has_verdict(report) else ""
-    return "\n".join([*lines, _command("notice", wording.title(report) + verdict)])
+    return "\n".join([*lines, command("notice", wording.title(report) + verdict)])
 
 
-def _command(name: str, message: str, **properties: str) -> str:
+def command(name: str, message: str, **properties: str) -> str:
     stated = (
         f"{key}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
     )

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from tracker.check.knowledge import Knowledge
+from tracker.check.project.base import Base
 from tracker.check.project.pins.pin import NOT_PACKAGES, Pin
-from tracker.check.project.plan import Plan, Step, admitted, fixed_by, malware
+from tracker.check.project.plan import Plan, Step, admitted, candidates, fixed_by, malware
 from tracker.check.project.project import Project
 from tracker.check.project.scopes import Scopes
 from tracker.check.report import Unchecked
 from tracker.errors import SourceError
 from tracker.model import versions
+from tracker.surface.outline import Outline
 from tracker.util.text import unique
 
 _NAMED = 8
@@ -21,11 +24,15 @@ _NAMED = 8
 class Bumps:
     project: Project
     knowledge: Knowledge
-    before: Scopes
+    base: Base
     plan: Plan = field(default_factory=Plan)
 
+    @property
+    def before(self) -> Scopes:
+        return self.base.pins
+
     def make(self) -> Plan:
-        pairs = list(dict.fromkeys(self._changed()))
+        pairs = list(dict.fromkeys([*self._changed(), *self._loose()]))
         self.knowledge.prepare({new.name: new.version for _, old, new in pairs if old})
         for scope, old, new in pairs:
             if old:
@@ -69,6 +76,35 @@ class Bumps:
                 if scope and (old := _predecessor(pin, earlier, [])) and _says(old) != _says(pin):
                     yield scope, old, pin
 
+    def _loose(self) -> Iterator[tuple[Path, Pin, Pin]]:
+        for loose in self.base.loose:
+            for pin in loose.now:
+                scope = next(
+                    (f for f in pin.path.parents if f in self.project.scopes), self.project.tree.root
+                )
+                earlier = [old for old in loose.before if old.name == pin.name]
+                if not earlier and pin.version:
+                    earlier = [old for old in self.before.inherited(scope, pin.name) if old.specifier]
+                old = _predecessor(pin, earlier, [other for other in loose.now if other.name == pin.name])
+                if old and _says(old) != _says(pin) and self._is_used(pin):
+                    yield scope, old, pin
+            for pin in filter(self._is_used, loose.unknown):
+                self._gap(pin, "whose version is computed")
+
+    def _is_used(self, pin: Pin) -> bool:
+        """Most of what a script or a workflow installs is tools, and its text may only look like a pin."""
+        if pin.name in self.knowledge.config.packages:
+            return True
+        own = (pin.name.replace("-", "_"), "__init__.py")
+        if any(file.parts[-2:] == own for file in self.project.tree.code) or self._index_lacks(pin.name):
+            return False
+        if self.project.may_import(pin.name):
+            return True
+        if not pin.version:
+            return False
+        outline = self.knowledge.outlines([(pin.name, pin.version)])[pin.name, pin.version]
+        return not isinstance(outline, Outline) or not self.project.imports.isdisjoint(outline.modules)
+
     def _moved_here(self, name: str) -> list[Pin]:
         """From a folder that no longer pins it."""
         left = (scope for scope in self.before.telling if name not in self.project.scopes.get(scope, {}))
@@ -76,20 +112,20 @@ class Bumps:
 
     def _compare(self, scope: Path, old: Pin, new: Pin) -> None:
         name, place = new.name, self.project.place(new)
-        if not self._can_matter(name):
+        if new.locked and (old.address or new.address):
+            self._gap(new, "whose commit in git has changed")
+            if not (old.version and new.version) or old.version == new.version:
+                return
+        if not self._can_matter(new):
             message = f"{name} in {place}, which the package index lacks"
             self.plan.unchecked.append(Unchecked(kind="pin", package=name, message=message, incomplete=False))
             return
         if not (old.specifier or old.address) and new.specifier:
-            self.plan.warnings.append(
-                f"{name} in {place} had no version before, so there is nothing to compare."
-            )
-            self.plan.others += [new] if new.version else []
+            self._compare_with_bare(scope, old, new)
             return
         was, now = self._ends(old), self._ends(new)
         if not was or not now:
-            message = f"{name} in {place}, which has changed, but gives no two versions that we know"
-            self.plan.unchecked.append(Unchecked(kind="pin", package=name, path=place.path, message=message))
+            self._gap(new, "which has changed, but gives no two versions that we know")
             return
         rising = (pair for pair in zip(was, now, strict=True) if versions.within(pair[1], pair[0], None))
         if span := next(rising, None):
@@ -102,21 +138,63 @@ class Bumps:
             )
             self.plan.others += [new] if new.version else []
 
-    def _can_matter(self, name: str) -> bool:
-        """A lock of conda's holds compilers and C libraries, too."""
-        if name in self.knowledge.config.packages or self.project.may_import(name):
+    def _compare_with_bare(self, scope: Path, old: Pin, new: Pin) -> None:
+        """A bare name was installed at some time since its file last changed. The earliest shows the most."""
+        ends = self._ends(new)
+        if not ends or not self._has_versions(new.name):
+            self._gap(new, "which had no version before, and whose releases are not known")
+            return
+        target, releases = ends[0], self.knowledge.releases(new.name)
+        earlier = [version for version in candidates(releases) if versions.within(target, version, None)]
+        self.plan.others += [new] if new.version else []
+        if not earlier:
+            return
+        start, why = earlier[-1], f"the release before {target}"
+        written = self.base.revision.last_changed(old.path)
+        uploads = {release.version: release.listing.uploaded_at for release in releases if release.listing}
+        for version, following in pairwise(earlier):
+            uploaded = uploads.get(following)
+            if written and uploaded and uploaded > written:
+                start, why = version, f"the newest on {written:%Y-%m-%d}, when its file last changed"
+                break
+        around = [pin.version for pin in self.before.inherited(scope.parent, new.name) if pin.version]
+        if around and around[0] in earlier:
+            start, why = around[0], "the pin of the folder above"
+        assumed = f"{new.name} had no version, so we took {start}, {why}"
+        self.plan.steps.append(Step(new.name, start, target, scope, new, assumed))
+
+    def _gap(self, pin: Pin, why: str) -> None:
+        place = self.project.place(pin)
+        message = f"{pin.name} in {place}, {why}"
+        self.plan.unchecked.append(Unchecked(kind="pin", package=pin.name, path=place.path, message=message))
+
+    def _can_matter(self, pin: Pin) -> bool:
+        """conda has compilers and C libraries, too."""
+        if not pin.conda or pin.name in self.knowledge.config.packages or self.project.may_import(pin.name):
             return True
+        return not self._index_lacks(pin.name)
+
+    def _index_lacks(self, name: str) -> bool:
         try:
             self.knowledge.listings(name)
         except SourceError as error:
-            return error.status != 404
-        return True
+            return error.status == 404
+        return False
+
+    def _has_versions(self, name: str) -> bool:
+        """With the index down, the stored versions may lack the very one that a range now admits."""
+        if self.knowledge.offline:
+            return bool(self.knowledge.releases(name))
+        try:
+            return bool(self.knowledge.listings(name))
+        except SourceError:
+            return False
 
     def _ends(self, pin: Pin) -> tuple[str, str] | None:
         """The newest version that it admits, which an installer takes, and the oldest."""
         if pin.version:
             return pin.version, pin.version
-        known = [] if pin.address else admitted(self.knowledge, pin)
+        known = [] if pin.address or not self._has_versions(pin.name) else admitted(self.knowledge, pin)
         known = [version for version in known if not malware(self.knowledge, pin.name, version)] or known
         if not known:
             return None
@@ -146,7 +224,9 @@ class Bumps:
 
 
 def _says(pin: Pin) -> tuple[str, str]:
-    return (pin.version, "") if pin.version else (pin.specifier, pin.address)
+    if pin.version and not pin.locked:
+        return pin.version, ""
+    return pin.version or pin.specifier, pin.address
 
 
 def _predecessor(pin: Pin, earlier: list[Pin], beside: list[Pin]) -> Pin | None:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tracker.check.project import kinds
 from tracker.util import limits
@@ -13,8 +13,11 @@ from tracker.util import limits
 Family = Literal["yaml", "json", "table", "docker", "make", "shell"]
 
 # Past these, it is a data set, a log or an installer.
-DOCUMENT_BYTES = limits.MB
-JSON_FILES_IN_A_FOLDER = 1000
+DOCUMENT_BYTES = 8 * limits.MB
+DATA_BYTES = limits.MB
+NUMBERED_FILES = 1000
+# A file that is named so is never taken for data.
+_SETTINGS = re.compile(r"(?i)conf|cfg|setting|param|args|argument|option|recipe")
 
 # The first that matches a name decides.
 _NAMES: dict[Family, str] = {
@@ -46,16 +49,33 @@ def family(file: Path) -> Family | None:
     return None
 
 
-def without_data(files: Sequence[Path], root: Path) -> list[Path]:
-    crowds = Counter(file.parent for file in files if file.suffix == ".json")
+class Sorted(NamedTuple):
+    readable: list[Path]
+    too_large: list[Path]
+    data: list[Path]
 
-    def is_data(file: Path) -> bool:
-        if file.suffix == ".json" and crowds[file.parent] > JSON_FILES_IN_A_FOLDER:
-            return True
-        if any(_OUTPUT.fullmatch(folder) for folder in file.parts[len(root.parts) : -1]):
-            return True
+
+def sort(files: Iterable[Path], root: Path) -> Sorted:
+    """What a run has left behind is in none of the lists."""
+    files = [file for file in files if not any(map(_OUTPUT.fullmatch, file.parts[len(root.parts) : -1]))]
+    series = Counter(map(_series, files))
+    found = Sorted([], [], [])
+    for file in sorted(files):
+        size = 0
         with suppress(OSError):  # The reader names such a file.
-            return file.stat().st_size > DOCUMENT_BYTES
-        return False
+            size = file.stat().st_size
+        may_be_data = file.suffix in (".json", ".txt") and not (
+            _SETTINGS.search(file.stem) and size <= DOCUMENT_BYTES
+        )
+        if may_be_data and (size > DATA_BYTES or series[_series(file)] > NUMBERED_FILES):
+            found.data.append(file)
+        elif size > DOCUMENT_BYTES:
+            found.too_large.append(file)
+        else:
+            found.readable.append(file)
+    return found
 
-    return [file for file in files if not is_data(file)]
+
+def _series(file: Path) -> tuple[Path, str]:
+    """The same for the files of a folder whose names differ only in a number or a hash."""
+    return file.parent, re.sub(r"[\da-f-]{8,}|\d+", "#", file.name)

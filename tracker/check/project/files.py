@@ -24,6 +24,8 @@ class Tree:
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
     # Those of the others that may hold settings or command lines.
     configs: list[Path] = field(default_factory=list)
+    # JSON that is taken for data, and not read.
+    data: list[Path] = field(default_factory=list)
 
     def relative(self, path: Path) -> str:
         try:
@@ -63,6 +65,7 @@ def walk_all(paths: Sequence[Path]) -> Tree:
     whole.code = sorted({file for tree in trees for file in tree.code})
     whole.compiled = sorted({file for tree in trees for file in tree.compiled})
     whole.configs = sorted({file for tree in trees for file in tree.configs})
+    whole.data = sorted({file for tree in trees for file in tree.data})
     whole.unreadable = sorted({entry for tree in trees for entry in tree.unreadable})
     beside = {file for folder in between for file in pin_files(folder)}
     whole.others = sorted({file for tree in trees for file in tree.others} | beside)
@@ -119,9 +122,12 @@ class _Walk:
                 raise InputError(
                     f"{tree.root} holds more Python files than the limit of {limits.SCANNED_FILES:,}"
                 )
+        tree.configs, too_large, tree.data = configs.sort(tree.configs, tree.root)
+        for file in too_large if self.use_git else ():
+            limit = f"{configs.DOCUMENT_BYTES // limits.MB} MB"
+            self._note(file, f"it is larger than the limit of {limit} for settings")
         for found in (tree.code, tree.others, tree.compiled, tree.unreadable):
             found.sort()
-        tree.configs = sorted(configs.without_data(tree.configs, tree.root))
         return tree
 
     def _start(self, root: Path) -> _Folder:

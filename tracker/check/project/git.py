@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 Rules = list[tuple[Path, "GitIgnoreSpec"]]
+LINK, SUBMODULE = "120000", "160000"
+_FETCH_SECONDS = 900
 
 
 @dataclass
@@ -46,25 +49,42 @@ class GitError(Exception):
     """With the first line of what git said."""
 
 
-def run(folder: Path, *arguments: str, stdin: bytes = b"", may_fetch: bool = False) -> bytes:
+def run(folder: Path, *arguments: str, may_fetch: bool = False) -> bytes:
     """For commands that only read. `may_fetch` lets a partial clone get the files that it lacks."""
     # In a container the checkout often has another owner, whose settings git distrusts because they can name
     # programs. Reading could start only a monitor or a fetch, so it is trusted only with both turned off.
-    settings, environment = ["-c", "core.fsmonitor=false"], os.environ | {"GIT_TERMINAL_PROMPT": "0"}
-    if not may_fetch:
-        settings += ["-c", f"safe.directory={(top(folder) or folder).resolve().as_posix()}"]
-        environment |= {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    if may_fetch:
+        return _run(folder, arguments, {})
+    return _run(folder, arguments, _trusting(folder) | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"})
+
+
+def fetch(folder: Path, name: str, with_history: bool) -> None:
+    """Only for a workflow's own checkout, which is trusted whoever owns it. A full clone stays full."""
+    arguments = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"]
+    if is_shallow(folder):
+        arguments.append("--unshallow" if with_history else "--depth=1")
+    _run(folder, [*arguments, "--", "origin", name], _trusting(folder), _FETCH_SECONDS)
+
+
+def _trusting(folder: Path) -> dict[str, str]:
+    """Git takes a repository that is named. Before 2.38, it ignores `safe.directory` on the command line."""
+    named = (top(folder) or folder).resolve()
+    return {"GIT_DIR": str(named / ".git"), "GIT_WORK_TREE": str(named)}
+
+
+def _run(folder: Path, arguments: Sequence[str], variables: dict[str, str], seconds: int = 60) -> bytes:
+    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
     # A hook is given these, which may be relative to the top.
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
         environment.pop(name, None)
     try:
         done = subprocess.run(
-            ["git", *settings, *arguments],
+            ["git", "-c", "core.fsmonitor=false", *arguments],
             cwd=folder,
-            env=environment,
-            input=stdin,
+            env=environment | variables,
+            input=b"",
             capture_output=True,
-            timeout=60,
+            timeout=seconds,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
@@ -72,6 +92,45 @@ def run(folder: Path, *arguments: str, stdin: bytes = b"", may_fetch: bool = Fal
     if done.returncode:
         raise GitError(decode(done.stderr).partition("\n")[0])
     return done.stdout
+
+
+def ask(folder: Path, *arguments: str) -> str:
+    return decode(run(folder, *arguments)).strip()
+
+
+def commit(folder: Path, name: str) -> str | None:
+    """None if the repository has no such commit."""
+    try:
+        return ask(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    except GitError:
+        return None
+
+
+def is_shallow(folder: Path) -> bool:
+    return ask(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def branch_point(folder: Path, other: str) -> str:
+    try:
+        return ask(folder, "merge-base", other, "HEAD")
+    except GitError as error:
+        raise GitError(f"HEAD and {other} have no commit in common") from error
+
+
+def entries(folder: Path, revision: str) -> dict[Path, tuple[str, str]]:
+    """The mode and the object of each file and submodule."""
+    found = {}
+    for entry in filter(None, run(folder, "ls-tree", "-r", "-z", revision).split(b"\0")):
+        fields, _, name = entry.partition(b"\t")
+        mode, _kind, object_ = fields.decode().split()
+        found[folder / os.fsdecode(name)] = (mode, object_)
+    return found
+
+
+def recorded(folder: Path) -> dict[Path, str]:
+    """The commit that is staged for each submodule."""
+    listed = re.findall(rb"(?:^|\0)160000 (\w+) \d\t([^\0]+)", run(folder, "ls-files", "-z", "--stage"))
+    return {folder / os.fsdecode(name): object_.decode() for object_, name in listed}
 
 
 def index(folder: Path) -> Index:

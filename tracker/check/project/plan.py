@@ -264,7 +264,9 @@ class Planner:
         newest = next(newest_first(self.knowledge, name), None)
         if not newest:
             message = f"newer versions of {name}, since none is known; use --to {name}==VERSION"
-            self.plan.unchecked.append(Unchecked(kind="source", package=name, message=message))
+            self.plan.unchecked.append(
+                Unchecked(kind="source", package=name, message=message, uncompared=True)
+            )
         return max(old, newest or old, key=versions.sort_key)
 
     def _add(

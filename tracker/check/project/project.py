@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.check.project import base, editable, files, ignores, imports, pins
+from tracker.check.project.base import Base
 from tracker.check.project.files import Tree
 from tracker.check.project.ignores import TeamSettings
 from tracker.check.project.options import Given, Options, parse
@@ -23,7 +24,7 @@ from tracker.evidence import rules
 from tracker.model import versions
 from tracker.model.changes import Change
 from tracker.model.versions import Window
-from tracker.util.text import read_text
+from tracker.util.text import plural, read_text
 
 _DEVICE = re.compile(r"""["']\w{3,4}["':]""")
 
@@ -36,9 +37,8 @@ class Project:
     team: TeamSettings
     rules: list[Change]
     pins: Scopes
-    # With `--base`: the pins at that revision, and the files of pins that differ from it.
-    before: Scopes | None = None
-    changed: set[Path] = field(default_factory=set)
+    # With `--base`: the project at that revision.
+    base: Base | None = None
     # What some files would hold after an edit.
     drafts: dict[Path, bytes] = field(default_factory=dict)
     requires: dict[tuple[str, str], list[str]] = field(default_factory=dict)
@@ -46,6 +46,14 @@ class Project:
     # The installed code, where `--deps` asks for it.
     dependencies: list[Tree] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
+
+    @property
+    def before(self) -> Scopes | None:
+        return self.base.pins if self.base else None
+
+    @property
+    def changed(self) -> set[Path]:
+        return self.base.changed if self.base else set()
 
     @property
     def scopes(self) -> dict[Path, dict[str, list[Pin]]]:
@@ -65,9 +73,13 @@ class Project:
         stated = [
             pin for one in (self.pins, self.before) if one for some in one.stated.values() for pin in some
         ]
+        for loose in self.base.loose if self.base else ():
+            stated += [*loose.before, *loose.now]
         found = {}
         for name in {*self.given.packages, *(pin.name for pin in stated)} & self.pins.config.packages.keys():
             pins = self.given.old.get(name) or [pin for pin in stated if pin.name == name and pin.specifier]
+            if self.before and any(_is_bare(self.before, scope, name) for scope in self.before.telling):
+                continue
             oldest = [versions.parse(pin.version or min(pin.floors, default="")) for pin in pins]
             if oldest and all(oldest):
                 upto = self.given.new.get(name)
@@ -132,10 +144,14 @@ def read(paths: Sequence[Path], config: Config, options: Options) -> Project:
     else:
         _gather(project, paths)
     if options.base is not None:
-        project.before, project.changed = base.read(tree, project.pins, options.base, list(paths))
+        project.base = base.read(tree, project.pins, options.base, list(paths))
     _note_pins(project, config)
     _note_unread(project, paths)
     return project
+
+
+def _is_bare(scopes: Scopes, scope: Path, name: str) -> bool:
+    return any(not pin.specifier for pin in scopes.telling[scope].get(name, ()))
 
 
 def _gather(project: Project, paths: Sequence[Path]) -> None:
@@ -176,6 +192,11 @@ def _note_unread(project: Project, paths: Sequence[Path]) -> None:
     for walked in (tree, *project.dependencies):
         for path, why in walked.unreadable:
             _note(project, path, f"{tree.relative(path)}: {why}")
+    if tree.data:
+        first = tree.relative(tree.data[0])
+        more = f" and {plural(len(tree.data) - 1, 'other file')}" if tree.data[1:] else ""
+        message = f"{first}{more}, taken for data by size or number"
+        project.unchecked.append(Unchecked(kind="file", path=first, message=message, incomplete=False))
     # A repository of deployments has commands and manifests, and no Python.
     is_deployment = named.is_dir() and any(not pins.accepts(file) for file in tree.configs)
     if tree.code or is_deployment:
@@ -201,7 +222,8 @@ def _contradiction(project: Project, pin: Pin, best: Pin) -> Unchecked:
     message = (
         f"which version is in use: {stated} in {place} contradicts {best.version} in {project.place(best)}"
     )
-    return Unchecked(kind="pin", package=pin.name, path=place.path, message=message)
+    # Both versions are checked.
+    return Unchecked(kind="pin", package=pin.name, path=place.path, message=message, uncompared=False)
 
 
 def usual_environment(root: Path, flag: str) -> Path:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from tracker.check.project import files, pins
@@ -40,6 +41,17 @@ class Scopes:
         folders = (directory, *directory.parents)
         return next((self.telling[one][name] for one in folders if name in self.telling.get(one, {})), [])
 
+    def spelled(self, name: str) -> str:
+        return self._spellings.get(name, name)
+
+    @cached_property
+    def by_path(self) -> dict[Path, list[Pin]]:
+        """The pins that stand in each file itself. Ask once all are gathered."""
+        found = defaultdict(list)
+        for pin in (pin for stated in self.stated.values() for pin in stated):
+            found[pin.path].append(pin)
+        return found
+
     def gather(self, tree: Tree, others: Iterable[Path], code: Sequence[Path], read: Reader) -> None:
         def pins_in(file: Path, within: bool = False) -> list[Pin]:
             found, problems = read(file, within)
@@ -70,7 +82,7 @@ class Scopes:
 
     def _is_met(self, pin: Pin, folder: Path) -> bool:
         """`pip install torch>=2` leaves alone the version that the project has, if that will do."""
-        around = self.inherited(folder, self._spellings.get(pin.name, pin.name))
+        around = self.inherited(folder, self.spelled(pin.name))
         met = (not pin.specifier or (other.version and pin.admits(other.version)) for other in around)
         return bool(around) and not pin.version and all(met)
 
@@ -78,7 +90,7 @@ class Scopes:
         """Where two statements contradict each other, we cannot tell which is out of date, and keep both."""
         if not stated:
             return
-        self.stated[scope] = [replace(pin, name=self._spellings.get(pin.name, pin.name)) for pin in stated]
+        self.stated[scope] = [replace(pin, name=self.spelled(pin.name)) for pin in stated]
         by_name = defaultdict(list)
         for pin in self.stated[scope]:
             by_name[pin.name].append(pin)

@@ -49,4 +49,4 @@ def spec(text: str, path: Path, line: int | None) -> Iterator[Pin]:
         stated = f"=={plain[2]}{'.*' if prefix else ''}"
         if cuda := cuda_in(plain[4] or ""):
             yield Pin(CUDA, f"=={cuda}", path, line)
-    yield Pin(CUDA if name in _CUDA_PACKAGES else name, specifier(stated), path, line)
+    yield Pin(CUDA if name in _CUDA_PACKAGES else name, specifier(stated), path, line, conda=True)

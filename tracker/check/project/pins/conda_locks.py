@@ -33,7 +33,8 @@ def structured(path: Path) -> Iterator[Pin]:
         for line, entry in _entries(path):
             stated = _archive(entry.get("conda") or entry.get("url", ""), path, line)
             if not stated and {"name", "version"} <= entry.keys():
-                stated = requirement(f"{entry['name']}=={entry['version']}", path, line)
+                named = requirement(f"{entry['name']}=={entry['version']}", path, line)
+                stated = [replace(pin, conda=entry.get("manager") == "conda") for pin in named]
             yield from (replace(pin, locked=True) for pin in stated)
     except yaml.YAMLError as error:
         raise conda.invalid(path, error) from error

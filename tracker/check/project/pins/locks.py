@@ -19,16 +19,26 @@ def toml(path: Path) -> Iterator[Pin]:
     data, text = load_toml(path)
     lines = {pair: n for n, pair in enumerate(pairwise(text.split("\n")), 1) if pair[0].startswith("name")}
     for entry in (*dig(data, "package", "*"), *dig(data, "packages", "*")):
-        if isinstance(entry, dict) and "name" in entry and "version" in entry and not _is_own(entry):
-            name, version = str(entry["name"]), entry["version"]
+        if not isinstance(entry, dict) or "name" not in entry or _is_own(entry):
+            continue
+        name, version, commit = str(entry["name"]), entry.get("version"), _commit(entry)
+        if version or commit:
             line = lines.get((f'name = "{name}"', f'version = "{version}"'))
-            yield Pin(canonical(name), specifier(f"=={version}"), path, line, True, marker=_marker(entry))
+            stated = specifier(f"=={version}") if version else ""
+            yield Pin(canonical(name), stated, path, line, True, marker=_marker(entry), address=commit)
 
 
 def _is_own(entry: dict[str, object]) -> bool:
-    """The project itself, or a member of its workspace."""
-    places = (place for key in ("editable", "virtual") for place in dig(entry, "source", key))
-    return any(places)
+    """The project itself, a member of its workspace, or a folder beside it."""
+    places = (place for key in ("editable", "virtual", "directory") for place in dig(entry, "source", key))
+    return any(places) or "directory" in dig(entry, "source", "type")
+
+
+def _commit(entry: object) -> str:
+    """As uv, Poetry, PDM, PEP 751 and Pipenv record it."""
+    places = ("source.git", "source.resolved_reference", "revision", "vcs.commit-id", "ref")
+    stated = (str(value) for keys in places for value in dig(entry, *keys.split(".")))
+    return next(stated, "").rpartition("#")[2]
 
 
 def _marker(entry: dict[str, object]) -> str:
@@ -43,11 +53,14 @@ def pipfile(path: Path) -> Iterator[Pin]:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
-    for table in (*dig(data, "default"), *dig(data, "develop")):
-        for name in table if isinstance(table, dict) else ():
-            for version in dig(table, name, "version"):
-                line, marker = line_of(text, name), _marker(table[name])
-                yield Pin(canonical(name), specifier(str(version)), path, line, True, marker=marker)
+    for category, table in data.items() if isinstance(data, dict) else ():
+        if category == "_meta" or not isinstance(table, dict):
+            continue
+        for name, entry in table.items():
+            stated, commit = specifier(str(next(dig(entry, "version"), ""))), _commit(entry)
+            if stated or commit:
+                line = line_of(text, category, name)
+                yield Pin(canonical(name), stated, path, line, True, marker=_marker(entry), address=commit)
 
 
 def site_packages(environment: Path) -> Path:

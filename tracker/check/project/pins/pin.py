@@ -41,6 +41,8 @@ class Pin:
     passive: bool = field(default=False, compare=False)
     # In one file, pins of different groups are never installed together: Docker's stages, exclusive extras.
     group: str = field(default="", compare=False)
+    # Whether it names a package of conda's, which need not be one of Python's.
+    conda: bool = field(default=False, compare=False)
 
     @property
     def version(self) -> str | None:

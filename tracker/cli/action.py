@@ -1,0 +1,73 @@
+"""`tracker action`: all that the GitHub action does once the tracker is installed."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from tracker.cli.check import check
+from tracker.cli.common import app
+from tracker.errors import InputError
+from tracker.util.text import read_text
+
+if TYPE_CHECKING:
+    from tracker.check.project.checkout import Run
+
+
+@app.command()
+def action() -> None:
+    """Check the upgrades in a GitHub workflow. The action runs this, with its inputs as INPUT_* variables."""
+    from tracker.check.project import checkout
+
+    run = _run()
+    paths = [line.strip() for line in _input("PATHS").splitlines() if line.strip()] or ["."]
+    flags = ["--format", "github", "--fail-on", _input("FAIL_ON") or "breaks"]
+    if base := checkout.base(Path(paths[0]), _input("BASE"), run):
+        flags += ["--base", base]
+    else:
+        typer.echo("::notice::This run has no base, so the pins are checked against newer releases.")
+    if not _switch("FAIL_ON_INCOMPLETE"):
+        flags.append("--gate")
+    pull_request = run.event.pull_request
+    if _switch("COMMENT") and pull_request and pull_request.number:
+        flags += ["--comment", str(pull_request.number)]
+    _set_environment()
+    command = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    command.command()(check)
+    command([*flags, *_input("ARGUMENTS").split(), "--", *paths], prog_name="tracker check")
+
+
+def _input(name: str) -> str:
+    return os.environ.get(f"INPUT_{name}", "").strip()
+
+
+def _switch(name: str) -> bool:
+    value = _input(name).lower()
+    if value not in ("true", "false", ""):
+        raise InputError(f"{name.lower().replace('_', '-')}: '{value}' is neither true nor false.")
+    return value == "true"
+
+
+def _run() -> "Run":
+    from pydantic import ValidationError
+
+    from tracker.check.project.checkout import Event, Run
+
+    event = Event()
+    if path := os.environ.get("GITHUB_EVENT_PATH"):
+        try:
+            event = Event.model_validate_json(read_text(Path(path)))
+        except ValidationError as error:
+            raise InputError(f"{path}: not a workflow's event ({error.errors()[0]['msg']})") from error
+    trigger, sha, ref = (os.environ.get(f"GITHUB_{name}", "") for name in ("EVENT_NAME", "SHA", "REF"))
+    return Run(trigger, sha, ref, event)
+
+
+def _set_environment() -> None:
+    temporary = os.environ.get("RUNNER_TEMP")
+    if temporary and not os.environ.get("TRACKER_DATA_DIR"):
+        os.environ["TRACKER_DATA_DIR"] = str(Path(temporary, "tracker-data"))
+    # The token of a company's own server is not for github.com, where the notes are.
+    if os.environ.get("GITHUB_SERVER_URL") == "https://github.com":
+        os.environ["GITHUB_TOKEN"] = os.environ.get("TRACKER_COMMENT_TOKEN", "")
