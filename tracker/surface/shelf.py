@@ -36,7 +36,7 @@ class Shelf:
 
     def distribution(self, name: str, version: str) -> Distribution | None:
         place = self._place(name, version, "sources")
-        entry = _read(place)
+        entry = _read_intact(place)
         return Distribution(entry.outline, place / "files", entry.paths, entry.unread) if entry else None
 
     def keep_outline(self, outline: Outline) -> None:
@@ -58,11 +58,11 @@ class Shelf:
                 (partial / "files").mkdir(parents=True)
                 entry = _write(outline, members, partial / "files")
                 (partial / "entry.json").write_text(entry.model_dump_json(), "utf-8")
-                if _read(place) is None:
+                if _read_intact(place) is None:
                     shutil.rmtree(place, ignore_errors=True)
                     partial.rename(place)
         except OSError as error:
-            if _read(place) is None:  # Else another check has just stored the same.
+            if _read_intact(place) is None:  # Else another check has just stored the same.
                 raise StoreError(f"{self.folder}: {error.strerror or error}") from error
 
     def _trim(self) -> None:
@@ -88,6 +88,19 @@ def _read(place: Path, touch: bool = True) -> _Entry | None:
     return entry
 
 
+def _read_intact(place: Path) -> _Entry | None:
+    """A crash, a cleaner or a partly restored cache can leave the record without its files."""
+    entry = _read(place)
+    with suppress(OSError):
+        if entry and entry.size == _size_on_disk(place / "files", entry.paths, entry.unread):
+            return entry
+    return None
+
+
+def _size_on_disk(folder: Path, paths: Iterable[str], unread: Iterable[str]) -> int:
+    return sum((folder / path).stat().st_size for path in set(paths).difference(unread))
+
+
 def _write(outline: Outline, members: Iterable[Member], folder: Path) -> _Entry:
     paths, unread, size = [], [], 0
     for path, content in members:
@@ -103,4 +116,6 @@ def _write(outline: Outline, members: Iterable[Member], folder: Path) -> _Entry:
             )
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
+    # Two members may be one file here, as on a disk that ignores case.
+    size = _size_on_disk(folder, paths, unread)
     return _Entry(outline=outline, paths=tuple(paths), unread=tuple(unread), size=size)
