@@ -110,6 +110,10 @@ EDITS = {
         "  import gadget as g\n  g.lab.trainers.Trainer",
     ),
     "name.py": ("from gadget import prepare_int8\nprepare_int8(1)", "from gadget import prepare\nprepare(1)"),
+    "starred.py": (
+        "from gadget import prepare_int8\nfrom mine import *\nprepare_int8(1)",
+        "from gadget import prepare as prepare_int8\nfrom mine import *\nprepare_int8(1)",
+    ),
     "foreign.py": ("import gadget\nx: gadget.Any", "import gadget\nimport typing\nx: typing.Any"),
     "keyword.py": (
         "import gadget as g\ng.clip('é',  a_max = 2)  # a_max",
@@ -222,6 +226,44 @@ def test_a_link_stays_a_link(world, app):
     (app / "a.py").symlink_to(world.write("app/lib/real.py", EDITS["moved.py"][0]))
     Tracker().check(app, fix=True)
     assert ((app / "a.py").is_symlink(), (app / "a.py").read_text()) == (True, EDITS["moved.py"][1])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+@pytest.mark.parametrize(("link", "target"), [("vendored", "elsewhere"), ("b.py", "elsewhere/b.py")])
+def test_what_a_link_leads_to_outside_is_left_and_named(world, app, link, target):
+    before, after = EDITS["moved.py"]
+    outside = world.write("elsewhere/b.py", before)
+    write(app, {"a.py": before})
+    (app / link).symlink_to(app.parent / target)
+    report = Tracker().check(app, fix=True)
+    assert (outside.read_text(), (app / "a.py").read_text()) == (before, after)
+    assert "b.py is not edited" in " ".join(report.warnings)
+
+
+def test_a_new_name_does_not_reach_a_file_that_imports_all_of_this_one(app):
+    write(app, {"lib.py": EDITS["name.py"][0], "b.py": "from mine import *\nfrom lib import *\nprepare()"})
+    Tracker().check(app, fix=True)
+    assert (app / "lib.py").read_text() == "from gadget import prepare as prepare_int8\nprepare_int8(1)"
+
+
+@pytest.mark.parametrize(
+    ("helper", "exports", "edited"),
+    [
+        ("count_internal", "keep", None),
+        ("count_all", "keep", None),
+        ("count", "keep", None),
+        ("count_all", "keep, count_all", "gadget.count_all"),
+    ],
+)
+def test_no_edit_leads_to_what_the_package_does_not_export(app, services, helper, exports, edited):
+    core = f"def keep(): ...\ndef {helper}(x): ...\n"
+    forwards = f"def count(x):\n warn('count is deprecated')\n return {helper}(x)" * (helper != "count")
+    for version, names, code in (("1.0", "keep, count", core + forwards), ("2.0", exports, core)):
+        files = {"gadget/__init__.py": f"from gadget.core.math import {names}", "gadget/core/math.py": code}
+        services.wheel("gadget", version, files)
+    write(app, {"a.py": "import gadget\ngadget.count(1)"})
+    Tracker().check(app, fix=True)
+    assert (app / "a.py").read_text() == f"import gadget\n{edited or 'gadget.count'}(1)"
 
 
 def test_a_lost_keyword_does_not_hide_a_new_default(app, services):

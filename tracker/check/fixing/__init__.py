@@ -1,6 +1,7 @@
 """The edits that are proven: each has evidence of a renaming, and a check afterwards bears it out."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -37,8 +38,11 @@ def fix(project: Project, knowledge: Knowledge) -> Fixed:
     """Writes nothing."""
     report, played = pipeline.examine(project, knowledge)
     fixed = Fixed(report, report)
+    outside: set[Path] = set()
     for _ in range(_ROUNDS):
         drafts = _drafts(project, fixed.after, played)
+        outside |= _linked_from_outside(project, drafts)
+        drafts = {path: draft for path, draft in drafts.items() if path not in outside}
         while drafts:
             knowledge.progress("Checking the edits")
             trial = replace(project, drafts=project.drafts | {path: d.content for path, d in drafts.items()})
@@ -54,7 +58,20 @@ def fix(project: Project, knowledge: Knowledge) -> Fixed:
             fixed.files[path] = fixed.files.get(path, (draft.original,))[0], draft.content
             fixed.edits += dict.fromkeys(_edit(project, hit) for hit in draft.hits)
     fixed.edits.sort(key=lambda edit: (edit.path, edit.line))
+    left = [
+        f"{project.tree.relative(path)} is not edited: a link leads out of the project, to {path.resolve()}."
+        for path in sorted(outside)
+    ]
+    fixed.before = fixed.before.model_copy(update={"warnings": (*fixed.before.warnings, *left)})
+    fixed.after = fixed.after.model_copy(update={"warnings": (*fixed.after.warnings, *left)})
     return fixed
+
+
+def _linked_from_outside(project: Project, paths: Iterable[Path]) -> set[Path]:
+    """A link may lead only to a file that the project also holds under its own name."""
+    tree, root = project.tree, project.tree.root.resolve()
+    held = {root / tree.relative(path) for path in (*tree.code, *tree.configs)}
+    return {path for path in paths if path.resolve() not in held}
 
 
 def _drafts(project: Project, report: Report, played: list[tuple[Scene, list[Hit]]]) -> dict[Path, _Draft]:

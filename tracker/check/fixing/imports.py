@@ -20,6 +20,10 @@ def renamed(hits: Mapping[str, Hit], name: str) -> tuple[str, Hit] | None:
     return None
 
 
+def has_star_import(nodes: list[ast.AST]) -> bool:
+    return any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
+
+
 @dataclass
 class FromImport:
     text: Text
@@ -63,6 +67,9 @@ class FromImport:
         old = alias.name
         if alias.asname or new == old:
             return []
+        # A star import, here or of this file, may bring the new name with another meaning.
+        if has_star_import(self.nodes) or self.is_shared(new):
+            return None
         uses = [node for node in self.nodes if isinstance(node, ast.Name) and node.id == old]
         code = "\n".join(re.sub(r"(?:^|\s)#.*", "", line) for line in self.text.lines)
         # Any other mention may be a second binding, a string that is looked up, or the name of a field.

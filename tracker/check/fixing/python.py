@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.check.detectors.base import Hit
-from tracker.check.fixing.imports import FromImport, renamed
+from tracker.check.fixing.imports import FromImport, has_star_import, renamed
 from tracker.check.fixing.spans import Text, last_line
 from tracker.check.fixing.splices import Splice
 from tracker.check.project.project import Project
@@ -121,6 +121,8 @@ class _File:
         """Whether `import name` would hide nothing."""
         if name in self._bindings:
             return self._bindings[name][0] == name
+        if has_star_import(self.nodes):
+            return False
         return not any(name in _bound(node) or getattr(node, "id", None) == name for node in self.nodes)
 
     @cached_property

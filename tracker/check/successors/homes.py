@@ -42,13 +42,13 @@ def spelling(side: Side, found: Found, near: str, recommended: tuple[str, ...] =
     supplier = side.supplier(found.module)
     if supplier and namespace.is_hidden(found.module):
         mentioning = map(modules.name_of, supplier.search(name))
-        homes += [home for home in mentioning if not namespace.is_hidden(home) and _offers(side, home, name)]
+        homes += [home for home in mentioning if not namespace.is_hidden(home) and offers(side, home, name)]
     homes = [home for home in homes if (one := namespace.lookup(home, name)) and one[:2] == found[:2]]
     best = min([*homes, found.module], key=lambda home: (namespace.is_hidden(home), home.count("."), home))
     return f"{best}.{name}"
 
 
-def _offers(side: Side, module: str, name: str) -> bool:
+def offers(side: Side, module: str, name: str) -> bool:
     held = side.namespace.modules[module].names.get(name)
     is_listed = name in (side.namespace.modules.exported(module) or ())
     return module in side.namespace.packages or is_listed or (isinstance(held, Import) and held.explicit)

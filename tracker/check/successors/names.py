@@ -17,8 +17,8 @@ from tracker.surface.routes import Steps
 
 # How much of its code a definition of the same name has to share, to be the same one or worth a mention.
 _SAME, _ALIKE = 0.5, 0.2
-# Folders that say without an underscore that they are not for users.
-_INNER = re.compile(r"\.(?:src|impl|internals?|private)\.")
+# Folders and names that say without a leading underscore that they are not for users.
+_INNER = re.compile(r"\.(?:src|impl|internals?|private)\.|_(?:impl|internal|private)$")
 
 
 def successors(sides: Sides, broken: Break, route: Steps, told: list[Told]) -> Iterator[Successor]:
@@ -57,10 +57,26 @@ class _Name:
         ways = (self._member,) if self.is_member else (self._foreign, self._same, self._alias, self._moved)
         for way in (*ways, self._renamed, self._recommended):
             for new, evidence, proven in way():
-                if new != self.written:
-                    yield Successor(
-                        self.written, new, evidence, proven and _is_fit(self.sides, self.written, new)
-                    )
+                is_fit = _is_fit(self.sides, self.written, new) and not self._is_undocumented(new)
+                # A helper that the old name called is not even worth a mention.
+                if new != self.written and (is_fit or new.endswith(f".{self.word}")):
+                    yield Successor(self.written, new, evidence, proven and is_fit)
+
+    def _is_undocumented(self, new: str) -> bool:
+        """Whether it leads from a name that the package exports to one that only its own code uses."""
+        home, _, name = new.rpartition(".")
+        if self.owner not in self.old.modules or self.owner not in self.new.modules:
+            return False
+        if home == self.owner or home not in self.new.modules or homes.offers(self.sides.new, home, name):
+            return False
+        if not homes.offers(self.sides.old, self.owner, self.word):
+            return False
+        if any(new in told.recommended for told in self.told):
+            return False
+        # The package picks what it exports from that module, and has left this out.
+        beside = self.new.modules[home].names.keys() & self.new.visible(self.owner).keys()
+        exported = (self.new.lookup(self.owner, other) for other in beside if not other.startswith("_"))
+        return name != self.word or any(found and found.module == home for found in exported)
 
     def _spelled(self, found: Found) -> str:
         recommended = tuple(name for one in self.told for name in one.recommended)
