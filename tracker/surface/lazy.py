@@ -4,9 +4,13 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+# The `.b` of `"a.b": [...]` or `table["a.b"] = [...]`, which lists the names of the submodule `a.b`.
+_INNER_MODULE = re.compile(r"""(?<=\w)\.[\w.]{1,200}(?=["'](?:: \[|\] \+?= \[|\]\.(?:extend|append)\())""")
+
 
 def mentioned(text: str) -> set[str]:
-    """The names in its strings."""
+    """The names in its strings. Of the path to a submodule, only the first part is its own."""
+    text = _INNER_MODULE.sub("", text)
     return {part for found in re.findall(r"""["'}]([\w.]{1,200})["']""", text) for part in found.split(".")}
 
 
