@@ -245,6 +245,87 @@ def test_the_cache_is_bounded_and_heals(world, index, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize("damage", [os.remove, lambda file: os.truncate(file, 0)], ids=["missing", "empty"])
+def test_sources_that_the_cache_has_lost_are_fetched_again(world, index, damage):
+    world.write("app/a.py", "import widget\nwidget.fit(1, fast=2)")
+    check()
+    cache = world.data / "cache" / "sources"
+    for file in [*cache.rglob("*.py"), *cache.glob("*/definitions-*")]:
+        damage(file)
+    report = check()
+    assert (report.verdict, gaps(report)) == ("breaks", "")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "df = pd.DataFrame()\ndf.applymap(str)",
+        "df = pd.DataFrame()\nf = df.applymap",
+        "df = pd.DataFrame()\ndf[['a']].applymap(str)",
+        "def f(df: pd.DataFrame):\n df.applymap(str)",
+        "class A:\n def __init__(s): s.df = pd.DataFrame()\n def f(s): s.df.applymap(str)",
+    ],
+)
+def test_objects_of_a_package_without_tensors_are_followed(world, index, code):
+    frame = "class DataFrame:\n def __getattr__(self, name): return self[name]\n"
+    index("pandas", "1.0", frame + " def applymap(self, f): ...")
+    index("pandas", "2.0", frame)
+    world.write("app/requirements.txt", "pandas==1.0")
+    world.write("app/a.py", f"import pandas as pd\n{code}")
+    assert shown(check()) == [("a.py", code.count("\n") + 2, "high")]
+
+
+def test_a_member_of_a_compiled_base_stays_when_we_lose_sight_of_the_base(world, index):
+    stub = {"widget/__init__.py": "", "widget/core.pyi": "class Array:\n def ravel(self): ..."}
+    stub["widget/core.py"] = "from compiled import *"
+    for version, home in (("1.0.0", "widget.core"), ("2.0.0", "compiled")):
+        index(
+            "widget", version, stub | {"widget/maps.py": f"from {home} import Array\nclass Map(Array): ..."}
+        )
+    world.write("app/a.py", "from widget.maps import Map\nMap().ravel()")
+    assert shown(check()) == []
+
+
+def test_a_lost_base_is_stored_and_found_at_the_except(world, index):
+    for version, base in (("1.0.0", "OSError"), ("2.0.0", "Exception")):
+        index("widget", version, f"class FetchError({base}): ...\ndef fetch(): raise FetchError")
+    world.write("app/a.py", "import widget\ntry:\n widget.fetch()\nexcept OSError:\n widget.FetchError()")
+    world.cli("inspect", "widget", "1.0.0..2.0.0")
+    (finding,) = check().findings
+    assert (finding.line, finding.change.title) == (4, "`widget.FetchError` is no longer caught by `OSError`")
+    assert finding.change in Tracker().changes("widget", "1.0.0", "2.0.0").changes
+
+
+FIT = "def fit(n={}):\n {}"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "argument"),
+    [
+        (FIT.format(1, "pass"), FIT.format(2, "pass"), "n=1"),
+        (FIT.format("'warn'", "if n == 'warn': n = 10"), FIT.format("'auto'", "pass"), "n=10"),
+        (FIT.format("'warn'", "'n : int, default=10'"), FIT.format("'auto'", "pass"), "n=10"),
+        (
+            "class fit:\n 'n (`int`, defaults to `3`): Runs.'\n def __init__(self, n='warn'): ...",
+            "class fit:\n def __init__(self, n='auto'): ...",
+            "n=3",
+        ),
+        (FIT.format("'warn'", "pass"), FIT.format("'auto'", "pass"), None),
+        (FIT.format("'full'", "n in ('full', 'b')"), FIT.format("'auto'", "n == 'b'"), None),
+        (FIT.format("'full'", "n == 'full'"), FIT.format("'auto'", "n == 'full'"), "n='full'"),
+        (FIT.format(0, "pass"), FIT.format(2, "if n < 1: raise ValueError"), None),
+        (FIT.format(1, "pass"), FIT.format("2, /", "pass"), None),
+        (FIT.format("_LIMIT", "pass"), FIT.format(2, "pass"), None),
+    ],
+)
+def test_advice_on_a_default_works_in_the_new_version(world, index, old, new, argument):
+    index("widget", "1.0.0", old)
+    index("widget", "2.0.0", new)
+    world.write("app/a.py", "import widget\nwidget.fit()")
+    (finding,) = check(everything=True).findings
+    assert finding.advice == (argument and f"Keep the old behaviour with `{argument}`.")
+
+
 def test_ty_knows_the_rules_that_we_ask_for():
     asked = [
         subprocess.run([find_ty_bin(), "explain", "rule", rule], capture_output=True, text=True)

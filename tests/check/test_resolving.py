@@ -34,6 +34,13 @@ SETS_UP = "class C:\n def {}(self): self.NAME = 1\n def go(self): return self.NA
 GONE = "high name-removed"
 LOSES = "def f(NAME=1): ...", "def f(): ..."
 REFUSED = "high parameter-removed"
+TABLE = C + "def __getattr__(self, name): return {}\n {}\ndef other(NAME): ..."
+SETS_ANY = "def put(self, k, keep=['NAME']): setattr(self, k, 1)\n "
+FORBIDS = "class C: ...\ndef verify(m):\n {}: raise RuntimeError('gone')"
+RAISES = "class CLASS({}): ...\ndef f(): raise CLASS('no')\ndef g(): f()"
+LOSES_BASE = RAISES.format("OSError"), RAISES.format("Exception")
+TRY = "try: w.f()\nexcept {}: pass"
+STRUCTURE = "if TYPE_CHECKING: pass\nelse:\n table['{}'] = ['A']\n sys.modules[__name__] = Lazy(table)"
 
 # The old module, the new one, the project's code, and what is shown.
 ROWS = [
@@ -50,6 +57,8 @@ ROWS = [
     ("", "raise ImportError('moved')", "pass", "high only-raises"),
     (F, "", "w.NAME = print", "medium field-unread"),
     (C + "NAME = 1", C + "\ndef f(c): c.NAME", "w.C().NAME = 2", None),
+    (STRUCTURE.format("NAME"), STRUCTURE.format("inner.NAME"), "w.NAME.A", GONE),
+    (STRUCTURE.format("NAME"), STRUCTURE.format("NAME.inner"), "w.NAME", None),
     # Names in strings
     (F, "", "mock.patch('HERE.NAME')", GONE),
     (F, F, "mock.patch('HERE.NAME')", None),
@@ -111,6 +120,44 @@ ROWS = [
         C + "def load(cls, m):\n  global seen\n  m.NAME = 1",
         "w.C().NAME()",
         "medium name-removed",
+    ),
+    *(
+        (
+            TABLE.format(answer, more + "def NAME(self): ..."),
+            TABLE.format(answer, more),
+            "w.C().NAME()",
+            shown,
+        )
+        for answer, more, shown in [
+            ("self[name]", "", GONE),
+            ("self[name]", SETS_ANY, GONE),
+            ("getattr(self.inner, name)", "", "medium name-removed"),
+            ("self[name] if name != 'NAME' else old", "", "medium name-removed"),
+        ]
+    ),
+    # Exceptions
+    (*LOSES_BASE, TRY.format("OSError"), "high base-removed"),
+    (*LOSES_BASE, TRY.format("(KeyError, IOError)"), "high base-removed"),
+    (*LOSES_BASE, "try: w.g()\nexcept OSError: pass", "medium base-removed"),
+    (*LOSES_BASE, "def get(): w.f()\ntry: get()\nexcept OSError: pass", "medium base-removed"),
+    (*LOSES_BASE, TRY.format("OSError") + "\nexcept Exception: raise", "medium base-removed"),
+    (*LOSES_BASE, TRY.format("OSError") + "\nexcept w.CLASS: pass", None),
+    (*LOSES_BASE, TRY.format("(OSError, w.CLASS)"), None),
+    (*LOSES_BASE, TRY.format("FileNotFoundError"), None),
+    (*LOSES_BASE, "w.f()\ntry: open(a)\nexcept OSError: pass", None),
+    (RAISES.format("OSError"), RAISES.format("TimeoutError"), TRY.format("OSError"), None),
+    (RAISES.format("KeyError"), RAISES.format("ValueError"), TRY.format("LookupError"), "high base-removed"),
+    (
+        "class Base(Exception): ...\n" + RAISES.format("Base"),
+        "class Base(Exception): ...\n" + RAISES.format("Exception"),
+        TRY.format("w.Base"),
+        "high base-removed",
+    ),
+    (
+        "import json\n" + RAISES.format("json.JSONDecodeError"),
+        RAISES.format("ValueError"),
+        "import json\n" + TRY.format("json.JSONDecodeError"),
+        "high base-removed",
     ),
     # However the code came by the object
     *(
@@ -303,6 +350,16 @@ ROWS = [
         "class C:\n def fit(self): self.NAME_2()",
         HEIR.format("a"),
         "high override-unused",
+    ),
+    *(
+        (HOOK.format("1", "a"), FORBIDS.format(test), HEIR.format("a"), shown)
+        for test, shown in [
+            ("if callable(getattr(m, 'NAME', None))", "high override-refused"),
+            ("hook = 'NAME' if m.a else 'b'\n if hasattr(m, hook)", "high override-refused"),
+            ("for hook in ('b', 'NAME'):\n  if is_overridden(hook, m)", "high override-refused"),
+            ("if not hasattr(m, 'NAME')", "medium override-unused"),
+            ("if hasattr(m, 'NAME') and m.strict", "medium override-unused"),
+        ]
     ),
     (HOOK.format("1", "a"), "class C:\n def fit(self): self.NAME(1)", HEIR.format("a"), None),
     (

@@ -98,6 +98,21 @@ LAZY = (
             [],
         ),
         ("class C:\n def m(self): pass", "class C:\n def m(self): raise TypeError", ["only-raises C.m"]),
+        # Exceptions
+        ("class E(OSError): pass", "class E(Exception): pass", ["base-removed E"]),
+        ("class E(IOError): pass", "class E(TimeoutError): pass", []),
+        ("class E(OSError): pass", "import other\nclass E(other.Error): pass", []),
+        (
+            "from a import Error\nclass E(Error): pass",
+            "from b import Error\nclass E(Error): pass",
+            ["base-removed E"],
+        ),
+        (
+            "class E(OSError): pass\nclass A(E): pass",
+            "class E(Exception): pass\nclass A(E): pass",
+            ["base-removed E"],
+        ),
+        ("class B: pass\nclass C(B): pass", "class B: pass\nclass C: pass", []),
         # What may still supply a name
         (F, "def __getattr__(name):\n return load(name)", []),
         (F, LAZY.format("'f': 1"), []),

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from tracker.check import successors
+from tracker.check.detectors.advice import keeping
 from tracker.check.detectors.base import Hit, Scene
+from tracker.check.resolving import calls, defaults
 from tracker.check.resolving.sides import Sides
 from tracker.check.successors.base import Successor, Told
 from tracker.surface import routes
@@ -18,6 +20,8 @@ def advise(scene: Scene, hits: Iterable[Hit]) -> Iterator[Hit]:
     known: dict[object, tuple[Successor | None, Told | None]] = {}
     own = {file.path for file in scene.files}
     for hit in hits:
+        if scene.sides and hit.change.aspect == "default" and not hit.change.advice:
+            hit = replace(hit, advice=_keeping(scene.sides, hit))
         is_shown = hit.confidence != "low" or scene.project.options.everything
         if not (scene.sides and hit.broken and hit.path in own and is_shown):
             yield hit
@@ -26,6 +30,26 @@ def advise(scene: Scene, hits: Iterable[Hit]) -> Iterator[Hit]:
         if key not in known:
             known[key] = search(scene.sides, hit)
         yield advised(hit, *known[key])
+
+
+def _keeping(sides: Sides, hit: Hit) -> str | None:
+    """The argument that keeps an old default, if the call still works with it."""
+    parameter, value = hit.trigger.parameter, hit.change.old_default
+    if hit.broken and hit.broken.fact.what == "default-changed":
+        value = hit.broken.fact.old
+    use = hit.use if hit.broken else replace(hit.use, name=hit.symbol)
+    path = routes.steps(use.name)
+    old, new = calls.callee(sides.old, path), calls.callee(sides.new, path)
+    if not (old and new and parameter and value) or "|" in parameter:
+        return hit.advice
+    value = defaults.meant(sides.old, old, use, parameter, value) or value
+    if not defaults.is_accepted(sides, old, new, parameter, value):
+        return None
+    mended = replace(use, keywords=use.keywords | {parameter: value})
+    faults = (broken.fact for broken in calls.breaks(sides, mended) if broken.confidence != "low")
+    if any(fault.parameter == parameter for fault in faults):
+        return None
+    return keeping(parameter, value)
 
 
 def route(hit: Hit) -> Steps:

@@ -30,6 +30,7 @@ _MEANINGS: dict[What, _Meaning] = {
     "default-changed": _Meaning(
         "silent", "default", "The default of {parameter} in {name} changes from {old} to {new}"
     ),
+    "base-removed": _Meaning("error", "behaviour", "{name} is no longer caught by {old}"),
     "operator-removed": _Meaning("error", "name", "The operator {name} is gone"),
     "formula-changed": _Meaning("silent", "gradient", "The gradient formula of {name} was rewritten"),
     "python-dropped": _Meaning("platform", None, "Python {plain} is no longer supported"),
@@ -48,6 +49,7 @@ _MEANINGS: dict[What, _Meaning] = {
     "field-unread": _Meaning("silent", "name", "Nothing reads {name} any more"),
     "override-mismatch": _Meaning("error", "required", "Overrides of {name} are called with other arguments"),
     "override-unused": _Meaning("silent", "name", "Overrides of {name} are no longer called"),
+    "override-refused": _Meaning("error", "name", "Overrides of {name} are refused with {new}"),
     "method-required": _Meaning("error", "required", "Subclasses now have to define {name}"),
     "setup-required": _Meaning("error", "required", "Subclasses now have to call {name}"),
     "warning-expired": _Meaning(
@@ -76,6 +78,7 @@ _WHEN: dict[What, When] = {
     "override-mismatch": "called",
     "setup-required": "called",
     "warning-expired": "called",
+    "base-removed": "called",
     "run-gradient": "gradient",
     "run-value": "called",
     "run-dtype": "called",
@@ -97,6 +100,8 @@ def to_changes(comparison: Comparison) -> Iterator[tuple[Change, list[Fact]]]:
             subject = fact.snippet.replace(fact.names[0], "")
         # Two parameters of one function are told apart, since notes may describe only one of them.
         apart = fact.parameter if fact.what != "parameter-moved" else None
+        if fact.what == "base-removed":
+            apart = fact.old
         if fact.what in _MEANINGS:
             groups[fact.what, subject, apart].append(fact)
     for key, facts in groups.items():
@@ -190,6 +195,7 @@ def _triggers(fact: Fact) -> Iterator[Trigger]:
             when=when,
             parameter=fact.parameter,
             position=position,
+            value=fact.old if fact.what == "base-removed" else None,
             what=fact.what,
             bounds=when == "gradient" and has_bounds(name),
         )

@@ -26,7 +26,7 @@ def keys(fact: Fact) -> list[_Key]:
 def _key(what: str | None, name: str, parameter: str | None, position: int | None, old: str | None) -> _Key:
     if what in _GONE:
         return "gone", name, None, None
-    lost = {"parameter-moved": position, "default-changed": old}
+    lost = {"parameter-moved": position, "default-changed": old, "base-removed": old}
     return what, name, parameter, lost.get(what or "")
 
 
@@ -55,7 +55,8 @@ class Comebacks:
         return change.model_copy(update={"triggers": triggers, "restored_in": whole})
 
     def _restored_in(self, change: Change, trigger: Trigger) -> str | None:
-        key = _key(trigger.what, trigger.symbol, trigger.parameter, trigger.position, change.old_default)
+        old = trigger.value if trigger.what == "base-removed" else change.old_default
+        key = _key(trigger.what, trigger.symbol, trigger.parameter, trigger.position, old)
         later = (v for v in self._versions.get(key, ()) if versions.within(v, change.version, None))
         return min(later, key=versions.sort_key, default=None)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from tracker.frameworks.torch import operators
 from tracker.model.comparisons import READER, Comparison, Fact
-from tracker.surface import signatures
+from tracker.surface import exceptions, signatures
 from tracker.surface.definitions import Class, Function, Import, Surface, Variable
 from tracker.surface.namespace import OPAQUE, Found, Namespace
 from tracker.surface.signatures import Difference
@@ -146,6 +146,8 @@ class _Diff:
                 yield Difference("only-raises", new=new.raises)
 
     def _class(self, before: Found, after: Found) -> Iterator[tuple[str, _Key]]:
+        for base in exceptions.lost_bases(self.old, before, self.new, after):
+            yield "", (*self._first_to_lose(before, base)[:2], Difference("base-removed", old=base))
         lineages = self.old.lineage(before)[0], self.new.lineage(after)[0]
         if len(lineages[0]) == len(lineages[1]) and all(
             a.definition is b.definition or a == b for a, b in zip(*lineages, strict=True)
@@ -186,6 +188,16 @@ class _Diff:
             else:
                 for difference in self._member(member, heir):
                     yield f".{name}", (*member[:2], difference)
+
+    def _first_to_lose(self, exception: Found, base: str) -> Found:
+        """Its subclasses lose the base with it, and that is one change."""
+        for ancestor in reversed(self.old.lineage(exception)[0]):
+            after = self.new.lookup(*ancestor[:2])
+            if after is None or not isinstance(after.definition, Class):
+                continue
+            if base in exceptions.lost_bases(self.old, ancestor, self.new, after):
+                return ancestor
+        return exception
 
     def _member(self, before: Found, after: Found) -> list[Difference]:
         """Remembered, since thousands of classes may inherit one."""

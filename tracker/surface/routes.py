@@ -154,6 +154,10 @@ class Resolver:
             for one in having
         )
 
+    def may_set_by_name(self, owner: Thing, name: str) -> bool:
+        classes = self.namespace.lineage(owner.found)[0] if isinstance(owner.found.definition, Class) else []
+        return any(self._sets_by_name(found, name) for found in classes)
+
     def quoted(self, module: str) -> set[str]:
         if module not in self._quoted:
             self._quoted[module] = bodies.quoted(self.namespace, module)

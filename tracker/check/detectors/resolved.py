@@ -36,6 +36,8 @@ def is_shadowed(sides: Sides, file: Scanned, root: str) -> bool:
 
 
 def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> list[Break]:
+    if use.role == "catch":
+        return []
     if use.role in ("class", "method", "field"):
         return list(heirs.breaks(sides, use))
     found = list(names.breaks(sides, use, confirmed))

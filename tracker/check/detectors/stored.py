@@ -104,6 +104,8 @@ def triggers(changes: Iterable[Change]) -> Iterator[tuple[str, Change, Trigger]]
         if change.kind not in ("breaking", "deprecation"):
             continue
         for trigger in change.triggers:
+            if trigger.what == "base-removed":
+                continue  # It is met at an `except` that does not name it.
             yield _word(trigger.symbol), change, trigger
             if trigger.when == "gradient" and not trigger.symbol.endswith("_"):
                 in_place = trigger.model_copy(update={"symbol": f"{trigger.symbol}_"})

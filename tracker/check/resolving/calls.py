@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tracker.check.readers.python.values import Use
-from tracker.check.resolving import names, running
+from tracker.check.resolving import defaults, names, running
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
@@ -164,7 +164,7 @@ class _Compared:
 
     def _is_default(self, keyword: str) -> bool:
         """Whether what is passed is what the old version would have taken anyway."""
-        defaults = {
+        before = {
             p.default for signature in self.old.function.signatures for p in signature if p.name == keyword
         }
         node = bodies.node(self.sides.old.namespace, self.old.found)
@@ -173,8 +173,8 @@ class _Compared:
                 case ast.Call(ast.Attribute(_, "pop" | "get"), [ast.Constant(name), default]) if (
                     name == keyword
                 ):
-                    defaults.add(shown(default))
-        return (self.use.keywords[keyword] or "?") in defaults
+                    before.add(shown(default))
+        return (self.use.keywords[keyword] or "?") in before
 
     def _call(self, of: Callee) -> Call:
         use = self.use
@@ -250,6 +250,10 @@ class _Compared:
 
     def _in_effect(self, change: Difference) -> Difference:
         parameter, sides = change.parameter or "", self.sides
+        change = change._replace(
+            old=defaults.meant(sides.old, self.old, self.use, parameter, change.old),
+            new=defaults.meant(sides.new, self.new, self.use, parameter, change.new),
+        )
         if change.old == "None":
             return change._replace(old=running.default(sides.old, self.old, self.use, parameter) or "None")
         if change.new == "None":

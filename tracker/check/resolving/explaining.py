@@ -20,7 +20,7 @@ def on_the_spot(span: Span, fact: Fact, subject: str | None = None) -> Change:
         package=span.package, witness="wheel", since=span.old, version=span.new, facts=(fact,)
     )
     ((change, _),) = facts.to_changes(comparison)
-    value = fact.old if fact.what in ("value-unknown", "extension-outdated") else None
+    value = fact.old if fact.what in ("value-unknown", "extension-outdated", "base-removed") else None
     key = digest(fact.what, subject or fact.names[0], fact.parameter, value, length=10)
     return change.model_copy(update={"id": f"{span.package}-x{key}"})
 
@@ -71,6 +71,8 @@ class Explainer:
 
 
 def _is_alike(stored: Trigger, own: Trigger) -> bool:
+    if own.what == "base-removed":
+        return (stored.what, stored.value) == (own.what, own.value)
     if own.when == "called" or stored.value or stored.when != own.when:
         return False
     same_fault = stored.what is None or (stored.what == "deprecated") == (own.what == "deprecated")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tracker.check.readers.python.values import Use
-from tracker.check.resolving import names, setups
+from tracker.check.resolving import hooks, names, setups
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
@@ -46,9 +46,11 @@ class _Heir:
         )
         return any(before is not after for before, after in suppliers)
 
-    def _break(self, what: What, base: Found, confidence: Confidence, reason: str) -> Break:
+    def _break(
+        self, what: What, base: Found, confidence: Confidence, reason: str, new: str | None = None
+    ) -> Break:
         spelled = names.shortest(self.sides.old, base), f"{base.module}.{base.name}"
-        return Break(Fact(what=what, names=spelled), confidence, reason, base)
+        return Break(Fact(what=what, names=spelled, new=new), confidence, reason, base)
 
     def _inherited(self, side: Side, heir: Found, name: str) -> Found | None:
         """What a package's class has under a name, past the classes of the heir's own code."""
@@ -91,7 +93,9 @@ class _Heir:
             and isinstance(now.definition, Function)
         ):
             was = None  # The old base only named a method that it left to its subclasses.
-        if was and self._is_dropped(name, was, now):
+        if was and now is None and (refused := self._refused(name, was)):
+            yield refused
+        elif was and self._is_dropped(name, was, now):
             yield self._unused(name, was)
         elif now and own and isinstance(own.definition, Function) and own.definition.signatures:
             yield from self._mismatch(name, own.definition, was, now)
@@ -116,6 +120,14 @@ class _Heir:
         if now is None and not looked_for:
             return True
         return not after.mentions(name, names.READS)
+
+    def _refused(self, name: str, was: Found) -> Break | None:
+        before, after = self.sides.old.supplier(was.module), self.sides.new.supplier(was.module)
+        exception = hooks.refusal(after, name) if after else None
+        if exception is None or (before and hooks.refusal(before, name)):
+            return None
+        reason = f"it is overridden here, and the new version raises `{exception}` for that"
+        return self._break("override-refused", was, "high", reason, exception)
 
     def _unused(self, name: str, was: Found) -> Break:
         is_field = isinstance(was.definition, Variable) or routes.is_property(was)

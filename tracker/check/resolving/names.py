@@ -1,5 +1,7 @@
 """Whether each step of a route still leads somewhere."""
 
+import ast
+import re
 from collections.abc import Iterator
 
 from tracker.check.readers.python.values import Use
@@ -7,7 +9,7 @@ from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.sides import Side, Sides
 from tracker.model.changes import Confidence
 from tracker.model.comparisons import Fact, What
-from tracker.surface import routes
+from tracker.surface import bodies, routes
 from tracker.surface.definitions import Class, Function
 from tracker.surface.namespace import OPAQUE, Found
 from tracker.surface.routes import CALL, Steps, Things
@@ -15,6 +17,9 @@ from tracker.util.text import unique
 
 READS = r"""\.{}\b|["']{}["']"""
 _DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
+
+# A `__getattr__` that asks another object, or a table of its own, for the name.
+_DELEGATES = re.compile(r"\bgetattr\(|(?<!object)(?<!super\(\))\.__getattr|return self\.(?!__getattr)")
 
 
 def breaks(sides: Sides, use: Use, confirmed: str | None = None) -> Iterator[Break]:
@@ -95,7 +100,7 @@ def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
     if not after or not all(isinstance(owner.found.definition, Class | None) for owner in after):
         return None
     still = _has(sides.new, after, name)
-    if still and _is_only_stray(sides, before, after, name):
+    if still and (_is_only_stray(sides, before, after, name) or _is_only_a_word(sides, before, after, name)):
         still = None
     if still:
         return None
@@ -106,6 +111,8 @@ def _missing(sides: Sides, path: Steps, confirmed: bool) -> Break | None:
         return None
     owner = next(owner for owner in before if sides.old.has(owner, name))
     found = _definition(sides.old, owner, name)
+    if still is None and _is_still_described(sides, found):
+        return None
     is_module = (
         f"{owner.found.module}.{name}" in sides.old.namespace.modules and owner.found.definition is None
     )
@@ -128,6 +135,21 @@ def _is_only_stray(sides: Sides, before: Things, after: Things, name: str) -> bo
     return is_stray and not any(sides.old.is_stray(owner, name) for owner in before)
 
 
+def _is_only_a_word(sides: Sides, before: Things, after: Things, name: str) -> bool:
+    """Whether all that is left of a method is a string that the class already had beside it."""
+    if not before or not all(_cannot_supply(sides.new, owner, name) for owner in after):
+        return False
+    was_a_method = all(isinstance(_definition(sides.old, it, name).definition, Function) for it in before)
+    return was_a_method and all(sides.old.may_set_by_name(owner, name) for owner in before)
+
+
+def _is_still_described(sides: Sides, found: Found) -> bool:
+    """Whether a stub's class keeps a member, which may so come through a base that we cannot follow."""
+    if "." not in found.name or not getattr(found.definition, "stub", False):
+        return False
+    return sides.new.namespace.at(shortest(sides.old, found)) not in (None, OPAQUE)
+
+
 def _definition(side: Side, owner: routes.Thing, name: str) -> Found:
     member = side.member(owner, name)
     if member and member.found is not OPAQUE:
@@ -142,6 +164,8 @@ def _sureness(
 ) -> tuple[Confidence, str]:
     described = getattr(found.definition, "stub", False) or found.module in sides.old.namespace.stubs
     in_module = after[0].found.definition is None
+    if isinstance(found.definition, Function) and all(_cannot_supply(sides.new, it, name) for it in after):
+        still = False
     closed = still is False and all(owner.exact for owner in after) and not described
     if closed or (confirmed and in_module and not described) or not is_defined_anywhere(sides, found, name):
         return "high", "it is used here"
@@ -152,6 +176,20 @@ def _sureness(
     if still is False:
         return "medium", "it is used here; the object may be of a subclass that has it"
     return "medium", "it is used here; the class, or a base that we cannot see, may still supply it"
+
+
+def _cannot_supply(side: Side, owner: routes.Thing, name: str) -> bool:
+    """Whether no `__getattr__` of a class can stand in for a method, since it only looks up data."""
+    if not isinstance(owner.found.definition, Class):
+        return False
+    for base in side.namespace.lineage(owner.found)[0]:
+        if not isinstance(base.definition, Class) or name in base.definition.members:
+            return False
+        if "__getattr__" in base.definition.members:
+            hook = bodies.node(side.namespace, base._replace(name=f"{base.name}.__getattr__"))
+            if hook is None or name in bodies.strings(hook) or _DELEGATES.search(ast.unparse(hook)):
+                return False
+    return True
 
 
 def _other_type(sides: Sides, path: Steps, had: bool | None, still: bool | None) -> Break | None:

@@ -73,7 +73,7 @@ class CallEvaluator(Evaluator):
 
     def _arguments(self, call: ast.Call, arguments: list[ast.expr], callee: Value, name: str) -> list[Value]:
         """The values of the positional arguments, and then of the keywords."""
-        stops = callee is FOREIGN or name.rpartition(".")[2] in flow.STOPS
+        stops = callee.kind == "foreign" or name.rpartition(".")[2] in flow.STOPS
         index = flow.index_position(name)
         only_looks = name.startswith("inspect.") or getattr(call.func, "id", "") in _LOOKING_BUILTINS
         given, unpacked = [], [keyword.value for keyword in call.keywords if keyword.arg is None]

@@ -102,6 +102,8 @@ class Evaluator(ABC):
                 self.refer(found, node.end_lineno or node.lineno, role=role_of(node))
                 self.note(found, node.end_lineno or node.lineno)
                 return self._as_attribute(found, node)
+            if found.kind == "foreign" and isinstance(node, ast.Attribute):
+                self.refer(found, node.end_lineno or node.lineno, role=role_of(node))
             return found
         if isinstance(node, ast.Call):
             return self._call(node)
@@ -273,6 +275,8 @@ class Evaluator(ABC):
                     self.takes_apart(whole, -1)
                 with self.under(no_grad=True):
                     self.value(index)
+                if found.kind == "foreign" and isinstance(index, ast.List | ast.Slice | ast.Compare):
+                    return found  # A selection from a table or an array is of the same class.
                 if found.kind in ("tensor", "foreign"):
                     return with_route(found, None)
                 grad = found.grad if found.kind == "unknown" else None

@@ -258,13 +258,33 @@ class Reader(CallEvaluator):
         }
         falls_back = self.at.tries_imports or not caught.isdisjoint(_IMPORT_ERRORS)
         guard = "exists" if "AttributeError" in caught else self.at.guard
+        start = len(self.references)
         with self.under(tries_imports=falls_back, guard=guard), self.perhaps():
             self._block(node.body)
+        self._note_handlers(node, [use.name for use in self.references[start:] if use.called])
         # An import in a handler is for the versions on which the first one fails.
         with self.under(tries_imports=falls_back):
             handlers = [(handler.body, self._as_fallback(node, handler)) for handler in node.handlers]
             self._either([(node.orelse, self.under(guard=guard)), *handlers])
         self._block(node.finalbody)
+
+    def _note_handlers(self, node: ast.Try | ast.TryStar, calls: list[str]) -> None:
+        caught = tuple(self._caught(handler.type) for handler in node.handlers)
+        for number, handler in enumerate(node.handlers):
+            with self.under(span=(handler.lineno, handler.lineno)):
+                for route in dict.fromkeys(calls):
+                    call = Value("name", route=route)
+                    self.refer(call, handler.lineno, role="catch", handlers=caught, handler=number)
+
+    def _caught(self, node: ast.expr | None) -> tuple[str, ...]:
+        """The routes of the classes that an `except` names. A builtin has only its name."""
+        if node is None:
+            return ("BaseException",)
+        if isinstance(node, ast.Tuple):
+            return tuple(name for part in node.elts for name in self._caught(part))
+        if isinstance(node, ast.Name | ast.Attribute):
+            return (self.named(node).route or ast.unparse(node),)
+        return ()
 
     def _as_fallback(
         self, node: ast.Try | ast.TryStar, handler: ast.ExceptHandler
@@ -343,7 +363,7 @@ class Reader(CallEvaluator):
 
     def _instance_of(self, found: Value) -> Value:
         if found.kind != "name":
-            return found if found is FOREIGN else UNKNOWN
+            return FOREIGN if found.kind == "foreign" else UNKNOWN
         root = found.names[0].partition(".")[0] if found.names else ""
         if found.names and found.names[0] in (*self.interest.tensor_classes.values(), *flow.PARAMETERS):
             return self.tensor(root, None)

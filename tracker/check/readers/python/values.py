@@ -15,7 +15,8 @@ Sureness = Literal["resolved", "likely", "name"]
 # "older" is what the code does instead, where a method or a newer version's feature is missing.
 Guard = Literal["exists", "version", "other-version", "typing", "fallback", "older"]
 # What a reference does with its name. The last three are for a class of the project, and for what it defines.
-Role = Literal["read", "write", "import", "class", "method", "field"]
+# "catch" stands at an `except`, once for each call in its `try`.
+Role = Literal["read", "write", "import", "catch", "class", "method", "field"]
 
 
 class Value(NamedTuple):
@@ -49,6 +50,7 @@ UNKNOWN = Value("unknown")
 UNFILLED = Value("unknown")
 # Likewise: a method of the project that may hand its keywords on.
 FORWARDING = Value("unknown")
+# What is no tensor. A value of this kind, such as a data frame, may still have a route.
 FOREIGN = Value("foreign", grad=False)
 
 
@@ -70,13 +72,15 @@ def either(a: Value, b: Value) -> Value:
 
 
 def with_route(value: Value, route: str | None) -> Value:
-    return value if value.route == route or value.kind == "foreign" else value._replace(route=route)
+    return value if value.route == route else value._replace(route=route)
 
 
 def filled(before: Value | None, value: Value) -> Value:
     """An attribute, after one more method has set it."""
+    if before is None and value == FOREIGN:
+        return UNFILLED
     if before is None:
-        return UNFILLED if value == FOREIGN else value
+        return with_route(UNKNOWN, value.route) if value.kind == "foreign" else value
     merged = either(value, before)
     return with_route(merged, value.route) if before is UNFILLED else merged
 
@@ -101,7 +105,7 @@ def _either(a: Value, b: Value) -> Value:
         )
     # `x = None` on one side is a placeholder.
     known = next((value for value in (a, b) if value.names), UNKNOWN)
-    if FOREIGN in (a, b) or known.kind == "name":
+    if "foreign" in (a.kind, b.kind) or known.kind == "name":
         return known
     return known._replace(grad=None, computed=a.computed and b.computed)
 
@@ -155,6 +159,9 @@ class Use:
     deferred: str | None = None
     # Whether it stands under a condition that we cannot answer.
     conditional: bool = False
+    # For "catch": the classes that each handler of the `try` names, and which of the handlers this is.
+    handlers: tuple[tuple[str, ...], ...] = ()
+    handler: int = 0
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Quicker than the default, for the tens of thousands that come back from each process."""
