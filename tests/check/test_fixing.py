@@ -235,6 +235,7 @@ def test_what_a_link_leads_to_outside_is_left_and_named(world, app, link, target
     outside = world.write("elsewhere/b.py", before)
     write(app, {"a.py": before})
     (app / link).symlink_to(app.parent / target)
+    assert "b.py is not edited" in world.cli("check", app, "--diff", status=1).stderr
     report = Tracker().check(app, fix=True)
     assert (outside.read_text(), (app / "a.py").read_text()) == (before, after)
     assert "b.py is not edited" in " ".join(report.warnings)

@@ -9,7 +9,7 @@ import typer
 
 from tracker.cli.common import INCOMPLETE, DataDir, Offline, Sources, app, print_json, warn, workspace
 from tracker.errors import InputError, SourceError
-from tracker.util.text import plural
+from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
     from tracker.check.report import Report
@@ -102,6 +102,8 @@ def check(
             report = work.check(paths, options)
     if diff and format_ is ReportFormat.text:
         typer.echo(patch, nl=False)
+        for warning in report.warnings:
+            typer.echo(f"Warning: {printable(warning)}", err=True)
         found = plural(len(report.findings), "finding")
         typer.echo(f"{plural(len(report.edits), 'edit')} proven, for {found}: {report.verdict}.", err=True)
     else:
