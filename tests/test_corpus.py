@@ -49,6 +49,12 @@ def test_the_whole_corpus_is_stored(real):
     assert min(counts[name] for name in ("vllm", "jax", "lightning", "tensorflow")) >= 90
 
 
+def test_every_release_is_read_and_numpy_is_published(real):
+    assert json.loads(real("status", "--format", "json").stdout)["faults"] == []
+    digests = feedparser.parse(real.data / "site/feeds/numpy/releases.xml").entries
+    assert any(entry.title.startswith("numpy 2.4.0: ") for entry in digests)
+
+
 def test_clamp_comes_first_and_is_in_three_feeds(real):
     first = json.loads(real("changes", "torch", "2.13.0..2.14.1", "--format", "json").stdout)["changes"][0]
     assert (first["id"], first["kind"], first["effect"]) == ("torch-2.14.0-191142", "breaking", "silent")

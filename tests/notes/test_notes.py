@@ -18,6 +18,8 @@ LAYOUTS = {
     "explained": "# Breaking\n## Solvers\nNo more `a`.\n* 🚨 a (#1)\n\nNo more `b`.\n* 🚨 b (#2)\n",
     "bold lines": "## Solvers\n**Breaking changes:**\n\n1. Remove `a` (#1)\n2. Remove `b` (#2)\n",
     "a lead-in": "# Breaking changes\n## Solvers\nMind these:\n- Remove `a` (#1)\n- Remove `b` (#2)\n",
+    "references apart": "# Breaking\n## Solvers\n- Remove `a`\n\n([gh-1](https://g.example/o/r/pull/1))\n\n"
+    "`b` was removed.\n\n(#2)\n",
     "a table": "# Breaking changes\n## Solvers\n| Name | PR |\n| - | - |\n| `a` | #1 |\n| `b` | #2 |\n",
     "code": "# Breaking\n## Solvers\n- Remove `a` (#1)\n```py\n# Bug fixes\n```\n- Remove `b` (#2)\n",
     "details": "# Breaking\n## Solvers\n### Remove `a` (#1)\n#### More details\nx\n### Version "
@@ -40,6 +42,7 @@ def test_every_layout_gives_the_same_entries(layout, line_end):
         "## Breaking changes\n\nNone.\n",
         "## Breaking changes\n\nNo breaking changes in this release.\n",
         "## Removed\n-\n",
+        "## Expired deprecations\n\n([gh-12](https://g.example/o/r/pull/12))\n",
         "## Breaking changes\n* <LIST THEM HERE>\n",
     ],
 )

@@ -106,7 +106,7 @@ class Wording:
         rest = (markup.plain(text[: _SENTENCE_WIDTH * 3]) for text in self.entry.paragraphs[1:_SENTENCES])
         texts = (self._lead[len(self.tags) :], *rest)
         found = [sentence[:_SENTENCE_WIDTH] for text in texts for sentence in markup.sentences(text)]
-        return found[:_SENTENCES] or [self._lead]
+        return found[:_SENTENCES] or [self._lead or self.entry.lead]
 
     @cached_property
     def shapes(self) -> list[str]:

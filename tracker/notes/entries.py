@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from tracker.errors import InputError
 from tracker.notes import blocks, headings, markers, markup
@@ -279,6 +280,8 @@ def _belongs(block: Block, current: list[Block], following: list[Block], place: 
         return True
     if headings.is_detail(block.text) or markup.is_commit_line(block.text) or last.type == "heading":
         return True
+    if markup.only_cites(block.text):
+        return True
     if markup.references(block.text) or (first.type == "paragraph" and last.type == "item"):
         return False
     if headings.opens_change(block.text) and _is_about_another(block, current):
@@ -317,7 +320,8 @@ def _item_belongs(item: Block, current: list[Block], following: list[Block], pla
 
 def _entry(place: _Place, parts: list[Block], lines: list[str]) -> Entry | None:
     inner = [block for part in parts for block in part.walk()]
-    paragraphs = tuple(block.text for block in inner if block.type in ("paragraph", "heading"))
+    texts = (block.text for block in inner if block.type in ("paragraph", "heading"))
+    paragraphs = tuple(dropwhile(markup.only_cites, texts))
     if not paragraphs or not _says_something(paragraphs[0], alone=len(inner) <= 2):
         return None
     cited = "\n".join(block.text for block in inner if block.type != "code")

@@ -45,6 +45,13 @@ def is_commit_line(text: str) -> bool:
     )
 
 
+def only_cites(text: str) -> bool:
+    """Whether this is nothing but references, such as "(#12)"."""
+    if re.match(r"\W*[A-Za-z]+ ", text):
+        return False
+    return bool(references(text)) and re.search(r"\w", plain(text)) is None
+
+
 def is_placeholder(text: str) -> bool:
     """Whether this is a template's instruction, left where an entry should be."""
     rest = _PLACEHOLDER.sub("", text).strip(" ,.-*_\n").lower()
