@@ -1,8 +1,13 @@
 """The exception tree. Every message names the file or source, and the cause."""
 
+from tracker.addresses import hide_secrets
+
 
 class TrackerError(Exception):
     """Something that the user can act on. The command line prints it and exits with 2."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(hide_secrets(message))
 
 
 class InputError(TrackerError):

@@ -7,6 +7,7 @@ import ast
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import Any
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -103,19 +104,25 @@ class _Rewriter(cst.CSTVisitor):
                 | cst.ExceptStarHandler(type=cst.Tuple() as kinds)
             ):
                 self._parenthesise(kinds)
-            case cst.LazyImport():
-                self._lazy(node, "import")
-            case cst.LazyImportFrom():
-                self._lazy(node, "from")
             case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() if isinstance(
                 node.elt, cst.StarredElement
             ):
                 self._write(self._text.rindex("*", 0, self._span(node.elt.value, outer=True)[0]), " ")
-            case cst.StarredDictComp():
-                self._write(self._text.rindex("**", 0, self._span(node.value, outer=True)[0]), "_:")
             case cst.MatchValue(value=number) | cst.MatchMappingElement(key=number):
                 start, _ = self._span(number)
                 self.cells[start] = self.cells[start].replace("+", " ")
+            case _:
+                self._rewrite_newest(node)
+
+    def _rewrite_newest(self, node: Any) -> None:
+        """These go by their names, since the LibCST for Intel Macs has no classes for them."""
+        match type(node).__name__:
+            case "LazyImport":
+                self._lazy(node, "import")
+            case "LazyImportFrom":
+                self._lazy(node, "from")
+            case "StarredDictComp":
+                self._write(self._text.rindex("**", 0, self._span(node.value, outer=True)[0]), "_:")
 
     def _string(self, node: cst.BaseString) -> None:
         """It becomes a call of some unknown function, with its fields as the arguments."""
