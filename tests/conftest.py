@@ -73,6 +73,9 @@ def service_variables(url):
 class World:
     """A tracker with its own folder, services and clock."""
 
+    # A run keeps a crash of ours to the part that it concerns, where a test would not notice it.
+    expects_crashes = False
+
     def __init__(self, root, services):
         self.root, self.services, self.data = root, services, root / "data"
         self.now = datetime(2026, 3, 4, 12, tzinfo=UTC)
@@ -96,6 +99,8 @@ class World:
         work = self.workspace
         outcome = work.sync(work.sources())
         work.publish()
+        if not self.expects_crashes:
+            assert [fault for fault in work.faults() if fault.message.startswith("unexpected")] == []
         return outcome
 
     def cli(self, *args, status=0, stdin=None):

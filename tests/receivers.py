@@ -30,6 +30,8 @@ class Receiver:
 
 
 class Mailbox(Receiver):
+    unknown = ()
+
     @property
     def url(self):
         return f"mailto://127.0.0.1:{self.port}?from=tracker@example.com&to={SECRET}@example.com"
@@ -41,8 +43,15 @@ class Mailbox(Receiver):
     def stop(self):
         self.server.stop()
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.unknown:
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         self.got.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        self.got[-1]["Delivered-To"] = ",".join(envelope.rcpt_tos)
         return "250 OK"
 
 
@@ -71,6 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        """The login page that a redirect leads to."""
+        self.send_response(200)
+        self.end_headers()
+
     def do_POST(self):
         payload = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         status = self.server.hook.answer(payload)
@@ -79,6 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
         # Services quote the address in their errors.
         body = b"ok" if status == 200 else self.path.encode()
         self.send_response(status)
+        self.send_header("Location", "/login")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -11,9 +11,10 @@ from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.comparisons import Comparison
 from tracker.model.deliveries import ChannelStatus
+from tracker.model.faults import Fault
 from tracker.model.updates import SourceStatus
 from tracker.pipeline.runner import Runner
-from tracker.store import changes, comparisons, database, deliveries, sources
+from tracker.store import changes, comparisons, database, deliveries, faults, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -181,7 +182,9 @@ class Workspace(Runner):
 
         folder = self.settings.sources_path.parent
         with knowledge.of(self, db, syncs=False) as known:
-            return {name: watches.examine(watch, folder, known) for name, watch in with_code.items()}
+            return {
+                name: watches.examine(db, name, watch, folder, known) for name, watch in with_code.items()
+            }
 
     def channels(self, names: Iterable[str] = ()) -> list[str]:
         config = self.settings.config
@@ -211,6 +214,18 @@ class Workspace(Runner):
     def status(self) -> list[SourceStatus]:
         with database.connect(self.settings.database) as db:
             return sources.statuses(db, self.sources())
+
+    def faults(self) -> list[Fault]:
+        """Those of the packages and watches that are configured."""
+        config = self.settings.config
+        with database.connect(self.settings.database) as db:
+            stored = faults.stored(db)
+        watches = {f"watch {name}" for name, watch in config.watches.items() if watch.path}
+        return [
+            fault
+            for fault in stored
+            if fault.package in config.packages or fault.part in watches or fault.part.startswith("site ")
+        ]
 
     def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[Story, list[Advisory]]":
         from tracker.evidence import flaws

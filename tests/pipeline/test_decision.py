@@ -93,15 +93,6 @@ def test_what_is_recorded_of_the_release(old, body, given, expected):
     assert {name: getattr(details, name) for name in expected} == expected
 
 
-@pytest.mark.parametrize(("old", "outdated"), [(None, False), (EMPTY, False), (HELD, True)])
-def test_refused_notes_outdate_those_held(old, outdated):
-    details = arrival(NEW, url="https://new.example").refuse(old, Said()).details
-    assert (details.possibly_cut, details.url) == (
-        outdated,
-        DETAILS.url if outdated else "https://new.example",
-    )
-
-
 @pytest.mark.parametrize(("source", "cut"), [("releases", True), ("changelog", False)])
 def test_only_github_cuts_notes(source, cut):
     assert may_be_cut(source, "- a\n" * 31_250) == cut

@@ -256,3 +256,16 @@ def test_a_long_outage_is_told_once_and_fails_status(stocked, services):
     stocked.cli("run")
     stocked.cli("status", status=0)
     assert outages("silent") == []
+
+
+def test_a_token_that_an_organisation_refuses_is_left_out(stocked, services, monkeypatch):
+    def guard(handler):
+        if handler.headers["Authorization"]:
+            handler.reply(403, {"message": "This organisation takes no such tokens"})
+        else:
+            handler.answer()
+
+    monkeypatch.setenv("GITHUB_TOKEN", "classic")
+    services.faults["^/repos"] = guard
+    assert stocked.run().failed == {}
+    assert len(stocked.feed("releases")) == 3

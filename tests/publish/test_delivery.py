@@ -187,6 +187,66 @@ def test_a_kill_repeats_one_message_and_loses_none(world, hook, monkeypatch):
     assert [payload["title"] for payload in hook.take()] == ["Item 0.", "Item 1.", "Item 1.", "Item 2."]
 
 
+def test_a_redirect_to_a_login_page_is_a_failure(world, hook):
+    queue(world, 1)
+    hook.answer = lambda _: 302
+    (delivery,) = world.workspace.notify()
+    assert (delivery.sent, delivery.waiting, "302" in delivery.error) == (0, 1, True)
+    del hook.answer
+    assert world.workspace.notify()[0].sent == len(hook.take()) == 1
+
+
+@pytest.mark.parametrize(
+    "recipients", ["to=ann@x.org,bo@x.org", "to=ann@x.org&cc=bo@x.org", "to=bo@x.org&bcc=ann@x.org"]
+)
+def test_a_recipient_who_is_refused_costs_the_other_nothing(world, monkeypatch, recipients):
+    def received():
+        world.workspace.notify()
+        mails = mailbox.take()
+        return [
+            (m["Delivered-To"], re.findall(r"Item \d", m["Subject"] + m.get_body().get_content()))
+            for m in mails
+        ]
+
+    with Mailbox() as mailbox:
+        monkeypatch.setenv("HOOK_URL", f"mailto://127.0.0.1:{mailbox.port}?from=tracker@x.org&{recipients}")
+        mailbox.unknown = ["bo@x.org"]
+        queue(world, 1)
+        assert received() == [("ann@x.org", ["Item 0"])]
+        assert received() == []
+        queue(world, 2)
+        assert received() == [("ann@x.org", ["Item 1"])]
+        assert "550" in world.workspace.channel_status()[0].error
+        mailbox.unknown = []
+        assert received() == [("bo@x.org", ["Item 0"]), ("bo@x.org", ["Item 1"])]
+        assert (received(), world.workspace.channel_status()[0].error) == ([], None)
+
+
+@pytest.mark.parametrize("queued", [True, False])
+def test_publishing_with_other_sources_drops_nothing(world, services, hook, queued):
+    world.configure(listing("releases"))
+    services.release("v1.0.0", OLD)
+    run(world)
+    services.release("v2.0.0", NOTES)
+    world.workspace.sync(world.workspace.sources())
+    if queued:
+        world.workspace.publish()
+    warned = world.cli("publish", "--sources", world.write("elsewhere/sources.yaml", SOURCES)).stderr
+    assert "channel hook is not in" in warned
+    run(world)
+    assert hook.text().count("widget 2.0.0") == 1
+
+
+def test_taking_a_channel_out_of_its_own_file_drops_what_waits(world, hook):
+    queue(world, 1)
+    world.run()
+    world.configure(SOURCES)
+    world.run()
+    world.configure(listing("releases"))
+    run(world)
+    assert hook.take() == []
+
+
 def test_a_refused_message_holds_up_no_other(world, hook):
     queue(world, 2)
     hook.answer = lambda payload: 400 if payload["title"] == "Item 0." else 200
@@ -240,6 +300,10 @@ def test_a_mistake_in_a_channel(tmp_path, entry, said):
 
 
 LOUD = "@everyone @here <!channel> <@U1> <@&2> <at>Ann</at> `<at>Bo</at> @all` &lt;!here&gt; <b>x</b> [a](http://e)"
+TEAMS = (
+    "https://a1.b2.environment.api.powerplatform.com:443/powerautomate/automations/direct/workflows/c3"
+    "/triggers/manual/paths/invoke?api-version=1&sp=%2Ftriggers%2Fmanual%2Frun&sv=1.0&sig=d4"
+)
 MENTION = re.compile(r"@[\w&]|<[!@]|<at>|&lt;!|<b>x|👉|\"entities\"")
 
 
@@ -249,7 +313,7 @@ MENTION = re.compile(r"@[\w&]|<[!@]|<at>|&lt;!|<b>x|👉|\"entities\"")
         ("slack://T1/B2/c3", lambda p: p["attachments"][0]["text"]),
         ("slack://T1/B2/c3?blocks=yes", lambda p: p["attachments"][0]["blocks"][1]["text"]["text"]),
         (f"discord://{'1' * 24}/{'a' * 64}", lambda p: p["content"]),
-        ("workflows://127.0.0.1/flow/sign", lambda p: p["attachments"][0]["content"]["body"][-1]["text"]),
+        (TEAMS, lambda p: p["attachments"][0]["content"]["body"][-1]["text"]),
         ("tgram://123456789:abcdefg/1234", lambda p: p["text"]),
     ],
     ids=["Slack", "Slack blocks", "Discord", "Teams", "Telegram"],
@@ -274,7 +338,7 @@ def test_what_chat_services_are_sent(monkeypatch, address, body):
         assert sum(len(message.guids) for message in packed) == count
     assert sum(body(payload).count("https://x.example/%40a") for payload in posted) >= 13
     for payload in posted:
-        assert len(body(payload)) <= target.shape.body_limit
+        assert len(body(payload)) <= min(target.shape.body_limit, 8000)
         outside_code = re.sub(r"`<b>x</b>`", "", json.dumps(payload, ensure_ascii=False))
         assert not MENTION.search(outside_code)
 

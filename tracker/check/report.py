@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 from tracker.errors import InputError
 from tracker.model.advisories import Severity
 from tracker.model.changes import Change, Confidence
-from tracker.model.record import Record
+from tracker.model.record import Record, Shown
 from tracker.util.text import suggest
 
 Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
@@ -35,7 +35,7 @@ class Upgrade(Record):
     to: str
     pins: tuple[Place, ...] = ()
     # What we took for granted, where no exact pin gave the version.
-    assumed: str | None = None
+    assumed: Shown | None = None
     # The newest version on the way that has its notes, no blocker and no finding.
     reachable: str | None = None
     # The oldest version, from here on, that no high or critical advisory affects.
@@ -96,7 +96,7 @@ class AdvisoryStatus(Record):
 class Blocker(Record):
     package: str
     kind: Literal["python", "requirement", "cuda", "platform", "malware"]
-    message: str
+    message: Shown
     path: str | None = None
     line: int | None = None
 
@@ -129,7 +129,7 @@ class Edit(Record):
 
 class Unchecked(Record):
     kind: Literal["notes", "source", "file", "pin", "requirements", "cuda", "wheels", "dependencies"]
-    message: str
+    message: Shown
     package: str | None = None
     versions: tuple[str, ...] = ()
     path: str | None = None
@@ -149,7 +149,7 @@ class Report(Record):
     ignored: tuple[Finding, ...] = ()
     hidden: int = 0
     folded: tuple[Folded, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Shown, ...] = ()
     files: int = 0
     baseline: str | None = None
     moves: tuple[Move, ...] = ()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from tracker import __version__
+from tracker.addresses import hide_secrets
 from tracker.errors import InputError
 from tracker.util.text import printable, suggest
 
@@ -61,7 +62,8 @@ def root(
 
 def warn(message: str, label: str = "Warning") -> None:
     colour = "red" if label in ("Error", "Failed") else "yellow"
-    typer.echo(f"{typer.style(label + ':', fg=colour, bold=True)} {printable(message)}", err=True)
+    heading = typer.style(f"{label}:", fg=colour, bold=True)
+    typer.echo(f"{heading} {printable(hide_secrets(message))}", err=True)
 
 
 def print_json(value: object) -> None:

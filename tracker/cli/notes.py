@@ -118,8 +118,6 @@ def changes(
         if result.baseline:
             typer.secho(f"Includes the shipped baseline of {result.baseline}.", dim=True)
     if result.possibly_cut:
-        warn(
-            f"the notes of {', '.join(result.possibly_cut)} reach GitHub's length limit, and may be cut "
-            "short."
-        )
+        cut = ", ".join(result.possibly_cut)
+        warn(f"the notes of {cut} may be cut short: they reach GitHub's length limit, or a part is unread.")
     raise typer.Exit(INCOMPLETE if result.missing else 0)

@@ -11,6 +11,7 @@ from tracker.util.text import age, timestamp
 
 if TYPE_CHECKING:
     from tracker.model.deliveries import ChannelStatus
+    from tracker.model.faults import Fault
     from tracker.model.updates import SourceStatus
     from tracker.sources.trying import Connection
 
@@ -24,11 +25,12 @@ def status(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show each source's and channel's last success and error. Exits with 3 if one is stale."""
+    """Show how each source and channel fares, and what could not be read. Exits with 3 if one is stale."""
     with workspace(sources, data_dir) as work:
         if connect:
             raise typer.Exit(_show_connections(work.connections(), format_))
         statuses, channels, now = work.status(), work.channel_status(), work.clock()
+        faults = work.faults()
     stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
     stuck = [c for c in channels if c.stale(now, work.settings.config.stale_after)]
     if format_ is Format.json:
@@ -36,6 +38,7 @@ def status(
             {
                 "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
                 "channels": [c.model_dump(mode="json") | {"stale": c in stuck} for c in channels],
+                "faults": faults,
             }
         )
     else:
@@ -47,6 +50,7 @@ def status(
             ),
         )
         _show_channels(channels, now)
+        _show_faults(faults)
     raise typer.Exit(INCOMPLETE if stale or stuck else 0)
 
 
@@ -57,6 +61,16 @@ def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
     listing.show_table(
         ("Channel", "State", "Waiting", "Last sent", "Message"),
         ((c.channel, _channel_state(c), c.waiting, _last_success(c, now), c.error) for c in channels),
+    )
+
+
+def _show_faults(faults: "list[Fault]") -> None:
+    if not faults:
+        return
+    typer.echo("\nThese could not be read. They are tried again when they or the tracker change.")
+    listing.show_table(
+        ("Package", "Version", "Part", "Cause"),
+        ((fault.package, fault.version, fault.part, fault.message) for fault in faults),
     )
 
 

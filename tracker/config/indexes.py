@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from tracker.addresses import hide_secrets, without_login
 from tracker.config import pip
 from tracker.config.tracked import canonical
 from tracker.errors import InputError
@@ -42,18 +43,13 @@ class Index:
     only: frozenset[str] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        return f"{self.url} ({self.origin})"
+        return f"{hide_secrets(self.url)} ({self.origin})"
 
     @property
     def with_login(self) -> str:
         parts = urlsplit(self.url)
         login = ":".join(quote(part, safe="") for part in self.login[:2]) + "@" if self.login else ""
         return parts._replace(netloc=login + parts.netloc).geturl()
-
-
-def without_login(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def find(ours: str | None, project: Path | None) -> list[Index]:

@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from tracker.addresses import without_login
 from tracker.config import feeds
 from tracker.errors import InputError
 from tracker.model import versions
@@ -181,7 +182,7 @@ class Package(Section):
         """Where a reader finds a source of notes."""
         kind, _, path = source.partition(":")
         if kind == "page":
-            return self.page.url if self.page else None
+            return without_login(self.page.url) if self.page else None
         if kind == "releases":
             return f"https://github.com/{self.github}/releases"
         path = self.changelogs.get(source, path)

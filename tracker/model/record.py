@@ -1,6 +1,13 @@
 """The base of the records that the parts hand to each other."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from tracker.addresses import hide_secrets
+
+# Text that may quote an address from the user's files or settings.
+Shown = Annotated[str, AfterValidator(hide_secrets)]
 
 
 class Record(BaseModel):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from tracker.model.faults import WHEELS
 from tracker.model.record import Record
 
 
@@ -68,6 +69,12 @@ class Release(Record):
     # False where the notes' own table of contents lists sections that they lack.
     whole: bool = True
     listing: Listing | None = None
+    # The parts that have a fault.
+    unread: tuple[str, ...] = ()
+
+    @property
+    def has_unread_notes(self) -> bool:
+        return any(part != WHEELS for part in self.unread)
 
     @property
     def exists(self) -> bool:

@@ -75,17 +75,6 @@ class Arrival:
             return decision
         return replace(decision, reread=True, late=self._is_late(old, said), counts_as=self._counts_as(old))
 
-    def refuse(self, old: Stored | None, said: Said) -> Decision:
-        """What is kept of a release whose notes could not be read."""
-        origin = replace(said.origin or Origin(), refused=True)
-        if old and old.source:
-            # The notes that we hold lack what the refused ones added.
-            return Decision(replace(old.details, possibly_cut=True), origin)
-        if _is_guide(self.source):
-            return Decision(None, origin)
-        details = (old or _unknown(self.notes)).details
-        return Decision(replace(details, url=self.notes.url, prerelease=self.notes.prerelease), origin)
-
     def _origin(self, said: Said, says: bool) -> Origin:
         if said.origin and said.revisions and not says:
             return said.origin
@@ -139,7 +128,7 @@ class Arrival:
     def _is_late(self, old: Stored, said: Said) -> bool:
         # Notes that fill a release which was published empty are as late as an edit.
         was_empty = old.source is None and old.details.first_seen is not None
-        was_read = bool(said.revisions) or (said.origin is not None and not said.origin.refused)
+        was_read = bool(said.revisions) or said.origin is not None
         return self.is_news and (was_empty or was_read)
 
     def _counts_as(self, old: Stored) -> CountsAs | None:
@@ -157,7 +146,12 @@ def tidy(body: str) -> str:
 
 def says_something(text: str) -> bool:
     """A body without words, or one that points elsewhere, counts as no notes."""
-    return bool(re.search(r"[^\W\d_]{2}", _NOT_WORDS.sub(" ", text))) and not only_points_elsewhere(text)
+    if not re.search(r"[^\W\d_]{2}", _NOT_WORDS.sub(" ", text)):
+        return False
+    try:
+        return not only_points_elsewhere(text)
+    except Exception:
+        return True  # Classifying it meets the same fault, and stores that.
 
 
 def in_force(

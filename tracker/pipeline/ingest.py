@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from tracker.errors import InputError
 from tracker.model.changes import Change
+from tracker.model.faults import Fault
 from tracker.model.updates import Update
 from tracker.pipeline.reading import Reader
-from tracker.store import advisories, changes, comparisons, database, releases, stats
+from tracker.store import advisories, changes, comparisons, database, faults, releases, stats
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -54,9 +54,8 @@ def apply(
     newest: str,
     now: datetime,
     news: News,
-) -> list[str]:
-    """Call it inside a transaction. Returns what was refused, and why. `Arrival` describes the rest."""
-    refused = []
+) -> None:
+    """Call it inside a transaction. `Arrival` describes the arguments."""
     for notes in update.notes:
         # Imported late: it loads the Markdown parser, which a sync without news never needs.
         from tracker.pipeline.decision import Arrival
@@ -64,13 +63,8 @@ def apply(
         arrival = Arrival(notes, source, reader.config.packages[name], is_news, now, newest)
         before = releases.stored(db, name, notes.version)
         said = releases.said(db, name, notes.version).get(source, releases.Said())
-        try:
-            with db.atomic():
-                if decision := arrival.decide(before, said):
-                    _carry_out(db, reader, name, arrival, decision, news)
-        except InputError as error:
-            refused.append(f"{name} {notes.version}: {error}")
-            _carry_out(db, reader, name, arrival, arrival.refuse(before, said), news)
+        if decision := arrival.decide(before, said):
+            _carry_out(db, reader, name, arrival, decision, news)
         if releases.stored(db, name, notes.version) != before:
             database.touch(db, name)
     if update.stats:
@@ -84,7 +78,6 @@ def apply(
         database.touch(db, name, "advisories")
     if any(changed) or update.support:
         database.touch(db, name)
-    return refused
 
 
 def _carry_out(
@@ -121,33 +114,32 @@ def _read(
     if held is None or not said:
         return []
     notes = decision.in_force(package, version, said, held.source)
-    origins = {source: own.origin for source, own in said.items() if own.origin}
-    links = {source: origin.url for source, origin in origins.items()}
-    cut = any(origins[source].refused for source in package.sources_of(version) if source in origins)
-    told = {}
+    links = {source: own.origin.url for source, own in said.items() if own.origin}
+    told: dict[str, list[Change]] = {}
+    is_cut = False
     for source, revision in notes.items():
-        cut |= decision.may_be_cut(source, revision.body)
         link = links.get(source, package.address(source))
-        try:
+        with faults.contained(db, source, name, version):
             told[source] = reader.classify(name, version, decision.tidy(revision.body), link)
-        except InputError:
-            if source == arriving:
-                raise
-            cut = True
-    lead = next(iter(notes), None)
-    releases.save_details(
-        db,
-        name,
-        version,
-        replace(
-            held.details,
-            url=(lead and links.get(lead)) or held.details.url,
-            possibly_cut=cut and lead is not None,
-            whole=all(has_all_sections(decision.tidy(revision.body)) for revision in notes.values()),
-        ),
-        revision_id=notes[lead].id if lead else None,
+        is_cut |= source not in told or decision.may_be_cut(source, revision.body)
+        # What was read of it before stays, for as long as its notes cannot be read.
+        if source not in told and (kept := changes.linked_to(db, name, version, link)):
+            told[source] = kept
+    lead = next(iter(told), None)
+    details = replace(
+        held.details,
+        url=(lead and links.get(lead)) or held.details.url,
+        possibly_cut=is_cut and lead is not None,
+        whole=all(has_all_sections(decision.tidy(notes[source].body)) for source in told),
     )
-    return _replace(db, name, version, told, now, arriving, late)
+    try:
+        with db.atomic():
+            releases.save_details(db, name, version, details, revision_id=notes[lead].id if lead else None)
+            return _replace(db, name, version, told, now, arriving, late)
+    except Exception as error:
+        fault = Fault(part=lead or "notes", package=name, version=version, message=faults.describe(error))
+        faults.save(db, fault)
+        return []
 
 
 def _replace(

@@ -1,18 +1,22 @@
 """Compares two wheels, from disk or from the index, and stores what it finds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.errors import InputError, SourceError
+import tracker
+from tracker.errors import InputError, SourceError, TooLarge
 from tracker.model import versions
 from tracker.model.comparisons import Comparison
+from tracker.model.faults import WHEELS, Fault
 from tracker.model.releases import Listing, Release, Wheel
-from tracker.store import comparisons, releases
+from tracker.store import comparisons, faults, releases
 from tracker.store.database import Database
 from tracker.util import limits
+from tracker.util.fingerprint import code_version
+from tracker.util.text import digest
 
 if TYPE_CHECKING:
     from tracker.sources.base import Services
@@ -65,7 +69,27 @@ class Inspector:
             update={"package": package, "since": old, "version": new}
         )
         comparisons.keep(self.db, found)
+        faults.clear(self.db, WHEELS, package, new)
         return found
+
+    @property
+    def reader(self) -> str:
+        """Wheels that could not be read are not downloaded again until this changes."""
+        return digest(code_version(tracker), self.most_bytes)
+
+    def attempt(self, package: str, old: str, new: str) -> str | None:
+        """Compares, or stores and returns why the wheels cannot be read. A fault of the index is raised."""
+        if faults.readers(self.db, WHEELS, package).get(new) == self.reader:
+            return faults.message(self.db, WHEELS, package, new)
+        try:
+            self.compare(package, old, new)
+        except Exception as error:
+            if isinstance(error, SourceError) and not isinstance(error, TooLarge):
+                raise
+            fault = Fault(part=WHEELS, package=package, version=new, message=faults.describe(error))
+            faults.save(self.db, fault, self.reader)
+            return fault.message
+        return None
 
     def renew(self, package: str, old: str | None = None, new: str | None = None) -> list[tuple[str, str]]:
         """Makes the comparisons again that an older reader stored, where they reach into a range.
@@ -79,8 +103,9 @@ class Inspector:
             if ends_before or starts_after:
                 continue
             try:
-                self.compare(package, since, version)
-            except (SourceError, InputError):
+                if self.attempt(package, since, version):
+                    left.append((since, version))
+            except SourceError:
                 left.append((since, version))
         return left
 
@@ -112,8 +137,11 @@ def covers(db: Database, package: str, old: str, new: str) -> bool:
     return new in reached
 
 
-def due(db: Database, package: str, after: str | None) -> Iterator[tuple[str, str]]:
-    """Each release past `after` and all that were compared, with the one before it. At first, the newest."""
+def due(db: Database, package: str, after: str | None, reader: str) -> list[tuple[str, str]]:
+    """Each release past `after` and all that were compared, with the one before it. At first, the newest.
+
+    Those that another reader failed on are due again.
+    """
     stable = [r.version for r in releases.of(db, package) if _is_on_the_index(r)]
     done = max(
         filter(None, [after, *(version for _, version in comparisons.wheel_pairs(db, package))]),
@@ -121,7 +149,9 @@ def due(db: Database, package: str, after: str | None) -> Iterator[tuple[str, st
         default=None,
     )
     pairs = list(pairwise(stable))
-    return iter([pair for pair in pairs if versions.within(pair[1], done, None)] if done else pairs[-1:])
+    newer = [pair for pair in pairs if versions.within(pair[1], done, None)] if done else pairs[-1:]
+    failed_by = faults.readers(db, WHEELS, package)
+    return [pair for pair in pairs if pair in newer or failed_by.get(pair[1], reader) != reader]
 
 
 def _is_on_the_index(release: Release) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from tracker.config.tracked import Package
-from tracker.errors import Deferred, InputError, SourceError, TooLarge
+from tracker.errors import Deferred, SourceError
 from tracker.pipeline.inspection import Inspector, due
 from tracker.store import arrivals, database, ledger, releases, sources
 from tracker.store.database import Database
@@ -26,41 +26,35 @@ def mark_start(db: Database, name: str) -> None:
 
 def compare(inspector: Inspector, name: str, package: Package, now: datetime) -> str | None:
     """It comes after the other sources, because it needs what the index said. Returns why it failed."""
-    db = inspector.db
+    db, insists = inspector.db, package.insists_on_wheels
     unrenewed = inspector.renew(name)
-    after = None if package.insists_on_wheels else database.get(db, f"wheels-after/{name}")
-    pairs = [pair for pair in due(db, name, after) if pair not in unrenewed]
-    refused, note = sources.state(db, name, _SOURCE, ""), None
+    if not insists:
+        inspector = replace(inspector, most_bytes=limits.UNASKED_WHEEL_BYTES)
+    after = None if insists else database.get(db, f"wheels-after/{name}")
+    note = None
     try:
-        for pair in pairs:
-            arrivals.expect_wheels(db, name, pair[1])
-            if package.insists_on_wheels:
-                inspector.compare(name, *pair)
-            elif why := _compare_if_cheap(inspector, name, pair, refused):
-                note = f"{pair[1]} was not compared: {why}"
+        for old, new in due(db, name, after, inspector.reader):
+            if (old, new) in unrenewed:
+                continue
+            arrivals.expect_wheels(db, name, new)
+            if why := _why_not(inspector, name, old, new):
+                note = f"{new} was not compared: {why}"
+        if note and insists:
+            raise SourceError(note)
     except Deferred:
         return None
-    except (SourceError, InputError) as error:
+    except SourceError as error:
         sources.failed(db, name, _SOURCE, str(error), now)
         return str(error)
-    still_due = {new: refused[new] for _, new in pairs if new in refused}
-    sources.progressed(db, name, _SOURCE, "", still_due, note, now)
+    sources.progressed(db, name, _SOURCE, "", {}, note, now)
     sources.succeeded(db, name, _SOURCE)
     return None
 
 
-def _compare_if_cheap(
-    inspector: Inspector, name: str, pair: tuple[str, str], refused: dict[str, str]
-) -> str | None:
-    """Returns why not. `refused` keeps that for each version whose wheels are not worth a second download."""
-    if pair[1] in refused:
-        return refused[pair[1]]
+def _why_not(inspector: Inspector, name: str, old: str, new: str) -> str | None:
     try:
-        replace(inspector, most_bytes=limits.UNASKED_WHEEL_BYTES).compare(name, *pair)
-    except (TooLarge, InputError) as error:
-        return refused.setdefault(pair[1], str(error))
+        return inspector.attempt(name, old, new)
     except SourceError as error:
         if error.status not in _LACKING:
             raise
         return str(error)
-    return None

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tracker.config.tracked import Config
-from tracker.errors import InputError
 from tracker.model.changes import Change
 from tracker.model.updates import Update
 from tracker.store import releases
@@ -41,10 +40,10 @@ def classify(config: Config, name: str, version: str, text: str, url: str | None
 
 
 def _classify_all(config: Config, texts: list[Text]) -> dict[Text, list[Change]]:
-    """What is refused is left out, and is refused again where it is stored."""
+    """A text that fails is left out. It fails again in the main process, which stores the fault."""
     found = {}
     for text in texts:
-        with suppress(InputError):
+        with suppress(Exception):
             found[text] = classify(config, *text)
     return found
 

@@ -8,9 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tracker.config.settings import Settings
+from tracker.model.faults import EVIDENCE, WHEELS
 from tracker.model.versions import Window
 from tracker.pipeline import derive
-from tracker.store import changes, comparisons, database
+from tracker.store import changes, comparisons, database, faults
 from tracker.store.database import Database
 from tracker.util.parallel import Helpers
 
@@ -60,7 +61,8 @@ class Runner:
                 jobs = [helping.start(derive.merged_in, self.settings.database, name) for name in outdated]
             for name in outdated:
                 self.progress(f"Preparing {name}")
-                derive.save(db, config, name, jobs.pop(0)())
+                with faults.contained(db, EVIDENCE, name):
+                    derive.save(db, config, name, jobs.pop(0)())
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -85,6 +87,7 @@ class Runner:
         from tracker.pipeline.sync import sync
 
         with self.writing(), Helpers() as helpers:
+            known_faults = faults.stored(db)
             for name in wanted:
                 derive.prepare(db, self.settings.config, name, self.clock())
             outcome = sync(
@@ -99,6 +102,11 @@ class Runner:
             )
             if not services.http.stop.is_set():
                 self.refresh(db, wanted, helpers)
+            for fault in faults.stored(db):
+                # The source of wheels knows whether its faults count as a failure.
+                if fault not in known_faults and fault.part != WHEELS:
+                    source = f"{fault.package} {fault.part}"
+                    outcome.failed[f"{fault.subject}: {fault.message}"].append(source)
         return outcome
 
     def inspector(self, db: Database, services: "Services") -> "Inspector":

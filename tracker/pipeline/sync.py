@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import tracker.notes
 import tracker.sources
+from tracker.addresses import hide_secrets
 from tracker.config.settings import Settings
 from tracker.config.tracked import kind_of
 from tracker.errors import Deferred, InputError, SourceError
@@ -46,7 +47,6 @@ class _Task:
     updates: Iterator[Update]
     lookout: Lookout
     window: Window | None
-    refused: list[str] = field(default_factory=list)
     progressed: bool = False
     note: str | None = None
 
@@ -172,8 +172,6 @@ def _advance(
     name, source = task.status.package, task.status.source
     try:
         update = result()
-        if update is None and task.refused:
-            raise SourceError("; ".join(task.refused[:3]))
     except Deferred as deferred:
         outcome.unfinished[str(deferred)].append(str(task))
         if task.progressed:
@@ -182,7 +180,8 @@ def _advance(
     except Exception as error:
         # Even a fault of our own in one source must not stop the others.
         known = isinstance(error, SourceError | InputError)
-        message = printable(str(error) if known else f"unexpected {type(error).__name__}: {error}")
+        message = str(error) if known else hide_secrets(f"unexpected {type(error).__name__}: {error}")
+        message = printable(message)
         with db.atomic():
             sources.failed(db, name, source, message, now)
         outcome.failed[message].append(str(task))
@@ -194,13 +193,9 @@ def _advance(
         return False
     is_news = not task.lookout.is_first and not update.backfill
     with db.atomic(), task.lookout.over(db, update):
-        task.refused += ingest.apply(
-            db, reader, name, source, update, is_news, task.lookout.newest, now, outcome.news
-        )
+        ingest.apply(db, reader, name, source, update, is_news, task.lookout.newest, now, outcome.news)
         windows.keep(db, name, source, task.window)
         # An ETag is saved only with the data that it stands for.
-        sources.progressed(
-            db, name, source, task.configured_as, {} if task.refused else update.state, update.note, now
-        )
+        sources.progressed(db, name, source, task.configured_as, update.state, update.note, now)
     task.progressed, task.note = True, update.note
     return True

@@ -50,9 +50,9 @@ def publish(
         changes, flaws, figures = (
             database.stamp(db, name, subject) for subject in ("changes", "advisories", "stats")
         )
-        news[name] = digest(
-            common, changes, flaws, weekly.monday(now), [(s.source, s.trusted_until) for s in out if s in own]
-        )
+        failing = [(s.source, s.trusted_until) for s in out if s in own]
+        # The channels count, since they get their news only from feeds that are built.
+        news[name] = digest(common, changes, flaws, weekly.monday(now), failing, config.notify)
         health[name] = Health.of(catalog.package, own, now, config.stale_after)
         facts[name] = digest(common, changes, flaws, health[name])
         output.group(f"lists/{name}", digest(common, changes), partial(site.lists, catalog))
@@ -70,7 +70,10 @@ def publish(
     output.group("fixed", common, lambda: site.fixed() | feeds.opml(config, links.base))
     output.group("front", digest(facts), partial(site.front, catalogs, health))
     # Before the groups count as built: after a kill, they are built again, and their news is still found.
-    outbox.fill(db, config.notify, maker.built, now)
+    is_whole = not any(name.startswith(("feeds", "watch/")) for name in output.failed)
+    outbox.fill(db, settings, maker.built, is_whole, now, warn)
+    for name, message in output.failed.items():
+        warn(f"the site's {name} could not be built, and stays as it was: {message}")
     output.finish()
     gate.close()
     return output.written

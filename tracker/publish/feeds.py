@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tracker.config.feeds import FEEDS
 from tracker.config.tracked import Config, Watch
-from tracker.errors import InputError
+from tracker.model.faults import Fault
 from tracker.model.updates import SourceStatus
 from tracker.publish import formats, outages, watches, weekly
 from tracker.publish.catalog import Catalog
@@ -43,7 +43,7 @@ class Feeds:
 
     def watch(self, catalogs: Sequence[Catalog], name: str, watch: Watch, checked: Checked | None) -> Files:
         items, base = self.items, self.items.links.base
-        if isinstance(checked, InputError):
+        if isinstance(checked, Fault):
             chosen, key, unread = [], f"watch-broken:{name}", "its code"
         else:
             chosen = list(watches.of(items, catalogs, name, watch, checked))

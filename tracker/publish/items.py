@@ -171,7 +171,9 @@ def unnoted_key(release: Release) -> str:
 def _digest_title(release: Release, catalog: Catalog) -> str:
     name = f"{release.package} {release.version}"
     caveat = "notes may be cut short" if release.possibly_cut else ""
-    if not release.has_notes:
+    if release.has_unread_notes:
+        caveat = "notes unread"
+    elif not release.has_notes:
         caveat = "notes pending"
     aside = caveat and f" ({caveat})"
     if headline := catalog.brief(release.version).headline(TITLE_WIDTH - len(f"{name}: {aside}")):
@@ -190,5 +192,5 @@ def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:
             pending = live and versions.within(release.version, noted, None) and catalog.package.tags != "any"
         else:
             pending = bool(catalog.told(release.version)) or (live and release is catalog.latest)
-        if release.date and (release.has_notes or pending):
+        if release.date and (release.has_notes or pending or (live and release.has_unread_notes)):
             yield release, release.date

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tracker.addresses import without_login
 from tracker.config.settings import Settings
 from tracker.config.tracked import Config
 from tracker.model.changes import Change
@@ -23,7 +24,8 @@ class Links:
     @classmethod
     def of(cls, settings: Settings) -> "Links":
         local = f"http://127.0.0.1:{settings.config.site.port}"
-        return cls(settings.config, (settings.base_url or local).rstrip("/"), bool(settings.base_url))
+        base = without_login(settings.base_url or local).rstrip("/")
+        return cls(settings.config, base, bool(settings.base_url))
 
     def page(self, subject: Change | Release) -> str:
         anchor = f"#{subject.id}" if isinstance(subject, Change) else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tracker.errors import StoreError
-from tracker.store import database
+from tracker.store import database, faults
 from tracker.store.database import Database
 
 Files = dict[str, bytes]
@@ -23,6 +23,8 @@ class Output:
     db: Database
     root: Path
     written: int = 0
+    # The groups that could not be built, with the cause. Their files stay as they were.
+    failed: dict[str, str] = field(default_factory=dict)
     _groups: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -42,6 +44,13 @@ class Output:
         if self.is_current(name, inputs):
             self._groups[name] = self._before[name]
             return
+        with faults.contained(self.db, f"site {name}"):
+            self._groups[name] = {"inputs": inputs, "files": self._build(build)}
+        if message := faults.message(self.db, f"site {name}"):
+            self.failed[name] = message
+            self._groups[name] = {"inputs": None, "files": self._before.get(name, {}).get("files", {})}
+
+    def _build(self, build: Callable[[], Files | Iterator[Part]]) -> dict[str, list[int] | None]:
         with self.db.atomic():  # Building announces items, and that is recorded before any reader sees them.
             files = build()
         marks = {}
@@ -51,7 +60,7 @@ class Output:
                 if content is not None:
                     self._write(self.root / path, content)
                 marks[path] = self._mark(path)
-        self._groups[name] = {"inputs": inputs, "files": marks}
+        return marks
 
     def finish(self) -> None:
         """Removes what we wrote for a package or a watch that is no longer configured."""
@@ -59,6 +68,8 @@ class Output:
         for group in self._before.values():
             for path in set(group["files"]) - current:
                 (self.root / path).unlink(missing_ok=True)
+        for name in self._before.keys() - self._groups.keys():
+            faults.clear(self.db, f"site {name}")
         if self._groups != self._before:
             database.put(self.db, "published", json.dumps(self._groups))
 

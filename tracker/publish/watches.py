@@ -17,33 +17,41 @@ from tracker.errors import InputError
 from tracker.evidence import flaws
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
+from tracker.model.faults import Fault
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.store import changes, ledger
+from tracker.store import changes, faults, ledger
+from tracker.store.database import Database
 from tracker.util.text import unique
 
 # What the check of a watch's code gave, or why it could not be made.
-Checked = Report | InputError
+Checked = Report | Fault
 # Anywhere but between two letters of one word. A capital starts a word, as in `useCache` and `AMPScaler`.
 _EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]{2}))"
 _ADDRESS = re.compile(r"https?://[^\s)>]+")
 
 
-def examine(watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
+def examine(db: Database, name: str, watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
     """`folder` is where a relative path starts."""
     path = folder / Path(watch.path or "").expanduser()
     try:
-        return check(project.read([path], knowledge.config, Options(assume_oldest=True)), knowledge)
-    except InputError as error:
-        return error
+        report = check(project.read([path], knowledge.config, Options(assume_oldest=True)), knowledge)
+    except Exception as error:
+        # The project's files may be on a disk that fails, which stops no other watch.
+        cause = InputError(f"{path}: {error}") if isinstance(error, OSError) else error
+        fault = Fault(part=f"watch {name}", message=faults.describe(cause))
+        faults.save(db, fault)
+        return fault
+    faults.clear(db, f"watch {name}")
+    return report
 
 
 def problems(checked: Checked | None) -> list[str]:
     """Why some or all of a watch's code was not read."""
     if isinstance(checked, Report):
         return [f"not checked: {gap.message}" for gap in checked.unchecked if gap.kind == "file"]
-    return [str(checked)] if checked else []
+    return [checked.message] if checked else []
 
 
 def of(

@@ -5,15 +5,16 @@ import threading
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
+from tracker.addresses import without_login
 from tracker.config.indexes import Index, Login, from_netrc
 from tracker.config.settings import Settings
 from tracker.config.tracked import Package
 from tracker.errors import SourceError
-from tracker.sources.http import Http, Reply, origin, shown
+from tracker.sources.http import Http, Reply, origin
 from tracker.sources.service import Service
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ ANONYMOUS_REQUESTS = 55
 
 class Services:
     def __init__(self, http: Http, settings: Settings) -> None:
-        self.github = Service(
+        self.github = _service_at(
             http,
             "GitHub",
             settings.github_api,
@@ -33,7 +34,7 @@ class Services:
             budget=None if settings.token else ANONYMOUS_REQUESTS,
             advice="" if settings.token else " Set GITHUB_TOKEN for a higher limit.",
         )
-        self.osv = Service(http, "OSV", settings.osv_api)
+        self.osv = _service_at(http, "OSV", settings.osv_api)
         self.http, self._settings = http, settings
         self._lock = threading.Lock()
         self._indexes: dict[Index, Service] = {}
@@ -46,6 +47,10 @@ class Services:
         with self._lock:
             self._indexes = self._indexes or {one: self._service(one) for one in self._settings.indexes}
         return self._indexes
+
+    def site(self, url: str) -> Service:
+        """The host of a page of notes."""
+        return _service_at(self.http, origin(url), url, headers={"Accept": "text/html"})
 
     def holding(self, url: str) -> Service:
         """The index that a file is of, or else any: a login goes only to its own index's origin."""
@@ -62,6 +67,15 @@ class Services:
         return Service(
             self.http, "the package index", index.url, token=token, scheme="Basic", elsewhere=elsewhere
         )
+
+
+def _service_at(http: Http, name: str, url: str, **settings: Any) -> Service:
+    """A login moves from the address to a header, since addresses are stored and published."""
+    parts = urlsplit(url)
+    if parts.username:
+        login = Login(unquote(parts.username), unquote(parts.password or ""), "its address")
+        settings |= {"token": _encoded(login), "scheme": "Basic"}
+    return Service(http, name, without_login(url), **settings)
 
 
 def _encoded(login: Login) -> str:
@@ -92,6 +106,4 @@ def parsed(reply: Reply, shape: TypeAdapter[T]) -> T:
     except ValidationError as invalid:
         first = invalid.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the reply"
-        raise SourceError(
-            f"{shown(reply.url)} answered with unexpected JSON: {where}: {first['msg']}"
-        ) from invalid
+        raise SourceError(f"{reply.url} answered with unexpected JSON: {where}: {first['msg']}") from invalid

@@ -53,17 +53,12 @@ class Reply:
         try:
             return json.loads(self.content)
         except (ValueError, RecursionError) as error:
-            raise SourceError(f"{shown(self.url)} did not answer with JSON") from error
+            raise SourceError(f"{self.url} did not answer with JSON") from error
 
 
 def origin(url: str | httpx.URL) -> str:
     parts = httpx.URL(url)
     return f"{parts.scheme}://{parts.netloc.decode()}"
-
-
-def shown(url: str | httpx.URL) -> str:
-    """An address without its password or query, either of which may be a secret."""
-    return origin(url) + httpx.URL(url).path
 
 
 @dataclass
@@ -167,7 +162,7 @@ class Http:
             raise TimeoutError from error
         except (httpx.HTTPError, zlib.error, ssl.SSLError) as error:
             host.reached = True
-            raise Transient(f"the reply from {shown(url)} broke off: {type(error).__name__}") from error
+            raise Transient(f"the reply from {url} broke off: {type(error).__name__}") from error
         host.reached = True
         return reply
 
@@ -181,9 +176,7 @@ class Http:
     async def _exchange(
         self, host: _Host, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
     ) -> Reply:
-        too_large = TooLarge(
-            f"the reply from {shown(url)} is larger than the limit of {limit / limits.MB:,.0f} MB"
-        )
+        too_large = TooLarge(f"the reply from {url} is larger than the limit of {limit / limits.MB:,.0f} MB")
         async with (
             asyncio.timeout(self.timeout) as deadline,
             host.client.stream(method, url, headers=headers, json=body) as response,

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from tracker.config.indexes import Index, without_login
+from tracker.addresses import without_login
+from tracker.config.indexes import Index
 from tracker.errors import SourceError
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.releases import Listing, Wheel
 from tracker.model.updates import Update
 from tracker.sources.base import Job, Services
-from tracker.sources.http import Reply, shown
+from tracker.sources.http import Reply
 from tracker.sources.service import Service
-from tracker.util.text import printable
+from tracker.util.text import digest, printable
 
 _FORMS = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # A release's wheels arrive one by one. Until they all have, it would seem to drop platforms.
@@ -25,9 +26,8 @@ def fetch(job: Job) -> Iterator[Update]:
     failures = []
     for index, service in sorted(_asked(job.services, job.name), key=lambda pair: not pair[0].is_default):
         try:
-            reply = _page(
-                service, job.name, job.state.get("etag") if job.state.get("of") == index.url else None
-            )
+            is_same = job.state.get("of") == digest(index.url)
+            reply = _page(service, job.name, job.state.get("etag") if is_same else None)
             break
         except SourceError as error:
             failures.append((index, error))
@@ -39,7 +39,7 @@ def fetch(job: Job) -> Iterator[Update]:
     found = _listings(job.name, reply)
     settled = [one for one in found if not one.uploaded_at or abs(job.now - one.uploaded_at) > _UPLOAD_TIME]
     yield Update(
-        state={"etag": reply.etag, "of": index.url} if settled == found else {},
+        state={"etag": reply.etag, "of": digest(index.url)} if settled == found else {},
         listings=tuple(found),
         comparisons=tuple(support.drops(job.name, settled)),
     )
@@ -101,7 +101,7 @@ def _listings(package: str, reply: Reply) -> list[Listing]:
         else:
             page = ProjectPage.from_html(package, reply.content, reply.url)
     except (ValueError, TypeError, UnsupportedRepoVersionError) as error:
-        raise SourceError(f"{shown(reply.url)} is not a page of a package index") from error
+        raise SourceError(f"{reply.url} is not a page of a package index") from error
     files = [
         support.File(
             versions.normalise(version),
@@ -119,5 +119,5 @@ def _listings(package: str, reply: Reply) -> list[Listing]:
         if (version := versions.parse(f.version or ""))
     ]
     if not files and re.search(rb"<(?:p|div|form)\b", reply.content):
-        raise SourceError(f"{shown(reply.url)} lists no files of {package}")
+        raise SourceError(f"{reply.url} lists no files of {package}")
     return support.listings(files)

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import httpx
 import stamina
 
 from tracker.errors import Deferred, SourceError
-from tracker.sources.http import Http, Reply, Transient, origin, shown
+from tracker.sources.http import Http, Reply, Transient, origin
 from tracker.util import limits
 from tracker.util.text import printable
 
@@ -37,6 +37,7 @@ class Service:
     elsewhere: Callable[[str], str | None] = lambda _: None
     _blocked: str | None = None
     _timeouts: int = 0
+    _anonymous: "Service | None" = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def request(
@@ -75,10 +76,28 @@ class Service:
     ) -> Reply:
         for _ in range(limits.REDIRECTS + 1):
             reply = self._send(method, url, headers, body, limit)
+            if method == "GET" and self._refuses_token(reply):
+                reply = self._without_token(url, headers, limit) or reply
             if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
                 return self._checked(reply, conditional="If-None-Match" in headers)
             url = url.join(reply.headers["location"])
-        raise SourceError(f"{shown(url)} redirects more often than the limit of {limits.REDIRECTS}")
+        raise SourceError(f"{url} redirects more often than the limit of {limits.REDIRECTS}")
+
+    def _refuses_token(self, reply: Reply) -> bool:
+        """An organisation can refuse a token, even for what it shows to anybody."""
+        has_token = self.token is not None and self.scheme == "Bearer"
+        return has_token and reply.status == 403 and not self._is_limited(reply)
+
+    def _without_token(self, url: httpx.URL, headers: dict[str, str], limit: int) -> Reply | None:
+        """None where that is refused too. Its rate limit is another one, and says nothing of the token's."""
+        with self._lock:
+            self._anonymous = self._anonymous or Service(self.http, self.name, self.base)
+        try:
+            reply = self._anonymous._follow("GET", url, headers, None, limit)
+        except SourceError:
+            return None
+        headers = {name: value for name, value in reply.headers.items() if "ratelimit" not in name}
+        return replace(reply, headers=headers)
 
     def _send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
         if url.scheme not in ("http", "https"):
@@ -103,29 +122,34 @@ class Service:
             waited = f"within the limit of {self.http.timeout:g} s"
             if self._timeouts >= _TIMEOUTS_BEFORE_GIVING_UP:
                 self._blocked = f"{self.name} keeps failing to answer {waited}"
-            raise SourceError(f"{shown(url)} did not finish its answer {waited}") from error
+            raise SourceError(f"{url} did not finish its answer {waited}") from error
 
     def _checked(self, reply: Reply, conditional: bool) -> Reply:
-        spent = reply.headers.get("x-ratelimit-remaining") == "0"
         if reply.status < 300 or (reply.unchanged and conditional):
-            if spent:
+            if reply.headers.get("x-ratelimit-remaining") == "0":
                 self._blocked = self._limited(reply)
             return reply
         said = self._message(reply)
         wait = reply.headers.get("retry-after", "")
-        hinted = spent or wait or any(word in said.lower() for word in ("rate limit", "abuse"))
-        if reply.status == 429 or (reply.status == 403 and hinted):
+        if self._is_limited(reply):
             if wait.isdecimal() and int(wait) <= _PATIENCE_SECONDS:
                 raise Transient(self._limited(reply), reply.status, float(wait))
             # Pressing on risks a ban, so nothing more is asked of this service in this run.
             self._blocked = self._limited(reply)
             raise SourceError(self._blocked, reply.status)
-        message = f"{shown(reply.url)} answered {reply.status} {said}".strip()
+        message = f"{reply.url} answered {reply.status} {said}".strip()
         if reply.status == 401 and self.token and self.scheme == "Bearer":
             message = self._blocked = f"{self.name} refused the token (401). Renew GITHUB_TOKEN, or unset it."
         elif reply.status == 401 and self.scheme == "Basic":
             message += ". The login is refused" if self.token else ". Put a login for it into ~/.netrc"
         raise (Transient if reply.status in (408, 500, 502, 503, 504) else SourceError)(message, reply.status)
+
+    def _is_limited(self, reply: Reply) -> bool:
+        if reply.status != 403:
+            return reply.status == 429
+        if reply.headers.get("x-ratelimit-remaining") == "0" or reply.headers.get("retry-after"):
+            return True
+        return any(words in self._message(reply).lower() for words in ("rate limit", "abuse"))
 
     def _limited(self, reply: Reply) -> str:
         wait, reset = reply.headers.get("retry-after", ""), reply.headers.get("x-ratelimit-reset", "")

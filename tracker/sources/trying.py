@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from tracker.addresses import without_login
 from tracker.config import pip
-from tracker.config.indexes import without_login
 from tracker.config.settings import Settings
 from tracker.errors import InputError, SourceError
-from tracker.model.record import Record
+from tracker.model.record import Record, Shown
 from tracker.sources.base import Services
-from tracker.sources.http import CONCURRENCY, origin, shown
+from tracker.sources.http import CONCURRENCY, origin
 from tracker.sources.service import Service
 
 
@@ -18,7 +18,7 @@ class Connection(Record):
     """It holds no secret."""
 
     service: str
-    address: str
+    address: Shown
     # The setting that gives the address.
     setting: str
     proxy: str | None
@@ -59,8 +59,8 @@ def _attempts(services: Services, settings: Settings) -> Iterator[_Attempt]:
         login = index.login.origin if index.login else None
         yield _Attempt("index", service, url, index.origin, login, may_lack=not index.is_default)
     pages = {origin(package.page.url): package.page.url for package in packages.values() if package.page}
-    for site, url in pages.items():
-        yield _Attempt("page", Service(services.http, site, site), url, settings.sources_path.name)
+    for url in pages.values():
+        yield _Attempt("page", services.site(url), without_login(url), settings.sources_path.name)
 
 
 def _which(*names: str) -> str | None:
@@ -77,7 +77,7 @@ def _try(attempt: _Attempt) -> Connection:
     proxy = network.proxy(attempt.url)
     return Connection(
         service=attempt.name,
-        address=shown(attempt.service.base).rstrip("/"),
+        address=attempt.service.base.rstrip("/"),
         setting=attempt.setting,
         proxy=f"{without_login(proxy.value)} ({proxy.origin})" if proxy else None,
         certificates=tuple(network.trusted) if attempt.url.startswith("https") else (),

@@ -83,6 +83,12 @@ def ever_in(db: Database, package: str, version: str) -> list[Change]:
     ]
 
 
+def linked_to(db: Database, package: str, version: str, url: str | None) -> list[Change]:
+    """The entries of a release that the notes at that address gave."""
+    sql = f"{SELECT} AND package = ? AND version = ? AND from_notes AND c.url IS ? ORDER BY position"
+    return [_as_classified(row) for row in rows(db, sql, package, version, url)]
+
+
 def replace(
     db: Database, package: str, version: str, changes: Sequence[Change], added: Iterable[str], now: datetime
 ) -> None:

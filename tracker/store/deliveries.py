@@ -1,7 +1,7 @@
 """What waits for each channel, what it has had, and its health. A channel's address is never stored."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
 from tracker.model.deliveries import ChannelStatus, Notice
@@ -21,10 +21,26 @@ def waiting(db: Database, channel: str) -> dict[str, Notice]:
     return {guid: Notice.model_validate_json(notice) for guid, notice in db.execute(sql, [channel])}
 
 
-def sent(db: Database, channel: str, guids: Iterable[str], now: datetime) -> None:
-    sql = "UPDATE delivery_rows SET notice = NULL WHERE channel = ? AND guid = ?"
+def receipts(db: Database, channel: str) -> dict[str, set[str]]:
+    """For each notice that waits for only some of the channel's recipients, those who have had it."""
+    found = defaultdict(set)
+    sql = "SELECT guid, recipient FROM receipt_rows WHERE channel = ?"
+    for guid, recipient in db.execute(sql, [channel]):
+        found[guid].add(recipient)
+    return dict(found)
+
+
+def partly_sent(db: Database, channel: str, guids: Collection[str], recipients: Iterable[str]) -> None:
+    values = [(channel, guid, recipient) for recipient in recipients for guid in guids]
     with db.atomic():
-        db.conn.executemany(sql, ((channel, guid) for guid in guids))
+        db.conn.executemany("INSERT OR IGNORE INTO receipt_rows VALUES (?, ?, ?)", values)
+
+
+def sent(db: Database, channel: str, guids: Iterable[str], now: datetime) -> None:
+    keys = [(channel, guid) for guid in guids]
+    with db.atomic():
+        db.conn.executemany("UPDATE delivery_rows SET notice = NULL WHERE channel = ? AND guid = ?", keys)
+        db.conn.executemany("DELETE FROM receipt_rows WHERE channel = ? AND guid = ?", keys)
         _save(db, channel, last_attempt=timestamp(now), last_success=timestamp(now))
 
 
@@ -40,11 +56,21 @@ def recovered(db: Database, channel: str) -> None:
     db.execute(sql, [channel])
 
 
-def keep_only(db: Database, channels: Iterable[str]) -> None:
-    """What waited for a channel that was taken out would be history when it came back."""
-    gone, kept = "channel NOT IN (SELECT value FROM json_each(?))", [json.dumps(list(channels))]
-    db.execute(f"DELETE FROM delivery_rows WHERE notice IS NOT NULL AND {gone}", kept)
-    db.execute(f"DELETE FROM channel_rows WHERE {gone}", kept)
+def claim(db: Database, channels: Collection[str], file: str) -> dict[str, str]:
+    """Notes that `file` names these channels. Returns the channels of other files, each with its file.
+
+    To take a channel out of its own file asks for what waits to be dropped. No other file can ask for that.
+    """
+    named_in = dict(db.execute("SELECT channel, named_in FROM channel_rows WHERE named_in IS NOT NULL"))
+    for name in channels:
+        if named_in.pop(name, None) != file:
+            _save(db, name, named_in=file)
+    for name in [name for name, owner in named_in.items() if owner == file]:
+        db.execute("DELETE FROM delivery_rows WHERE channel = ? AND notice IS NOT NULL", [name])
+        db.execute("DELETE FROM receipt_rows WHERE channel = ?", [name])
+        db.execute("DELETE FROM channel_rows WHERE channel = ?", [name])
+        del named_in[name]
+    return named_in
 
 
 def statuses(db: Database, channels: Iterable[str]) -> list[ChannelStatus]:

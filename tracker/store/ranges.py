@@ -37,12 +37,11 @@ def between(
     listed = (
         sorted(wholes.apart(holding), key=Change.urgency) if apart else brief.ordered(wholes.joined(holding))
     )
+    partly_read = [r for r in known if r.possibly_cut or (r.has_notes and r.has_unread_notes)]
     return ChangeList(
         changes=tuple(listed),
         missing=tuple(missing(known, after, upto)),
-        possibly_cut=tuple(
-            r.version for r in known if r.possibly_cut and versions.within(r.version, after, upto)
-        ),
+        possibly_cut=tuple(r.version for r in partly_read if versions.within(r.version, after, upto)),
         baseline=database.get(db, f"baseline/{package}"),
     )
 

@@ -52,8 +52,6 @@ class Origin:
     tag: str | None = None
     url: str | None = None
     prerelease: bool = False
-    # True where its latest notes could not be read.
-    refused: bool = False
 
 
 @dataclass(frozen=True)
@@ -109,8 +107,8 @@ def said(db: Database, package: str, version: str) -> dict[str, Said]:
 
 
 def save_origin(db: Database, package: str, version: str, source: str, origin: Origin) -> None:
-    values = [package, version, source, origin.tag, origin.url, origin.prerelease, origin.refused]
-    db.execute("INSERT OR REPLACE INTO origin_rows VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+    values = [package, version, source, origin.tag, origin.url, origin.prerelease]
+    db.execute("INSERT OR REPLACE INTO origin_rows VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
 def has_spoken(db: Database, package: str, source: str) -> bool:
@@ -148,7 +146,10 @@ def save_listing(db: Database, package: str, listing: Listing) -> bool:
     if held and listing.from_baseline and not held.from_baseline:
         return False
     # The HTML form of the index has no dates.
-    listing = listing.model_copy(update={"uploaded_at": listing.uploaded_at or (held and held.uploaded_at)})
+    uploaded_at = listing.uploaded_at or (held and held.uploaded_at)
+    # A file's address may hold the index's token.
+    fields = listing.model_dump(exclude={"wheels": {"__all__": {"url"}}, "sdist": {"url"}})
+    listing = Listing.model_validate(fields | {"uploaded_at": uploaded_at})
     if listing == held:
         return False
     parsed = versions.parse(listing.version)
@@ -159,12 +160,15 @@ def save_listing(db: Database, package: str, listing: Listing) -> bool:
 
 def of(db: Database, package: str) -> list[Release]:
     """Oldest first."""
-    sql = """SELECT v.*, whole, listing FROM releases v JOIN release_rows USING (package, version)
+    sql = """SELECT v.*, whole, listing,
+                 (SELECT json_group_array(part) FROM fault_rows f
+                  WHERE f.package = v.package AND f.version IN (v.version, '')) AS unread
+             FROM releases v JOIN release_rows USING (package, version)
              WHERE package = ? ORDER BY v.sort_key"""
-    found = [
-        Release.model_validate(columns | {"listing": json.loads(columns["listing"] or "null")})
-        for columns in rows(db, sql, package)
-    ]
+    found = []
+    for columns in rows(db, sql, package):
+        parsed = {name: json.loads(columns[name] or "null") for name in ("listing", "unread")}
+        found.append(Release.model_validate(columns | parsed))
     # Once the index has answered, it alone says which versions there are.
     if any(release.listing and not release.listing.from_baseline for release in found):
         return [_without_baseline(release) for release in found]

@@ -188,5 +188,34 @@ FROM comparison_rows, json_each(record, '$.facts') fact
 WHERE witness = 'index' AND json_extract(fact.value, '$.what') = 'python-dropped';
 """
 
+_FORMAT_3 = """
+CREATE TABLE fault_rows (
+    part TEXT NOT NULL, package TEXT NOT NULL, version TEXT NOT NULL,
+    message TEXT NOT NULL, reader TEXT NOT NULL,
+    PRIMARY KEY (part, package, version)
+);
+CREATE VIEW faults AS SELECT package, version, part, message FROM fault_rows;
+ALTER TABLE origin_rows DROP COLUMN refused;
+
+-- Who has had a notice that still waits for a channel's other recipients.
+CREATE TABLE receipt_rows (
+    channel TEXT NOT NULL, guid TEXT NOT NULL, recipient TEXT NOT NULL,
+    PRIMARY KEY (channel, guid, recipient)
+);
+
+-- The sources.yaml that names the channel.
+ALTER TABLE channel_rows ADD COLUMN named_in TEXT;
+
+-- A wheel's address may hold an index's token, and nothing reads a stored one.
+PRAGMA secure_delete = ON;
+UPDATE release_rows SET listing = json_set(
+    json_remove(listing, '$.sdist.url'), '$.wheels',
+    (SELECT json_group_object(key, json_remove(value, '$.url')) FROM json_each(listing, '$.wheels'))
+) WHERE listing IS NOT NULL;
+UPDATE source_rows SET state = '{}', note = NULL WHERE source IN ('index', 'wheels');
+UPDATE source_rows SET error = 'it failed when it was last asked'
+WHERE source IN ('index', 'wheels') AND error LIKE '%://%';
+"""
+
 # Step n takes a database from format n - 1 to format n.
-MIGRATIONS = [_FORMAT_1, _FORMAT_2]
+MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3]

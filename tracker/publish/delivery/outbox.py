@@ -1,11 +1,12 @@
 """Queues the items that are news for the channels that list their feeds."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from tracker.config.tracked import Channel
+from tracker.config.settings import Settings
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.deliveries import Arrival
@@ -57,9 +58,18 @@ class _News:
 
 
 def fill(
-    db: Database, channels: Mapping[str, Channel], feeds: Mapping[str, Sequence[Item]], now: datetime
+    db: Database,
+    settings: Settings,
+    feeds: Mapping[str, Sequence[Item]],
+    is_whole: bool,
+    now: datetime,
+    warn: Callable[[str], None],
 ) -> None:
-    """`feeds` are those that were just built. News is used up even with no channel, and is then history."""
+    """`feeds` are those that were just built. News is used up even with no channel, and is then history.
+
+    It is kept where not all feeds were built (`is_whole`), or for the channels of another sources.yaml.
+    """
+    channels = settings.config.notify
     length = ledger.length(db)
     mark, when = json.loads(database.get(db, _KEY) or "null") or (length, timestamp(now))
     news = _News(arrivals.unpublished(db), ledger.since(db, mark), datetime.fromisoformat(when), now)
@@ -68,10 +78,13 @@ def fill(
             listed = (item for feed in sorted(channel.feeds, key=_detail) for item in feeds.get(feed, ()))
             new = sorted(_distinct(filter(news.holds, listed)), key=_place)
             deliveries.enqueue(db, name, {item.guid: notices.of(item) for item in new})
-        deliveries.keep_only(db, channels)
-        arrivals.mark_published(db)
-        if feeds:
-            database.put(db, _KEY, json.dumps([length, timestamp(now)]))
+        absent = deliveries.claim(db, channels, str(settings.sources_path.resolve()))
+        for name, file in absent.items():
+            warn(f"channel {name} is not in {settings.sources_path}. Its news waits for a run with {file}.")
+        if is_whole and not any(Path(file).exists() for file in absent.values()):
+            arrivals.mark_published(db)
+            if feeds:
+                database.put(db, _KEY, json.dumps([length, timestamp(now)]))
 
 
 def _detail(feed: str) -> tuple[bool, bool]:

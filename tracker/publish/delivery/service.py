@@ -5,17 +5,22 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
+from typing import Any
 
 import apprise
+from apprise.plugins.email import NotifyEmail
 
 from tracker.publish.delivery.messages import Message, Shape
 from tracker.sources.network import Network
+from tracker.util.text import digest
 
 _LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 _STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
 _SMTP_STATUS = re.compile(r"\(([45]\d\d), b['\"]")
+# Slack cuts an attachment here, and says nothing of it. Apprise allows more.
+_BODY_LIMITS = {"Slack": 8000}
 # What Apprise's log may hold, and our words for it.
 _CAUSES = {
     r"timed out|timeout=": "the service did not answer in time",
@@ -29,6 +34,8 @@ class Failure:
     reason: str
     # True where it is this message that was refused, so that others may get through.
     of_message: bool = False
+    # The recipients who got it all the same, each as a digest.
+    served: frozenset[str] = frozenset()
 
 
 class _Log(logging.Handler):
@@ -66,29 +73,41 @@ def _silenced() -> Iterator[list[str]]:
 
 class Service:
     def __init__(self, client: apprise.Apprise) -> None:
-        self._client, plugin = client, next(iter(client))
+        plugin = next(iter(client))
+        self._client = client
+        self._plugin: Any = plugin
         # Discord reads Markdown whatever it is told, and would unfold each bare link.
         form = plugin.resolve_format("markdown" if plugin.service_name == "Discord" else None)
         self.shape = Shape(
             form.value,
-            plugin.body_maxlen,
+            min(plugin.body_maxlen, _BODY_LIMITS.get(str(plugin.service_name), plugin.body_maxlen)),
             max(plugin.title_maxlen, 0),
             plugin.body_max_line_count,
             lambda body: plugin.dialect_convert(body, form),
         )
 
-    def send(self, message: Message) -> Failure | None:
+    def send(self, message: Message, served: frozenset[str] = frozenset()) -> Failure | None:
+        """The recipients who were `served` already are passed over."""
+        reached: set[str] = set()
+        # Apprise asks these about each recipient, for its own retries. Ours outlast the process.
+        self._plugin.is_delivered = lambda key, per_message=False: digest(key) in served
+        self._plugin.mark_delivered = lambda key, per_message=False: reached.add(digest(key))
         with Network().exported(), _silenced() as log:
             if self._client.notify(message.body, message.title, body_format=self.shape.format):
                 return None
-        return _failure("\n".join(log))
+        return replace(_failure("\n".join(log)), served=frozenset(reached))
 
 
 def connect(address: str, variable: str, timeout: float) -> Service | Failure:
     """It sends nothing yet."""
     with _silenced():
         asset = apprise.AppriseAsset(
-            app_id="ML release tracker", app_desc="ML release tracker", image_url_mask="", async_mode=False
+            app_id="ML release tracker",
+            app_desc="ML release tracker",
+            image_url_mask="",
+            async_mode=False,
+            # A redirect turns the POST into a GET, which a login page answers with a success.
+            http_redirects=False,
         )
         client = apprise.Apprise(asset=asset)
         if client.add(address):
@@ -100,6 +119,11 @@ def connect(address: str, variable: str, timeout: float) -> Service | Failure:
             if "rto=" not in address:
                 # Its own four seconds give up on a slow service that then posts the message after all.
                 plugin.socket_read_timeout = timeout
+            if isinstance(plugin, NotifyEmail):
+                # A copy would go out with each recipient's mail, and again whenever one of them is refused.
+                copies = (plugin.cc | plugin.bcc) - {address for _, address in plugin.targets}
+                plugin.targets += [(False, address) for address in sorted(copies)]
+                plugin.cc, plugin.bcc = set(), set()
             return Service(client)
     return Failure(f"{variable} does not hold a URL that Apprise can use. Check its scheme and its tokens.")
 
@@ -108,7 +132,8 @@ def _failure(log: str) -> Failure:
     if status := _STATUS.search(log):
         code = int(status[1])
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == code), "")
-        return Failure(f"the service answered {code}{phrase}.", of_message=code in (400, 413, 422))
+        advice = " Give the address that it leads to, if that is no login page." if 300 <= code < 400 else ""
+        return Failure(f"the service answered {code}{phrase}.{advice}", of_message=code in (400, 413, 422))
     if status := _SMTP_STATUS.search(log):
         return Failure(f"the mail server answered {status[1]}.", of_message=status[1] in ("552", "554"))
     causes = (words for pattern, words in _CAUSES.items() if re.search(pattern, log, re.I))
