@@ -31,7 +31,7 @@ def crash(patch, owner, name, when):
 
 
 def upgrade_the_tracker(world):
-    world.sql("DELETE FROM meta WHERE key LIKE 'prepared/%'")
+    world.sql("DELETE FROM meta WHERE key GLOB 'prepared/*' OR key GLOB 'merged/*'")
 
 
 def faults(world):
