@@ -68,7 +68,7 @@ def test_notes_that_crash_the_reader(world, services, monkeypatch, owner, name):
     world.workspace.publish()
     assert faults(world) == []
     assert "could not read" not in page(world, "2.0.0")
-    assert "widget 2.0.0: Remove `widget.cursed`" in titles(world, "releases")
+    assert "widget 2.0.0: Remove widget.cursed" in titles(world, "releases")
 
 
 @pytest.mark.parametrize("edit", [BAD, "- " * 100 + "too deep"])
