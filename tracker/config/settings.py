@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tracker.config import tracked as config
 from tracker.errors import InputError
+from tracker.util import children
 from tracker.util.text import read_text
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def load(
 ) -> Settings:
     own = _path(sources, "TRACKER_SOURCES") or _local_sources()
     loaded = config.load(own or config.shipped())
+    children.withhold(channel.url_env for channel in loaded.notify.values())
     token = _env("GITHUB_TOKEN") or _env("GH_TOKEN")
     if token and not re.fullmatch(r"[!-~]+", token):
         raise InputError("GITHUB_TOKEN holds spaces or other characters that no token has.")

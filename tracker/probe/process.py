@@ -1,7 +1,6 @@
 """A worker in another Python. One that crashes or hangs is replaced."""
 
 import json
-import os
 import queue
 import shutil
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from tracker.errors import InputError
+from tracker.util.children import child_environment
 from tracker.util.text import printable
 
 _WORKER = Path(__file__).with_name("worker.py")
@@ -84,7 +84,9 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 cwd=self._folder.name,
-                env={name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")},
+                env={
+                    name: value for name, value in child_environment().items() if not name.endswith("_TOKEN")
+                },
                 encoding="utf-8",
                 errors="replace",
             )

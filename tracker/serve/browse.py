@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tracker.errors import InputError
+from tracker.util.children import child_environment
 
 _FACETS = {
     "changes": ["package", "kind", "effect", "confidence"],
@@ -71,5 +72,6 @@ def run(database: Path, port: int) -> int:
                 "-p",
                 str(port),
                 *limits,
-            ]
+            ],
+            env=child_environment(),
         )

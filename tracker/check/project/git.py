@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.errors import InputError
+from tracker.util.children import child_environment
 from tracker.util.text import decode, read_text
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _trusting(folder: Path) -> dict[str, str]:
 
 
 def _run(folder: Path, arguments: Sequence[str], variables: dict[str, str], seconds: int = 60) -> bytes:
-    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
+    environment = child_environment() | {"GIT_TERMINAL_PROMPT": "0"}
     # A hook is given these, which may be relative to the top.
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
         environment.pop(name, None)

@@ -1,7 +1,6 @@
 """Runs the type checker ty on a copy of the project, with our own settings. Nothing is imported or run."""
 
 import json
-import os
 import re
 import subprocess
 import tempfile
@@ -15,6 +14,7 @@ from ty import find_ty_bin
 from tracker.check.resolving.own import Own
 from tracker.check.resolving.sides import Side
 from tracker.errors import TrackerError
+from tracker.util.children import child_environment
 from tracker.util.text import decode, printable
 
 # ty renames its rules between releases, so a test holds these to the version that is installed.
@@ -89,7 +89,9 @@ class Checker:
         if not self._asked:
             return
         options = ["--config-file", "ty.toml", "--output-format", "gitlab", "--exit-zero", "@arguments"]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(_STEERING)}
+        environment = {
+            name: value for name, value in child_environment().items() if not name.startswith(_STEERING)
+        }
         try:
             self._configure(side, self._asked)
             with (self._folder / "out").open("wb") as out, (self._folder / "errors").open("wb") as errors:
