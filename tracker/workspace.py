@@ -131,11 +131,14 @@ class Workspace(Runner):
             fixed.files, subject.tree.root
         )
 
-    def compare(self, old: str, new: str | Sequence[str], script: "Script") -> "Trial":
+    def compare(
+        self, old: str, new: str | Sequence[str], script: "Script", may_build: Sequence[str] = ()
+    ) -> "Trial":
         """`new` is another Python, or the upgrades from which to make one."""
         from tracker.pipeline import causes, knowledge
         from tracker.probe.scripts import comparing, environments
         from tracker.sources.environments import upgraded
+        from tracker.sources.network import Network
         from tracker.sources.uv import Uv
 
         self.status()  # A database that we cannot use is better known before the runs.
@@ -144,13 +147,9 @@ class Workspace(Runner):
             trial = comparing.compare(before, environments.survey(new), script, self.progress)
         else:
             self.progress("Making the new environment")
-            # So that nothing is written into the project's environment, not even bytecode.
-            aside = {"PYTHONPYCACHEPREFIX": str(self.settings.cache_dir.absolute() / "bytecode")}
-            near = self._in(Path.cwd())
-            with near.services() as services:
-                uv = Uv.of(near.settings, services)
-            with upgraded(uv, before, new) as after:
-                trial = comparing.compare(before, after, replace(script, variables=aside), self.progress)
+            settings = self._in(Path.cwd()).settings
+            with upgraded(Uv(settings, Network(), settings.indexes), before, new, may_build) as after:
+                trial = comparing.compare(before, after, script, self.progress)
         with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
             return causes.explain(trial, known)
 

@@ -1,67 +1,21 @@
 """`tracker compare`, on small stand-in packages."""
 
-import io
 import json
 import os
-import sysconfig
 import time
 import venv
-import zipfile
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
-import wheels
 from conftest import NOTES
 from repositories import snapshot
-
-WIDGET = """
-import dataclasses, logging, os, random, time, warnings
-NEW = {new}
-def squash(xs): return [max(x, 0.0) + NEW * (x == 0) for x in xs]
-def steady(xs): return [x * (1 + 1e-9 * NEW) for x in xs]
-def shuffled(xs): return xs[::-1] if NEW else xs
-def rebuilt(xs): return list(helper(xs)) if NEW else xs
-def helper(xs): return (x for x in xs)
-def tokens(text): return {{"ids": [len(text)] + [0] * NEW}}
-def noise(): return [random.random() for _ in range(3)]
-def clock(): return time.time()
-def masked(xs): return [-1e9, *(x / (1 + NEW) for x in xs)]
-def scores(): return {{"took": time.time() % 1, "accuracy": 0.9 - NEW / 2}}
-def fitted(): return Fit(0.5 + NEW)
-Fit = dataclasses.make_dataclass("Fit", ["score"])
-def each(xs, call): return [call(x) for x in xs[:1] * NEW + xs][NEW:]
-def crash(): return os.abort() if NEW else 1.0
-def hang(): return time.sleep(600 * NEW)
-def legacy():
-    if NEW: warnings.warn("`legacy` is deprecated", DeprecationWarning, stacklevel=2)
-def logged():
-    if NEW: logging.getLogger("widget").warning("`logged` is deprecated")
-def reworded(): warnings.warn(f"It goes in {{3 + NEW}}.0", FutureWarning, stacklevel=2)
-def inner(): legacy()
-if not NEW:
-    def old_solve(): ...
-"""
-
-
-def install(environment, name, version, code, requires=()):
-    folder = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}, scheme="venv"))
-    with zipfile.ZipFile(
-        io.BytesIO(wheels.build(name, version, {f"{name}/__init__.py": code}, requires))
-    ) as wheel:
-        wheel.extractall(folder)
-        (folder / wheel.namelist()[-1]).write_text("".join(f"{path},,\n" for path in wheel.namelist()))
+from stand_ins import WIDGET, install, make_environments
 
 
 @pytest.fixture(scope="module")
 def environments(tmp_path_factory):
-    made = []
-    for new, version in enumerate(("1.0.0", "2.0.0")):
-        made.append(tmp_path_factory.mktemp("env"))
-        venv.create(made[-1], symlinks=os.name != "nt")
-        install(made[-1], "widget", version, WIDGET.format(new=new))
-    return made
+    return make_environments(tmp_path_factory.mktemp("environments"))
 
 
 @pytest.fixture
@@ -123,15 +77,15 @@ def test_rounding_seeded_chance_times_and_other_insides_are_the_same(compare):
 
 
 @pytest.mark.parametrize(
-    "code",
+    ("code", "flags"),
     [
-        "import random; random.seed()\nwidget.rebuilt([int(x * 1e9) for x in widget.noise()])",
-        "import os\nos.mkdir('out')",
+        ("import random; random.seed()\nwidget.rebuilt([int(x * 1e9) for x in widget.noise()])", []),
+        ("import os\nos.mkdir('out')", ["--in-place"]),
     ],
-    ids=["chance", "what a run leaves"],
+    ids=["chance", "what a run leaves in place"],
 )
-def test_unrepeatable(compare, code):
-    trial = compare(code, status=3)
+def test_unrepeatable(compare, code, flags):
+    trial = compare(code, *flags, status=3)
     assert (trial["verdict"], trial["differences"][0]["line"]) == ("unrepeatable", 3)
 
 
@@ -162,7 +116,7 @@ def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world
     child = "import os, time; open(f'{os.getpid()}.pid', 'w'); time.sleep(600)"
     code = "import subprocess as s, sys, time\n"
     code += f"s.Popen([sys.executable, '-c', {child!r}], start_new_session=True)\n"
-    trial = compare(code + "while True: time.sleep(0.1)", "--seconds", "1.5", status=3)
+    trial = compare(code + "while True: time.sleep(0.1)", "--seconds", "1.5", "--in-place", status=3)
     assert trial["verdict"] == "incomplete"
     assert "limit" in {gap["kind"] for gap in trial["unchecked"]}
     children = [int(path.stem) for path in world.root.glob("*.pid")]
@@ -171,6 +125,11 @@ def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world
         with suppress(psutil.NoSuchProcess):
             while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
                 assert time.time() - psutil.Process(pid).create_time() < 120
+
+
+def test_a_run_whose_time_ends_before_its_work_is_incomplete(compare):
+    code = "import time\nwidget.steady([1.0])\ntime.sleep(600)\nwidget.squash([0.0])"
+    assert compare(code, "--seconds", "2", status=3)["verdict"] == "incomplete"
 
 
 def test_the_script_runs_as_under_python(world, compare, environments):

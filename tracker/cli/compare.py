@@ -50,6 +50,21 @@ def compare(
     env: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The project's environment, for --to.")
     ] = None,
+    allow_build: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PKG", help="Let --to build this package from source. May repeat."),
+    ] = None,
+    share: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Do not copy this folder, which the script only reads. May repeat."),
+    ] = None,
+    allow_write: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Let every run write to this real folder. May repeat."),
+    ] = None,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Run in the real folder. The script may change your files.")
+    ] = False,
     steps: Annotated[int, typer.Option(min=1, help="Stop each run after so many optimizer steps.")] = 20,
     seconds: Annotated[float, typer.Option(min=0.1, max=1e6, help="Stop each run after so long.")] = 120,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For Python, NumPy and torch.")] = 0,
@@ -63,19 +78,24 @@ def compare(
 ) -> None:
     """Run your script under two versions, and name the first operation that differs.
 
-    It runs the script more than once: two times, or four where the runs part. Whatever the script writes or
-    sends, it does each time.
+    It runs the script more than once: two times, or four where the runs part. Each run has its own copy
+    of the project. Whatever the script sends, it sends each time.
     """
+    from tracker.probe.isolation.project_copy import Isolation
     from tracker.probe.scripts.runs import Script
 
     old, new = _environments(pythons or [], to or [], env)
     echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
-    script = Script(_command(context.meta["script"]), steps, seconds, seed, echo)
+    command = _command(context.meta["script"])
     # So that the script and its children are ended, too.
     for ending in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with workspace(sources, data_dir, offline) as work:
-        trial = work.compare(old, new, script)
+        # SQLite keeps two files beside the database while it is open.
+        database = [Path(f"{work.settings.database}{ending}") for ending in ("", "-wal", "-shm")]
+        isolation = Isolation(share or (), allow_write or (), [work.settings.cache_dir, *database])
+        script = Script(command, steps, seconds, seed, echo, None if in_place else isolation)
+        trial = work.compare(old, new, script, allow_build or ())
         tracked = set(work.packages())
     if format_ is Format.json:
         print_json(trial)

@@ -4,12 +4,12 @@ import netrc
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from tracker.addresses import hide_secrets, without_login
 from tracker.config import pip
@@ -17,7 +17,16 @@ from tracker.config.tracked import canonical
 from tracker.errors import InputError
 from tracker.util.text import printable, read_text
 
-_OPTION = re.compile(r"(?m)^(?:-i|--(?:extra-)?index-url)[ =]+(\S+)")
+_OPTION = re.compile(r"(?m)^[ \t]*(-i|--(?:extra-)?index-url)[ =]+(\S+)")
+# uv's other settings that say where a package comes from.
+_UV_SETTINGS = (
+    "index-strategy",
+    "keyring-provider",
+    "torch-backend",
+    "exclude-newer",
+    "no-index",
+    "find-links",
+)
 
 
 class Login(NamedTuple):
@@ -27,6 +36,15 @@ class Login(NamedTuple):
 
     def __repr__(self) -> str:
         return f"a login from {self.origin}"
+
+
+class IndexPin(NamedTuple):
+    """An entry of `[tool.uv.sources]` that ties a package to an index."""
+
+    package: str
+    marker: str = ""
+    # The extra or the dependency group for which it holds.
+    extra: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,51 +57,120 @@ class Index:
     is_default: bool = False
     # As uv has it: once it has a package, those after it are not asked. pip takes from all.
     is_final: bool = False
-    # Where it is for these packages alone.
-    only: frozenset[str] | None = field(default=None, compare=False)
+    name: str = ""
+    # Whether it is only for the packages that are pinned to it.
+    is_explicit: bool = False
+    pins: tuple[IndexPin, ...] = ()
+    # Whether it is one list of files, and not a page for each package.
+    is_flat: bool = False
+    ignore_error_codes: tuple[int, ...] = ()
 
     def __str__(self) -> str:
         return f"{hide_secrets(self.url)} ({self.origin})"
 
     @property
-    def with_login(self) -> str:
-        parts = urlsplit(self.url)
-        login = ":".join(quote(part, safe="") for part in self.login[:2]) + "@" if self.login else ""
-        return parts._replace(netloc=login + parts.netloc).geturl()
+    def only(self) -> frozenset[str] | None:
+        """Where it is for these packages alone."""
+        return frozenset(pin.package for pin in self.pins) if self.is_explicit else None
+
+    @property
+    def is_pytorchs(self) -> bool:
+        return (urlsplit(self.url).hostname or "").endswith(".pytorch.org")
+
+    @property
+    def ignored_statuses(self) -> tuple[int, ...]:
+        """Those beside 404 which mean that it lacks a package. No index comes after the default."""
+        if self.is_default or self.is_pytorchs:
+            return (403, *self.ignore_error_codes)
+        return self.ignore_error_codes
 
 
 def find(ours: str | None, project: Path | None) -> list[Index]:
-    """In the order of asking. One is the default: `ours`, which is our own setting, if there is that."""
-    stated = list(_of_a_project(project)) if project else []
+    """In the order of asking. The last is the default: `ours`, which is our own setting, if there is that."""
+    stated = list(_of_a_project(project))
     if ours:
-        rest = (replace(index, is_default=False) for index in stated)
-        return _distinct([*_named(ours, "TRACKER_INDEX_URL", is_default=True, is_final=True), *rest])
-    found = [*_of_variables("UV_DEFAULT_INDEX", "UV_INDEX_URL", is_default=True)]
-    found = [*(found if any(index.is_default for index in stated) else ()), *stated, *_of_the_machine()]
+        found = [*_named(ours, "TRACKER_INDEX_URL", is_default=True, is_final=True), *stated]
+    else:
+        found = list(_of_variables("UV_INDEX", "UV_EXTRA_INDEX_URL", is_final=True))
+        if any(index.is_default for index in stated):
+            found += _of_variables("UV_DEFAULT_INDEX", "UV_INDEX_URL", is_default=True)
+        found += [*stated, *_of_the_machine()]
     default = next(index for index in found if index.is_default)
-    return _distinct(
-        [*(index for index in found if not index.is_default and index.url != default.url), default]
-    )
+    # Our own setting stands in for the public index, and not for one that the project names.
+    further = [index for index in found if not index.is_default or (ours and index is not default)]
+    by_url: dict[str, Index] = {}
+    for index in further:
+        if not index.is_explicit and index.url != default.url:
+            by_url.setdefault(
+                index.url, replace(index, is_default=False, is_final=index.is_final or index.is_default)
+            )
+    return [*_with_pins(found, project), *by_url.values(), default]
 
 
-def _distinct(indexes: list[Index]) -> list[Index]:
-    return [one for n, one in enumerate(indexes) if all(one.url != other.url for other in indexes[:n])]
+def _with_pins(indexes: list[Index], project: Path | None) -> Iterator[Index]:
+    """Each index that `[tool.uv.sources]` names, as an explicit one for those packages."""
+    pins: dict[str, list[IndexPin]] = {}
+    for package, source in _sources(project):
+        extra = str(source.get("extra") or source.get("group") or "")
+        pin = IndexPin(package, str(source.get("marker", "")), extra)
+        pins.setdefault(str(source.get("index")), []).append(pin)
+    for name, pinned in pins.items():
+        if index := next((index for index in indexes if index.name == name), None):
+            yield replace(index, is_default=False, is_final=True, is_explicit=True, pins=tuple(pinned))
+
+
+def not_from_an_index(project: Path | None) -> set[str]:
+    """The packages that `[tool.uv.sources]` takes from a path, a repository or an address."""
+    return {package for package, source in _sources(project) if "index" not in source}
+
+
+def uv_flags(project: Path | None, keys: Iterable[str] = _UV_SETTINGS) -> list[str]:
+    """The user's settings, as flags for `uv pip`."""
+    flags = []
+    for key in keys:
+        value, folder = _uv_setting(key, project)
+        if value is True:
+            flags.append(f"--{key}")
+        elif isinstance(value, list):
+            flags += [f"--{key}={_address(str(link), folder)}" for link in value]
+        elif value:
+            flags.append(f"--{key}={value}")
+    return flags
+
+
+def _uv_setting(key: str, project: Path | None) -> tuple[object, Path]:
+    """With the folder that its paths are relative to."""
+    if given := pip.variable(f"UV_{key.upper().replace('-', '_')}"):
+        if key == "no-index":
+            return given.value.lower() in ("1", "true"), Path.cwd()
+        return given.value.split(",") if key == "find-links" else given.value, Path.cwd()
+    for table, file in (*_project_tables(project), *_machine_tables()):
+        for section in (_table(table, "pip"), table):
+            if key in section:
+                return section[key], file.parent
+    return None, Path.cwd()
 
 
 def _of_the_machine() -> Iterator[Index]:
-    import platformdirs
-
     yield from _of_variables("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL", is_default=True)
-    yield from _of_variables("UV_INDEX", "UV_EXTRA_INDEX_URL", is_final=True)
     for key in ("index-url", "extra-index-url"):
         if given := pip.setting(key):
             yield from _named(*given, is_default=key == "index-url")
-    own = platformdirs.user_config_path("uv", appauthor=False, roaming=True)
-    for file in (folder / "uv.toml" for folder in (own, Path.home() / ".config/uv", Path("/etc/uv"))):
-        yield from _of_uv(_toml(file), file)
+    for table, file in _machine_tables():
+        yield from _of_uv(table, file)
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
     yield from _named(PYPI_SIMPLE_ENDPOINT, "the default", is_default=True)
+
+
+def _machine_tables() -> list[tuple[dict[str, Any], Path]]:
+    import platformdirs
+
+    own = platformdirs.user_config_path("uv", appauthor=False, roaming=True)
+    files = [folder / "uv.toml" for folder in (own, Path.home() / ".config/uv", Path("/etc/uv"))]
+    if named := pip.variable("UV_CONFIG_FILE"):
+        files = [Path(named.value).absolute()]
+    return [(_toml(file), file) for file in files]
 
 
 def _of_variables(*names: str, **how: Any) -> Iterator[Index]:
@@ -91,17 +178,35 @@ def _of_variables(*names: str, **how: Any) -> Iterator[Index]:
         yield from _named(*given, **how)
 
 
-def _of_a_project(folder: Path) -> Iterator[Index]:
-    for above in (folder, *folder.parents):
-        yield from _of_uv(_toml(above / "uv.toml"), above / "uv.toml")
-        tool = _toml(above / "pyproject.toml").get("tool")
-        yield from _of_uv(tool.get("uv") if isinstance(tool, dict) else None, above / "pyproject.toml")
-        for file in sorted(above.glob("requirements*.txt")):
+def _of_a_project(project: Path | None) -> Iterator[Index]:
+    for table, file in _project_tables(project):
+        yield from _of_uv(table, file)
+    for folder in _folders(project):
+        for file in sorted(folder.glob("requirements*.txt")):
             with suppress(InputError):
-                for url in _OPTION.findall(read_text(file)):
-                    yield from _named(os.path.expandvars(url), file.name)
-        if _is_a_top(above) or not any(map(_is_a_top, above.parents)):
-            return
+                for option, url in _OPTION.findall(read_text(file)):
+                    # Another file's own index, such as one for the GPU, is not the whole project's.
+                    is_default = "extra" not in option and file.name == "requirements.txt"
+                    yield from _named(os.path.expandvars(url), file.name, is_default=is_default)
+
+
+def _project_tables(project: Path | None) -> Iterator[tuple[dict[str, Any], Path]]:
+    for folder in _folders(project):
+        yield _toml(folder / "uv.toml"), folder / "uv.toml"
+        yield _table(_table(_toml(folder / "pyproject.toml"), "tool"), "uv"), folder / "pyproject.toml"
+
+
+def _folders(project: Path | None) -> Iterator[Path]:
+    """The project's, and those above it up to the top of its repository or uv workspace."""
+    if project is None:
+        return
+    folders = [project, *project.parents]
+    top = next(filter(_is_a_top, folders), None) or next(filter(_is_a_workspace, folders), project)
+    yield from folders[: folders.index(top) + 1]
+
+
+def _is_a_workspace(folder: Path) -> bool:
+    return "workspace" in _table(_table(_toml(folder / "pyproject.toml"), "tool"), "uv")
 
 
 def _is_a_top(folder: Path) -> bool:
@@ -116,34 +221,55 @@ def _toml(file: Path) -> dict[str, Any]:
         return {}
 
 
-def _of_uv(table: Any, file: Path) -> list[Index]:
+def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
+    found = table.get(key)
+    return found if isinstance(found, dict) else {}
+
+
+def _of_uv(table: dict[str, Any], file: Path) -> list[Index]:
     found: list[Index] = []
     # uv refuses any other shape, and says why.
-    with suppress(AttributeError, TypeError, KeyError):
+    with suppress(AttributeError, TypeError, KeyError, ValueError):
         for entry in table.get("index", ()):
-            name = entry.get("name", "")
-            only = frozenset(_taken_from(table, name)) if entry.get("explicit") else None
-            is_default = bool(entry.get("default")) and only is None
-            how = {"is_default": is_default, "is_final": not is_default, "only": only}
-            found += _named(f"{name}={entry['url']}", file.name, **how)
-        for older in (table, table.get("pip", {})):
+            is_explicit = bool(entry.get("explicit"))
+            is_default = bool(entry.get("default")) and not is_explicit
+            found += _named(
+                f"{entry.get('name', '')}={_address(entry['url'], file.parent)}",
+                file.name,
+                is_default=is_default,
+                is_final=not is_default,
+                is_explicit=is_explicit,
+                is_flat=entry.get("format") == "flat",
+                ignore_error_codes=tuple(map(int, entry.get("ignore-error-codes", ()))),
+            )
+        for older in (table, _table(table, "pip")):
             found += _named(older.get("index-url", ""), file.name, is_default=True)
             found += _named(" ".join(older.get("extra-index-url", ())), file.name, is_final=True)
     return found
 
 
-def _taken_from(table: Any, name: str) -> Iterator[str]:
-    for package, sources in table.get("sources", {}).items():
-        if any(one.get("index") == name for one in (sources if isinstance(sources, list) else [sources])):
-            yield canonical(package)
+def _address(given: str, folder: Path) -> str:
+    return given if "://" in given else (folder / given).resolve().as_uri()
+
+
+def _sources(project: Path | None) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The entries of `[tool.uv.sources]`. The nearest file that names a package counts."""
+    by_package: dict[str, Any] = {}
+    for table, _ in _project_tables(project):
+        for package, sources in _table(table, "sources").items():
+            by_package.setdefault(canonical(package), sources)
+    for package, sources in by_package.items():
+        for source in sources if isinstance(sources, list) else [sources]:
+            if isinstance(source, dict):
+                yield package, source
 
 
 def _named(text: str, origin: str, **how: Any) -> Iterator[Index]:
-    """From addresses, each of which may have `NAME=` before it. One that is a folder is passed over."""
-    for name, url in re.findall(r"(?:^|\s)(?:([\w.-]*)=)?(https?://\S+)", text):
+    """From addresses, each of which may have `NAME=` before it."""
+    for name, url in re.findall(r"(?:^|\s)(?:([\w.-]*)=)?((?:https?|file)://\S+)", text):
         try:
-            plain = printable(without_login(url)).rstrip("/")
-            yield Index(plain, origin, _login(url, name, origin), **how)
+            plain = printable(url if url.startswith("file:") else without_login(url)).rstrip("/")
+            yield Index(plain, origin, _login(url, name, origin), name=name, **how)
         except ValueError as error:
             raise InputError(f"{origin}: the address of the index is not valid") from error
 

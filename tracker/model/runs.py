@@ -34,7 +34,9 @@ class Difference(Record):
 
 
 class Unseen(Record):
-    kind: Literal["compiled", "processes", "threads", "values", "limit", "rounding", "operations", "notes"]
+    kind: Literal[
+        "compiled", "processes", "threads", "values", "limit", "rounding", "operations", "notes", "writes"
+    ]
     message: str
     path: str | None = None
     line: int | None = None

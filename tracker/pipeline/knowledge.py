@@ -88,7 +88,6 @@ class Stored:
             Shelf(self.runner.settings.cache_dir / "sources"),
             lambda: self._services,
             self.progress,
-            self.config.packages,
         )
         self.stack.callback(library.close)
         return library
@@ -201,7 +200,7 @@ class Stored:
     def _uv(self) -> "Uv":
         from tracker.sources.uv import Uv
 
-        return Uv.of(self.runner.settings, self._services)
+        return Uv(self.runner.settings, self._services.http.network, self.runner.settings.indexes)
 
     def index(self) -> str:
         return next(str(one) for one in self.runner.settings.indexes if one.is_default)

@@ -1,7 +1,7 @@
 """Any version of any package on the index, as sources: from the cache, or else fetched into it."""
 
 import threading
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -25,7 +25,6 @@ class Library:
     shelf: Shelf
     connect: Callable[[], "Services"]
     progress: Callable[[str], None]
-    tracked: Container[str]
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
     _open: dict[tuple[str, str], Distribution] = field(default_factory=dict)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
@@ -40,7 +39,7 @@ class Library:
 
         if package not in self._listings:
             try:
-                self._listings[package] = index.listings(self._services, package, package in self.tracked)
+                self._listings[package] = index.listings(self._services, package)
             except SourceError as error:
                 self._listings[package] = error
         found = self._listings[package]

@@ -2,54 +2,71 @@
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
+from tracker.config import indexes
 from tracker.errors import InputError, SourceError
 from tracker.probe.scripts import environments
 from tracker.probe.scripts.environments import Environment
-from tracker.sources.uv import Uv
+from tracker.sources.uv import WITH_PINS, Uv
+from tracker.util.scratch import scratch_folder
 from tracker.util.text import shorten
+
+_BUILD_ADVICE = " Building runs a package's own code. To allow that for one, add --allow-build PACKAGE."
 
 
 @contextmanager
-def upgraded(uv: Uv, old: Environment, targets: Sequence[str]) -> Iterator[Environment]:
+def upgraded(
+    uv: Uv, old: Environment, targets: Sequence[str], may_build: Sequence[str] = ()
+) -> Iterator[Environment]:
     """It starts from the installed files, since no index need have them: local builds, editable installs."""
-    # An index that is for a few packages would be asked for all.
-    settings, uv = uv.settings, replace(uv, indexes=[i for i in uv.indexes if i.only is None] or uv.indexes)
-    settings.cache_dir.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix="env-", dir=settings.cache_dir, ignore_cleanup_errors=True
-    ) as name:
-        folder = Path(name).absolute()
-        if said := _run(uv, folder, "venv", "--no-project", f"--python={old.python}", "env"):
+    builds = frozenset(version.partition("+")[2] for version in (*old.packages.values(), *targets))
+    uv = replace(uv, builds=builds)
+    with scratch_folder(uv.settings.cache_dir, "env-") as folder:
+        done = uv.run(["venv", "--no-project", f"--python={old.python}", "env"], folder, None)
+        if done.returncode:
+            said = uv.complaint(done.stderr)
             raise InputError(f"{old.python}: uv cannot make an environment from it. {said}")
         empty = environments.survey(str(folder / "env"))
         _copy(old, empty)
-        install = ["pip", "install", f"--python={empty.python}", *(["--offline"] if settings.offline else [])]
-        if not any(index.is_final for index in uv.indexes if not index.is_default):
-            install.append("--index-strategy=unsafe-best-match")  # As pip does.
-        # If they are named, the packages that depend on a target move with it. But they may not resolve.
-        for others in (old.packages, ()):
-            (folder / "wanted.txt").write_text("\n".join([*targets, *others]), "utf-8")
-            if not (said := _run(uv, folder, *install, "--requirements=wanted.txt", *_upgrades(targets))):
-                break
-        else:
-            raise SourceError(f"{', '.join(targets)} cannot be installed: {shorten(said, 600)}")
+        flags = [f"--python={empty.python}", "--only-binary=:all:"]
+        flags += [f"--no-binary={package}" for package in may_build]
+        _install(uv, folder, old, targets, flags)
         yield environments.survey(empty.python)
 
 
-def _upgrades(targets: Iterable[str]) -> list[str]:
-    return [f"--upgrade-package={target}" for target in targets if "==" not in target]
-
-
-def _run(uv: Uv, folder: Path, *arguments: str) -> str:
-    """What it complains of, if it fails."""
-    done = uv.run(list(arguments), folder, None)
-    return (uv.complaint(done.stderr) or "uv failed.") if done.returncode else ""
+def _install(uv: Uv, folder: Path, old: Environment, targets: Sequence[str], flags: list[str]) -> None:
+    names = {Requirement(target).name for target in targets}
+    elsewhere = indexes.not_from_an_index(uv.settings.project)
+    if refused := ", ".join(sorted(names & elsewhere)):
+        raise InputError(
+            f"{refused}: [tool.uv.sources] takes it from a path, a repository or an address, so --to cannot "
+            "choose its version. Make the second environment yourself, and give both."
+        )
+    # These stay as they are. An index's package of the same name may be a stranger's.
+    kept = (elsewhere | old.local) - names
+    (folder / "kept.txt").write_text("\n".join(kept), "utf-8")
+    install = ["pip", "install", "-r", "wanted.txt", WITH_PINS, "--excludes=kept.txt", *flags]
+    install += [f"--upgrade-package={target}" for target in targets if "==" not in target]
+    install += indexes.uv_flags(uv.settings.project)
+    if uv.settings.offline:
+        install.append("--offline")
+    # If they are named, the packages that depend on a target move with it. But they may not resolve.
+    for others in (old.packages.keys() - kept, set[str]()):
+        (folder / "wanted.txt").write_text("\n".join([*targets, *sorted(others)]), "utf-8")
+        done = uv.resolve([*install, "--dry-run"], folder, None, names | others)
+        if done.returncode == 0:
+            done = uv.run(install, folder, None)
+        if done.returncode == 0:
+            return
+    said = uv.complaint(done.stderr) or "uv failed."
+    advice = _BUILD_ADVICE if "building from source is disabled" in said else ""
+    raise SourceError(f"{', '.join(targets)} cannot be installed: {shorten(said, 600)}{advice}")
 
 
 def _copy(old: Environment, new: Environment) -> None:

@@ -3,9 +3,15 @@
 import re
 from collections.abc import Iterator
 from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from packaging.markers import Marker
 
 from tracker.addresses import without_login
 from tracker.config.indexes import Index
+from tracker.config.tracked import canonical
 from tracker.errors import SourceError
 from tracker.evidence import support
 from tracker.model import versions
@@ -22,12 +28,15 @@ _UPLOAD_TIME = timedelta(hours=3)
 
 
 def fetch(job: Job) -> Iterator[Update]:
-    """What is stored is one index's list: the default's, if that has the package."""
+    """What is stored is one index's list: the default's, if that has the package and it is not pinned."""
+    # PyTorch's own indexes hold other builds of the same releases.
+    asked = [pair for pair in _pinned(job.services, job.name) if not pair[0].is_pytorchs]
+    asked = asked or sorted(_general(job.services), key=lambda pair: not pair[0].is_default)
     failures = []
-    for index, service in sorted(_asked(job.services, job.name), key=lambda pair: not pair[0].is_default):
+    for index, service in asked:
         try:
             is_same = job.state.get("of") == digest(index.url)
-            reply = _page(service, job.name, job.state.get("etag") if is_same else None)
+            reply = _page(index, service, job.name, job.state.get("etag") if is_same else None)
             break
         except SourceError as error:
             failures.append((index, error))
@@ -45,27 +54,51 @@ def fetch(job: Job) -> Iterator[Update]:
     )
 
 
-def listings(services: Services, package: str, is_public: bool = False) -> list[Listing]:
+def listings(services: Services, package: str) -> list[Listing]:
     """Every version of any package, fresh from the indexes, oldest first.
 
-    A namesake on a later index may be a stranger's, unless the package `is_public`.
+    As in uv, an index that cannot be asked ends the search: a namesake on a later one may be a stranger's.
     """
     found: dict[str, Listing] = {}
-    failures, asked = [], _asked(services, package)
+    failures, asked = [], _pinned(services, package) or _general(services)
     for index, service in asked:
         try:
-            found = {one.version: one for one in _listings(package, _page(service, package, None))} | found
+            listed = _listings(package, _page(index, service, package, None))
         except SourceError as error:
+            if error.status not in (404, *index.ignored_statuses):
+                raise _refusal(index, error) from error
             failures.append((index, error))
-        if found and index.is_final and (index.is_default or not is_public):
+            continue
+        found = {listing.version: listing for listing in listed} | found
+        if found and index.is_final:
             break
     if len(failures) == len(asked):
         raise _most_telling(failures)
-    return sorted(found.values(), key=lambda one: versions.sort_key(one.version))
+    return sorted(found.values(), key=lambda listing: versions.sort_key(listing.version))
 
 
-def _asked(services: Services, package: str) -> list[tuple[Index, Service]]:
-    return [pair for pair in services.indexes.items() if pair[0].only is None or package in pair[0].only]
+def _refusal(index: Index, error: SourceError) -> SourceError:
+    """Without a status, since callers take 403 to mean that there is no such package."""
+    return error if index.is_default else SourceError(str(error))
+
+
+def _general(services: Services) -> list[tuple[Index, Service]]:
+    return [(index, service) for index, service in services.indexes.items() if not index.is_explicit]
+
+
+def _pinned(services: Services, package: str) -> list[tuple[Index, Service]]:
+    return [
+        (index, service)
+        for index, service in services.indexes.items()
+        if any(pin.package == package and _holds_here(pin.marker) for pin in index.pins)
+    ]
+
+
+def _holds_here(marker: str) -> bool:
+    try:
+        return not marker or Marker(marker).evaluate()
+    except (ValueError, KeyError):
+        return True
 
 
 def _most_telling(failures: list[tuple[Index, SourceError]]) -> SourceError:
@@ -76,20 +109,30 @@ def _most_telling(failures: list[tuple[Index, SourceError]]) -> SourceError:
 
 
 def listing(services: Services, package: str, version: str) -> Listing:
-    for one in listings(services, package, is_public=True):
+    for one in listings(services, package):
         if one.version == version:
             return one
     raise SourceError(f"the package index has no {package} {version}")
 
 
-def _page(service: Service, package: str, etag: str | None) -> Reply:
-    url = f"{service.base}/{package}/"
+def _page(index: Index, service: Service, package: str, etag: str | None) -> Reply:
+    if index.url.startswith("file:"):
+        raise _in_a_folder(index, package)
+    url = service.base if index.is_flat else f"{service.base}/{package}/"
     try:
         return service.request(url, etag, {"Accept": _FORMS})
     except SourceError as error:
         if error.status != 406:
             raise
         return service.request(url, etag, {"Accept": "text/html"})
+
+
+def _in_a_folder(index: Index, package: str) -> SourceError:
+    folder = Path(url2pathname(urlsplit(index.url).path))
+    names = {canonical(re.split(r"-\d", entry.name)[0]) for entry in folder.glob("*")}
+    if package in names:
+        return SourceError(f"{package} is in {index}, and an index that is a folder is not read")
+    return SourceError(f"{index} has no {package}", 404)
 
 
 def _listings(package: str, reply: Reply) -> list[Listing]:
@@ -116,7 +159,7 @@ def _listings(package: str, reply: Reply) -> list[Listing]:
             printable(f.yanked_reason or "") if f.is_yanked else None,
         )
         for f in page.packages
-        if (version := versions.parse(f.version or ""))
+        if (version := versions.parse(f.version or "")) and canonical(f.project or package) == package
     ]
     if not files and re.search(rb"<(?:p|div|form)\b", reply.content):
         raise SourceError(f"{reply.url} lists no files of {package}")

@@ -2,14 +2,18 @@
 
 import re
 import sys
-import tempfile
 from pathlib import Path
+from subprocess import CompletedProcess
 
+from packaging.requirements import Requirement
+
+from tracker.config import indexes
 from tracker.errors import SourceError
 from tracker.model.machines import PLATFORMS
 from tracker.model.resolving import Answer, Conflict, Question
-from tracker.sources.uv import Uv
+from tracker.sources.uv import WITH_PINS, Uv
 from tracker.util import limits
+from tracker.util.scratch import scratch_folder
 from tracker.util.text import decode, unique
 
 _NAME = r"([a-z0-9][a-z0-9-]*)(?:\[[^\]]*\])?(?:\{[^}]*\})?"
@@ -18,20 +22,35 @@ _SPECIFIER = r"((?:[<>=!~]=?[\w.*+!]*[\w*](?:, ?(?=[<>=!~]))?)*)"
 _ASKED = re.compile(rf"(?:you require|(?<=[\d*]) and(?! you )) {_NAME}{_SPECIFIER}")
 _NEEDED = re.compile(rf"depends? on(?: one of:)? {_NAME}{_SPECIFIER}")
 _PART = re.compile(rf"(?:require|depends? on|versions? of) {_NAME}|(?<![\w.-]){_NAME}(?=[<>=!~])")
+_REFUSED = re.compile(r"hint: An index .*\b40[13] (?:Unauthorized|Forbidden)")
 _GONE = re.compile(rf"Failed to download `{_NAME}.*\b404\b")
 
 
 def resolve(uv: Uv, question: Question) -> Answer:
     """Raises SourceError where uv could not tell."""
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = _arguments(question, Path(folder))
-        done = uv.run(["pip", "compile", *arguments], Path(folder), limits.RESOLVER_SECONDS)
+    pinned = {pin.package for index in uv.indexes for pin in index.pins}
+    apart = {line: name for line in question.overrides if (name := Requirement(line).name) in pinned}
+    if not apart:
+        return _resolve(uv, question)
+    # In `uv pip`, an override unties a package from its index. So those are resolved on their own.
+    overrides = tuple(line for line in question.overrides if line not in apart)
+    alone = _resolve(uv, Question(question.machine, tuple(apart), (), overrides, question.excludes))
+    if isinstance(alone, Conflict):
+        return alone
+    excludes = (*question.excludes, *apart.values())
+    rest = _resolve(uv, question._replace(overrides=overrides, excludes=excludes))
+    return rest if isinstance(rest, Conflict) else alone | rest
+
+
+def _resolve(uv: Uv, question: Question) -> Answer:
+    with scratch_folder() as folder:
+        done = _compile(uv, question, folder)
     if done.returncode == 0:
         return dict(re.findall(r"(?m)^([\w.-]+)==([^\s;+]+)", decode(done.stdout)))
     said = uv.complaint(done.stderr)
     if gone := _GONE.search(said):
         return Conflict(said, (gone[1],), gone=gone[1])
-    if not said.startswith("No solution found"):
+    if not _is_a_conflict(uv, done.stderr):
         raise SourceError(f"uv failed: {said}")
     said = said.partition("cause: ")[2].partition(" hint: ")[0]
     return Conflict(
@@ -40,6 +59,26 @@ def resolve(uv: Uv, question: Question) -> Answer:
         tuple(_ASKED.findall(said)),
         tuple(_NEEDED.findall(said)),
     )
+
+
+def _is_a_conflict(uv: Uv, output: bytes) -> bool:
+    """uv also finds no solution where it stops at an index that answers 401 or 403."""
+    said = uv.complaint(output)
+    return said.startswith("No solution found") and not _REFUSED.search(said)
+
+
+def _compile(uv: Uv, question: Question, folder: Path) -> CompletedProcess[bytes]:
+    wanted = [Requirement(line).name for line in question.requirements]
+    strategy = indexes.uv_flags(uv.settings.project, ["index-strategy"])
+    command = ["pip", "compile", WITH_PINS, *_arguments(question, folder)]
+    done = uv.resolve([*command, *strategy], folder, limits.RESOLVER_SECONDS, wanted)
+    further = [index for index in uv.indexes if not index.is_default and not index.is_explicit]
+    is_pips = further and not strategy and not any(index.is_final for index in further)
+    # pip takes from all of its indexes. uv can too, but then it passes over one that refuses the login.
+    if is_pips and _is_a_conflict(uv, done.stderr):
+        command.append("--index-strategy=unsafe-best-match")
+        return uv.resolve(command, folder, limits.RESOLVER_SECONDS, wanted)
+    return done
 
 
 def _arguments(question: Question, folder: Path) -> list[str]:
@@ -60,8 +99,6 @@ def _arguments(question: Question, folder: Path) -> list[str]:
     return [
         *arguments,
         *("--no-build", "--no-header", "--no-annotate", f"--python={sys.executable}"),
-        # Nothing is installed, so a stranger's namesake can do no harm.
-        "--index-strategy=unsafe-best-match",
         f"--python-version={python}.99",
         f"--python-platform={PLATFORMS[question.machine.platform].triple}",
         f"--resolution={'lowest-direct' if question.lowest else 'highest'}",

@@ -1,30 +1,22 @@
-"""Runs uv on our indexes, network and cache, and deaf to the settings that would make it ask elsewhere."""
+"""Runs uv on the user's indexes, with our network and cache. uv decides which index a package comes from."""
 
 import json
-import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from tracker.config.indexes import Index
 from tracker.config.settings import Settings
 from tracker.errors import SourceError
-from tracker.sources.base import Services
 from tracker.sources.network import Network
-from tracker.sources.service import Service
+from tracker.util.children import child_environment
 from tracker.util.text import decode, printable
 
-# A file on an index never changes, though many mirrors do not say so. Some answer 403 for what they lack.
-_INDEX = """\
-[[index]]
-url = {url}
-default = {default}
-cache-control = {{ files = "max-age=365000000, immutable" }}
-ignore-error-codes = [403]
-"""
+WITH_PINS = "--group=pyproject.toml:pinned"
+# A file on an index never changes, though many mirrors do not say so.
+_CACHE_CONTROL = 'cache-control = { files = "max-age=365000000, immutable" }'
 
 
 @dataclass(frozen=True)
@@ -32,40 +24,39 @@ class Uv:
     settings: Settings
     network: Network
     indexes: Sequence[Index]
+    # The labels of the builds that are installed, such as `cpu` or `cu126`.
+    builds: frozenset[str] = frozenset()
 
-    @classmethod
-    def of(cls, settings: Settings, services: Services) -> Self:
-        """uv gives up at an index that it cannot reach, which a package may not even need."""
-        several = len(services.indexes) > 1 and not settings.offline
-        reached = [index for index, service in services.indexes.items() if not several or _answers(service)]
-        return cls(settings, services.http.network, reached or list(services.indexes))
+    def resolve(
+        self, arguments: list[str], folder: Path, seconds: float | None, wanted: Iterable[str]
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Runs a command that only resolves, with the project's `[tool.uv.sources]`.
+
+        uv applies those only to what a `pyproject.toml` lists. So we write one with the packages that are
+        `wanted`, and again with any that turn out to be needed. The command has to have the flag WITH_PINS.
+        """
+        pinned = {pin.package for index in self.indexes for pin in index.pins}
+        direct = pinned.intersection(wanted)
+        while True:
+            (folder / "pyproject.toml").write_text(self._project(direct), "utf-8")
+            done = self.run(arguments, folder, seconds)
+            needed = pinned.intersection(re.findall(r"[\w-]+", decode(done.stdout + done.stderr)))
+            if needed <= direct:
+                return done
+            direct |= needed
 
     def run(
         self, arguments: list[str], folder: Path, seconds: float | None
     ) -> subprocess.CompletedProcess[bytes]:
-        """`folder` has to be one that only we can read, since an address may hold a password."""
         from uv import find_uv_bin
 
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
-        environment |= self.network.for_uv(folder) | {
-            "UV_CACHE_DIR": str(self.settings.cache_dir / "uv"),
-            "UV_HTTP_TIMEOUT": str(max(int(self.settings.timeout), 1)),
-            "UV_HTTP_RETRIES": "1",
-            "UV_NO_WRAP": "1",
-            "MACOSX_DEPLOYMENT_TARGET": "26.0",
-        }
-        last = next((index for index in self.indexes if index.is_default), self.indexes[-1])
-        entries = (
-            _INDEX.format(url=json.dumps(index.with_login), default=json.dumps(index is last))
-            for index in self.indexes
-        )
-        (folder / "uv.toml").write_text("".join(entries), "utf-8")
+        (folder / "uv.toml").write_text(self._index_tables("index"), "utf-8")
         flags = ["--config-file=uv.toml", "--no-progress", "--no-python-downloads", "--color=never"]
         try:
             return subprocess.run(
                 [find_uv_bin(), *arguments, *flags],
                 cwd=folder,
-                env=environment,
+                env=self._environment(folder),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=seconds,
@@ -80,10 +71,65 @@ class Uv:
         said = " ".join(printable(decode(output)).partition("error: ")[2].split())
         return re.sub(r"(?<=://)[^/\s]*@", "", said)
 
+    def _environment(self, folder: Path) -> dict[str, str]:
+        """Logins go this way, so that none is written to disk."""
+        variables = {name: value for name, value in child_environment().items() if not name.startswith("UV_")}
+        variables |= self.network.for_uv(folder) | {
+            "UV_CACHE_DIR": str(self.settings.cache_dir / "uv"),
+            "UV_HTTP_TIMEOUT": str(max(int(self.settings.timeout), 1)),
+            "UV_HTTP_RETRIES": "1",
+            "UV_NO_WRAP": "1",
+            "MACOSX_DEPLOYMENT_TARGET": "26.0",
+        }
+        for number, index in enumerate(self.indexes):
+            if index.login:
+                variables[f"UV_INDEX_INDEX{number}_USERNAME"] = index.login.user
+                variables[f"UV_INDEX_INDEX{number}_PASSWORD"] = index.login.password
+        return variables
 
-def _answers(service: Service) -> bool:
-    try:
-        service.request(f"{service.base}/pip/", method="HEAD", attempts=1)
-    except SourceError as error:
-        return error.status is not None
-    return True
+    def _index_tables(self, table: str) -> str:
+        lines = []
+        for number, index in enumerate(self.indexes):
+            keys: dict[str, object] = {"name": f"index{number}", "url": index.url}
+            keys |= {"default": index.is_default, "explicit": index.is_explicit}
+            if index.is_flat:
+                keys["format"] = "flat"
+            if index.ignored_statuses:
+                keys["ignore-error-codes"] = index.ignored_statuses
+            lines += [f"[[{table}]]", _CACHE_CONTROL]
+            lines += [f"{key} = {_toml(value)}" for key, value in keys.items()]
+        return "\n".join(lines)
+
+    def _project(self, packages: set[str]) -> str:
+        """A group needs no project's name, which uv would put into its explanations."""
+        lines = [
+            "[dependency-groups]",
+            f"pinned = {_toml(sorted(packages))}",
+            self._index_tables("tool.uv.index"),
+        ]
+        for package in sorted(packages):
+            lines += self._sources(package)
+        return "\n".join(lines)
+
+    def _sources(self, package: str) -> list[str]:
+        """Where extras choose among indexes, take the one with the installed build, or else the first."""
+        pins = [
+            (pin, number)
+            for number, index in enumerate(self.indexes)
+            for pin in index.pins
+            if pin.package == package
+        ]
+        installed = [pin for pin, number in pins if self.indexes[number].url.split("/")[-1] in self.builds]
+        extra = installed[0].extra if installed else pins[0][0].extra
+        lines = []
+        for pin, number in pins:
+            if pin.extra == extra:
+                lines += [f"[[tool.uv.sources.{_toml(package)}]]", f'index = "index{number}"']
+                if pin.marker:
+                    lines.append(f"marker = {_toml(pin.marker)}")
+        return lines
+
+
+def _toml(value: object) -> str:
+    """For strings, numbers, booleans and lists of them, JSON is TOML."""
+    return json.dumps(value, ensure_ascii=False)

@@ -17,5 +17,7 @@ SDIST_BYTES = 256 * MB
 CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
 RECORDS = 300_000  # Operations and values in one recorded run of a script.
+COPY_BYTES = 2048 * MB  # The project, which is copied for each run of a script.
+COPY_FILES = 100_000
 RESOLVER_SECONDS = 120
 RESOLVER_ROUNDS = 200  # Each leaves out a package that the index lacks, or loosens a pin.

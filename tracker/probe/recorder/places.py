@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sysconfig
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
@@ -16,8 +15,8 @@ NOWHERE = ("", 0)
 class Owners(dict[str, str]):
     """By the name of a file. It is asked at every call, so the usual case is a plain lookup."""
 
-    def __init__(self, libraries: Iterable[str], ours: Iterable[str]) -> None:
-        self._start, self._paths = Path.cwd(), dict[str, str]()
+    def __init__(self, libraries: Iterable[str], ours: Iterable[str], start: Path, project: Path) -> None:
+        self._start, self._project, self._paths = start.resolve(), project.resolve(), dict[str, str]()
         self._roots = [(Path(root).resolve(), OURS) for root in (*ours, str(Path(__file__).parent))]
         self._roots += [(Path(root).resolve(), LIBRARY) for root in libraries]
         self._roots.append((Path(sysconfig.get_path("stdlib")).resolve(), PYTHON))
@@ -34,8 +33,8 @@ class Owners(dict[str, str]):
         owner = next((owner for root, owner in self._roots if root in path.parents), USER)
         if owner != OURS and {"site-packages", "dist-packages"} & {*path.parts}:
             return LIBRARY
-        with suppress(ValueError):
-            path = path.relative_to(self._start.resolve())
+        if path.is_relative_to(self._project):
+            path = Path(os.path.relpath(path, self._start))
         self._paths[name] = path.as_posix()
         return owner
 

@@ -46,7 +46,7 @@ class Tape:
 
     def __init__(self, plan: dict[str, Any]) -> None:
         self.plan, self.folder = plan, Path(plan["folder"])
-        self.owners = Owners(plan["libraries"], plan["frameworks"].values())
+        self.owners = Owners(plan["libraries"], plan["ours"], Path.cwd(), Path(plan["project"]))
         self.readers: list[Reader] = []
         # Each gives the named arrays of an object that is a model, and None for any other.
         self.models: list[Callable[[Any], Mapping[str, Any] | None]] = []

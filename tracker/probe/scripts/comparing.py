@@ -1,26 +1,27 @@
 """Runs both versions, and where they part runs both again, to tell a change from chance and from rounding."""
 
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from tracker.errors import InputError
 from tracker.model.runs import Difference, Trial, Unseen
+from tracker.probe.isolation.project_copy import InPlace, ProjectCopy
 from tracker.probe.scripts import confirming, environments, telling
 from tracker.probe.scripts.environments import Environment
 from tracker.probe.scripts.judging import Judged, Suspect, judge
 from tracker.probe.scripts.runs import Runner, Script
 from tracker.probe.scripts.traces import End, Trace
 from tracker.util import limits
+from tracker.util.scratch import scratch_folder
 from tracker.util.text import plural, printable, shorten
 
 _MOST_DIFFERENCES = 20
 
 
 def compare(old: Environment, new: Environment, script: Script, progress: Callable[[str], None]) -> Trial:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        trial = _Comparison(old, new, script, Path(folder), progress).make()
+    with scratch_folder() as folder:
+        trial = _Comparison(old, new, script, folder, progress).make()
     return trial.model_copy(update={"packages": tuple(environments.differing(old, new))})
 
 
@@ -35,16 +36,20 @@ class _Comparison:
     ) -> None:
         self.script, self.folder, self.progress, self.runs = script, folder, progress, 0
         self.name = script.command[script.command[0] == "-m"]
-        self.old = Runner(old.python, environments.libraries(old, new), script)
-        self.new = Runner(new.python, environments.libraries(new, old), script)
+        self.project = ProjectCopy(script.isolation, folder) if script.isolation else InPlace()
+        self.old = Runner(old.python, environments.libraries(old, new), script, self.project)
+        self.new = Runner(new.python, environments.libraries(new, old), script, self.project)
         self.unchecked: list[Unseen] = []
 
     def make(self) -> Trial:
         old = self._run(None)
         if old.failed:
-            place = ":".join(str(part) for part in telling.located(old.end.at, self.name).values() if part)
             said = shorten(printable(old.end.text), 600)
-            raise InputError(f"{place}: it fails in the old environment, so nothing can be compared. {said}")
+            if self.script.isolation and (self.project.refused or "permission denied" in said.lower()):
+                said += "\nWrites outside the copy of the project are refused: see --allow-write."
+            raise InputError(
+                f"{self._place(old)}: it fails in the old environment, so nothing can be compared. {said}"
+            )
         new = self._run(old)
         judged = judge(old, new)
         verdict, found = "same", list[Difference]()
@@ -52,8 +57,16 @@ class _Comparison:
             verdict, found = self._again(old, new, judged)
         if verdict != "unrepeatable":
             found += telling.new_warnings(old, new, self.name)
-        if verdict == "same" and (found or not judged.paired):
-            verdict = "differs" if found else "incomplete"
+        if verdict == "same" and found:
+            verdict = "differs"
+        # Without a step, nothing shows that the script had come to its real work.
+        ended_early = "time" in (old.end.why, new.end.why) and not min(old.steps, new.steps)
+        changed = self.project.changed()
+        if changed:
+            message = f"whether every run had the same files: {_some(changed)} changed in your real folder"
+            self.unchecked.append(Unseen(kind="writes", message=message))
+        if verdict == "same" and (not judged.paired or ended_early or changed):
+            verdict = "incomplete"
         unchecked = [*telling.gaps(old, new), *self._limits(old, new, judged, verdict), *self.unchecked]
         figures = {"operations": judged.paired, "steps": min(old.steps, new.steps), "runs": self.runs}
         told = {"verdict": verdict, "differences": found[:_MOST_DIFFERENCES], "unchecked": unchecked}
@@ -69,7 +82,28 @@ class _Comparison:
         trace = (self.new if leader else self.old).run(self.folder / str(self.runs), seconds, leader, **asked)
         if must_end and trace.end.why == "time":
             trace.end = End("error", trace.end.at, f"It has not ended after {seconds:g} s, twice the limit.")
+        if self.project.refused:
+            self._tell_refusal(trace)
         return trace
+
+    def _tell_refusal(self, trace: Trace) -> None:
+        """A failure that we have caused says nothing about a version."""
+        paths = _some(self.project.refused)
+        if trace.failed and any(
+            path in trace.end.traceback.replace("\\\\", "\\") for path in self.project.refused
+        ):
+            raise InputError(
+                f"{self._place(trace)}: it writes to {paths}, outside its copy of the project, and that was "
+                "refused. Use a relative path, or allow a folder with --allow-write DIR, or add --in-place."
+            )
+        gap = Unseen(
+            kind="writes", message=f"what follows from writing to {paths}, which was refused (--allow-write)"
+        )
+        if gap not in self.unchecked:
+            self.unchecked.append(gap)
+
+    def _place(self, trace: Trace) -> str:
+        return ":".join(str(part) for part in telling.located(trace.end.at, self.name).values() if part)
 
     def _again(self, old: Trace, new: Trace, judged: Judged) -> tuple[str, list[Difference]]:
         chosen, left_out = confirming.choose(judged.suspects)
@@ -160,6 +194,11 @@ class _Comparison:
             place = telling.located(lost.at, self.name)
             message = f"small changes after {plural(lost.step, 'step')}, when the runs had drifted far apart"
             yield Unseen(kind="rounding", message=message, **place)
+
+
+def _some(paths: Sequence[str]) -> str:
+    named = printable(", ".join(paths[:3]))
+    return f"{named} and {len(paths) - 3} more" if paths[3:] else named
 
 
 def _stepped_otherwise(old: Trace, new: Trace) -> bool:

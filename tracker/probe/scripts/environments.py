@@ -9,6 +9,7 @@ from tracker.config.tracked import canonical
 from tracker.errors import InputError
 from tracker.model.runs import Installed
 from tracker.probe.process import interpreter
+from tracker.util.children import child_environment
 from tracker.util.text import decode, shorten
 
 _SURVEY = """
@@ -17,7 +18,8 @@ assert sys.version_info >= (3, 9), "it needs Python 3.9 or newer"
 del sys.path[: sys.path[0] == ""]
 import importlib.metadata, json, sysconfig
 found = [(d.metadata.get("Name"), d.metadata.get("Version")) for d in importlib.metadata.distributions()]
-print("\\n" + json.dumps([found[::-1], sys.path, sysconfig.get_path("purelib")]))
+local = [d.metadata.get("Name") for d in importlib.metadata.distributions() if d.read_text("direct_url.json")]
+print("\\n" + json.dumps([found[::-1], sys.path, sysconfig.get_path("purelib"), local]))
 """
 
 
@@ -27,21 +29,31 @@ class Environment:
     packages: dict[str, str]
     path: list[str]
     site_packages: Path
+    # The packages that were installed from a path, a repository or an address.
+    local: set[str]
 
 
 def survey(given: str) -> Environment:
     python = interpreter(given)
     try:
-        done = subprocess.run([python, "-B", "-c", _SURVEY], input=b"", capture_output=True, timeout=120)
+        done = subprocess.run(
+            [python, "-B", "-c", _SURVEY],
+            input=b"",
+            env=child_environment(),
+            capture_output=True,
+            timeout=120,
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise InputError(f"{given}: it cannot be run ({error})") from error
     try:
-        found, path, site_packages = json.loads(decode(done.stdout).strip().rpartition("\n")[2])
+        found, path, site_packages, local = json.loads(decode(done.stdout).strip().rpartition("\n")[2])
     except (ValueError, TypeError) as error:
         said = shorten(decode(done.stderr).strip().rpartition("\n")[2], 200)
         raise InputError(f"{given}: this is not a Python that can be used. {said}") from error
     packages = {canonical(name): version for name, version in found if name and version}
-    return Environment(python, packages, path, Path(site_packages))
+    return Environment(
+        python, packages, path, Path(site_packages), {canonical(name) for name in local if name}
+    )
 
 
 def differing(old: Environment, new: Environment) -> list[Installed]:

@@ -18,14 +18,17 @@ from typing import IO, Any
 import psutil
 
 from tracker.errors import InputError
+from tracker.probe.isolation.project_copy import STARTUP, InPlace, Isolation, ProjectCopy
 from tracker.probe.recorder.places import NOWHERE, Owners
 from tracker.probe.scripts import traces
 from tracker.probe.scripts.traces import End, Trace
 from tracker.util import limits
+from tracker.util.children import child_environment
 from tracker.util.text import printable, read_text
 
 _RECORDER = Path(__file__).parent.parent / "recorder" / "__main__.py"
 _FRAMEWORKS = {"torch": str(Path(__file__).parents[2] / "frameworks" / "torch" / "recording")}
+_OURS = [*_FRAMEWORKS.values(), str(STARTUP)]
 # The recorder ends itself. This is for a script that has turned that off.
 _GRACE, _POLL = 10, 0.2
 
@@ -38,7 +41,8 @@ class Script:
     seed: int = 0
     # Is given what the script prints.
     echo: Callable[[str], None] = lambda _: None
-    variables: dict[str, str] = field(default_factory=dict)
+    # None runs it in the real folder, with no guard.
+    isolation: Isolation | None = field(default_factory=Isolation)
 
 
 @dataclass
@@ -46,38 +50,54 @@ class Runner:
     python: str
     libraries: list[str]
     script: Script
+    project: ProjectCopy | InPlace
 
     def run(self, folder: Path, seconds: float, leader: Trace | None = None, **asked: Any) -> Trace:
         """`leader` is the old version's run. `asked` may hold `trials` and `captures`."""
         folder.mkdir()
-        script = self.script
-        plan = {"command": script.command, "steps": script.steps, "seconds": seconds, "seed": script.seed}
-        plan |= {"folder": str(folder), "libraries": self.libraries, "frameworks": _FRAMEWORKS}
-        plan |= {
+        script, project = self.script, self.project
+        plan = {
+            "command": [project.inside(word) for word in script.command],
+            "steps": script.steps,
+            "seconds": seconds,
+            "seed": script.seed,
+            "folder": str(folder),
+            "project": str(project.root),
+            "libraries": self._libraries(),
+            "frameworks": _FRAMEWORKS,
+            "ours": _OURS,
             "events": limits.RECORDS,
             "leader": leader and str(leader.folder),
             "trials": {},
             "captures": {},
         }
         (folder / "plan").write_text(json.dumps(plan | asked), "utf-8")
-        status, last_words = self._execute(folder / "plan", seconds)
-        trace = traces.read(folder)
-        if not trace.has_end:
-            trace.end = self._abrupt_end(trace, status, last_words)
-        elif trace.end.text.startswith("SystemExit"):
-            trace.end = trace.end._replace(text=f"{trace.end.text} ({last_words})".removesuffix(" ()"))
+        with project.fresh({"PYTHONHASHSEED": str(script.seed)} | child_environment()) as variables:
+            status, last_words = self._execute(folder / "plan", seconds, variables)
+            trace = traces.read(folder)
+            if not trace.has_end:
+                trace.end = self._abrupt_end(trace, status, last_words)
+        text = project.outside(trace.end.text)
+        if text.startswith("SystemExit") and last_words:
+            text += f" ({last_words})"
+        trace.end = trace.end._replace(text=text, traceback=project.outside(trace.end.traceback))
+        for warning in trace.warnings:
+            warning["text"] = project.outside(warning["text"])
         return trace
 
-    def _execute(self, plan: Path, seconds: float) -> tuple[int | None, str]:
+    def _libraries(self) -> list[str]:
+        return [*self.libraries, *map(self.project.inside, self.libraries)]
+
+    def _execute(self, plan: Path, seconds: float, variables: dict[str, str]) -> tuple[int | None, str]:
         """Its exit status, or None if it had to be ended; and the last line that it printed."""
-        variables = {"PYTHONHASHSEED": str(self.script.seed)} | os.environ | self.script.variables
-        variables["PATH"] = os.pathsep.join([str(Path(self.python).parent), os.environ.get("PATH", "")])
+        path = os.pathsep.join([str(Path(self.python).parent), variables.get("PATH", "")])
         process = subprocess.Popen(
             [self.python, str(_RECORDER), str(plan)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=variables | {"PYTHONUNBUFFERED": "1"},
+            cwd=self.project.start,
+            env=variables | {"PATH": path, "PYTHONUNBUFFERED": "1"},
             start_new_session=True,
         )
         lines: deque[str] = deque([""], maxlen=1)
@@ -90,14 +110,15 @@ class Runner:
     def _relay(self, stream: IO[bytes], lines: deque[str]) -> None:
         with stream:
             while line := stream.readline(limits.MB):
-                if text := printable(line.decode(errors="replace")).rstrip():
+                if text := printable(self.project.outside(line.decode(errors="replace"))).rstrip():
                     lines.append(text)
                     self.script.echo(text)
 
     def _abrupt_end(self, trace: Trace, status: int | None, last_words: str) -> End:
         if not (trace.folder / "stack").exists():
             raise InputError(f"{self.python}: the recorder did not start. {last_words}")
-        stack, owners = read_text(trace.folder / "stack"), Owners(self.libraries, [*_FRAMEWORKS.values()])
+        stack = read_text(trace.folder / "stack")
+        owners = Owners(self._libraries(), _OURS, self.project.start, self.project.root)
         frames = re.findall(r'File "(.+)", line (\d+)', stack.rpartition("most recent call first")[2])
         places = [owners.place(name, int(line)) for name, line in frames if "/lib/python3" not in name]
         places += [event.at for event in trace.events[-1:]]
