@@ -68,6 +68,7 @@ def test_a_token_in_the_path_of_the_index(world, services, monkeypatch):
     services.wheel("widget", "2.0.0")
     for file in services.index["widget"]:
         file["url"] = f"/{SECRET}{file['url']}?signature={SECRET}"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(world.root / "uvs-own"))
     monkeypatch.setenv("TRACKER_INDEX_URL", f"{services.url}/{SECRET}/simple/")
     world.configure(SOURCES + "  absent: {github: acme/widget}\n")
     world.write("app/a.py", "import widget\nwidget.old()")

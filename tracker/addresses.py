@@ -18,7 +18,7 @@ def _split(rest: str) -> tuple[str, str]:
     """The host and the path, from all that follows the scheme."""
     authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
     host, path = authority.rpartition("@")[2], rest[len(authority) :]
-    if _HOST.fullmatch(host):
+    if not authority or _HOST.fullmatch(host):
         return host, path
     # The password holds a slash, or the address was cut inside its login.
     return _split(path.partition("@")[2]) if "@" in path else ("…", "")

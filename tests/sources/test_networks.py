@@ -204,3 +204,16 @@ def test_a_channel_trusts_the_same_roots(company, monkeypatch):
     company.cli("notify", "--test", status=3)
     monkeypatch.setenv("PIP_CERT", "root.pem")
     company.cli("notify", "--test")
+
+
+def test_a_cached_public_package_does_not_stand_in_for_a_private_one(world, services):
+    world.write("app/a.py", "import corp\ncorp.old()")
+    upgrade = {"from_": ["corp==1.0"], "to": ["corp==2.0"]}
+    for version in ("1.0", "2.0"):
+        services.wheel("corp", version, "def old(): ...")
+    assert Tracker().check("app", **upgrade).findings == ()
+    with FakeServices() as private:
+        private.wheel("corp", "1.0", "def old(): ...")
+        private.wheel("corp", "2.0")
+        world.write("app/uv.toml", f'[[index]]\nurl = "{private.url}/simple"')
+        assert Tracker().check("app", **upgrade).verdict == "breaks"

@@ -268,7 +268,7 @@ def _named(text: str, origin: str, **how: Any) -> Iterator[Index]:
     """From addresses, each of which may have `NAME=` before it."""
     for name, url in re.findall(r"(?:^|\s)(?:([\w.-]*)=)?((?:https?|file)://\S+)", text):
         try:
-            plain = printable(url if url.startswith("file:") else without_login(url)).rstrip("/")
+            plain = printable(without_login(url)).rstrip("/")
             yield Index(plain, origin, _login(url, name, origin), name=name, **how)
         except ValueError as error:
             raise InputError(f"{origin}: the address of the index is not valid") from error

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tracker.config import tracked as config
 from tracker.errors import InputError
 from tracker.util import children
-from tracker.util.text import read_text
+from tracker.util.text import digest, read_text
 
 if TYPE_CHECKING:
     from tracker.config.indexes import Index
@@ -38,6 +38,12 @@ class Settings:
         from tracker.config import indexes
 
         return indexes.find(self.index_url, self.project)
+
+    @property
+    def index_key(self) -> str:
+        """The same wherever each package comes from the same index."""
+        ways = [(index.url, sorted(pin.package for pin in index.pins)) for index in self.indexes]
+        return digest(ways, length=8)
 
     @property
     def database(self) -> Path:

@@ -85,7 +85,7 @@ class Stored:
         if self.offline:
             raise SourceError("offline")
         library = Library(
-            Shelf(self.runner.settings.cache_dir / "sources"),
+            Shelf(self.runner.settings.cache_dir / "sources", self.runner.settings.index_key),
             lambda: self._services,
             self.progress,
         )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tracker.addresses import hide_secrets
 from tracker.config.indexes import Index
 from tracker.config.settings import Settings
 from tracker.errors import SourceError
@@ -69,18 +70,20 @@ class Uv:
 
     def complaint(self, output: bytes) -> str:
         said = " ".join(printable(decode(output)).partition("error: ")[2].split())
-        return re.sub(r"(?<=://)[^/\s]*@", "", said)
+        return hide_secrets(said)
 
     def _environment(self, folder: Path) -> dict[str, str]:
         """Logins go this way, so that none is written to disk."""
         variables = {name: value for name, value in child_environment().items() if not name.startswith("UV_")}
         variables |= self.network.for_uv(folder) | {
-            "UV_CACHE_DIR": str(self.settings.cache_dir / "uv"),
             "UV_HTTP_TIMEOUT": str(max(int(self.settings.timeout), 1)),
             "UV_HTTP_RETRIES": "1",
             "UV_NO_WRAP": "1",
             "MACOSX_DEPLOYMENT_TARGET": "26.0",
         }
+        # uv's cache holds addresses. Where a path may hold a token, that stays in the user's own cache of uv.
+        if all(hide_secrets(index.url) == index.url for index in self.indexes):
+            variables["UV_CACHE_DIR"] = str(self.settings.cache_dir / "uv")
         for number, index in enumerate(self.indexes):
             if index.login:
                 variables[f"UV_INDEX_INDEX{number}_USERNAME"] = index.login.user

@@ -29,6 +29,8 @@ class _Entry(Record):
 @dataclass(frozen=True)
 class Shelf:
     folder: Path
+    # Stands for the indexes that are asked, since a private package may have a public namesake.
+    origin: str = ""
 
     def outline(self, name: str, version: str) -> Outline | None:
         entry = _read(self._place(name, version, "outline"))
@@ -47,7 +49,7 @@ class Shelf:
         self._trim()
 
     def _place(self, name: str, version: str, kind: str) -> Path:
-        return self.folder / slug(f"{name}-{version}-{kind}")
+        return self.folder / slug(f"{name}-{version}-{self.origin}-{kind}")
 
     def _keep(self, outline: Outline, members: Iterable[Member], kind: str) -> None:
         place = self._place(outline.name, outline.version, kind)
