@@ -125,7 +125,7 @@ def test_the_next_sync_with_the_wheels_renews_a_stale_comparison(stale, services
 def test_only_the_range_asked_for_is_renewed(stale, old, new, renewed):
     work = stale.workspace
     with work.open(["widget"]) as db, work.services() as services, work.writing():
-        assert list(inspection.due(db, "widget", None)) == [("1.0.0", "1.1.0")]
+        assert list(inspection.due(db, "widget", None, "")) == [("1.0.0", "1.1.0")]
         assert work.inspector(db, services).renew("widget", old, new) == []
         assert inspection.covers(db, "widget", "1.0.0", "1.1.0") is renewed
 
