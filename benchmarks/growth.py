@@ -9,11 +9,11 @@ from pathlib import Path
 
 from speed import TRACKER, measure
 
-from tracker.check.project import pins
 from tracker.classify import Vocabulary, classify_notes
 from tracker.errors import InputError
 from tracker.notes import changelog
 from tracker.publish import markdown
+from tracker.usage import pins
 
 PIECES = ["`", "[", "(", "<", "*", "a", "a.", " ", "\\", "#1 ", "(#1), ", "`a`, ", "remove ", "now "]
 PIECES += ["by @", "<a ", "[a](", "1.", "\n", "-", "- a\n", "## 1.0\n", "### Remove a\n", "`a`\n\n", "\\\n"]

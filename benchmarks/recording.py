@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tracker.probe.scripts import environments
-from tracker.probe.scripts.runs import Runner, Script
+from tracker.runtime.scripts import environments
+from tracker.runtime.scripts.runs import Runner, Script
 
 GOAL, STEPS, WARM_UP = 5, 15, 3
 MODELS = {

@@ -12,20 +12,20 @@ from pathlib import Path
 import downloads
 
 import tracker.frameworks
-import tracker.probe
-from tracker.check.project.plan import requirements
+import tracker.runtime
+from tracker.apidiff.api import archive, diff, wheel
+from tracker.apidiff.api.definitions import Class, Surface
+from tracker.apidiff.api.namespace import OPAQUE, Namespace
+from tracker.check.planning.plan import requirements
 from tracker.config import settings
 from tracker.config import tracked as config
-from tracker.evidence import baseline, facts, hindsight, merge, rules, support
+from tracker.evidence import baseline, facts, merge, reverts, rules, support
 from tracker.model import versions
 from tracker.model.comparisons import READER, Comparison, Fact
 from tracker.model.releases import Listing, Wheel
 from tracker.pipeline import reading
-from tracker.probe import probe
+from tracker.runtime import probe
 from tracker.store import database, releases
-from tracker.surface import archive, diff, wheel
-from tracker.surface.definitions import Class, Surface
-from tracker.surface.namespace import OPAQUE, Namespace
 from tracker.util.fingerprint import code_version
 
 # The first version of each package, and whether its patch releases are compared too.
@@ -142,7 +142,9 @@ def run_probes(chosen: list[str], environments: Path) -> list[Comparison]:
         usable.append(folder)
     found = []
     for old, new in pairwise(usable):
-        saved = environments / f"{old.name}-{new.name}-{code_version(tracker.probe, tracker.frameworks)}.json"
+        saved = (
+            environments / f"{old.name}-{new.name}-{code_version(tracker.runtime, tracker.frameworks)}.json"
+        )
         if not saved.exists():
             print(f"Probing {old.name} and {new.name}", flush=True)
             saved.write_text(probe(str(old), str(new)).model_dump_json())
@@ -187,12 +189,10 @@ def with_undoing(comparisons: list[Comparison]) -> Iterator[Comparison]:
     for comparison in comparisons:
         undoes = []
         for fact in comparison.undoes:
-            names = tuple(
-                n for n, key in zip(fact.names, hindsight.keys(fact), strict=True) if key in earlier
-            )
+            names = tuple(n for n, key in zip(fact.names, reverts.keys(fact), strict=True) if key in earlier)
             if names:
                 undoes.append(fact.model_copy(update={"names": names}))
-        earlier.update(key for fact in comparison.facts for key in hindsight.keys(fact))
+        earlier.update(key for fact in comparison.facts for key in reverts.keys(fact))
         yield comparison.model_copy(update={"undoes": tuple(undoes)})
 
 
@@ -223,7 +223,7 @@ def rebuild(package: str, cache: Path, probes: bool) -> None:
     comparisons = []
     for found in compare_wheels(package, chosen, cache):
         # Subscribers have seen the ids that the shipped facts lead to.
-        informed = hindsight.carried_over(found, shipped.get(("wheel", found.version), found))
+        informed = reverts.carried_over(found, shipped.get(("wheel", found.version), found))
         comparisons.append(
             found.model_copy(update={"facts": tuple(filter(None, map(slimmed, informed.facts)))})
         )

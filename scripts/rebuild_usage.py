@@ -9,21 +9,21 @@ from pathlib import Path
 
 import downloads
 
-from tracker.check import readers
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.context import Interest
-from tracker.check.readers.python.values import Use
-from tracker.check.resolving.own import PREFIX
+from tracker.apidiff.api import archive, routes
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.modules import Modules
+from tracker.apidiff.api.namespace import OPAQUE, Declaration, Namespace
+from tracker.apidiff.api.outline import Outline
 from tracker.config import tracked
 from tracker.evidence import usage
 from tracker.evidence.usage import Usage
 from tracker.frameworks.torch.flow import COMMON_METHODS
-from tracker.surface import archive, routes
-from tracker.surface.definitions import Class
-from tracker.surface.distribution import Distribution
-from tracker.surface.modules import Modules
-from tracker.surface.namespace import OPAQUE, Found, Namespace
-from tracker.surface.outline import Outline
+from tracker.model.references import Reference
+from tracker.usage import readers
+from tracker.usage.modules import PREFIX
+from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.python.context import ScanFilter
 
 CONFIG = tracked.load(tracked.shipped())
 SAMPLE = Path(__file__).with_name("sample.txt")
@@ -66,7 +66,7 @@ class AnyWord(frozenset):
         return False
 
 
-INTEREST = Interest(
+INTEREST = ScanFilter(
     modules=frozenset(MODULES),
     words=AnyWord(),
     tensor_classes=TENSORS,
@@ -95,7 +95,7 @@ class Counter:
         self.namespace, self.resolver = namespace, routes.Resolver(namespace)
         self.usages: dict[str, Usage] = {}
 
-    def count(self, file: Scanned, bit: int, own: str) -> None:
+    def count(self, file: ScannedFile, bit: int, own: str) -> None:
         for name, use in (*self._named(file), *self._routed(file), *self._overridden(file)):
             if module_of(name) not in MODULES or module_of(name) == own:
                 continue
@@ -122,7 +122,7 @@ class Counter:
             return name
         return f"{module_of(name)}.{routes.CALL}.{found.module.partition('.')[2]}.{found.name}"
 
-    def _named(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+    def _named(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """As in a check, a method that only tensors have is a tensor's, where its package is imported."""
         tensors = [tensor for module, tensor in TENSORS.items() if module in file.imported]
         for use in file.uses:
@@ -133,7 +133,7 @@ class Counter:
             ):
                 yield from ((tensor + use.name, use) for tensor in tensors if self._found(tensor + use.name))
 
-    def _routed(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+    def _routed(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """The members of what a call gives, such as `load().generate`."""
         for use in file.references:
             root, _, rest = use.name.partition(".")
@@ -141,7 +141,7 @@ class Counter:
             if f"{routes.CALL}." in rest and not rest.endswith(routes.CALL) and self._found(route):
                 yield route, use
 
-    def _overridden(self, file: Scanned) -> Iterator[tuple[str, Use]]:
+    def _overridden(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         bases: dict[str, list[str]] = {}
         for use in file.references:
             if use.role == "class":
@@ -151,7 +151,7 @@ class Counter:
                 names = (f"{base}.{member}" for base in bases.get(owner, ()) if member != "__init__")
                 yield from ((name, use) for name in names if self._found(name))
 
-    def _found(self, name: str) -> Found | None:
+    def _found(self, name: str) -> Declaration | None:
         things = self.resolver.reach(routes.steps(name))
         return next((thing.found for thing in things if thing.found is not OPAQUE and thing.found.name), None)
 
@@ -189,9 +189,9 @@ def main() -> None:
     for number, (name, version) in enumerate(pin.split("==") for pin in pins):
         print(f"Reading {name} {version}", flush=True)
         user = unpacked(name, version, cache)
-        interest = replace(INTEREST, home=(user.root, PREFIX))
+        scan_filter = replace(INTEREST, home=(user.root, PREFIX))
         paths = [user.root / path for path in user.paths if path.endswith(".py")]
-        for file in readers.scan(paths, interest, only_importers=True):
+        for file in readers.scan(paths, scan_filter, only_importers=True):
             counter.count(file, 1 << number, CONFIG.module(name))
     by_module = defaultdict(list)
     for one in counter.usages.values():

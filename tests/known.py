@@ -1,13 +1,14 @@
-"""A `Knowledge` that is written out, for checks that need no database."""
+"""Lookups that are written out, for checks that need no database."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from tracker.check.lookups import Lookups
 from tracker.check.pipeline import check
-from tracker.check.project import project
-from tracker.check.project.options import Options
 from tracker.config.tracked import Config
 from tracker.model.changes import ChangeList
+from tracker.usage.project import project
+from tracker.usage.project.options import Options
 
 CONFIG = Config(tracker=1, packages={"torch": {"github": "a/b", "tensor_class": "torch.Tensor"}})
 
@@ -15,9 +16,6 @@ CONFIG = Config(tracker=1, packages={"torch": {"github": "a/b", "tensor_class": 
 @dataclass
 class Known:
     listed: list
-    config = CONFIG
-    offline = True
-    now = datetime(2026, 1, 1, tzinfo=UTC)
 
     def changes(self, *_):
         return ChangeList(changes=self.listed)
@@ -34,8 +32,10 @@ class Known:
     def _nothing(self, *_):
         return []
 
-    progress = disconnect = prepare = statuses = releases = advisories = requirements = _nothing
+    update = statuses = releases = advisories = requirements = _nothing
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
-        return check(project.read([path], CONFIG, options), self)
+        now = datetime(2026, 1, 1, tzinfo=UTC)
+        lookups = Lookups(self, self, self, CONFIG, now, True, self._nothing, self._nothing)
+        return check(project.read([path], CONFIG, options), lookups)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tracker.api import Tracker
-    from tracker.check.report import (
+    from tracker.errors import TrackerError
+    from tracker.model.changes import Change, ChangeList, Measurement, Trigger
+    from tracker.model.report import (
         AdvisoryStatus,
         Blocker,
         Edit,
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
         Unchecked,
         Upgrade,
     )
-    from tracker.errors import TrackerError
-    from tracker.model.changes import Change, ChangeList, Measurement, Trigger
 
 __version__ = "0.1.0"
 __all__ = [
@@ -44,7 +44,7 @@ __all__ = [
 ]
 
 # The lightest first.
-_HOMES = ("errors", "model.changes", "check.report", "api")
+_HOMES = ("errors", "model.changes", "model.report", "api")
 
 
 def __getattr__(name: str) -> object:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from tracker.check.project.options import Options
-from tracker.check.report import Report
 from tracker.config import settings
 from tracker.config.settings import StrPath
 from tracker.config.tracked import canonical
 from tracker.model import versions
 from tracker.model.changes import Change, ChangeList
+from tracker.model.report import Report
 from tracker.pipeline import reading
 from tracker.store import ranges
+from tracker.usage.project.options import Options
 from tracker.workspace import Workspace
 
 

@@ -20,15 +20,15 @@ from tracker.store.database import Database
 if TYPE_CHECKING:
     import threading
 
-    from tracker.check.project.options import Options
-    from tracker.check.report import Report
     from tracker.evidence.story import Story
+    from tracker.model.report import Report
     from tracker.model.runs import Trial
     from tracker.pipeline.sync import Outcome
-    from tracker.probe.scripts.runs import Script
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
+    from tracker.runtime.scripts.runs import Script
     from tracker.sources.trying import Connection
+    from tracker.usage.project.options import Options
 
 
 @dataclass(frozen=True)
@@ -101,13 +101,13 @@ class Workspace(Runner):
 
     def check(self, paths: Sequence[Path], options: "Options") -> "Report":
         from tracker.check.pipeline import check
-        from tracker.check.project import project
-        from tracker.pipeline import knowledge
+        from tracker.pipeline import lookups
+        from tracker.usage.project import project
 
         subject = project.read(paths, self.settings.config, options)
         with (
             database.connect(self.settings.database) as db,
-            knowledge.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
+            lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
             return check(subject, known)
 
@@ -115,13 +115,13 @@ class Workspace(Runner):
         """The report on the code as it is left, with the edits; and those as a patch."""
         from tracker.check import fixing
         from tracker.check.fixing import writing
-        from tracker.check.project import project
-        from tracker.pipeline import knowledge
+        from tracker.pipeline import lookups
+        from tracker.usage.project import project
 
         subject = project.read(paths, self.settings.config, options)
         with (
             database.connect(self.settings.database) as db,
-            knowledge.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
+            lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
             fixed = fixing.fix(subject, known)
         if write:
@@ -135,8 +135,8 @@ class Workspace(Runner):
         self, old: str, new: str | Sequence[str], script: "Script", may_build: Sequence[str] = ()
     ) -> "Trial":
         """`new` is another Python, or the upgrades from which to make one."""
-        from tracker.pipeline import causes, knowledge
-        from tracker.probe.scripts import comparing, environments
+        from tracker.pipeline import causes, lookups
+        from tracker.runtime.scripts import comparing, environments
         from tracker.sources.environments import upgraded
         from tracker.sources.network import Network
         from tracker.sources.uv import Uv
@@ -150,8 +150,8 @@ class Workspace(Runner):
             settings = self._in(Path.cwd()).settings
             with upgraded(Uv(settings, Network(), settings.indexes), before, new, may_build) as after:
                 trial = comparing.compare(before, after, script, self.progress)
-        with database.connect(self.settings.database) as db, knowledge.of(self, db) as known:
-            return causes.explain(trial, known)
+        with database.connect(self.settings.database) as db, lookups.of(self, db) as known:
+            return causes.explain(db, trial, known)
 
     def comment(self, number: int, text: str, only_update: bool) -> None:
         """Keeps one comment on a pull request of the repository whose workflow runs us."""
@@ -176,11 +176,11 @@ class Workspace(Runner):
         with_code = {name: watch for name, watch in self.settings.config.watches.items() if watch.path}
         if not with_code:
             return {}
-        from tracker.pipeline import knowledge
+        from tracker.pipeline import lookups
         from tracker.publish import watches
 
         folder = self.settings.sources_path.parent
-        with knowledge.of(self, db, syncs=False) as known:
+        with lookups.of(self, db, syncs=False) as known:
             return {
                 name: watches.examine(db, name, watch, folder, known) for name, watch in with_code.items()
             }
@@ -227,7 +227,7 @@ class Workspace(Runner):
         ]
 
     def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[Story, list[Advisory]]":
-        from tracker.evidence import flaws
+        from tracker.evidence import vulnerabilities
         from tracker.evidence.story import Story
         from tracker.store import advisories, deprecations, search
 
@@ -240,7 +240,10 @@ class Workspace(Runner):
         chosen = [name for name in chosen if symbol.startswith(f"{config.module(name)}.")] or chosen
         with self.open(chosen) as db:
             named = [
-                a for name in self.packages(names) for a in advisories.of(db, name) if flaws.names(a, symbol)
+                a
+                for name in self.packages(names)
+                for a in advisories.of(db, name)
+                if vulnerabilities.names(a, symbol)
             ]
             rows = deprecations.named(db, chosen, symbol)
             removing = [row.removed_by for row in rows if row.removed_by]

@@ -7,7 +7,7 @@ import pytest
 import wheels
 
 from tracker import Tracker
-from tracker.check.project import configs
+from tracker.usage.project import configs
 
 ARGUMENTS = """
 from dataclasses import dataclass

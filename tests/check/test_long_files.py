@@ -5,8 +5,8 @@ import ast
 import pytest
 
 from tracker import Tracker
-from tracker.check.readers.python import source, statements
-from tracker.check.readers.python.scope import Scope
+from tracker.usage.readers.python import source, statements
+from tracker.usage.readers.python.scope import Scope
 
 ROWS = {
     "rows": ("[", "(1, -2.5e-3, 'a, [b', None),  # )\n", "]"),

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker.check.project import pins, project
-from tracker.check.project.options import Options
 from tracker.config import tracked as config
+from tracker.usage import pins
+from tracker.usage.project import project
+from tracker.usage.project.options import Options
 
 CONFIG = config.load(config.shipped())
 LOCK = '[[package]]\nname = "torch"\nversion = "2.5.1"\n'

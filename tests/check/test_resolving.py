@@ -6,8 +6,8 @@ import pytest
 import wheels
 from fake_services import FakeServices
 
-from tracker.check.project.options import Options
 from tracker.config import settings
+from tracker.usage.project.options import Options
 from tracker.workspace import Workspace
 
 pytestmark = pytest.mark.xdist_group("resolving")

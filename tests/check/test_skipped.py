@@ -14,11 +14,11 @@ from test_check import app  # noqa: F401
 from test_code import KNOWN
 
 from tracker import Tracker, TrackerError
-from tracker.check import readers
 from tracker.check.pipeline import check
-from tracker.check.project import kinds, project
-from tracker.check.project.options import Options
 from tracker.model.changes import ChangeList
+from tracker.usage import readers
+from tracker.usage.project import kinds, project
+from tracker.usage.project.options import Options
 from tracker.util import syntax
 
 CALL = "torch.qr(a)"

@@ -1,11 +1,11 @@
 import pytest
 from osv_records import START, record
 
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 
 
 def group(*records):
-    return flaws.group("widget", ["widget"], [(one, False) for one in records])
+    return vulnerabilities.group("widget", ["widget"], [(one, False) for one in records])
 
 
 def test_aliases_are_joined_transitively_and_related_ids_are_not():
@@ -32,15 +32,18 @@ def test_aliases_are_joined_transitively_and_related_ids_are_not():
 )
 def test_ranges(claims, affected, clear, fix):
     (advisory,) = group(*(record(f"R-{n}", *events, aliases=["CVE-1"]) for n, events in enumerate(claims)))
-    assert (flaws.affects(advisory, affected), flaws.affects(advisory, clear)) == (True, False)
-    assert flaws.fixed_in(advisory, affected) == fix
+    assert (vulnerabilities.affects(advisory, affected), vulnerabilities.affects(advisory, clear)) == (
+        True,
+        False,
+    )
+    assert vulnerabilities.fixed_in(advisory, affected) == fix
 
 
 def test_versions_alone_nothing_at_all_and_another_package():
     listed, empty, other = group(
         record("A", versions=["1.2"]), record("B"), record("C", START, package="gadget")
     )
-    assert [flaws.affects(a, "1.2.0") for a in (listed, empty, other)] == [True, None, None]
+    assert [vulnerabilities.affects(a, "1.2.0") for a in (listed, empty, other)] == [True, None, None]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_an_open_range_ends_at_a_later_fix_and_is_not_dropped():
         record("PYSEC-1", {"introduced": "1.0"}),
         record("GHSA-a", {"introduced": "3.0"}, {"fixed": "3.1"}, aliases=["PYSEC-1"]),
     )
-    assert [flaws.affects(flaw, v) for v in ("0.9.0", "2.0.0", "3.1.0")] == [False, True, False]
+    assert [vulnerabilities.affects(flaw, v) for v in ("0.9.0", "2.0.0", "3.1.0")] == [False, True, False]
 
 
 @pytest.mark.parametrize(

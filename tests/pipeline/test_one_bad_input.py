@@ -4,11 +4,11 @@ import pytest
 from conftest import NOTES, SOURCES
 
 import tracker.classify
+from tracker.apidiff.api import diff
 from tracker.evidence import merge
-from tracker.pipeline import inspection, tellings
+from tracker.pipeline import inspection, merge_sources
 from tracker.publish import watches
 from tracker.publish.site import Site
-from tracker.surface import diff
 
 BAD = "# Breaking changes\n\n- Remove `widget.cursed` (#7)\n"
 
@@ -47,7 +47,9 @@ def titles(world, feed):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(tracker.classify, "classify_notes"), (tellings, "merge")], ids=["reading", "merging"]
+    ("owner", "name"),
+    [(tracker.classify, "classify_notes"), (merge_sources, "merge")],
+    ids=["reading", "merging"],
 )
 def test_notes_that_crash_the_reader(world, services, monkeypatch, owner, name):
     services.release("v1.0.0", "- Tidy up")

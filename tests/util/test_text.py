@@ -4,8 +4,8 @@ import ast
 
 import pytest
 
-from tracker.check.readers.python import source
-from tracker.surface import reader
+from tracker.apidiff.api import reader
+from tracker.usage.readers.python import source
 from tracker.util.text import decode
 
 

@@ -3,66 +3,66 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from tracker.apidiff.api import routes
+from tracker.apidiff.api.routes import Steps
 from tracker.check import successors
 from tracker.check.detectors.advice import keeping
-from tracker.check.detectors.base import Hit, Scene
+from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.resolving import calls, defaults
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor, Told
-from tracker.surface import routes
-from tracker.surface.routes import Steps
 from tracker.util.text import printable, shorten
 
 _LONGEST_MESSAGE = 280
 
 
-def advise(scene: Scene, hits: Iterable[Hit]) -> Iterator[Hit]:
+def advise(context: CheckContext, hits: Iterable[Hit]) -> Iterator[Hit]:
     known: dict[object, tuple[Successor | None, Told | None]] = {}
-    own = {file.path for file in scene.files}
+    own = {file.path for file in context.files}
     for hit in hits:
-        if scene.sides and hit.change.aspect == "default" and not hit.change.advice:
-            hit = replace(hit, advice=_keeping(scene.sides, hit))
-        is_shown = hit.confidence != "low" or scene.project.options.everything
-        if not (scene.sides and hit.broken and hit.path in own and is_shown):
+        if context.apis and hit.change.aspect == "default" and not hit.change.advice:
+            hit = replace(hit, advice=_keeping(context.apis, hit))
+        is_shown = hit.confidence != "low" or context.project.options.everything
+        if not (context.apis and hit.broken and hit.path in own and is_shown):
             yield hit
             continue
         key = hit.broken.fact, route(hit), hit.change.id
         if key not in known:
-            known[key] = search(scene.sides, hit)
+            known[key] = search(context.apis, hit)
         yield advised(hit, *known[key])
 
 
-def _keeping(sides: Sides, hit: Hit) -> str | None:
+def _keeping(apis: VersionPair, hit: Hit) -> str | None:
     """The argument that keeps an old default, if the call still works with it."""
     parameter, value = hit.trigger.parameter, hit.change.old_default
     if hit.broken and hit.broken.fact.what == "default-changed":
         value = hit.broken.fact.old
-    use = hit.use if hit.broken else replace(hit.use, name=hit.symbol)
-    path = routes.steps(use.name)
-    old, new = calls.callee(sides.old, path), calls.callee(sides.new, path)
+    reference = hit.reference if hit.broken else replace(hit.reference, name=hit.symbol)
+    path = routes.steps(reference.name)
+    old, new = calls.callee(apis.old, path), calls.callee(apis.new, path)
     if not (old and new and parameter and value) or "|" in parameter:
         return hit.advice
-    value = defaults.meant(sides.old, old, use, parameter, value) or value
-    if not defaults.is_accepted(sides, old, new, parameter, value):
+    value = defaults.meant(apis.old, old, reference, parameter, value) or value
+    if not defaults.is_accepted(apis, old, new, parameter, value):
         return None
-    mended = replace(use, keywords=use.keywords | {parameter: value})
-    faults = (broken.fact for broken in calls.breaks(sides, mended) if broken.confidence != "low")
+    mended = replace(reference, keywords=reference.keywords | {parameter: value})
+    faults = (broken.fact for broken in calls.breaks(apis, mended) if broken.confidence != "low")
     if any(fault.parameter == parameter for fault in faults):
         return None
     return keeping(parameter, value)
 
 
 def route(hit: Hit) -> Steps:
-    return routes.steps(hit.use.name)
+    return routes.steps(hit.reference.name)
 
 
-def search(sides: Sides, hit: Hit) -> tuple[Successor | None, Told | None]:
+def search(apis: VersionPair, hit: Hit) -> tuple[Successor | None, Told | None]:
     assert hit.broken
     change = hit.change
     # Of an entry that ends several things, we cannot tell which replacement is whose.
     is_single = len(change.replacements) == 1 and len({(t.symbol, t.parameter) for t in change.triggers}) <= 2
     noted = [Told("the release note", change.title if is_single else "", change.replacements)]
-    return successors.find(sides, hit.broken, route(hit), noted if change.replacements else [])
+    return successors.find(apis, hit.broken, route(hit), noted if change.replacements else [])
 
 
 def advised(hit: Hit, successor: Successor | None, message: Told | None) -> Hit:

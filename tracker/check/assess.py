@@ -8,15 +8,15 @@ from tracker.check.findings import Findings
 from tracker.check.gaps import beyond_the_index, compiled, missing_notes, stale
 from tracker.check.installing.blockers import Note
 from tracker.check.installing.installer import Installer
-from tracker.check.project import git
-from tracker.check.project.plan import Plan, Span, candidates
-from tracker.check.readers.base import Scanned
-from tracker.check.report import Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.check.planning.plan import Plan, Span, candidates
 from tracker.classify import scope
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import CONFIDENCE_RANK, Change, ChangeList
+from tracker.model.report import Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.usage.project import git
+from tracker.usage.readers.base import ScannedFile
 from tracker.util.text import unique
 
 
@@ -28,7 +28,7 @@ class Assessment:
     notes: Sequence[Note]
     findings: Findings
 
-    def report(self, scanned: Sequence[Scanned], imported: set[str]) -> Report:
+    def report(self, scanned: Sequence[ScannedFile], imported: set[str]) -> Report:
         everything = self.around.project.options.everything
         found = sorted(self.findings.found, key=_order)
         live = [finding for finding in found if not finding.ignored_because]
@@ -37,7 +37,7 @@ class Assessment:
         blockers = [note for note in notes if isinstance(note, Blocker)]
         warnings = [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *self.findings.warnings]
         asked = [*(span.package for span in self.lists), *(pin.name for pin in self.plan.others)]
-        known, unasked = security.gather(self.around.knowledge, asked)
+        known, unasked = security.gather(self.around.lookups, asked)
         gaps = list(dict.fromkeys([*self._gaps(scanned, imported), *unasked]))
         tree = self.around.project.tree
         folded = {} if everything else self.findings.folded
@@ -63,7 +63,7 @@ class Assessment:
             ),
         )
 
-    def _gaps(self, scanned: Sequence[Scanned], imported: set[str]) -> Iterator[Unchecked]:
+    def _gaps(self, scanned: Sequence[ScannedFile], imported: set[str]) -> Iterator[Unchecked]:
         project = self.around.project
         if not self.plan.steps and project.before:
             yield from self.plan.unchecked
@@ -73,12 +73,12 @@ class Assessment:
         for span, listed in self.lists.items():
             yield from missing_notes(span.package, listed)
         for span in self.lists:
-            if span.package in self.around.knowledge.config.packages:
-                yield from stale(self.around.knowledge, span.package)
+            if span.package in self.around.lookups.config.packages:
+                yield from stale(self.around.lookups, span.package)
                 asked = span.new if project.before or project.given.new.get(span.package) else None
                 if not project.options.assume_oldest and (span.old != span.new or not project.given.new):
-                    yield from beyond_the_index(self.around.knowledge, span.package, asked)
-        tracked = self.around.knowledge.config.packages
+                    yield from beyond_the_index(self.around.lookups, span.package, asked)
+        tracked = self.around.lookups.config.packages
         if untracked := unique(span.package for span in self.lists if span.package not in tracked):
             message = f"notes of {', '.join(untracked)}, which sources.yaml does not track"
             yield Unchecked(kind="notes", message=message, incomplete=False)
@@ -87,18 +87,18 @@ class Assessment:
             yield from self._unpinned(imported)
         yield from (self._weigh(note) for note in self.notes if isinstance(note, Unchecked))
         yield from project.unchecked
-        yield from compiled(project.tree, self.around.knowledge.config, self.lists)
+        yield from compiled(project.tree, self.around.lookups.config, self.lists)
         for file in scanned:
             for why in file.problems:
                 path = project.tree.relative(file.path)
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
-            which = "dependencies" if self.around.knowledge.offline else "dependencies that are not pinned"
+            which = "dependencies" if self.around.lookups.offline else "dependencies that are not pinned"
             yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
 
     def _weigh(self, gap: Unchecked) -> Unchecked:
         """Stored differences are partial, so for a gate they stand in for wheels only with `--offline`."""
-        if gap.kind != "wheels" or gap.incomplete or self.around.knowledge.offline:
+        if gap.kind != "wheels" or gap.incomplete or self.around.lookups.offline:
             return gap
         has_base = self.around.project.before is not None
         return gap.model_copy(update={"uncompared": True, "incomplete": has_base})
@@ -110,8 +110,8 @@ class Assessment:
 
     def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
         covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
-        for name in self.around.knowledge.config.packages:
-            if name not in covered and self.around.knowledge.config.module(name) in imported:
+        for name in self.around.lookups.config.packages:
+            if name not in covered and self.around.lookups.config.module(name) in imported:
                 message = f"{name}, which is imported but not pinned; use --from {name}==VERSION"
                 yield Unchecked(kind="pin", package=name, message=message)
 
@@ -119,7 +119,7 @@ class Assessment:
         listed, steps = self.lists[key], [step for step in self.plan.steps if step.span == key]
         name, old, new = key
         matched = {finding.change.id for finding in shown} & {change.id for change in listed.changes}
-        available = candidates(self.around.knowledge.releases(name))
+        available = candidates(self.around.lookups.history.releases(name))
         stops = [*listed.missing, *(change.version for change in listed.changes if change.id in matched)]
         # What is made on the spot could have come with any release on the way.
         if any(
@@ -143,7 +143,9 @@ class Assessment:
             pins=tuple(dict.fromkeys(self.around.project.place(step.pin) for step in steps if step.pin)),
             assumed=next((step.assumed for step in steps if step.assumed), None),
             reachable=next(fits, None),
-            without_serious_advisories=flaws.oldest_without_serious(known, onward) if known else None,
+            without_serious_advisories=vulnerabilities.oldest_without_serious(known, onward)
+            if known
+            else None,
             unmatched=len(unmatched),
             unmatchable=sum(not change.triggers for change in unmatched),
             elsewhere=tuple(c.id for c in notable if c.effect == "platform" and not self._may_touch(c)),

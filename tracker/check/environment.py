@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from tracker.check import readers
-from tracker.check.project.files import Tree
-from tracker.check.project.project import Project
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.context import Interest
 from tracker.frameworks.torch import BUNDLED_MODULES
+from tracker.usage import readers
+from tracker.usage.project.files import Tree
+from tracker.usage.project.project import Project
+from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.python.context import ScanFilter
 
 
-def installed(project: Project, wanted: Interest) -> list[Scanned]:
+def installed(project: Project, wanted: ScanFilter) -> list[ScannedFile]:
     """The packages in the environment, where `--deps` asks for them."""
     if not project.dependencies:
         return []

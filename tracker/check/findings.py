@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tracker.check.detectors.base import Hit
-from tracker.check.project.ignores import Ignore
-from tracker.check.project.project import Project
-from tracker.check.report import Finding
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK
+from tracker.model.report import Finding
+from tracker.usage.project.ignores import Ignore
+from tracker.usage.project.project import Project
 
 _Pairs = list[tuple[Finding, Hit]]
 _FEW = 2
@@ -52,11 +52,11 @@ def _doubt(hit: Hit) -> tuple[bool, int, bool]:
 
 
 def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
-    use = hit.use
+    reference = hit.reference
     finding = Finding(
         path=project.tree.relative(hit.path),
         line=hit.line,
-        cell=use.cell,
+        cell=reference.cell,
         confidence=hit.confidence,
         change=hit.change,
         reason=hit.reason,
@@ -68,7 +68,7 @@ def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
         pin=project.place(hit.pin) if hit.pin else None,
     )
     reason = project.team.reason(hit.path, finding)
-    for why in (why for named, why in use.ignores if Ignore(why, named).covers(finding)):
+    for why in (why for named, why in reference.ignores if Ignore(why, named).covers(finding)):
         reason = why or reason
         if not why:
             warnings.append(f"{finding.place}: an ignore needs a reason after it, so it is not applied.")
@@ -108,7 +108,7 @@ def _is_shown(finding: Finding) -> bool:
 
 
 def _subject(hit: Hit) -> tuple[object, ...]:
-    return hit.path, hit.use.span, hit.trigger.symbol.rpartition(".")[2], hit.trigger.parameter
+    return hit.path, hit.reference.span, hit.trigger.symbol.rpartition(".")[2], hit.trigger.parameter
 
 
 def _is_removal(finding: Finding) -> bool:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.files import Tree
-from tracker.check.project.plan import Span
-from tracker.check.report import Unchecked
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Span
 from tracker.config.tracked import Config
 from tracker.errors import InputError, SourceError
 from tracker.frameworks.torch.headers import HEADER_FOLDERS
 from tracker.model import versions
 from tracker.model.changes import ChangeList
+from tracker.model.report import Unchecked
+from tracker.usage.project.files import Tree
 from tracker.util.text import age, read_text
 
 # C's `#include <torch/...>`, and Cython's imports.
@@ -45,18 +45,18 @@ def missing_notes(package: str, listed: ChangeList) -> Iterator[Unchecked]:
             )
 
 
-def stale(knowledge: Knowledge, name: str) -> Iterator[Unchecked]:
+def stale(lookups: Lookups, name: str) -> Iterator[Unchecked]:
     """Sources that are too old, or that failed when last asked: either may have news that we lack."""
-    notes = knowledge.config.packages[name].notes_sources
+    notes = lookups.config.packages[name].notes_sources
     matter = dict.fromkeys(notes, "notes") | {"index": "versions", "advisories": "advisories"}
-    for status in knowledge.statuses(name):
+    for status in lookups.history.statuses(name):
         last = status.last_success
         # An error at the time of a success is about one release, whose notes are named as missing.
         failed = status.error and status.last_attempt != last
-        old = not last or knowledge.now - last > knowledge.config.stale_after
+        old = not last or lookups.now - last > lookups.config.stale_after
         if status.source not in matter or not (failed or (old and status.source not in notes[1:])):
             continue
-        when = f"last fetched {age(knowledge.now - last)}" if last else "never fetched"
+        when = f"last fetched {age(lookups.now - last)}" if last else "never fetched"
         cause = f" ({status.error})" if status.error else ""
         yield Unchecked(kind="source", package=name, message=f"{name} {matter[status.source]}, {when}{cause}")
 
@@ -79,18 +79,18 @@ def compiled(tree: Tree, config: Config, spans: Iterable[Span]) -> Iterator[Unch
         yield Unchecked(kind="file", package=package, path=paths[0], message=message)
 
 
-def beyond_the_index(knowledge: Knowledge, name: str, asked: str | None) -> Iterator[Unchecked]:
+def beyond_the_index(lookups: Lookups, name: str, asked: str | None) -> Iterator[Unchecked]:
     """An index for one CUDA build, or a mirror, may end long before the releases do."""
     try:
-        listed = [] if knowledge.offline else knowledge.listings(name)
+        listed = [] if lookups.offline else lookups.index.listings(name)
     except SourceError:
         return  # The source's own gap tells of that.
     held = [one.version for one in listed if not versions.is_early(one.version)]
     released = (
-        one for one in knowledge.releases(name) if not one.prerelease and (one.has_notes or one.listing)
+        one for one in lookups.history.releases(name) if not one.prerelease and (one.has_notes or one.listing)
     )
     known = [one.version for one in released if versions.parse(one.version)]
     if newer := [version for version in known if held and versions.within(version, held[-1], asked)]:
         named = ", ".join(newer if len(newer) <= 6 else [*newer[:3], "…", *newer[-2:]])
-        message = f"{name} {named} against the index {knowledge.index()}, which ends at {held[-1]}"
+        message = f"{name} {named} against the index {lookups.index.describe()}, which ends at {held[-1]}"
         yield Unchecked(kind="source", package=name, versions=tuple(newer), message=message)

@@ -3,27 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.plan import Span
-from tracker.check.report import AdvisoryStatus, Unchecked
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Span
 from tracker.errors import SourceError
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
+from tracker.model.report import AdvisoryStatus, Unchecked
 
 
-def gather(
-    knowledge: Knowledge, packages: Iterable[str]
-) -> tuple[dict[str, list[Advisory]], list[Unchecked]]:
+def gather(lookups: Lookups, packages: Iterable[str]) -> tuple[dict[str, list[Advisory]], list[Unchecked]]:
     known, failed, cause = {}, [], ""
     for package in dict.fromkeys(packages):
         try:
-            known[package] = knowledge.advisories(package)
+            known[package] = lookups.history.advisories(package)
         except SourceError as error:
             failed.append(package)
             cause = str(error)
     message = f"advisories and malware of {', '.join(failed)} ({cause})"
     return known, [
-        Unchecked(kind="source", message=message, incomplete=not knowledge.offline)
+        Unchecked(kind="source", message=message, incomplete=not lookups.offline)
     ] if failed else []
 
 
@@ -31,15 +29,15 @@ def statuses(known: dict[str, list[Advisory]], spans: Sequence[Span]) -> Iterato
     for package, advisories in known.items():
         ours = [span for span in spans if span.package == package]
         for advisory in advisories:
-            before = [span.old for span in ours if flaws.affects(advisory, span.old)]
-            after = [flaws.affects(advisory, span.new) for span in ours]
+            before = [span.old for span in ours if vulnerabilities.affects(advisory, span.old)]
+            after = [vulnerabilities.affects(advisory, span.new) for span in ours]
             still = [span for span, hit in zip(ours, after, strict=True) if hit]
             affected = [span.new for span in still] or before
             if affected or None in after:
                 yield AdvisoryStatus(
                     **advisory.model_dump(include={"id", "package", "aliases", "severity", "summary"}),
                     status=_status(after),
-                    fixed_in=flaws.fixed_in(advisory, affected[0]) if affected else None,
+                    fixed_in=vulnerabilities.fixed_in(advisory, affected[0]) if affected else None,
                     url=advisory.url,
                     introduced=any(span.old not in before for span in still),
                 )

@@ -12,13 +12,13 @@ from tracker.errors import InputError
 from tracker.util.text import read_text
 
 if TYPE_CHECKING:
-    from tracker.check.project.checkout import Run
+    from tracker.usage.project.checkout import Run
 
 
 @app.command()
 def action() -> None:
     """Check the upgrades in a GitHub workflow. The action runs this, with its inputs as INPUT_* variables."""
-    from tracker.check.project import checkout
+    from tracker.usage.project import checkout
 
     run = _run()
     paths = [line.strip() for line in _input("PATHS").splitlines() if line.strip()] or ["."]
@@ -52,7 +52,7 @@ def _switch(name: str) -> bool:
 def _run() -> "Run":
     from pydantic import ValidationError
 
-    from tracker.check.project.checkout import Event, Run
+    from tracker.usage.project.checkout import Event, Run
 
     event = Event()
     if path := os.environ.get("GITHUB_EVENT_PATH"):

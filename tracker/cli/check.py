@@ -12,7 +12,7 @@ from tracker.errors import InputError, SourceError
 from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
-    from tracker.check.report import Report
+    from tracker.model.report import Report
     from tracker.workspace import Workspace
 
 
@@ -89,7 +89,7 @@ def check(
     data_dir: DataDir = None,
 ) -> None:
     """Show what an upgrade does to a project."""
-    from tracker.check.project.options import Options
+    from tracker.usage.project.options import Options
 
     options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or (), base, platform)
     if diff and fix:

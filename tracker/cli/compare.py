@@ -81,8 +81,8 @@ def compare(
     It runs the script more than once: two times, or four where the runs part. Each run has its own copy
     of the project. Whatever the script sends, it sends each time.
     """
-    from tracker.probe.isolation.project_copy import Isolation
-    from tracker.probe.scripts.runs import Script
+    from tracker.runtime.isolation.project_copy import Isolation
+    from tracker.runtime.scripts.runs import Script
 
     old, new = _environments(pythons or [], to or [], env)
     echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
@@ -105,7 +105,7 @@ def compare(
 
 
 def _environments(pythons: list[str], to: list[str], env: Path | None) -> tuple[str, str | list[str]]:
-    from tracker.check.project import options, project
+    from tracker.usage.project import options, project
 
     if len(pythons) == 2 and not to and not env:
         return pythons[0], pythons[1]

@@ -3,8 +3,8 @@
 import typer
 
 from tracker.check.formats import wording
-from tracker.check.report import Finding, Report
 from tracker.cli import listing
+from tracker.model.report import Finding, Report
 from tracker.util.text import plural, printable, shorten
 
 # What fits one screen. `--all` shows the rest.

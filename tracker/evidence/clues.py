@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from tracker.evidence import fates
+from tracker.evidence import removals
 from tracker.evidence.tracebacks import Message
 from tracker.model.changes import Change
 
@@ -161,7 +161,7 @@ def _by_names(clue: Clue, change: Change, called: Sequence[str]) -> float:
         gone = symbols if change.aspect in ("order", "required", "parameter", "behaviour") else set()
     if any(_is_named(symbol, clue.symbol) for symbol in gone):
         return _ITSELF
-    if clue.form == "name" and not gone.isdisjoint(fates.holders(clue.symbol)):
+    if clue.form == "name" and not gone.isdisjoint(removals.holders(clue.symbol)):
         return _ITS_HOLDER
     namesakes = [symbol for symbol in gone if symbol.endswith(f".{clue.word}")]
     if not namesakes:

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, get_args
 
 from tracker.classify import titles
-from tracker.evidence import corroboration, facts, hindsight, reach, wholes
+from tracker.evidence import change_groups, corroboration, facts, reach, reverts
 from tracker.evidence.baseline import Lasting
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
@@ -140,7 +140,7 @@ class Merger:
         for change in renamings.settled(list(self._all.values())):
             self.changed[change.id] = self._all[change.id] = change
 
-    def look_back(self, comebacks: hindsight.Comebacks, lasting: Lasting | None) -> None:
+    def look_back(self, comebacks: reverts.Comebacks, lasting: Lasting | None) -> None:
         for change in list(self._all.values()):
             revised = comebacks.marked(change)
             if (
@@ -148,7 +148,7 @@ class Merger:
                 and "notes" in change.evidence
                 and versions.within(change.version, None, lasting.version)
             ):
-                revised = hindsight.without_misreadings(revised, lasting.names)
+                revised = reverts.without_misreadings(revised, lasting.names)
             if revised is not change:
                 self.changed[change.id] = self._all[change.id] = revised
 
@@ -327,14 +327,16 @@ def merge(
         if comparison.witness == "run":
             merger.ran_the_same(comparison)
     merger.settle(corroboration.Renamings(ordered))
-    merger.look_back(hindsight.Comebacks(ordered, entries), lasting)
+    merger.look_back(reverts.Comebacks(ordered, entries), lasting)
     _mark_undocumented(merger, releases)
     return merger
 
 
 def alone(comparison: Comparison) -> list[Change]:
     """One comparison's changes, where those that tell of one thing are one."""
-    return wholes.fold(merge([], [comparison], [], []).changed.values(), reach.Census(comparison.package))
+    return change_groups.fold(
+        merge([], [comparison], [], []).changed.values(), reach.Census(comparison.package)
+    )
 
 
 def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tracker.evidence import fates, wholes
-from tracker.evidence.fates import Removal, Subject
+from tracker.evidence import change_groups, removals
+from tracker.evidence.removals import Removal, Subject
 from tracker.model.changes import Change
 from tracker.model.deprecations import Deprecation
 from tracker.util.text import unique
@@ -27,14 +27,14 @@ class Story:
         for change in changes:
             if change.part_of:
                 self._removals.setdefault(change.part_of, []).extend(self._removals[change.id])
-        self.steps = [self._step(change) for change in wholes.joined(changes)]
+        self.steps = [self._step(change) for change in change_groups.joined(changes)]
 
     def _is_meant(self, subject: Subject) -> bool:
         holds_it = not subject.parameter and self._asked.startswith(f"{subject.symbol}.")
-        return holds_it or fates.spells(self._asked, subject.symbol, subject.parameter)
+        return holds_it or removals.spells(self._asked, subject.symbol, subject.parameter)
 
     def _removed(self, change: Change) -> list[Removal]:
-        read = [removal for removal in fates.removals(change) if self._is_meant(removal.subject)]
+        read = [removal for removal in removals.removals(change) if self._is_meant(removal.subject)]
         joined = (row for row in self.deprecations if row.removed_by == change.id)
         return read or [Removal(Subject(row.symbol, row.parameter), change) for row in joined]
 
@@ -43,13 +43,13 @@ class Story:
         if change.private and not any(self._asked.startswith(symbol) for symbol in change.symbols):
             return Step(change, "private")
         others = [r for some in self._removals.values() for r in some if r.change.package == change.package]
-        if standing := [removal for removal in own if not fates.is_refuted(removal, others)]:
+        if standing := [removal for removal in own if not removals.is_refuted(removal, others)]:
             back = [removal.restored_in for removal in standing]
             return Step(change, "removed", [r.subject for r in standing], back[0] if all(back) else None)
         if own:
             return Step(change, "announced")
-        if fates.deprecates(change):
-            meant = list(filter(self._is_meant, fates.deprecated(change)))
+        if removals.deprecates(change):
+            meant = list(filter(self._is_meant, removals.deprecated(change)))
             return Step(change, "deprecated" if meant else "partly deprecated", meant)
         if change.kind == "deprecation":
             return Step(change, "mentioned")

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from tracker.check.lookups import Lookups
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change
 from tracker.model.runs import Difference, Installed, Trial, Unseen
-from tracker.pipeline.knowledge import Stored
 from tracker.store import changes, search
+from tracker.store.database import Database
 
 Span = tuple[str, str, str]
 _TOPICS = {
@@ -18,19 +19,19 @@ _TOPICS = {
 }
 
 
-def explain(trial: Trial, known: Stored) -> Trial:
+def explain(db: Database, trial: Trial, known: Lookups) -> Trial:
     spans = list(_spans(trial.packages, known))
     if trial.verdict not in ("differs", "fails") or not spans:
         return trial
-    known.prepare({name: new for name, _, new in spans})
-    stored = [c for span in spans for c in changes.between(known.db, *span, True, True, False, parts=True)]
-    found = [_cause(one, spans, stored, known) for one in trial.differences]
+    known.history.update({name: new for name, _, new in spans})
+    stored = [c for span in spans for c in changes.between(db, *span, True, True, False, parts=True)]
+    found = [_cause(db, one, spans, stored, known) for one in trial.differences]
     told = [one.model_copy(update={"change": c}) for one, c in zip(trial.differences, found, strict=True)]
     gaps = [] if all(found) else list(_missing(spans, known))
     return trial.model_copy(update={"differences": tuple(told), "unchecked": (*trial.unchecked, *gaps)})
 
 
-def _spans(packages: Sequence[Installed], known: Stored) -> Iterator[Span]:
+def _spans(packages: Sequence[Installed], known: Lookups) -> Iterator[Span]:
     """Going back meets the same changes."""
     spellings = {
         o: name for name, package in known.config.packages.items() for o in (name, *package.pinned_as)
@@ -41,15 +42,17 @@ def _spans(packages: Sequence[Installed], known: Stored) -> Iterator[Span]:
             yield spellings[one.package], versions.normalise(ends[0]), versions.normalise(ends[1])
 
 
-def _missing(spans: list[Span], known: Stored) -> Iterator[Unseen]:
+def _missing(spans: list[Span], known: Lookups) -> Iterator[Unseen]:
     for span in spans:
-        if missing := known.changes(*span).missing:
+        if missing := known.history.changes(*span).missing:
             yield Unseen(kind="notes", message=f"notes of {span[0]} {', '.join(missing)}, which are missing")
 
 
-def _cause(difference: Difference, spans: list[Span], stored: list[Change], known: Stored) -> Change | None:
+def _cause(
+    db: Database, difference: Difference, spans: list[Span], stored: list[Change], known: Lookups
+) -> Change | None:
     if difference.what in ("error", "warning"):
-        return _searched(difference, spans, known)
+        return _searched(db, difference, spans, known)
     if difference.what == "input":
         return None
     # The operation itself, then the call that it ran in, then what its backward pass is made of.
@@ -95,14 +98,14 @@ def _rank(change: Change, difference: Difference) -> tuple[object, ...]:
     )
 
 
-def _searched(difference: Difference, spans: list[Span], known: Stored) -> Change | None:
+def _searched(db: Database, difference: Difference, spans: list[Span], known: Lookups) -> Change | None:
     """What `search` finds within the upgrade. It offers guesses too, so a name has to be shared."""
     text = difference.traceback or difference.new
     kinds = ("deprecation", "breaking", "regression")
     words = set(re.findall(r"\w+", f"{text} {difference.operation}"))
     for name, old, new in sorted(spans, key=lambda span: known.config.module(span[0]) not in words):
         filters = search.Filters([name], kinds, (), old, new, {name: known.config.module(name)})
-        for change in search.search(known.db, text, filters, 3):
+        for change in search.search(db, text, filters, 3):
             ends = {symbol.rpartition(".")[2] for symbol in (*change.symbols, *change.parameters)}
             if ends & words or difference.new.partition(": ")[2][:40] in change.body:
                 return change

@@ -86,7 +86,7 @@ class Merged(NamedTuple):
 
 def merged(db: Database, name: str) -> Merged:
     """It only reads. The package has to be prepared."""
-    from tracker.evidence import lives, merge, reach, rules, wholes
+    from tracker.evidence import change_groups, deprecation_timeline, merge, reach, rules
 
     entries, known = changes.mergeable(db, name), releases.of(db, name)
     merger = merge.merge(
@@ -96,11 +96,11 @@ def merged(db: Database, name: str) -> Merged:
     known += (Release(package=name, version=version) for version in added)
     if added:
         known.sort(key=lambda release: versions.sort_key(release.version))
-    folded = wholes.fold(
+    folded = change_groups.fold(
         ({entry.id: entry for entry in entries} | merger.changed).values(), reach.Census(name)
     )
     rows = changes.merged_rows(db, name, entries, folded, merger.aliases)
-    return Merged(added, rows, list(lives.deprecations(folded, known, baseline.names(name))))
+    return Merged(added, rows, list(deprecation_timeline.deprecations(folded, known, baseline.names(name))))
 
 
 def merged_in(path: Path, name: str) -> Merged:

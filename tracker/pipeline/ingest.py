@@ -152,10 +152,10 @@ def _replace(
     late: bool,
 ) -> list[Change]:
     """Stores a release's entries under the ids that they had before."""
-    from tracker.pipeline import tellings
+    from tracker.pipeline import merge_sources
 
     old = changes.ever_in(db, name, version)
-    merged = tellings.merge(told, old)
+    merged = merge_sources.merge(told, old)
     known = {change.id: change for change in old}
     added = [c for c, sources in merged if arriving in sources and _is_news(c, known.get(c.id))]
     dated_now = [change.id for change in added] if late else []

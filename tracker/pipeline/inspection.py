@@ -19,15 +19,15 @@ from tracker.util.fingerprint import code_version
 from tracker.util.text import digest
 
 if TYPE_CHECKING:
+    from tracker.apidiff.api.definitions import Surface
     from tracker.sources.base import Services
-    from tracker.surface.definitions import Surface
 
 # Any platform has the same Python files. These come first because their wheels are the smallest.
 _PLATFORMS = ("any", "macos-arm64", "linux-x86_64")
 
 
 def compare_files(old: Path, new: Path) -> Comparison:
-    from tracker.surface import archive, diff, wheel
+    from tracker.apidiff.api import archive, diff, wheel
 
     with archive.open_wheel(old, str(old)) as first, archive.open_wheel(new, str(new)) as second:
         before, after = wheel.read_in_turn([(first, old.name), (second, new.name)])
@@ -47,7 +47,7 @@ class Inspector:
 
     def compare(self, package: str, old: str, new: str) -> Comparison:
         """The caller holds the write lock."""
-        from tracker.surface import diff
+        from tracker.apidiff.api import diff
 
         self.progress(f"Reading the wheels of {package} {old} and {new}")
         first, second = self._listing(package, old), self._listing(package, new)
@@ -115,8 +115,8 @@ class Inspector:
         return index.listing(self.services, package, version)
 
     def _surface(self, file: Wheel, known: "Surface | None") -> "Surface":
+        from tracker.apidiff.api import wheel
         from tracker.sources.wheels import open_remote
-        from tracker.surface import wheel
 
         key = file.filename, file.size
         if (surface := wheel.cached(self.cache, key)) is None:

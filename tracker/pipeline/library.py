@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from tracker.apidiff.api import archive, outline
+from tracker.apidiff.api.cache import SourceCache
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.outline import Outline
 from tracker.errors import InputError, SourceError, StoreError
 from tracker.model.releases import Listing, Wheel
-from tracker.surface import archive, outline
-from tracker.surface.distribution import Distribution
-from tracker.surface.outline import Outline
-from tracker.surface.shelf import Shelf
 from tracker.util import limits
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _AT_ONCE = 6
 
 @dataclass
 class Library:
-    shelf: Shelf
+    cache: SourceCache
     connect: Callable[[], "Services"]
     progress: Callable[[str], None]
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
@@ -56,7 +56,7 @@ class Library:
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
         def one(key: tuple[str, str]) -> Outline | str:
             try:
-                return self.shelf.outline(*key) or self._fetch(*key, with_sources=False)
+                return self.cache.outline(*key) or self._fetch(*key, with_sources=False)
             except (SourceError, InputError) as error:
                 return str(error)
 
@@ -65,13 +65,13 @@ class Library:
             return dict(zip(keys, pool.map(one, keys), strict=True))
 
     def distribution(self, package: str, version: str) -> Distribution:
-        found = self._open.get((package, version)) or self.shelf.distribution(package, version)
+        found = self._open.get((package, version)) or self.cache.distribution(package, version)
         if found is None:
             self.progress(f"Fetching the sources of {package} {version}")
             self._fetch(package, version, with_sources=True)
-            found = self.shelf.distribution(package, version)
+            found = self.cache.distribution(package, version)
         if found is None:
-            raise StoreError(f"{self.shelf.folder}: {package} {version} was removed as it was stored")
+            raise StoreError(f"{self.cache.folder}: {package} {version} was removed as it was stored")
         return self._open.setdefault((package, version), found)
 
     def close(self) -> None:
@@ -98,8 +98,8 @@ class Library:
             empty = found  # One platform's wheel may only point to another package.
         if empty is None:
             raise failure
-        self.shelf.keep_outline(empty)
-        self.shelf.unpack(empty, ())
+        self.cache.keep_outline(empty)
+        self.cache.unpack(empty, ())
         return empty
 
     def _from_wheel(self, package: str, version: str, wheel: Wheel, with_sources: bool) -> Outline:
@@ -114,9 +114,9 @@ class Library:
         )
         found = outline.of_wheel(opened, package, version)
         if found.modules:
-            self.shelf.keep_outline(found)
+            self.cache.keep_outline(found)
             if with_sources:
-                self.shelf.unpack(found, outline.members_of_wheel(opened))
+                self.cache.unpack(found, outline.members_of_wheel(opened))
         return found
 
     def _from_sdist(self, package: str, version: str, file: Wheel) -> Outline:
@@ -125,6 +125,6 @@ class Library:
             file.url or "", headers=plain, limit=limits.SDIST_BYTES
         )
         found, members = outline.of_sdist(reply.content, package, version)
-        self.shelf.keep_outline(found)
-        self.shelf.unpack(found, members)
+        self.cache.keep_outline(found)
+        self.cache.unpack(found, members)
         return found

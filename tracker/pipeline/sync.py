@@ -16,7 +16,7 @@ from tracker.model.updates import SourceStatus, Update
 from tracker.model.versions import Window
 from tracker.pipeline import ingest, new_wheels, windows
 from tracker.pipeline.inspection import Inspector
-from tracker.pipeline.lookout import Lookout
+from tracker.pipeline.news import NewsRecorder
 from tracker.pipeline.reading import Reader
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
@@ -45,7 +45,7 @@ class _Task:
     status: SourceStatus
     configured_as: str
     updates: Iterator[Update]
-    lookout: Lookout
+    recorder: NewsRecorder
     window: Window | None
     progressed: bool = False
     note: str | None = None
@@ -139,13 +139,13 @@ def _plan(
         state = sources.state(db, name, source, configured_as)
         updates = SOURCES[kind_of(source)](Job(name, package, state, services, now, source, is_first))
         window = needed.get(name) if is_first and source in notes[name] and package.tags != "any" else None
-        lookout = Lookout.before(db, status, configured_as, is_first)
+        recorder = NewsRecorder.before(db, status, configured_as, is_first)
         tasks.append(
             _Task(
                 status,
                 configured_as,
                 windows.narrowed(updates, window) if window else updates,
-                lookout,
+                recorder,
                 window,
             )
         )
@@ -191,9 +191,9 @@ def _advance(
         if task.note:
             outcome.unfinished[task.note].append(str(task))
         return False
-    is_news = not task.lookout.is_first and not update.backfill
-    with db.atomic(), task.lookout.over(db, update):
-        ingest.apply(db, reader, name, source, update, is_news, task.lookout.newest, now, outcome.news)
+    is_news = not task.recorder.is_first and not update.backfill
+    with db.atomic(), task.recorder.over(db, update):
+        ingest.apply(db, reader, name, source, update, is_news, task.recorder.newest, now, outcome.news)
         windows.keep(db, name, source, task.window)
         # An ETag is saved only with the data that it stands for.
         sources.progressed(db, name, source, task.configured_as, update.state, update.note, now)

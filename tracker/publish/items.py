@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from tracker import brief
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
@@ -147,7 +147,7 @@ class Items:
             [advisory.package, "security", advisory.severity],
             "advisory",
             advisory=advisory,
-            fix=flaws.fixed_in(advisory),
+            fix=vulnerabilities.fixed_in(advisory),
         )
 
 

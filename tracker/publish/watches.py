@@ -7,22 +7,22 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from tracker.check.knowledge import Knowledge
+from tracker.check.lookups import Lookups
 from tracker.check.pipeline import check
-from tracker.check.project import project
-from tracker.check.project.options import Options
-from tracker.check.report import Finding, Report
 from tracker.config.tracked import Watch
 from tracker.errors import InputError
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.faults import Fault
+from tracker.model.report import Finding, Report
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
 from tracker.store import changes, faults, ledger
 from tracker.store.database import Database
+from tracker.usage.project import project
+from tracker.usage.project.options import Options
 from tracker.util.text import unique
 
 # What the check of a watch's code gave, or why it could not be made.
@@ -32,11 +32,11 @@ _EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]{2}))"
 _ADDRESS = re.compile(r"https?://[^\s)>]+")
 
 
-def examine(db: Database, name: str, watch: Watch, folder: Path, knowledge: Knowledge) -> Checked:
+def examine(db: Database, name: str, watch: Watch, folder: Path, lookups: Lookups) -> Checked:
     """`folder` is where a relative path starts."""
     path = folder / Path(watch.path or "").expanduser()
     try:
-        report = check(project.read([path], knowledge.config, Options(assume_oldest=True)), knowledge)
+        report = check(project.read([path], lookups.config, Options(assume_oldest=True)), lookups)
     except Exception as error:
         # The project's files may be on a disk that fails, which stops no other watch.
         cause = InputError(f"{path}: {error}") if isinstance(error, OSError) else error
@@ -135,8 +135,8 @@ def _overlap(asked: str, symbol: str) -> bool:
 def _concerns(advisory: Advisory, watch: Watch, pinned: list[str]) -> bool:
     if watch.effects or (watch.kinds and "security" not in watch.kinds):
         return False
-    if watch.path and not any(flaws.affects(advisory, version) is not False for version in pinned):
+    if watch.path and not any(vulnerabilities.affects(advisory, version) is not False for version in pinned):
         return False
-    if any(flaws.names(advisory, symbol) for symbol in watch.symbols):
+    if any(vulnerabilities.names(advisory, symbol) for symbol in watch.symbols):
         return True
     return _says(watch, advisory.summary, advisory.details) if watch.words else not watch.symbols

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from tracker import brief
 from tracker.brief import Brief, Line
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.releases import Release
@@ -112,7 +112,9 @@ def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalo
 
 
 def _item(items: Items, scope: str, start: date, week: _Week, summary: Brief) -> Item:
-    advisories = sorted(week.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity))
+    advisories = sorted(
+        week.advisories, key=lambda advisory: vulnerabilities.SEVERITIES.index(advisory.severity)
+    )
     subjects: list[Change | Release] = [*(line.change for line in summary.lines), *week.releases]
     named = unique(f"{subject.package} {subject.version}" for subject in subjects)
     parts = [*named[:_NAMED_IN_TITLE]]

@@ -6,11 +6,11 @@ import zipfile
 from bisect import bisect_right, insort
 from collections.abc import Callable
 
+from tracker.apidiff.api import archive
 from tracker.errors import SourceError
 from tracker.model.releases import Listing, Wheel
 from tracker.sources.base import Services
 from tracker.sources.service import Service
-from tracker.surface import archive
 from tracker.util import limits
 
 # Any platform has the same Python files. These come first because their wheels are the smallest.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
 from tracker.store.database import Database, rows
 
@@ -27,14 +27,17 @@ def save_records(db: Database, package: str, records: Sequence[dict[str, Any]]) 
 
 def regroup(db: Database, package: str, names: Sequence[str]) -> None:
     stored = rows(db, "SELECT * FROM osv_rows WHERE package = ? ORDER BY id", package)
-    grouped = flaws.group(package, names, ((json.loads(row["record"]), row["withdrawn"]) for row in stored))
+    grouped = vulnerabilities.group(
+        package, names, ((json.loads(row["record"]), row["withdrawn"]) for row in stored)
+    )
     db.execute("DELETE FROM advisory_rows WHERE package = ?", [package])
     values = [
-        (package, advisory.id, flaws.fixed_in(advisory), advisory.model_dump_json()) for advisory in grouped
+        (package, advisory.id, vulnerabilities.fixed_in(advisory), advisory.model_dump_json())
+        for advisory in grouped
     ]
     db.conn.executemany("INSERT INTO advisory_rows VALUES (?, ?, ?, ?)", values)
 
 
 def of(db: Database, package: str) -> list[Advisory]:
     stored = rows(db, "SELECT record FROM advisory_rows WHERE package = ? ORDER BY id", package)
-    return flaws.in_force(Advisory.model_validate_json(row["record"]) for row in stored)
+    return vulnerabilities.in_force(Advisory.model_validate_json(row["record"]) for row in stored)

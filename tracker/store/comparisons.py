@@ -1,6 +1,6 @@
 """What the index, the wheels and the runs showed between two versions."""
 
-from tracker.evidence.hindsight import carried_over
+from tracker.evidence.reverts import carried_over
 from tracker.model.comparisons import READER, Comparison
 from tracker.store.database import Database, rows, touch
 

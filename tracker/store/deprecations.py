@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tracker.evidence import fates
+from tracker.evidence import removals
 from tracker.model.changes import Change
 from tracker.model.deprecations import Deprecation
 from tracker.store.changes import SELECT, from_row
@@ -34,4 +34,4 @@ def named(db: Database, packages: Iterable[str], asked: str) -> list[Deprecation
     """Those of one name or parameter, of which `asked` may be only the end."""
     sql = "SELECT * FROM deprecation_rows WHERE package = ? AND instr(coalesce(parameter, symbol), ?)"
     found = (row for name in packages for row in each_row(db, sql, name, asked.rpartition(".")[2]))
-    return [Deprecation(**row) for row in found if fates.spells(asked, row["symbol"], row["parameter"])]
+    return [Deprecation(**row) for row in found if removals.spells(asked, row["symbol"], row["parameter"])]

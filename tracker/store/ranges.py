@@ -2,7 +2,7 @@
 
 from tracker import brief
 from tracker.config.tracked import Config
-from tracker.evidence import hindsight, wholes
+from tracker.evidence import change_groups, reverts
 from tracker.model import versions
 from tracker.model.changes import Change, ChangeList
 from tracker.model.releases import Release
@@ -33,9 +33,11 @@ def between(
             for label in _labels_between(everything, after, upto)
             for change in changes.of_release(db, package, label)
         ]
-    holding = list(hindsight.net(found, upto))
+    holding = list(reverts.net(found, upto))
     listed = (
-        sorted(wholes.apart(holding), key=Change.urgency) if apart else brief.ordered(wholes.joined(holding))
+        sorted(change_groups.apart(holding), key=Change.urgency)
+        if apart
+        else brief.ordered(change_groups.joined(holding))
     )
     partly_read = [r for r in known if r.possibly_cut or (r.has_notes and r.has_unread_notes)]
     return ChangeList(

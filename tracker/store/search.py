@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tracker.evidence import clues, fates, topics, tracebacks, wholes
+from tracker.evidence import change_groups, clues, removals, topics, tracebacks
 from tracker.evidence.clues import Clue
 from tracker.evidence.topics import Topic
 from tracker.evidence.tracebacks import Traceback
@@ -110,16 +110,16 @@ def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
     """What happened to a module or a class that holds it."""
     return [
         change
-        for holder in fates.holders(symbol)[:8]
+        for holder in removals.holders(symbol)[:8]
         for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values()
-        if fates.concerns_whole(change, holder)
+        if removals.concerns_whole(change, holder)
     ]
 
 
 def about(db: Database, symbol: str, filters: Filters, also: Sequence[str] = ()) -> list[Change]:
     """Oldest first, with the parts of wholes. `symbol` may be the end of a name, or a parameter."""
     word = symbol.rpartition(".")[2]
-    own = [change for change in _naming(db, word, filters) if fates.names(change, symbol)]
+    own = [change for change in _naming(db, word, filters) if removals.names(change, symbol)]
     if clues.is_code(word):
         # An entry may be about a name that we drew no symbol from.
         quoting = "notable AND from_notes AND instr(title, ?)"
@@ -224,5 +224,5 @@ def _ranked(scores: dict[Change, float]) -> list[Change]:
         for id_ in filter(None, (change.id, change.part_of)):
             best[id_] = max(best.get(id_, 0), score)
     floor = _WEAKEST * max(best.values(), default=0)
-    kept = (change for change in wholes.joined(list(scores)) if best[change.id] >= floor)
+    kept = (change for change in change_groups.joined(list(scores)) if best[change.id] >= floor)
     return sorted(kept, key=lambda change: -best[change.id])

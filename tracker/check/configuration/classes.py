@@ -5,31 +5,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from tracker.check.resolving.sides import Side, Sides
-from tracker.surface.definitions import Class, Function
-from tracker.surface.distribution import Distribution
-from tracker.surface.modules import name_of
-from tracker.surface.namespace import Found
+from tracker.apidiff.api.definitions import Class, Function
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.modules import name_of
+from tracker.apidiff.api.namespace import Declaration
+from tracker.check.resolving.version_pair import Api, VersionPair
 
 NAMED_FOR_SETTINGS = re.compile(r"[A-Z]\w*(?:Arguments|Args|Config|Configuration|Options|Settings|Params)")
 _DECLARES_FIELDS = re.compile(rb"dataclass|BaseModel|BaseSettings|@config\b")
 _ANY = re.compile(b"")
 
 
-def fields(side: Side, owner: Found) -> dict[str, Found]:
+def fields(api: Api, owner: Declaration) -> dict[str, Declaration]:
     """Each with the class that declares it."""
     return {
-        name: one for one in reversed(side.namespace.lineage(owner)[0]) for name in _declared(one.definition)
+        name: one for one in reversed(api.namespace.lineage(owner)[0]) for name in _declared(one.definition)
     }
 
 
-def keywords(side: Side, owner: Found) -> set[str]:
+def keywords(api: Api, owner: Declaration) -> set[str]:
     """What a class is made with, be it a dataclass or not."""
-    made = side.constructor(owner)
+    made = api.constructor(owner)
     return {one.name for signature in (made.function.signatures if made else ()) for one in signature} - {""}
 
 
-def has_fields(owner: Found) -> bool:
+def has_fields(owner: Declaration) -> bool:
     return bool(_declared(owner.definition))
 
 
@@ -39,21 +39,21 @@ def _declared(definition: object) -> list[str]:
     return [one.name for one in definition.fields or definition.annotated if not one.name.startswith("_")]
 
 
-def changed(sides: Sides) -> list[tuple[Distribution, Distribution]]:
+def changed(apis: VersionPair) -> list[tuple[Distribution, Distribution]]:
     """The packages that move, and those that they have been seen to drag along."""
-    pairs = ((old, sides.new.distributions[name]) for name, old in sides.old.distributions.items())
+    pairs = ((old, apis.new.distributions[name]) for name, old in apis.old.distributions.items())
     return [(old, new) for old, new in pairs if old.outline.version != new.outline.version]
 
 
 class Catalogue:
     """It looks at no base class, since that may mean fetching another package."""
 
-    def __init__(self, sides: Sides) -> None:
-        self._pairs = changed(sides)
-        self._named: dict[str, list[Found]] = {}
+    def __init__(self, apis: VersionPair) -> None:
+        self._pairs = changed(apis)
+        self._named: dict[str, list[Declaration]] = {}
 
     @cached_property
-    def owners(self) -> dict[str, list[Found]]:
+    def owners(self) -> dict[str, list[Declaration]]:
         """For each field, the classes of the old versions that declare it."""
         found = defaultdict(list)
         for old, _ in self._pairs:
@@ -76,7 +76,7 @@ class Catalogue:
                 lost |= set(_declared(owner.definition)) - set(_declared(heir.definition))
         return lost
 
-    def named(self, heading: str) -> list[Found]:
+    def named(self, heading: str) -> list[Declaration]:
         """The class that a key such as `trainer` or `lora_config` is named after."""
         if heading not in self._named:
             name = heading.title().replace("_", "").replace("-", "")
@@ -90,10 +90,10 @@ class Catalogue:
         return self._named[heading]
 
 
-def _public(distribution: Distribution, name: str, sign: re.Pattern[bytes]) -> Iterator[Found]:
+def _public(distribution: Distribution, name: str, sign: re.Pattern[bytes]) -> Iterator[Declaration]:
     for path in distribution.classes.get(name, ()):
         is_hidden = re.search(r"/(?:_(?!_init__|src/)|tests?/|testing/)|\.pyi$", path)
         if not is_hidden and sign.search(distribution.content(path)):
             definition = distribution.definitions(path).names.get(name)
             if isinstance(definition, Class):
-                yield Found(name_of(path), name, definition)
+                yield Declaration(name_of(path), name, definition)

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.modules import name_of
 from tracker.check.configuration import problems
 from tracker.check.configuration.interfaces import Interface, Interfaces, Option
 from tracker.check.configuration.problems import Fields, Problem
 from tracker.check.configuration.programs import Call
-from tracker.check.readers.configs.written import Setting
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.model.comparisons import Fact
-from tracker.surface import bodies
-from tracker.surface.modules import name_of
+from tracker.usage.readers.configs.written import Setting
 
 
 class Flags:
-    def __init__(self, sides: Sides, old: Interfaces, new: Interfaces) -> None:
-        self._sides, self._old, self._new, self._fields = sides, old, new, Fields(sides)
+    def __init__(self, apis: VersionPair, old: Interfaces, new: Interfaces) -> None:
+        self._sides, self._old, self._new, self._fields = apis, old, new, Fields(apis)
 
     def knows(self, call: Call, setting: Setting) -> bool:
         return bool(call.old and self._old.of(call.old).find(_name(setting), setting.is_flag))
@@ -67,7 +67,7 @@ class Flags:
 
     def _has_moved(self, option: Option, name: str, new: Interface) -> bool:
         """Whether it is now added by a module that did not add it before, and that we could not follow to."""
-        before, after = (side.supplier(option.module) for side in (self._sides.old, self._sides.new))
+        before, after = (api.supplier(option.module) for api in (self._sides.old, self._sides.new))
         if before is None or after is None:
             return False
         quoted = [f"--{one}" for one in {name, name.replace("_", "-")} if f"--{one}" in after.strings]
@@ -84,7 +84,7 @@ class Flags:
         if was.owner and (owner := self._fields.base(was.owner)):
             yield from self._fields.unknown_value(owner, name, setting)
             return
-        before, after = (side.supplier(was.module) for side in (self._sides.old, self._sides.new))
+        before, after = (api.supplier(was.module) for api in (self._sides.old, self._sides.new))
         if before is None or after is None or value not in before.strings:
             return
         if was.flag.choices and now.flag.choices:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.modules import name_of
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.configuration import classes, parsers
 from tracker.check.configuration.parsers import Flag, Parser
-from tracker.check.resolving.sides import Side, Sides
-from tracker.surface import bodies
-from tracker.surface.definitions import Class
-from tracker.surface.modules import name_of
-from tracker.surface.namespace import Found
+from tracker.check.resolving.version_pair import Api, VersionPair
 
 _DEEPEST = 5
 # A part of an imported name that says that it may have to do with the command line.
@@ -27,14 +27,14 @@ class Option(NamedTuple):
     module: str
     flag: Flag = Flag()
     # For a field: the class that is parsed.
-    owner: Found | None = None
+    owner: Declaration | None = None
 
 
 @dataclass
 class Interface:
     options: dict[str, Option] = field(default_factory=dict)
     modules: list[str] = field(default_factory=list)
-    parsed: list[Found] = field(default_factory=list)
+    parsed: list[Declaration] = field(default_factory=list)
     launches: bool = False
     abbreviates: bool = True
     is_lenient: bool = False
@@ -51,8 +51,8 @@ class Interface:
 
 
 class Interfaces:
-    def __init__(self, sides: Sides, side: Side) -> None:
-        self._sides, self._side, self._namespace = sides, side, side.namespace
+    def __init__(self, apis: VersionPair, api: Api) -> None:
+        self._sides, self._side, self._namespace = apis, api, api.namespace
         self._parsers: dict[str, Parser] = {}
         self._made: dict[str, Interface] = {}
 
@@ -122,15 +122,17 @@ class Interfaces:
     def _is_local(self, module: str) -> bool:
         return module.partition(".")[0] in self._sides.local
 
-    def _imported(self, module: str, origin: str, name: str) -> Found | None:
+    def _imported(self, module: str, origin: str, name: str) -> Declaration | None:
         origin = self._namespace.absolute(module, origin)
         if not self._sides.concerns(origin.partition(".")[0]):
             origin = f"{module.rpartition('.')[0]}.{origin}"  # A script's neighbour.
         if origin not in self._namespace.modules:
             return None
-        return self._namespace.lookup(origin, name) if name not in ("", "*") else Found(origin, "", None)
+        return (
+            self._namespace.lookup(origin, name) if name not in ("", "*") else Declaration(origin, "", None)
+        )
 
-    def _classes(self, module: str, names: Iterable[str]) -> Iterator[Found]:
+    def _classes(self, module: str, names: Iterable[str]) -> Iterator[Declaration]:
         imports = self._parser(module).imports
         for name in dict.fromkeys(names):
             if not name.rpartition(".")[2][:1].isupper():

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from tracker.apidiff.api import bodies
 from tracker.check.configuration import problems
 from tracker.check.configuration.classes import Catalogue, keywords
 from tracker.check.configuration.flags import Flags
@@ -15,22 +16,21 @@ from tracker.check.configuration.programs import Call, Programs
 from tracker.check.configuration.project import Code
 from tracker.check.configuration.siblings import Siblings
 from tracker.check.configuration.variables import Variables
-from tracker.check.readers.configs.written import Command, Section, Setting, Written, flags, plain
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.model.comparisons import Fact
-from tracker.surface import bodies
+from tracker.usage.readers.configs.written import Command, Section, Setting, Written, flags, plain
 
 _KEY = re.compile(r"""([A-Za-z][\w-]*+)["']?[ \t]*[:=]""")
 
 
 class Judge:
-    def __init__(self, sides: Sides, configs: Sequence[Path]) -> None:
-        self._sides, self._configs = sides, set(configs)
-        self._old, self._new = Interfaces(sides, sides.old), Interfaces(sides, sides.new)
-        self._code = Code(sides, self._old)
-        self._programs = Programs(sides, self._code, self._old, self._new)
-        self._flags = Flags(sides, self._old, self._new)
-        self._variables = Variables(sides)
+    def __init__(self, apis: VersionPair, configs: Sequence[Path]) -> None:
+        self._sides, self._configs = apis, set(configs)
+        self._old, self._new = Interfaces(apis, apis.old), Interfaces(apis, apis.new)
+        self._code = Code(apis, self._old)
+        self._programs = Programs(apis, self._code, self._old, self._new)
+        self._flags = Flags(apis, self._old, self._new)
+        self._variables = Variables(apis)
         # For each file, the programs that are given it.
         self.readers: dict[Path, list[Call]] = defaultdict(list)
 

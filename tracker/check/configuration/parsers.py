@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tracker.check.readers.configs.written import plain
-from tracker.surface import bodies
-from tracker.surface.expressions import dotted
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.expressions import dotted
+from tracker.usage.readers.configs.written import plain
 from tracker.util.syntax import last_name
 
 # What a module has to hold, to have any part in a command line.

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.configuration import choices, classes
-from tracker.check.readers.configs.written import Setting
-from tracker.check.readers.python.values import Use
 from tracker.check.resolving import calls, names
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.model.changes import CONFIDENCE_RANK, Confidence
 from tracker.model.comparisons import Fact
-from tracker.surface.definitions import Class
-from tracker.surface.namespace import Found
+from tracker.model.references import Reference
+from tracker.usage.readers.configs.written import Setting
 
 
 class Problem(NamedTuple):
@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 
 def at(line: int, fact: Fact, confidence: Confidence, reason: str, module: str) -> Problem:
     """For what is no definition of Python's. `module` is the one that had it."""
-    return Problem(line, Break(fact, confidence, reason, Found(module, "", None)))
+    return Problem(line, Break(fact, confidence, reason, Declaration(module, "", None)))
 
 
 def reason(setting: Setting) -> str:
@@ -38,40 +38,42 @@ def reason(setting: Setting) -> str:
 class Fields:
     """Asks what Python code would be told, so that a field has one change wherever it is set."""
 
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
+    def __init__(self, apis: VersionPair) -> None:
+        self._sides = apis
         self._refusals: dict[tuple[str, str, str], list[Break]] = {}
         self._choices: dict[tuple[str, str, str], tuple[frozenset[str], bool]] = {}
 
-    def base(self, owner: Found) -> Found | None:
+    def base(self, owner: Declaration) -> Declaration | None:
         """A package's class itself, or the one from which a class of the project derives."""
         lineage = self._sides.old.namespace.lineage(owner)[0]
         return next((one for one in lineage if one.module and self._sides.old.supplier(one.module)), None)
 
-    def successor(self, owner: Found) -> Found | None:
+    def successor(self, owner: Declaration) -> Declaration | None:
         found = self._sides.new.namespace.at(names.shortest(self._sides.old, owner))
         return found if found and isinstance(found.definition, Class) else None
 
-    def refusals(self, owner: Found, field: str) -> list[Break]:
+    def refusals(self, owner: Declaration, field: str) -> list[Break]:
         key = owner.module, owner.name, field
         if key not in self._refusals:
             route = names.shortest(self._sides.old, owner)
-            use = Use(route, 0, "resolved", called=True, keywords={field: None}, more_keywords=True)
+            reference = Reference(
+                route, 0, "resolved", called=True, keywords={field: None}, more_keywords=True
+            )
             self._refusals[key] = [
                 broken
-                for broken in calls.breaks(self._sides, use)
+                for broken in calls.breaks(self._sides, reference)
                 if broken.fact.parameter == field
                 and broken.fact.what in ("parameter-removed", "keyword-ignored")
             ]
         return self._refusals[key]
 
-    def problems(self, owner: Found, field: str, setting: Setting) -> Iterator[Problem]:
+    def problems(self, owner: Declaration, field: str, setting: Setting) -> Iterator[Problem]:
         for broken in self.refusals(owner, field):
             told = broken.reason.replace(f"`{field}` is passed", reason(setting))
             yield Problem(setting.line, broken._replace(reason=told))
         yield from self.unknown_value(owner, field, setting)
 
-    def unknown_value(self, owner: Found, field: str, setting: Setting) -> Iterator[Problem]:
+    def unknown_value(self, owner: Declaration, field: str, setting: Setting) -> Iterator[Problem]:
         if not setting.value or not any(
             setting.value in old.strings for old, _ in classes.changed(self._sides)
         ):
@@ -83,7 +85,7 @@ class Fields:
             told = f"`{setting.written}` is `{setting.value}`"
             yield Problem(setting.line, Break(fact, "high" if is_sure else "medium", told, owner))
 
-    def _lost(self, owner: Found, field: str) -> tuple[frozenset[str], bool]:
+    def _lost(self, owner: Declaration, field: str) -> tuple[frozenset[str], bool]:
         key, (old, new) = (owner.module, owner.name, field), (self._sides.old, self._sides.new)
         if key not in self._choices:
             successor = self.successor(owner)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tracker.check.configuration.interfaces import Interface, Interfaces
 from tracker.check.configuration.project import Code
-from tracker.check.project.plan import requirements
-from tracker.check.readers.configs.written import Command, Word, is_flag, plain
-from tracker.check.resolving.sides import Side, Sides
+from tracker.check.planning.plan import requirements
+from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.usage.readers.configs.written import Command, Word, is_flag, plain
 
 # What an image starts, which no wheel tells.
 IMAGES = {"vllm-openai": ("vllm", "serve")}
@@ -39,10 +39,10 @@ class Call(NamedTuple):
 
 
 class Programs:
-    def __init__(self, sides: Sides, code: Code, old: Interfaces, new: Interfaces) -> None:
-        self._sides, self._code, self._old, self._new = sides, code, old, new
+    def __init__(self, apis: VersionPair, code: Code, old: Interfaces, new: Interfaces) -> None:
+        self._sides, self._code, self._old, self._new = apis, code, old, new
         self._needed = {
-            name for pair in sides.moving for name, _ in requirements(pair[0].outline.requires, optional=True)
+            name for pair in apis.moving for name, _ in requirements(pair[0].outline.requires, optional=True)
         }
 
     def calls(self, words: Command, file: Path) -> Iterator[Call]:
@@ -102,7 +102,7 @@ class Programs:
         root = word.text.partition(".")[0]
         if not re.fullmatch(r"\w+(?:\.\w+)*", word.text) or not self._sides.concerns(root):
             return None
-        old, new = (_main(side, word.text) for side in (self._sides.old, self._sides.new))
+        old, new = (_main(api, word.text) for api in (self._sides.old, self._sides.new))
         return self._with_subcommand(Call(rest, word, f"python -m {word.text}", old, new, word.text))
 
     def _image(self, words: Command, place: int) -> Call | None:
@@ -127,7 +127,7 @@ class Programs:
             module = alike.pop().replace("-", "_") if len(alike) == 1 else None
             if module and module not in namespace.modules:
                 namespace.unseen.add((module, ""))
-        old, new = (_entry(side, name) for side in (self._sides.old, self._sides.new))
+        old, new = (_entry(api, name) for api in (self._sides.old, self._sides.new))
         # A template may name the program in each of two branches.
         if old is None or (rest and rest[0].text.rpartition("/")[2] == name):
             return None
@@ -155,21 +155,21 @@ class Programs:
         return call
 
 
-def _entry(side: Side, script: str) -> str | None:
+def _entry(api: Api, script: str) -> str | None:
     points = (
-        one.outline.scripts[script] for one in side.distributions.values() if script in one.outline.scripts
+        one.outline.scripts[script] for one in api.distributions.values() if script in one.outline.scripts
     )
     point = next(points, None)
     if not point:
         return point
     module, _, function = (part.strip() for part in point.partition(":"))
-    found = side.namespace.lookup(module, function)
+    found = api.namespace.lookup(module, function)
     return found.module if found and found.module else module
 
 
-def _main(side: Side, module: str) -> str | None:
-    entry = f"{module}.__main__" if module in side.namespace.packages else module
-    return entry if module in side.namespace.modules and entry in side.namespace.modules else None
+def _main(api: Api, module: str) -> str | None:
+    entry = f"{module}.__main__" if module in api.namespace.packages else module
+    return entry if module in api.namespace.modules and entry in api.namespace.modules else None
 
 
 def _own_arguments(words: Command, launcher: Interface) -> int:

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from tracker.apidiff.api import routes
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.configuration import parsers
 from tracker.check.configuration.interfaces import Interfaces
-from tracker.check.readers.configs.written import plain
-from tracker.check.readers.python.file import module_name
-from tracker.check.resolving.own import PREFIX
-from tracker.check.resolving.sides import Sides
-from tracker.surface import routes
-from tracker.surface.definitions import Class
-from tracker.surface.namespace import Found
+from tracker.check.resolving.version_pair import VersionPair
+from tracker.usage.modules import PREFIX
+from tracker.usage.readers.configs.written import plain
+from tracker.usage.readers.python.file import module_name
 
 _PARSES_A_CLASS = re.compile(r"(?<!\bArgument)Parser\(|add_(?:class_)?arguments\(|\b(?:cli|CLI|parse)\([A-Z]")
 
 
 class Code:
-    def __init__(self, sides: Sides, interfaces: Interfaces) -> None:
-        self._sides, self._own, self._interfaces = sides, sides.own, interfaces
+    def __init__(self, apis: VersionPair, interfaces: Interfaces) -> None:
+        self._sides, self._own, self._interfaces = apis, apis.own, interfaces
         self._defines: dict[str, bool] = {}
         self._reads: dict[str, bool] = {}
 
@@ -28,7 +28,7 @@ class Code:
         return module_name(file, self._own.root, PREFIX).removesuffix(".__init__")
 
     @cached_property
-    def fed(self) -> list[tuple[Found, str]]:
+    def fed(self) -> list[tuple[Declaration, str]]:
         """The classes that are filled from outside the code, each with the module that does so."""
         found = list(self._unpacked_into(self._sides.concerns))
         for path, file in self._own.files.items():
@@ -39,15 +39,15 @@ class Code:
         return list({(*owner[:2], module): (owner, module) for owner, module in found}.values())
 
     @cached_property
-    def unpacked(self) -> list[Found]:
+    def unpacked(self) -> list[Declaration]:
         """Those of the packages that move which it calls with `**`. They are much quicker to find."""
         found = self._unpacked_into(self._sides.spans.__contains__)
         return list({owner[:2]: owner for owner, _ in found}.values())
 
-    def _unpacked_into(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Found, str]]:
+    def _unpacked_into(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Declaration, str]]:
         for path, file in self._own.files.items():
             for route in dict.fromkeys(
-                routes.steps(use.name) for use in file.references if use.more_keywords
+                routes.steps(reference.name) for reference in file.references if reference.more_keywords
             ):
                 if route[-1][:1].isupper() and is_wanted(route[0]):
                     things = (thing.found for thing in self._sides.old.reach(route))

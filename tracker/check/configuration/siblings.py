@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.configuration import choices, classes
 from tracker.check.configuration.classes import Catalogue
 from tracker.check.configuration.interfaces import Interfaces
 from tracker.check.configuration.problems import Fields, Problem
 from tracker.check.configuration.project import Code
-from tracker.check.readers.configs.written import Section, Setting
-from tracker.check.resolving.sides import Sides
-from tracker.surface.namespace import Found
+from tracker.check.resolving.version_pair import VersionPair
+from tracker.usage.readers.configs.written import Section, Setting
 
 # A file that sets so many of a class's fields was written by a run, and not for one.
 _DUMPED_FIELDS, _DUMPED_SHARE = 60, 0.8
@@ -27,9 +27,9 @@ class _Fit(NamedTuple):
 
 
 class Siblings:
-    def __init__(self, sides: Sides, catalogue: Catalogue, code: Code, interfaces: Interfaces) -> None:
-        self._sides, self._catalogue, self._code, self._interfaces = sides, catalogue, code, interfaces
-        self._fields = Fields(sides)
+    def __init__(self, apis: VersionPair, catalogue: Catalogue, code: Code, interfaces: Interfaces) -> None:
+        self._sides, self._catalogue, self._code, self._interfaces = apis, catalogue, code, interfaces
+        self._fields = Fields(apis)
         self._keywords: dict[tuple[str, str], set[str]] = {}
 
     def problems(self, section: Section, asked: list[Setting], place: str) -> Iterator[Problem]:
@@ -66,28 +66,28 @@ class Siblings:
             )
         return any(list(self._of(owner, setting)) for owner in owners)
 
-    def _owners(self, name: str, heading: str) -> list[Found]:
+    def _owners(self, name: str, heading: str) -> list[Declaration]:
         fed = (base for owner, _ in self._code.fed if (base := self._fields.base(owner)))
         others = [owner for owner in (*fed, *self._catalogue.named(heading)) if name in self._takes(owner)]
         return list({one[:2]: one for one in (*others, *self._catalogue.owners.get(name, ()))}.values())
 
-    def _takes(self, owner: Found) -> set[str]:
+    def _takes(self, owner: Declaration) -> set[str]:
         if owner[:2] not in self._keywords:
             self._keywords[owner[:2]] = classes.keywords(self._sides.old, owner)
         return self._keywords[owner[:2]]
 
-    def _of(self, owner: Found, setting: Setting) -> Iterator[Problem]:
+    def _of(self, owner: Declaration, setting: Setting) -> Iterator[Problem]:
         successor = self._fields.successor(owner) if setting.is_flag else None
         now = classes.keywords(self._sides.new, successor) if successor else set()
         if setting.name in now or sum(name.startswith(setting.name) for name in now) != 1:
             yield from self._fields.problems(owner, setting.name, setting)
 
-    def _feeders(self, owner: Found) -> list[tuple[Found, str]]:
+    def _feeders(self, owner: Declaration) -> list[tuple[Declaration, str]]:
         bases = ((self._fields.base(fed), fed, module) for fed, module in self._code.fed)
         return [(fed, module) for base, fed, module in bases if base and base[:2] == owner[:2]]
 
     def _fit(
-        self, owner: Found, setting: Setting, names: set[str], section: Section, place: str
+        self, owner: Declaration, setting: Setting, names: set[str], section: Section, place: str
     ) -> _Fit | None:
         """None where too little speaks for the class. Names of one word, such as `seed`, are everybody's."""
         siblings = (names & self._takes(owner)) - {setting.name}
@@ -106,7 +106,7 @@ class Siblings:
         return _Fit(is_fed, len(siblings), is_hinted) if is_enough else None
 
     def _weighed(
-        self, problem: Problem, setting: Setting, owner: Found, fit: _Fit, names: set[str]
+        self, problem: Problem, setting: Setting, owner: Declaration, fit: _Fit, names: set[str]
     ) -> Iterator[Problem]:
         name = setting.name
         if any(self._is_own(name, fed, module) for fed, module in self._feeders(owner)):
@@ -126,7 +126,7 @@ class Siblings:
         else:
             yield problem
 
-    def _is_own(self, name: str, fed: Found, module: str) -> bool:
+    def _is_own(self, name: str, fed: Declaration, module: str) -> bool:
         """Whether the code that fills a class has a field or a flag of that name itself."""
         option = self._interfaces.of(module).options.get(name)
         declaring = classes.fields(self._sides.old, fed).get(name)

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tracker.check.configuration.classes import NAMED_FOR_SETTINGS
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.configs.written import Setting, plain
 from tracker.model.changes import Change, Trigger
+from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.configs.written import Setting, plain
 
 
 class Removals:
     """They do not list a class's other fields, so the only context is that the code names the class."""
 
-    def __init__(self, changes: Iterable[Change], code: Sequence[Scanned]) -> None:
-        self._named = {part for file in code for use in file.uses for part in use.name.split(".")}
+    def __init__(self, changes: Iterable[Change], code: Sequence[ScannedFile]) -> None:
+        self._named = {part for file in code for reference in file.uses for part in reference.name.split(".")}
         self._by_field: dict[str, list[tuple[Change, Trigger]]] = defaultdict(list)
         for change in (change for change in changes if change.kind == "breaking"):
             for trigger in change.triggers:

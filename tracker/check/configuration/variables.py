@@ -4,19 +4,19 @@ import ast
 import re
 from collections.abc import Iterator
 
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.expressions import dotted
+from tracker.apidiff.api.modules import name_of
 from tracker.check.configuration import classes, problems
 from tracker.check.configuration.problems import Problem
-from tracker.check.readers.configs.written import Word
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.model.comparisons import Fact
-from tracker.surface.distribution import Distribution
-from tracker.surface.expressions import dotted
-from tracker.surface.modules import name_of
+from tracker.usage.readers.configs.written import Word
 
 
 class Variables:
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
+    def __init__(self, apis: VersionPair) -> None:
+        self._sides = apis
         self._readers: dict[str, str | None] = {}
 
     def problems(self, variable: Word) -> Iterator[Problem]:

@@ -5,41 +5,41 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import Pin
-from tracker.check.project.plan import Span
-from tracker.check.project.project import Project
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.context import Interest
-from tracker.check.readers.python.values import Use
-from tracker.check.report import Unchecked
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Span
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.explaining import Explainer
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor
 from tracker.model.changes import Change, Confidence, Trigger
+from tracker.model.references import Reference
+from tracker.model.report import Unchecked
+from tracker.usage.pins.pin import Pin
+from tracker.usage.project.project import Project
+from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.python.context import ScanFilter
 
 
 @dataclass
-class Scene:
+class CheckContext:
     """Upgrades that are made together, and the files that they govern."""
 
     project: Project
-    knowledge: Knowledge
+    lookups: Lookups
     changes: Mapping[Span, Sequence[Change]]
-    files: Sequence[Scanned]
+    files: Sequence[ScannedFile]
     # All of the project's own files, whichever upgrades govern them.
-    own: Sequence[Scanned]
-    interest: Interest
+    own: Sequence[ScannedFile]
+    scan_filter: ScanFilter
     # The exact pins that govern the files.
     pins: Mapping[str, Pin]
     # The packages' sources before and after. None where no wheels were read.
-    sides: Sides | None = None
+    apis: VersionPair | None = None
 
     @cached_property
     def explainer(self) -> Explainer:
-        assert self.sides
-        return Explainer(self.sides, self.changes)
+        assert self.apis
+        return Explainer(self.apis, self.changes)
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Hit:
     """One use that meets one change."""
 
     path: Path
-    use: Use
+    reference: Reference
     change: Change
     trigger: Trigger
     confidence: Confidence
@@ -68,13 +68,15 @@ class Hit:
 
     @property
     def line(self) -> int:
-        return self.use.keyword_lines.get(self.trigger.parameter or "", self.use.line)
+        return self.reference.keyword_lines.get(self.trigger.parameter or "", self.reference.line)
 
     @property
     def symbol(self) -> str:
-        return self.trigger.symbol if self.direct or self.use.sureness == "name" else self.use.name
+        return (
+            self.trigger.symbol if self.direct or self.reference.sureness == "name" else self.reference.name
+        )
 
 
 # A string is a warning.
 
-Detector = Callable[[Scene], Iterable[Hit | Unchecked | str]]
+Detector = Callable[[CheckContext], Iterable[Hit | Unchecked | str]]

@@ -6,94 +6,98 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tracker.check import readers
+from tracker.apidiff.api import routes
+from tracker.apidiff.api.distribution import Distribution
 from tracker.check.detectors import judgement, resolved
-from tracker.check.detectors.base import Hit, Scene
+from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.detectors.judgement import Judgement
-from tracker.check.project import imports
-from tracker.check.project.plan import candidates
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.values import Use
-from tracker.check.report import Unchecked
+from tracker.check.planning.plan import candidates
 from tracker.check.resolving import reach
 from tracker.check.resolving.reach import Reach
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
-from tracker.surface import routes
-from tracker.surface.distribution import Distribution
+from tracker.model.references import Reference
+from tracker.model.report import Unchecked
+from tracker.usage import readers
+from tracker.usage.project import imports
+from tracker.usage.readers.base import ScannedFile
 
 # How many later versions are searched for one that works: that takes up to seven of them fetched.
 _MOST_VERSIONS = 64
 
 
-def detect(scene: Scene) -> Iterator[Hit | Unchecked]:
+def detect(context: CheckContext) -> Iterator[Hit | Unchecked]:
     # With --deps, the installed packages themselves are among the scene's files.
-    if scene.sides is None or scene.project.options.dependencies:
+    if context.apis is None or context.project.options.dependencies:
         return
-    for name, why in scene.sides.outlines.items():
-        if isinstance(why, str) and not scene.project.imports.isdisjoint(imports.guesses(name)):
-            message = f"whether {name} {scene.sides.pins[name].version} still works after the upgrade ({why})"
+    for name, why in context.apis.outlines.items():
+        if isinstance(why, str) and not context.project.imports.isdisjoint(imports.guesses(name)):
+            message = (
+                f"whether {name} {context.apis.pins[name].version} still works after the upgrade ({why})"
+            )
             yield Unchecked(kind="dependencies", package=name, message=message)
-    for distribution, hits in _hits(scene, scene.sides).items():
-        advice = _advice(scene, scene.sides, distribution, hits)
-        pin = scene.sides.pins.get(distribution.outline.name)
+    for distribution, hits in _hits(context, context.apis).items():
+        advice = _advice(context, context.apis, distribution, hits)
+        pin = context.apis.pins.get(distribution.outline.name)
         yield from (replace(hit, advice=advice, pin=pin) for hit in hits)
 
 
-def _hits(scene: Scene, sides: Sides, only: str | None = None) -> dict[Distribution, list[Hit]]:
-    reached = reach.of(sides, (use for file in scene.files for use in file.references))
+def _hits(context: CheckContext, apis: VersionPair, only: str | None = None) -> dict[Distribution, list[Hit]]:
+    reached = reach.of(apis, (reference for file in context.files for reference in file.references))
     modules: dict[Distribution, dict[Path, str]] = defaultdict(dict)
     for module in reached.modules:
-        owner, paths = sides.new.namespace.modules.files(module)
+        owner, paths = apis.new.namespace.modules.files(module)
         if isinstance(owner, Distribution) and only in (None, owner.outline.name):
             sources = [path for path in paths if path.endswith(".py")]
-            if any(root.encode() in owner.content(path) for path in sources for root in sides.spans):
+            if any(root.encode() in owner.content(path) for path in sources for root in apis.spans):
                 modules[owner][owner.root / sources[0]] = module
     found: dict[Distribution, list[Hit]] = {}
     for owner, some in modules.items():
-        scene.knowledge.progress(f"Reading {owner}")
-        routed = frozenset((*sides.spans, *sides.dependents))
-        interest = replace(scene.interest, words=frozenset(), routed=routed, home=(owner.root, ""))
+        context.lookups.progress(f"Reading {owner}")
+        routed = frozenset((*apis.spans, *apis.dependents))
+        scan_filter = replace(context.scan_filter, words=frozenset(), routed=routed, home=(owner.root, ""))
         found[owner] = []
-        for file in readers.scan(list(some), interest):
+        for file in readers.scan(list(some), scan_filter):
             path = file.path.relative_to(owner.root)
             if file.problems:
                 owner.unread.add(path.as_posix())
-            shown = scene.project.tree.root / f"{owner.outline.name}-{owner.outline.version}" / path
+            shown = context.project.tree.root / f"{owner.outline.name}-{owner.outline.version}" / path
             found[owner] += (
-                replace(hit, path=shown) for hit in _in_file(scene, sides, file, some[file.path], reached)
+                replace(hit, path=shown) for hit in _in_file(context, apis, file, some[file.path], reached)
             )
     return found
 
 
-def _in_file(scene: Scene, sides: Sides, file: Scanned, module: str, reached: Reach) -> Iterator[Hit]:
-    for use in file.references:
-        owner = _owner(use)
+def _in_file(
+    context: CheckContext, apis: VersionPair, file: ScannedFile, module: str, reached: Reach
+) -> Iterator[Hit]:
+    for reference in file.references:
+        owner = _owner(reference)
         if owner and module not in reached.used:
             continue
-        for broken in resolved.breaks(sides, use):
-            hit = resolved.hit(scene, file, use, broken)
+        for broken in resolved.breaks(apis, reference):
+            hit = resolved.hit(context, file, reference, broken)
             # In code that may never run, a doubt more is one too many.
             if hit.change.effect == "error" and (hit.confidence == "high" or not owner):
                 judged = judgement.weakest(
-                    Judgement(hit.confidence, hit.reason), _doubt(use, reached.modules[module])
+                    Judgement(hit.confidence, hit.reason), _doubt(reference, reached.modules[module])
                 )
                 when = f"in `{owner}`" if owner else "as the module is imported"
                 yield replace(hit, confidence=judged.confidence, reason=f"{when}, {judged.reason}")
 
 
-def _owner(use: Use) -> str | None:
+def _owner(reference: Reference) -> str | None:
     """The function or class that has to run for a reference to matter. None where importing is enough."""
-    if use.role in ("class", "method", "field"):
-        return routes.steps(use.name)[-1 if use.role == "class" else -2]
-    return use.deferred
+    if reference.role in ("class", "method", "field"):
+        return routes.steps(reference.name)[-1 if reference.role == "class" else -2]
+    return reference.deferred
 
 
-def _doubt(use: Use, surely_loaded: bool) -> Judgement | None:
-    if _owner(use):
+def _doubt(reference: Reference, surely_loaded: bool) -> Judgement | None:
+    if _owner(reference):
         return Judgement("medium", "the project may never run that line")
-    if use.conditional or not surely_loaded:
+    if reference.conditional or not surely_loaded:
         return Judgement("medium", "that import depends on a condition")
     return None
 
@@ -102,18 +106,20 @@ def _shown(hits: list[Hit]) -> set[str]:
     return {hit.change.id for hit in hits if hit.confidence != "low"}
 
 
-def _advice(scene: Scene, sides: Sides, dependency: Distribution, hits: list[Hit]) -> str | None:
+def _advice(
+    context: CheckContext, apis: VersionPair, dependency: Distribution, hits: list[Hit]
+) -> str | None:
     """Halves the later versions, on the assumption that what one mends stays mended."""
     name, broken = dependency.outline.name, _shown(hits)
     if not broken:
         return None
-    known = candidates(scene.knowledge.releases(name))
+    known = candidates(context.lookups.history.releases(name))
     later = [v for v in known if versions.within(v, dependency.outline.version, None)][:_MOST_VERSIONS]
 
     def works(version: str) -> bool:
-        scene.knowledge.distribution(name, version)
-        pins = {**sides.pins, name: replace(sides.pins[name], specifier=f"=={version}")}
-        found = _hits(scene, Sides(scene.knowledge, sides.moving, pins, sides.own), only=name)
+        context.lookups.index.distribution(name, version)
+        pins = {**apis.pins, name: replace(apis.pins[name], specifier=f"=={version}")}
+        found = _hits(context, VersionPair(context.lookups, apis.moving, pins, apis.own), only=name)
         return all(broken.isdisjoint(_shown(some)) for some in found.values())
 
     try:

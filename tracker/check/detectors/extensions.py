@@ -3,40 +3,40 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from tracker.check.detectors.base import Hit, Scene
-from tracker.check.project.pins.pin import Pin
-from tracker.check.project.plan import BEGINNING, Span, requirements
-from tracker.check.readers.python.values import Use
+from tracker.apidiff.api.outline import Outline
+from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.planning.plan import BEGINNING, Span, requirements
 from tracker.check.resolving.explaining import on_the_spot
 from tracker.frameworks.torch import extensions
 from tracker.model import versions
 from tracker.model.comparisons import Fact
-from tracker.surface.outline import Outline
+from tracker.model.references import Reference
+from tracker.usage.pins.pin import Pin
 
 # An extension may be built against a release this long before it is out.
 _RELEASE_CANDIDATES = timedelta(days=14)
 
 
-def detect(scene: Scene) -> Iterator[Hit | str]:
-    span = next((span for span in scene.changes if span.package == extensions.PACKAGE), None)
+def detect(context: CheckContext) -> Iterator[Hit | str]:
+    span = next((span for span in context.changes if span.package == extensions.PACKAGE), None)
     if span is None or span.old == BEGINNING or versions.line(span.old) == versions.line(span.new):
         return
-    moving = {other.package for other in scene.changes if other.old != other.new}
-    staying = {(name, pin.version or ""): pin for name, pin in scene.pins.items() if name not in moving}
-    for key, outline in scene.knowledge.outlines(staying).items():
+    moving = {other.package for other in context.changes if other.old != other.new}
+    staying = {(name, pin.version or ""): pin for name, pin in context.pins.items() if name not in moving}
+    for key, outline in context.lookups.index.outlines(staying).items():
         pin, held = staying[key], outline if isinstance(outline, Outline) else None
         if not _is_extension(pin.name, held):
             continue
         remedy = f"Rebuild it for {span.package} {span.new}, or install a build for that version."
         yield f"{pin.name} {pin.version} is a compiled extension. {remedy}"
-        if _is_older(scene, pin, held, span):
+        if _is_older(context, pin, held, span):
             change = on_the_spot(span, Fact(what="extension-outdated", names=(span.package,), old=pin.name))
             reason = (
                 f"a build of {pin.name} {pin.version} for {span.old} is unlikely to load under {span.new}"
             )
             yield Hit(
                 pin.path,
-                Use(pin.name, pin.line or 1, "resolved"),
+                Reference(pin.name, pin.line or 1, "resolved"),
                 change,
                 change.triggers[0],
                 "medium",
@@ -54,15 +54,15 @@ def _is_extension(name: str, outline: Outline | None) -> bool:
     return name in extensions.KNOWN or (bool(needs) and extensions.links(outline.compiled))
 
 
-def _is_older(scene: Scene, pin: Pin, outline: Outline | None, span: Span) -> bool:
+def _is_older(context: CheckContext, pin: Pin, outline: Outline | None, span: Span) -> bool:
     """Unless the dates say that it came out with the target, or after it."""
-    own = _released(scene, pin.name, pin.version or "") or (outline.built if outline else None)
-    target = _released(scene, span.package, span.new)
+    own = _released(context, pin.name, pin.version or "") or (outline.built if outline else None)
+    target = _released(context, span.package, span.new)
     return own is None or target is None or own < target - _RELEASE_CANDIDATES
 
 
-def _released(scene: Scene, package: str, version: str) -> date | None:
+def _released(context: CheckContext, package: str, version: str) -> date | None:
     listings = (
-        release.listing for release in scene.knowledge.releases(package) if release.version == version
+        release.listing for release in context.lookups.history.releases(package) if release.version == version
     )
     return next((listing.uploaded_at.date() for listing in listings if listing and listing.uploaded_at), None)

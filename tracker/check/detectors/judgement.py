@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tracker.check.readers.python.values import Use
 from tracker.classify.scope import is_about_this_call
 from tracker.classify.titles import in_full
-from tracker.frameworks.torch.bounds import Doubt
 from tracker.frameworks.torch.flow import FRESH
 from tracker.model.changes import CONFIDENCE_RANK, Change, Confidence, Trigger, When
+from tracker.model.references import BoundHint, Reference
 
 _A_TENSOR = "<tensor>"
 _FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
@@ -20,13 +19,15 @@ class Judgement(NamedTuple):
     reason: str
 
 
-def of(use: Use, change: Change, trigger: Trigger, named: Judgement) -> Judgement | None:
+def of(reference: Reference, change: Change, trigger: Trigger, named: Judgement) -> Judgement | None:
     """`named` is how sure it is that the use is of the trigger's symbol."""
-    condition = None if _is_exempt(use, trigger) else _CONDITIONS[trigger.when](use, change, trigger)
+    condition = (
+        None if _is_exempt(reference, trigger) else _CONDITIONS[trigger.when](reference, change, trigger)
+    )
     if condition is None:
         return None
     return weakest(
-        condition, named, guarded(use, change, trigger), doubted(change), left_open(change, trigger)
+        condition, named, guarded(reference, change, trigger), doubted(change), left_open(change, trigger)
     )
 
 
@@ -50,10 +51,12 @@ def weakest(condition: Judgement, *doubts: Judgement | None) -> Judgement:
     return Judgement(worst.confidence, f"{condition.reason}; {worst.reason}")
 
 
-def _is_exempt(use: Use, trigger: Trigger) -> bool:
+def _is_exempt(reference: Reference, trigger: Trigger) -> bool:
     name, _, value = (trigger.unless_passed or "").partition("=")
-    given = _bare(use.keywords.get(name) or "")
-    return trigger.unless_within in use.within or (name in use.keywords and _bare(value) in ("", given))
+    given = _bare(reference.keywords.get(name) or "")
+    return trigger.unless_within in reference.within or (
+        name in reference.keywords and _bare(value) in ("", given)
+    )
 
 
 def _bare(literal: str) -> str:
@@ -64,39 +67,46 @@ def _quoted(trigger: Trigger) -> str:
     return "`" + (trigger.parameter or "").replace("|", "` or `") + "`"
 
 
-def _used(use: Use, change: Change, trigger: Trigger) -> Judgement:
+def _used(reference: Reference, change: Change, trigger: Trigger) -> Judgement:
     return Judgement("high", "it is used here")
 
 
-def _gradient(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    if not use.called or use.grad is False:
+def _gradient(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    if not reference.called or reference.grad is False:
         return None
-    doubt = use.doubt if trigger.bounds else Doubt()
-    if doubt.harmless and use.grad is None:
+    doubt = reference.doubt if trigger.bounds else BoundHint()
+    if doubt.harmless and reference.grad is None:
         return Judgement("low", f"a gradient may flow, but {doubt.harmless}")
-    flows = f"a gradient {'flows' if use.grad else 'may flow'} through it"
+    flows = f"a gradient {'flows' if reference.grad else 'may flow'} through it"
     if why := doubt.harmless or doubt.unlikely:
         return Judgement("medium", f"{flows}, though {why}")
-    return Judgement("high" if use.grad else "medium", flows)
+    return Judgement("high" if reference.grad else "medium", flows)
 
 
-def _positional(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    if len(use.arguments) > (trigger.position or 0):
+def _positional(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    if len(reference.arguments) > (trigger.position or 0):
         return Judgement("high", f"`{trigger.parameter or 'an argument'}` is passed by position")
-    return Judgement("low", "`*args` may reach that position") if use.more_positional else None
+    return Judgement("low", "`*args` may reach that position") if reference.more_positional else None
 
 
-def _omitted(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    if not use.called:
-        is_function = use.sureness == "resolved" and use.name.rpartition(".")[2].islower()
+def _omitted(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    if not reference.called:
+        is_function = reference.sureness == "resolved" and reference.name.rpartition(".")[2].islower()
         # On an object it may be a property, and other code will pass whatever is required.
-        if use.handed_on and is_function and not use.of_instance and trigger.what != "parameter-required":
+        if (
+            reference.handed_on
+            and is_function
+            and not reference.of_instance
+            and trigger.what != "parameter-required"
+        ):
             return Judgement("medium", "it is handed to other code, which may call it with the default")
         return None
-    name, passed = _quoted(trigger), _is_passed(use, trigger)
+    name, passed = _quoted(trigger), _is_passed(reference, trigger)
     if passed is None:
         return Judgement("medium", f"{name} is left out, unless unpacked arguments hold it")
-    given = {use.keywords[one] for one in (trigger.parameter or "").split("|") if one in use.keywords}
+    given = {
+        reference.keywords[one] for one in (trigger.parameter or "").split("|") if one in reference.keywords
+    }
     if trigger.value and given == {trigger.value}:
         return Judgement("high", f"{name} is `{trigger.value}`, which stands for the default")
     if given == {"None"} and change.old_default != "None":
@@ -104,17 +114,17 @@ def _omitted(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
     return None if passed else Judgement("high", f"{name} is left out")
 
 
-def _passed(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    passed = use.called and _is_passed(use, trigger)
+def _passed(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    passed = reference.called and _is_passed(reference, trigger)
     if passed is None:
         # Without notes to say that a keyword was in use, a guess at what `**kwargs` holds is noise.
         told = trigger.when == "passed" and change.kind == "breaking" and _is_told_of(change, trigger)
         # Code that hands on all that it gets chooses none of it. One value, or one keyword of the many that
         # a whole family of functions takes, is a guess within a guess.
-        remote = use.more_positional or trigger.value or "*" in trigger.symbol
+        remote = reference.more_positional or trigger.value or "*" in trigger.symbol
         likely = told and not remote and trigger.symbol.rpartition(".")[2] not in FRESH
         return Judgement("medium" if likely else "low", f"unpacked arguments may hold {_quoted(trigger)}")
-    return _with_value(use, trigger) if passed else None
+    return _with_value(reference, trigger) if passed else None
 
 
 def _is_told_of(change: Change, trigger: Trigger) -> bool:
@@ -123,18 +133,18 @@ def _is_told_of(change: Change, trigger: Trigger) -> bool:
     return only_words or ("notes" in change.evidence and trigger.symbol.rpartition(".")[2] in change.body)
 
 
-def _with_value(use: Use, trigger: Trigger) -> Judgement | None:
+def _with_value(reference: Reference, trigger: Trigger) -> Judgement | None:
     """For an argument that is passed."""
     name = _quoted(trigger)
     at_most: Confidence = "high" if trigger.when == "passed" else "medium"
     if not trigger.value:
         return Judgement(at_most, f"{name} is passed")
     if trigger.value == _A_TENSOR:
-        if use.tensors.isdisjoint((trigger.parameter, trigger.position)):
+        if reference.tensors.isdisjoint((trigger.parameter, trigger.position)):
             return Judgement("low", f"{name} is passed, but is not known to be a tensor")
         return Judgement(at_most, f"{name} is a tensor")
-    by_position = use.arguments[trigger.position :][:1] if trigger.position is not None else ()
-    given = use.keywords.get(trigger.parameter or "") or next(iter(by_position), None)
+    by_position = reference.arguments[trigger.position :][:1] if trigger.position is not None else ()
+    given = reference.keywords.get(trigger.parameter or "") or next(iter(by_position), None)
     if not given:
         return Judgement("medium", f"{name} may be `{trigger.value}`")
     return (
@@ -142,19 +152,19 @@ def _with_value(use: Use, trigger: Trigger) -> Judgement | None:
     )
 
 
-def _called(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    if not use.called:
+def _called(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    if not reference.called:
         return None
-    anyhow = _unconditional(use, change, trigger)
+    anyhow = _unconditional(reference, change, trigger)
     if not trigger.parameter:
         return anyhow
-    narrowed = _passed(use, change, trigger)
+    narrowed = _passed(reference, change, trigger)
     if narrowed and narrowed.confidence != "low" and anyhow.confidence == "low":
         return anyhow
     return narrowed
 
 
-_CONDITIONS: dict[When, Callable[[Use, Change, Trigger], Judgement | None]] = {
+_CONDITIONS: dict[When, Callable[[Reference, Change, Trigger], Judgement | None]] = {
     "used": _used,
     "gradient": _gradient,
     "positional": _positional,
@@ -164,20 +174,27 @@ _CONDITIONS: dict[When, Callable[[Use, Change, Trigger], Judgement | None]] = {
 }
 
 
-def _is_passed(use: Use, trigger: Trigger) -> bool | None:
+def _is_passed(reference: Reference, trigger: Trigger) -> bool | None:
     """None where `*args` or `**kwargs` may hold it."""
-    named = not use.keywords.keys().isdisjoint((trigger.parameter or "").split("|"))
-    if named or (trigger.position is not None and len(use.arguments) > trigger.position):
+    named = not reference.keywords.keys().isdisjoint((trigger.parameter or "").split("|"))
+    if named or (trigger.position is not None and len(reference.arguments) > trigger.position):
         return True
-    return None if use.more_keywords or (use.more_positional and trigger.position is not None) else False
+    return (
+        None
+        if reference.more_keywords or (reference.more_positional and trigger.position is not None)
+        else False
+    )
 
 
-def _unconditional(use: Use, change: Change, trigger: Trigger) -> Judgement:
+def _unconditional(reference: Reference, change: Change, trigger: Trigger) -> Judgement:
     """The change is about some calls, and we cannot tell which. Most calls are then not affected."""
     silent = change.effect == "silent"
     vouched = "rule" in change.evidence or ("run" in change.evidence and silent)
     behaviour = silent and change.aspect != "result"
-    given = {*use.keywords, *(_bare(text) for text in (*use.arguments, *use.keywords.values()) if text)}
+    given = {
+        *reference.keywords,
+        *(_bare(text) for text in (*reference.arguments, *reference.keywords.values()) if text),
+    }
     told = "notes" in change.evidence and is_about_this_call(
         in_full(change), trigger.symbol, behaviour, given
     )
@@ -186,25 +203,27 @@ def _unconditional(use: Use, change: Change, trigger: Trigger) -> Judgement:
     return Judgement("low", "it is called here, but only some calls are affected")
 
 
-def guarded(use: Use, change: Change, trigger: Trigger) -> Judgement | None:
-    if use.guard == "other-version":
+def guarded(reference: Reference, change: Change, trigger: Trigger) -> Judgement | None:
+    if reference.guard == "other-version":
         return Judgement("low", "only other versions run this branch")
-    if use.guard == "typing":
+    if reference.guard == "typing":
         return Judgement("low", "only a type checker reads this")
-    if use.guard == "older":
+    if reference.guard == "older":
         return Judgement("low", "the code takes this way only where a newer one is missing")
-    if change.kind == "deprecation" and "warnings.catch_warnings" in use.within:
+    if change.kind == "deprecation" and "warnings.catch_warnings" in reference.within:
         return Judgement("low", "the code catches the warning")
-    if use.guard == "version":
+    if reference.guard == "version":
         return Judgement("medium", "the code checks a version first")
     # A name that stays, only to raise, gets past a test of whether it exists.
     if trigger.when != "used" or trigger.what == "only-raises":
         return None
-    tried = use.tried is not None and f"{use.tried}.".startswith(f"{trigger.symbol}.")
-    if change.kind == "breaking" and (tried or use.guard == "exists"):
+    tried = reference.tried is not None and f"{reference.tried}.".startswith(f"{trigger.symbol}.")
+    if change.kind == "breaking" and (tried or reference.guard == "exists"):
         return Judgement("low", "the code has a fallback for when it is missing")
-    if use.guard in ("exists", "fallback"):
-        return Judgement("low" if use.guard == "exists" else "medium", "the code first asks what there is")
+    if reference.guard in ("exists", "fallback"):
+        return Judgement(
+            "low" if reference.guard == "exists" else "medium", "the code first asks what there is"
+        )
     return None
 
 

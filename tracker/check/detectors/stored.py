@@ -5,93 +5,97 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
 
+from tracker.apidiff.api import binding, routes
+from tracker.apidiff.api.namespace import OPAQUE
 from tracker.check.detectors import judgement
 from tracker.check.detectors.advice import advice
-from tracker.check.detectors.base import Hit, Scene
+from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.detectors.judgement import Judgement
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.values import Use
 from tracker.check.resolving import calls
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.frameworks.torch.flow import COMMON_METHODS
 from tracker.model.changes import Change, Trigger
-from tracker.surface import binding, routes
-from tracker.surface.namespace import OPAQUE
+from tracker.model.references import Reference
+from tracker.usage.readers.base import ScannedFile
 
 _ONLY_THE_NAME = Judgement("low", "only the name matches")
 
 
-def detect(scene: Scene) -> Iterator[Hit]:
-    config = scene.knowledge.config
-    defined = {method for file in scene.own for method in file.methods}
-    named = {part for file in scene.own for use in file.uses for part in use.name.split(".")}
-    for span, changes in scene.changes.items():
+def detect(context: CheckContext) -> Iterator[Hit]:
+    config = context.lookups.config
+    defined = {method for file in context.own for method in file.methods}
+    named = {part for file in context.own for reference in file.uses for part in reference.name.split(".")}
+    for span, changes in context.changes.items():
         module = config.module(span.package)
-        sides = scene.sides if scene.sides and span in scene.sides.moving.values() else None
+        apis = context.apis if context.apis and span in context.apis.moving.values() else None
         matcher = _Matcher(changes, config.package(span.package).tensor_class, module)
         matcher.find_namesakes(defined, named)
-        for file in scene.files:
-            if not (sides and sides.own.shadows(file.path, module)):
-                hits = (hit for use in file.uses for hit in matcher.hits(file, use))
+        for file in context.files:
+            if not (apis and apis.own.shadows(file.path, module)):
+                hits = (hit for reference in file.uses for hit in matcher.hits(file, reference))
                 yield from (
                     hit
                     for hit in hits
-                    if not (sides and (_is_refuted(sides, hit) or _is_anothers(sides, file, hit, module)))
+                    if not (apis and (_is_refuted(apis, hit) or _is_anothers(apis, file, hit, module)))
                 )
 
 
-def _is_anothers(sides: Sides, file: Scanned, hit: Hit, module: str) -> bool:
+def _is_anothers(apis: VersionPair, file: ScannedFile, hit: Hit, module: str) -> bool:
     """Whether a method that was matched by its name alone is known to be defined outside the package."""
-    if hit.use.sureness != "name":
+    if hit.reference.sureness != "name":
         return False
-    same = (use for use in file.references if use.line == hit.use.line and use.name.endswith(hit.use.name))
-    defined = [thing.found for use in same for thing in sides.new.reach(routes.steps(use.name))]
+    same = (
+        reference
+        for reference in file.references
+        if reference.line == hit.reference.line and reference.name.endswith(hit.reference.name)
+    )
+    defined = [thing.found for reference in same for thing in apis.new.reach(routes.steps(reference.name))]
     return bool(defined) and all(found.module.partition(".")[0] != module for found in defined)
 
 
-def _is_refuted(sides: Sides, hit: Hit) -> bool:
+def _is_refuted(apis: VersionPair, hit: Hit) -> bool:
     """Whether the two versions themselves say otherwise. A rule may know what they cannot show."""
     change, trigger = hit.change, hit.trigger
     if "*" in trigger.symbol:
         return False
-    if trigger.when == "omitted" and _was_the_default(sides, hit):
+    if trigger.when == "omitted" and _was_the_default(apis, hit):
         return True
     if "rule" in change.evidence:
         return False
-    is_named = trigger.exact or hit.use.sureness == "name"
-    route = routes.steps(trigger.symbol if is_named else hit.use.name)
+    is_named = trigger.exact or hit.reference.sureness == "name"
+    route = routes.steps(trigger.symbol if is_named else hit.reference.name)
     if trigger.when == "used":
         if (
             change.evidence == ("wheel",)
-            and hit.use.sureness != "name"
-            and sides.old.namespace.at(trigger.symbol) is None
+            and hit.reference.sureness != "name"
+            and apis.old.namespace.at(trigger.symbol) is None
         ):
             return True  # It came and went on the way, so this line is not for the old version either.
-        after = sides.new.namespace.at(".".join(route))
+        after = apis.new.namespace.at(".".join(route))
         works = after not in (None, OPAQUE) and not getattr(
-            after and sides.new.namespace.in_effect(after), "raises", None
+            after and apis.new.namespace.in_effect(after), "raises", None
         )
         return works and change.kind == "breaking" and "run" not in change.evidence
     if (
         trigger.exact
-        and hit.use.sureness != "name"
-        and sides.old.reach(route)
-        and sides.new.namespace.at(trigger.symbol) is None
+        and hit.reference.sureness != "name"
+        and apis.old.reach(route)
+        and apis.new.namespace.at(trigger.symbol) is None
     ):
         return True  # What became of its parameters is beside the point.
-    new = calls.callee(sides.new, route)
+    new = calls.callee(apis.new, route)
     if new is None or trigger.when in ("gradient", "called"):
         return False
     if change.evidence == ("wheel",):
-        return hit.use.sureness != "name"  # Such a call is held against both signatures themselves.
+        return hit.reference.sureness != "name"  # Such a call is held against both signatures themselves.
     is_taken = any(binding.takes_by_name(one, trigger.parameter or "") for one in new.function.signatures)
     return trigger.what == "parameter-removed" and is_taken and change.effect == "error"
 
 
-def _was_the_default(sides: Sides, hit: Hit) -> bool:
+def _was_the_default(apis: VersionPair, hit: Hit) -> bool:
     """A default may change on the way, and back again."""
     change, parameter = hit.change, hit.trigger.parameter
-    old = calls.callee(sides.old, routes.steps(hit.trigger.symbol))
+    old = calls.callee(apis.old, routes.steps(hit.trigger.symbol))
     defaults = (
         {p.default for one in old.function.signatures for p in one if p.name == parameter} if old else ()
     )
@@ -140,24 +144,28 @@ class _Matcher:
             if (owner := owner_of(trigger.symbol)) and method in defined and owner not in named:
                 self._namesakes.add(trigger.symbol)
 
-    def hits(self, file: Scanned, use: Use) -> Iterator[Hit]:
-        for word in dict.fromkeys(use.name.split(".")):
+    def hits(self, file: ScannedFile, reference: Reference) -> Iterator[Hit]:
+        for word in dict.fromkeys(reference.name.split(".")):
             for change, trigger in self._by_word.get(word, ()):
-                if use.sureness == "name":
-                    named = self._by_method_name(use, change, trigger, self._module in file.imported)
+                if reference.sureness == "name":
+                    named = self._by_method_name(reference, change, trigger, self._module in file.imported)
                 else:
-                    named = _by_full_name(use, trigger)
-                if named and (judged := judgement.of(use, change, trigger, named)):
-                    minor = trigger.bounds and any(use.doubt) and judged.confidence == "medium"
-                    yield Hit(file.path, use, change, trigger, *judged, advice(change, self._changes), minor)
+                    named = _by_full_name(reference, trigger)
+                if named and (judged := judgement.of(reference, change, trigger, named)):
+                    minor = trigger.bounds and any(reference.doubt) and judged.confidence == "medium"
+                    yield Hit(
+                        file.path, reference, change, trigger, *judged, advice(change, self._changes), minor
+                    )
 
-    def _by_method_name(self, use: Use, change: Change, trigger: Trigger, imports: bool) -> Judgement | None:
+    def _by_method_name(
+        self, reference: Reference, change: Change, trigger: Trigger, imports: bool
+    ) -> Judgement | None:
         """For an object whose class is not known. `imports` is whether the file imports the package."""
         home, _, method = trigger.symbol.rpartition(".")
-        if use.name != f".{method}" or not (owner_of(trigger.symbol) or home.endswith("*")):
+        if reference.name != f".{method}" or not (owner_of(trigger.symbol) or home.endswith("*")):
             return None
         if home == self._tensor_class:
-            distinctive = use.called and method.rstrip("_") not in COMMON_METHODS
+            distinctive = reference.called and method.rstrip("_") not in COMMON_METHODS
             if distinctive and (imports or trigger.when == "gradient"):
                 return Judgement("medium", "the object may be a tensor")
             return _ONLY_THE_NAME
@@ -165,20 +173,20 @@ class _Matcher:
             return None
         if trigger.symbol in self._namesakes:
             return Judgement("low", "the project has a method of that name")
-        distinctive = use.called and imports and "_" in method
+        distinctive = reference.called and imports and "_" in method
         if distinctive and change.evidence != ("wheel",) and trigger.when != "called":
             return Judgement("medium", "the object's class is not known")
         return _ONLY_THE_NAME
 
 
-def _by_full_name(use: Use, trigger: Trigger) -> Judgement | None:
-    symbol, name = trigger.symbol, use.name
+def _by_full_name(reference: Reference, trigger: Trigger) -> Judgement | None:
+    symbol, name = trigger.symbol, reference.name
     if not trigger.exact:
         return _by_ending(name, trigger)
-    gone_with_it = trigger.when == "used" and name.startswith(f"{symbol}.") and not use.of_instance
+    gone_with_it = trigger.when == "used" and name.startswith(f"{symbol}.") and not reference.of_instance
     if name != symbol and not gone_with_it and not ("*" in symbol and fnmatchcase(name, symbol)):
         return None
-    if use.sureness == "resolved":
+    if reference.sureness == "resolved":
         return Judgement("high", "")
     return Judgement("medium", "the name is probably this one")
 

@@ -3,49 +3,49 @@
 from collections.abc import Iterator
 from functools import cache
 
+from tracker.apidiff.api import modules, routes
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.detectors import resolved
-from tracker.check.detectors.base import Hit, Scene
-from tracker.check.readers.base import Scanned
-from tracker.check.readers.python.values import Use
+from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.resolving import names
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.model.comparisons import Fact
-from tracker.surface import modules, routes
-from tracker.surface.definitions import Class
-from tracker.surface.distribution import Distribution
-from tracker.surface.namespace import Found
+from tracker.model.references import Reference
+from tracker.usage.readers.base import ScannedFile
 
 
-def detect(scene: Scene) -> Iterator[Hit]:
-    sides = scene.sides
-    if sides is None:
+def detect(context: CheckContext) -> Iterator[Hit]:
+    apis = context.apis
+    if apis is None:
         return
-    used = (pair for pair in sides.moving if not scene.project.imports.isdisjoint(pair[0].outline.modules))
+    used = (pair for pair in apis.moving if not context.project.imports.isdisjoint(pair[0].outline.modules))
     lost = {name: old for old, new in used for name in old.methods - new.methods}
-    judge = cache(lambda name: _break(scene, sides, lost[name], name))
-    for file in scene.files:
-        for use in (use for use in file.uses if use.sureness == "name"):
-            name = use.name.split(".")[1]
-            if name in lost and not _is_followed(sides, file, use, name) and (broken := judge(name)):
-                yield resolved.hit(scene, file, use, broken)
+    judge = cache(lambda name: _break(context, apis, lost[name], name))
+    for file in context.files:
+        for reference in (reference for reference in file.uses if reference.sureness == "name"):
+            name = reference.name.split(".")[1]
+            if name in lost and not _is_followed(apis, file, reference, name) and (broken := judge(name)):
+                yield resolved.hit(context, file, reference, broken)
 
 
-def _is_followed(sides: Sides, file: Scanned, use: Use, name: str) -> bool:
+def _is_followed(apis: VersionPair, file: ScannedFile, reference: Reference, name: str) -> bool:
     """Whether its object's class is known after all, and so has decided."""
-    here = (routes.steps(one.name) for one in file.references if one.span == use.span)
-    return any(name in route[1:] and sides.old.values(route[: route.index(name, 1)]) for route in here)
+    here = (routes.steps(one.name) for one in file.references if one.span == reference.span)
+    return any(name in route[1:] and apis.old.values(route[: route.index(name, 1)]) for route in here)
 
 
-def _break(scene: Scene, sides: Sides, old: Distribution, name: str) -> Break | None:
-    if name in sides.own.written or any(f"def {name}(" in file.code for file in scene.own):
+def _break(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Break | None:
+    if name in apis.own.written or any(f"def {name}(" in file.code for file in context.own):
         return None
-    members = [(names.shortest(sides.old, one), one) for one in _members(sides, old, name)]
-    public = [pair for pair in members if not sides.old.namespace.is_hidden(pair[0].rpartition(".")[0])]
+    members = [(names.shortest(apis.old, one), one) for one in _members(apis, old, name)]
+    public = [pair for pair in members if not apis.old.namespace.is_hidden(pair[0].rpartition(".")[0])]
     if not public:
         return None
     spelled, found = min(public, key=lambda pair: (pair[0].count("."), len(pair[0]), pair[0]))
-    if names.is_defined_anywhere(sides, found, name):
+    if names.is_defined_anywhere(apis, found, name):
         return None
     fact = Fact(what="name-removed", names=(spelled, f"{found.module}.{found.name}"))
     return Break(
@@ -53,14 +53,14 @@ def _break(scene: Scene, sides: Sides, old: Distribution, name: str) -> Break | 
     )
 
 
-def _members(sides: Sides, old: Distribution, name: str) -> Iterator[Found]:
+def _members(apis: VersionPair, old: Distribution, name: str) -> Iterator[Declaration]:
     """Of the classes that are still there."""
     for module in map(modules.name_of, old.search(name, r"^    def {}\(")):
-        for owner, held in sides.old.namespace.modules[module].names.items():
-            if isinstance(held, Class) and name in held.members and _stays(sides, module, owner):
-                yield Found(module, f"{owner}.{name}", held.members[name])
+        for owner, held in apis.old.namespace.modules[module].names.items():
+            if isinstance(held, Class) and name in held.members and _stays(apis, module, owner):
+                yield Declaration(module, f"{owner}.{name}", held.members[name])
 
 
-def _stays(sides: Sides, module: str, owner: str) -> bool:
-    supplier = sides.new.supplier(module)
+def _stays(apis: VersionPair, module: str, owner: str) -> bool:
+    supplier = apis.new.supplier(module)
     return supplier is not None and owner in supplier.classes

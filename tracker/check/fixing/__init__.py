@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tracker.check import pipeline, readers
-from tracker.check.detectors.base import Hit, Scene
+from tracker.check import pipeline
+from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.fixing import documents, proving, python, settings
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.project import Project
-from tracker.check.report import Edit, Report
+from tracker.check.lookups import Lookups
 from tracker.errors import InputError
+from tracker.model.report import Edit, Report
+from tracker.usage import readers
+from tracker.usage.project.project import Project
 from tracker.util.text import read_bytes
 
 # One edit can bring another to light, as a moved module does a renamed name in it.
@@ -34,9 +35,9 @@ class _Draft:
     hits: list[Hit]
 
 
-def fix(project: Project, knowledge: Knowledge) -> Fixed:
+def fix(project: Project, lookups: Lookups) -> Fixed:
     """Writes nothing."""
-    report, played = pipeline.examine(project, knowledge)
+    report, played = pipeline.examine(project, lookups)
     fixed = Fixed(report, report)
     outside: set[Path] = set()
     for _ in range(_ROUNDS):
@@ -44,9 +45,9 @@ def fix(project: Project, knowledge: Knowledge) -> Fixed:
         outside |= _linked_from_outside(project, drafts)
         drafts = {path: draft for path, draft in drafts.items() if path not in outside}
         while drafts:
-            knowledge.progress("Checking the edits")
+            lookups.progress("Checking the edits")
             trial = replace(project, drafts=project.drafts | {path: d.content for path, d in drafts.items()})
-            report, again = pipeline.examine(trial, knowledge)
+            report, again = pipeline.examine(trial, lookups)
             refuted = _refuted(project, drafts, fixed.after, report)
             if not refuted:
                 project, played, fixed.after = trial, again, report
@@ -74,16 +75,18 @@ def _linked_from_outside(project: Project, paths: Iterable[Path]) -> set[Path]:
     return {path for path in paths if path.resolve() not in held}
 
 
-def _drafts(project: Project, report: Report, played: list[tuple[Scene, list[Hit]]]) -> dict[Path, _Draft]:
+def _drafts(
+    project: Project, report: Report, played: list[tuple[CheckContext, list[Hit]]]
+) -> dict[Path, _Draft]:
     shown = {(finding.path, finding.line) for finding in report.findings if finding.confidence != "low"}
     shown -= {(finding.path, finding.line) for finding in report.ignored}
     own = {*project.tree.code, *project.tree.configs}
     by_file: dict[Path, list[Hit]] = defaultdict(list)
-    for scene, hits in played:
+    for context, hits in played:
         wanted = (
             hit for hit in hits if hit.path in own and (project.tree.relative(hit.path), hit.line) in shown
         )
-        for hit in proving.proven(scene, list(wanted)):
+        for hit in proving.proven(context, list(wanted)):
             by_file[hit.path].append(hit)
     places = {(hit.path, hit.line) for hits in by_file.values() for hit in hits}
     drafts = {path: _draft(project, path, hits, places) for path, hits in by_file.items()}

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tracker.check.fixing.splices import Splice, spliced
-from tracker.check.readers.python.source import Source
+from tracker.usage.readers.python.source import Source
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _MARK = "\ufeff"

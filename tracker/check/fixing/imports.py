@@ -52,7 +52,7 @@ class FromImport:
         for alias, (full, hit) in moves.items():
             name = full.rpartition(".")[2]
             uses = self._uses(alias, name)
-            yield from (self.text.opening(use, alias.name, name) for use in uses or ())
+            yield from (self.text.opening(reference, alias.name, name) for reference in uses or ())
             written = name if uses is not None else f"{name} as {alias.name}"
             if homes[alias] != stays:
                 leaving[homes[alias]].append(f"{written} as {alias.asname}" if alias.asname else written)
@@ -76,7 +76,7 @@ class FromImport:
         is_plain = len(re.findall(rf"\b{old}\b", code)) == len(uses) + 1 and not re.search(
             rf"\b{new}\b", code
         )
-        is_read = all(isinstance(use.ctx, ast.Load) for use in uses)
+        is_read = all(isinstance(reference.ctx, ast.Load) for reference in uses)
         is_shown = re.search(rf"\{{\s*{old}\b", code)
         return uses if is_plain and is_read and not is_shown and not self.is_shared(old) else None
 

@@ -11,8 +11,8 @@ from tracker.check.detectors.base import Hit
 from tracker.check.fixing.imports import FromImport, has_star_import, renamed
 from tracker.check.fixing.spans import Text, last_line
 from tracker.check.fixing.splices import Splice
-from tracker.check.project.project import Project
-from tracker.check.readers.python.source import Source
+from tracker.usage.project.project import Project
+from tracker.usage.readers.python.source import Source
 from tracker.util import syntax
 from tracker.util.syntax import last_name
 
@@ -29,7 +29,7 @@ class _File:
     def splices(self, hits: Sequence[Hit]) -> Iterator[Splice]:
         by_statement: dict[tuple[int, int], list[Hit]] = defaultdict(list)
         for hit in hits:
-            by_statement[hit.use.span].append(hit)
+            by_statement[hit.reference.span].append(hit)
         for (first, last), some in by_statement.items():
             nodes = [node for node in self.nodes if first <= getattr(node, "lineno", 0) <= last]
             by_name: dict[str, list[Hit]] = defaultdict(list)
@@ -53,8 +53,8 @@ class _File:
         old, new = hits[0].successor[:2]
         calls = [node for node in nodes if isinstance(node, ast.Call) and last_name(node.func) != "dict"]
         found = [one for call in calls for one in call.keywords if one.arg == old]
-        is_each_a_hit = len(found) == len({id(hit.use) for hit in hits})
-        if is_each_a_hit and not any(new in hit.use.keywords for hit in hits):
+        is_each_a_hit = len(found) == len({id(hit.reference) for hit in hits})
+        if is_each_a_hit and not any(new in hit.reference.keywords for hit in hits):
             yield from (self.text.opening(keyword, old, new, hits[0]) for keyword in found)
 
     def _members(self, nodes: list[ast.AST], hits: list[Hit]) -> Iterator[Splice]:

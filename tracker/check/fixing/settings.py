@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tracker.check.detectors.base import Hit
 from tracker.check.fixing.splices import Splice
-from tracker.check.project.project import Project
-from tracker.check.readers.python.source import Source
 from tracker.errors import InputError
+from tracker.usage.project.project import Project
+from tracker.usage.readers.python.source import Source
 from tracker.util.text import decode, read_text
 
 Places = set[tuple[Path, int]]

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from tracker.apidiff.api import routes
+from tracker.apidiff.api.definitions import Class, Import, Module
+from tracker.apidiff.api.namespace import Namespace
 from tracker.check.detectors import resolved
-from tracker.check.detectors.base import Scene
-from tracker.check.resolving.sides import Sides
+from tracker.check.detectors.base import CheckContext
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor
-from tracker.surface import routes
-from tracker.surface.definitions import Class, Import, Module
-from tracker.surface.namespace import Namespace
 
 
 class _Made(NamedTuple):
@@ -23,15 +23,20 @@ class _Made(NamedTuple):
         return self.module
 
 
-def serves(scene: Scene, sides: Sides, successor: Successor) -> bool:
+def serves(context: CheckContext, apis: VersionPair, successor: Successor) -> bool:
     """Whether all that the code does with the old name means the same with the new one behind it."""
-    shimmed = Sides(scene.knowledge, sides.moving, sides.pins, sides.own)
-    _shim(shimmed.new.namespace, sides.new.namespace, successor)
+    shimmed = VersionPair(context.lookups, apis.moving, apis.pins, apis.own)
+    _shim(shimmed.new.namespace, apis.new.namespace, successor)
     word = successor.old.rpartition(".")[2]
-    uses = [use for file in scene.files if word in file.code or not file.code for use in file.references]
-    for use in (use for use in uses if sides.concerns(routes.steps(use.name)[0])):
-        known = {broken.fact for broken in resolved.breaks(sides, use)}
-        fresh = (broken for broken in resolved.breaks(shimmed, use) if broken.fact not in known)
+    uses = [
+        reference
+        for file in context.files
+        if word in file.code or not file.code
+        for reference in file.references
+    ]
+    for reference in (reference for reference in uses if apis.concerns(routes.steps(reference.name)[0])):
+        known = {broken.fact for broken in resolved.breaks(apis, reference)}
+        fresh = (broken for broken in resolved.breaks(shimmed, reference) if broken.fact not in known)
         if any(broken.confidence != "low" and broken.fact.what != "deprecated" for broken in fresh):
             return False
     return True
@@ -54,10 +59,10 @@ def _shim(namespace: Namespace, plain: Namespace, successor: Successor) -> None:
         namespace.modules[owner].names[old] = Import(home, new)
 
 
-def needs_import(sides: Sides, name: str) -> str | None:
+def needs_import(apis: VersionPair, name: str) -> str | None:
     """The module that a dotted name leads into, unless each package on the way loads the next."""
-    namespace, parts = sides.new.namespace, name.split(".")
-    if sides.new.supplier(name) is None:
+    namespace, parts = apis.new.namespace, name.split(".")
+    if apis.new.supplier(name) is None:
         return name.rpartition(".")[0]
     chain = [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
     chain = [one for one in chain if one in namespace.modules]

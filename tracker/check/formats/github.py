@@ -1,7 +1,7 @@
 """The report as the commands by which a GitHub workflow annotates lines."""
 
 from tracker.check.formats import markdown, marks, wording
-from tracker.check.report import Report
+from tracker.model.report import Report
 from tracker.util.text import printable, shorten
 
 # GitHub drops a step's whole summary if it has more than 1 MiB.

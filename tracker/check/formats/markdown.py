@@ -3,7 +3,7 @@
 import re
 
 from tracker.check.formats import wording
-from tracker.check.report import Finding, Report
+from tracker.model.report import Finding, Report
 from tracker.notes.markup import CODE_SPAN
 from tracker.util.text import printable
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from tracker.check.formats import wording
-from tracker.check.report import AdvisoryStatus, Finding, Place, Report
 from tracker.model.changes import Change
+from tracker.model.report import AdvisoryStatus, Finding, Place, Report
 
 Level = Literal["error", "warning", "note"]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from tracker import __version__
 from tracker.check.formats import marks
 from tracker.check.formats.marks import Mark
-from tracker.check.report import Report
+from tracker.model.report import Report
 
 
 def render(report: Report) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """The sentences that the terminal and the Markdown report share."""
 
-from tracker.check.report import AdvisoryStatus, Finding, Report, Upgrade
-from tracker.evidence import flaws
+from tracker.evidence import vulnerabilities
 from tracker.model import versions
 from tracker.model.changes import Change, tally
+from tracker.model.report import AdvisoryStatus, Finding, Report, Upgrade
 from tracker.util.text import plural, unique
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
@@ -113,13 +113,15 @@ def security(report: Report) -> list[str]:
             one for one in report.advisories if ("introduced" if one.introduced else one.status) == status
         ]
         serious = [
-            advisory for advisory in chosen if advisory.severity in flaws.SERIOUS or advisory.introduced
+            advisory
+            for advisory in chosen
+            if advisory.severity in vulnerabilities.SERIOUS or advisory.introduced
         ][:5]
         named = list(map(_advisory, serious))
         rest = [advisory.severity for advisory in chosen if advisory not in serious]
         counted = ", ".join(
             f"{rest.count(s)} {'of unknown severity' if s == 'unknown' else s}"
-            for s in flaws.SEVERITIES
+            for s in vulnerabilities.SEVERITIES
             if s in rest
         )
         if chosen:
@@ -127,7 +129,7 @@ def security(report: Report) -> list[str]:
     for package, version in {
         u.package: u.without_serious_advisories for u in reversed(report.upgrades)
     }.items():
-        if any(a.package == package and a.severity in flaws.SERIOUS for a in report.advisories):
+        if any(a.package == package and a.severity in vulnerabilities.SERIOUS for a in report.advisories):
             lines.append(
                 f"The oldest {package} with no advisory rated high or critical is {version}."
                 if version

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from tracker.check.installing import setups
 from tracker.check.installing.setups import Setups
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import PYTHON, Pin
-from tracker.check.project.plan import Step, malware
-from tracker.check.project.project import Project
-from tracker.check.report import Blocker, Unchecked
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Step, malware
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.machines import Machine
 from tracker.model.releases import Listing, Support
+from tracker.model.report import Blocker, Unchecked
+from tracker.usage.pins.pin import PYTHON, Pin
+from tracker.usage.project.project import Project
 
 Note = Blocker | Unchecked | str
 
@@ -21,7 +21,7 @@ Note = Blocker | Unchecked | str
 @dataclass
 class Fitting:
     project: Project
-    knowledge: Knowledge
+    lookups: Lookups
     setups: Setups
 
     def examine(self, step: Step) -> Iterator[Note]:
@@ -29,7 +29,7 @@ class Fitting:
         yield from self.malware(step.package, step.new, step.pin)
         if step.old == step.new:
             return
-        if record := malware(self.knowledge, step.package, step.old):
+        if record := malware(self.lookups, step.package, step.old):
             yield f"{step.package} {step.old} is malware ({record}). Replace every secret that it could read."
         yield from self.builds(step)
         if self._applies(step):
@@ -42,7 +42,7 @@ class Fitting:
         yield from self._platform(step)
 
     def malware(self, package: str, version: str, pin: Pin | None) -> Iterator[Blocker]:
-        if record := malware(self.knowledge, package, version):
+        if record := malware(self.lookups, package, version):
             place = self.project.place(pin).model_dump() if pin else {}
             message = f"{package} {version} is malware ({record}). Do not install it"
             yield Blocker(package=package, kind="malware", message=message, **place)
@@ -51,7 +51,7 @@ class Fitting:
         return not step.pin or self.setups.machine(step.directory).meets(step.pin.marker)
 
     def _platform(self, step: Step) -> Iterator[Note]:
-        old, new = (setups.listing(self.knowledge, step.package, end) for end in (step.old, step.new))
+        old, new = (setups.listing(self.lookups, step.package, end) for end in (step.old, step.new))
         if not old or not new or not (new.wheels or new.sdist):
             return
         for platform, pin in self.setups.platforms(step.directory):
@@ -72,10 +72,10 @@ class Fitting:
         return Blocker.model_validate({"package": step.package, **fields, **place})
 
     def _row(self, step: Step) -> Support | None:
-        return self.knowledge.matrix(step.package).get(versions.line(step.new))
+        return self.lookups.history.matrix(step.package).get(versions.line(step.new))
 
     def _python(self, step: Step) -> Iterator[Note]:
-        listing = setups.listing(self.knowledge, step.package, step.new)
+        listing = setups.listing(self.lookups, step.package, step.new)
         if listing and listing.yanked:
             reason = listing.yanked_reason or "no reason is given"
             yield f"{step.package} {step.new} is yanked from the index: {reason}."
@@ -115,7 +115,7 @@ class Fitting:
 
     def _is_extra(self, step: Step, python: str) -> bool:
         """Whether the index never had this Python. If it had, a patch release has dropped it."""
-        listings = [r.listing for r in self.knowledge.releases(step.package) if r.listing]
+        listings = [r.listing for r in self.lookups.history.releases(step.package) if r.listing]
         return not any(
             python in one.pythons for one in listings if versions.within(one.version, None, step.new)
         )
@@ -123,7 +123,7 @@ class Fitting:
     def _cuda(self, step: Step) -> Iterator[Note]:
         given = self.project.given.cuda
         stated = (given, None) if given else self.project.cuda(step.directory, step.package)
-        if not stated or not self.knowledge.config.package(step.package).matrix:
+        if not stated or not self.lookups.config.package(step.package).matrix:
             return
         cuda, pin = stated
         row = self._row(step)

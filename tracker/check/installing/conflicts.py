@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
+from tracker.apidiff.api.outline import Outline
 from tracker.check.installing.setups import Setup
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import NOT_PACKAGES, Pin
-from tracker.check.project.plan import Step, requirements
-from tracker.check.project.project import Project
-from tracker.check.report import Blocker, Unchecked
-from tracker.surface.outline import Outline
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Step, requirements
+from tracker.model.report import Blocker, Unchecked
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.project.project import Project
 
 
 class Clash(NamedTuple):
@@ -30,7 +30,7 @@ class Clash(NamedTuple):
 @dataclass
 class Conflicts:
     project: Project
-    knowledge: Knowledge
+    lookups: Lookups
 
     def of(self, setup: Setup) -> Iterator[Clash | Unchecked]:
         for step in (step for step in setup.steps if step.old != step.new):
@@ -41,18 +41,18 @@ class Conflicts:
         """The exact pins that stay, and do not allow the target. It fetches nothing about the target."""
         if step.package in setup.overridden:
             return
-        config = self.knowledge.config
+        config = self.lookups.config
         worth_asking = {*config.packages, *config.package(step.package).companions}
         idle = {pin.name for pin in setup.pins if pin.passive} - setup.asked_for
         staying = {(pin.name, pin.version): pin for pin in setup.pins if pin.version and pin.name not in idle}
         staying |= {(s.package, s.old): s.pin for s in setup.steps if s.old == s.new and s.pin}
-        outlines = self.knowledge.outlines(key for key in staying if key not in self.project.requires)
+        outlines = self.lookups.index.outlines(key for key in staying if key not in self.project.requires)
         for (name, version), pin in staying.items():
             lines: Sequence[str] | None = self.project.requires.get((name, version))
             if name not in worth_asking and isinstance(held := outlines.get((name, version)), Outline):
                 lines = held.requires
             if lines is None and name in worth_asking:
-                lines = self.knowledge.requirements(name, version)
+                lines = self.lookups.index.requirements(name, version)
                 if lines is None:
                     message = f"whether {name} {version} allows {step.package} {step.new}"
                     yield Unchecked(kind="requirements", package=name, message=message)
@@ -71,7 +71,7 @@ class Conflicts:
         ]
         if not others:
             return
-        lines = self.knowledge.requirements(step.package, step.new)
+        lines = self.lookups.index.requirements(step.package, step.new)
         if lines is None:
             message = f"what {step.package} {step.new} requires"
             yield Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)

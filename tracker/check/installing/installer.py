@@ -9,14 +9,14 @@ from tracker.check.installing.blockers import Fitting, Note
 from tracker.check.installing.conflicts import Clash, Conflicts, contradictions
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import Pin
-from tracker.check.project.plan import Plan, Step, candidates
-from tracker.check.project.project import Project
-from tracker.check.report import Blocker, Move, Unchecked
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Plan, Step, candidates
 from tracker.errors import SourceError
 from tracker.model import versions
+from tracker.model.report import Blocker, Move, Unchecked
 from tracker.model.resolving import Conflict
+from tracker.usage.pins.pin import Pin
+from tracker.usage.project.project import Project
 from tracker.util.text import shorten
 
 _NAMED = 6
@@ -25,16 +25,16 @@ _NAMED = 6
 @dataclass
 class Installer:
     project: Project
-    knowledge: Knowledge
+    lookups: Lookups
     plan: Plan
     notes: list[Note] = field(default_factory=list)
     moves: dict[Pin, Move] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._fitting = Fitting(
-            self.project, self.knowledge, Setups(self.project, self.knowledge, self.plan.steps)
+            self.project, self.lookups, Setups(self.project, self.lookups, self.plan.steps)
         )
-        self._conflicts = Conflicts(self.project, self.knowledge)
+        self._conflicts = Conflicts(self.project, self.lookups)
 
     @cached_property
     def _setups(self) -> list[Setup]:
@@ -67,7 +67,7 @@ class Installer:
         found = list(self._conflicts.of(setup))
         self.notes += (one for one in found if isinstance(one, Unchecked))
         clashes = [one for one in found if isinstance(one, Clash)]
-        solver = Solver(self.knowledge, setup)
+        solver = Solver(self.lookups, setup)
         for clash in clashes:
             solver.holds[clash.package] = Hold.NOTHING if clash.earlier else Hold.FLOOR
             solver.causes[clash.package] = None if clash.earlier else clash.step.package
@@ -84,7 +84,7 @@ class Installer:
         setup = solver.setup
         if self.project.options.assume_oldest:
             return {}
-        if self.knowledge.offline:
+        if self.lookups.offline:
             self._gap("whether it all resolves: offline, only the stored requirements were compared", False)
             return {}
         targets = {step.package: f"=={step.new}" for step in setup.steps}
@@ -128,7 +128,7 @@ class Installer:
         """Where the resolver has no answer: the nearest version that the target itself allows."""
         if clash.needed is None:
             return None
-        allowed = list(clash.needed.filter(candidates(self.knowledge.releases(clash.package))))
+        allowed = list(clash.needed.filter(candidates(self.lookups.history.releases(clash.package))))
         floor = pin.version or next(iter(pin.floors), None)
         above = [version for version in allowed if versions.within(version, floor, None)]
         return next(iter(above or allowed[::-1]), None)

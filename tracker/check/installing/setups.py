@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Pin
-from tracker.check.project.plan import BEGINNING, Step
-from tracker.check.project.project import Project
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import BEGINNING, Step
 from tracker.evidence import support
 from tracker.frameworks.torch import extensions
 from tracker.model.machines import PLATFORMS, Machine
 from tracker.model.releases import Listing
+from tracker.usage.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Pin
+from tracker.usage.project.project import Project
 
 # For a project that leaves its Python open: the usual ones first, and then the nearest to them.
 _PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.10", "3.9", "3.8", "3.15")
@@ -39,8 +39,8 @@ class Setup:
         return {pin.name for pin in self.declared if pin.overrides}
 
 
-def listing(knowledge: Knowledge, package: str, version: str) -> Listing | None:
-    return next((one.listing for one in knowledge.releases(package) if one.version == version), None)
+def listing(lookups: Lookups, package: str, version: str) -> Listing | None:
+    return next((one.listing for one in lookups.history.releases(package) if one.version == version), None)
 
 
 def pythons(specifier: str) -> list[str]:
@@ -54,7 +54,7 @@ def pythons(specifier: str) -> list[str]:
 @dataclass
 class Setups:
     project: Project
-    knowledge: Knowledge
+    lookups: Lookups
     steps: Sequence[Step]
 
     def all(self) -> list[Setup]:
@@ -70,7 +70,7 @@ class Setups:
         if stated := self.project.pins.inherited(directory, PLATFORM):
             return [(name, pin) for name in PLATFORMS for pin in stated if pin.address == name]
         steps = [step for step in self._in(directory) if not step.pin or Machine().meets(step.pin.marker)]
-        in_use = [one for step in steps if (one := listing(self.knowledge, step.package, step.old))]
+        in_use = [one for step in steps if (one := listing(self.lookups, step.package, step.old))]
         served = (
             name for name in PLATFORMS if all(Machine(name).has_wheel(one) for one in in_use if one.wheels)
         )
@@ -84,7 +84,7 @@ class Setups:
         admitted = pythons(stated[0].specifier) if stated else _PYTHONS
         choices = [python for python in _PYTHONS if python in admitted] or admitted[-1:] or _PYTHONS
         ends = [(step.package, end) for step in self._in(directory) for end in (step.old, step.new)]
-        known = [listing(self.knowledge, *end) for end in ends]
+        known = [listing(self.lookups, *end) for end in ends]
 
         def misfits(python: str) -> tuple[int, int]:
             unfit = [bool(one and not support.supports(one, python)) for one in known]
@@ -130,7 +130,7 @@ class Setups:
     def _follows(self, pin: Pin, setup: Setup) -> bool:
         """A lock is made again, unless it is what a pull request has changed."""
         is_asked = any(other.name == pin.name and other.version for other in setup.declared)
-        is_tracked = pin.name in self.knowledge.config.packages
+        is_tracked = pin.name in self.lookups.config.packages
         return pin.locked and not (is_asked or is_tracked or pin.path in self.project.changed)
 
 

@@ -7,17 +7,17 @@ from enum import IntEnum
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from tracker.apidiff.api.outline import Outline
 from tracker.check.installing.conflicts import binding
 from tracker.check.installing.setups import Setup
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.pins.pin import Pin
-from tracker.check.project.plan import requirements
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import requirements
 from tracker.errors import SourceError
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.releases import Listing
 from tracker.model.resolving import Conflict, Question
-from tracker.surface.outline import Outline
+from tracker.usage.pins.pin import Pin
 from tracker.util import limits
 
 
@@ -34,7 +34,7 @@ class Hold(IntEnum):
 class Solver:
     """Its methods raise SourceError where the resolver cannot be asked."""
 
-    knowledge: Knowledge
+    lookups: Lookups
     setup: Setup
     holds: dict[str, Hold] = field(default_factory=lambda: defaultdict(lambda: Hold.WHOLE))
     # What the index has no wheel of, with what was asked of it.
@@ -54,7 +54,7 @@ class Solver:
         """`targets` gives a specifier for each package that moves. A conflict is among them alone."""
         for _ in range(limits.RESOLVER_ROUNDS):
             question = self._question(targets)
-            answer = self.knowledge.resolve(question) if question.requirements else {}
+            answer = self.lookups.resolver.resolve(question) if question.requirements else {}
             if not isinstance(answer, Conflict):
                 return answer
             if not (self._leave_out(answer, targets) or self._loosen(answer, targets)):
@@ -94,7 +94,7 @@ class Solver:
 
     def _try(self, question: Question) -> dict[str, str] | None:
         try:
-            answer = self.knowledge.resolve(question)
+            answer = self.lookups.resolver.resolve(question)
         except SourceError:
             return None
         return None if isinstance(answer, Conflict) else answer
@@ -136,7 +136,7 @@ class Solver:
     def _needs(self, name: str, specifier: str) -> list[str]:
         """A target with no wheel for this machine is stood in for by what its other files say it requires."""
         key = name, specifier.removeprefix("==")
-        outline = self.knowledge.outlines([key])[key] if specifier.startswith("==") else None
+        outline = self.lookups.index.outlines([key])[key] if specifier.startswith("==") else None
         lines = outline.requires if isinstance(outline, Outline) else ()
         needed = requirements(lines, machine=self.setup.machine)
         return [f"{one}{wanted.specifier}" for one, wanted in needed if one not in self.lacking]
@@ -156,7 +156,7 @@ class Solver:
     def _near(self, targets: Mapping[str, str]) -> Iterable[str]:
         exact = [(name, wanted[2:]) for name, wanted in targets.items() if wanted.startswith("==")]
         exact += [(pin.name, pin.version) for pin in self.setup.pins if pin.version and not pin.locked]
-        outlines = [one for one in self.knowledge.outlines(exact).values() if isinstance(one, Outline)]
+        outlines = [one for one in self.lookups.index.outlines(exact).values() if isinstance(one, Outline)]
         lines = [line for outline in outlines for line in outline.requires]
         return dict.fromkeys(name for name, _ in requirements(lines, machine=self.setup.machine))
 
@@ -165,7 +165,7 @@ class Solver:
 
     def _listings(self, name: str) -> list[Listing]:
         try:
-            return self.knowledge.listings(name)
+            return self.lookups.index.listings(name)
         except SourceError as error:
             if error.status not in (403, 404):
                 raise

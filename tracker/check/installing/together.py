@@ -5,13 +5,13 @@ from dataclasses import replace
 from tracker.check.installing.blockers import Fitting
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
-from tracker.check.knowledge import Knowledge
-from tracker.check.project.plan import Plan, Step, candidates, malware, newest_first
-from tracker.check.project.project import Project
-from tracker.check.report import Blocker
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Plan, Step, candidates, malware, newest_first
 from tracker.errors import SourceError
 from tracker.model import versions
+from tracker.model.report import Blocker
 from tracker.model.resolving import Conflict
+from tracker.usage.project.project import Project
 
 
 def applies(project: Project) -> bool:
@@ -19,16 +19,16 @@ def applies(project: Project) -> bool:
     return not (project.given.new or project.before or project.options.assume_oldest)
 
 
-def settle(project: Project, knowledge: Knowledge, plan: Plan) -> Plan:
-    fitting = Fitting(project, knowledge, Setups(project, knowledge, plan.steps))
+def settle(project: Project, lookups: Lookups, plan: Plan) -> Plan:
+    fitting = Fitting(project, lookups, Setups(project, lookups, plan.steps))
     steps, reasons = [], {}
     for step in plan.steps:
         steps.append(_built_for_it(fitting, step))
         if blocker := _obstacle(fitting, step):
             reasons[step.package] = blocker.message
-    for setup in () if knowledge.offline else Setups(project, knowledge, steps).all():
+    for setup in () if lookups.offline else Setups(project, lookups, steps).all():
         try:
-            lower, reason = _resolved(knowledge, setup)
+            lower, reason = _resolved(lookups, setup)
         except SourceError:
             continue  # The same question is asked again, and then reported.
         steps = [lower.get(step, step) for step in steps]
@@ -49,18 +49,16 @@ def _obstacle(fitting: Fitting, step: Step) -> Blocker | None:
 
 def _built_for_it(fitting: Fitting, step: Step) -> Step:
     """Where no newer version has a build for the project, the newest stays the target, and is blocked."""
-    newer = (
-        v for v in newest_first(fitting.knowledge, step.package) if versions.within(v, step.old, step.new)
-    )
+    newer = (v for v in newest_first(fitting.lookups, step.package) if versions.within(v, step.old, step.new))
     tried = (replace(step, new=version) for version in newer)
     return next((one for one in tried if not _obstacle(fitting, one)), step)
 
 
-def _resolved(knowledge: Knowledge, setup: Setup) -> tuple[dict[Step, Step], str]:
+def _resolved(lookups: Lookups, setup: Setup) -> tuple[dict[Step, Step], str]:
     """With why they are not the newest, which are tried first: a resolver would pass over a version for the
     mere lack of a package on the index.
     """
-    solver = Solver(knowledge, setup)
+    solver = Solver(lookups, setup)
     answer = solver.solve({step.package: f"=={step.new}" for step in setup.steps})
     holders = [name for name, hold in solver.holds.items() if hold is Hold.NOTHING and solver.causes[name]]
     if not isinstance(answer, Conflict) and not holders:
@@ -69,16 +67,18 @@ def _resolved(knowledge: Knowledge, setup: Setup) -> tuple[dict[Step, Step], str
         holders = [step.package for step in setup.steps if step.package in answer.packages]
     for name in solver.pins:
         solver.holds[name] = Hold.FLOOR if name in solver.causes else Hold.WHOLE
-    answer = solver.solve({step.package: _range(knowledge, step) for step in setup.steps})
+    answer = solver.solve({step.package: _range(lookups, step) for step in setup.steps})
     chosen = {} if isinstance(answer, Conflict) else answer
     found = ((step, versions.parse(chosen.get(step.package, ""))) for step in setup.steps)
     lower = {step: replace(step, new=versions.normalise(version)) for step, version in found if version}
     return lower, f"no set of versions resolves with it, because of {' and '.join(holders)}"
 
 
-def _range(knowledge: Knowledge, step: Step) -> str:
+def _range(lookups: Lookups, step: Step) -> str:
     between = (
-        v for v in candidates(knowledge.releases(step.package)) if versions.within(v, step.old, step.new)
+        v
+        for v in candidates(lookups.history.releases(step.package))
+        if versions.within(v, step.old, step.new)
     )
-    barred = [f"!={version}" for version in between if malware(knowledge, step.package, version)]
+    barred = [f"!={version}" for version in between if malware(lookups, step.package, version)]
     return ",".join([f">={step.old}", f"<={step.new}", *barred])

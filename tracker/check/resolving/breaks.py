@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from tracker.apidiff.api.namespace import Declaration
 from tracker.model.changes import Confidence
 from tracker.model.comparisons import Fact
-from tracker.surface.namespace import Found
 
 
 class Break(NamedTuple):
@@ -13,6 +13,6 @@ class Break(NamedTuple):
     confidence: Confidence
     reason: str
     # The old definition.
-    found: Found
+    found: Declaration
     # Whether the sources show a change that the fact alone would leave in doubt.
     vouched: bool = False

@@ -4,20 +4,20 @@ import ast
 import re
 from collections.abc import Iterator
 
-from tracker.check.readers.python.values import Use
+from tracker.apidiff.api import binding, bodies, routes, signatures
+from tracker.apidiff.api.binding import Call
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.distribution import OPTION
+from tracker.apidiff.api.expressions import shown
+from tracker.apidiff.api.namespace import OPAQUE, Declaration
+from tracker.apidiff.api.routes import Callee, Steps
+from tracker.apidiff.api.signatures import Difference
 from tracker.check.resolving import defaults, names, running
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Side, Sides
+from tracker.check.resolving.version_pair import Api, VersionPair
 from tracker.model.changes import Confidence
 from tracker.model.comparisons import Fact
-from tracker.surface import binding, bodies, routes, signatures
-from tracker.surface.binding import Call
-from tracker.surface.definitions import Class
-from tracker.surface.distribution import OPTION
-from tracker.surface.expressions import shown
-from tracker.surface.namespace import OPAQUE, Found
-from tracker.surface.routes import Callee, Steps
-from tracker.surface.signatures import Difference
+from tracker.model.references import Reference
 from tracker.util import syntax
 
 _REASONS = {
@@ -28,11 +28,11 @@ _REASONS = {
 }
 
 
-def callee(side: Side, route: Steps) -> Callee | None:
+def callee(api: Api, route: Steps) -> Callee | None:
     if route[-1] == "__init__":
-        owners = side.values(route[:-1])
-        return side.callee(owners[0]._replace(instance=False)) if len(owners) == 1 else None
-    called = [side.callee(thing) for thing in side.values(route)]
+        owners = api.values(route[:-1])
+        return api.callee(owners[0]._replace(instance=False)) if len(owners) == 1 else None
+    called = [api.callee(thing) for thing in api.values(route)]
     return (
         called[0]
         if called and all(one and one.function == getattr(called[0], "function", None) for one in called)
@@ -40,22 +40,24 @@ def callee(side: Side, route: Steps) -> Callee | None:
     )
 
 
-def _declared(side: Side, function: Callee, parameter: str) -> list[Found]:
+def _declared(api: Api, function: Callee, parameter: str) -> list[Declaration]:
     types = dict(function.function.types).get(parameter, ())
-    return [thing.found for thing in side.instances(function.found.module, types, None)]
+    return [thing.found for thing in api.instances(function.found.module, types, None)]
 
 
-def breaks(sides: Sides, use: Use) -> Iterator[Break]:
-    route = routes.steps(use.name)
-    old, new = callee(sides.old, route), callee(sides.new, route)
+def breaks(apis: VersionPair, reference: Reference) -> Iterator[Break]:
+    route = routes.steps(reference.name)
+    old, new = callee(apis.old, route), callee(apis.new, route)
     if old and new and old.function.signatures and new.function.signatures:
-        yield from _Compared(sides, use, route, old, new).breaks()
+        yield from _Compared(apis, reference, route, old, new).breaks()
 
 
 class _Compared:
-    def __init__(self, sides: Sides, use: Use, route: Steps, old: Callee, new: Callee) -> None:
-        self.sides, self.use, self.route, self.old, self.new = sides, use, route, old, new
-        stubs = old.found.module in sides.old.namespace.stubs or new.found.module in sides.new.namespace.stubs
+    def __init__(
+        self, apis: VersionPair, reference: Reference, route: Steps, old: Callee, new: Callee
+    ) -> None:
+        self.apis, self.reference, self.route, self.old, self.new = apis, reference, route, old, new
+        stubs = old.found.module in apis.old.namespace.stubs or new.found.module in apis.new.namespace.stubs
         # A stub's signatures are a description, and often only that description is mended.
         self.described = stubs or old.function.stub or new.function.stub
 
@@ -69,7 +71,7 @@ class _Compared:
                 Difference("only-raises", new=self.new.function.raises), "high", "it is called here"
             )
             return
-        for keyword in self.use.keywords:
+        for keyword in self.reference.keywords:
             yield from self._keyword(keyword)
         if self.old.function.signatures != self.new.function.signatures and not self.described:
             yield from self._binding()
@@ -78,37 +80,38 @@ class _Compared:
         if not self.described:
             yield from self._handed_on()
             yield from (
-                self._break(*told) for told in running.differences(self.sides, self.use, self.old, self.new)
+                self._break(*told)
+                for told in running.differences(self.apis, self.reference, self.old, self.new)
             )
 
     def _break(
-        self, difference: Difference, confidence: Confidence, reason: str, where: Found | None = None
+        self, difference: Difference, confidence: Confidence, reason: str, where: Declaration | None = None
     ) -> Break:
         found = self.old.found
         # A function of the project that hands its keywords on is not what has changed.
-        if where and found.module.partition(".")[0] in self.sides.local:
+        if where and found.module.partition(".")[0] in self.apis.local:
             found = where
         if isinstance(found.definition, Class) and difference.parameter:
             # A field is the same change in every class that inherits it.
-            field = self.sides.old.namespace.member(found, difference.parameter)
+            field = self.apis.old.namespace.member(found, difference.parameter)
             owner = (
                 field
                 and field is not OPAQUE
-                and self.sides.old.namespace.lookup(field.module, field.name.partition(".")[0])
+                and self.apis.old.namespace.lookup(field.module, field.name.partition(".")[0])
             )
             found = owner or found
         route = self.route[:-1] if self.route[-1] == "__init__" else self.route
         found = found._replace(name=found.name.removesuffix(".__init__"))
-        is_instance = any(thing.instance for thing in self.sides.old.values(route))
-        spelled = names.spelled(self.sides, route, found)
+        is_instance = any(thing.instance for thing in self.apis.old.values(route))
+        spelled = names.spelled(self.apis, route, found)
         if is_instance:
-            spelled = names.shortest(self.sides.old, found), spelled[1]
+            spelled = names.shortest(self.apis.old, found), spelled[1]
         fact = Fact(**difference._asdict(), names=spelled)
         return Break(fact, confidence, reason, found, self._was_an_option(difference))
 
     def _was_an_option(self, change: Difference) -> bool:
         """Whether a default of None gives way to a word that the old version already told from None."""
-        before = self.sides.old.supplier(self.old.found.module)
+        before = self.apis.old.supplier(self.old.found.module)
         word = re.fullmatch(f"'({OPTION})'", change.new or "")
         if not (before and word and change.parameter) or (change.what, change.old) != (
             "default-changed",
@@ -121,11 +124,11 @@ class _Compared:
 
     def _handed_on(self) -> Iterator[Break]:
         """The defaults of the keywords that go through `**kwargs`."""
-        before = self.sides.old.supplier(self.old.found.module)
-        if before in (None, self.sides.new.supplier(self.new.found.module)) or self.use.more_keywords:
+        before = self.apis.old.supplier(self.old.found.module)
+        if before in (None, self.apis.new.supplier(self.new.found.module)) or self.reference.more_keywords:
             return
-        was, now = self.sides.old.keywords.defaults(self.old), self.sides.new.keywords.defaults(self.new)
-        for name in sorted(was.keys() & now.keys() - self.use.keywords.keys()):
+        was, now = self.apis.old.keywords.defaults(self.old), self.apis.new.keywords.defaults(self.new)
+        for name in sorted(was.keys() & now.keys() - self.reference.keywords.keys()):
             if not name.startswith("_") and not signatures.same_value(was[name][0], now[name][0]):
                 difference = Difference("default-changed", name, old=was[name][0], new=now[name][0])
                 yield self._break(difference, "medium", f"`{name}` is left out")
@@ -133,19 +136,19 @@ class _Compared:
     def _keyword(self, keyword: str) -> Iterator[Break]:
         if any(keyword in binding.slots(signature) for signature in self.new.function.signatures):
             return
-        now = self.sides.new.keywords.fate(self.new, keyword)
+        now = self.apis.new.keywords.fate(self.new, keyword)
         if now.outcome == "taken":
             return
-        was = self.sides.old.keywords.fate(self.old, keyword)
+        was = self.apis.old.keywords.fate(self.old, keyword)
         if was.outcome in ("refused", now.outcome) or (was.outcome != "taken" and now.outcome != "refused"):
             return
         passed, removed = f"`{keyword}` is passed", Difference("parameter-removed", keyword)
-        known = names.is_defined_anywhere(self.sides, was.where, keyword)
-        described = self.described or now.where.module in self.sides.new.namespace.stubs
+        known = names.is_defined_anywhere(self.apis, was.where, keyword)
+        described = self.described or now.where.module in self.apis.new.namespace.stubs
         if (
             now.outcome == "refused"
             and not (described and known)
-            and not self.sides.new.keywords.is_wrapped(now.where)
+            and not self.apis.new.keywords.is_wrapped(now.where)
         ):
             yield self._break(removed, "high", passed, was.where)
         elif now.outcome == "ignored":
@@ -167,21 +170,21 @@ class _Compared:
         before = {
             p.default for signature in self.old.function.signatures for p in signature if p.name == keyword
         }
-        node = bodies.node(self.sides.old.namespace, self.old.found)
+        node = bodies.node(self.apis.old.namespace, self.old.found)
         for part in syntax.walk(node) if node else ():
             match part:
                 case ast.Call(ast.Attribute(_, "pop" | "get"), [ast.Constant(name), default]) if (
                     name == keyword
                 ):
                     before.add(shown(default))
-        return (self.use.keywords[keyword] or "?") in before
+        return (self.reference.keywords[keyword] or "?") in before
 
     def _call(self, of: Callee) -> Call:
-        use = self.use
+        reference = self.reference
         return Call(
-            max(len(use.arguments) - of.unbound, 0),
-            tuple(use.keywords),
-            use.more_keywords or use.more_positional,
+            max(len(reference.arguments) - of.unbound, 0),
+            tuple(reference.keywords),
+            reference.more_keywords or reference.more_positional,
         )
 
     def _binding(self) -> Iterator[Break]:
@@ -195,7 +198,7 @@ class _Compared:
             if one.what == "parameter-removed" or (renames and one.what == "parameter-required"):
                 continue
             parameter = one.parameter or next(iter(was[one.position :]), "*args")
-            sure: Confidence = "medium" if self.sides.new.keywords.is_wrapped(self.new.found) else "high"
+            sure: Confidence = "medium" if self.apis.new.keywords.is_wrapped(self.new.found) else "high"
             yield self._break(one._replace(parameter=parameter), sure, _REASONS[one.what].format(parameter))
         # A keyword that is gone is soon mended, and must not hide what changes silently.
         if all(one.what == "parameter-removed" for one in refused):
@@ -231,17 +234,17 @@ class _Compared:
         if self.old.function.types == self.new.function.types:
             return
         places = binding.slots(self.old.function.signatures[0])
-        for place, route in self.use.objects:
+        for place, route in self.reference.objects:
             parameter = place if isinstance(place, str) else next(iter(places[place:]), "")
             before, expected = (
-                _declared(self.sides.old, self.old, parameter),
-                _declared(self.sides.new, self.new, parameter),
+                _declared(self.apis.old, self.old, parameter),
+                _declared(self.apis.new, self.new, parameter),
             )
             if not expected or [one.name for one in expected] == [one.name for one in before]:
                 continue
-            match self.sides.new.values(routes.steps(route)):
-                case (routes.Thing(given, True, True),):
-                    bases = (self.sides.new.namespace.lineage(one)[0][1:] for one in expected)
+            match self.apis.new.values(routes.steps(route)):
+                case (routes.ResolvedObject(given, True, True),):
+                    bases = (self.apis.new.namespace.lineage(one)[0][1:] for one in expected)
                     if all(given[:2] in (base[:2] for base in some) for some in bases):
                         difference = Difference(
                             "type-narrowed", parameter, old=given.name, new=expected[0].name
@@ -249,29 +252,33 @@ class _Compared:
                         yield self._break(difference, "medium", f"`{parameter}` is a `{given.name}`")
 
     def _in_effect(self, change: Difference) -> Difference:
-        parameter, sides = change.parameter or "", self.sides
+        parameter, apis = change.parameter or "", self.apis
         change = change._replace(
-            old=defaults.meant(sides.old, self.old, self.use, parameter, change.old),
-            new=defaults.meant(sides.new, self.new, self.use, parameter, change.new),
+            old=defaults.meant(apis.old, self.old, self.reference, parameter, change.old),
+            new=defaults.meant(apis.new, self.new, self.reference, parameter, change.new),
         )
         if change.old == "None":
-            return change._replace(old=running.default(sides.old, self.old, self.use, parameter) or "None")
+            return change._replace(
+                old=running.default(apis.old, self.old, self.reference, parameter) or "None"
+            )
         if change.new == "None":
-            return change._replace(new=running.default(sides.new, self.new, self.use, parameter) or "None")
+            return change._replace(
+                new=running.default(apis.new, self.new, self.reference, parameter) or "None"
+            )
         return change
 
     def _values(self) -> Iterator[Break]:
         """A word that is passed as a string, and that only the old version's code knows."""
         before, after = (
-            self.sides.old.supplier(self.old.found.module),
-            self.sides.new.supplier(self.new.found.module),
+            self.apis.old.supplier(self.old.found.module),
+            self.apis.new.supplier(self.new.found.module),
         )
         if before is None or after is None or before is after:
             return
         places = binding.slots(self.old.function.signatures[0])
         given = [
-            *zip(places, self.use.arguments[self.old.unbound :], strict=False),
-            *self.use.keywords.items(),
+            *zip(places, self.reference.arguments[self.old.unbound :], strict=False),
+            *self.reference.keywords.items(),
         ]
         for parameter, literal in given:
             word = re.fullmatch(f"'({OPTION})'", literal or "")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from tracker.check.project.plan import Span
+from tracker.check.planning.plan import Span
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Sides
+from tracker.check.resolving.version_pair import VersionPair
 from tracker.evidence import facts
 from tracker.model import versions
 from tracker.model.changes import Change, Trigger
@@ -26,8 +26,8 @@ def on_the_spot(span: Span, fact: Fact, subject: str | None = None) -> Change:
 
 
 class Explainer:
-    def __init__(self, sides: Sides, changes: Mapping[Span, Sequence[Change]]) -> None:
-        self._sides = sides
+    def __init__(self, apis: VersionPair, changes: Mapping[Span, Sequence[Change]]) -> None:
+        self._sides = apis
         self._made: dict[str, Change] = {}
         self._by_word: dict[str, list[tuple[Change, Trigger]]] = defaultdict(list)
         for change in (change for some in changes.values() for change in some):

@@ -3,9 +3,9 @@
 import ast
 import re
 
-from tracker.surface import bodies
-from tracker.surface.distribution import Distribution
-from tracker.surface.functions import raised
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.functions import raised
 from tracker.util import syntax
 
 _PROBES = re.compile(r"getattr|hasattr|\w*overrid\w*")

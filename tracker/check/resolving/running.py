@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from tracker.check.readers.python.values import Use
-from tracker.check.resolving.sides import Side, Sides
+from tracker.apidiff.api import binding, bodies, checks, returns
+from tracker.apidiff.api.checks import CallOutcome, Known
+from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.routes import Callee
+from tracker.apidiff.api.signatures import Difference
+from tracker.check.resolving.version_pair import Api, VersionPair
 from tracker.model.changes import Confidence
-from tracker.surface import binding, bodies, checks, returns
-from tracker.surface.checks import Course, Known
-from tracker.surface.definitions import Class
-from tracker.surface.distribution import Distribution
-from tracker.surface.routes import Callee
-from tracker.surface.signatures import Difference
+from tracker.model.references import Reference
 from tracker.util.text import printable, shorten
 
 Told = tuple[Difference, Confidence, str]
 
 
-def differences(sides: Sides, use: Use, old: Callee, new: Callee) -> Iterator[Told]:
-    supplier = sides.new.supplier(new.found.module)
-    if supplier is None or supplier is sides.old.supplier(old.found.module) or new.function.stub:
+def differences(apis: VersionPair, reference: Reference, old: Callee, new: Callee) -> Iterator[Told]:
+    supplier = apis.new.supplier(new.found.module)
+    if supplier is None or supplier is apis.old.supplier(old.found.module) or new.function.stub:
         return
-    was, now = _course(sides.old, old, use), _course(sides.new, new, use)
+    was, now = _course(apis.old, old, reference), _course(apis.new, new, reference)
     if now and (refused := now.refusal) and not (was and was.refusal):
         said = _quotable(refused.message)
         reason = f"it raises for this `{refused.parameter}`" + (f": {said}" if said else "")
@@ -30,19 +30,19 @@ def differences(sides: Sides, use: Use, old: Callee, new: Callee) -> Iterator[To
             reason,
         )
     elif was and now:
-        yield from _replaced(old, new, use, was, now)
+        yield from _replaced(old, new, reference, was, now)
         yield from _expired(supplier, new, was, now)
-    if use.taken_apart:
-        yield from _shape(sides, use.taken_apart, old, new)
+    if reference.taken_apart:
+        yield from _shape(apis, reference.taken_apart, old, new)
 
 
-def default(side: Side, callee: Callee, use: Use, parameter: str) -> str | None:
+def default(api: Api, callee: Callee, reference: Reference, parameter: str) -> str | None:
     """The value that a function gives a parameter in the place of its default None, where we can tell."""
-    course = _course(side, callee, use)
+    course = _course(api, callee, reference)
     return _settled(callee, course, parameter) if course else None
 
 
-def _settled(callee: Callee, course: Course, parameter: str) -> str | None:
+def _settled(callee: Callee, course: CallOutcome, parameter: str) -> str | None:
     found = course.replaced.get(
         f"self.{parameter}" if isinstance(callee.found.definition, Class) else parameter
     )
@@ -53,9 +53,11 @@ def _quotable(message: str) -> str:
     return shorten(" ".join(printable(message).split()), 200)
 
 
-def _replaced(old: Callee, new: Callee, use: Use, was: Course, now: Course) -> Iterator[Told]:
+def _replaced(
+    old: Callee, new: Callee, reference: Reference, was: CallOutcome, now: CallOutcome
+) -> Iterator[Told]:
     """A default that is None in both signatures, and another in the body."""
-    given = {*use.keywords, *binding.slots(old.function.signatures[0])[: len(use.arguments)]}
+    given = {*reference.keywords, *binding.slots(old.function.signatures[0])[: len(reference.arguments)]}
     before, after = (
         {p.name for p in one.function.signatures[0] if p.default == "None"} for one in (old, new)
     )
@@ -65,7 +67,7 @@ def _replaced(old: Callee, new: Callee, use: Use, was: Course, now: Course) -> I
             yield Difference("default-changed", name, old=first, new=last), "medium", f"`{name}` is left out"
 
 
-def _expired(supplier: Distribution, new: Callee, was: Course, now: Course) -> Iterator[Told]:
+def _expired(supplier: Distribution, new: Callee, was: CallOutcome, now: CallOutcome) -> Iterator[Told]:
     """A warning of a change, once it is gone, tells that the change is made."""
     for name, text in was.announced.items():
         is_taken = name in (parameter.name for parameter in new.function.signatures[0])
@@ -74,38 +76,41 @@ def _expired(supplier: Distribution, new: Callee, was: Course, now: Course) -> I
             yield Difference("warning-expired", name), "medium", reason
 
 
-def _course(side: Side, callee: Callee, use: Use) -> Course | None:
-    entry = _entry(side, callee, use)
+def _course(api: Api, callee: Callee, reference: Reference) -> CallOutcome | None:
+    entry = _entry(api, callee, reference)
     return checks.course(*entry) if entry else None
 
 
-def _entry(side: Side, callee: Callee, use: Use) -> tuple[bodies.Function, dict[str, Known], str] | None:
+def _entry(
+    api: Api, callee: Callee, reference: Reference
+) -> tuple[bodies.Function, dict[str, Known], str] | None:
     """The function that a call enters, what is known of its arguments, and its package's version."""
-    supplier, signatures = side.supplier(callee.found.module), callee.function.signatures
+    supplier, signatures = api.supplier(callee.found.module), callee.function.signatures
     if supplier is None or len(signatures) != 1:
         return None
     found, prefix = callee.found, ""
     if isinstance(found.definition, Class):
-        found, prefix = side.namespace.member(found, "__post_init__") or found, "self."
-    node = bodies.node(side.namespace, found)
-    if not isinstance(node, bodies.Function) or side.keywords.is_wrapped(found):
+        found, prefix = api.namespace.member(found, "__post_init__") or found, "self."
+    node = bodies.node(api.namespace, found)
+    if not isinstance(node, bodies.Function) or api.keywords.is_wrapped(found):
         return None
     passed = (
-        dict(zip(binding.slots(signatures[0]), use.arguments[callee.unbound :], strict=False)) | use.keywords
+        dict(zip(binding.slots(signatures[0]), reference.arguments[callee.unbound :], strict=False))
+        | reference.keywords
     )
     known: dict[str, Known | None] = {}
     for parameter in signatures[0]:
         if parameter.name in passed:
             known[parameter.name] = checks.argument(parameter.name, passed[parameter.name], passed=True)
-        elif not use.more_keywords and not use.more_positional:
+        elif not reference.more_keywords and not reference.more_positional:
             known[parameter.name] = checks.argument(parameter.name, parameter.default, passed=False)
     arguments = {prefix + name: value for name, value in known.items() if value}
     return node, arguments, supplier.outline.version
 
 
-def _shape(sides: Sides, parts: int, old: Callee, new: Callee) -> Iterator[Told]:
+def _shape(apis: VersionPair, parts: int, old: Callee, new: Callee) -> Iterator[Told]:
     """`parts` is how many names the result is unpacked into, or -1 where it is indexed."""
-    before, after = bodies.node(sides.old.namespace, old.found), bodies.node(sides.new.namespace, new.found)
+    before, after = bodies.node(apis.old.namespace, old.found), bodies.node(apis.new.namespace, new.found)
     if not isinstance(before, bodies.Function) or not isinstance(after, bodies.Function):
         return
     was, now = returns.shapes(before), returns.shapes(after)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ty import find_ty_bin
 
-from tracker.check.resolving.own import Own
-from tracker.check.resolving.sides import Side
+from tracker.check.resolving.version_pair import Api
 from tracker.errors import TrackerError
+from tracker.usage.modules import ProjectModules
 from tracker.util.children import child_environment
 from tracker.util.text import decode, printable
 
@@ -47,7 +47,7 @@ class Diagnostic(NamedTuple):
 
 
 @contextmanager
-def checker(own: Own) -> Iterator["Checker"]:
+def checker(own: ProjectModules) -> Iterator["Checker"]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         one = Checker(own, Path(folder).resolve())
         try:
@@ -57,7 +57,7 @@ def checker(own: Own) -> Iterator["Checker"]:
 
 
 class Checker:
-    def __init__(self, own: Own, folder: Path) -> None:
+    def __init__(self, own: ProjectModules, folder: Path) -> None:
         self._folder, self._copies = folder, {}
         self._asked: dict[str, Path] = {}
         self._running: subprocess.Popen[bytes] | OSError | None = None
@@ -83,7 +83,7 @@ class Checker:
         for packages in (f"lib/python{_PYTHON}/site-packages", "Lib/site-packages"):
             (folder / "empty" / packages).mkdir(parents=True, exist_ok=True)
 
-    def start(self, side: Side, paths: Iterable[Path]) -> None:
+    def start(self, api: Api, paths: Iterable[Path]) -> None:
         self._asked = {self._copies[path].as_posix(): path for path in paths if path in self._copies}
         self._running = None
         if not self._asked:
@@ -93,7 +93,7 @@ class Checker:
             name: value for name, value in child_environment().items() if not name.startswith(_STEERING)
         }
         try:
-            self._configure(side, self._asked)
+            self._configure(api, self._asked)
             with (self._folder / "out").open("wb") as out, (self._folder / "errors").open("wb") as errors:
                 command = [find_ty_bin(), "check", *options]
                 self._running = subprocess.Popen(
@@ -117,9 +117,9 @@ class Checker:
             self._running.kill()
             self._running.wait()
 
-    def _configure(self, side: Side, files: Iterable[str]) -> None:
+    def _configure(self, api: Api, files: Iterable[str]) -> None:
         """A JSON string or list of them is one in TOML too."""
-        packages = [str(one.root.resolve()) for one in side.distributions.values()]
+        packages = [str(one.root.resolve()) for one in api.distributions.values()]
         settings = {
             "environment.root": self._roots,
             "environment.extra-paths": packages,

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.expressions import dotted
 from tracker.check.successors import messages
-from tracker.surface import bodies
-from tracker.surface.expressions import dotted
 from tracker.util import syntax
 from tracker.util.syntax import last_name
 

@@ -4,29 +4,29 @@ import ast
 import difflib
 from collections.abc import Iterator
 
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.definitions import Class, Parameter
+from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.routes import Callee, Steps
 from tracker.check.resolving import calls
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Side, Sides
+from tracker.check.resolving.version_pair import Api, VersionPair
 from tracker.check.successors import forwarding, likeness, messages
 from tracker.check.successors.base import Successor, Told
-from tracker.surface import bodies
-from tracker.surface.definitions import Class, Parameter
-from tracker.surface.namespace import Found
-from tracker.surface.routes import Callee, Steps
 
 _CLOSE = 0.8
 
 
 class Keyword:
-    def __init__(self, sides: Sides, broken: Break, route: Steps) -> None:
-        self.sides, self.word, self.found = sides, broken.fact.parameter or "", broken.found
-        self.old, self.new = calls.callee(sides.old, route), calls.callee(sides.new, route)
+    def __init__(self, apis: VersionPair, broken: Break, route: Steps) -> None:
+        self.apis, self.word, self.found = apis, broken.fact.parameter or "", broken.found
+        self.old, self.new = calls.callee(apis.old, route), calls.callee(apis.new, route)
 
     def message(self) -> Told | None:
-        for side, callee in ((self.sides.old, self.old), (self.sides.new, self.new)):
-            for found, node in self._code(side, callee):
+        for api, callee in ((self.apis.old, self.old), (self.apis.new, self.new)):
+            for found, node in self._code(api, callee):
                 if text := messages.announcing([node], self.word) or self._help(node):
-                    return messages.told(side, found, text)
+                    return messages.told(api, found, text)
         return None
 
     def successors(self, told: list[Told]) -> Iterator[Successor]:
@@ -38,10 +38,10 @@ class Keyword:
     def is_taken(self, name: str) -> bool:
         if self.new is None or not name.isidentifier():
             return False
-        return self.sides.new.keywords.fate(self.new, name).outcome == "taken"
+        return self.apis.new.keywords.fate(self.new, name).outcome == "taken"
 
     def _candidates(self, told: list[Told]) -> Iterator[tuple[str, str, bool]]:
-        code = list(self._code(self.sides.old, self.old))
+        code = list(self._code(self.apis.old, self.old))
         given = {name for _, node in code for name in forwarding.keyword_targets(node, self.word)}
         heirs = sorted(filter(self.is_taken, given))
         yield from ((name, "the old keyword only stood for it", len(heirs) == 1) for name in heirs)
@@ -60,23 +60,23 @@ class Keyword:
 
     def _is_twin(self, name: str) -> bool:
         assert self.old and self.new
-        ours = likeness.words(bodies.node(self.sides.old.namespace, self.old.found), self.word)
-        theirs = likeness.words(bodies.node(self.sides.new.namespace, self.new.found), name)
+        ours = likeness.words(bodies.node(self.apis.old.namespace, self.old.found), self.word)
+        theirs = likeness.words(bodies.node(self.apis.new.namespace, self.new.found), name)
         # Named once, it is only in a signature, which says nothing of what it means.
         return likeness.is_same(ours, theirs) and ours.count("") > 1
 
-    def _code(self, side: Side, callee: Callee | None) -> Iterator[tuple[Found, ast.AST]]:
+    def _code(self, api: Api, callee: Callee | None) -> Iterator[tuple[Declaration, ast.AST]]:
         """The definitions that may deal with the keyword."""
         if callee is None:
             return
-        places = [callee.found, side.keywords.fate(callee, self.word).where]
-        if callee.owner and side.namespace.is_dataclass(callee.owner):
+        places = [callee.found, api.keywords.fate(callee, self.word).where]
+        if callee.owner and api.namespace.is_dataclass(callee.owner):
             places += [
-                one for one in side.namespace.lineage(callee.owner)[0] if isinstance(one.definition, Class)
+                one for one in api.namespace.lineage(callee.owner)[0] if isinstance(one.definition, Class)
             ]
         for found in {one[:2]: one for one in places if one.module}.values():
-            if bodies.mentions(side.namespace, found.module, self.word) and (
-                node := bodies.node(side.namespace, found)
+            if bodies.mentions(api.namespace, found.module, self.word) and (
+                node := bodies.node(api.namespace, found)
             ):
                 yield found, node
 

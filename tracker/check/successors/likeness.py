@@ -4,19 +4,19 @@ import ast
 import re
 from itertools import pairwise
 
-from tracker.check.resolving.sides import Side
-from tracker.surface import bodies
-from tracker.surface.namespace import Found
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.namespace import Declaration
+from tracker.check.resolving.version_pair import Api
 
 # Fewer words than this could be the same by chance.
 _SUBSTANTIAL = 12
 
 
-def statement(side: Side, found: Found) -> ast.AST | None:
+def statement(api: Api, found: Declaration) -> ast.AST | None:
     """A function or a class, or the value that is assigned to a module's variable."""
-    if node := bodies.node(side.namespace, found):
+    if node := bodies.node(api.namespace, found):
         return node
-    trees = (owner.tree(path) for owner, path in bodies.files(side.namespace, found.module))
+    trees = (owner.tree(path) for owner, path in bodies.files(api.namespace, found.module))
     for one in (one for tree in trees for one in bodies.flat(tree.body)):
         match one:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if (
@@ -48,7 +48,7 @@ def spelling(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def has_same_defaults(one: Found, other: Found) -> bool:
+def has_same_defaults(one: Declaration, other: Declaration) -> bool:
     """Of the parameters that both name."""
     ours, theirs = (
         {p.name: p.default for signature in getattr(it.definition, "signatures", ()) for p in signature}

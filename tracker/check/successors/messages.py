@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.namespace import Declaration
 from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.sides import Side, Sides
+from tracker.check.resolving.version_pair import Api, VersionPair
 from tracker.check.successors.base import Told
-from tracker.surface import bodies
-from tracker.surface.namespace import Found
 from tracker.util import syntax
 
 _ANNOUNCES = re.compile(
@@ -51,28 +51,28 @@ def announcing(nodes: Iterable[ast.AST], word: str | None) -> str | None:
     return None
 
 
-def told(side: Side, found: Found, text: str | None) -> Told | None:
-    supplier = side.supplier(found.module)
+def told(api: Api, found: Declaration, text: str | None) -> Told | None:
+    supplier = api.supplier(found.module)
     return Told(str(supplier), text) if text and supplier else None
 
 
-def of_a_name(sides: Sides, broken: Break) -> Told | None:
+def of_a_name(apis: VersionPair, broken: Break) -> Told | None:
     found, written = broken.found, broken.fact.names[0]
     word = written.rpartition(".")[2]
-    for side in (sides.old, sides.new):
-        current = found if side is sides.old else side.namespace.at(written)
-        if current and (text := _in_definition(side, current, word)):
-            return told(side, current, text)
-    owner = Found(written.rpartition(".")[0], "", None)
-    listed = (told(side, owner, _in_a_table(side, owner.module, word)) for side in (sides.new, sides.old))
+    for api in (apis.old, apis.new):
+        current = found if api is apis.old else api.namespace.at(written)
+        if current and (text := _in_definition(api, current, word)):
+            return told(api, current, text)
+    owner = Declaration(written.rpartition(".")[0], "", None)
+    listed = (told(api, owner, _in_a_table(api, owner.module, word)) for api in (apis.new, apis.old))
     return next(filter(None, listed), None) if "." not in found.name else None
 
 
-def _in_definition(side: Side, found: Found, word: str) -> str | None:
+def _in_definition(api: Api, found: Declaration, word: str) -> str | None:
     if not found.name:
-        trees = (owner.tree(path) for owner, path in bodies.files(side.namespace, found.module))
+        trees = (owner.tree(path) for owner, path in bodies.files(api.namespace, found.module))
         return announcing((one for tree in trees for one in tree.body if _is_a_notice(one)), None)
-    node = bodies.node(side.namespace, found)
+    node = bodies.node(api.namespace, found)
     if node is None:
         return None
     starts = [
@@ -90,20 +90,20 @@ def _is_a_notice(statement: ast.stmt) -> bool:
     )
 
 
-def table_entries(side: Side, module: str, word: str) -> Iterator[ast.expr]:
+def table_entries(api: Api, module: str, word: str) -> Iterator[ast.expr]:
     """What a module's tables hold under a name, as its `__getattr__` has them for the names that it ends."""
-    if module not in side.namespace.modules or "__getattr__" not in side.namespace.modules[module].names:
+    if module not in api.namespace.modules or "__getattr__" not in api.namespace.modules[module].names:
         return
-    imported = {side.namespace.absolute(module, one.module) for one in side.namespace.modules[module].loads}
+    imported = {api.namespace.absolute(module, one.module) for one in api.namespace.modules[module].loads}
     near = [module, *sorted(name for name in imported if name.rpartition(".")[0] == module)]
-    holding = [name for name in near if bodies.mentions(side.namespace, name, f'"{word}":')]
+    holding = [name for name in near if bodies.mentions(api.namespace, name, f'"{word}":')]
     for owner, path in (
-        file for name in holding[:_MOST_TABLES] for file in bodies.files(side.namespace, name)
+        file for name in holding[:_MOST_TABLES] for file in bodies.files(api.namespace, name)
     ):
         for table in (node for node in syntax.walk(owner.tree(path)) if isinstance(node, ast.Dict)):
             entries = zip(table.keys, table.values, strict=True)
             yield from (value for key, value in entries if key and _text(key) == word)
 
 
-def _in_a_table(side: Side, module: str, word: str) -> str | None:
-    return announcing(table_entries(side, module, word), None)
+def _in_a_table(api: Api, module: str, word: str) -> str | None:
+    return announcing(table_entries(api, module, word), None)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from tracker.model.references import BoundHint
 from tracker.util.syntax import last_name
 
 _BOUNDED = re.compile(r"\.(?:clamp(?:_min|_max)?|clip|f?max|f?min|maximum|minimum|hardtanh)_?(?:\.|$)")
@@ -30,26 +31,19 @@ class Site(NamedTuple):
     computed: bool
 
 
-class Doubt(NamedTuple):
-    # Why the change would hardly matter here, even if a gradient flows.
-    harmless: str | None = None
-    # Why it matters less here than at other calls, though it may.
-    unlikely: str | None = None
-
-
 def has_bounds(symbol: str) -> bool:
     """Whether one of torch's operators has a kink where its input meets a bound."""
     return symbol.startswith("torch.") and _BOUNDED.search(symbol) is not None
 
 
-def doubts(module: ast.Module, sites: Sequence[Site], bases: Iterable[str]) -> Iterator[Doubt]:
+def doubts(module: ast.Module, sites: Sequence[Site], bases: Iterable[str]) -> Iterator[BoundHint]:
     """One for each site. `bases` are the base classes of the module's classes."""
     has_optimizer = any(base.startswith(_OPTIMIZERS) for base in bases)
     parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
     for site in sites:
         path = _way_up(parents, site.call) if site.call in parents else [site.call, module]
         harmless = _by_its_arguments(site, path) or _by_its_place(site, path, has_optimizer)
-        yield Doubt(harmless, _unlikely(site, path))
+        yield BoundHint(harmless, _unlikely(site, path))
 
 
 def _way_up(parents: dict[ast.AST, ast.AST], call: ast.Call) -> list[ast.AST]:

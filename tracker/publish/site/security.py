@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from tracker.check.project.plan import candidates
-from tracker.evidence import flaws
+from tracker.check.planning.plan import candidates
+from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory, Span
 from tracker.publish.catalog import Catalog
 
@@ -18,16 +18,20 @@ class Security:
     @cached_property
     def all(self) -> list[Advisory]:
         """The most severe first."""
-        return sorted(self.catalog.advisories, key=lambda advisory: flaws.SEVERITIES.index(advisory.severity))
+        return sorted(
+            self.catalog.advisories, key=lambda advisory: vulnerabilities.SEVERITIES.index(advisory.severity)
+        )
 
     @cached_property
     def open(self) -> list[Advisory]:
         latest = self.catalog.latest
-        return [advisory for advisory in self.all if latest and flaws.affects(advisory, latest.version)]
+        return [
+            advisory for advisory in self.all if latest and vulnerabilities.affects(advisory, latest.version)
+        ]
 
     @property
     def urgent(self) -> list[Advisory]:
-        return [advisory for advisory in self.open if advisory.severity in flaws.SERIOUS]
+        return [advisory for advisory in self.open if advisory.severity in vulnerabilities.SERIOUS]
 
     @cached_property
     def unplaced(self) -> list[Advisory]:
@@ -45,15 +49,19 @@ class Security:
     @cached_property
     def oldest(self) -> str | None:
         """By the ratings that there are. It is an answer only if `doubts` is empty."""
-        return flaws.oldest_without_serious(self.all, self.versions)
+        return vulnerabilities.oldest_without_serious(self.all, self.versions)
 
     @cached_property
     def _may_be_serious(self) -> list[Advisory]:
-        return [advisory for advisory in self.all if advisory.severity in (*flaws.SERIOUS, "unknown")]
+        return [
+            advisory for advisory in self.all if advisory.severity in (*vulnerabilities.SERIOUS, "unknown")
+        ]
 
     def _against(self, version: str) -> list[Advisory]:
         return [
-            advisory for advisory in self._may_be_serious if flaws.affects(advisory, version) is not False
+            advisory
+            for advisory in self._may_be_serious
+            if vulnerabilities.affects(advisory, version) is not False
         ]
 
     @property
@@ -77,7 +85,7 @@ class Security:
         parts = [*map(_span, advisory.spans), *advisory.versions[:_MOST_LISTED]]
         if more := advisory.versions[_MOST_LISTED:]:
             parts.append(f"{len(more)} more")
-        fix = flaws.fixed_in(advisory)
+        fix = vulnerabilities.fixed_in(advisory)
         affected = f"Affects {', '.join(parts)}" if parts else "Names no versions"
         return f"{affected}. Fixed in {fix}" if fix else f"{affected}. No fix is named"
 

@@ -1,4 +1,4 @@
-"""torch's part of the recorder. Like `probe/recorder`, it runs in the environment under test."""
+"""torch's part of the recorder. Like `runtime/recorder`, it runs in the environment under test."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .steps import Steps
 from .tensors import Tensors
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.tape import Tape
+    from tracker.runtime.recorder.tape import Tape
 
 
 def install(tape: Tape) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import torch
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.tape import Tape
+    from tracker.runtime.recorder.tape import Tape
 
 _MOST_STATES = 5000
 

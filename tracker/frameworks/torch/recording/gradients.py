@@ -12,7 +12,7 @@ import torch
 from .tensors import unobserved, within
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.tape import Seen
+    from tracker.runtime.recorder.tape import Seen
 
     from .operations import Operations
 

@@ -19,7 +19,7 @@ from .chance import Chance
 from .tensors import Tensors, is_traced, storage, unobserved, version, within
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.tape import Seen, Tape
+    from tracker.runtime.recorder.tape import Seen, Tape
 
 # They take values to where we cannot follow them.
 _EXITS = {

@@ -11,7 +11,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook, register_op
 from .tensors import Tensors
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.tape import Seen, Tape
+    from tracker.runtime.recorder.tape import Seen, Tape
 
 
 class Steps:

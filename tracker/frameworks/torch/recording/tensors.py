@@ -15,8 +15,8 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 
 if TYPE_CHECKING:
-    from tracker.probe.recorder.sketches import Sketch
-    from tracker.probe.recorder.tape import Seen, Tape
+    from tracker.runtime.recorder.sketches import Sketch
+    from tracker.runtime.recorder.tape import Seen, Tape
 
 _is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
 _NARROW = (torch.float32, torch.float16, torch.bfloat16, torch.bool, torch.uint8, torch.int8, torch.int16)

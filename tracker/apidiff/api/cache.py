@@ -1,0 +1,123 @@
+"""The cache of unpacked sources. An entry appears whole or not at all. The least recently used go first."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.outline import Member, Outline
+from tracker.errors import InputError, StoreError
+from tracker.model.record import Record
+from tracker.util import limits
+from tracker.util.text import slug
+
+# Another check may be reading what was used this lately.
+_IN_USE_SECONDS = 900
+
+
+class _Entry(Record):
+    outline: Outline
+    paths: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    size: int = 0
+
+
+@dataclass(frozen=True)
+class SourceCache:
+    folder: Path
+    # Stands for the indexes that are asked, since a private package may have a public namesake.
+    origin: str = ""
+
+    def outline(self, name: str, version: str) -> Outline | None:
+        entry = _read(self._place(name, version, "outline"))
+        return entry.outline if entry else None
+
+    def distribution(self, name: str, version: str) -> Distribution | None:
+        place = self._place(name, version, "sources")
+        entry = _read_intact(place)
+        return Distribution(entry.outline, place / "files", entry.paths, entry.unread) if entry else None
+
+    def keep_outline(self, outline: Outline) -> None:
+        self._keep(outline, (), "outline")
+
+    def unpack(self, outline: Outline, members: Iterable[Member]) -> None:
+        self._keep(outline, members, "sources")
+        self._trim()
+
+    def _place(self, name: str, version: str, kind: str) -> Path:
+        return self.folder / slug(f"{name}-{version}-{self.origin}-{kind}")
+
+    def _keep(self, outline: Outline, members: Iterable[Member], kind: str) -> None:
+        place = self._place(outline.name, outline.version, kind)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
+                partial = Path(scratch, "entry")
+                (partial / "files").mkdir(parents=True)
+                entry = _write(outline, members, partial / "files")
+                (partial / "entry.json").write_text(entry.model_dump_json(), "utf-8")
+                if _read_intact(place) is None:
+                    shutil.rmtree(place, ignore_errors=True)
+                    partial.rename(place)
+        except OSError as error:
+            if _read_intact(place) is None:  # Else another check has just stored the same.
+                raise StoreError(f"{self.folder}: {error.strerror or error}") from error
+
+    def _trim(self) -> None:
+        room, now = limits.CACHE_BYTES, time.time()
+        with suppress(OSError):  # Another check is trimming it too.
+            used = {place: place.stat().st_mtime for place in self.folder.iterdir()}
+            for place in sorted(used, key=used.__getitem__, reverse=True):
+                entry = _read(place, touch=False)
+                room -= entry.size if entry else 0
+                if (room < 0 or entry is None) and now - used[place] > _IN_USE_SECONDS:
+                    (place / "entry.json").unlink(missing_ok=True)
+                    shutil.rmtree(place, ignore_errors=True)
+
+
+def _read(place: Path, touch: bool = True) -> _Entry | None:
+    try:
+        entry = _Entry.model_validate_json((place / "entry.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    if touch:
+        with suppress(OSError):
+            place.touch()
+    return entry
+
+
+def _read_intact(place: Path) -> _Entry | None:
+    """A crash, a cleaner or a partly restored cache can leave the record without its files."""
+    entry = _read(place)
+    with suppress(OSError):
+        if entry and entry.size == _size_on_disk(place / "files", entry.paths, entry.unread):
+            return entry
+    return None
+
+
+def _size_on_disk(folder: Path, paths: Iterable[str], unread: Iterable[str]) -> int:
+    return sum((folder / path).stat().st_size for path in set(paths).difference(unread))
+
+
+def _write(outline: Outline, members: Iterable[Member], folder: Path) -> _Entry:
+    paths, unread, size = [], [], 0
+    for path, content in members:
+        paths.append(path)
+        if content is None:
+            unread.append(path)
+            continue
+        size += len(content)
+        if size > limits.WHEEL_SOURCE_BYTES:
+            most = limits.WHEEL_SOURCE_BYTES // limits.MB
+            raise InputError(
+                f"{outline.name} {outline.version} holds more Python source than the limit of {most} MB"
+            )
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    # Two members may be one file here, as on a disk that ignores case.
+    size = _size_on_disk(folder, paths, unread)
+    return _Entry(outline=outline, paths=tuple(paths), unread=tuple(unread), size=size)

@@ -1,0 +1,1 @@
+"""Which upgrades a check is about."""

@@ -1,0 +1,98 @@
+"""What the user asks of a check, beside the project's own files."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker.config.tracked import Config
+from tracker.errors import InputError
+from tracker.model import machines
+from tracker.usage.pins.pin import Pin, requirement
+from tracker.util.text import suggest
+
+
+@dataclass(frozen=True)
+class Options:
+    from_: Sequence[str] = ()
+    to: Sequence[str] = ()
+    python: str | None = None
+    cuda: str | None = None
+    environment: Path | None = None
+    dependencies: bool = False
+    everything: bool = False
+    rules: Sequence[Path] = ()
+    # A git revision, whose pins are what the project upgrades from.
+    base: str | None = None
+    platform: str | None = None
+    # For a watch, which has no one to ask: a package that is not pinned may be at any version.
+    assume_oldest: bool = False
+
+
+@dataclass(frozen=True)
+class Given:
+    """The versions among the options, parsed. A target of None is the latest."""
+
+    old: dict[str, list[Pin]]
+    new: dict[str, str | None]
+    python: str | None
+    cuda: str | None
+    platform: str | None
+
+    @property
+    def packages(self) -> list[str]:
+        return list(dict.fromkeys([*self.old, *self.new]))
+
+
+def parse(options: Options, config: Config) -> Given:
+    if options.base is not None and (options.from_ or options.to or options.environment):
+        raise InputError("--base takes both versions from the pins. Leave out --from, --to and --env.")
+    current = [_pin(config, "--from", text) for text in options.from_]
+    targets = [_pin(config, "--to", text) for text in options.to]
+    built_for = next((pin.cuda for pin in current if pin.cuda), None)
+    return Given(
+        old={pin.name: [same for same in current if same.name == pin.name] for pin in current},
+        new={pin.name: pin.version for pin in targets},
+        python=_numbered("--python", options.python, "3.12"),
+        cuda=_numbered("--cuda", options.cuda, "12.6") or built_for,
+        platform=_platform(options.platform),
+    )
+
+
+def _platform(text: str | None) -> str | None:
+    if text is None:
+        return None
+    if platform := machines.named(text):
+        return platform
+    raise InputError(f"--platform: '{text}' is not known. {suggest(text, machines.PLATFORMS)}")
+
+
+def target(text: str) -> str:
+    """What `--to` names, as a requirement. A bare name is the latest."""
+    pin = _stated("--to", text)
+    return pin.name + (pin.specifier if pin.version else "")
+
+
+def _stated(flag: str, text: str) -> Pin:
+    pin = next(iter(requirement(text, Path(), None)), None)
+    means_latest = flag == "--to" and re.fullmatch(r"(?!\d)[\w.-]+(?:==latest)?", text.strip())
+    if pin is None or not (pin.version or means_latest):
+        raise InputError(f"{flag}: '{text}' is not a package and a version. Write it like torch==2.14.0.")
+    return pin
+
+
+def _pin(config: Config, flag: str, text: str) -> Pin:
+    pin = _stated(flag, text)
+    name = next(
+        (name for name, package in config.packages.items() if pin.name in package.pinned_as), pin.name
+    )
+    return Pin(name, pin.specifier, pin.path)
+
+
+def _numbered(flag: str, text: str | None, example: str) -> str | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d+\.\d+)(?:\.\d+)?(t?)", text)
+    if not found:
+        raise InputError(f"{flag}: '{text}' is not a version. Write it like {example}.")
+    return found[1] + found[2]

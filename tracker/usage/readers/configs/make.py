@@ -1,0 +1,18 @@
+"""Makefiles and justfiles, as the shell that they amount to."""
+
+import re
+
+from tracker.usage.readers.configs import shell
+from tracker.usage.readers.configs.written import VARIABLE, Word, Written
+
+_ASSIGNMENT = re.compile(r"(?m)^(?:export +|override +)?(\w+)[ \t]*(?:(\+)|[:?]*)=((?:\\\n|[^\n#])*)")
+_RULE = re.compile(r"(?m)^[^\s=:#][^\n=:]*::?(?!=)[^\n;\\]*;?")
+
+
+def read(written: Written, text: str, line: int = 1) -> None:
+    for number, row in enumerate(text.split("\n"), line):
+        if exported := re.match(rf"export +({VARIABLE})\b", row):
+            written.variables.append(Word(exported[1], number))
+    text = re.sub(r"\{\{ *(\w+) *\}\}", r"${\1}", text).replace("$$", "$")
+    text = _ASSIGNMENT.sub(r"\1\2=( \3 )", _RULE.sub("", text))
+    shell.read(written, re.sub(r"(?m)^([ \t]+)(?:[@+]|-(?=[a-z$]{2}))+", r"\1", text), line)
