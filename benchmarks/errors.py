@@ -36,7 +36,7 @@ def cases(upgrades: Path, labels: Path) -> Iterator[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path, help="the database of a run on the corpus")
-    parser.add_argument("--cases", type=Path, default=HERE.parents[1] / "shared" / "upgrades.json")
+    parser.add_argument("--cases", type=Path, default=HERE / "cases" / "upgrades.json")
     parser.add_argument("--labels", type=Path, default=HERE / "errors.tsv")
     parser.add_argument("--misses", action="store_true", help="list what is not found")
     args = parser.parse_args()

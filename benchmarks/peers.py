@@ -7,16 +7,15 @@ python benchmarks/peers.py griffe PYTHON OLD.whl NEW.whl    PYTHON has griffe in
 """
 
 import os
-import runpy
 import sys
 import tempfile
 import venv
 import zipfile
 from pathlib import Path
 
-import ty_alone
+from scoring import ty_alone
+from scoring.services import corpus_server
 from speed import TRACKER, measure, median
-from upgrades import SHARED
 
 _GRIFFE = """
 import sys, griffe
@@ -39,7 +38,7 @@ def ty(wheels: str, code: str, old: str, new: str) -> None:
     """ty is given the sources that the check has cached, and nothing else."""
     lines = sum(file.read_bytes().count(b"\n") for file in Path(code).rglob("*.py"))
     with (
-        runpy.run_path(str(SHARED / "upstream.py"))["Upstream"](wheels=Path(wheels)) as server,
+        corpus_server(Path(wheels)) as server,
         tempfile.TemporaryDirectory() as data,
     ):
         os.environ.update(server.env)
@@ -69,7 +68,7 @@ def pip(wheels: str, code: str, *pins: str) -> None:
     """`pins` are those in use, and then as many targets. The index has to have all that the targets need."""
     old, new = pins[: len(pins) // 2], pins[len(pins) // 2 :]
     with (
-        runpy.run_path(str(SHARED / "upstream.py"))["Upstream"](wheels=Path(wheels)) as server,
+        corpus_server(Path(wheels)) as server,
         tempfile.TemporaryDirectory() as folder,
     ):
         os.environ.update(server.env | {"PIP_CONFIG_FILE": os.devnull, "PIP_FIND_LINKS": ""})

@@ -14,7 +14,7 @@ from packaging.version import Version
 _PIP = [sys.executable, "-m", "pip"]
 _PYTHONS = [f"3.{minor}" for minor in range(7, 16)]
 # Wheels for macOS are a fraction of the size of those for Linux, and hold the same Python files.
-_PLATFORMS = ["macosx_15_0_arm64", "manylinux1_x86_64"]
+_PLATFORMS = [["macosx_15_0_arm64", "manylinux1_x86_64"], ["manylinux_2_31_x86_64", "manylinux2014_x86_64"]]
 
 
 def _versions(package: str) -> list[str]:
@@ -65,20 +65,23 @@ def listing(package: str, cache: Path, skipped: set[str]) -> list[dict]:
     return [file for version in known.keys() - skipped for file in known[version]]
 
 
+def find_wheel(package: str, version: str, cache: Path) -> Path | None:
+    for file in sorted(cache.glob("*.whl")):
+        if parse_wheel_filename(file.name)[:2] == (package, Version(version)):
+            return file
+    return None
+
+
 def wheel(package: str, version: str, cache: Path) -> Path:
-    for python in ("3.11", "3.10", "3.13", None):
-        for held in cache.glob("*.whl"):
-            if parse_wheel_filename(held.name)[:2] == (package, Version(version)):
-                return held
-        if python:
-            options = [
-                "--no-deps",
-                "--only-binary=:all:",
-                "--ignore-requires-python",
-                "--python-version",
-                python,
-            ]
-            platforms = [f"--platform={platform}" for platform in _PLATFORMS]
-            command = [*_PIP, "download", *options, *platforms, "--dest", str(cache), f"{package}=={version}"]
-            done = subprocess.run(command, capture_output=True, text=True)
+    """Returns the wheel in `cache`, after downloading it if it is not there."""
+    if file := find_wheel(package, version, cache):
+        return file
+    command = [*_PIP, "download", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
+    command += ["--dest", str(cache), f"{package}=={version}"]
+    for platforms in _PLATFORMS:
+        for python in ("3.11", "3.10", "3.13"):
+            options = [f"--python-version={python}", *(f"--platform={name}" for name in platforms)]
+            done = subprocess.run([*command, *options], capture_output=True, text=True)
+            if file := find_wheel(package, version, cache):
+                return file
     raise SystemExit(f"pip cannot download {package} {version}:\n{done.stderr}")

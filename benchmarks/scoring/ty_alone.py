@@ -24,5 +24,5 @@ def diagnostics(code: Path, wheel: Path) -> set[tuple[str, int, str]]:
         opened.extractall(sources, [name for name in opened.namelist() if name.endswith((".py", ".pyi"))])
         run = [*command(code, sources, scratch), "--output-format", "gitlab"]
         found = json.loads(subprocess.run(run, cwd=code, capture_output=True, check=True).stdout or "[]")
-    places = ((one["location"], one["check_name"]) for one in found)
+    places = ((item["location"], item["check_name"]) for item in found)
     return {(place["path"], place["positions"]["begin"]["line"], rule) for place, rule in places}

@@ -1,0 +1,13 @@
+# The packages of must-know-science.json.
+packages:
+  numpy:
+    github: numpy/numpy
+    aliases: {np: numpy}
+  pandas:
+    github: pandas-dev/pandas
+  scikit-learn:
+    github: scikit-learn/scikit-learn
+  scipy:
+    github: scipy/scipy
+  xgboost:
+    github: dmlc/xgboost
