@@ -8,15 +8,15 @@ from pathlib import Path
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.distribution import Distribution
-from tracker.check.detectors import judgement, resolved
+from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.detectors.judgement import Judgement
 from tracker.check.planning.plan import candidates
 from tracker.check.resolving import reach
 from tracker.check.resolving.reach import Reach
 from tracker.check.resolving.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.model.report import Unchecked
 from tracker.usage import readers
@@ -80,9 +80,8 @@ def _in_file(
             hit = resolved.hit(context, file, reference, broken)
             # In code that may never run, a doubt more is one too many.
             if hit.change.effect == "error" and (hit.confidence == "high" or not owner):
-                judged = judgement.weakest(
-                    Judgement(hit.confidence, hit.reason), _doubt(reference, reached.modules[module])
-                )
+                doubt = {"medium": Doubt.PARTIAL_SOURCES, "low": Doubt.SUSPECTED}.get(hit.confidence)
+                judged = Match(hit.reason, doubt).weakened_by(_doubt(reference, reached.modules[module]))
                 when = f"in `{owner}`" if owner else "as the module is imported"
                 yield replace(hit, confidence=judged.confidence, reason=f"{when}, {judged.reason}")
 
@@ -94,11 +93,11 @@ def _owner(reference: Reference) -> str | None:
     return reference.deferred
 
 
-def _doubt(reference: Reference, surely_loaded: bool) -> Judgement | None:
+def _doubt(reference: Reference, surely_loaded: bool) -> Match | None:
     if _owner(reference):
-        return Judgement("medium", "the project may never run that line")
+        return Match("the project may never run that line", Doubt.MAY_NOT_RUN)
     if reference.conditional or not surely_loaded:
-        return Judgement("medium", "that import depends on a condition")
+        return Match("that import depends on a condition", Doubt.MAY_NOT_RUN)
     return None
 
 

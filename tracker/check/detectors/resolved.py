@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from tracker.apidiff.api import routes
-from tracker.check.detectors import judgement
+from tracker.check import guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.detectors.judgement import Judgement
 from tracker.check.resolving import calls, heirs, names
 from tracker.check.resolving.breaks import Break
 from tracker.check.resolving.version_pair import VersionPair
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
@@ -65,12 +65,14 @@ def breaks(apis: VersionPair, reference: Reference, confirmed: str | None = None
 def hit(context: CheckContext, file: ScannedFile, reference: Reference, broken: Break) -> Hit:
     change, trigger = context.explainer.explain(broken)
     doubts = (
-        judgement.guarded(reference, change, trigger),
+        guards.code_guard(change, trigger, reference),
         _provided_for(context, file, reference, broken),
-        judgement.doubted(change),
-        judgement.left_open(change, trigger),
+        guards.weak_evidence(change),
+        guards.open_condition(change, trigger),
     )
-    judged = judgement.weakest(Judgement(broken.confidence, broken.reason), *doubts)
+    doubt = {"medium": Doubt.PARTIAL_SOURCES, "low": Doubt.SUSPECTED}.get(broken.confidence)
+    match = Match(broken.reason, doubt).weakened_by(*doubts)
+    judged = (match.confidence, match.reason)
     others = [other for some in context.changes.values() for other in some] if change.replacements else []
     spot = context.explainer.spot(broken).id
     told = advice(change, others)
@@ -79,7 +81,7 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, broken: 
 
 def _provided_for(
     context: CheckContext, file: ScannedFile, reference: Reference, broken: Break
-) -> Judgement | None:
+) -> Match | None:
     fact = broken.fact
     if fact.what == "only-raises":
         return None
@@ -89,16 +91,16 @@ def _provided_for(
         and fact.what in ("name-removed", "module-removed")
         and name in reference.tried.split(".")
     ):
-        return Judgement("low", "the code has a fallback for when it is missing")
+        return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
     if name in file.attributes.probed and reference.role != "import":
-        return Judgement("low", "the code asks whether it is there")
+        return Match("the code asks whether it is there", Doubt.HANDLED)
     if (
         fact.what == "name-removed"
         and reference.role == "read"
         and context.apis
         and name in context.apis.own.written
     ):
-        return Judgement("medium", "the project also sets an attribute of that name")
+        return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
     if context.apis and reference.deferred in context.apis.own.guarded:
-        return Judgement("medium", "its callers check a version first")
+        return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
     return None

@@ -7,18 +7,18 @@ from itertools import chain
 
 from tracker.apidiff.api import binding, routes
 from tracker.apidiff.api.namespace import OPAQUE
-from tracker.check.detectors import judgement
+from tracker.check import conditions, guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.detectors.judgement import Judgement
 from tracker.check.resolving import calls
 from tracker.check.resolving.version_pair import VersionPair
 from tracker.frameworks.torch.flow import COMMON_METHODS
 from tracker.model.changes import Change, Trigger
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
-_ONLY_THE_NAME = Judgement("low", "only the name matches")
+_ONLY_THE_NAME = Match("only the name matches", Doubt.NAME_ONLY)
 
 
 def detect(context: CheckContext) -> Iterator[Hit]:
@@ -151,15 +151,24 @@ class _Matcher:
                     named = self._by_method_name(reference, change, trigger, self._module in file.imported)
                 else:
                     named = _by_full_name(reference, trigger)
-                if named and (judged := judgement.of(reference, change, trigger, named)):
-                    minor = trigger.bounds and any(reference.doubt) and judged.confidence == "medium"
-                    yield Hit(
-                        file.path, reference, change, trigger, *judged, advice(change, self._changes), minor
-                    )
+                condition = named and conditions.affects(change, trigger, reference)
+                if not condition:
+                    continue
+                match = condition.weakened_by(
+                    named,
+                    guards.code_guard(change, trigger, reference),
+                    guards.weak_evidence(change),
+                    guards.open_condition(change, trigger),
+                )
+                minor = trigger.bounds and any(reference.doubt) and match.confidence == "medium"
+                remedy = advice(change, self._changes)
+                yield Hit(
+                    file.path, reference, change, trigger, match.confidence, match.reason, remedy, minor
+                )
 
     def _by_method_name(
         self, reference: Reference, change: Change, trigger: Trigger, imports: bool
-    ) -> Judgement | None:
+    ) -> Match | None:
         """For an object whose class is not known. `imports` is whether the file imports the package."""
         home, _, method = trigger.symbol.rpartition(".")
         if reference.name != f".{method}" or not (owner_of(trigger.symbol) or home.endswith("*")):
@@ -167,19 +176,19 @@ class _Matcher:
         if home == self._tensor_class:
             distinctive = reference.called and method.rstrip("_") not in COMMON_METHODS
             if distinctive and (imports or trigger.when == "gradient"):
-                return Judgement("medium", "the object may be a tensor")
+                return Match("the object may be a tensor", Doubt.PROBABLE_NAME)
             return _ONLY_THE_NAME
         if change.private:
             return None
         if trigger.symbol in self._namesakes:
-            return Judgement("low", "the project has a method of that name")
+            return Match("the project has a method of that name", Doubt.NAME_ONLY)
         distinctive = reference.called and imports and "_" in method
         if distinctive and change.evidence != ("wheel",) and trigger.when != "called":
-            return Judgement("medium", "the object's class is not known")
+            return Match("the object's class is not known", Doubt.PROBABLE_NAME)
         return _ONLY_THE_NAME
 
 
-def _by_full_name(reference: Reference, trigger: Trigger) -> Judgement | None:
+def _by_full_name(reference: Reference, trigger: Trigger) -> Match | None:
     symbol, name = trigger.symbol, reference.name
     if not trigger.exact:
         return _by_ending(name, trigger)
@@ -187,16 +196,15 @@ def _by_full_name(reference: Reference, trigger: Trigger) -> Judgement | None:
     if name != symbol and not gone_with_it and not ("*" in symbol and fnmatchcase(name, symbol)):
         return None
     if reference.sureness == "resolved":
-        return Judgement("high", "")
-    return Judgement("medium", "the name is probably this one")
+        return Match("")
+    return Match("the name is probably this one", Doubt.PROBABLE_NAME)
 
 
-def _by_ending(name: str, trigger: Trigger) -> Judgement | None:
+def _by_ending(name: str, trigger: Trigger) -> Match | None:
     module, _, ending = trigger.symbol.partition(".")
     if not name.startswith(f"{module}.") or f".{ending}." not in f"{name}.":
         return None
     if not name.endswith(ending) and trigger.when != "used":
         return None
-    return Judgement(
-        "low" if trigger.when == "called" else "medium", "the notes give only the end of the name"
-    )
+    doubt = Doubt.NAME_ONLY if trigger.when == "called" else Doubt.PROBABLE_NAME
+    return Match("the notes give only the end of the name", doubt)

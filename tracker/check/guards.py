@@ -1,0 +1,59 @@
+"""Caveats that weaken a match: the guards around a reference, and what is uncertain about a change."""
+
+import re
+
+from tracker.check.conditions import unquoted
+from tracker.model.changes import Change, Trigger
+from tracker.model.confidence import Doubt, Match
+from tracker.model.references import Reference
+
+_FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
+_NEVER_RUNS = {
+    "other-version": "only other versions run this branch",
+    "typing": "only a type checker reads this",
+    "older": "the code takes this way only where a newer one is missing",
+}
+
+
+def code_guard(change: Change, trigger: Trigger, reference: Reference) -> Match | None:
+    """Returns how the code around the reference protects it from the change."""
+    if reference.guard in _NEVER_RUNS:
+        return Match(_NEVER_RUNS[reference.guard], Doubt.HANDLED)
+    if change.kind == "deprecation" and "warnings.catch_warnings" in reference.within:
+        return Match("the code catches the warning", Doubt.HANDLED)
+    if reference.guard == "version":
+        return Match("the code checks a version first", Doubt.MAY_BE_HANDLED)
+    # A name that stays, only to raise, gets past a test of whether it exists.
+    if trigger.when != "used" or trigger.what == "only-raises":
+        return None
+    tried = reference.tried is not None and f"{reference.tried}.".startswith(f"{trigger.symbol}.")
+    if change.kind == "breaking" and (tried or reference.guard == "exists"):
+        return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
+    if reference.guard == "exists":
+        return Match("the code first asks what there is", Doubt.HANDLED)
+    if reference.guard == "fallback":
+        return Match("the code first asks what there is", Doubt.MAY_BE_HANDLED)
+    return None
+
+
+def weak_evidence(change: Change) -> Match | None:
+    """Returns why the change itself is in doubt."""
+    if change.confidence == "low":
+        return Match("the change itself is only suspected", Doubt.SUSPECTED)
+    if change.aspect == "default" and change.evidence == ("wheel",):
+        reason = "only the signature shows the change, and the new default may mean the same"
+        return Match(reason, Doubt.MAY_BE_EQUIVALENT)
+    return None
+
+
+def open_condition(change: Change, trigger: Trigger) -> Match | None:
+    """Returns what else must hold for the change to matter, which no code shows."""
+    if trigger.only_if:
+        return Match(f"it matters if {trigger.only_if}", Doubt.DEPENDS_ON_DATA)
+    if trigger.when != "omitted" or change.effect != "silent" or "rule" in change.evidence:
+        return None
+    if _FOR_SPEED.fullmatch(trigger.parameter or ""):
+        return Match("it is a setting for speed", Doubt.RARELY_MATTERS)
+    if unquoted(change.new_default) in ("auto", "None"):
+        return Match("the new default is chosen as it runs, and may be the same", Doubt.MAY_BE_EQUIVALENT)
+    return None
