@@ -20,8 +20,8 @@ class Known:
     def changes(self, *_):
         return ChangeList(changes=self.listed)
 
-    def outlines(self, _):
-        return {}
+    def outlines(self, wanted):
+        return dict.fromkeys(wanted, "offline")
 
     def covers(self, *_):
         return True
@@ -29,10 +29,10 @@ class Known:
     def matrix(self, _):
         return {}
 
-    def _nothing(self, *_):
+    def _nothing(self, *_, **__):
         return []
 
-    update = statuses = releases = advisories = requirements = _nothing
+    update = statuses = stored_releases = stored_advisories = stored_requirements = why_bypassed = _nothing
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)

@@ -119,7 +119,7 @@ class Assessment:
         listed, steps = self.lists[key], [step for step in self.plan.steps if step.span == key]
         name, old, new = key
         matched = {finding.change.id for finding in shown} & {change.id for change in listed.changes}
-        available = candidates(self.around.lookups.history.releases(name))
+        available = candidates(self.around.lookups.fetch_releases(name))
         stops = [*listed.missing, *(change.version for change in listed.changes if change.id in matched)]
         # What is made on the spot could have come with any release on the way.
         if any(

@@ -87,7 +87,7 @@ def beyond_the_index(lookups: Lookups, name: str, asked: str | None) -> Iterator
         return  # The source's own gap tells of that.
     held = [one.version for one in listed if not versions.is_early(one.version)]
     released = (
-        one for one in lookups.history.releases(name) if not one.prerelease and (one.has_notes or one.listing)
+        one for one in lookups.fetch_releases(name) if not one.prerelease and (one.has_notes or one.listing)
     )
     known = [one.version for one in released if versions.parse(one.version)]
     if newer := [version for version in known if held and versions.within(version, held[-1], asked)]:

@@ -1,6 +1,6 @@
 """All that a check may ask of the world beyond its project. `pipeline/lookups.py` supplies it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -8,6 +8,8 @@ from typing import Protocol
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.outline import Outline
 from tracker.config.tracked import Config
+from tracker.errors import SourceError
+from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
@@ -16,46 +18,50 @@ from tracker.model.updates import SourceStatus
 
 
 class PackageIndex(Protocol):
-    """The user's indexes. Each method may download, and raises SourceError where it cannot."""
+    """The user's indexes, and OSV. A method that downloads raises SourceError where it cannot."""
 
     def listings(self, package: str) -> list[Listing]:
-        """Oldest first."""
+        """Downloads the package's versions, oldest first."""
 
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
-        """For each package and version, its outline or why it cannot be had."""
+        """Downloads the outline of each package and version. A string says why one cannot be had."""
 
     def distribution(self, package: str, version: str) -> Distribution:
-        """Raises InputError for an archive that cannot be read."""
+        """Downloads a version's sources. Raises InputError for an archive that cannot be read."""
 
-    def requirements(self, package: str, version: str) -> list[str] | None:
-        """None where they cannot be had."""
+    def advisories(self, package: str) -> list[Advisory]:
+        """Downloads the advisories that are in force."""
+
+    def why_bypassed(self, package: str) -> str | None:
+        """Returns the setting, if any, by which the project gets this package without the index."""
 
     def describe(self) -> str:
-        """The default index's address, and the setting that names it."""
+        """Returns the default index's address, and the setting that names it."""
 
 
 class History(Protocol):
-    """What is stored about releases."""
+    """What is stored about tracked packages. Only `update` and `renew` fetch or write."""
 
-    def update(self, targets: Mapping[str, str | None]) -> None:
-        """Fetches and stores what is lacking about these packages, each up to its target."""
+    def update(self, targets: Mapping[str, str | None], fetch: bool = True) -> None:
+        """Stores what is lacking about each package, up to its target. Without `fetch`, only the baseline."""
 
     def renew(self, package: str, old: str, new: str) -> None:
         """Makes the comparisons in a range again that an older reader stored."""
 
     def statuses(self, package: str) -> list[SourceStatus]: ...
 
-    def releases(self, package: str) -> list[Release]:
-        """Oldest first. For a package that is not tracked, it knows only the index."""
+    def stored_releases(self, package: str) -> list[Release]:
+        """Returns the releases, oldest first."""
+
+    def stored_advisories(self, package: str) -> list[Advisory]: ...
+
+    def stored_requirements(self, package: str, version: str) -> list[str] | None: ...
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
-        """Those that can harm code, private ones too."""
-
-    def advisories(self, package: str) -> list[Advisory]:
-        """Those of a package that is not tracked are fetched, and so may raise SourceError."""
+        """Returns the changes that can harm code, private ones too."""
 
     def matrix(self, package: str) -> dict[str, Support]:
-        """For each release line."""
+        """Returns what each release line supports."""
 
     def covers(self, package: str, old: str, new: str) -> bool:
         """Whether stored comparisons of wheels lead from one version to the other."""
@@ -63,12 +69,16 @@ class History(Protocol):
 
 class DependencyResolver(Protocol):
     def resolve(self, question: Question) -> Answer:
-        """Raises SourceError."""
+        """Runs the resolver on the user's indexes. Raises SourceError."""
 
 
 @dataclass(frozen=True)
 class Lookups:
-    """The three, and the settings of the run."""
+    """The three protocols, and the settings of the run.
+
+    The `fetch_` methods serve any package: they read the history where that has the answer, and else
+    download it. For a tracked package, call `history.update` first.
+    """
 
     index: PackageIndex
     history: History
@@ -79,3 +89,32 @@ class Lookups:
     progress: Callable[[str], None]
     # Ends the threads of the network until it is next asked, since only a process without any can be forked.
     disconnect: Callable[[], None]
+
+    def fetch_releases(self, package: str) -> list[Release]:
+        """Returns the releases, oldest first, or none where the index cannot be asked."""
+        if package in self.config.packages:
+            return self.history.stored_releases(package)
+        try:
+            listings = self.index.listings(package)
+        except SourceError:
+            return []
+        releases = []
+        for listing in listings:
+            version = listing.version
+            is_early = versions.is_early(version)
+            releases.append(Release(package=package, version=version, listing=listing, prerelease=is_early))
+        return releases
+
+    def fetch_advisories(self, package: str) -> list[Advisory]:
+        """Raises SourceError."""
+        if package in self.config.packages:
+            return self.history.stored_advisories(package)
+        return self.index.advisories(package)
+
+    def fetch_requirements(self, package: str, version: str) -> Sequence[str] | None:
+        """Returns the lines of a version's requirements, or None where they cannot be had."""
+        stored = self.history.stored_requirements(package, version)
+        if stored is not None:
+            return stored
+        outline = self.index.outlines([(package, version)])[package, version]
+        return outline.requires if isinstance(outline, Outline) else None

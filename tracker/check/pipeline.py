@@ -6,12 +6,10 @@ from tracker.check import advising, environment, findings, grouping
 from tracker.check.assess import Assessment
 from tracker.check.detectors import DETECTORS
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.installing import together
 from tracker.check.installing.installer import Installer
 from tracker.check.lookups import Lookups
-from tracker.check.planning import forced
-from tracker.check.planning.bumps import Bumps
-from tracker.check.planning.plan import Plan, Planner, Span
+from tracker.check.planning.make import make_plan
+from tracker.check.planning.plan import Span
 from tracker.check.resolving import opening
 from tracker.check.resolving.version_pair import VersionPair
 from tracker.evidence.merge import Merger
@@ -33,8 +31,7 @@ def check(project: Project, lookups: Lookups) -> Report:
 @parallel.collector_paused()
 def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[CheckContext, list[Hit]]]]:
     """The report, and the hits that may be edited."""
-    plan = _plan(project, lookups)
-    plan.steps += list(forced.steps(project, lookups, plan.steps))
+    plan = make_plan(project, lookups)
     around = Installer(project, lookups, plan)
     around.examine()
     spans, notes = list(dict.fromkeys(step.span for step in plan.steps)), list(around.notes)
@@ -85,13 +82,6 @@ def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[Chec
     found = findings.collect(project, all_hits)
     imported = {module for file in own for module in file.imported}
     return Assessment(plan, around, lists, notes, found).report(scanned, imported), played
-
-
-def _plan(project: Project, lookups: Lookups) -> Plan:
-    if project.base:
-        return Bumps(project, lookups, project.base).make()
-    plan = Planner(project, lookups).make()
-    return together.settle(project, lookups, plan) if together.applies(project) else plan
 
 
 def _changes(project: Project, lookups: Lookups, span: Span) -> ChangeList:

@@ -15,7 +15,7 @@ def gather(lookups: Lookups, packages: Iterable[str]) -> tuple[dict[str, list[Ad
     known, failed, cause = {}, [], ""
     for package in dict.fromkeys(packages):
         try:
-            known[package] = lookups.history.advisories(package)
+            known[package] = lookups.fetch_advisories(package)
         except SourceError as error:
             failed.append(package)
             cause = str(error)

@@ -181,13 +181,17 @@ def _of_variables(*names: str, **how: Any) -> Iterator[Index]:
 def _of_a_project(project: Path | None) -> Iterator[Index]:
     for table, file in _project_tables(project):
         yield from _of_uv(table, file)
+    for file in requirements_files(project):
+        with suppress(InputError):
+            for option, url in _OPTION.findall(read_text(file)):
+                # Another file's own index, such as one for the GPU, is not the whole project's.
+                is_default = "extra" not in option and file.name == "requirements.txt"
+                yield from _named(os.path.expandvars(url), file.name, is_default=is_default)
+
+
+def requirements_files(project: Path | None) -> Iterator[Path]:
     for folder in _folders(project):
-        for file in sorted(folder.glob("requirements*.txt")):
-            with suppress(InputError):
-                for option, url in _OPTION.findall(read_text(file)):
-                    # Another file's own index, such as one for the GPU, is not the whole project's.
-                    is_default = "extra" not in option and file.name == "requirements.txt"
-                    yield from _named(os.path.expandvars(url), file.name, is_default=is_default)
+        yield from sorted(folder.glob("requirements*.txt"))
 
 
 def _project_tables(project: Path | None) -> Iterator[tuple[dict[str, Any], Path]]:

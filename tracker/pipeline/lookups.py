@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from tracker.apidiff.api.cache import SourceCache
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.outline import Outline
+from tracker.config import bypasses
+from tracker.config.settings import Settings
 from tracker.config.tracked import Config
-from tracker.errors import InputError, SourceError
+from tracker.errors import SourceError
 from tracker.evidence import vulnerabilities
-from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
@@ -48,11 +49,12 @@ def of(
     with ExitStack() as stack:
         connection = _Connection(runner)
         stack.callback(connection.close)
-        index = _Index(runner, db, connection, stack)
-        history = _History(runner, db, connection, index, syncs and not settings.offline, needed or {})
+        cache = SourceCache(settings.cache_dir / "sources", settings.index_key)
+        library = Library(cache, lambda: connection.services, runner.progress)
+        stack.callback(library.close)
         yield Lookups(
-            index=index,
-            history=history,
+            index=_Index(settings, connection, library),
+            history=_History(runner, db, connection, syncs and not settings.offline, needed or {}),
             resolver=_Resolver(runner, connection),
             config=settings.config,
             now=runner.clock(),
@@ -80,61 +82,60 @@ class _Connection:
 
 @dataclass
 class _Index:
-    runner: Runner
-    db: Database
+    settings: Settings
     connection: _Connection
-    stack: ExitStack
-    _requirements: dict[tuple[str, str], list[str] | None] = field(default_factory=dict)
+    library: Library
+    _advisories: dict[str, list[Advisory]] = field(default_factory=dict)
 
     @cached_property
-    def _library(self) -> Library:
-        if self.runner.settings.offline:
+    def _bypasses(self) -> bypasses.Bypasses:
+        return bypasses.find(self.settings.project)
+
+    def why_bypassed(self, package: str) -> str | None:
+        if package in self.settings.config.packages:
+            # A tracked package is the public one, though a folder or a fork supplies it.
+            return self._bypasses.everything
+        return self._bypasses.everything or self._bypasses.packages.get(package)
+
+    def _require_access(self, package: str) -> None:
+        if self.settings.offline:
             raise SourceError("offline")
-        library = Library(
-            SourceCache(self.runner.settings.cache_dir / "sources", self.runner.settings.index_key),
-            lambda: self.connection.services,
-            self.runner.progress,
-        )
-        self.stack.callback(library.close)
-        return library
+        if reason := self.why_bypassed(package):
+            raise SourceError(f"the index is not asked, since {reason}")
 
     def listings(self, package: str) -> list[Listing]:
-        return self._library.listings(package)
+        self._require_access(package)
+        return self.library.listings(package)
 
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
-        return (
-            dict.fromkeys(wanted, "offline")
-            if self.runner.settings.offline
-            else self._library.outlines(wanted)
-        )
+        found: dict[tuple[str, str], Outline | str] = {}
+        to_download = []
+        for package, version in wanted:
+            if reason := self.why_bypassed(package):
+                found[package, version] = reason
+            elif self.settings.offline:
+                found[package, version] = self.library.cache.outline(package, version) or "offline"
+            else:
+                to_download.append((package, version))
+        return found | self.library.outlines(to_download)
 
     def distribution(self, package: str, version: str) -> Distribution:
-        return self._library.distribution(package, version)
+        self._require_access(package)
+        return self.library.distribution(package, version)
 
-    def requirements(self, package: str, version: str) -> list[str] | None:
-        if (package, version) not in self._requirements:
-            if package in self.runner.settings.config.packages:
-                self.runner.bring_up_to_date(self.db, [package])
-            held = releases.requirements(self.db, package, version)
-            if held is None and not self.runner.settings.offline:
-                held = self._fetch_requirements(package, version)
-            self._requirements[package, version] = held
-        return self._requirements[package, version]
+    def advisories(self, package: str) -> list[Advisory]:
+        self._require_access(package)
+        if package not in self._advisories:
+            from tracker.sources import osv
 
-    def _fetch_requirements(self, package: str, version: str) -> list[str] | None:
-        from tracker.sources import wheels
-
-        self.runner.progress(f"Fetching what {package} {version} requires")
-        try:
-            found = wheels.requirements(self.connection.services, self._library.listing(package, version))
-        except (SourceError, InputError):
-            return None  # The report says that this was not checked.
-        with self.runner.writing():
-            releases.save_requirements(self.db, package, version, found)
-        return found
+            records = osv.query(self.connection.services, package)
+            with_withdrawal = [(record, bool(record.get("withdrawn"))) for record in records]
+            grouped = vulnerabilities.group(package, [package], with_withdrawal)
+            self._advisories[package] = vulnerabilities.in_force(grouped)
+        return self._advisories[package]
 
     def describe(self) -> str:
-        return next(str(one) for one in self.runner.settings.indexes if one.is_default)
+        return str(self.settings.indexes[-1])
 
 
 @dataclass
@@ -142,35 +143,43 @@ class _History:
     runner: Runner
     db: Database
     connection: _Connection
-    index: _Index
     syncs: bool
     needed: Mapping[str, Window]
+    _updated: set[str] = field(default_factory=set)
     _releases: dict[str, list[Release]] = field(default_factory=dict)
-    _advisories: dict[str, list[Advisory]] = field(default_factory=dict)
 
     @property
     def config(self) -> Config:
         return self.runner.settings.config
 
-    def update(self, targets: Mapping[str, str | None]) -> None:
-        names = [name for name in targets if name in self.config.packages and name not in self._releases]
-        wanted = {name: lacking for name in names if (lacking := self._lacking(name, targets[name]))}
-        if wanted and self.syncs:
+    def update(self, targets: Mapping[str, str | None], fetch: bool = True) -> None:
+        names = [name for name in targets if name in self.config.packages and name not in self._updated]
+        if fetch:
+            self._updated.update(names)
+        wanted = {}
+        for name in names:
+            self._releases.pop(name, None)
+            if fetch and self.syncs and (lacking := self._lacking_sources(name, targets[name])):
+                wanted[name] = lacking
+        if wanted:
             self.runner.sync_into(self.db, self.connection.services, wanted, self.needed)
         self.runner.bring_up_to_date(self.db, names)
-        self._releases |= {name: releases.of(self.db, name) for name in names}
 
-    def _lacking(self, name: str, target: str | None) -> list[str]:
-        statuses = [status for status in self.statuses(name) if status.source not in ("stats", "wheels")]
-        if target and not any(r.has_notes and r.version == target for r in releases.of(self.db, name)):
-            return [status.source for status in statuses]
-        return [status.source for status in statuses if not self._will_do(status)]
+    def _lacking_sources(self, name: str, target: str | None) -> list[str]:
+        with_notes = [release.version for release in releases.of(self.db, name) if release.has_notes]
+        lacks_target = target and target not in with_notes
+        lacking = []
+        for status in self.statuses(name):
+            if status.source not in ("stats", "wheels") and (lacks_target or not self._is_fresh(status)):
+                lacking.append(status.source)
+        return lacking
 
-    def _will_do(self, status: SourceStatus) -> bool:
+    def _is_fresh(self, status: SourceStatus) -> bool:
         if not status.last_success or self.runner.clock() - status.last_success > _FRESH:
             return False
-        held = windows.held(self.db, status.package, status.source)
-        return windows.covers(held, self.needed.get(status.package)) if held else not status.note
+        if window := windows.held(self.db, status.package, status.source):
+            return windows.covers(window, self.needed.get(status.package))
+        return not status.note
 
     def renew(self, package: str, old: str, new: str) -> None:
         if package in self.config.packages and comparisons.wheel_pairs(self.db, package, stale=True):
@@ -179,23 +188,18 @@ class _History:
                 self.runner.refresh(self.db, [package])
 
     def statuses(self, package: str) -> list[SourceStatus]:
-        tracked = self.config.packages.get(package)
-        return sources.statuses(self.db, {package: tracked.sources}) if tracked else []
+        return sources.statuses(self.db, {package: self.config.packages[package].sources})
 
-    def releases(self, package: str) -> list[Release]:
-        if package in self.config.packages:
-            self.update({package: None})
-            return self._releases[package]
-        try:
-            listed = self.index.listings(package)
-        except SourceError:
-            return []
-        return [
-            Release(
-                package=package, version=one.version, listing=one, prerelease=versions.is_early(one.version)
-            )
-            for one in listed
-        ]
+    def stored_releases(self, package: str) -> list[Release]:
+        if package not in self._releases:
+            self._releases[package] = releases.of(self.db, package)
+        return self._releases[package]
+
+    def stored_advisories(self, package: str) -> list[Advisory]:
+        return advisories.of(self.db, package)
+
+    def stored_requirements(self, package: str, version: str) -> list[str] | None:
+        return releases.requirements(self.db, package, version)
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
         if package not in self.config.packages:
@@ -203,22 +207,6 @@ class _History:
         return ranges.between(
             self.db, self.config, package, after, upto, private=True, warnings_only=True, apart=True
         )
-
-    def advisories(self, package: str) -> list[Advisory]:
-        if package in self.config.packages:
-            return advisories.of(self.db, package)
-        if self.runner.settings.offline:
-            raise SourceError("offline")
-        if package not in self._advisories:
-            from tracker.sources import osv
-
-            records = (
-                (one, bool(one.get("withdrawn"))) for one in osv.query(self.connection.services, package)
-            )
-            self._advisories[package] = vulnerabilities.in_force(
-                vulnerabilities.group(package, [package], records)
-            )
-        return self._advisories[package]
 
     def matrix(self, package: str) -> dict[str, Support]:
         return releases.support(self.db, package)

@@ -108,17 +108,3 @@ def open_remote(
 def by_preference(listing: Listing) -> list[Wheel]:
     ranked = sorted(listing.wheels, key=lambda platform: ((*PLATFORMS, platform).index(platform), platform))
     return list(dict.fromkeys(listing.wheels[platform] for platform in ranked))
-
-
-def requirements(services: Services, listing: Listing) -> list[str]:
-    """What a version requires, by its wheel for Linux where it has one."""
-    wheel = listing.wheels.get("linux-x86_64") or next(iter(listing.wheels.values()), None)
-    if wheel is None or wheel.url is None:
-        raise SourceError(f"version {listing.version} has no wheel on the index")
-    if wheel.has_metadata:
-        return archive.requirements(services.holding(wheel.url).request(f"{wheel.url}.metadata").content)
-    return archive.requirements(
-        archive.metadata(
-            open_remote(services, wheel, lambda member: archive.is_metadata(member.filename)), wheel.filename
-        )
-    )

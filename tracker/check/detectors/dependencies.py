@@ -112,7 +112,8 @@ def _advice(
     name, broken = dependency.outline.name, _shown(hits)
     if not broken:
         return None
-    known = candidates(context.lookups.history.releases(name))
+    context.lookups.history.update({name: None})
+    known = candidates(context.lookups.fetch_releases(name))
     later = [v for v in known if versions.within(v, dependency.outline.version, None)][:_MOST_VERSIONS]
 
     def works(version: str) -> bool:

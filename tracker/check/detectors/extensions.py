@@ -63,6 +63,6 @@ def _is_older(context: CheckContext, pin: Pin, outline: Outline | None, span: Sp
 
 def _released(context: CheckContext, package: str, version: str) -> date | None:
     listings = (
-        release.listing for release in context.lookups.history.releases(package) if release.version == version
+        release.listing for release in context.lookups.fetch_releases(package) if release.version == version
     )
     return next((listing.uploaded_at.date() for listing in listings if listing and listing.uploaded_at), None)

@@ -103,7 +103,7 @@ def _on_the_way(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor
     if old is None or span is None or fact.what not in (*successors.OF_A_NAME[:3], *successors.OF_A_KEYWORD):
         return None
     way = _Way(context, apis, old)
-    known = candidates(context.lookups.history.releases(span.package))
+    known = candidates(context.lookups.fetch_releases(span.package))
     later = [*(v for v in known if versions.within(v, span.old, span.new) and v != span.new), span.new]
     reference = (
         replace(hit.reference, called=True, keywords={fact.parameter: None})

@@ -115,7 +115,7 @@ class Fitting:
 
     def _is_extra(self, step: Step, python: str) -> bool:
         """Whether the index never had this Python. If it had, a patch release has dropped it."""
-        listings = [r.listing for r in self.lookups.history.releases(step.package) if r.listing]
+        listings = [r.listing for r in self.lookups.fetch_releases(step.package) if r.listing]
         return not any(
             python in one.pythons for one in listings if versions.within(one.version, None, step.new)
         )

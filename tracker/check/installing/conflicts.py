@@ -52,7 +52,8 @@ class Conflicts:
             if name not in worth_asking and isinstance(held := outlines.get((name, version)), Outline):
                 lines = held.requires
             if lines is None and name in worth_asking:
-                lines = self.lookups.index.requirements(name, version)
+                self.lookups.history.update({name: None}, fetch=False)
+                lines = self.lookups.fetch_requirements(name, version)
                 if lines is None:
                     message = f"whether {name} {version} allows {step.package} {step.new}"
                     yield Unchecked(kind="requirements", package=name, message=message)
@@ -71,7 +72,7 @@ class Conflicts:
         ]
         if not others:
             return
-        lines = self.lookups.index.requirements(step.package, step.new)
+        lines = self.lookups.fetch_requirements(step.package, step.new)
         if lines is None:
             message = f"what {step.package} {step.new} requires"
             yield Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)

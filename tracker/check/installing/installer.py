@@ -128,7 +128,8 @@ class Installer:
         """Where the resolver has no answer: the nearest version that the target itself allows."""
         if clash.needed is None:
             return None
-        allowed = list(clash.needed.filter(candidates(self.lookups.history.releases(clash.package))))
+        self.lookups.history.update({clash.package: None})
+        allowed = list(clash.needed.filter(candidates(self.lookups.fetch_releases(clash.package))))
         floor = pin.version or next(iter(pin.floors), None)
         above = [version for version in allowed if versions.within(version, floor, None)]
         return next(iter(above or allowed[::-1]), None)

@@ -40,7 +40,7 @@ class Setup:
 
 
 def listing(lookups: Lookups, package: str, version: str) -> Listing | None:
-    return next((one.listing for one in lookups.history.releases(package) if one.version == version), None)
+    return next((one.listing for one in lookups.fetch_releases(package) if one.version == version), None)
 
 
 def pythons(specifier: str) -> list[str]:

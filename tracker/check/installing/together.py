@@ -76,9 +76,7 @@ def _resolved(lookups: Lookups, setup: Setup) -> tuple[dict[Step, Step], str]:
 
 def _range(lookups: Lookups, step: Step) -> str:
     between = (
-        v
-        for v in candidates(lookups.history.releases(step.package))
-        if versions.within(v, step.old, step.new)
+        v for v in candidates(lookups.fetch_releases(step.package)) if versions.within(v, step.old, step.new)
     )
     barred = [f"!={version}" for version in between if malware(lookups, step.package, version)]
     return ",".join([f">={step.old}", f"<={step.new}", *barred])

@@ -144,7 +144,7 @@ class Bumps:
         if not ends or not self._has_versions(new.name):
             self._gap(new, "which had no version before, and whose releases are not known")
             return
-        target, releases = ends[0], self.lookups.history.releases(new.name)
+        target, releases = ends[0], self.lookups.fetch_releases(new.name)
         earlier = [version for version in candidates(releases) if versions.within(target, version, None)]
         self.plan.others += [new] if new.version else []
         if not earlier:
@@ -184,7 +184,7 @@ class Bumps:
     def _has_versions(self, name: str) -> bool:
         """With the index down, the stored versions may lack the very one that a range now admits."""
         if self.lookups.offline:
-            return bool(self.lookups.history.releases(name))
+            return bool(self.lookups.fetch_releases(name))
         try:
             return bool(self.lookups.index.listings(name))
         except SourceError:

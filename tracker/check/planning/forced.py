@@ -14,7 +14,7 @@ def steps(project: Project, lookups: Lookups, planned: list[Step]) -> Iterator[S
     taken = {(step.package, step.directory) for step in planned}
     for step in (step for step in planned if step.old != step.new and not project.options.assume_oldest):
         was, now = (
-            dict(requirements(lookups.index.requirements(step.package, v))) for v in (step.old, step.new)
+            dict(requirements(lookups.fetch_requirements(step.package, v))) for v in (step.old, step.new)
         )
         for name in sorted(name for name in was if name in now and was[name] != now[name]):
             pins = project.pins.inherited(step.directory, name)
@@ -24,8 +24,9 @@ def steps(project: Project, lookups: Lookups, planned: list[Step]) -> Iterator[S
                 or not project.may_import(name)
             ):
                 continue
+            lookups.history.update({name: None})
             known = [
-                v for v in candidates(lookups.history.releases(name)) if all(pin.admits(v) for pin in pins)
+                v for v in candidates(lookups.fetch_releases(name)) if all(pin.admits(v) for pin in pins)
             ]
             old, new = (list(wanted[name].specifier.filter(known)) for wanted in (was, now))
             if old and new and old[-1] not in new and versions.within(new[-1], old[-1], None):

@@ -70,14 +70,14 @@ def candidates(releases: Sequence[Release]) -> list[str]:
 def malware(lookups: Lookups, package: str, version: str) -> str | None:
     """The id of the record that calls it malicious. Where OSV cannot be asked, the report says so."""
     try:
-        return vulnerabilities.malware(lookups.history.advisories(package), version)
+        return vulnerabilities.malware(lookups.fetch_advisories(package), version)
     except SourceError:
         return None
 
 
 def newest_first(lookups: Lookups, package: str) -> Iterator[str]:
     """The versions that we would choose as a target."""
-    known = reversed(candidates(lookups.history.releases(package)))
+    known = reversed(candidates(lookups.fetch_releases(package)))
     return (version for version in known if not malware(lookups, package, version))
 
 
@@ -101,7 +101,7 @@ def _requirement(line: str) -> tuple[Requirement, str] | None:
 
 def fixed_by(project: Project, lookups: Lookups, package: str, version: str) -> dict[str, str]:
     """The tracked packages that a version pins: `vllm==0.7.3` pins torch without naming it."""
-    lines = project.requires.get((package, version)) or lookups.index.requirements(package, version)
+    lines = project.requires.get((package, version)) or lookups.fetch_requirements(package, version)
     pins = (Pin(name, str(wanted.specifier), Path()) for name, wanted in requirements(lines))
     return {pin.name: pin.version for pin in pins if pin.version and pin.name in lookups.config.packages}
 
@@ -109,7 +109,7 @@ def fixed_by(project: Project, lookups: Lookups, package: str, version: str) -> 
 def admitted(lookups: Lookups, pin: Pin) -> list[str]:
     """The versions that a range admits, oldest first, with its own lower bound."""
     stated = [versions.normalise(parsed) for bound in pin.floors if (parsed := versions.parse(bound))]
-    known = {*candidates(lookups.history.releases(pin.name)), *stated}
+    known = {*candidates(lookups.fetch_releases(pin.name)), *stated}
     return sorted(filter(pin.admits, known), key=versions.sort_key)
 
 
@@ -127,6 +127,7 @@ class Planner:
         for name in given.packages:
             self._require_known(name)
         self.lookups.history.update({name: given.new.get(name) for name in chosen})
+        self.lookups.history.update(dict.fromkeys(pinned), fetch=False)
         for name, pins in given.old.items():
             for pin in pins:
                 self._add(name, self._current(pin), self.project.tree.root, None)
@@ -173,10 +174,11 @@ class Planner:
                 self._add_pinned(name, directory, pins.get(name, []), implied.get(name))
 
     def _add_unpinned(self) -> None:
+        self.lookups.history.update(dict.fromkeys(self.lookups.config.packages))
         planned = {step.package for step in self.plan.steps}
         for name in self.lookups.config.packages:
             known = [
-                release.version for release in self.lookups.history.releases(name) if not release.prerelease
+                release.version for release in self.lookups.fetch_releases(name) if not release.prerelease
             ]
             if name not in planned and known:
                 self.plan.steps.append(Step(name, BEGINNING, known[-1], self.project.tree.root))
