@@ -26,7 +26,11 @@ class WheelIndex(ThreadingHTTPServer):
 
     def __init__(self, wheels: Iterable[Path]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.wheels = {wheel.name: wheel for wheel in wheels}
+        self.wheels = {}
+        for wheel in wheels:
+            self.wheels[wheel.name] = wheel
+            # A wheel for macOS is fetched because it is small. It stands for the one for Linux too.
+            self.wheels[re.sub(r"macosx_.*", "manylinux2014_x86_64.whl", wheel.name)] = wheel
         self.env = {
             "http_proxy": f"http://127.0.0.1:{self.server_port}",
             "HTTP_PROXY": f"http://127.0.0.1:{self.server_port}",
