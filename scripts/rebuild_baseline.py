@@ -13,8 +13,13 @@ import downloads
 
 import tracker.frameworks
 import tracker.runtime
-from tracker.apidiff.api import archive, diff, wheel
-from tracker.apidiff.api.definitions import Class, Surface
+from tracker.apidiff.api import archive
+from tracker.apidiff import defaults, history
+from tracker.model.confidence import Doubt
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.version import Api
+from tracker.pipeline import inspection
+from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.namespace import OPAQUE, Namespace
 from tracker.check.planning.plan import requirements
 from tracker.config import settings
@@ -61,12 +66,8 @@ def listings(package: str, cache: Path) -> list[Listing]:
     return sorted(known + fresh, key=lambda listing: versions.sort_key(listing.version))
 
 
-def surface_of(path: Path, known: Surface | None) -> Surface:
-    if (surface := wheel.cached(path.parent / "surfaces", path.name)) is None:
-        with archive.open_wheel(path, path.name) as opened:
-            surface = wheel.read(opened, path.name, known)
-        wheel.cache(path.parent / "surfaces", path.name, surface)
-    return surface
+def sources(package: str, version: str, cache: Path) -> Distribution:
+    return inspection.unpack(downloads.wheel(package, version, cache), cache / "sources")
 
 
 def requires(path: Path) -> list[str]:
@@ -106,7 +107,7 @@ def slimmed(fact: Fact) -> Fact | None:
     names = names[: 1 if of_a_model and not is_gone else MOST_NAMES]
     if ".modular_" in names[0] or (".models." in names[0] and is_member(names[0])):
         return None
-    if fact.what == "default-changed" and not facts.is_plain_default(fact):
+    if fact.what == "default-changed" and defaults.doubt("", fact.old, fact.new) is Doubt.SUSPECTED:
         return None
     if fact.what == "parameter-moved" and (fact.position or 0) > LAST_POSITION:
         return None
@@ -120,8 +121,9 @@ def compare_wheels(package: str, chosen: list[str], cache: Path) -> Iterator[Com
         if not saved.exists():
             print(f"Comparing {package} {old} and {new}", flush=True)
             paths = [downloads.wheel(package, version, cache) for version in (old, new)]
-            before = surface_of(paths[0], None)
-            found = diff.compare(before, surface_of(paths[1], before), both_ways=True)
+            before, after = sources(package, old, cache), sources(package, new, cache)
+            found = history.compare(before, after, both_ways=True)
+            after.remember()
             found.details["sha256"] = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
             saved.parent.mkdir(exist_ok=True)
             saved.write_text(found.model_dump_json(exclude_defaults=True), "utf-8")
@@ -199,7 +201,7 @@ def with_undoing(comparisons: list[Comparison]) -> Iterator[Comparison]:
 def public_names(package: str, version: str, cache: Path) -> list[str]:
     saved = cache / "names" / f"{package}-{version}-{READER}.txt"
     if not saved.exists():
-        namespace = Namespace.of(surface_of(downloads.wheel(package, version, cache), None))
+        namespace = Api.of(sources(package, version, cache)).namespace
         saved.parent.mkdir(exist_ok=True)
         saved.write_text("\n".join(vocabulary(namespace, package)), "utf-8")
     return saved.read_text("utf-8").split()
@@ -207,10 +209,8 @@ def public_names(package: str, version: str, cache: Path) -> list[str]:
 
 def write_names(package: str, chosen: list[str], cache: Path) -> None:
     public = {name for version in chosen for name in public_names(package, version, cache)}
-    namespace = Namespace.of(surface_of(downloads.wheel(package, chosen[-1], cache), None))
-    lasting = {
-        name for name in public if namespace.at(name) not in (None, OPAQUE) and diff.works(namespace, name)
-    }
+    api = Api.of(sources(package, chosen[-1], cache))
+    lasting = {name for name in public if api.namespace.at(name) is not OPAQUE and api.works(name)}
     baseline.write_names(package, f"{datetime.now(UTC):%F}", public, baseline.Lasting(chosen[-1], lasting))
 
 

@@ -4,7 +4,7 @@ import pytest
 from conftest import NOTES, SOURCES
 
 import tracker.classify
-from tracker.apidiff.api import diff
+from tracker.apidiff import history
 from tracker.evidence import merge
 from tracker.pipeline import inspection, merge_sources
 from tracker.publish import watches
@@ -98,7 +98,7 @@ def test_a_wheel_that_crashes_the_reader(world, services, monkeypatch):
     upload(2)
     tries = []
     with monkeypatch.context() as patch:
-        crash(patch, diff, "compare", lambda _, new: new.version == "2.0.0" and not tries.append(1))
+        crash(patch, history, "compare", lambda _, new: new.outline.version == "2.0.0" and not tries.append(1))
         world.run()
         upload(3)
         world.run()

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from tracker.apidiff import defaults
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.routes import Steps
 from tracker.check import successors
-from tracker.check.detectors.advice import keeping
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.resolving import calls, defaults
-from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor, Told
+from tracker.check.version_pair import VersionPair
 from tracker.util.text import printable, shorten
 
 _LONGEST_MESSAGE = 280
@@ -23,10 +22,10 @@ def advise(context: CheckContext, hits: Iterable[Hit]) -> Iterator[Hit]:
         if context.apis and hit.change.aspect == "default" and not hit.change.advice:
             hit = replace(hit, advice=_keeping(context.apis, hit))
         is_shown = hit.confidence != "low" or context.project.options.everything
-        if not (context.apis and hit.broken and hit.path in own and is_shown):
+        if not (context.apis and hit.api_change and hit.path in own and is_shown):
             yield hit
             continue
-        key = hit.broken.fact, route(hit), hit.change.id
+        key = hit.api_change.fact, route(hit), hit.change.id
         if key not in known:
             known[key] = search(context.apis, hit)
         yield advised(hit, *known[key])
@@ -34,22 +33,22 @@ def advise(context: CheckContext, hits: Iterable[Hit]) -> Iterator[Hit]:
 
 def _keeping(apis: VersionPair, hit: Hit) -> str | None:
     """The argument that keeps an old default, if the call still works with it."""
-    parameter, value = hit.trigger.parameter, hit.change.old_default
-    if hit.broken and hit.broken.fact.what == "default-changed":
-        value = hit.broken.fact.old
-    reference = hit.reference if hit.broken else replace(hit.reference, name=hit.symbol)
-    path = routes.steps(reference.name)
-    old, new = calls.callee(apis.old, path), calls.callee(apis.new, path)
-    if not (old and new and parameter and value) or "|" in parameter:
+    parameter, value, reference = hit.trigger.parameter, hit.change.old_default, hit.reference
+    if hit.api_change is None:
+        reference = replace(reference, name=hit.symbol)
+    elif hit.api_change.aspect == "default":
+        value = hit.api_change.old
+    call = apis.symbol(routes.steps(reference.name), replace(reference, called=True)).call
+    if call is None or not parameter or not value or "|" in parameter:
         return hit.advice
-    value = defaults.meant(apis.old, old, reference, parameter, value) or value
-    if not defaults.is_accepted(apis, old, new, parameter, value):
+    value = defaults.meant(apis.old, call.old, call.old_outcome, parameter, value)
+    if not defaults.is_accepted(call, parameter, value):
         return None
-    mended = replace(reference, keywords=reference.keywords | {parameter: value})
-    faults = (broken.fact for broken in calls.breaks(apis, mended) if broken.confidence != "low")
-    if any(fault.parameter == parameter for fault in faults):
-        return None
-    return keeping(parameter, value)
+    mended = replace(reference, called=True, keywords=reference.keywords | {parameter: value})
+    for change, match in apis.affecting(mended):
+        if change.parameter == parameter and match.confidence != "low":
+            return None
+    return defaults.keeping(parameter, value)
 
 
 def route(hit: Hit) -> Steps:
@@ -57,12 +56,12 @@ def route(hit: Hit) -> Steps:
 
 
 def search(apis: VersionPair, hit: Hit) -> tuple[Successor | None, Told | None]:
-    assert hit.broken
+    assert hit.api_change
     change = hit.change
     # Of an entry that ends several things, we cannot tell which replacement is whose.
     is_single = len(change.replacements) == 1 and len({(t.symbol, t.parameter) for t in change.triggers}) <= 2
     noted = [Told("the release note", change.title if is_single else "", change.replacements)]
-    return successors.find(apis, hit.broken, route(hit), noted if change.replacements else [])
+    return successors.find(apis, hit.api_change, route(hit), noted if change.replacements else [])
 
 
 def advised(hit: Hit, successor: Successor | None, message: Told | None) -> Hit:

@@ -59,7 +59,7 @@ def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
         cell=reference.cell,
         confidence=hit.confidence,
         change=hit.change,
-        reason=hit.reason,
+        reason=hit.match.reason,
         symbol=hit.symbol,
         advice=hit.advice,
         spot=hit.spot,

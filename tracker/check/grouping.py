@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.check.detectors import stored
+from tracker.check.opening import Opened
 from tracker.check.planning.plan import Span, Step
-from tracker.check.resolving.opening import Opened
 from tracker.config.tracked import Config
 from tracker.model import versions
 from tracker.model.changes import Change

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from tracker.check import advising, environment, findings, grouping
+from tracker.check import advising, environment, findings, grouping, opening
 from tracker.check.assess import Assessment
 from tracker.check.detectors import DETECTORS
 from tracker.check.detectors.base import CheckContext, Hit
@@ -10,8 +10,7 @@ from tracker.check.installing.installer import Installer
 from tracker.check.lookups import Lookups
 from tracker.check.planning.make import make_plan
 from tracker.check.planning.plan import Span
-from tracker.check.resolving import opening
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.changes import ChangeList
@@ -70,8 +69,7 @@ def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[Chec
             pins,
             apis,
         )
-        # All are started before any is read, so that one may work in the background.
-        results = list(chain.from_iterable([detect(context) for detect in DETECTORS]))
+        results = list(chain.from_iterable(detect(context) for detect in DETECTORS))
         notes += [result for result in results if not isinstance(result, Hit)]
         notes += apis.gaps() if apis else ()
         hits = list(advising.advise(context, (result for result in results if isinstance(result, Hit))))

@@ -8,18 +8,17 @@ from typing import Literal
 from pydantic import Field
 
 from tracker.model.comparisons import What
+from tracker.model.confidence import CONFIDENCE_RANK as CONFIDENCE_RANK
+from tracker.model.confidence import Confidence as Confidence
 from tracker.model.record import Record
 from tracker.util.text import plural
 
 Kind = Literal["breaking", "deprecation", "security", "regression", "fix", "feature", "other"]
 Effect = Literal["silent", "error", "platform"]
 Evidence = Literal["notes", "wheel", "run", "rule"]
-Confidence = Literal["high", "medium", "low"]
 When = Literal["used", "called", "passed", "omitted", "positional", "gradient"]
 # What changed about the symbols.
 Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
-
-CONFIDENCE_RANK: dict[Confidence, int] = {"high": 0, "medium": 1, "low": 2}
 
 # The order in which a reader should meet changes, with the heading of each group.
 GROUPS = {

@@ -4,51 +4,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from tracker.model.confidence import Doubt
 from tracker.model.record import Record
 
-# The version of the reader of wheels. Raise it when `surface` finds other facts, and rebuild the baseline.
-READER = 1
+# The version of the reader of wheels. Raise it when `apidiff` finds other facts, and rebuild the baseline.
+READER = 2
 
-What = Literal[
-    "module-removed",
-    "name-removed",
-    "only-raises",
-    "deprecated",
-    "parameter-removed",
-    "parameter-required",
-    "parameter-moved",
-    "parameter-by-position",
-    "default-changed",
-    "base-removed",
-    "operator-removed",
-    "formula-changed",
-    "python-dropped",
-    "platform-dropped",
-    "run-value",
-    "run-gradient",
-    "run-dtype",
-    "run-error",
-    "run-same",
-    # These concern a project's own code, and so only a check finds them.
-    "keyword-ignored",
-    "value-unknown",
-    "type-narrowed",
-    "return-changed",
-    "tuple-changed",
-    "call-refused",
-    "now-property",
-    "field-unread",
-    "override-mismatch",
-    "override-unused",
-    "override-refused",
-    "method-required",
-    "setup-required",
-    "warning-expired",
-    "extension-outdated",
-    "command-removed",
-    "flag-removed",
-    "variable-unread",
-]
+# The `kind` of a class in `apidiff/kinds`, or `run-same` for what was run and did not differ.
+What = str
 
 
 class Fact(Record):
@@ -66,6 +29,8 @@ class Fact(Record):
     # True where a run differed only on NaN or infinite input.
     edge: bool = False
     private: bool = False
+    # About the change itself, whatever code meets it.
+    doubt: Doubt | None = None
     # The name that came first when it was first stored, where that is another. Its id is made from that.
     first_as: str | None = None
     # The notes entry that describes it, where the baseline knows one: its id, its release and its reference.

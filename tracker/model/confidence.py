@@ -1,13 +1,14 @@
 """The one policy of confidence. Code says what it is unsure of, and this table says how much that weighs."""
 
-from enum import Enum, auto
-from typing import NamedTuple
+from enum import StrEnum, auto
+from typing import Literal, NamedTuple
 
-from tracker.model.changes import CONFIDENCE_RANK, Confidence
+Confidence = Literal["high", "medium", "low"]
+CONFIDENCE_RANK: dict[Confidence, int] = {"high": 0, "medium": 1, "low": 2}
 
 
-class Doubt(Enum):
-    """Why a reference that meets a change may be unharmed after all."""
+class Doubt(StrEnum):
+    """Why a reference that meets a change may be unharmed after all. The names are stored."""
 
     # About the evidence.
     PARTIAL_SOURCES = auto()

@@ -1,73 +1,85 @@
 """Compares two wheels, from disk or from the index, and stores what it finds."""
 
+import tempfile
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tracker
+from tracker.config.settings import Settings
+from tracker.config.tracked import canonical
 from tracker.errors import InputError, SourceError, TooLarge
 from tracker.model import versions
 from tracker.model.comparisons import Comparison
 from tracker.model.faults import WHEELS, Fault
-from tracker.model.releases import Listing, Release, Wheel
+from tracker.model.releases import Release
 from tracker.store import comparisons, faults, releases
 from tracker.store.database import Database
 from tracker.util import limits
 from tracker.util.fingerprint import code_version
-from tracker.util.text import digest
+from tracker.util.text import digest, printable
 
 if TYPE_CHECKING:
-    from tracker.apidiff.api.definitions import Surface
+    from tracker.apidiff.api.distribution import Distribution
     from tracker.sources.base import Services
-
-# Any platform has the same Python files. These come first because their wheels are the smallest.
-_PLATFORMS = ("any", "macos-arm64", "linux-x86_64")
 
 
 def compare_files(old: Path, new: Path) -> Comparison:
-    from tracker.apidiff.api import archive, diff, wheel
+    from tracker.apidiff import history
 
-    with archive.open_wheel(old, str(old)) as first, archive.open_wheel(new, str(new)) as second:
-        before, after = wheel.read_in_turn([(first, old.name), (second, new.name)])
-    if before.package != after.package:
-        raise InputError(f"{old.name} and {new.name} are wheels of different packages")
-    return diff.compare(before, after)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        before, after = unpack(old, Path(folder, "old")), unpack(new, Path(folder, "new"))
+        if before.outline.name != after.outline.name:
+            raise InputError(f"{old.name} and {new.name} are wheels of different packages")
+        return history.compare(before, after)
+
+
+def unpack(file: Path, folder: Path) -> "Distribution":
+    """The sources of a wheel on disk, unpacked into a folder unless they are there already."""
+    from tracker.apidiff.api import archive, outline
+    from tracker.apidiff.api.cache import SourceCache
+
+    with archive.open_wheel(file, str(file)) as wheel:
+        fields = archive.fields(archive.metadata(wheel, file.name))
+        name, parsed = fields.get("name"), versions.parse(fields.get("version", ""))
+        if not name or not parsed:
+            raise InputError(f"{file.name}: its METADATA gives no name and version")
+        name, version, cache = canonical(printable(name)), versions.normalise(parsed), SourceCache(folder)
+        try:
+            if cache.distribution(name, version) is None:
+                cache.unpack(
+                    outline.of_wheel(wheel, file.name, name, version), outline.members_of_wheel(wheel)
+                )
+        except InputError as error:
+            raise InputError(f"{file.name}: {error}") from error
+    distribution = cache.distribution(name, version)
+    assert distribution
+    return distribution
 
 
 @dataclass
 class Inspector:
     db: Database
     services: "Services"
-    cache: Path
+    settings: Settings
     progress: Callable[[str], None]
     # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
     most_bytes: int = limits.WHEEL_BYTES
 
     def compare(self, package: str, old: str, new: str) -> Comparison:
         """The caller holds the write lock."""
-        from tracker.apidiff.api import diff
+        from tracker.apidiff import history
+        from tracker.apidiff.api.cache import SourceCache
+        from tracker.pipeline.library import Library
 
-        self.progress(f"Reading the wheels of {package} {old} and {new}")
-        first, second = self._listing(package, old), self._listing(package, new)
-        shared = sorted(
-            first.wheels.keys() & second.wheels.keys(), key=lambda p: ((*_PLATFORMS, p).index(p), p)
-        )
-        if not shared:
-            raise InputError(f"{package} {old} and {new} have no wheels for the same platform")
-        for platform in shared:
-            try:
-                before = self._surface(first.wheels[platform], None)
-                after = self._surface(second.wheels[platform], before)
-                break
-            except SourceError as error:
-                # A mirror may list more files than it holds.
-                if error.status != 404 or platform == shared[-1]:
-                    raise
-        found = diff.compare(before, after, both_ways=True).model_copy(
-            update={"package": package, "since": old, "version": new}
-        )
+        cache = SourceCache(self.settings.cache_dir / "sources", self.settings.index_key)
+        with closing(Library(cache, lambda: self.services, self.progress, self.most_bytes)) as library:
+            before, after = library.distribution(package, old), library.distribution(package, new)
+            self.progress(f"Comparing {package} {old} and {new}")
+            found = history.compare(before, after, both_ways=True)
         comparisons.keep(self.db, found)
         faults.clear(self.db, WHEELS, package, new)
         return found
@@ -108,22 +120,6 @@ class Inspector:
             except SourceError:
                 left.append((since, version))
         return left
-
-    def _listing(self, package: str, version: str) -> Listing:
-        from tracker.sources import index
-
-        return index.listing(self.services, package, version)
-
-    def _surface(self, file: Wheel, known: "Surface | None") -> "Surface":
-        from tracker.apidiff.api import wheel
-        from tracker.sources.wheels import open_remote
-
-        key = file.filename, file.size
-        if (surface := wheel.cached(self.cache, key)) is None:
-            opened = open_remote(self.services, file, wheel.needs(known), self.most_bytes)
-            surface = wheel.read(opened, file.filename, known)
-            wheel.cache(self.cache, key, surface)
-        return surface
 
 
 def covers(db: Database, package: str, old: str, new: str) -> bool:

@@ -1,12 +1,13 @@
 """Any version of any package on the index, as sources: from the cache, or else fetched into it."""
 
 import threading
+import zipfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tracker.apidiff.api import archive, outline
+from tracker.apidiff.api import outline
 from tracker.apidiff.api.cache import SourceCache
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.outline import Outline
@@ -25,6 +26,8 @@ class Library:
     cache: SourceCache
     connect: Callable[[], "Services"]
     progress: Callable[[str], None]
+    # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
+    most_bytes: int = limits.WHEEL_BYTES
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
     _open: dict[tuple[str, str], Distribution] = field(default_factory=dict)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
@@ -105,14 +108,11 @@ class Library:
     def _from_wheel(self, package: str, version: str, wheel: Wheel, with_sources: bool) -> Outline:
         from tracker.sources.wheels import open_remote
 
-        opened = open_remote(
-            self._services,
-            wheel,
-            lambda member: (
-                outline.describes(member) or (with_sources and bool(archive.source_path(member.filename)))
-            ),
-        )
-        found = outline.of_wheel(opened, package, version)
+        def is_wanted(member: zipfile.ZipInfo) -> bool:
+            return outline.describes(member) or (with_sources and outline.kept_as(member) is not None)
+
+        opened = open_remote(self._services, wheel, is_wanted, self.most_bytes)
+        found = outline.of_wheel(opened, wheel.filename, package, version)
         if found.modules:
             self.cache.keep_outline(found)
             if with_sources:

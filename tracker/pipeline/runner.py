@@ -112,4 +112,4 @@ class Runner:
     def inspector(self, db: Database, services: "Services") -> "Inspector":
         from tracker.pipeline.inspection import Inspector
 
-        return Inspector(db, services, self.settings.cache_dir, self.progress)
+        return Inspector(db, services, self.settings, self.progress)

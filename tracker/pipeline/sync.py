@@ -90,7 +90,7 @@ def sync(
         except BaseException:
             http.cancel()
             raise
-    inspector = Inspector(db, services, settings.cache_dir, progress)
+    inspector = Inspector(db, services, settings, progress)
     for name in wanted:
         package = settings.config.packages[name]
         if http.stop.is_set():

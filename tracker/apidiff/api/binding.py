@@ -1,10 +1,11 @@
 """Whether a signature accepts a call, and which parameter each argument goes to."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from tracker.apidiff.api.definitions import Function
-from tracker.apidiff.api.signatures import Difference, Signature
+from tracker.apidiff.api.definitions import Function, Parameter
+
+Signature = tuple[Parameter, ...]
 
 
 class Call(NamedTuple):
@@ -14,7 +15,15 @@ class Call(NamedTuple):
     unpacks: bool = False
 
 
+class BindingError(NamedTuple):
+    problem: Literal["position", "unknown", "positional-only", "missing"]
+    # None where there are too many positional arguments.
+    parameter: str | None
+    position: int = 0
+
+
 def slots(signature: Signature) -> list[str]:
+    """The parameters that take positional arguments, in order."""
     return [parameter.name for parameter in signature if parameter.kind in ("positional", "either")]
 
 
@@ -22,23 +31,30 @@ def takes_by_name(signature: Signature, keyword: str) -> bool:
     return any(p.name == keyword and p.kind in ("either", "keyword") for p in signature)
 
 
-def refusals(function: Function, call: Call) -> list[Difference]:
+def has_star(signature: Signature, star: Literal["*", "**"]) -> bool:
+    return any(parameter.kind == star for parameter in signature)
+
+
+def errors(function: Function, call: Call) -> list[BindingError]:
     """Why the overload that fits best does not accept the call. Empty where it does."""
-    return min((list(_refusals(signature, call)) for signature in function.signatures), key=len, default=[])
+    by_overload = [list(_errors(signature, call)) for signature in function.signatures]
+    return min(by_overload, key=len, default=[])
 
 
-def _refusals(signature: Signature, call: Call) -> Iterator[Difference]:
-    kinds, places = {parameter.kind for parameter in signature}, slots(signature)
+def _errors(signature: Signature, call: Call) -> Iterator[BindingError]:
+    places = slots(signature)
     filled = places[: call.positional]
-    if call.positional > len(places) and "*" not in kinds:
-        yield Difference("parameter-moved", position=len(places))
-    unknown = [keyword for keyword in call.keywords if not takes_by_name(signature, keyword)]
+    if call.positional > len(places) and not has_star(signature, "*"):
+        yield BindingError("position", None, len(places))
     for keyword in call.keywords:
-        if keyword in unknown and "**" not in kinds:
-            yield Difference("parameter-by-position" if keyword in places else "parameter-removed", keyword)
-        elif keyword not in unknown and keyword in filled:
-            yield Difference("parameter-moved", keyword, places.index(keyword))
-    for parameter in () if call.unpacks else signature:
-        needed = parameter.default is None and parameter.kind not in ("*", "**")
-        if needed and parameter.name not in (*filled, *call.keywords):
-            yield Difference("parameter-required", parameter.name)
+        if takes_by_name(signature, keyword):
+            if keyword in filled:
+                yield BindingError("position", keyword, places.index(keyword))
+        elif not has_star(signature, "**"):
+            yield BindingError("positional-only" if keyword in places else "unknown", keyword)
+    if call.unpacks:
+        return
+    for parameter in signature:
+        is_required = parameter.default is None and parameter.kind not in ("*", "**")
+        if is_required and parameter.name not in (*filled, *call.keywords):
+            yield BindingError("missing", parameter.name)

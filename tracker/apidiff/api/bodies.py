@@ -3,10 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeGuard
 from weakref import WeakKeyDictionary
 
-from tracker.apidiff.api.modules import Files, Sources
+from tracker.apidiff.api.modules import Files
 from tracker.apidiff.api.namespace import Declaration, Namespace
 from tracker.util import syntax
 
@@ -14,15 +13,11 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SCOPES: WeakKeyDictionary[ast.AST, dict[str, ast.AST]] = WeakKeyDictionary()
 
 
-def files(namespace: Namespace, module: str) -> Iterator[tuple[Sources, str]]:
+def files(namespace: Namespace, module: str) -> Iterator[tuple[Files, str]]:
     if module in namespace.modules:
         owner, paths = namespace.modules.files(module)
-        if _has_text(owner):
-            yield from ((owner, path) for path in paths)
-
-
-def _has_text(owner: Files) -> TypeGuard[Sources]:
-    return hasattr(owner, "block")
+        for path in paths:
+            yield owner, path
 
 
 def mentions(namespace: Namespace, module: str, text: str) -> bool:

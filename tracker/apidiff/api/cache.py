@@ -37,7 +37,7 @@ class SourceCache:
         return entry.outline if entry else None
 
     def distribution(self, name: str, version: str) -> Distribution | None:
-        place = self._place(name, version, "sources")
+        place = self._place(name, version, "api")
         entry = _read_intact(place)
         return Distribution(entry.outline, place / "files", entry.paths, entry.unread) if entry else None
 
@@ -45,7 +45,7 @@ class SourceCache:
         self._keep(outline, (), "outline")
 
     def unpack(self, outline: Outline, members: Iterable[Member]) -> None:
-        self._keep(outline, members, "sources")
+        self._keep(outline, members, "api")
         self._trim()
 
     def _place(self, name: str, version: str, kind: str) -> Path:

@@ -13,6 +13,7 @@ from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.functions import raised
 from tracker.frameworks import diffusers
 from tracker.util import syntax
+from tracker.util.text import printable, shorten
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
@@ -71,6 +72,11 @@ def course(node: bodies.Function, arguments: Mapping[str, Known], version: str) 
     run = _Run(dict(arguments), version)
     run.block(node.body, Known(True))
     return CallOutcome(run.refusal, run.replaced, run.announced)
+
+
+def quotable(message: str) -> str:
+    """A warning's or an error's text, on one short line."""
+    return shorten(" ".join(printable(message).split()), 200)
 
 
 class _Run:

@@ -102,18 +102,6 @@ class Module(NamedTuple):
     gathers: bool = False
 
 
-class Surface(NamedTuple):
-    """`files` maps each source file to its CRC and what it defines."""
-
-    package: str
-    version: str
-    filename: str
-    files: dict[str, tuple[int, Module]]
-    compiled: frozenset[str]
-    # For each overload of an operator: a digest of its gradient formula, if it has one.
-    operators: dict[str, str | None]
-
-
 class _OnlyDefinitions(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         found = globals().get(name) if module == __name__ else None

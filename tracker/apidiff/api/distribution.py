@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import tracker.apidiff.api
 from tracker.apidiff.api import reader
 from tracker.apidiff.api.definitions import Module, unpickled
 from tracker.apidiff.api.outline import Outline
-from tracker.util import syntax
+from tracker.util import limits, parallel, syntax
 from tracker.util.fingerprint import code_version
 from tracker.util.text import decode_python
 
@@ -32,9 +33,11 @@ _STRINGS, _METHODS, _CLASSES = "<options>", "<methods>", "<classes>"
 
 class Distribution:
     def __init__(self, outline: Outline, root: Path, paths: Sequence[str], unread: Sequence[str]) -> None:
-        self.outline, self.root, self.paths = outline, root, paths
+        self.outline, self.root = outline, root
+        self.paths = [path for path in paths if path.endswith((".py", ".pyi"))]
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = set(unread)
+        self._modules: dict[str, Module] = {}
         self._trees: dict[str, ast.Module] = {}
         self._read: dict[str, bytes] = {}
         self._mentioned: dict[tuple[str, str], bool] = {}
@@ -53,15 +56,46 @@ class Distribution:
         return self._read[path]
 
     def definitions(self, path: str) -> Module:
-        if path not in self._memo:
+        if path not in self._modules and path in self._memo:
+            self._modules[path] = unpickled(self._memo[path])
+        if path not in self._modules:
             content = self.content(path)
             if path in self.unread:
-                return Module({}, open=True, problem="it cannot be read")
-            self._memo[path], self._learned = pickle.dumps(reader.read(content)), True
-        module: Module = unpickled(self._memo[path])
-        if module.problem:
+                return Module({}, open=True, problem=self.why_unread(path))
+            self._learn(path, reader.read(content))
+        if self._modules[path].problem:
             self.unread.add(path)
-        return module
+        return self._modules[path]
+
+    def why_unread(self, path: str) -> str:
+        if not (self.root / path).exists():
+            return f"larger than the limit of {limits.MEMBER_BYTES // limits.MB} MB"
+        module = self._modules.get(path)
+        return (module and module.problem) or "it does not parse"
+
+    def _learn(self, path: str, module: Module) -> None:
+        self._modules[path] = module
+        self._memo[path] = pickle.dumps(module)
+        self._learned = True
+
+    def read_with(self, newer: "Distribution") -> None:
+        """Reads all files of both versions, on several cores. What they have in common is read once."""
+        versions: dict[str, dict[bytes, list[Distribution]]] = defaultdict(dict)
+        for distribution in (self, newer):
+            for path in set(distribution.paths) - distribution._memo.keys() - distribution.unread:
+                versions[path].setdefault(distribution.content(path), []).append(distribution)
+        jobs = [list(contents) for contents in versions.values()]
+        size = sum(map(len, chain.from_iterable(jobs)))
+        # Bodies are cut out before parsing, and are about three quarters of the text.
+        results = parallel.map_all(reader.read_versions, jobs, size // 4)
+        for (path, contents), modules in zip(versions.items(), results, strict=True):
+            for holders, module in zip(contents.values(), modules, strict=True):
+                for holder in holders:
+                    holder._learn(path, module)
+
+    def source_of(self, path: str, name: str) -> bytes:
+        """The text of one top-level definition, or the whole file where that cannot be cut out."""
+        return _definition(self.content(path), name) or self.content(path)
 
     def tree(self, path: str) -> ast.Module:
         """With the bodies of its functions. Empty where it does not parse."""

@@ -13,10 +13,6 @@ _PLAIN_EXPORTS = re.compile(rb"""\n__all__ = \[([\s\w"',]*)\]\s*?(?:\n|$)""")
 class Files(Protocol):
     def definitions(self, path: str) -> Module: ...
 
-
-class Sources(Files, Protocol):
-    """Files whose text is still at hand."""
-
     def content(self, path: str) -> bytes: ...
 
     def tree(self, path: str) -> ast.Module: ...
@@ -68,7 +64,7 @@ class Modules(Mapping[str, Module]):
         """Its `__all__`. A plain one is read without the parser: one star import may reach 2,000 modules."""
         if name not in self._exported:
             files, paths = self._paths[name]
-            content = files.content(paths[0]) if paths and hasattr(files, "content") else b""
+            content = files.content(paths[0]) if paths else b""
             listed = _PLAIN_EXPORTS.search(content) if content.count(b"__all__") == 1 else None
             self._exported[name] = (
                 frozenset(re.findall(r"\w+", listed[1].decode())) if listed else self[name].exported

@@ -15,7 +15,6 @@ from tracker.apidiff.api.definitions import (
     Import,
     Module,
     Parameter,
-    Surface,
     Variable,
 )
 from tracker.apidiff.api.modules import Modules, from_stub
@@ -32,16 +31,26 @@ class Declaration(NamedTuple):
     name: str
     definition: Definition | None
 
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.module, self.name
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.{self.name}".removesuffix(".")
+
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.definition, Class)
+
+    @property
+    def members(self) -> dict[str, Definition]:
+        """A class's own members. Empty for anything else."""
+        return self.definition.members if isinstance(self.definition, Class) else {}
+
 
 # Something that is there, or may be, but that we cannot see into.
 OPAQUE = Declaration("", "", Variable())
-
-
-class _Read(NamedTuple):
-    surface: Surface
-
-    def definitions(self, path: str) -> Module:
-        return self.surface.files[path][1]
 
 
 class Namespace:
@@ -55,12 +64,6 @@ class Namespace:
         self._supplying: dict[str, list[Module | None]] = {}
         self._visible: dict[str, dict[str, str | None]] = {}
         self._lineages: dict[tuple[str, str], tuple[list[Declaration], bool]] = {}
-
-    @classmethod
-    def of(cls, surface: Surface) -> "Namespace":
-        modules = Modules()
-        modules.add(_Read(surface), surface.files, surface.compiled)
-        return cls(modules, surface.package.replace("-", "_"))
 
     def absolute(self, module: str, target: str) -> str:
         level = len(target) - len(target.lstrip("."))

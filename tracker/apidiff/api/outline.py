@@ -12,6 +12,7 @@ from datetime import date
 
 from tracker.apidiff.api import archive
 from tracker.errors import InputError
+from tracker.frameworks.torch import operators
 from tracker.model.record import Record
 from tracker.util import limits
 from tracker.util.text import decode, printable, unique
@@ -23,6 +24,7 @@ Member = tuple[str, bytes | None]
 class Outline(Record):
     name: str
     version: str
+    filename: str = ""
     # With their markers, those of extras too.
     requires: tuple[str, ...] = ()
     # From each command to its `module:function`.
@@ -38,7 +40,7 @@ def describes(member: zipfile.ZipInfo) -> bool:
     return re.fullmatch(r"[^/]+\.dist-info/(?:METADATA|entry_points\.txt)", member.filename) is not None
 
 
-def of_wheel(wheel: zipfile.ZipFile, name: str, version: str) -> Outline:
+def of_wheel(wheel: zipfile.ZipFile, filename: str, name: str, version: str) -> Outline:
     points = (m for m in wheel.infolist() if describes(m) and not archive.is_metadata(m.filename))
     scripts = _scripts(b"".join(archive.read(wheel, member) for member in points))
     programs = (re.fullmatch(r"[^/]+\.data/scripts/([^/]+)", member) for member in wheel.namelist())
@@ -46,7 +48,8 @@ def of_wheel(wheel: zipfile.ZipFile, name: str, version: str) -> Outline:
     return Outline(
         name=name,
         version=version,
-        requires=_requires(archive.metadata(wheel, f"{name} {version}")),
+        filename=filename,
+        requires=_requires(archive.metadata(wheel, filename)),
         scripts={printable(found[1]): "" for found in programs if found} | scripts,
         modules=_roots([*filter(None, map(archive.source_path, wheel.namelist())), *compiled]),
         compiled=tuple(compiled),
@@ -54,9 +57,16 @@ def of_wheel(wheel: zipfile.ZipFile, name: str, version: str) -> Outline:
     )
 
 
+def kept_as(member: zipfile.ZipInfo) -> str | None:
+    """The path under which a member is unpacked. None for one that tells nothing of the API."""
+    if member.filename in operators.TABLES:
+        return member.filename
+    return archive.source_path(member.filename)
+
+
 def members_of_wheel(wheel: zipfile.ZipFile) -> Iterator[Member]:
     for member in wheel.infolist():
-        if path := archive.source_path(member.filename):
+        if path := kept_as(member):
             yield path, archive.read(wheel, member) if member.file_size <= limits.MEMBER_BYTES else None
 
 

@@ -6,8 +6,8 @@ import re
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.version import Api
 from tracker.check.configuration.parsers import literals
-from tracker.check.resolving.version_pair import Api
 from tracker.util.syntax import last_name
 
 # A type that may be an enum or a `Literal`, or the word `choices` soon after.

@@ -9,7 +9,8 @@ from tracker.apidiff.api.definitions import Class, Function
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.modules import name_of
 from tracker.apidiff.api.namespace import Declaration
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.apidiff.api.version import Api
+from tracker.check.version_pair import VersionPair
 
 NAMED_FOR_SETTINGS = re.compile(r"[A-Z]\w*(?:Arguments|Args|Config|Configuration|Options|Settings|Params)")
 _DECLARES_FIELDS = re.compile(rb"dataclass|BaseModel|BaseSettings|@config\b")

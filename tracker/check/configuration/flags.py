@@ -9,8 +9,9 @@ from tracker.check.configuration import problems
 from tracker.check.configuration.interfaces import Interface, Interfaces, Option
 from tracker.check.configuration.problems import Fields, Problem
 from tracker.check.configuration.programs import Call
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.model.comparisons import Fact
+from tracker.model.confidence import Doubt, Match
 from tracker.usage.readers.configs.written import Setting
 
 
@@ -35,8 +36,8 @@ class Flags:
             found = self._gone(call, setting, was, old, new)
         for problem in found:
             if new.is_lenient and not now:
-                problem = problem.doubted("medium", "the program may pass over it in silence")
-            yield problem.doubted("medium", call.doubt) if call.doubt else problem
+                problem = problem.doubted(Doubt.PROBABLE_NAME, "the program may pass over it in silence")
+            yield problem.doubted(Doubt.PROBABLE_NAME, call.doubt) if call.doubt else problem
 
     def _gone(
         self, call: Call, setting: Setting, name: str, old: Interface, new: Interface
@@ -51,9 +52,13 @@ class Flags:
         if (owner and is_script) or not new.options or self._has_moved(option, name, new):
             return
         fact = self._fact(call, option, name).model_copy(update={"what": "flag-removed"})
-        problem = problems.at(setting.line, fact, "high", problems.reason(setting), option.module)
+        problem = problems.at(self._sides, setting.line, fact, Match(problems.reason(setting)), option.module)
         is_rebuilt = 2 * len(old.options.keys() & new.options.keys()) < len(old.options)
-        yield problem.doubted("medium", "most of the parser is written anew") if is_rebuilt else problem
+        yield (
+            problem.doubted(Doubt.PROBABLE_NAME, "most of the parser is written anew")
+            if is_rebuilt
+            else problem
+        )
 
     def _fact(self, call: Call, option: Option, name: str) -> Fact:
         label = call.label if self._sides.old.supplier(call.old or "") else option.module
@@ -94,7 +99,9 @@ class Flags:
         if is_lost:
             fact = self._fact(call, was, name).model_copy(update={"old": repr(value)})
             told = f"`{setting.written}` is `{value}`"
-            yield problems.at(setting.line, fact, "high" if is_sure else "medium", told, was.module)
+            yield problems.at(
+                self._sides, setting.line, fact, Match(told, None if is_sure else Doubt.INFERRED), was.module
+            )
 
 
 def _name(setting: Setting) -> str:

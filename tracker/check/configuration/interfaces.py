@@ -9,9 +9,10 @@ from tracker.apidiff.api import bodies
 from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.modules import name_of
 from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.version import Api
 from tracker.check.configuration import classes, parsers
 from tracker.check.configuration.parsers import Flag, Parser
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.check.version_pair import VersionPair
 
 _DEEPEST = 5
 # A part of an imported name that says that it may have to do with the command line.

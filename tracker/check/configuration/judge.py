@@ -16,8 +16,9 @@ from tracker.check.configuration.programs import Call, Programs
 from tracker.check.configuration.project import Code
 from tracker.check.configuration.siblings import Siblings
 from tracker.check.configuration.variables import Variables
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.model.comparisons import Fact
+from tracker.model.confidence import Doubt, Match
 from tracker.usage.readers.configs.written import Command, Section, Setting, Written, flags, plain
 
 _KEY = re.compile(r"""([A-Za-z][\w-]*+)["']?[ \t]*[:=]""")
@@ -111,10 +112,12 @@ class Judge:
         if call.module and call.module not in new.namespace.modules:
             return
         fact = Fact(what="command-removed", names=(call.label,))
-        problem = problems.at(call.word.line, fact, "high", "it is run here", call.old)
+        problem = problems.at(self._sides, call.word.line, fact, Match("it is run here"), call.old)
         if call.new is None:
-            yield problem.doubted("medium", call.doubt) if call.doubt else problem
+            yield problem.doubted(Doubt.PROBABLE_NAME, call.doubt) if call.doubt else problem
         elif call.module == call.new and [
             bodies.mentions(s.namespace, call.new, "__main__") for s in (old, new)
         ] == [True, False]:
-            yield problem.doubted("medium", "the module is still there, but has no `__main__` block")
+            yield problem.doubted(
+                Doubt.PROBABLE_NAME, "the module is still there, but has no `__main__` block"
+            )

@@ -5,30 +5,31 @@ from typing import NamedTuple
 
 from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.diff import Impact
+from tracker.apidiff.kinds import KINDS, ApiChange
+from tracker.apidiff.kinds.value_unknown import ValueUnknown
 from tracker.check.configuration import choices, classes
-from tracker.check.resolving import calls, names
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import VersionPair
-from tracker.model.changes import CONFIDENCE_RANK, Confidence
+from tracker.check.version_pair import VersionPair
 from tracker.model.comparisons import Fact
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.configs.written import Setting
 
 
 class Problem(NamedTuple):
     line: int
-    broken: Break
+    change: ApiChange
+    match: Match
 
-    def doubted(self, at_most: Confidence, why: str) -> "Problem":
-        if CONFIDENCE_RANK[at_most] <= CONFIDENCE_RANK[self.broken.confidence]:
-            return self
-        reason = f"{self.broken.reason}; {why}"
-        return Problem(self.line, self.broken._replace(confidence=at_most, reason=reason))
+    def doubted(self, doubt: Doubt, why: str) -> "Problem":
+        return self._replace(match=self.match.weakened_by(Match(why, doubt)))
 
 
-def at(line: int, fact: Fact, confidence: Confidence, reason: str, module: str) -> Problem:
+def at(apis: VersionPair, line: int, fact: Fact, match: Match, module: str) -> Problem:
     """For what is no definition of Python's. `module` is the one that had it."""
-    return Problem(line, Break(fact, confidence, reason, Declaration(module, "", None)))
+    symbol, declaration = apis.symbol(fact.names[:1]), Declaration(module, "", None)
+    change = KINDS[fact.what](symbol, declaration, fact.names, parameter=fact.parameter, old=fact.old)
+    return Problem(line, change, match)
 
 
 def reason(setting: Setting) -> str:
@@ -40,7 +41,7 @@ class Fields:
 
     def __init__(self, apis: VersionPair) -> None:
         self._sides = apis
-        self._refusals: dict[tuple[str, str, str], list[Break]] = {}
+        self._refusals: dict[tuple[str, str, str], list[Impact]] = {}
         self._choices: dict[tuple[str, str, str], tuple[frozenset[str], bool]] = {}
 
     def base(self, owner: Declaration) -> Declaration | None:
@@ -49,28 +50,28 @@ class Fields:
         return next((one for one in lineage if one.module and self._sides.old.supplier(one.module)), None)
 
     def successor(self, owner: Declaration) -> Declaration | None:
-        found = self._sides.new.namespace.at(names.shortest(self._sides.old, owner))
+        found = self._sides.new.namespace.at(self._sides.old.public_name(owner))
         return found if found and isinstance(found.definition, Class) else None
 
-    def refusals(self, owner: Declaration, field: str) -> list[Break]:
+    def refusals(self, owner: Declaration, field: str) -> list[Impact]:
         key = owner.module, owner.name, field
         if key not in self._refusals:
-            route = names.shortest(self._sides.old, owner)
+            route = self._sides.old.public_name(owner)
             reference = Reference(
                 route, 0, "resolved", called=True, keywords={field: None}, more_keywords=True
             )
             self._refusals[key] = [
-                broken
-                for broken in calls.breaks(self._sides, reference)
-                if broken.fact.parameter == field
-                and broken.fact.what in ("parameter-removed", "keyword-ignored")
+                impact
+                for impact in self._sides.affecting(reference)
+                if impact.change.parameter == field
+                if impact.change.kind in ("parameter-removed", "keyword-ignored")
             ]
         return self._refusals[key]
 
     def problems(self, owner: Declaration, field: str, setting: Setting) -> Iterator[Problem]:
-        for broken in self.refusals(owner, field):
-            told = broken.reason.replace(f"`{field}` is passed", reason(setting))
-            yield Problem(setting.line, broken._replace(reason=told))
+        for change, match in self.refusals(owner, field):
+            told = match.reason.replace(f"`{field}` is passed", reason(setting))
+            yield Problem(setting.line, change, match._replace(reason=told))
         yield from self.unknown_value(owner, field, setting)
 
     def unknown_value(self, owner: Declaration, field: str, setting: Setting) -> Iterator[Problem]:
@@ -80,10 +81,11 @@ class Fields:
             return
         lost, is_sure = self._lost(owner, field)
         if setting.value in lost:
-            spelled = names.shortest(self._sides.old, owner), f"{owner.module}.{owner.name}"
-            fact = Fact(what="value-unknown", names=spelled, parameter=field, old=repr(setting.value))
+            spelled = self._sides.old.public_name(owner), f"{owner.module}.{owner.name}"
+            symbol = self._sides.symbol(spelled[:1])
+            change = ValueUnknown(symbol, owner, spelled, parameter=field, old=repr(setting.value))
             told = f"`{setting.written}` is `{setting.value}`"
-            yield Problem(setting.line, Break(fact, "high" if is_sure else "medium", told, owner))
+            yield Problem(setting.line, change, Match(told, None if is_sure else Doubt.INFERRED))
 
     def _lost(self, owner: Declaration, field: str) -> tuple[frozenset[str], bool]:
         key, (old, new) = (owner.module, owner.name, field), (self._sides.old, self._sides.new)

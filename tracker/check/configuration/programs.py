@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from tracker.apidiff.api.version import Api
 from tracker.check.configuration.interfaces import Interface, Interfaces
 from tracker.check.configuration.project import Code
 from tracker.check.planning.plan import requirements
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.usage.readers.configs.written import Command, Word, is_flag, plain
 
 # What an image starts, which no wheel tells.

@@ -10,7 +10,7 @@ from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.namespace import Declaration
 from tracker.check.configuration import parsers
 from tracker.check.configuration.interfaces import Interfaces
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.usage.modules import PREFIX
 from tracker.usage.readers.configs.written import plain
 from tracker.usage.readers.python.file import module_name

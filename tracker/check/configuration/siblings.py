@@ -10,7 +10,8 @@ from tracker.check.configuration.classes import Catalogue
 from tracker.check.configuration.interfaces import Interfaces
 from tracker.check.configuration.problems import Fields, Problem
 from tracker.check.configuration.project import Code
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
+from tracker.model.confidence import Doubt
 from tracker.usage.readers.configs.written import Section, Setting
 
 # A file that sets so many of a class's fields was written by a run, and not for one.
@@ -49,7 +50,7 @@ class Siblings:
             refusing = [one for one in tied if found[one[:2]]]
             for problem in found[refusing[0][:2]] if refusing else ():
                 if 2 * len(refusing) < len(tied):
-                    problem = problem.doubted("low", "other classes that fit as well still take it")
+                    problem = problem.doubted(Doubt.NAME_ONLY, "other classes that fit as well still take it")
                 yield from self._weighed(problem, setting, refusing[0], best, names)
 
     def _is_suspect(self, setting: Setting, section: Section) -> bool:
@@ -114,15 +115,15 @@ class Siblings:
         if self._code.defines(name) and not fit.is_fed:
             return
         if len(names) > _DUMPED_FIELDS and fit.siblings > _DUMPED_SHARE * len(self._takes(owner)):
-            problem = problem.doubted("low", "the file looks like the record of a run")
+            problem = problem.doubted(Doubt.NAME_ONLY, "the file looks like the record of a run")
         if not fit.is_fed:
             if self._code.reads(name):
-                problem = problem.doubted("low", "the project reads a setting of that name itself")
-            yield problem.doubted("medium", f"the settings beside it are those of `{owner.name}`")
+                problem = problem.doubted(Doubt.NAME_ONLY, "the project reads a setting of that name itself")
+            yield problem.doubted(Doubt.PROBABLE_NAME, f"the settings beside it are those of `{owner.name}`")
         elif self._code.defines(name) or self._code.reads(name):
-            yield problem.doubted("medium", "the project also has a setting of that name")
+            yield problem.doubted(Doubt.PROBABLE_NAME, "the project also has a setting of that name")
         elif fit.siblings < 2:
-            yield problem.doubted("medium", f"it may be meant for `{owner.name}`")
+            yield problem.doubted(Doubt.PROBABLE_NAME, f"it may be meant for `{owner.name}`")
         else:
             yield problem
 

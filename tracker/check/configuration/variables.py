@@ -9,8 +9,9 @@ from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.modules import name_of
 from tracker.check.configuration import classes, problems
 from tracker.check.configuration.problems import Problem
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.model.comparisons import Fact
+from tracker.model.confidence import Doubt, Match
 from tracker.usage.readers.configs.written import Word
 
 
@@ -28,9 +29,13 @@ class Variables:
             return
         # Compiled code and other programs read variables too, so this is never sure.
         fact = Fact(what="variable-unread", names=(name,))
-        problem = problems.at(variable.line, fact, "medium", "it is set here", module)
+        problem = problems.at(
+            self._sides, variable.line, fact, Match("it is set here", Doubt.INFERRED), module
+        )
         if not any(part in name for part in module.partition(".")[0].upper().split("_")):
-            problem = problem.doubted("low", "it is named for something else, which may still read it")
+            problem = problem.doubted(
+                Doubt.NAME_ONLY, "it is named for something else, which may still read it"
+            )
         yield problem
 
     def _is_read_by_project(self, name: str) -> bool:

@@ -7,14 +7,12 @@ from tracker.check.detectors import (
     handlers,
     resolved,
     stored,
-    typechecked,
     untyped,
 )
 from tracker.check.detectors.base import Detector
 
 DETECTORS: list[Detector] = [
     resolved.detect,
-    typechecked.detect,
     untyped.detect,
     handlers.detect,
     stored.detect,

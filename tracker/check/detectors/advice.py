@@ -2,22 +2,16 @@
 
 from collections.abc import Sequence
 
-from tracker.check.resolving import defaults
+from tracker.apidiff import defaults
 from tracker.model import versions
 from tracker.model.changes import Change
-
-
-def keeping(parameter: str, old_default: str) -> str | None:
-    if defaults.is_placeholder(old_default):
-        return None
-    return f"Keep the old behaviour with `{parameter}={old_default}`."
 
 
 def advice(change: Change, others: Sequence[Change]) -> str | None:
     if change.advice:
         return change.advice
     if change.old_default and change.parameters and change.aspect == "default":
-        return keeping(change.parameters[0], change.old_default)
+        return defaults.keeping(change.parameters[0], change.old_default)
     if not change.replacements or change.aspect not in ("name", "parameter"):
         return None
     replacement = change.replacements[0]

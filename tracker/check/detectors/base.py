@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tracker.apidiff.kinds import ApiChange
+from tracker.check.explaining import Explainer
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Span
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.explaining import Explainer
-from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor
+from tracker.check.version_pair import VersionPair
 from tracker.model.changes import Change, Confidence, Trigger
+from tracker.model.confidence import Match
 from tracker.model.references import Reference
 from tracker.model.report import Unchecked
 from tracker.usage.pins.pin import Pin
@@ -50,8 +51,7 @@ class Hit:
     reference: Reference
     change: Change
     trigger: Trigger
-    confidence: Confidence
-    reason: str
+    match: Match
     advice: str | None = None
     # Whether it is worth showing only if its change has no likelier hit.
     minor: bool = False
@@ -59,12 +59,18 @@ class Hit:
     direct: bool = False
     # The id that its change would have if none were stored.
     spot: str | None = None
-    broken: Break | None = None
+    api_change: ApiChange | None = None
+    # Whether the code around it, or a doubt about its change, lowered its confidence.
+    is_weakened: bool = False
     successor: Successor | None = None
     # Whether it is in a setting or a command line, and not in Python's own syntax.
     in_settings: bool = False
     # For a hit inside a dependency.
     pin: Pin | None = None
+
+    @property
+    def confidence(self) -> Confidence:
+        return self.match.confidence
 
     @property
     def line(self) -> int:
@@ -78,5 +84,4 @@ class Hit:
 
 
 # A string is a warning.
-
 Detector = Callable[[CheckContext], Iterable[Hit | Unchecked | str]]

@@ -7,14 +7,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from tracker.apidiff.diff import Impact
 from tracker.check.configuration.judge import Judge
 from tracker.check.configuration.problems import Problem, reason
 from tracker.check.configuration.stored import Removals
 from tracker.check.detectors import resolved, stored
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.resolving.explaining import on_the_spot
+from tracker.check.explaining import on_the_spot
 from tracker.errors import InputError
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.model.report import Unchecked
 from tracker.usage import readers
@@ -70,7 +72,9 @@ def _from_wheels(context: CheckContext, judge: Judge, paths: Sequence[Path]) -> 
         if written.skipped and _skipped_may_matter(context, judge, written):
             yield _gap(context, written.path, f"line {written.skipped[0]}")
     for hit in resolved.detect(replace(context, files=names)):
-        yield replace(hit, reason=hit.reason.replace("it is imported", "it is run"))
+        yield replace(
+            hit, match=hit.match._replace(reason=hit.match.reason.replace("it is imported", "it is run"))
+        )
 
 
 def _from_stored(context: CheckContext, paths: Sequence[Path]) -> Iterator[_Result]:
@@ -88,7 +92,14 @@ def _from_stored(context: CheckContext, paths: Sequence[Path]) -> Iterator[_Resu
             for change, trigger in removals.of(setting):
                 reference = _placed(written, Reference(trigger.symbol, setting.line, "resolved"))
                 told = f"{reason(setting)}, and the code uses that class"
-                yield Hit(written.path, reference, change, trigger, "medium", told, advice(change, []))
+                yield Hit(
+                    written.path,
+                    reference,
+                    change,
+                    trigger,
+                    Match(told, Doubt.PROBABLE_NAME),
+                    advice(change, []),
+                )
         runs = any(_runs_a_package(context, command) for command in written.commands)
         if runs or any(removals.may_matter(one.name) and not any(removals.of(one)) for one in settings):
             unsure.append(context.project.tree.relative(written.path))
@@ -181,12 +192,10 @@ def _within(written: Written, reference: Reference, span: tuple[int, int]) -> Re
 
 
 def _hit(context: CheckContext, written: Written, problem: Problem, command: Command = ()) -> Hit:
-    broken = problem.broken
-    reference = _placed(written, Reference(broken.fact.names[0], problem.line, "resolved"), command)
-    if broken.found.name:
-        return resolved.hit(context, ScannedFile(written.path), reference, broken)
+    found = problem.change
+    reference = _placed(written, Reference(found.names[0], problem.line, "resolved"), command)
+    if found.declaration.name:
+        return resolved.hit(context, ScannedFile(written.path), reference, Impact(found, problem.match))
     assert context.apis
-    change = on_the_spot(context.apis.blame(broken.found.module), broken.fact)
-    return Hit(
-        written.path, reference, change, change.triggers[0], broken.confidence, broken.reason, direct=True
-    )
+    change = on_the_spot(context.apis.blame(found.declaration.module), found.fact)
+    return Hit(written.path, reference, change, change.triggers[0], problem.match, direct=True)

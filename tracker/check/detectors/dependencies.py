@@ -8,12 +8,11 @@ from pathlib import Path
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.distribution import Distribution
-from tracker.check.detectors import resolved
+from tracker.check.detectors import reach, resolved
 from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.reach import Reach
 from tracker.check.planning.plan import candidates
-from tracker.check.resolving import reach
-from tracker.check.resolving.reach import Reach
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
 from tracker.model.confidence import Doubt, Match
@@ -76,14 +75,13 @@ def _in_file(
         owner = _owner(reference)
         if owner and module not in reached.used:
             continue
-        for broken in resolved.breaks(apis, reference):
-            hit = resolved.hit(context, file, reference, broken)
+        for impact in apis.affecting(reference):
+            hit = resolved.hit(context, file, reference, impact)
             # In code that may never run, a doubt more is one too many.
             if hit.change.effect == "error" and (hit.confidence == "high" or not owner):
-                doubt = {"medium": Doubt.PARTIAL_SOURCES, "low": Doubt.SUSPECTED}.get(hit.confidence)
-                judged = Match(hit.reason, doubt).weakened_by(_doubt(reference, reached.modules[module]))
+                reason, doubt = hit.match.weakened_by(_doubt(reference, reached.modules[module]))
                 when = f"in `{owner}`" if owner else "as the module is imported"
-                yield replace(hit, confidence=judged.confidence, reason=f"{when}, {judged.reason}")
+                yield replace(hit, match=Match(f"{when}, {reason}", doubt))
 
 
 def _owner(reference: Reference) -> str | None:

@@ -5,11 +5,12 @@ from datetime import date, timedelta
 
 from tracker.apidiff.api.outline import Outline
 from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.explaining import on_the_spot
 from tracker.check.planning.plan import BEGINNING, Span, requirements
-from tracker.check.resolving.explaining import on_the_spot
 from tracker.frameworks.torch import extensions
 from tracker.model import versions
 from tracker.model.comparisons import Fact
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.pins.pin import Pin
 
@@ -39,8 +40,7 @@ def detect(context: CheckContext) -> Iterator[Hit | str]:
                 Reference(pin.name, pin.line or 1, "resolved"),
                 change,
                 change.triggers[0],
-                "medium",
-                reason,
+                Match(reason, Doubt.INFERRED),
             )
 
 

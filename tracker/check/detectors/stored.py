@@ -10,8 +10,7 @@ from tracker.apidiff.api.namespace import OPAQUE
 from tracker.check import conditions, guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.resolving import calls
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.check.version_pair import VersionPair
 from tracker.frameworks.torch.flow import COMMON_METHODS
 from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
@@ -83,7 +82,7 @@ def _is_refuted(apis: VersionPair, hit: Hit) -> bool:
         and apis.new.namespace.at(trigger.symbol) is None
     ):
         return True  # What became of its parameters is beside the point.
-    new = calls.callee(apis.new, route)
+    new = apis.new.callee_at(route)
     if new is None or trigger.when in ("gradient", "called"):
         return False
     if change.evidence == ("wheel",):
@@ -95,7 +94,7 @@ def _is_refuted(apis: VersionPair, hit: Hit) -> bool:
 def _was_the_default(apis: VersionPair, hit: Hit) -> bool:
     """A default may change on the way, and back again."""
     change, parameter = hit.change, hit.trigger.parameter
-    old = calls.callee(apis.old, routes.steps(hit.trigger.symbol))
+    old = apis.old.callee_at(routes.steps(hit.trigger.symbol))
     defaults = (
         {p.default for one in old.function.signatures for p in one if p.name == parameter} if old else ()
     )
@@ -162,9 +161,7 @@ class _Matcher:
                 )
                 minor = trigger.bounds and any(reference.doubt) and match.confidence == "medium"
                 remedy = advice(change, self._changes)
-                yield Hit(
-                    file.path, reference, change, trigger, match.confidence, match.reason, remedy, minor
-                )
+                yield Hit(file.path, reference, change, trigger, match, remedy, minor)
 
     def _by_method_name(
         self, reference: Reference, change: Change, trigger: Trigger, imports: bool

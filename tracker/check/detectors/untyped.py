@@ -7,12 +7,12 @@ from tracker.apidiff.api import modules, routes
 from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.diff import Impact
+from tracker.apidiff.kinds.name_removed import NameRemoved
 from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext, Hit
-from tracker.check.resolving import names
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import VersionPair
-from tracker.model.comparisons import Fact
+from tracker.check.version_pair import VersionPair
+from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
@@ -37,20 +37,19 @@ def _is_followed(apis: VersionPair, file: ScannedFile, reference: Reference, nam
     return any(name in route[1:] and apis.old.values(route[: route.index(name, 1)]) for route in here)
 
 
-def _break(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Break | None:
+def _break(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Impact | None:
     if name in apis.own.written or any(f"def {name}(" in file.code for file in context.own):
         return None
-    members = [(names.shortest(apis.old, one), one) for one in _members(apis, old, name)]
+    members = [(apis.old.public_name(one), one) for one in _members(apis, old, name)]
     public = [pair for pair in members if not apis.old.namespace.is_hidden(pair[0].rpartition(".")[0])]
     if not public:
         return None
     spelled, found = min(public, key=lambda pair: (pair[0].count("."), len(pair[0]), pair[0]))
-    if names.is_defined_anywhere(apis, found, name):
+    if apis.new.still_defines(found.module, name):
         return None
-    fact = Fact(what="name-removed", names=(spelled, f"{found.module}.{found.name}"))
-    return Break(
-        fact, "medium", "the object's class is not known, but no class has this name any more", found
-    )
+    change = NameRemoved(apis.symbol(routes.steps(spelled)), found, (spelled, found.path))
+    reason = "the object's class is not known, but no class has this name any more"
+    return Impact(change, Match(reason, Doubt.PROBABLE_NAME))
 
 
 def _members(apis: VersionPair, old: Distribution, name: str) -> Iterator[Declaration]:

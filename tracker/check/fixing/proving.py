@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 from tracker.apidiff.api import binding
 from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.kinds import ApiChange
 from tracker.check import advising, successors
-from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext, Hit
 from tracker.check.fixing import shims
 from tracker.check.planning.plan import candidates
-from tracker.check.resolving import calls
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors import homes, keywords
 from tracker.check.successors.base import Successor
+from tracker.check.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
 
@@ -28,8 +26,8 @@ _BARRED = ("weights_only",)
 def proven(context: CheckContext, hits: Sequence[Hit]) -> Iterator[Hit]:
     known: dict[object, Successor | None] = {}
     for hit in filter(_is_certain, hits):
-        assert hit.broken and context.apis
-        key = hit.broken.fact, hit.reference.name
+        assert hit.api_change and context.apis
+        key = hit.api_change.fact, hit.reference.name
         if key not in known:
             known[key] = _successor(context, context.apis, hit)
         if (successor := known[key]) and not _may_clash(context.apis, hit, successor):
@@ -38,17 +36,12 @@ def proven(context: CheckContext, hits: Sequence[Hit]) -> Iterator[Hit]:
 
 def _is_certain(hit: Hit) -> bool:
     """Not where the code tests a version, or we are unsure of the object or of who reads a setting."""
-    if (
-        hit.broken is None
-        or hit.confidence != hit.broken.confidence
-        or hit.reference.guard
-        or hit.reference.tried
-    ):
+    if hit.api_change is None or hit.is_weakened or hit.reference.guard or hit.reference.tried:
         return False
-    if hit.broken.fact.what in successors.OF_A_KEYWORD and not hit.in_settings:
+    if hit.api_change.fact.what in successors.OF_A_KEYWORD and not hit.in_settings:
         return hit.confidence != "low"
     # Only a module's name can be followed for certain where the module may supply any.
-    is_of_a_module = "." not in hit.broken.found.name and not hit.broken.fact.parameter
+    is_of_a_module = "." not in hit.api_change.declaration.name and not hit.api_change.fact.parameter
     return hit.confidence == "high" or (hit.confidence == "medium" and is_of_a_module)
 
 
@@ -68,7 +61,7 @@ def _successor(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor 
 
 def _may_clash(apis: VersionPair, hit: Hit, successor: Successor) -> bool:
     """Whether the call may give the new keyword already, or means something else by it."""
-    callee, reference = calls.callee(apis.new, advising.route(hit)), hit.reference
+    callee, reference = apis.new.callee_at(advising.route(hit)), hit.reference
     if not successor.is_keyword or callee is None:
         return False
     signatures = callee.function.signatures
@@ -97,8 +90,8 @@ class _Way(NamedTuple):
 
 def _on_the_way(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor | None:
     """The last release that still has a name often forwards it, though neither end of the upgrade does."""
-    assert hit.broken
-    fact, old = hit.broken.fact, apis.old.supplier(hit.broken.found.module)
+    assert hit.api_change
+    fact, old = hit.api_change.fact, apis.old.supplier(hit.api_change.declaration.module)
     span = next((span for pair, span in apis.moving.items() if pair[0] is old), None)
     if old is None or span is None or fact.what not in (*successors.OF_A_NAME[:3], *successors.OF_A_KEYWORD):
         return None
@@ -111,23 +104,23 @@ def _on_the_way(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor
         else hit.reference
     )
 
-    def broken(between: VersionPair) -> Break | None:
-        found = (one for one in resolved.breaks(between, reference) if one.fact.what != "deprecated")
+    def api_change(between: VersionPair) -> ApiChange | None:
+        found = (change for change, _ in between.affecting(reference) if change.effect)
         return next((one for one in found if one.fact.parameter == fact.parameter), None)
 
     try:
         first = bisect_left(
-            later, True, hi=len(later) - 1, key=lambda v: bool(broken(way.between(span.old, v)))
+            later, True, hi=len(later) - 1, key=lambda v: bool(api_change(way.between(span.old, v)))
         )
         step = way.between([span.old, *later][first], later[first])
     except (SourceError, InputError):
         return None
-    there = broken(step) if len(later) > 1 else None
-    successor = advising.search(step, replace(hit, broken=there))[0] if there else None
+    there = api_change(step) if len(later) > 1 else None
+    successor = advising.search(step, replace(hit, api_change=there))[0] if there else None
     if successor is None or not successor.proven:
         return None
     if successor.is_keyword:
-        holds = keywords.Keyword(apis, hit.broken, advising.route(hit)).is_taken(successor.new)
+        holds = keywords.Keyword(apis, hit.api_change, advising.route(hit)).is_taken(successor.new)
     else:
         holds = homes.works(apis.new, apis.new.namespace.at(successor.new))
     return (

@@ -38,10 +38,10 @@ class _File:
                 by_name[hit.successor.old].append(hit)
             names = {}
             for old, same in by_name.items():
-                assert same[0].successor and same[0].broken
+                assert same[0].successor and same[0].api_change
                 if same[0].successor.is_keyword:
                     yield from self._keywords(nodes, same)
-                elif "." in same[0].broken.found.name:
+                elif "." in same[0].api_change.declaration.name:
                     yield from self._members(nodes, same)
                 else:
                     names[old] = same[0]

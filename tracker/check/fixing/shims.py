@@ -3,6 +3,7 @@
 A check of the edited code cannot do that: the old version lacks the new name, so there is nothing to compare.
 """
 
+import ast
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,10 +11,9 @@ from typing import NamedTuple
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.definitions import Class, Import, Module
 from tracker.apidiff.api.namespace import Namespace
-from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext
-from tracker.check.resolving.version_pair import VersionPair
 from tracker.check.successors.base import Successor
+from tracker.check.version_pair import VersionPair
 
 
 class _Made(NamedTuple):
@@ -21,6 +21,15 @@ class _Made(NamedTuple):
 
     def definitions(self, path: str) -> Module:
         return self.module
+
+    def content(self, path: str) -> bytes:
+        return b""
+
+    def tree(self, path: str) -> ast.Module:
+        return ast.Module([], [])
+
+    def block(self, path: str, name: str) -> ast.Module:
+        return self.tree(path)
 
 
 def serves(context: CheckContext, apis: VersionPair, successor: Successor) -> bool:
@@ -35,10 +44,10 @@ def serves(context: CheckContext, apis: VersionPair, successor: Successor) -> bo
         for reference in file.references
     ]
     for reference in (reference for reference in uses if apis.concerns(routes.steps(reference.name)[0])):
-        known = {broken.fact for broken in resolved.breaks(apis, reference)}
-        fresh = (broken for broken in resolved.breaks(shimmed, reference) if broken.fact not in known)
-        if any(broken.confidence != "low" and broken.fact.what != "deprecated" for broken in fresh):
-            return False
+        known = {change.fact for change, _ in apis.affecting(reference)}
+        for change, match in shimmed.affecting(reference):
+            if change.fact not in known and change.effect and match.confidence != "low":
+                return False
     return True
 
 

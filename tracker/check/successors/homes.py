@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from tracker.apidiff.api import modules
 from tracker.apidiff.api.definitions import Class, Function, Import, Variable
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.apidiff.api.version import Api
 from tracker.check.successors import likeness
+from tracker.check.version_pair import VersionPair
 
 _DEFINITION = r"^ {0,4}(?:(?:class|def|async def) {}\b|{} *[:=](?!=))"
 _MOST_FILES = 40

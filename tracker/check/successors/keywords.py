@@ -8,19 +8,19 @@ from tracker.apidiff.api import bodies
 from tracker.apidiff.api.definitions import Class, Parameter
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import Callee, Steps
-from tracker.check.resolving import calls
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.apidiff.api.version import Api
+from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors import forwarding, likeness, messages
 from tracker.check.successors.base import Successor, Told
+from tracker.check.version_pair import VersionPair
 
 _CLOSE = 0.8
 
 
 class Keyword:
-    def __init__(self, apis: VersionPair, broken: Break, route: Steps) -> None:
-        self.apis, self.word, self.found = apis, broken.fact.parameter or "", broken.found
-        self.old, self.new = calls.callee(apis.old, route), calls.callee(apis.new, route)
+    def __init__(self, apis: VersionPair, api_change: ApiChange, route: Steps) -> None:
+        self.apis, self.word, self.found = apis, api_change.fact.parameter or "", api_change.declaration
+        self.old, self.new = apis.old.callee_at(route), apis.new.callee_at(route)
 
     def message(self) -> Told | None:
         for api, callee in ((self.apis.old, self.old), (self.apis.new, self.new)):

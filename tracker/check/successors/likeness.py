@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.namespace import Declaration
-from tracker.check.resolving.version_pair import Api
+from tracker.apidiff.api.version import Api
 
 # Fewer words than this could be the same by chance.
 _SUBSTANTIAL = 12

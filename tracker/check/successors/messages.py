@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.namespace import Declaration
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import Api, VersionPair
+from tracker.apidiff.api.version import Api
+from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors.base import Told
+from tracker.check.version_pair import VersionPair
 from tracker.util import syntax
 
 _ANNOUNCES = re.compile(
@@ -56,8 +57,8 @@ def told(api: Api, found: Declaration, text: str | None) -> Told | None:
     return Told(str(supplier), text) if text and supplier else None
 
 
-def of_a_name(apis: VersionPair, broken: Break) -> Told | None:
-    found, written = broken.found, broken.fact.names[0]
+def of_a_name(apis: VersionPair, api_change: ApiChange) -> Told | None:
+    found, written = api_change.declaration, api_change.fact.names[0]
     word = written.rpartition(".")[2]
     for api in (apis.old, apis.new):
         current = found if api is apis.old else api.namespace.at(written)

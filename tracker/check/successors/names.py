@@ -10,10 +10,10 @@ from tracker.apidiff.api.definitions import Alias, Class, Import, Variable
 from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
 from tracker.apidiff.api.routes import Steps
-from tracker.check.resolving.breaks import Break
-from tracker.check.resolving.version_pair import VersionPair
+from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors import forwarding, homes, likeness, messages
 from tracker.check.successors.base import Successor, Told
+from tracker.check.version_pair import VersionPair
 
 # How much of its code a definition of the same name has to share, to be the same one or worth a mention.
 _SAME, _ALIKE = 0.5, 0.2
@@ -21,9 +21,11 @@ _SAME, _ALIKE = 0.5, 0.2
 _INNER = re.compile(r"\.(?:src|impl|internals?|private)\.|_(?:impl|internal|private)$")
 
 
-def successors(apis: VersionPair, broken: Break, route: Steps, told: list[Told]) -> Iterator[Successor]:
+def successors(
+    apis: VersionPair, api_change: ApiChange, route: Steps, told: list[Told]
+) -> Iterator[Successor]:
     """The best founded first."""
-    written, found = broken.fact.names[0], broken.found
+    written, found = api_change.fact.names[0], api_change.declaration
     if found.name or found.module not in apis.old.namespace.modules:
         yield from _Name(apis, written, found, told).successors()
         return

@@ -9,6 +9,7 @@ from tracker.util.text import digest
 
 SCHEMAS = "torchgen/packaged/ATen/native/native_functions.yaml"
 FORMULAS = "torchgen/packaged/autograd/derivatives.yaml"
+TABLES = (SCHEMAS, FORMULAS)
 _HOMES = ("torch", "torch.Tensor", "torch.nn.functional")
 _NAMESPACES = ("linalg", "special", "fft")
 

@@ -1,0 +1,88 @@
+"""The API of everything that is installed together, before an upgrade or after it."""
+
+from tracker.apidiff.api.definitions import Class, Function
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.keywords import Keywords
+from tracker.apidiff.api.modules import Modules
+from tracker.apidiff.api.namespace import Declaration, Namespace
+from tracker.apidiff.api.routes import Callee, Resolver, Steps
+
+# Patterns for `Distribution.search`, in which `{}` stands for a name.
+READS = r"""\.{}\b|["']{}["']"""
+_DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
+
+
+class Api(Resolver):
+    def __init__(self, modules: Modules, main: str = "") -> None:
+        """`main` is the top-level module that users import, where there is only one package."""
+        super().__init__(Namespace(modules, main))
+        self.keywords = Keywords(self)
+        self.distributions: dict[str, Distribution] = {}
+        self._suppliers: dict[str, Distribution] = {}
+
+    @classmethod
+    def of(cls, distribution: Distribution) -> "Api":
+        """One package alone. Base classes from other packages stay unknown."""
+        api = cls(Modules(), distribution.outline.name.replace("-", "_"))
+        api.add(distribution)
+        return api
+
+    def add(self, distribution: Distribution) -> None:
+        self.distributions[distribution.outline.name] = distribution
+        for root in distribution.outline.modules:
+            self._suppliers.setdefault(root, distribution)
+        self.namespace.modules.add(distribution, distribution.paths, distribution.outline.compiled)
+
+    def supplier(self, module: str) -> Distribution | None:
+        """The package that a module is in. None for the project's own modules."""
+        return self._suppliers.get(module.partition(".")[0])
+
+    def callee_at(self, route: Steps) -> Callee | None:
+        """What a call of the route enters. None where that is unknown, or may be one of several."""
+        if route[-1] == "__init__":
+            owners = self.values(route[:-1])
+            if len(owners) != 1:
+                return None
+            return self.callee(owners[0]._replace(instance=False))
+        callees = [self.callee(value) for value in self.values(route)]
+        if not callees or callees[0] is None:
+            return None
+        for other in callees[1:]:
+            if other is None or other.function != callees[0].function:
+                return None
+        return callees[0]
+
+    def public_name(self, declaration: Declaration) -> str:
+        """The shortest path under which a package above its module offers a declaration."""
+        outermost = declaration.name.partition(".")[0]
+        parts = declaration.module.split(".")
+        if outermost:
+            for length in range(1, len(parts)):
+                package = ".".join(parts[:length])
+                offered = self.namespace.lookup(package, outermost)
+                if offered and offered.place == (declaration.module, outermost):
+                    return f"{package}.{declaration.name}"
+        return declaration.path
+
+    def still_defines(self, module: str, name: str) -> bool:
+        """Whether the package of that module has any definition, key or import of that name."""
+        supplier = self.supplier(module)
+        return supplier is None or supplier.mentions(name, _DEFINES)
+
+    def works(self, path: str) -> bool:
+        """Whether a name may be there, and do more than raise."""
+        declaration = self.namespace.at(path)
+        if declaration is None:
+            return False
+        definition = self.namespace.in_effect(declaration)
+        return not (isinstance(definition, Function) and definition.raises)
+
+    def ancestry(self, declaration: Declaration) -> list[Declaration]:
+        """A class and its ancestors in the order of lookup. Empty for anything but a class."""
+        if not isinstance(declaration.definition, Class):
+            return []
+        return self.namespace.lineage(declaration)[0]
+
+    def is_stub(self, declaration: Declaration) -> bool:
+        """Whether only a stub tells of it. A stub is a description, and often only that is mended."""
+        return getattr(declaration.definition, "stub", False) or declaration.module in self.namespace.stubs

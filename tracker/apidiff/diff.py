@@ -1,0 +1,83 @@
+"""The one differ. `check` asks it about the names that a project uses, and `history.py` about all."""
+
+from typing import NamedTuple
+
+from tracker.apidiff.api import routes
+from tracker.apidiff.api.routes import Steps
+from tracker.apidiff.api.version import Api
+from tracker.apidiff.kinds import KINDS, ApiChange
+from tracker.apidiff.symbol import NO_PROJECT, ProjectNames, Symbol
+from tracker.model.confidence import Match
+from tracker.model.references import Reference
+
+
+class Impact(NamedTuple):
+    """A change that affects a reference."""
+
+    change: ApiChange
+    match: Match
+
+
+class ApiDiff:
+    """It is lazy: a module is parsed only when a question leads into it."""
+
+    def __init__(self, old: Api, new: Api, project: ProjectNames = NO_PROJECT) -> None:
+        self.old, self.new, self.project = old, new, project
+        self._impacts: dict[object, list[Impact]] = {}
+
+    def symbol(self, route: Steps, reference: Reference | None = None, is_last: bool = True) -> Symbol:
+        return Symbol(self.old, self.new, route, reference, is_last, self.project)
+
+    def of(self, route: Steps, reference: Reference | None = None, is_last: bool = True) -> list[ApiChange]:
+        """The changes of one symbol."""
+        symbol = self.symbol(route, reference, is_last)
+        changes: list[ApiChange] = []
+        for kind in KINDS.values():
+            changes += kind.find(symbol)
+        superseded = {kind for change in changes for kind in change.supersedes}
+        return [change for change in changes if change.kind not in superseded]
+
+    def affecting(self, reference: Reference) -> list[Impact]:
+        """The changes that harm a reference, on any step of its route."""
+        key = _question(reference)
+        if key not in self._impacts:
+            self._impacts[key] = self._walk(reference)
+        return self._impacts[key]
+
+    def _walk(self, reference: Reference) -> list[Impact]:
+        route = routes.steps(reference.name)
+        impacts = []
+        for end in range(_first_step(route, reference), len(route) + 1):
+            changes = self.of(route[:end], reference, is_last=end == len(route))
+            for change in changes:
+                if match := change.affects(reference):
+                    impacts.append(Impact(change, match))
+            if any(change.ends_route for change in changes):
+                break
+        return impacts
+
+
+def _first_step(route: Steps, reference: Reference) -> int:
+    """What comes before a call was judged with that call, and a subclass's own route has no changes."""
+    if reference.role not in ("read", "write", "import"):
+        return len(route)
+    names = 0
+    while names < len(route) and routes.is_name(route[-1 - names]):
+        names += 1
+    return min(len(route) - names + 1, len(route))
+
+
+def _question(reference: Reference) -> tuple[object, ...]:
+    """All of a reference that a kind may look at. Its place is no part of that."""
+    return (
+        reference.name,
+        reference.role,
+        reference.modules,
+        reference.called,
+        reference.arguments,
+        tuple(reference.keywords.items()),
+        reference.more_keywords,
+        reference.more_positional,
+        reference.objects,
+        reference.taken_apart,
+    )

@@ -1,0 +1,179 @@
+"""Asks the differ about every name of a package, and makes facts to store of its answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracker.apidiff.api import binding, exceptions
+from tracker.apidiff.api.definitions import Import, Variable
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.namespace import OPAQUE, Declaration
+from tracker.apidiff.api.routes import Steps
+from tracker.apidiff.api.version import Api
+from tracker.apidiff.diff import ApiDiff
+from tracker.apidiff.kinds import KINDS, ApiChange
+from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.util import parallel
+
+# A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
+_MOST_NAMES = 40
+
+
+class _Spelling(NamedTuple):
+    """One way to write the subject of a change. The likeliest sorts first."""
+
+    is_private: bool
+    # How many classes lie between the class that it names and the one that changed.
+    distance: int
+    depth: int
+    name: str
+
+
+def compare(old: Distribution, new: Distribution, both_ways: bool = False) -> Comparison:
+    """`both_ways` also finds what it undoes, which matters only beside other comparisons."""
+    with parallel.collector_paused():
+        old.read_with(new)
+        before, after = Api.of(old), Api.of(new)
+        facts = tuple(_Walk(before, after).facts())
+        undoes = []
+        if both_ways:
+            for fact in _Walk(after, before).facts():
+                # A name that comes back only to raise is still gone.
+                if fact.what != "name-removed" or after.works(fact.names[0]):
+                    undoes.append(fact)
+    causes = {path: version.why_unread(path) for version in (old, new) for path in version.unread}
+    return Comparison(
+        package=new.outline.name,
+        witness="wheel",
+        since=old.outline.version,
+        version=new.outline.version,
+        facts=facts,
+        undoes=tuple(undoes),
+        details={
+            "wheels": [old.outline.filename, new.outline.filename],
+            "unread": sorted(causes),
+            "causes": causes,
+            "reader": READER,
+        },
+    )
+
+
+class _Walk:
+    def __init__(self, old: Api, new: Api) -> None:
+        self.old, self.new, self.diff = old, new, ApiDiff(old, new)
+        # A definition is compared once, however many names and subclasses lead to it.
+        self._known: dict[object, list[ApiChange]] = {}
+        self._members: dict[object, list[tuple[str, ApiChange]]] = {}
+        self._spellings: dict[tuple[object, Fact], set[_Spelling]] = defaultdict(set)
+
+    def facts(self) -> Iterator[Fact]:
+        for module in sorted(self.old.namespace.modules):
+            for change in self.diff.of((module,)):
+                self._note(change, module, self.old.namespace.is_hidden(module), change.declaration)
+            if module in self.new.namespace.modules:
+                self._module(module)
+        for (_, fact), spellings in self._spellings.items():
+            likeliest = sorted(spellings)[:_MOST_NAMES]
+            names = tuple(dict.fromkeys(spelling.name for spelling in likeliest))
+            yield fact.model_copy(update={"names": names, "private": likeliest[0].is_private})
+        for kind in KINDS.values():
+            yield from kind.find_in_package(self.old, self.new)
+
+    def _module(self, module: str) -> None:
+        offered = set()
+        for name, before, is_public in self.old.namespace.offers(module):
+            offered.add(name)
+            route, after = (module, name), self.new.namespace.lookup(module, name)
+            for change in self._changes(route, before, after):
+                self._note(change, f"{module}.{name}", not is_public, before)
+            if after and before.is_class and after.is_class:
+                for member, change in self._member_changes(route, before, after):
+                    is_private = not is_public or member.startswith("_")
+                    self._note(change, f"{module}.{name}.{member}", is_private, before)
+        for name, definition in self.old.namespace.modules[module].names.items():
+            if isinstance(definition, Import) and name not in offered:
+                self._imported(module, name)
+
+    def _imported(self, module: str, name: str) -> None:
+        """What a module merely imported from its own package. Code takes it from there all the same."""
+        if self.new.namespace.lookup(module, name) is not None:
+            return
+        before = self.old.namespace.lookup(module, name)
+        if before and before is not OPAQUE and before.definition is not None:
+            for change in self._changes((module, name), before, None):
+                self._note(change, f"{module}.{name}", True, before, is_borrowed=True)
+
+    def _member_changes(
+        self, route: Steps, old: Declaration, new: Declaration
+    ) -> list[tuple[str, ApiChange]]:
+        key = old.place, new.place
+        if key in self._members:
+            return self._members[key]
+        changes = self._members[key] = []
+        if self.old.ancestry(old) == self.new.ancestry(new):
+            return changes
+        for name, before in self.old.namespace.members(old):
+            after = self.new.namespace.member(new, name)
+            if name.startswith("__") or (after in (None, OPAQUE) and self._is_a_parameter(old, new, before)):
+                continue
+            for change in self._changes((*route, name), before, after, owner=new):
+                changes.append((name, change))
+        return changes
+
+    def _is_a_parameter(self, old: Declaration, new: Declaration, member: Declaration) -> bool:
+        """A dataclass's field is told as a parameter of its class, unless the class now takes any keyword."""
+        was, now = self.old.namespace.constructor(old), self.new.namespace.constructor(new)
+        if was is None or not isinstance(member.definition, Variable):
+            return False
+        if not any(binding.takes_by_name(s, member.name.rpartition(".")[2]) for s in was.signatures):
+            return False
+        takes_any = now is not None and any(binding.has_star(s, "**") for s in now.signatures)
+        return not (takes_any and self.old.namespace.is_dataclass(old))
+
+    def _changes(
+        self, route: Steps, before: Declaration, after: Declaration | None, owner: Declaration | None = None
+    ) -> list[ApiChange]:
+        if after is None or (after is OPAQUE and owner):
+            # What could still supply it depends on where it is looked up.
+            return self.diff.of(route)
+        if OPAQUE in (before, after):
+            return []
+        key = before.place, after.place
+        if key not in self._known:
+            self._known[key] = [] if self._is_unchanged(before, after) else self.diff.of(route)
+        return self._known[key]
+
+    def _is_unchanged(self, before: Declaration, after: Declaration) -> bool:
+        """A quick test, which spares most definitions the differ."""
+        if before.is_class:
+            # An exception's base may keep its name, and come from another package.
+            if exceptions.is_exception(exceptions.ancestors(self.old.namespace, before)):
+                return False
+            return self.old.ancestry(before) == self.new.ancestry(after)
+        if self.old.namespace.in_effect(before) != self.new.namespace.in_effect(after):
+            return False
+        if "." in before.name or self.old.namespace.is_hidden(self.old.public_name(before)):
+            return True
+        return _source(self.old, before) == _source(self.new, after)
+
+    def _note(
+        self, change: ApiChange, name: str, is_private: bool, named: Declaration, is_borrowed: bool = False
+    ) -> None:
+        """`named` is what `name` stands for, or the class of which it is a member."""
+        if not change.is_stored:
+            return
+        if not change.is_named_by_its_symbol:
+            name = change.names[0]
+        home = change.declaration.module, change.declaration.name.partition(".")[0]
+        ancestors = [ancestor.place for ancestor in self.old.ancestry(named)]
+        distance = ancestors.index(home) if home in ancestors and not is_borrowed else 0
+        key = (change.declaration.place, is_borrowed), change.fact.model_copy(update={"names": ()})
+        self._spellings[key].add(_Spelling(is_private, distance, name.count("."), name))
+
+
+def _source(api: Api, declaration: Declaration) -> list[bytes]:
+    package = api.supplier(declaration.module)
+    if package is None:
+        return []
+    _, paths = api.namespace.modules.files(declaration.module)
+    return [package.source_of(path, declaration.name) for path in paths]

@@ -1,0 +1,37 @@
+"""The keywords that a function took, and that its new version refuses, ignores or may not know."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracker.apidiff.api import binding
+from tracker.apidiff.api.keywords import Fate
+from tracker.apidiff.calls import CallPair
+
+
+class LostKeyword(NamedTuple):
+    name: str
+    before: Fate
+    after: Fate
+
+
+def lost(call: CallPair) -> Iterator[LostKeyword]:
+    """Among those that the call passes. For the history, among those that the old signature names."""
+    for keyword in call.reference.keywords if call.reference else named(call):
+        if any(keyword in binding.slots(signature) for signature in call.new.function.signatures):
+            continue
+        after = call.new_api.keywords.fate(call.new, keyword)
+        if after.outcome == "taken":
+            continue
+        before = call.old_api.keywords.fate(call.old, keyword)
+        if before.outcome == "taken" or (after.outcome == "refused" and before.outcome != "refused"):
+            yield LostKeyword(keyword, before, after)
+
+
+def named(call: CallPair) -> list[str]:
+    """The keywords in the old signatures."""
+    keywords = []
+    for signature in call.old.function.signatures:
+        for parameter in signature:
+            if parameter.kind in ("either", "keyword") and parameter.name not in keywords:
+                keywords.append(parameter.name)
+    return keywords

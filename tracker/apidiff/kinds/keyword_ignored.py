@@ -1,0 +1,69 @@
+"""A function still takes a keyword through `**kwargs`, and no longer does anything with it."""
+
+import ast
+from collections.abc import Iterator
+from typing import Self
+
+from tracker.apidiff import keywords
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.expressions import shown
+from tracker.apidiff.calls import CallPair
+from tracker.apidiff.kinds.base import ApiChange
+from tracker.apidiff.symbol import Symbol
+from tracker.model.confidence import Doubt, Match
+from tracker.model.references import Reference
+from tracker.util import syntax
+
+
+class KeywordIgnored(ApiChange):
+    kind = "keyword-ignored"
+    template = "{name} no longer reads {parameter}"
+    effect = "silent"
+    aspect = "parameter"
+    when = "passed"
+
+    @classmethod
+    def find(cls, symbol: Symbol) -> Iterator[Self]:
+        call = symbol.working_call
+        if call is None:
+            return
+        for keyword in keywords.lost(call):
+            if keyword.after.outcome != "ignored":
+                continue
+            change = cls.of_call(symbol, keyword.name, deciding=keyword.before.where)
+            if call.reference is None:
+                change.is_stored = _was_read(call, keyword.name)
+                change.doubt = Doubt.MAY_BE_EQUIVALENT
+            yield change
+
+    def affects(self, reference: Reference) -> Match | None:
+        assert self.symbol.call and self.parameter
+        passed = f"`{self.parameter}` is passed"
+        value = reference.keywords[self.parameter]
+        if self.parameter.startswith("_") or value in _old_defaults(self.symbol.call, self.parameter):
+            return Match(passed, Doubt.RARELY_MATTERS)
+        return Match(passed, Doubt.MAY_BE_EQUIVALENT)
+
+
+def _was_read(call: CallPair, parameter: str) -> bool:
+    """A parameter that the old body never used has lost nothing."""
+    body = bodies.node(call.old_api.namespace, call.old.found)
+    return body is not None and any(
+        isinstance(node, ast.Name) and node.id == parameter for node in syntax.walk(body)
+    )
+
+
+def _old_defaults(call: CallPair, keyword: str) -> set[str | None]:
+    """What the old version would have taken anyway."""
+    defaults = set()
+    for signature in call.old.function.signatures:
+        defaults |= {parameter.default for parameter in signature if parameter.name == keyword}
+    body = bodies.node(call.old_api.namespace, call.old.found)
+    if body:
+        for node in syntax.walk(body):
+            match node:
+                case ast.Call(ast.Attribute(_, "pop" | "get"), [ast.Constant(key), default]) if (
+                    key == keyword
+                ):
+                    defaults.add(shown(default))
+    return defaults - {None}

@@ -1,0 +1,128 @@
+"""Whether a module or a class has lost a name, and what could still supply it."""
+
+import ast
+import re
+from typing import NamedTuple
+
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.definitions import Class, Function
+from tracker.apidiff.api.namespace import OPAQUE, Declaration
+from tracker.apidiff.api.routes import ResolvedObject, ResolvedObjects, Steps
+from tracker.apidiff.api.version import Api
+from tracker.model.confidence import Doubt, Match
+
+# A `__getattr__` that asks another object, or a table of its own, for the name.
+_DELEGATES = re.compile(r"\bgetattr\(|(?<!object)(?<!super\(\))\.__getattr|return self\.(?!__getattr)")
+
+
+class Removal(NamedTuple):
+    name: str
+    declaration: Declaration
+    # The old module or object that had it.
+    owner: ResolvedObject
+    # What the route leads to in its place now.
+    new_owners: ResolvedObjects
+    # Whether we can see all that could supply it.
+    is_proven: bool
+
+    @property
+    def is_from_a_module(self) -> bool:
+        return self.owner.found.definition is None
+
+    @property
+    def is_a_module(self) -> bool:
+        return self.is_from_a_module and not self.declaration.name
+
+    def match(self, old: Api, new: Api) -> Match:
+        """For a reference to the name."""
+        used = "it is used here"
+        is_stub = old.is_stub(self.declaration)
+        if self.is_proven and not is_stub and all(owner.exact for owner in self.new_owners):
+            return Match(used)
+        if not new.still_defines(self.declaration.module, self.name):
+            return Match(used)
+        if is_stub:
+            return Match(f"{used}; only the package's stubs show that it is gone", Doubt.PARTIAL_SOURCES)
+        if self.new_owners[0].found.definition is None:
+            return Match(f"{used}; the module may still supply it as it runs", Doubt.PARTIAL_SOURCES)
+        if self.is_proven:
+            return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
+        unseen = "the class, or a base that we cannot see, may still supply it"
+        return Match(f"{used}; {unseen}", Doubt.PARTIAL_SOURCES)
+
+
+def find(old: Api, new: Api, route: Steps) -> Removal | None:
+    name, before, after = route[-1], old.values(route[:-1]), new.values(route[:-1])
+    if not after or not all(isinstance(owner.found.definition, Class | None) for owner in after):
+        return None
+    remains = has(new, after, name)
+    if remains and not _only_seems_to_remain(old, new, before, after, name):
+        return None
+    owner = next((owner for owner in before if old.has(owner, name)), None)
+    if owner is None:
+        return None
+    declaration = _declaration(old, owner, name)
+    if remains is not False and _is_still_in_the_stub(old, new, declaration):
+        return None
+    is_method = isinstance(declaration.definition, Function)
+    is_proven = remains is False or (is_method and _cannot_supply(new, after, name))
+    return Removal(name, declaration, owner, after, is_proven)
+
+
+def has(api: Api, owners: ResolvedObjects, name: str) -> bool | None:
+    """Whether any of the objects has the attribute. None where we cannot tell."""
+    answers = {api.has(owner, name) for owner in owners}
+    if True in answers:
+        return True
+    return False if answers == {False} else None
+
+
+def _only_seems_to_remain(
+    old: Api, new: Api, before: ResolvedObjects, after: ResolvedObjects, name: str
+) -> bool:
+    """Whether all that is left is an assignment to another object, or a string that the class had before."""
+    is_stray = all(new.is_stray(owner, name) for owner in after if new.has(owner, name))
+    if is_stray and not any(old.is_stray(owner, name) for owner in before):
+        return True
+    if not before or not _cannot_supply(new, after, name):
+        return False
+    for owner in before:
+        was_a_method = isinstance(_declaration(old, owner, name).definition, Function)
+        if not was_a_method or not old.may_set_by_name(owner, name):
+            return False
+    return True
+
+
+def _is_still_in_the_stub(old: Api, new: Api, declaration: Declaration) -> bool:
+    """Whether a stub's class keeps a member, which may so come through a base that we cannot follow."""
+    definition = declaration.definition
+    if "." not in declaration.name or not (isinstance(definition, Function) and definition.stub):
+        return False
+    return new.namespace.at(old.public_name(declaration)) not in (None, OPAQUE)
+
+
+def _declaration(api: Api, owner: ResolvedObject, name: str) -> Declaration:
+    """Where we cannot see the definition, it is taken to be in the first class that a package defines."""
+    member = api.member(owner, name)
+    if member and member.found is not OPAQUE:
+        return member.found
+    home = next((base for base in api.ancestry(owner.found) if api.supplier(base.module)), owner.found)
+    return Declaration(home.module, f"{home.name}.{name}".lstrip("."), OPAQUE.definition)
+
+
+def _cannot_supply(api: Api, owners: ResolvedObjects, method: str) -> bool:
+    """Whether no `__getattr__` of the classes can stand in for a method, since it only looks up data."""
+    for owner in owners:
+        if not owner.found.is_class:
+            return False
+        for base in api.ancestry(owner.found):
+            if not base.is_class or method in base.members or _getattr_may_supply(api, base, method):
+                return False
+    return True
+
+
+def _getattr_may_supply(api: Api, base: Declaration, method: str) -> bool:
+    if "__getattr__" not in base.members:
+        return False
+    hook = bodies.node(api.namespace, base._replace(name=f"{base.name}.__getattr__"))
+    return hook is None or method in bodies.strings(hook) or _DELEGATES.search(ast.unparse(hook)) is not None

@@ -1,1 +1,0 @@
-"""Resolves code against the sources of the old versions and of the new ones."""
