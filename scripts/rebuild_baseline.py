@@ -13,22 +13,21 @@ import downloads
 
 import tracker.frameworks
 import tracker.runtime
-from tracker.apidiff.api import archive
 from tracker.apidiff import defaults, history
-from tracker.model.confidence import Doubt
-from tracker.apidiff.api.distribution import Distribution
-from tracker.apidiff.api.version import Api
-from tracker.pipeline import inspection
+from tracker.apidiff.api import archive
 from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Namespace
+from tracker.apidiff.api.version import Api
 from tracker.check.planning.plan import requirements
 from tracker.config import settings
 from tracker.config import tracked as config
 from tracker.evidence import baseline, facts, merge, reverts, rules, support
 from tracker.model import versions
 from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.model.confidence import Doubt
 from tracker.model.releases import Listing, Wheel
-from tracker.pipeline import reading
+from tracker.pipeline import inspection, reading
 from tracker.runtime import probe
 from tracker.store import database, releases
 from tracker.util.fingerprint import code_version

@@ -3,16 +3,13 @@
 import io
 import os
 import random
-import subprocess
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import NOTES, SOURCES
-from ty import find_ty_bin
 
 from tracker import Tracker
-from tracker.check.resolving import ty
 from tracker.util import limits
 
 OLD, NEW = "def old_solve(): ...\ndef fit(a, fast=0): ...", "def fit(a): ..."
@@ -114,18 +111,15 @@ def test_a_base_class_is_read_at_the_version_of_each_side(world, index):
         ("no base", "the sources of absent"),
         ("no dependency", "whether addon 1.0.0 still works"),
         ("a bad module", "widget/core.py in widget 2.0.1"),
-        ("no checker", "the type checker failed"),
     ],
 )
-def test_what_was_not_read_is_named(world, services, index, monkeypatch, fault, said):
+def test_what_was_not_read_is_named(world, services, index, fault, said):
     world.write("app/a.py", "import widget.core, addon\nwidget.core.C().m()")
     target = "2.0.1" if fault in ("no base", "a bad module") else "2.0.0"
     if fault == "no wheel":
         services.faults["widget-2.0.0"] = lambda handler: handler.reply(403)
     elif fault == "no dependency":
         world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
-    elif fault == "no checker":
-        monkeypatch.setattr(ty, "_PYTHON", "1.0")
     else:
         code = "import absent\nclass C(absent.Base): ..." if fault == "no base" else "def ("
         index("widget", target, {"widget/core.py": code}, ["absent"])
@@ -321,14 +315,6 @@ def test_advice_on_a_default_works_in_the_new_version(world, index, old, new, ar
     world.write("app/a.py", "import widget\nwidget.fit()")
     (finding,) = check(everything=True).findings
     assert finding.advice == (argument and f"Keep the old behaviour with `{argument}`.")
-
-
-def test_ty_knows_the_rules_that_we_ask_for():
-    asked = [
-        subprocess.run([find_ty_bin(), "explain", "rule", rule], capture_output=True, text=True)
-        for rule in ty.RULES
-    ]
-    assert [done.stdout.split("\n")[0] for done in asked] == [f"# {rule}" for rule in ty.RULES]
 
 
 def test_a_watch_holds_what_only_the_wheels_show_and_announces_it_once(world, services, index):

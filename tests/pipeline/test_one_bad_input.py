@@ -98,7 +98,9 @@ def test_a_wheel_that_crashes_the_reader(world, services, monkeypatch):
     upload(2)
     tries = []
     with monkeypatch.context() as patch:
-        crash(patch, history, "compare", lambda _, new: new.outline.version == "2.0.0" and not tries.append(1))
+        crash(
+            patch, history, "compare", lambda _, new: new.outline.version == "2.0.0" and not tries.append(1)
+        )
         world.run()
         upload(3)
         world.run()
