@@ -227,13 +227,13 @@ def test_the_cache_is_bounded_and_heals(world, index, monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         assert {report.verdict for report in pool.map(lambda _: check(), range(3))} == {"breaks"}
     cache = world.data / "cache" / "sources"
-    next(cache.glob("widget-1.0.0-*-sources/entry.json")).write_text("{")
+    next(cache.glob("widget-1.0.0-*-api/entry.json")).write_text("{")
     for place in cache.iterdir():
         os.utime(place, (0, 0))
     monkeypatch.setattr(limits, "CACHE_BYTES", 1)
     index("widget", "2.0.1", NEW)
     assert check(to=["widget==2.0.1"]).verdict == "breaks"
-    assert sorted(place.name.split("-")[1] for place in cache.glob("*-sources")) == ["1.0.0", "2.0.1"]
+    assert sorted(place.name.split("-")[1] for place in cache.glob("*-api")) == ["1.0.0", "2.0.1"]
 
 
 @pytest.mark.parametrize("damage", [os.remove, lambda file: os.truncate(file, 0)], ids=["missing", "empty"])

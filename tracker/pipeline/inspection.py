@@ -77,6 +77,8 @@ class Inspector:
 
         cache = SourceCache(self.settings.cache_dir / "sources", self.settings.index_key)
         with closing(Library(cache, lambda: self.services, self.progress, self.most_bytes)) as library:
+            if library.listing(package, old).wheels.keys().isdisjoint(library.listing(package, new).wheels):
+                raise InputError(f"{package} {old} and {new} have no wheels for the same platform")
             before, after = library.distribution(package, old), library.distribution(package, new)
             self.progress(f"Comparing {package} {old} and {new}")
             found = history.compare(before, after, both_ways=True)
