@@ -37,5 +37,5 @@ class Known:
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
         now = datetime(2026, 1, 1, tzinfo=UTC)
-        lookups = Lookups(self, self, self, CONFIG, now, True, self._nothing, self._nothing)
+        lookups = Lookups(self, self, self, CONFIG, now, True, self._nothing)
         return check(project.read([path], CONFIG, options), lookups)

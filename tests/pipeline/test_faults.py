@@ -126,6 +126,11 @@ FAULTS = {
         "another host",
     ),
     "bomb": (lambda h: h.reply(200, BOMB, Content_Encoding="gzip"), "limit of 64 MB"),
+    "bomb in a redirect": (
+        lambda h: h.reply(302, BOMB, Content_Encoding="gzip", Location="/"),
+        "limit of 64 MB",
+    ),
+    "bomb in a bomb": (lambda h: h.reply(200, gzip.compress(BOMB), Content_Encoding="gzip, gzip"), "JSON"),
 }
 
 

@@ -87,8 +87,6 @@ class Lookups:
     now: datetime
     offline: bool
     progress: Callable[[str], None]
-    # Ends the threads of the network until it is next asked, since only a process without any can be forked.
-    disconnect: Callable[[], None]
 
     def fetch_releases(self, package: str) -> list[Release]:
         """Returns the releases, oldest first, or none where the index cannot be asked."""

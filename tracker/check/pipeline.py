@@ -41,7 +41,6 @@ def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[Chec
     changes = {span: listed.changes for span, listed in lists.items()}
 
     lookups.progress("Reading the code")
-    lookups.disconnect()
     scan_filter = grouping.scan_filter(project, lookups.config, changes, opened)
     own = readers.scan(project.tree.code, scan_filter)
     scanned = own + environment.installed(project, scan_filter)

@@ -1,5 +1,6 @@
 """The package indexes that the user's own tools would ask, and the logins for them."""
 
+import base64
 import netrc
 import os
 import re
@@ -37,6 +38,11 @@ class Login(NamedTuple):
     def __repr__(self) -> str:
         return f"a login from {self.origin}"
 
+    @property
+    def encoded(self) -> str:
+        """As HTTP's Basic scheme sends it."""
+        return base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
+
 
 class IndexPin(NamedTuple):
     """An entry of `[tool.uv.sources]` that ties a package to an index."""
@@ -67,11 +73,6 @@ class Index:
 
     def __str__(self) -> str:
         return f"{hide_secrets(self.url)} ({self.origin})"
-
-    @property
-    def only(self) -> frozenset[str] | None:
-        """Where it is for these packages alone."""
-        return frozenset(pin.package for pin in self.pins) if self.is_explicit else None
 
     @property
     def is_pytorchs(self) -> bool:

@@ -47,8 +47,7 @@ def of(
 
     settings = runner.settings
     with ExitStack() as stack:
-        connection = _Connection(runner)
-        stack.callback(connection.close)
+        connection = _Connection(runner, stack)
         cache = SourceCache(settings.cache_dir / "sources", settings.index_key)
         library = Library(cache, lambda: connection.services, runner.progress)
         stack.callback(library.close)
@@ -60,7 +59,6 @@ def of(
             now=runner.clock(),
             offline=settings.offline,
             progress=runner.progress,
-            disconnect=connection.close,
         )
 
 
@@ -69,15 +67,11 @@ class _Connection:
     """The services, opened when they are first needed."""
 
     runner: Runner
-    _stack: ExitStack = field(default_factory=ExitStack)
+    stack: ExitStack
 
     @cached_property
     def services(self) -> "Services":
-        return self._stack.enter_context(self.runner.services())
-
-    def close(self) -> None:
-        self._stack.close()
-        self.__dict__.pop("services", None)
+        return self.stack.enter_context(self.runner.services())
 
 
 @dataclass

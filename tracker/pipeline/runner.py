@@ -100,7 +100,7 @@ class Runner:
                 helpers,
                 needed or {},
             )
-            if not services.http.stop.is_set():
+            if not services.http.is_stopped:
                 self.refresh(db, wanted, helpers)
             for fault in faults.stored(db):
                 # The source of wheels knows whether its faults count as a failure.

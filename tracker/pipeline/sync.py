@@ -78,10 +78,10 @@ def sync(
     reader = Reader(settings.config, helpers)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
-            while tasks and not http.stop.is_set():
+            while tasks and not http.is_stopped:
                 pending = [(task, pool.submit(next, task.updates, None)) for task in tasks]
                 tasks, unread = [], {future: task for task, future in pending}
-                while pending and not http.stop.is_set():
+                while pending and not http.is_stopped:
                     task, future = pending.pop(0)
                     progress(f"Fetching {task}")
                     _read_ahead(db, reader, unread, future)
@@ -93,7 +93,7 @@ def sync(
     inspector = Inspector(db, services, settings, progress)
     for name in wanted:
         package = settings.config.packages[name]
-        if http.stop.is_set():
+        if http.is_stopped:
             break
         if "wheels" in wanted[name]:
             if error := new_wheels.compare(inspector, name, package, now):

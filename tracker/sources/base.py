@@ -1,16 +1,13 @@
 """What every source is given, and what it gives back."""
 
-import base64
-import threading
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
-from tracker.addresses import without_login
-from tracker.config.indexes import Index, Login, from_netrc
+from tracker.config.indexes import Index
 from tracker.config.settings import Settings
 from tracker.config.tracked import Package
 from tracker.errors import SourceError
@@ -21,65 +18,40 @@ T = TypeVar("T")
 
 # GitHub allows 60 requests an hour without a token. A few are left for the user.
 ANONYMOUS_REQUESTS = 55
+GITHUB_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
 class Services:
     def __init__(self, http: Http, settings: Settings) -> None:
-        self.github = _service_at(
-            http,
-            "GitHub",
-            settings.github_api,
-            headers={"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"},
-            token=settings.token,
-            budget=None if settings.token else ANONYMOUS_REQUESTS,
-            advice="" if settings.token else " Set GITHUB_TOKEN for a higher limit.",
-        )
-        self.osv = _service_at(http, "OSV", settings.osv_api)
-        self.http, self._settings = http, settings
-        self._lock = threading.Lock()
-        self._indexes: dict[Index, Service] = {}
+        self.http = http
+        self._settings = settings
+        self.osv = Service(http, "OSV", settings.osv_api)
+        self.github = Service(http, "GitHub", settings.github_api, GITHUB_HEADERS, settings.token)
+        if not settings.token:
+            self.github.budget = ANONYMOUS_REQUESTS
+            self.github.advice = " Set GITHUB_TOKEN for a higher limit."
         if not settings.offline:
-            _ = http.network  # A setting that is wrong is told once, and not for each source.
+            _ = http.network  # A wrong setting is reported once, and not for each source.
 
-    @property
+    @cached_property
     def indexes(self) -> dict[Index, Service]:
         """In the order of asking."""
-        with self._lock:
-            self._indexes = self._indexes or {one: self._service(one) for one in self._settings.indexes}
-        return self._indexes
+        return {
+            index: Service(self.http, "the package index", index.url, login=index.login, is_index=True)
+            for index in self._settings.indexes
+        }
 
     def site(self, url: str) -> Service:
-        """The host of a page of notes."""
-        return _service_at(self.http, origin(url), url, headers={"Accept": "text/html"})
+        """The service for a page of notes."""
+        return Service(self.http, origin(url), url, {"Accept": "text/html"})
 
     def holding(self, url: str) -> Service:
-        """The index that a file is of, or else any: a login goes only to its own index's origin."""
-        services = sorted(self.indexes.values(), key=lambda one: not url.startswith(one.base))
-        return next((one for one in services if origin(one.base) == origin(url)), services[0])
+        """The index that a file belongs to, or else any: a login goes only to its own index's origin."""
 
-    def _service(self, index: Index) -> Service:
-        def elsewhere(url: str) -> str | None:
-            host = urlsplit(url).hostname
-            login = from_netrc(host) if host and host != urlsplit(index.url).hostname else None
-            return f"Basic {_encoded(login)}" if login else None
+        def closeness(service: Service) -> tuple[bool, bool]:
+            return origin(service.base) == origin(url), url.startswith(service.base)
 
-        token = _encoded(index.login) if index.login else None
-        return Service(
-            self.http, "the package index", index.url, token=token, scheme="Basic", elsewhere=elsewhere
-        )
-
-
-def _service_at(http: Http, name: str, url: str, **settings: Any) -> Service:
-    """A login moves from the address to a header, since addresses are stored and published."""
-    parts = urlsplit(url)
-    if parts.username:
-        login = Login(unquote(parts.username), unquote(parts.password or ""), "its address")
-        settings |= {"token": _encoded(login), "scheme": "Basic"}
-    return Service(http, name, without_login(url), **settings)
-
-
-def _encoded(login: Login) -> str:
-    return base64.b64encode(f"{login.user}:{login.password}".encode()).decode()
+        return max(self.indexes.values(), key=closeness)
 
 
 @dataclass(frozen=True)

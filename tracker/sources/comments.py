@@ -1,13 +1,12 @@
 """The one comment that we keep up to date on a pull request."""
 
 import os
-from collections.abc import Iterator
 
 from pydantic import BaseModel, TypeAdapter
 
 from tracker.config.settings import Settings
 from tracker.errors import SourceError
-from tracker.sources.base import parsed
+from tracker.sources.base import GITHUB_HEADERS, parsed
 from tracker.sources.http import Http
 from tracker.sources.service import Service
 from tracker.util import limits
@@ -32,26 +31,27 @@ def keep(http: Http, settings: Settings, number: int, text: str, only_update: bo
     if not repository or not token:
         raise SourceError("it needs GITHUB_REPOSITORY and a token, as a workflow has them")
     base = os.environ.get("GITHUB_API_URL", settings.github_api).rstrip("/")
-    github = Service(http, "GitHub", base, {"Accept": "application/vnd.github+json"}, token)
+    github = Service(http, "GitHub", base, GITHUB_HEADERS, token)
     issues = f"{base}/repos/{repository}/issues"
     # Several jobs may check one pull request, each its own folder.
     mark = f"<!-- ml-release-tracker {digest(os.environ.get('TRACKER_COMMENT_KEY', ''), length=8)} -->"
     if len(text) > _LONGEST:
         text = text[:_LONGEST].rpartition("\n")[0] + "\n\nThe job's summary has the rest."
     body = f"{mark}\n{text}"
-    listed = _comments(github, f"{issues}/{number}/comments?per_page=100")
-    ours = next((comment for comment in listed if (comment.body or "").startswith(mark)), None)
+    ours = _find(github, f"{issues}/{number}/comments?per_page=100", mark)
     if ours and ours.body != body:
         github.request(f"{issues}/comments/{ours.id}", body={"body": body}, method="PATCH")
     elif not ours and not only_update:
-        github.request(f"{issues}/{number}/comments", body={"body": body}, attempts=1)
+        github.request(f"{issues}/{number}/comments", body={"body": body}, method="POST", attempts=1)
 
 
-def _comments(github: Service, first: str) -> Iterator[_Comment]:
-    url: str | None = first
+def _find(github: Service, url: str, mark: str) -> _Comment | None:
     for _ in range(limits.PAGES):
-        if url is None:
-            return
         reply = github.request(url)
-        yield from parsed(reply, _PAGE)
+        for comment in parsed(reply, _PAGE):
+            if comment.body and comment.body.startswith(mark):
+                return comment
+        if reply.next_url is None:
+            break
         url = reply.next_url
+    return None

@@ -13,7 +13,7 @@ from tracker.config import indexes
 from tracker.errors import InputError, SourceError
 from tracker.runtime.scripts import environments
 from tracker.runtime.scripts.environments import Environment
-from tracker.sources.uv import WITH_PINS, Uv
+from tracker.sources.uv import WITH_PINS, Uv, complaint
 from tracker.util.scratch import scratch_folder
 from tracker.util.text import shorten
 
@@ -24,14 +24,13 @@ _BUILD_ADVICE = " Building runs a package's own code. To allow that for one, add
 def upgraded(
     uv: Uv, old: Environment, targets: Sequence[str], may_build: Sequence[str] = ()
 ) -> Iterator[Environment]:
-    """It starts from the installed files, since no index need have them: local builds, editable installs."""
+    """Yields the copy. It starts from the installed files, which no index need have, such as local builds."""
     builds = frozenset(version.partition("+")[2] for version in (*old.packages.values(), *targets))
     uv = replace(uv, builds=builds)
     with scratch_folder(uv.settings.cache_dir, "env-") as folder:
         done = uv.run(["venv", "--no-project", f"--python={old.python}", "env"], folder, None)
         if done.returncode:
-            said = uv.complaint(done.stderr)
-            raise InputError(f"{old.python}: uv cannot make an environment from it. {said}")
+            raise InputError(f"{old.python}: uv cannot make an environment from it. {complaint(done)}")
         empty = environments.survey(str(folder / "env"))
         _copy(old, empty)
         flags = [f"--python={empty.python}", "--only-binary=:all:"]
@@ -64,9 +63,11 @@ def _install(uv: Uv, folder: Path, old: Environment, targets: Sequence[str], fla
             done = uv.run(install, folder, None)
         if done.returncode == 0:
             return
-    said = uv.complaint(done.stderr) or "uv failed."
-    advice = _BUILD_ADVICE if "building from source is disabled" in said else ""
-    raise SourceError(f"{', '.join(targets)} cannot be installed: {shorten(said, 600)}{advice}")
+    cause = complaint(done) or "uv failed."
+    message = f"{', '.join(targets)} cannot be installed: {shorten(cause, 600)}"
+    if "building from source is disabled" in cause:
+        message += _BUILD_ADVICE
+    raise SourceError(message)
 
 
 def _copy(old: Environment, new: Environment) -> None:

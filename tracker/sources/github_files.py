@@ -1,6 +1,6 @@
 """Files in a repository: a Markdown changelog, a migration guide, or a compatibility matrix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from tracker.errors import SourceError
@@ -35,13 +35,16 @@ def changelog(job: Job) -> Iterator[Update]:
 
 def guide(job: Job) -> Iterator[Update]:
     path = job.source.partition(":")[2]
-    named = [version for version, paths in job.package.guides.items() if path in paths]
-    yield _notes(
-        job, path, lambda text: [Notes(version=v, body=text, prerelease=versions.is_early(v)) for v in named]
-    )
+
+    def split(text: str) -> Iterator[Notes]:
+        for version, paths in job.package.guides.items():
+            if path in paths:
+                yield Notes(version=version, body=text, prerelease=versions.is_early(version))
+
+    yield _notes(job, path, split)
 
 
-def _notes(job: Job, path: str, split: Callable[[str], list[Notes]]) -> Update:
+def _notes(job: Job, path: str, split: Callable[[str], Iterable[Notes]]) -> Update:
     try:
         reply = _file(job, path)
     except SourceError as error:
@@ -52,15 +55,17 @@ def _notes(job: Job, path: str, split: Callable[[str], list[Notes]]) -> Update:
     if reply.unchanged:
         return Update(state=job.state)
     link = {"url": job.package.address(job.source)}
-    notes = tuple(one.model_copy(update=link) for one in split(decode(reply.content)))
-    return Update(state={"etag": reply.etag}, notes=notes)
+    linked = tuple(notes.model_copy(update=link) for notes in split(decode(reply.content)))
+    return Update(state={"etag": reply.etag}, notes=linked)
 
 
 def matrix(job: Job) -> Iterator[Update]:
-    reply = _file(job, job.package.matrix or "")
-    support = () if reply.unchanged else tuple(matrices.parse(decode(reply.content)))
-    if not support and not reply.unchanged:
-        raise SourceError(
-            f"{job.package.matrix} in {job.package.github} has no table of versions and their Python"
-        )
-    yield Update(state=job.state if reply.unchanged else {"etag": reply.etag}, support=support)
+    path = job.package.matrix or ""
+    reply = _file(job, path)
+    if reply.unchanged:
+        yield Update(state=job.state)
+        return
+    support = tuple(matrices.parse(decode(reply.content)))
+    if not support:
+        raise SourceError(f"{path} in {job.package.github} has no table of versions and their Python")
+    yield Update(state={"etag": reply.etag}, support=support)

@@ -33,9 +33,11 @@ _UNFINISHED = "older releases are still to be fetched"
 def fetch(job: Job) -> Iterator[Update]:
     """GitHub gives up on a page that takes it ten seconds. The size that it can serve is kept."""
     state = job.state
-    for size in (size for size in _SIZES if size <= state.get("size", _SIZES[0])):
+    for size in _SIZES:
+        if size > job.state.get("size", size):
+            continue
         try:
-            for update in _Walk(job, state, size).updates():
+            for update in _Pager(job, state, size).updates():
                 state = update.state
                 yield update
             return
@@ -45,15 +47,18 @@ def fetch(job: Job) -> Iterator[Update]:
         state = {"whole": state.get("whole", False)}
 
 
-class _Walk:
-    """The newest page, and then the older ones from where the last run stopped.
+class _Pager:
+    """Reads the newest page, and then the older ones from where the last run stopped.
 
     Every page is asked for again, with its ETag, because GitHub promises no order and old notes get edited.
     """
 
     def __init__(self, job: Job, state: dict[str, Any], size: int) -> None:
-        self.job, self.size = job, size
-        self.resume, self.whole = state.get("resume"), state.get("whole", False)
+        self.job = job
+        self.size = size
+        # The page at which the last run stopped, and whether any run has reached the last page.
+        self.resume = state.get("resume")
+        self.whole = state.get("whole", False)
         # Pages are remembered by path, so that their ETags outlive a change of the API's address.
         self.pages: dict[str, Any] = dict(state.get("pages", {}))
         self.host = origin(job.repository)
@@ -73,17 +78,23 @@ class _Walk:
                 # GitHub serves only so many pages. The next run starts over, in case the address went stale.
                 yield Update(state=self._state(), note=f"the history is incomplete: {error}")
                 return
-            is_first, url = len(seen) == 1, self.pages[url]["next"]
+            is_first = len(seen) == 1
+            url = self.pages[url]["next"]
             if url and self.resume and is_first:
                 url = self.resume
-            backfill, self.whole = not is_first and not self.whole, self.whole or url is None
-            note = _IGNORED if all(page["ignored"] for page in self.pages.values()) else None
-            yield Update(
-                state=self._state() | {"resume": url if self.resume or not is_first else None},
-                notes=tuple(notes),
-                backfill=backfill,
-                note=note if self.whole else _UNFINISHED,
-            )
+            backfill = not is_first and not self.whole
+            if url is None:
+                self.whole = True
+            resume = url if self.resume or not is_first else None
+            state = self._state() | {"resume": resume}
+            yield Update(state=state, notes=tuple(notes), backfill=backfill, note=self._note())
+
+    def _note(self) -> str | None:
+        if not self.whole:
+            return _UNFINISHED
+        if all(page["ignored"] for page in self.pages.values()):
+            return _IGNORED
+        return None
 
     def _state(self) -> dict[str, Any]:
         return {"pages": dict(self.pages), "whole": self.whole, "size": self.size}
@@ -102,26 +113,33 @@ class _Walk:
         if reply.unchanged:
             return []
         listed = [release for release in parsed(reply, _PAGE) if not release.draft]
-        notes, following, before = _choose(self.job, listed), reply.next_url, self._tags()
+        chosen = _choose(self.job, listed)
+        following = reply.next_url
         if following and origin(following) == self.host:
             following = following.removeprefix(self.host)
-        page = {"etag": reply.etag, "next": following, "ignored": bool(listed and not notes)}
-        self.pages[url] = page | {"tags": [printable(release.tag_name) for release in listed]}
-        now = self._tags()
-        if before and now and before - now and url != self.first:
-            # What the newest page said may have lost to a tag that is gone by now.
+        tags_before = self._tags()
+        self.pages[url] = {
+            "etag": reply.etag,
+            "next": following,
+            "ignored": bool(listed and not chosen),
+            "tags": [printable(release.tag_name) for release in listed],
+        }
+        tags = self._tags()
+        if tags_before and tags and tags_before - tags and url != self.first:
+            # The newest page's notes may have lost to a tag that is gone by now.
             self.pages[self.first] = self.pages[self.first] | {"etag": None}
-        return [one.model_copy(update={"listed_tags": now}) for one in notes]
+        return [notes.model_copy(update={"listed_tags": tags}) for notes in chosen]
 
     def _tags(self) -> frozenset[str] | None:
-        """All that the repository has, as its pages last said. None until each has been read."""
+        """The repository's tags, as its pages last listed them. None until each page has been read."""
         tags: set[str] = set()
         url = self.first
         for _ in range(len(self.pages)):
             if url not in self.pages:
                 break
             tags.update(self.pages[url]["tags"])
-            if (url := self.pages[url]["next"]) is None:
+            url = self.pages[url]["next"]
+            if url is None:
                 return frozenset(tags)
         return None
 
@@ -131,18 +149,18 @@ def _choose(job: Job, listed: list[_Release]) -> list[Notes]:
     # Where two tags name one version, the one with more to say wins, whatever their order.
     for release in sorted(listed, key=lambda r: (not r.prerelease, len(r.body or ""), r.tag_name)):
         tag = printable(release.tag_name)
-        tagged = (
-            versions.Tagged(tag, False) if job.package.tags == "any" else versions.from_tag(tag, job.name)
+        is_label = job.package.tags == "any"
+        tagged = versions.Tagged(tag, False) if is_label else versions.from_tag(tag, job.name)
+        if not tagged:
+            continue
+        link = printable(release.html_url or "")
+        chosen[tagged.version] = Notes(
+            version=tagged.version,
+            tag=tag,
+            body=(release.body or "").encode(errors="replace").decode(),
+            url=link if link.startswith(("https://", "http://")) else None,
+            published_at=release.published_at,
+            prerelease=release.prerelease or tagged.prerelease,
+            label=is_label,
         )
-        if tagged:
-            link = printable(release.html_url or "")
-            chosen[tagged.version] = Notes(
-                version=tagged.version,
-                tag=tag,
-                body=(release.body or "").encode(errors="replace").decode(),
-                url=link if link.startswith(("https://", "http://")) else None,
-                published_at=release.published_at,
-                prerelease=release.prerelease or tagged.prerelease,
-                label=job.package.tags == "any",
-            )
     return list(chosen.values())

@@ -13,6 +13,12 @@ class _License(BaseModel):
     name: str | None = None
     spdx_id: str | None = None
 
+    @property
+    def label(self) -> str:
+        if self.spdx_id in (None, "NOASSERTION"):
+            return self.name or ""
+        return self.spdx_id
+
 
 class _Repository(BaseModel):
     stargazers_count: int
@@ -32,14 +38,12 @@ def fetch(job: Job) -> Iterator[Update]:
         yield Update(state=job.state, stats=RepoStats.model_validate(job.state["stats"]))
         return
     repo = parsed(reply, _REPOSITORY)
-    terms = repo.license or _License()
     stats = RepoStats(
         stars=repo.stargazers_count,
         forks=repo.forks_count,
         watchers=repo.subscribers_count,
         open_issues=repo.open_issues_count,
-        license=printable((terms.name if terms.spdx_id in (None, "NOASSERTION") else terms.spdx_id) or "")
-        or None,
+        license=printable((repo.license or _License()).label) or None,
         pushed_at=repo.pushed_at,
     )
     yield Update(state={"etag": reply.etag, "stats": stats.model_dump(mode="json")}, stats=stats)

@@ -1,55 +1,55 @@
-"""The one HTTP client: its connections, deadlines and size limits."""
+"""The transport under every httpx client: proxies, a deadline and a size limit for each reply."""
 
-import asyncio
-import concurrent.futures
 import json
 import re
 import ssl
 import threading
-import zlib
-from collections.abc import Mapping
+import time
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import httpx
 import socksio
 
-from tracker import __version__
 from tracker.errors import Deferred, SourceError, TooLarge
 from tracker.sources.network import Network
 from tracker.util import limits
 
 CONCURRENCY = 6
-_CONNECT_SECONDS = 5.0
 _SLOWEST_BYTES_PER_SECOND = 200_000
 
 
 class Transient(SourceError):
-    """Worth another try, after `wait` seconds if the service named a time."""
+    """A failure that is worth another try, after `wait` seconds if the service named a time."""
 
     def __init__(self, message: str, status: int | None = None, wait: float | None = None) -> None:
         super().__init__(message, status)
         self.wait = wait
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: Mapping[str, str]
-    content: bytes
-    url: str
-    next_url: str | None
+class Reply(httpx.Response):
+    """A response whose body has been read and decompressed."""
 
     @property
     def unchanged(self) -> bool:
-        return self.status == 304
+        return self.status_code == 304
 
     @property
-    def etag(self) -> str | None:
+    def etag(self) -> Any:
         return self.headers.get("etag")
 
-    def json(self) -> Any:
+    @property
+    def next_url(self) -> str | None:
+        if "next" not in self.links:
+            return None
+        try:
+            return str(self.url.join(self.links["next"]["url"]))
+        except httpx.InvalidURL as error:
+            raise SourceError(f"{self.url} gave an address that is not valid") from error
+
+    def json(self, **_: Any) -> Any:
         try:
             return json.loads(self.content)
         except (ValueError, RecursionError) as error:
@@ -63,139 +63,148 @@ def origin(url: str | httpx.URL) -> str:
 
 @dataclass
 class _Host:
-    client: httpx.AsyncClient
+    pool: httpx.HTTPTransport
     reached: bool = False
     failure: str | None = None
+    has_abandoned_download: bool = False
     first_contact: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Http:
-    """Requests run on an event loop of their own, because only there can one be given a total deadline."""
+class _Download(threading.Thread):
+    """One request, in a thread that the caller can abandon: httpx has no total timeout, and no cancelling."""
+
+    def __init__(self, pool: httpx.HTTPTransport, request: httpx.Request, timeout: float) -> None:
+        super().__init__(daemon=True)
+        self.pool = pool
+        self.request = request
+        self.deadline = time.monotonic() + timeout
+        self.reply: Future[Reply] = Future()
+
+    def run(self) -> None:
+        try:
+            self.reply.set_result(self._read(self.pool.handle_request(self.request)))
+        except Exception as error:
+            self.reply.set_exception(error)
+
+    def check_deadline(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+
+    def _read(self, response: httpx.Response) -> Reply:
+        limit = self.request.extensions["limit"]
+        # httpx inflates each chunk whole. One layer of gzip makes that at most 66 MB; two have no bound.
+        if response.headers.get("content-encoding") not in ("gzip", "deflate"):
+            response.headers.pop("content-encoding", None)
+        first_deadline = self.deadline
+        content = bytearray()
+        try:
+            for chunk in response.iter_bytes():
+                content += chunk
+                if max(len(content), response.num_bytes_downloaded) > limit:
+                    size = f"{limit / limits.MB:,.0f} MB"
+                    raise TooLarge(f"the reply from {self.request.url} is larger than the limit of {size}")
+                # A large reply earns more time, as long as it keeps coming.
+                self.deadline = first_deadline + response.num_bytes_downloaded / _SLOWEST_BYTES_PER_SECOND
+                self.check_deadline()
+        finally:
+            response.close()
+        response.headers.pop("content-encoding", None)
+        # After these redirects httpx would turn a POST into a GET, and so drop its body.
+        if response.status_code in (301, 302, 303):
+            response.status_code = 307
+        return Reply(response.status_code, headers=response.headers, content=bytes(content))
+
+
+class Http(httpx.BaseTransport):
+    """Sends one request of a redirect chain. The request's extension `limit` is the most bytes to accept."""
 
     def __init__(self, timeout: float, stop: threading.Event | None = None) -> None:
-        self.timeout, self.stop = timeout, stop or threading.Event()
+        self.timeout = timeout
+        self._stop = stop or threading.Event()
+        self._cancelled = False
         self._hosts: dict[str, _Host] = {}
-        # One for each proxy, and for whether certificates come into it, since loading those takes long.
-        self._clients: dict[tuple[str | None, bool], httpx.AsyncClient] = {}
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._connecting = threading.Lock()
-        self._closed = False
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.cancel()
-        for client in self._clients.values():
-            asyncio.run_coroutine_threadsafe(client.aclose(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+        self._lock = threading.Lock()
 
     def cancel(self) -> None:
-        """Ends the requests under way, and refuses new ones."""
-        self._closed = True
+        """Ends the requests under way and refuses new ones, as setting `stop` does."""
+        self._cancelled = True
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._cancelled or self._stop.is_set()
+
+    def close(self) -> None:
+        for host in self._hosts.values():
+            # A socket must not be closed under a thread that reads it. It goes with that thread.
+            if not host.has_abandoned_download:
+                host.pool.close()
 
     @cached_property
     def network(self) -> Network:
         return Network()
 
-    def _client(self, url: httpx.URL) -> httpx.AsyncClient:
-        proxy = self.network.proxy(str(url))
-        address = proxy.value if proxy else None
-        is_secure = url.scheme == "https" or (address or "").startswith("https")
-        if (address, is_secure) not in self._clients:
-            context = self.network.context if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            try:
-                is_tls = address and address.startswith("https")
-                way = httpx.Proxy(address, ssl_context=context if is_tls else None) if address else None
-            except (ValueError, httpx.InvalidURL) as error:
-                named_in = proxy.origin if proxy else ""
-                raise SourceError(f"the proxy from {named_in} is no http, https or socks5 address") from error
-            self._clients[address, is_secure] = httpx.AsyncClient(
-                headers={"User-Agent": f"ml-release-tracker/{__version__}", "Accept-Encoding": "gzip"},
-                timeout=httpx.Timeout(self.timeout, connect=min(self.timeout, _CONNECT_SECONDS)),
-                verify=context,
-                proxy=way,
-                trust_env=False,
-            )
-        return self._clients[address, is_secure]
+    def handle_request(self, request: httpx.Request) -> Reply:
+        """The first request to a host goes alone, so that an unreachable host is tried once."""
+        key = origin(request.url)
+        with self._lock:
+            if key not in self._hosts:
+                self._hosts[key] = _Host(self._pool(str(request.url)))
+        host = self._hosts[key]
+        with host.first_contact:
+            if host.failure:
+                raise SourceError(host.failure)
+            if not host.reached:
+                try:
+                    return self._exchange(host, request)
+                finally:
+                    host.reached = not host.failure
+        return self._exchange(host, request)
 
-    def send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
-        """One request. The first to a host goes alone, so that an unreachable host is tried once."""
-        with self._connecting:
-            if origin(url) not in self._hosts:
-                self._hosts[origin(url)] = _Host(self._client(url))
-        host = self._hosts[origin(url)]
-        if not host.reached:
-            with host.first_contact:
-                if host.failure:
-                    raise SourceError(host.failure)
-                if not host.reached:
-                    return self._wait(host, method, url, headers, body, limit)
-        return self._wait(host, method, url, headers, body, limit)
-
-    def _wait(
-        self, host: _Host, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
-    ) -> Reply:
-        if self._closed or self.stop.is_set():
-            raise Deferred("stopped")
-        future = asyncio.run_coroutine_threadsafe(
-            self._exchange(host, method, url, headers, body, limit), self._loop
-        )
-        while not concurrent.futures.wait([future], 0.1).done:
-            if self._closed or self.stop.is_set():
-                future.cancel()
-                raise Deferred("stopped")
+    def _pool(self, url: str) -> httpx.HTTPTransport:
+        """Certificates are loaded only where they are needed, since that takes long."""
+        context = self.network.context if url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        setting = self.network.proxy(url)
+        if setting is None:
+            return httpx.HTTPTransport(context)
+        proxy_context = self.network.context if setting.value.startswith("https") else None
         try:
-            reply = future.result()
+            return httpx.HTTPTransport(context, proxy=httpx.Proxy(setting.value, ssl_context=proxy_context))
+        except (ValueError, httpx.InvalidURL) as error:
+            message = f"the proxy from {setting.origin} is no http, https or socks5 address"
+            raise SourceError(message) from error
+
+    def _exchange(self, host: _Host, request: httpx.Request) -> Reply:
+        try:
+            return self._download(host, request)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, socksio.SOCKSError) as error:
-            message = self._unreached(url, str(error) or "no answer")
+            message = self._unreachable(str(request.url), str(error) or "no answer")
             if host.reached:
                 raise Transient(message) from error
             host.failure = message
             raise SourceError(message) from error
-        except (TimeoutError, httpx.TimeoutException) as error:
-            host.reached = True
+        except httpx.TimeoutException as error:
             raise TimeoutError from error
-        except (httpx.HTTPError, zlib.error, ssl.SSLError) as error:
-            host.reached = True
-            raise Transient(f"the reply from {url} broke off: {type(error).__name__}") from error
-        host.reached = True
-        return reply
+        except (httpx.HTTPError, ssl.SSLError) as error:
+            raise Transient(f"the reply from {request.url} broke off: {type(error).__name__}") from error
 
-    def _unreached(self, url: httpx.URL, cause: str) -> str:
-        proxy = self.network.proxy(str(url))
-        way = f" through the proxy {origin(proxy.value)}" if proxy else ""
+    def _download(self, host: _Host, request: httpx.Request) -> Reply:
+        download = _Download(host.pool, request, self.timeout)
+        if not self.is_stopped:
+            download.start()
+        try:
+            while not self.is_stopped:
+                download.join(0.1)
+                if not download.is_alive():
+                    return download.reply.result()
+                download.check_deadline()
+            raise Deferred("stopped")
+        finally:
+            if download.is_alive():
+                host.has_abandoned_download = True
+
+    def _unreachable(self, url: str, cause: str) -> str:
         if "certificate verify failed" in cause.lower():
             cause = re.sub(r"\[SSL.*?\] | \(_ssl.*", "", cause) + ". Name your company's root in PIP_CERT"
-        return f"cannot reach {origin(url)}{way}: {cause}"
-
-    async def _exchange(
-        self, host: _Host, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
-    ) -> Reply:
-        too_large = TooLarge(f"the reply from {url} is larger than the limit of {limit / limits.MB:,.0f} MB")
-        async with (
-            asyncio.timeout(self.timeout) as deadline,
-            host.client.stream(method, url, headers=headers, json=body) as response,
-        ):
-            # httpx would inflate a reply whole, whatever its size.
-            inflater = (
-                zlib.decompressobj(47)
-                if response.headers.get("content-encoding") in ("gzip", "deflate")
-                else None
-            )
-            content = bytearray()
-            async for chunk in response.aiter_raw():
-                content += inflater.decompress(chunk, limit + 1 - len(content)) if inflater else chunk
-                if max(len(content), response.num_bytes_downloaded) > limit:
-                    raise too_large
-                # A large reply earns more time, as long as it keeps coming.
-                deadline.reschedule((deadline.when() or 0) + len(chunk) / _SLOWEST_BYTES_PER_SECOND)
-            if inflater and content and not inflater.eof:
-                raise zlib.error
-            following = response.links.get("next", {}).get("url")
-            next_url = str(url.join(following)) if following else None
-            return Reply(response.status_code, response.headers, bytes(content), str(url), next_url)
+        if proxy := self.network.proxy(url):
+            return f"cannot reach {origin(url)} through the proxy {origin(proxy.value)}: {cause}"
+        return f"cannot reach {origin(url)}: {cause}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -19,7 +19,6 @@ from tracker.model.releases import Listing, Wheel
 from tracker.model.updates import Update
 from tracker.sources.base import Job, Services
 from tracker.sources.http import Reply
-from tracker.sources.service import Service
 from tracker.util.text import digest, printable
 
 _FORMS = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
@@ -28,30 +27,35 @@ _UPLOAD_TIME = timedelta(hours=3)
 
 
 def fetch(job: Job) -> Iterator[Update]:
-    """What is stored is one index's list: the default's, if that has the package and it is not pinned."""
-    # PyTorch's own indexes hold other builds of the same releases.
-    asked = [pair for pair in _pinned(job.services, job.name) if not pair[0].is_pytorchs]
-    asked = asked or sorted(_general(job.services), key=lambda pair: not pair[0].is_default)
-    failures = []
-    for index, service in asked:
-        try:
-            is_same = job.state.get("of") == digest(index.url)
-            reply = _page(index, service, job.name, job.state.get("etag") if is_same else None)
-            break
-        except SourceError as error:
-            failures.append((index, error))
-    else:
-        raise _most_telling(failures)
+    """Yields one index's list: the default's, if that has the package and it is not pinned to another."""
+    index, reply = _first_answer(job)
     if reply.unchanged:
         yield Update(state=job.state)
         return
     found = _listings(job.name, reply)
-    settled = [one for one in found if not one.uploaded_at or abs(job.now - one.uploaded_at) > _UPLOAD_TIME]
+    settled = [listing for listing in found if _is_settled(listing, job.now)]
     yield Update(
         state={"etag": reply.etag, "of": digest(index.url)} if settled == found else {},
         listings=tuple(found),
         comparisons=tuple(support.drops(job.name, settled)),
     )
+
+
+def _is_settled(listing: Listing, now: datetime) -> bool:
+    return not listing.uploaded_at or abs(now - listing.uploaded_at) > _UPLOAD_TIME
+
+
+def _first_answer(job: Job) -> tuple[Index, Reply]:
+    # PyTorch's own indexes hold other builds of the same releases.
+    pinned = [index for index in _pinned(job.services, job.name) if not index.is_pytorchs]
+    failures = []
+    for index in pinned or sorted(_general(job.services), key=lambda index: not index.is_default):
+        etag = job.state.get("etag") if job.state.get("of") == digest(index.url) else None
+        try:
+            return index, _page(job.services, index, job.name, etag)
+        except SourceError as error:
+            failures.append((index, error))
+    raise _most_relevant(failures)
 
 
 def listings(services: Services, package: str) -> list[Listing]:
@@ -60,38 +64,37 @@ def listings(services: Services, package: str) -> list[Listing]:
     As in uv, an index that cannot be asked ends the search: a namesake on a later one may be a stranger's.
     """
     found: dict[str, Listing] = {}
-    failures, asked = [], _pinned(services, package) or _general(services)
-    for index, service in asked:
+    failures = []
+    indexes = _pinned(services, package) or _general(services)
+    for index in indexes:
         try:
-            listed = _listings(package, _page(index, service, package, None))
+            listed = _listings(package, _page(services, index, package, None))
         except SourceError as error:
-            if error.status not in (404, *index.ignored_statuses):
-                raise _refusal(index, error) from error
-            failures.append((index, error))
-            continue
+            if error.status in (404, *index.ignored_statuses):
+                failures.append((index, error))
+                continue
+            if index.is_default:
+                raise
+            # Without its status, since callers take 403 to mean that there is no such package.
+            raise SourceError(str(error)) from error
         found = {listing.version: listing for listing in listed} | found
         if found and index.is_final:
             break
-    if len(failures) == len(asked):
-        raise _most_telling(failures)
+    if len(failures) == len(indexes):
+        raise _most_relevant(failures)
     return sorted(found.values(), key=lambda listing: versions.sort_key(listing.version))
 
 
-def _refusal(index: Index, error: SourceError) -> SourceError:
-    """Without a status, since callers take 403 to mean that there is no such package."""
-    return error if index.is_default else SourceError(str(error))
+def _general(services: Services) -> list[Index]:
+    return [index for index in services.indexes if not index.is_explicit]
 
 
-def _general(services: Services) -> list[tuple[Index, Service]]:
-    return [(index, service) for index, service in services.indexes.items() if not index.is_explicit]
-
-
-def _pinned(services: Services, package: str) -> list[tuple[Index, Service]]:
-    return [
-        (index, service)
-        for index, service in services.indexes.items()
-        if any(pin.package == package and _holds_here(pin.marker) for pin in index.pins)
-    ]
+def _pinned(services: Services, package: str) -> list[Index]:
+    found = []
+    for index in services.indexes:
+        if any(pin.package == package and _holds_here(pin.marker) for pin in index.pins):
+            found.append(index)
+    return found
 
 
 def _holds_here(marker: str) -> bool:
@@ -101,23 +104,28 @@ def _holds_here(marker: str) -> bool:
         return True
 
 
-def _most_telling(failures: list[tuple[Index, SourceError]]) -> SourceError:
-    """An index that cannot be asked may have it. But our own setting has the last word."""
-    decisive = (error for index, error in failures if index.is_default and index.is_final)
-    unsure = (error for _, error in failures if error.status not in (403, 404))
-    return next(decisive, None) or next(unsure, failures[-1][1])
+def _most_relevant(failures: list[tuple[Index, SourceError]]) -> SourceError:
+    """An index that cannot be asked may have the package. But our own setting has the last word."""
+    for index, error in failures:
+        if index.is_default and index.is_final:
+            return error
+    for _, error in failures:
+        if error.status not in (403, 404):
+            return error
+    return failures[-1][1]
 
 
 def listing(services: Services, package: str, version: str) -> Listing:
-    for one in listings(services, package):
-        if one.version == version:
-            return one
+    for candidate in listings(services, package):
+        if candidate.version == version:
+            return candidate
     raise SourceError(f"the package index has no {package} {version}")
 
 
-def _page(index: Index, service: Service, package: str, etag: str | None) -> Reply:
+def _page(services: Services, index: Index, package: str, etag: str | None) -> Reply:
     if index.url.startswith("file:"):
         raise _in_a_folder(index, package)
+    service = services.indexes[index]
     url = service.base if index.is_flat else f"{service.base}/{package}/"
     try:
         return service.request(url, etag, {"Accept": _FORMS})
@@ -140,27 +148,25 @@ def _listings(package: str, reply: Reply) -> list[Listing]:
 
     try:
         if "json" in reply.headers.get("content-type", ""):
-            page = ProjectPage.from_json_data(reply.json(), reply.url)
+            page = ProjectPage.from_json_data(reply.json(), str(reply.url))
         else:
-            page = ProjectPage.from_html(package, reply.content, reply.url)
+            page = ProjectPage.from_html(package, reply.content, str(reply.url))
     except (ValueError, TypeError, UnsupportedRepoVersionError) as error:
         raise SourceError(f"{reply.url} is not a page of a package index") from error
-    files = [
-        support.File(
-            versions.normalise(version),
-            Wheel(
-                filename=printable(f.filename),
-                url=without_login(f.url),
-                size=f.size,
-                has_metadata=bool(f.has_metadata),
-            ),
-            f.upload_time,
-            printable(f.requires_python or "") or None,
-            printable(f.yanked_reason or "") if f.is_yanked else None,
+    files = []
+    for file in page.packages:
+        version = versions.parse(file.version or "")
+        if not version or canonical(file.project or package) != package:
+            continue
+        wheel = Wheel(
+            filename=printable(file.filename),
+            url=without_login(file.url),
+            size=file.size,
+            has_metadata=bool(file.has_metadata),
         )
-        for f in page.packages
-        if (version := versions.parse(f.version or "")) and canonical(f.project or package) == package
-    ]
+        python = printable(file.requires_python or "") or None
+        yanked = printable(file.yanked_reason or "") if file.is_yanked else None
+        files.append(support.File(versions.normalise(version), wheel, file.upload_time, python, yanked))
     if not files and re.search(rb"<(?:p|div|form)\b", reply.content):
         raise SourceError(f"{reply.url} lists no files of {package}")
     return support.listings(files)

@@ -25,23 +25,28 @@ _ANSWER = TypeAdapter(_Answer)
 
 
 def fetch(job: Job) -> Iterator[Update]:
-    """One update with every page, since a record that is absent counts as withdrawn."""
-    names = (job.name, *job.package.advisories_as)
-    records = {record["id"]: record for name in names for record in query(job.services, name)}
-    # One empty answer is more likely a fault than the withdrawal of everything.
-    doubtful = not records and job.state.get("count", 0) > 0
-    yield Update(state={"count": len(records)}, records=None if doubtful else tuple(records.values()))
+    """Yields one update with every page, since a record that is absent counts as withdrawn."""
+    records = {}
+    for name in (job.name, *job.package.advisories_as):
+        for record in query(job.services, name):
+            records[record["id"]] = record
+    if not records and job.state.get("count"):
+        # One empty answer is more likely a fault than the withdrawal of everything.
+        yield Update(state={"count": 0})
+    else:
+        yield Update(state={"count": len(records)}, records=tuple(records.values()))
 
 
 def query(services: Services, name: str) -> Iterator[dict[str, Any]]:
     question: dict[str, object] = {"package": {"name": name, "ecosystem": "PyPI"}}
     tokens: set[str] = set()
     while True:
-        reply = services.osv.request(f"{services.osv.base}/v1/query", body=question)
+        reply = services.osv.request(f"{services.osv.base}/v1/query", body=question, method="POST")
         answer = parsed(reply, _ANSWER)
         if not answer.model_fields_set and reply.json():
             raise SourceError(f"OSV answered with unexpected JSON for {name}")
-        yield from (record.model_dump() for record in answer.vulns)
+        for record in answer.vulns:
+            yield record.model_dump()
         if not answer.next_page_token:
             return
         if answer.next_page_token in tokens or len(tokens) >= limits.PAGES:

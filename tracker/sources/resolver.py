@@ -11,7 +11,7 @@ from tracker.config import indexes
 from tracker.errors import SourceError
 from tracker.model.machines import PLATFORMS
 from tracker.model.resolving import Answer, Conflict, Question
-from tracker.sources.uv import WITH_PINS, Uv
+from tracker.sources.uv import WITH_PINS, Uv, complaint
 from tracker.util import limits
 from tracker.util.scratch import scratch_folder
 from tracker.util.text import decode, unique
@@ -28,8 +28,11 @@ _GONE = re.compile(rf"Failed to download `{_NAME}.*\b404\b")
 
 def resolve(uv: Uv, question: Question) -> Answer:
     """Raises SourceError where uv could not tell."""
-    pinned = {pin.package for index in uv.indexes for pin in index.pins}
-    apart = {line: name for line in question.overrides if (name := Requirement(line).name) in pinned}
+    apart = {}
+    for line in question.overrides:
+        name = Requirement(line).name
+        if name in uv.pinned:
+            apart[line] = name
     if not apart:
         return _resolve(uv, question)
     # In `uv pip`, an override unties a package from its index. So those are resolved on their own.
@@ -39,7 +42,9 @@ def resolve(uv: Uv, question: Question) -> Answer:
         return alone
     excludes = (*question.excludes, *apart.values())
     rest = _resolve(uv, question._replace(overrides=overrides, excludes=excludes))
-    return rest if isinstance(rest, Conflict) else alone | rest
+    if isinstance(rest, Conflict):
+        return rest
+    return alone | rest
 
 
 def _resolve(uv: Uv, question: Question) -> Answer:
@@ -47,24 +52,19 @@ def _resolve(uv: Uv, question: Question) -> Answer:
         done = _compile(uv, question, folder)
     if done.returncode == 0:
         return dict(re.findall(r"(?m)^([\w.-]+)==([^\s;+]+)", decode(done.stdout)))
-    said = uv.complaint(done.stderr)
-    if gone := _GONE.search(said):
-        return Conflict(said, (gone[1],), gone=gone[1])
-    if not _is_a_conflict(uv, done.stderr):
-        raise SourceError(f"uv failed: {said}")
-    said = said.partition("cause: ")[2].partition(" hint: ")[0]
-    return Conflict(
-        said,
-        unique(one or other for one, other in _PART.findall(said)),
-        tuple(_ASKED.findall(said)),
-        tuple(_NEEDED.findall(said)),
-    )
+    message = complaint(done)
+    if gone := _GONE.search(message):
+        return Conflict(message, (gone[1],), gone=gone[1])
+    if not _is_a_conflict(message):
+        raise SourceError(f"uv failed: {message}")
+    cause = message.partition("cause: ")[2].partition(" hint: ")[0]
+    packages = unique(map("".join, _PART.findall(cause)))
+    return Conflict(cause, packages, tuple(_ASKED.findall(cause)), tuple(_NEEDED.findall(cause)))
 
 
-def _is_a_conflict(uv: Uv, output: bytes) -> bool:
+def _is_a_conflict(message: str) -> bool:
     """uv also finds no solution where it stops at an index that answers 401 or 403."""
-    said = uv.complaint(output)
-    return said.startswith("No solution found") and not _REFUSED.search(said)
+    return message.startswith("No solution found") and not _REFUSED.search(message)
 
 
 def _compile(uv: Uv, question: Question, folder: Path) -> CompletedProcess[bytes]:
@@ -73,9 +73,9 @@ def _compile(uv: Uv, question: Question, folder: Path) -> CompletedProcess[bytes
     command = ["pip", "compile", WITH_PINS, *_arguments(question, folder)]
     done = uv.resolve([*command, *strategy], folder, limits.RESOLVER_SECONDS, wanted)
     further = [index for index in uv.indexes if not index.is_default and not index.is_explicit]
-    is_pips = further and not strategy and not any(index.is_final for index in further)
+    are_pips_indexes = further and not strategy and not any(index.is_final for index in further)
     # pip takes from all of its indexes. uv can too, but then it passes over one that refuses the login.
-    if is_pips and _is_a_conflict(uv, done.stderr):
+    if are_pips_indexes and _is_a_conflict(complaint(done)):
         command.append("--index-strategy=unsafe-best-match")
         return uv.resolve(command, folder, limits.RESOLVER_SECONDS, wanted)
     return done

@@ -1,19 +1,27 @@
-"""How one service is asked: logins, retries, ETags, redirects and rate limits."""
+"""The client of one service: its login, retries, ETags and rate limit."""
 
 import threading
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import cast
+from urllib.parse import unquote, urlsplit
 
 import httpx
 import stamina
 
+from tracker import __version__
+from tracker.addresses import without_login
+from tracker.config.indexes import Login, from_netrc
 from tracker.errors import Deferred, SourceError
 from tracker.sources.http import Http, Reply, Transient, origin
 from tracker.util import limits
 from tracker.util.text import printable
 
 _ATTEMPTS = 3
+_CONNECT_SECONDS = 5.0
 # A longer wait than this is left to the next run.
 _PATIENCE_SECONDS = 10
 _TIMEOUTS_BEFORE_GIVING_UP = 3
@@ -23,22 +31,43 @@ stamina.instrumentation.set_on_retry_hooks([])
 
 @dataclass
 class Service:
-    """One service's share of the client. `token` goes to the origin of `base`, and nowhere else."""
+    """`token` or `login` goes to the origin of `base`, and nowhere else."""
 
     http: Http
     name: str
-    base: str = ""
+    base: str
     headers: Mapping[str, str] = field(default_factory=dict)
     token: str | None = field(default=None, repr=False)
-    scheme: str = "Bearer"
+    login: Login | None = None
+    # An index may keep its files on another host, which has a login of its own in `.netrc`.
+    is_index: bool = False
+    # How many more requests may be made in this run.
     budget: int | None = None
     advice: str = ""
-    # The header for an address elsewhere, whose host may have a login of its own.
-    elsewhere: Callable[[str], str | None] = lambda _: None
+    # Why nothing more is asked in this run.
     _blocked: str | None = None
     _timeouts: int = 0
-    _anonymous: "Service | None" = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        # A login moves from the address to a header, since addresses are stored and published.
+        parts = urlsplit(self.base)
+        if parts.username:
+            self.login = Login(unquote(parts.username), unquote(parts.password or ""), "its address")
+            self.token = None
+        self.base = without_login(self.base)
+        self._client = httpx.Client(
+            transport=self.http,
+            headers={
+                "User-Agent": f"ml-release-tracker/{__version__}",
+                "Accept-Encoding": "gzip",
+                **self.headers,
+            },
+            timeout=httpx.Timeout(self.http.timeout, connect=min(self.http.timeout, _CONNECT_SECONDS)),
+            follow_redirects=True,
+            max_redirects=limits.REDIRECTS,
+            event_hooks={"request": [self._admit, self._authorize]},
+        )
 
     def request(
         self,
@@ -47,112 +76,116 @@ class Service:
         headers: Mapping[str, str] | None = None,
         body: object = None,
         limit: int = limits.REPLY_BYTES,
-        method: str | None = None,
+        method: str = "GET",
         attempts: int = _ATTEMPTS,
     ) -> Reply:
-        """A GET, or a POST of `body`. Any answer but a success or "not modified" raises SourceError."""
-        method = method or ("GET" if body is None else "POST")
-        sent = {
-            **self.headers,
-            **(headers or {}),
-            **({"If-None-Match": etag} if etag and etag.isascii() else {}),
-        }
+        """Returns a success or "not modified". Any other answer raises SourceError."""
+        headers = dict(headers or {})
+        if etag and etag.isascii():
+            headers["If-None-Match"] = etag
+        retrying = stamina.RetryingCaller(attempts=attempts, timeout=None, wait_initial=0.3, wait_jitter=0.2)
         try:
-            for attempt in stamina.retry_context(
-                on=_retry_after, attempts=attempts, timeout=None, wait_initial=0.3, wait_jitter=0.2
-            ):
-                with attempt:
-                    reply = self._follow(method, httpx.URL(url), sent, body, limit)
-        except httpx.InvalidURL as error:
-            raise SourceError(f"{self.name} gave an address that is not valid") from error
+            return retrying(_retry_after, self._try_once, method, url, headers, body, limit)
         except Transient as error:
             if error.wait is not None:
                 self._blocked = str(error)
             raise
-        return reply
 
-    def _follow(
-        self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int
-    ) -> Reply:
-        for _ in range(limits.REDIRECTS + 1):
-            reply = self._send(method, url, headers, body, limit)
-            if method == "GET" and self._refuses_token(reply):
-                reply = self._without_token(url, headers, limit) or reply
-            if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
-                return self._checked(reply, conditional="If-None-Match" in headers)
-            url = url.join(reply.headers["location"])
-        raise SourceError(f"{url} redirects more often than the limit of {limits.REDIRECTS}")
-
-    def _refuses_token(self, reply: Reply) -> bool:
-        """An organisation can refuse a token, even for what it shows to anybody."""
-        has_token = self.token is not None and self.scheme == "Bearer"
-        return has_token and reply.status == 403 and not self._is_limited(reply)
-
-    def _without_token(self, url: httpx.URL, headers: dict[str, str], limit: int) -> Reply | None:
-        """None where that is refused too. Its rate limit is another one, and says nothing of the token's."""
-        with self._lock:
-            self._anonymous = self._anonymous or Service(self.http, self.name, self.base)
+    def _try_once(self, method: str, url: str, headers: dict[str, str], body: object, limit: int) -> Reply:
         try:
-            reply = self._anonymous._follow("GET", url, headers, None, limit)
-        except SourceError:
-            return None
-        headers = {name: value for name, value in reply.headers.items() if "ratelimit" not in name}
-        return replace(reply, headers=headers)
-
-    def _send(self, method: str, url: httpx.URL, headers: dict[str, str], body: object, limit: int) -> Reply:
-        if url.scheme not in ("http", "https"):
-            raise SourceError(f"{self.name} pointed to a '{url.scheme}' address, which is not the web")
-        with self._lock:
-            if self._blocked:
-                raise SourceError(self._blocked)
-            if self.budget is not None:
-                if self.budget <= 0:
-                    raise Deferred(
-                        f"this run's requests to {self.name} are spent; the next run goes on.{self.advice}"
-                    )
-                self.budget -= 1
-        if self.token and origin(url) == origin(self.base):
-            headers = {**headers, "Authorization": f"{self.scheme} {self.token}"}
-        elif login := self.elsewhere(str(url)):
-            headers = {**headers, "Authorization": login}
-        try:
-            return self.http.send(method, url, headers, body, limit)
+            response = self._client.request(
+                method, url, headers=headers, json=body, extensions={"limit": limit}
+            )
+        except httpx.TooManyRedirects as error:
+            raise SourceError(f"{url} redirects more often than the limit of {limits.REDIRECTS}") from error
+        except (httpx.InvalidURL, httpx.RemoteProtocolError) as error:
+            raise SourceError(f"{self.name} gave an address that is not valid") from error
         except TimeoutError as error:
             self._timeouts += 1
             waited = f"within the limit of {self.http.timeout:g} s"
             if self._timeouts >= _TIMEOUTS_BEFORE_GIVING_UP:
                 self._blocked = f"{self.name} keeps failing to answer {waited}"
             raise SourceError(f"{url} did not finish its answer {waited}") from error
-
-    def _checked(self, reply: Reply, conditional: bool) -> Reply:
-        if reply.status < 300 or (reply.unchanged and conditional):
+        reply = cast(Reply, response)
+        if reply.is_success or (reply.unchanged and "If-None-Match" in headers):
             if reply.headers.get("x-ratelimit-remaining") == "0":
-                self._blocked = self._limited(reply)
+                self._blocked = self._rate_limit_message(reply)
             return reply
-        said = self._message(reply)
-        wait = reply.headers.get("retry-after", "")
-        if self._is_limited(reply):
-            if wait.isdecimal() and int(wait) <= _PATIENCE_SECONDS:
-                raise Transient(self._limited(reply), reply.status, float(wait))
-            # Pressing on risks a ban, so nothing more is asked of this service in this run.
-            self._blocked = self._limited(reply)
-            raise SourceError(self._blocked, reply.status)
-        message = f"{reply.url} answered {reply.status} {said}".strip()
-        if reply.status == 401 and self.token and self.scheme == "Bearer":
-            message = self._blocked = f"{self.name} refused the token (401). Renew GITHUB_TOKEN, or unset it."
-        elif reply.status == 401 and self.scheme == "Basic":
-            message += ". The login is refused" if self.token else ". Put a login for it into ~/.netrc"
-        raise (Transient if reply.status in (408, 500, 502, 503, 504) else SourceError)(message, reply.status)
+        if self._is_rate_limited(reply):
+            raise self._rate_limit_error(reply)
+        # An organisation can refuse a token, even for what it shows to anybody.
+        if reply.status_code == 403 and self.token and method == "GET":
+            with suppress(SourceError):
+                return self._anonymous._try_once(method, url, headers, body, limit)
+        raise self._error(reply)
 
-    def _is_limited(self, reply: Reply) -> bool:
-        if reply.status != 403:
-            return reply.status == 429
+    @cached_property
+    def _anonymous(self) -> "Service":
+        """The same service without the token, where it has another rate limit."""
+        return Service(self.http, self.name, self.base, self.headers)
+
+    def _admit(self, request: httpx.Request) -> None:
+        """Like `_authorize`, this runs for each request of a redirect chain."""
+        if request.url.scheme not in ("http", "https"):
+            raise SourceError(
+                f"{self.name} pointed to a '{request.url.scheme}' address, which is not the web"
+            )
+        if self._blocked:
+            raise SourceError(self._blocked)
+        if self.budget is None:
+            return
+        with self._lock:
+            if self.budget <= 0:
+                message = f"this run's requests to {self.name} are spent; the next run goes on.{self.advice}"
+                raise Deferred(message)
+            self.budget -= 1
+
+    def _authorize(self, request: httpx.Request) -> None:
+        request.headers.pop("Authorization", None)
+        login = None
+        if origin(request.url) == origin(self.base):
+            login = self.login
+            if self.token:
+                request.headers["Authorization"] = f"Bearer {self.token}"
+        elif self.is_index and request.url.host != httpx.URL(self.base).host:
+            login = from_netrc(request.url.host)
+        if login:
+            request.headers["Authorization"] = f"Basic {login.encoded}"
+
+    def _error(self, reply: Reply) -> SourceError:
+        status = reply.status_code
+        message = f"{reply.url} answered {status} {self._message(reply)}".strip()
+        if status in (408, 500, 502, 503, 504):
+            return Transient(message, status)
+        if status == 401:
+            if self.token:
+                message = f"{self.name} refused the token (401). Renew GITHUB_TOKEN, or unset it."
+                self._blocked = message
+            elif self.login:
+                message += ". The login is refused"
+            elif self.is_index:
+                message += ". Put a login for it into ~/.netrc"
+        return SourceError(message, status)
+
+    def _is_rate_limited(self, reply: Reply) -> bool:
+        if reply.status_code != 403:
+            return reply.status_code == 429
         if reply.headers.get("x-ratelimit-remaining") == "0" or reply.headers.get("retry-after"):
             return True
-        return any(words in self._message(reply).lower() for words in ("rate limit", "abuse"))
+        message = self._message(reply).lower()
+        return "rate limit" in message or "abuse" in message
 
-    def _limited(self, reply: Reply) -> str:
-        wait, reset = reply.headers.get("retry-after", ""), reply.headers.get("x-ratelimit-reset", "")
+    def _rate_limit_error(self, reply: Reply) -> SourceError:
+        message = self._rate_limit_message(reply)
+        wait = reply.headers.get("retry-after", "")
+        if wait.isdecimal() and int(wait) <= _PATIENCE_SECONDS:
+            return Transient(message, reply.status_code, float(wait))
+        self._blocked = message  # Pressing on risks a ban.
+        return SourceError(message, reply.status_code)
+
+    def _rate_limit_message(self, reply: Reply) -> str:
+        wait = reply.headers.get("retry-after", "")
+        reset = reply.headers.get("x-ratelimit-reset", "")
         when = "try again in a few minutes"
         if wait.isdecimal():
             when = f"try again in {wait} s"
@@ -161,11 +194,16 @@ class Service:
         return f"{self.name}'s rate limit is reached; {when}.{self.advice}"
 
     def _message(self, reply: Reply) -> str:
+        """The service's own words for a failure, without any secret that they quote."""
         try:
-            said = str(reply.json()["message"])
+            message = str(reply.json()["message"])
         except (SourceError, KeyError, TypeError):
-            said = httpx.codes.get_reason_phrase(reply.status)
-        return " ".join(printable(said.replace(self.token or "\x00", "…")).split())[:200]
+            return httpx.codes.get_reason_phrase(reply.status_code)
+        if self.token:
+            message = message.replace(self.token, "…")
+        if self.login:
+            message = message.replace(self.login.encoded, "…")
+        return " ".join(printable(message).split())[:200]
 
 
 def _retry_after(error: BaseException) -> bool | float:

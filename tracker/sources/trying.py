@@ -1,8 +1,9 @@
-"""Tries each service once, and says by which way."""
+"""Tries each service once, for `tracker status --connect`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from functools import partial
+from operator import call
 
 from tracker.addresses import without_login
 from tracker.config import pip
@@ -15,7 +16,7 @@ from tracker.sources.service import Service
 
 
 class Connection(Record):
-    """It holds no secret."""
+    """How a service was reached. It holds no secret."""
 
     service: str
     address: Shown
@@ -27,60 +28,65 @@ class Connection(Record):
     error: str | None
 
 
-class _Attempt(NamedTuple):
-    name: str
-    service: Service
-    url: str
-    setting: str
-    credentials: str | None = None
-    body: object = None
-    # A further index need not have the package that we ask for.
-    may_lack: bool = False
-
-
 def each(services: Services, settings: Settings) -> list[Connection]:
     with ThreadPoolExecutor(CONCURRENCY) as pool:
-        return list(pool.map(_try, _attempts(services, settings)))
+        return list(pool.map(call, _attempts(services, settings)))
 
 
-def _attempts(services: Services, settings: Settings) -> Iterator[_Attempt]:
-    packages, github, osv = settings.config.packages, services.github, services.osv
+def _attempts(services: Services, settings: Settings) -> Iterator[Callable[[], Connection]]:
+    packages = settings.config.packages
+    github, osv = services.github, services.osv
+    for package in packages.values():
+        if package.github:
+            url = f"{github.base}/repos/{package.github}"
+            setting = _first_set("TRACKER_GITHUB_API") or "the default"
+            yield partial(_try, "GitHub", github, url, setting, _first_set("GITHUB_TOKEN", "GH_TOKEN"))
+            break
     first = next((name for name, package in packages.items() if package.index), "pip")
-    for repository in [package.github for package in packages.values() if package.github][:1]:
-        token = _which("GITHUB_TOKEN", "GH_TOKEN")
-        setting = _which("TRACKER_GITHUB_API") or "the default"
-        yield _Attempt("GitHub", github, f"{github.base}/repos/{repository}", setting, token)
     question = {"package": {"name": first, "ecosystem": "PyPI"}}
-    yield _Attempt(
-        "OSV", osv, f"{osv.base}/v1/query", _which("TRACKER_OSV_API") or "the default", body=question
-    )
+    setting = _first_set("TRACKER_OSV_API") or "the default"
+    yield partial(_try, "OSV", osv, f"{osv.base}/v1/query", setting, body=question)
     for index, service in services.indexes.items():
-        url = f"{index.url}/{min(index.only or [first])}/"
+        name = min((pin.package for pin in index.pins), default=first)
         login = index.login.origin if index.login else None
-        yield _Attempt("index", service, url, index.origin, login, may_lack=not index.is_default)
+        # A further index need not have the package that we ask for.
+        yield partial(
+            _try, "index", service, f"{index.url}/{name}/", index.origin, login, not index.is_default
+        )
     pages = {origin(package.page.url): package.page.url for package in packages.values() if package.page}
-    for url in pages.values():
-        yield _Attempt("page", services.site(url), without_login(url), settings.sources_path.name)
+    for site in map(services.site, pages.values()):
+        yield partial(_try, "page", site, site.base, settings.sources_path.name)
 
 
-def _which(*names: str) -> str | None:
-    return next(filter(pip.variable, names), None)
+def _first_set(*variables: str) -> str | None:
+    return next(filter(pip.variable, variables), None)
 
 
-def _try(attempt: _Attempt) -> Connection:
-    network, failure = attempt.service.http.network, None
+def _try(
+    name: str,
+    service: Service,
+    url: str,
+    setting: str,
+    credentials: str | None = None,
+    allows_404: bool = False,
+    body: object = None,
+) -> Connection:
+    failure = None
     try:
-        attempt.service.request(attempt.url, body=attempt.body, attempts=1)
-    except (SourceError, InputError) as error:
-        is_lacking = attempt.may_lack and getattr(error, "status", None) == 404
-        failure = None if is_lacking else str(error)
-    proxy = network.proxy(attempt.url)
+        service.request(url, body=body, method="POST" if body else "GET", attempts=1)
+    except SourceError as error:
+        if not (allows_404 and error.status == 404):
+            failure = str(error)
+    except InputError as error:
+        failure = str(error)
+    network = service.http.network
+    proxy = network.proxy(url)
     return Connection(
-        service=attempt.name,
-        address=attempt.service.base.rstrip("/"),
-        setting=attempt.setting,
+        service=name,
+        address=service.base.rstrip("/"),
+        setting=setting,
         proxy=f"{without_login(proxy.value)} ({proxy.origin})" if proxy else None,
-        certificates=tuple(network.trusted) if attempt.url.startswith("https") else (),
-        credentials=attempt.credentials,
+        certificates=tuple(network.trusted) if url.startswith("https") else (),
+        credentials=credentials,
         error=failure,
     )

@@ -28,6 +28,14 @@ class Uv:
     # The labels of the builds that are installed, such as `cpu` or `cu126`.
     builds: frozenset[str] = frozenset()
 
+    @property
+    def pinned(self) -> set[str]:
+        """The packages that `[tool.uv.sources]` ties to an index."""
+        packages: set[str] = set()
+        for index in self.indexes:
+            packages.update(pin.package for pin in index.pins)
+        return packages
+
     def resolve(
         self, arguments: list[str], folder: Path, seconds: float | None, wanted: Iterable[str]
     ) -> subprocess.CompletedProcess[bytes]:
@@ -36,12 +44,11 @@ class Uv:
         uv applies those only to what a `pyproject.toml` lists. So we write one with the packages that are
         `wanted`, and again with any that turn out to be needed. The command has to have the flag WITH_PINS.
         """
-        pinned = {pin.package for index in self.indexes for pin in index.pins}
-        direct = pinned.intersection(wanted)
+        direct = self.pinned.intersection(wanted)
         while True:
             (folder / "pyproject.toml").write_text(self._project(direct), "utf-8")
             done = self.run(arguments, folder, seconds)
-            needed = pinned.intersection(re.findall(r"[\w-]+", decode(done.stdout + done.stderr)))
+            needed = self.pinned.intersection(re.findall(r"[\w-]+", decode(done.stdout + done.stderr)))
             if needed <= direct:
                 return done
             direct |= needed
@@ -68,12 +75,8 @@ class Uv:
         except OSError as error:
             raise SourceError(f"uv cannot be started: {error}") from error
 
-    def complaint(self, output: bytes) -> str:
-        said = " ".join(printable(decode(output)).partition("error: ")[2].split())
-        return hide_secrets(said)
-
     def _environment(self, folder: Path) -> dict[str, str]:
-        """Logins go this way, so that none is written to disk."""
+        """Logins go into variables, so that none is written to disk."""
         variables = {name: value for name, value in child_environment().items() if not name.startswith("UV_")}
         variables |= self.network.for_uv(folder) | {
             "UV_HTTP_TIMEOUT": str(max(int(self.settings.timeout), 1)),
@@ -116,14 +119,14 @@ class Uv:
 
     def _sources(self, package: str) -> list[str]:
         """Where extras choose among indexes, take the one with the installed build, or else the first."""
-        pins = [
-            (pin, number)
-            for number, index in enumerate(self.indexes)
-            for pin in index.pins
-            if pin.package == package
-        ]
-        installed = [pin for pin, number in pins if self.indexes[number].url.split("/")[-1] in self.builds]
-        extra = installed[0].extra if installed else pins[0][0].extra
+        pins = []
+        for number, index in enumerate(self.indexes):
+            pins += [(pin, number) for pin in index.pins if pin.package == package]
+        extra = pins[0][0].extra
+        for pin, number in pins:
+            if self.indexes[number].url.split("/")[-1] in self.builds:
+                extra = pin.extra
+                break
         lines = []
         for pin, number in pins:
             if pin.extra == extra:
@@ -131,6 +134,12 @@ class Uv:
                 if pin.marker:
                     lines.append(f"marker = {_toml(pin.marker)}")
         return lines
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    """uv's error message, on one line and without secrets."""
+    message = printable(decode(done.stderr)).partition("error: ")[2]
+    return hide_secrets(" ".join(message.split()))
 
 
 def _toml(value: object) -> str:

@@ -10,6 +10,7 @@ from tracker.apidiff.api import archive
 from tracker.errors import SourceError
 from tracker.model.releases import Listing, Wheel
 from tracker.sources.base import Services
+from tracker.sources.http import Reply
 from tracker.sources.service import Service
 from tracker.util import limits
 
@@ -25,44 +26,49 @@ class _RemoteFile(io.RawIOBase):
     """A seekable file that holds only the ranges that were asked for."""
 
     def __init__(self, service: Service, wheel: Wheel, most: int) -> None:
-        self._service, self._url, self._position = service, wheel.url or "", 0
-        self._starts: list[int] = []
+        self._service = service
+        self._url = wheel.url or ""
+        self._position = 0
+        # Each fetched range by its start, and those starts in order.
         self._chunks: dict[int, bytes] = {}
+        self._starts: list[int] = []
         self._size = wheel.size or 0
-        self._limit = min(self._size + limits.MB, most) if self._size else most
-        # Some hosts refuse a range that counts from the end, so the size has to be known first.
-        if not self._size:
+        self._limit = most
+        if self._size:
+            self._limit = min(self._size + limits.MB, most)
+        else:
+            # Some hosts refuse a range that counts from the end, so the size has to be known first.
             self.fetch(0, 1)
         self.fetch(max(self._size - _TAIL, 0), self._size)
 
-    def _held(self, start: int, end: int) -> bytes | None:
+    def fetch(self, start: int, end: int) -> bytes:
+        if start >= end:
+            return b""
         for first in reversed(self._starts[: bisect_right(self._starts, start)]):
             if end <= first + len(self._chunks[first]):
                 return self._chunks[first][start - first : end - first]
-        return None
-
-    def fetch(self, start: int, end: int) -> bytes:
-        if (held := self._held(start, end)) is not None:
-            return held
-        plain = {"Accept-Encoding": "identity"}
         try:
-            reply = self._service.request(
-                self._url, headers={**plain, "Range": f"bytes={start}-{end - 1}"}, limit=self._limit
-            )
+            reply = self._request({"Range": f"bytes={start}-{end - 1}"})
         except SourceError as error:
             if error.status not in (400, 405, 416, 501):
                 raise
-            reply = None
-        span = reply and re.fullmatch(rf"bytes {start}-\d+/(\d+)", reply.headers.get("content-range", ""))
-        if reply and reply.status == 206 and span and len(reply.content) == end - start:
+            reply = self._request({})
+        span = re.fullmatch(rf"bytes {start}-\d+/(\d+)", reply.headers.get("content-range", ""))
+        if reply.status_code == 206 and span and len(reply.content) == end - start:
             self._size = int(span[1])
             insort(self._starts, start)
             self._chunks[start] = reply.content
-        else:
-            if not reply or reply.status != 200:
-                reply = self._service.request(self._url, headers=plain, limit=self._limit)
-            self._size, self._starts, self._chunks = len(reply.content), [0], {0: reply.content}
-        return self._held(start, min(end, self._size)) or b""
+            return reply.content
+        if reply.status_code != 200:
+            reply = self._request({})
+        self._size = len(reply.content)
+        self._starts = [0]
+        self._chunks = {0: reply.content}
+        return reply.content[start:end]
+
+    def _request(self, headers: dict[str, str]) -> Reply:
+        headers["Accept-Encoding"] = "identity"
+        return self._service.request(self._url, headers=headers, limit=self._limit)
 
     def seekable(self) -> bool:
         return True
@@ -73,7 +79,7 @@ class _RemoteFile(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         end = self._size if size < 0 else min(self._position + size, self._size)
-        data = self.fetch(self._position, end) if end > self._position else b""
+        data = self.fetch(self._position, end)
         self._position += len(data)
         return data
 
@@ -91,15 +97,12 @@ def open_remote(
     ends = [member.header_offset for member in members[1:]] + [opened.start_dir]
     ranges: list[list[int]] = []
     for member, end in zip(members, ends, strict=False):
-        if wanted(member) and member.file_size <= limits.MEMBER_BYTES:
-            if (
-                ranges
-                and member.header_offset - ranges[-1][1] < _GAP
-                and end - ranges[-1][0] < _LONGEST_RANGE
-            ):
-                ranges[-1][1] = end
-            else:
-                ranges.append([member.header_offset, end])
+        if not wanted(member) or member.file_size > limits.MEMBER_BYTES:
+            continue
+        if ranges and member.header_offset - ranges[-1][1] < _GAP and end - ranges[-1][0] < _LONGEST_RANGE:
+            ranges[-1][1] = end
+        else:
+            ranges.append([member.header_offset, end])
     for start, end in ranges:
         file.fetch(start, end)
     return opened
