@@ -7,7 +7,7 @@ from tracker.apidiff import defaults
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.routes import Steps
 from tracker.check import successors
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.successors.base import Successor, Told
 from tracker.check.version_pair import VersionPair
 from tracker.util.text import printable, shorten
@@ -15,7 +15,7 @@ from tracker.util.text import printable, shorten
 _LONGEST_MESSAGE = 280
 
 
-def advise(context: CheckContext, hits: Iterable[Hit]) -> Iterator[Hit]:
+def advise(context: CheckContext, hits: Iterable[Detection]) -> Iterator[Detection]:
     known: dict[object, tuple[Successor | None, Told | None]] = {}
     own = {file.path for file in context.files}
     for hit in hits:
@@ -31,7 +31,7 @@ def advise(context: CheckContext, hits: Iterable[Hit]) -> Iterator[Hit]:
         yield advised(hit, *known[key])
 
 
-def _keeping(apis: VersionPair, hit: Hit) -> str | None:
+def _keeping(apis: VersionPair, hit: Detection) -> str | None:
     """The argument that keeps an old default, if the call still works with it."""
     parameter, value, reference = hit.trigger.parameter, hit.change.old_default, hit.reference
     if hit.api_change is None:
@@ -51,11 +51,11 @@ def _keeping(apis: VersionPair, hit: Hit) -> str | None:
     return defaults.keeping(parameter, value)
 
 
-def route(hit: Hit) -> Steps:
+def route(hit: Detection) -> Steps:
     return routes.steps(hit.reference.name)
 
 
-def search(apis: VersionPair, hit: Hit) -> tuple[Successor | None, Told | None]:
+def search(apis: VersionPair, hit: Detection) -> tuple[Successor | None, Told | None]:
     assert hit.api_change
     change = hit.change
     # Of an entry that ends several things, we cannot tell which replacement is whose.
@@ -64,7 +64,7 @@ def search(apis: VersionPair, hit: Hit) -> tuple[Successor | None, Told | None]:
     return successors.find(apis, hit.api_change, route(hit), noted if change.replacements else [])
 
 
-def advised(hit: Hit, successor: Successor | None, message: Told | None) -> Hit:
+def advised(hit: Detection, successor: Successor | None, message: Told | None) -> Detection:
     parts = [hit.change.advice or (None if successor else hit.advice)]
     is_quoted = successor and message and not hit.change.advice and successor.evidence.endswith("says so")
     if successor and successor.new not in (parts[0] or "") and (successor.proven or not is_quoted):

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK
 from tracker.model.report import Finding
 from tracker.usage.project.ignores import Ignore
 from tracker.usage.project.project import Project
 
-_Pairs = list[tuple[Finding, Hit]]
+_Pairs = list[tuple[Finding, Detection]]
 _FEW = 2
 # Once the sources show one of these, stored changes to the same name or parameter add nothing.
 _SETTLING = (
@@ -35,8 +35,8 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
 
 
-def collect(project: Project, hits: Iterable[Hit]) -> Findings:
-    surest: dict[tuple[object, ...], Hit] = {}
+def collect(project: Project, hits: Iterable[Detection]) -> Findings:
+    surest: dict[tuple[object, ...], Detection] = {}
     for hit in hits:
         key = hit.path, hit.line, hit.change.id
         surest[key] = min(surest.get(key, hit), hit, key=_doubt)
@@ -46,12 +46,12 @@ def collect(project: Project, hits: Iterable[Hit]) -> Findings:
     return result
 
 
-def _doubt(hit: Hit) -> tuple[bool, int, bool]:
+def _doubt(hit: Detection) -> tuple[bool, int, bool]:
     """What the versions themselves show outranks a stored difference, but not a rule."""
     return not (hit.direct or "rule" in hit.change.evidence), CONFIDENCE_RANK[hit.confidence], hit.minor
 
 
-def _finding(project: Project, hit: Hit, warnings: list[str]) -> Finding:
+def _finding(project: Project, hit: Detection, warnings: list[str]) -> Finding:
     reference = hit.reference
     finding = Finding(
         path=project.tree.relative(hit.path),
@@ -107,7 +107,7 @@ def _is_shown(finding: Finding) -> bool:
     return finding.confidence != "low" and not finding.ignored_because
 
 
-def _subject(hit: Hit) -> tuple[object, ...]:
+def _subject(hit: Detection) -> tuple[object, ...]:
     return hit.path, hit.reference.span, hit.trigger.symbol.rpartition(".")[2], hit.trigger.parameter
 
 
@@ -116,7 +116,7 @@ def _is_removal(finding: Finding) -> bool:
     return removes and finding.change.kind == "breaking" and finding.confidence == "high"
 
 
-def _unless_only_tested(finding: Finding, hit: Hit) -> tuple[Finding, Hit]:
+def _unless_only_tested(finding: Finding, hit: Detection) -> tuple[Finding, Detection]:
     """A test that merely calls what has changed will tell by itself whether that matters."""
     if hit.trigger.when == "called" and _is_vague(finding, hit) and _in_a_test(finding):
         reason = f"{finding.reason}; it is in a test"
@@ -144,7 +144,7 @@ def _fold(pairs: _Pairs, result: Findings) -> None:
         result.found.append(finding)
 
 
-def _is_vague(finding: Finding, hit: Hit) -> bool:
+def _is_vague(finding: Finding, hit: Detection) -> bool:
     """Whether nothing is wrong with the line itself, and it only runs something that has changed."""
     runs = hit.trigger.when == "gradient" or (
         hit.trigger.when in ("called", "omitted") and finding.change.effect == "silent"

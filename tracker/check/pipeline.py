@@ -5,7 +5,7 @@ from itertools import chain
 from tracker.check import advising, environment, findings, grouping, opening
 from tracker.check.assess import Assessment
 from tracker.check.detectors import DETECTORS
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.installing.installer import Installer
 from tracker.check.lookups import Lookups
 from tracker.check.planning.make import make_plan
@@ -28,7 +28,7 @@ def check(project: Project, lookups: Lookups) -> Report:
 
 
 @parallel.collector_paused()
-def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[CheckContext, list[Hit]]]]:
+def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[CheckContext, list[Detection]]]]:
     """The report, and the hits that may be edited."""
     plan = make_plan(project, lookups)
     around = Installer(project, lookups, plan)
@@ -69,9 +69,9 @@ def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[Chec
             apis,
         )
         results = list(chain.from_iterable(detect(context) for detect in DETECTORS))
-        notes += [result for result in results if not isinstance(result, Hit)]
+        notes += [result for result in results if not isinstance(result, Detection)]
         notes += apis.gaps() if apis else ()
-        hits = list(advising.advise(context, (result for result in results if isinstance(result, Hit))))
+        hits = list(advising.advise(context, (result for result in results if isinstance(result, Detection))))
         all_hits += hits
         # Shared code also runs under its own pins, which an edit for these could break.
         played.append((context, [hit for hit in hits if hit.path not in shared]))

@@ -44,7 +44,7 @@ class CheckContext:
 
 
 @dataclass
-class Hit:
+class Detection:
     """One use that meets one change."""
 
     path: Path
@@ -84,4 +84,4 @@ class Hit:
 
 
 # A string is a warning.
-Detector = Callable[[CheckContext], Iterable[Hit | Unchecked | str]]
+Detector = Callable[[CheckContext], Iterable[Detection | Unchecked | str]]

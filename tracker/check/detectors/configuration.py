@@ -13,7 +13,7 @@ from tracker.check.configuration.problems import Problem, reason
 from tracker.check.configuration.stored import Removals
 from tracker.check.detectors import resolved, stored
 from tracker.check.detectors.advice import advice
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.explaining import on_the_spot
 from tracker.errors import InputError
 from tracker.model.confidence import Doubt, Match
@@ -35,7 +35,7 @@ from tracker.util.text import decode, plural
 _SIGNS = re.compile(
     rf"""--[a-z]|\b{VARIABLE}|\b(?:{"|".join(TARGETS)}|(?:\w+_)?{RUNS}|tasks)["']?[ \t]*[:=\]]"""
 )
-_Result = Hit | Unchecked
+_Result = Detection | Unchecked
 
 
 def detect(context: CheckContext) -> Iterator[_Result]:
@@ -46,7 +46,7 @@ def detect(context: CheckContext) -> Iterator[_Result]:
     if context.apis:
         with parallel.collector_paused():
             found = list(_from_wheels(context, Judge(context.apis, context.project.tree.configs), paths))
-        yield from (replace(one, in_settings=True) if isinstance(one, Hit) else one for one in found)
+        yield from (replace(one, in_settings=True) if isinstance(one, Detection) else one for one in found)
     if unread := {span: context.changes[span] for span in moving if span not in read}:
         yield from _from_stored(replace(context, changes=unread, apis=None), paths)
 
@@ -92,7 +92,7 @@ def _from_stored(context: CheckContext, paths: Sequence[Path]) -> Iterator[_Resu
             for change, trigger in removals.of(setting):
                 reference = _placed(written, Reference(trigger.symbol, setting.line, "resolved"))
                 told = f"{reason(setting)}, and the code uses that class"
-                yield Hit(
+                yield Detection(
                     written.path,
                     reference,
                     change,
@@ -191,11 +191,11 @@ def _within(written: Written, reference: Reference, span: tuple[int, int]) -> Re
     return reference
 
 
-def _hit(context: CheckContext, written: Written, problem: Problem, command: Command = ()) -> Hit:
+def _hit(context: CheckContext, written: Written, problem: Problem, command: Command = ()) -> Detection:
     found = problem.change
     reference = _placed(written, Reference(found.names[0], problem.line, "resolved"), command)
     if found.declaration.name:
         return resolved.hit(context, ScannedFile(written.path), reference, Impact(found, problem.match))
     assert context.apis
     change = on_the_spot(context.apis.blame(found.declaration.module), found.fact)
-    return Hit(written.path, reference, change, change.triggers[0], problem.match, direct=True)
+    return Detection(written.path, reference, change, change.triggers[0], problem.match, direct=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.distribution import Distribution
 from tracker.check.detectors import reach, resolved
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.detectors.reach import Reach
 from tracker.check.planning.plan import candidates
 from tracker.check.version_pair import VersionPair
@@ -26,7 +26,7 @@ from tracker.usage.readers.base import ScannedFile
 _MOST_VERSIONS = 64
 
 
-def detect(context: CheckContext) -> Iterator[Hit | Unchecked]:
+def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
     # With --deps, the installed packages themselves are among the scene's files.
     if context.apis is None or context.project.options.dependencies:
         return
@@ -42,7 +42,9 @@ def detect(context: CheckContext) -> Iterator[Hit | Unchecked]:
         yield from (replace(hit, advice=advice, pin=pin) for hit in hits)
 
 
-def _hits(context: CheckContext, apis: VersionPair, only: str | None = None) -> dict[Distribution, list[Hit]]:
+def _hits(
+    context: CheckContext, apis: VersionPair, only: str | None = None
+) -> dict[Distribution, list[Detection]]:
     reached = reach.of(apis, (reference for file in context.files for reference in file.references))
     modules: dict[Distribution, dict[Path, str]] = defaultdict(dict)
     for module in reached.modules:
@@ -51,7 +53,7 @@ def _hits(context: CheckContext, apis: VersionPair, only: str | None = None) -> 
             sources = [path for path in paths if path.endswith(".py")]
             if any(root.encode() in owner.content(path) for path in sources for root in apis.spans):
                 modules[owner][owner.root / sources[0]] = module
-    found: dict[Distribution, list[Hit]] = {}
+    found: dict[Distribution, list[Detection]] = {}
     for owner, some in modules.items():
         context.lookups.progress(f"Reading {owner}")
         routed = frozenset((*apis.spans, *apis.dependents))
@@ -70,7 +72,7 @@ def _hits(context: CheckContext, apis: VersionPair, only: str | None = None) -> 
 
 def _in_file(
     context: CheckContext, apis: VersionPair, file: ScannedFile, module: str, reached: Reach
-) -> Iterator[Hit]:
+) -> Iterator[Detection]:
     for reference in file.references:
         owner = _owner(reference)
         if owner and module not in reached.used:
@@ -99,12 +101,12 @@ def _doubt(reference: Reference, surely_loaded: bool) -> Match | None:
     return None
 
 
-def _shown(hits: list[Hit]) -> set[str]:
+def _shown(hits: list[Detection]) -> set[str]:
     return {hit.change.id for hit in hits if hit.confidence != "low"}
 
 
 def _advice(
-    context: CheckContext, apis: VersionPair, dependency: Distribution, hits: list[Hit]
+    context: CheckContext, apis: VersionPair, dependency: Distribution, hits: list[Detection]
 ) -> str | None:
     """Halves the later versions, on the assumption that what one mends stays mended."""
     name, broken = dependency.outline.name, _shown(hits)

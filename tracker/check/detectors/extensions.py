@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from tracker.apidiff.api.outline import Outline
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.explaining import on_the_spot
 from tracker.check.planning.plan import BEGINNING, Span, requirements
 from tracker.frameworks.torch import extensions
@@ -18,7 +18,7 @@ from tracker.usage.pins.pin import Pin
 _RELEASE_CANDIDATES = timedelta(days=14)
 
 
-def detect(context: CheckContext) -> Iterator[Hit | str]:
+def detect(context: CheckContext) -> Iterator[Detection | str]:
     span = next((span for span in context.changes if span.package == extensions.PACKAGE), None)
     if span is None or span.old == BEGINNING or versions.line(span.old) == versions.line(span.new):
         return
@@ -35,7 +35,7 @@ def detect(context: CheckContext) -> Iterator[Hit | str]:
             reason = (
                 f"a build of {pin.name} {pin.version} for {span.old} is unlikely to load under {span.new}"
             )
-            yield Hit(
+            yield Detection(
                 pin.path,
                 Reference(pin.name, pin.line or 1, "resolved"),
                 change,

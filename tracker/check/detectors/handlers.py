@@ -13,7 +13,7 @@ from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.diff import Impact
 from tracker.apidiff.kinds.base_removed import BaseRemoved
 from tracker.check.detectors import resolved
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.model.confidence import CONFIDENCE_RANK, Doubt, Match
 
@@ -24,13 +24,13 @@ _CATCH_ALL = {"Exception", "BaseException"}
 _INDIRECT = Match("the project's own function makes that call", Doubt.MAY_NOT_RUN)
 
 
-def detect(context: CheckContext) -> Iterator[Hit]:
+def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return
     changes_in = cache(partial(_lost_bases, apis))
     for file in context.files:
-        by_handler: dict[object, list[Hit]] = defaultdict(list)
+        by_handler: dict[object, list[Detection]] = defaultdict(list)
         for reference in file.references:
             if reference.role != "catch" or _CATCH_ALL.issuperset(reference.handlers[reference.handler]):
                 continue

@@ -8,14 +8,14 @@ from tracker.apidiff.diff import Impact
 from tracker.apidiff.kinds import ApiChange
 from tracker.check import guards
 from tracker.check.detectors.advice import advice
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
 
-def detect(context: CheckContext) -> Iterator[Hit]:
+def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return
@@ -32,7 +32,7 @@ def is_shadowed(apis: VersionPair, file: ScannedFile, root: str) -> bool:
     return root not in apis.local and apis.own.shadows(file.path, root)
 
 
-def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: Impact) -> Hit:
+def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: Impact) -> Detection:
     assert context.apis
     change, trigger = context.explainer.explain(impact.change)
     match = impact.match.weakened_by(
@@ -42,7 +42,7 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: 
         guards.open_condition(change, trigger),
     )
     others = list(chain(*context.changes.values())) if change.replacements else []
-    return Hit(
+    return Detection(
         file.path,
         reference,
         change,

@@ -9,7 +9,7 @@ from tracker.apidiff.api import binding, routes
 from tracker.apidiff.api.namespace import OPAQUE
 from tracker.check import conditions, guards
 from tracker.check.detectors.advice import advice
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.frameworks.torch.flow import COMMON_METHODS
 from tracker.model.changes import Change, Trigger
@@ -20,7 +20,7 @@ from tracker.usage.readers.base import ScannedFile
 _ONLY_THE_NAME = Match("only the name matches", Doubt.NAME_ONLY)
 
 
-def detect(context: CheckContext) -> Iterator[Hit]:
+def detect(context: CheckContext) -> Iterator[Detection]:
     config = context.lookups.config
     defined = {method for file in context.own for method in file.methods}
     named = {part for file in context.own for reference in file.uses for part in reference.name.split(".")}
@@ -39,7 +39,7 @@ def detect(context: CheckContext) -> Iterator[Hit]:
                 )
 
 
-def _is_anothers(apis: VersionPair, file: ScannedFile, hit: Hit, module: str) -> bool:
+def _is_anothers(apis: VersionPair, file: ScannedFile, hit: Detection, module: str) -> bool:
     """Whether a method that was matched by its name alone is known to be defined outside the package."""
     if hit.reference.sureness != "name":
         return False
@@ -52,7 +52,7 @@ def _is_anothers(apis: VersionPair, file: ScannedFile, hit: Hit, module: str) ->
     return bool(defined) and all(found.module.partition(".")[0] != module for found in defined)
 
 
-def _is_refuted(apis: VersionPair, hit: Hit) -> bool:
+def _is_refuted(apis: VersionPair, hit: Detection) -> bool:
     """Whether the two versions themselves say otherwise. A rule may know what they cannot show."""
     change, trigger = hit.change, hit.trigger
     if "*" in trigger.symbol:
@@ -91,7 +91,7 @@ def _is_refuted(apis: VersionPair, hit: Hit) -> bool:
     return trigger.what == "parameter-removed" and is_taken and change.effect == "error"
 
 
-def _was_the_default(apis: VersionPair, hit: Hit) -> bool:
+def _was_the_default(apis: VersionPair, hit: Detection) -> bool:
     """A default may change on the way, and back again."""
     change, parameter = hit.change, hit.trigger.parameter
     old = apis.old.callee_at(routes.steps(hit.trigger.symbol))
@@ -143,7 +143,7 @@ class _Matcher:
             if (owner := owner_of(trigger.symbol)) and method in defined and owner not in named:
                 self._namesakes.add(trigger.symbol)
 
-    def hits(self, file: ScannedFile, reference: Reference) -> Iterator[Hit]:
+    def hits(self, file: ScannedFile, reference: Reference) -> Iterator[Detection]:
         for word in dict.fromkeys(reference.name.split(".")):
             for change, trigger in self._by_word.get(word, ()):
                 if reference.sureness == "name":
@@ -161,7 +161,7 @@ class _Matcher:
                 )
                 minor = trigger.bounds and any(reference.doubt) and match.confidence == "medium"
                 remedy = advice(change, self._changes)
-                yield Hit(file.path, reference, change, trigger, match, remedy, minor)
+                yield Detection(file.path, reference, change, trigger, match, remedy, minor)
 
     def _by_method_name(
         self, reference: Reference, change: Change, trigger: Trigger, imports: bool

@@ -10,14 +10,14 @@ from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.diff import Impact
 from tracker.apidiff.kinds.name_removed import NameRemoved
 from tracker.check.detectors import resolved
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
 
-def detect(context: CheckContext) -> Iterator[Hit]:
+def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.check import pipeline
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.fixing import documents, proving, python, settings
 from tracker.check.lookups import Lookups
 from tracker.errors import InputError
@@ -32,7 +32,7 @@ class Fixed:
 class _Draft:
     original: bytes
     content: bytes
-    hits: list[Hit]
+    hits: list[Detection]
 
 
 def fix(project: Project, lookups: Lookups) -> Fixed:
@@ -76,12 +76,12 @@ def _linked_from_outside(project: Project, paths: Iterable[Path]) -> set[Path]:
 
 
 def _drafts(
-    project: Project, report: Report, played: list[tuple[CheckContext, list[Hit]]]
+    project: Project, report: Report, played: list[tuple[CheckContext, list[Detection]]]
 ) -> dict[Path, _Draft]:
     shown = {(finding.path, finding.line) for finding in report.findings if finding.confidence != "low"}
     shown -= {(finding.path, finding.line) for finding in report.ignored}
     own = {*project.tree.code, *project.tree.configs}
-    by_file: dict[Path, list[Hit]] = defaultdict(list)
+    by_file: dict[Path, list[Detection]] = defaultdict(list)
     for context, hits in played:
         wanted = (
             hit for hit in hits if hit.path in own and (project.tree.relative(hit.path), hit.line) in shown
@@ -93,7 +93,7 @@ def _drafts(
     return {path: draft for path, draft in drafts.items() if draft}
 
 
-def _draft(project: Project, path: Path, hits: list[Hit], places: settings.Places) -> _Draft | None:
+def _draft(project: Project, path: Path, hits: list[Detection], places: settings.Places) -> _Draft | None:
     try:
         data = project.drafts.get(path) or read_bytes(path)
         source = readers.source_of(path, data) if path in project.tree.code else None
@@ -126,7 +126,7 @@ def _tally(report: Report) -> Counter[tuple[str, str]]:
     return found + Counter((gap.path, gap.kind) for gap in report.unchecked if gap.path and gap.incomplete)
 
 
-def _edit(project: Project, hit: Hit) -> Edit:
+def _edit(project: Project, hit: Detection) -> Edit:
     assert hit.successor
     old, new, evidence = hit.successor[:3]
     return Edit(path=project.tree.relative(hit.path), line=hit.line, old=old, new=new, evidence=evidence)

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 from tracker.check.fixing.spans import Text, last_line
 from tracker.check.fixing.splices import Splice
 
 
-def renamed(hits: Mapping[str, Hit], name: str) -> tuple[str, Hit] | None:
+def renamed(hits: Mapping[str, Detection], name: str) -> tuple[str, Detection] | None:
     """A full name after the renaming of itself, or of a module that it is in."""
     parts = name.split(".")
     for old in (".".join(parts[:length]) for length in range(len(parts), 0, -1)):
@@ -32,7 +32,7 @@ class FromImport:
     # Whether another file may take a name from this one.
     is_shared: Callable[[str], bool]
 
-    def splices(self, hits: Mapping[str, Hit]) -> Iterator[Splice]:
+    def splices(self, hits: Mapping[str, Detection]) -> Iterator[Splice]:
         statement, module = self.statement, self.statement.module or ""
         moves = {
             alias: move for alias in statement.names if (move := renamed(hits, f"{module}.{alias.name}"))
@@ -80,7 +80,7 @@ class FromImport:
         is_shown = re.search(rf"\{{\s*{old}\b", code)
         return uses if is_plain and is_read and not is_shown and not self.is_shared(old) else None
 
-    def _removal(self, alias: ast.alias, staying: list[ast.alias], hit: Hit) -> Splice:
+    def _removal(self, alias: ast.alias, staying: list[ast.alias], hit: Detection) -> Splice:
         line = self.text.lines[last_line(alias) - 1]
         start, end = self.text.start(alias), self.text.end(alias)
         beside = [one for one in staying if one.lineno == alias.lineno]

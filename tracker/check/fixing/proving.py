@@ -10,7 +10,7 @@ from tracker.apidiff.api import binding
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.kinds import ApiChange
 from tracker.check import advising, successors
-from tracker.check.detectors.base import CheckContext, Hit
+from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.fixing import shims
 from tracker.check.planning.plan import candidates
 from tracker.check.successors import homes, keywords
@@ -23,7 +23,7 @@ from tracker.model import versions
 _BARRED = ("weights_only",)
 
 
-def proven(context: CheckContext, hits: Sequence[Hit]) -> Iterator[Hit]:
+def proven(context: CheckContext, hits: Sequence[Detection]) -> Iterator[Detection]:
     known: dict[object, Successor | None] = {}
     for hit in filter(_is_certain, hits):
         assert hit.api_change and context.apis
@@ -34,7 +34,7 @@ def proven(context: CheckContext, hits: Sequence[Hit]) -> Iterator[Hit]:
             yield replace(hit, successor=successor)
 
 
-def _is_certain(hit: Hit) -> bool:
+def _is_certain(hit: Detection) -> bool:
     """Not where the code tests a version, or we are unsure of the object or of who reads a setting."""
     if hit.api_change is None or hit.is_weakened or hit.reference.guard or hit.reference.tried:
         return False
@@ -45,7 +45,7 @@ def _is_certain(hit: Hit) -> bool:
     return hit.confidence == "high" or (hit.confidence == "medium" and is_of_a_module)
 
 
-def _successor(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor | None:
+def _successor(context: CheckContext, apis: VersionPair, hit: Detection) -> Successor | None:
     successor = hit.successor if hit.successor and hit.successor.proven else _on_the_way(context, apis, hit)
     if successor is None or successor.new in _BARRED:
         return None
@@ -59,7 +59,7 @@ def _successor(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor 
     return successor._replace(needs_import=shims.needs_import(apis, successor.new))
 
 
-def _may_clash(apis: VersionPair, hit: Hit, successor: Successor) -> bool:
+def _may_clash(apis: VersionPair, hit: Detection, successor: Successor) -> bool:
     """Whether the call may give the new keyword already, or means something else by it."""
     callee, reference = apis.new.callee_at(advising.route(hit)), hit.reference
     if not successor.is_keyword or callee is None:
@@ -88,7 +88,7 @@ class _Way(NamedTuple):
         return VersionPair(lookups, {pair: span} | moving, self.apis.pins, self.apis.own)
 
 
-def _on_the_way(context: CheckContext, apis: VersionPair, hit: Hit) -> Successor | None:
+def _on_the_way(context: CheckContext, apis: VersionPair, hit: Detection) -> Successor | None:
     """The last release that still has a name often forwards it, though neither end of the upgrade does."""
     assert hit.api_change
     fact, old = hit.api_change.fact, apis.old.supplier(hit.api_change.declaration.module)

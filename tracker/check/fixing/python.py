@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 from tracker.check.fixing.imports import FromImport, has_star_import, renamed
 from tracker.check.fixing.spans import Text, last_line
 from tracker.check.fixing.splices import Splice
@@ -17,7 +17,7 @@ from tracker.util import syntax
 from tracker.util.syntax import last_name
 
 
-def splices(project: Project, path: Path, source: Source, hits: Sequence[Hit]) -> list[Splice]:
+def splices(project: Project, path: Path, source: Source, hits: Sequence[Detection]) -> list[Splice]:
     return list(_File(project, path, source).splices(hits)) if hits else []
 
 
@@ -26,13 +26,13 @@ class _File:
         self.project, self.path = project, path
         self.text, self.nodes = Text(source.lines), syntax.walk(source.tree)
 
-    def splices(self, hits: Sequence[Hit]) -> Iterator[Splice]:
-        by_statement: dict[tuple[int, int], list[Hit]] = defaultdict(list)
+    def splices(self, hits: Sequence[Detection]) -> Iterator[Splice]:
+        by_statement: dict[tuple[int, int], list[Detection]] = defaultdict(list)
         for hit in hits:
             by_statement[hit.reference.span].append(hit)
         for (first, last), some in by_statement.items():
             nodes = [node for node in self.nodes if first <= getattr(node, "lineno", 0) <= last]
-            by_name: dict[str, list[Hit]] = defaultdict(list)
+            by_name: dict[str, list[Detection]] = defaultdict(list)
             for hit in some:
                 assert hit.successor
                 by_name[hit.successor.old].append(hit)
@@ -47,7 +47,7 @@ class _File:
                     names[old] = same[0]
             yield from self._names(nodes, names)
 
-    def _keywords(self, nodes: list[ast.AST], hits: list[Hit]) -> Iterator[Splice]:
+    def _keywords(self, nodes: list[ast.AST], hits: list[Detection]) -> Iterator[Splice]:
         """One that comes through a dict may go to other calls, too, and is left alone."""
         assert hits[0].successor
         old, new = hits[0].successor[:2]
@@ -57,7 +57,7 @@ class _File:
         if is_each_a_hit and not any(new in hit.reference.keywords for hit in hits):
             yield from (self.text.opening(keyword, old, new, hits[0]) for keyword in found)
 
-    def _members(self, nodes: list[ast.AST], hits: list[Hit]) -> Iterator[Splice]:
+    def _members(self, nodes: list[ast.AST], hits: list[Detection]) -> Iterator[Splice]:
         assert hits[0].successor
         old, new = (name.rpartition(".")[2] for name in hits[0].successor[:2])
         found = [node for node in nodes if isinstance(node, ast.Attribute) and node.attr == old]
@@ -71,7 +71,7 @@ class _File:
         if not self.project.mentions(rf"(?m)\bdef {old}\b|self\.{old} *[:=](?!=)|^ +{old} *:"):
             yield from (self.text.closing(node, old, new, hits[0]) for node in found)
 
-    def _names(self, nodes: list[ast.AST], hits: dict[str, Hit]) -> Iterator[Splice]:
+    def _names(self, nodes: list[ast.AST], hits: dict[str, Detection]) -> Iterator[Splice]:
         for node in nodes if hits else ():
             if isinstance(node, ast.ImportFrom) and not node.level:
                 yield from FromImport(self.text, self.nodes, node, self._is_shared).splices(hits)
@@ -80,13 +80,13 @@ class _File:
             elif isinstance(node, ast.Attribute) and (full := self._full(node)) in hits:
                 yield from self._attribute(node, hits[full or ""])
 
-    def _import(self, node: ast.Import, hits: dict[str, Hit]) -> Iterator[Splice]:
+    def _import(self, node: ast.Import, hits: dict[str, Detection]) -> Iterator[Splice]:
         for alias in node.names:
             move = renamed(hits, alias.name)
             if move and (alias.asname or move[0].partition(".")[0] == alias.name.partition(".")[0]):
                 yield self.text.opening(alias, alias.name, *move)
 
-    def _attribute(self, node: ast.Attribute, hit: Hit) -> Iterator[Splice]:
+    def _attribute(self, node: ast.Attribute, hit: Detection) -> Iterator[Splice]:
         assert hit.successor
         (owner, _, old), (home, _, new) = (name.rpartition(".") for name in hit.successor[:2])
         if owner == home:
@@ -111,7 +111,7 @@ class _File:
             beside = self._bindings[top][1] if top in self._bindings else statement
             yield from [] if is_loaded else [self.text.after(beside, f"import {module}")]
 
-    def _imports(self, module: str, hit: Hit) -> bool:
+    def _imports(self, module: str, hit: Detection) -> bool:
         """Whether it does, or will once its own import of the old module is edited."""
         assert hit.successor
         names = (one.name for node in self.nodes if isinstance(node, ast.Import) for one in node.names)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 from tracker.check.fixing.splices import Splice
 from tracker.errors import InputError
 from tracker.usage.project.project import Project
@@ -16,7 +16,7 @@ Places = set[tuple[Path, int]]
 
 
 def splices(
-    project: Project, data: bytes, source: Source | None, hits: Sequence[Hit], everywhere: Places
+    project: Project, data: bytes, source: Source | None, hits: Sequence[Detection], everywhere: Places
 ) -> Iterator[Splice]:
     """`everywhere` holds the places in all files that are to be edited."""
     lines = source.lines if source else decode(data).split("\n")
@@ -53,7 +53,7 @@ def _is_free(project: Project, lines: list[str], old: str, new: str) -> bool:
     return not project.mentions(in_code) and not project.mentions(in_document, project.tree.configs)
 
 
-def _is_overridden(project: Project, hit: Hit, parent: str, everywhere: Places) -> bool:
+def _is_overridden(project: Project, hit: Detection, parent: str, everywhere: Places) -> bool:
     """Whether a merge, another file or a command line sets the same key, and would be left behind."""
     assert hit.successor
     key = _setting(hit.successor.old)

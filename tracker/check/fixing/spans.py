@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 from tracker.check.fixing.splices import Splice
 
 Node = ast.stmt | ast.expr | ast.alias | ast.keyword
@@ -25,13 +25,13 @@ class Text:
         """The parser counts bytes."""
         return len(self.lines[line - 1].encode()[:offset].decode(errors="ignore"))
 
-    def opening(self, node: Node, old: str, new: str, hit: Hit | None = None) -> Splice:
+    def opening(self, node: Node, old: str, new: str, hit: Detection | None = None) -> Splice:
         return Splice(node.lineno, self.start(node), old, new, hit)
 
-    def closing(self, node: Node, old: str, new: str, hit: Hit | None = None) -> Splice:
+    def closing(self, node: Node, old: str, new: str, hit: Detection | None = None) -> Splice:
         return Splice(last_line(node), self.end(node) - len(old), old, new, hit)
 
-    def after(self, statement: ast.stmt, added: str, hit: Hit | None = None) -> Splice:
+    def after(self, statement: ast.stmt, added: str, hit: Detection | None = None) -> Splice:
         """A new statement: on a line of its own, if the other has one."""
         line = self.lines[last_line(statement) - 1]
         indent = self.lines[statement.lineno - 1][: self.start(statement)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tracker.check.detectors.base import Hit
+from tracker.check.detectors.base import Detection
 
 
 class Splice(NamedTuple):
@@ -14,7 +14,7 @@ class Splice(NamedTuple):
     old: str
     new: str
     # What it mends. None for one that only goes with another.
-    hit: Hit | None = None
+    hit: Detection | None = None
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str | None:
