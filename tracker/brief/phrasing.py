@@ -4,17 +4,12 @@ import re
 from collections.abc import Sequence
 
 from tracker.classify import titles
+from tracker.evidence import wording
 from tracker.model.changes import Change
-from tracker.model.comparisons import What
 from tracker.notes import markup
+from tracker.util.dotted import last_part, parent
 from tracker.util.text import shorten
 
-_FATES: dict[What | None, str] = {
-    "name-removed": "are gone",
-    "module-removed": "are gone",
-    "only-raises": "now only raise",
-    "deprecated": "are marked as deprecated",
-}
 _NUMBER = re.compile(r"\b\d+(?:\.\d+)+\b")
 _MOST_NAMES, _NAMES_WIDTH = 5, 75
 _SHORTEST_GIST, _LINE_WIDTH = 25, 160
@@ -31,17 +26,12 @@ def family(change: Change) -> tuple[str, ...] | None:
     """What changes that can share a line have in common. None for one that has words of its own."""
     if change.effect == "platform" and change.notable and len(_NUMBER.findall(change.title)) == 1:
         return change.package, change.version, _NUMBER.sub("#", change.title)
-    if (
-        change.is_written
-        or not change.notable
-        or not change.triggers
-        or change.triggers[0].what not in _FATES
-    ):
+    if change.is_written or not change.notable or not change.triggers or not change.symbols:
         return None
-    if not change.symbols or change.title.count("`") != 2 or f"`{change.symbols[0]}`" not in change.title:
-        return None
-    home = change.symbols[0].rpartition(".")[0]
-    return change.package, change.version, home, _FATES[change.triggers[0].what]
+    name, predicate = change.symbols[0], wording.for_many_names(change.triggers[0].what)
+    if predicate and markup.code_spans(change.title) == [name]:
+        return change.package, change.version, parent(name), predicate
+    return None
 
 
 def in_a_line(change: Change) -> str:
@@ -85,13 +75,13 @@ def together(changes: Sequence[Change]) -> str:
     first, *others = (change.symbols[0] for change in changes)
     shown = [f"`{first}`"]
     for other in others[: _MOST_NAMES - 1]:
-        name = f"`{other.rpartition('.')[2]}`"
+        name = f"`{last_part(other)}`"
         if len(shown) > 1 and len(", ".join([*shown, name])) > _NAMES_WIDTH:
             break
         shown.append(name)
     if unnamed := len(changes) - len(shown):
         shown.append(f"{unnamed:,} more")
-    return f"{', '.join(shown[:-1])} and {shown[-1]} {_FATES[changes[0].triggers[0].what]}"
+    return f"{', '.join(shown[:-1])} and {shown[-1]} {wording.for_many_names(changes[0].triggers[0].what)}"
 
 
 def differ_in_a_name(one: str, other: str) -> bool:

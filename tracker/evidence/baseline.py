@@ -6,14 +6,16 @@ package name is left off every name.
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker.model.comparisons import Comparison, Fact
+from tracker.model.comparisons import Comparison
 from tracker.model.releases import Listing
+from tracker.util.text import unique
 
 ROOT = Path(__file__).parent.parent / "data" / "baseline"
 # What a line of `names.txt` starts with, by whether the newest version has the name. Other lines are homes.
@@ -51,9 +53,10 @@ def comparisons(package: str) -> Iterator[Comparison]:
     for file in sorted((ROOT / package).glob("*.tsv")):
         head, *rows = _lines(file)
         facts = []
-        for what, names, rest in (row.split("\t") for row in rows):
-            spelled = [package + name if name[0] == "." else name for name in names.split()]
-            facts.append({"what": what, "names": spelled, **json.loads(rest)})
+        for row in rows:
+            what, short_names, rest = row.split("\t")
+            full_names = re.sub(r"(?<!\S)\.", f"{package}.", short_names).split()
+            facts.append({"what": what, "names": full_names, **json.loads(rest)})
         yield Comparison.model_validate(json.loads(head) | {"facts": facts, "from_baseline": True})
 
 
@@ -79,12 +82,16 @@ def names(package: str) -> dict[str, tuple[str, ...]]:
 @cache
 def parameters(package: str) -> dict[str, tuple[str, ...]]:
     """From each parameter that a comparison speaks of to the public callables that took it."""
-    found: dict[str, dict[str, None]] = defaultdict(dict)
+    found = defaultdict(list)
     for file in sorted((ROOT / package).glob("*-wheel.tsv")):
-        for _, spelled, rest in (row.split("\t") for row in _lines(file)[1:] if '"parameter"' in row):
-            if not (fact := json.loads(rest)).get("private"):
-                found[fact["parameter"]][package + spelled.split()[0]] = None
-    return {parameter: tuple(owners) for parameter, owners in found.items()}
+        for row in _lines(file)[1:]:
+            if '"parameter"' not in row:
+                continue
+            _, short_names, rest = row.split("\t")
+            fact = json.loads(rest)
+            if not fact.get("private"):
+                found[fact["parameter"]].append(package + short_names.split()[0])
+    return {parameter: unique(owners) for parameter, owners in found.items()}
 
 
 def lasting(package: str) -> Lasting | None:
@@ -99,19 +106,22 @@ def _write(package: str, name: str, lines: Iterable[str]) -> None:
 
 
 def write_releases(package: str, listings: Iterable[tuple[Listing, list[str] | None]]) -> None:
-    rows = (
-        listing.model_dump(mode="json", exclude_defaults=True, exclude={"wheels", "from_baseline"})
-        | {"platforms": sorted(listing.wheels)}
-        | ({} if requires is None else {"requires": requires})
-        for listing, requires in listings
-    )
-    _write(package, "releases.jsonl", map(json.dumps, rows))
+    lines = []
+    for listing, requires in listings:
+        row = listing.model_dump(mode="json", exclude_defaults=True, exclude={"wheels", "from_baseline"})
+        row["platforms"] = sorted(listing.wheels)
+        if requires is not None:
+            row["requires"] = requires
+        lines.append(json.dumps(row))
+    _write(package, "releases.jsonl", lines)
 
 
 def write_names(package: str, day: str, public: Iterable[str], newest: Lasting) -> None:
     lines, home = [], None
     for module, _, name in sorted(name.rpartition(".") for name in public):
-        lines += [module] * (module != home) + [_MARKS[f"{module}.{name}" in newest.names] + name]
+        if module != home:
+            lines.append(module)
+        lines.append(_MARKS[f"{module}.{name}" in newest.names] + name)
         home = module
     _write(package, "names.txt", lines)
     _write(package, "about.json", [json.dumps({"date": day, "names_of": newest.version})])
@@ -119,18 +129,12 @@ def write_names(package: str, day: str, public: Iterable[str], newest: Lasting) 
 
 
 def write_comparison(comparison: Comparison) -> None:
-    package = comparison.package
-
-    def row(fact: Fact) -> str:
-        spelled = (
-            name.removeprefix(package) if name.startswith(f"{package}.") else name for name in fact.names
-        )
+    head = comparison.model_dump(mode="json", exclude_defaults=True, exclude={"facts", "from_baseline"})
+    lines = [json.dumps(head)]
+    for fact in comparison.facts:
+        short_names = re.sub(rf"(?<!\S){re.escape(comparison.package)}\.", ".", " ".join(fact.names))
         rest = fact.model_dump(mode="json", exclude_defaults=True, exclude={"what", "names"})
-        return "\t".join(
-            (fact.what, " ".join(spelled), json.dumps(rest, separators=(",", ":"), ensure_ascii=False))
+        lines.append(
+            f"{fact.what}\t{short_names}\t{json.dumps(rest, separators=(',', ':'), ensure_ascii=False)}"
         )
-
-    head = json.dumps(
-        comparison.model_dump(mode="json", exclude_defaults=True, exclude={"facts", "from_baseline"})
-    )
-    _write(package, f"{comparison.version}-{comparison.witness}.tsv", [head, *map(row, comparison.facts)])
+    _write(comparison.package, f"{comparison.version}-{comparison.witness}.tsv", lines)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from tracker.evidence import removals
-from tracker.evidence.tracebacks import Message
+from tracker.evidence.tracebacks import ErrorMessage
 from tracker.model.changes import Change
+from tracker.util.dotted import holders, last_part, parent, without_package
 
 _QUOTE = "[\"'‘’`]{0,2}"
 _OWNER = rf"(?<![\w.]){_QUOTE}(?P<owner>\w[\w.]*){_QUOTE}"
@@ -39,9 +39,14 @@ _FORMS = [
     ("keyword", rf"{_NAME} (?:keyword )?(?:argument|parameter|option) (?:(?:of|to|in) {_OWNER}\S* )?{_ENDS}"),
     ("name", rf"{_NAME}(?:\([^()]{{0,80}}\))?{_QUOTE} (?:\w+ )?{_ENDS}"),
 ]
+_WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
 PLAIN_OBJECTS = {*dir(builtins), "NoneType", "function", "method"}
 # How surely a change is the cause, before what it does is weighed.
-_ITSELF, _ITS_HOLDER, _TOLD_WITH_OWNER, _NAMESAKE, _TOLD = 100, 85, 70, 45, 35
+_SAME_NAME = 100
+_ITS_HOLDER = 85
+_MENTIONED_WITH_OWNER = 70
+_NAMESAKE = 45
+_MENTIONED = 35
 
 
 class Clue(NamedTuple):
@@ -64,7 +69,7 @@ def is_code(word: str) -> bool:
     return bool(re.search(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]|\w\w\.[A-Za-z]\w", word))
 
 
-def of(message: Message) -> Iterator[Clue]:
+def of(message: ErrorMessage) -> Iterator[Clue]:
     for form, pattern in _FORMS:
         matches = list(re.finditer(pattern, message.text))
         for found in matches[:3]:
@@ -79,7 +84,7 @@ def of(message: Message) -> Iterator[Clue]:
             return
 
 
-def is_only_a_name(message: Message) -> bool:
+def is_only_a_name(message: ErrorMessage) -> bool:
     """Python's own words around a name are the same for every name."""
     return any(re.search(pattern, message.text) for _, pattern in _FORMS if _ENDS not in pattern)
 
@@ -90,104 +95,119 @@ def is_anyones(clue: Clue) -> bool:
 
 
 def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -> float:
-    """Above 0 where the change may be the cause. `called` are the functions of the frames."""
+    """A score above 0 where the change may be the cause. `called` are the functions of the frames."""
     if clue.form == "library":
-        return _by_need(clue, change) * (1 + is_in_frames)
+        if not _changes_dependency(change, clue.word):
+            return 0
+        return 2 * _MENTIONED if is_in_frames else _MENTIONED
     if clue.owner in PLAIN_OBJECTS and not change.is_written:
         return 0  # A `dict` lacks it because it came in place of something else, and no name went.
-    warns = change.kind in ("breaking", "deprecation")
-    base = _by_names(clue, change, called) if warns else 0
-    base = max(base, _by_words(clue, change) * (1 if warns else 0.55))
-    if not base or (base < _ITS_HOLDER and _is_chance(clue, change, base, is_in_frames)):
+    if change.warns:
+        score = max(_score_by_symbols(clue, change, called), _score_by_text(clue, change))
+    else:
+        score = 0.55 * _score_by_text(clue, change)
+    if not score or (score < _ITS_HOLDER and _is_coincidence(clue, change, score, is_in_frames)):
         return 0
-    expected = change.kind == "deprecation" if clue.warns else change.effect == "error"
-    return (
-        base
-        + 14 * expected
-        + 12 * is_in_frames
-        + 3 * change.is_written
-        + change.declared
-        - 20 * (change.aspect == "required" and clue.form == "keyword")
-        - 8 * change.private
-        - 6 * (change.confidence == "low")
-        - 6 * bool(change.restored_in)
+    has_expected_effect = change.kind == "deprecation" if clue.warns else change.effect == "error"
+    adjustments = (
+        (14, has_expected_effect),
+        (12, is_in_frames),
+        (3, change.is_written),
+        (1, change.declared),
+        (-20, change.aspect == "required" and clue.form == "keyword"),
+        (-8, change.private),
+        (-6, change.confidence == "low"),
+        (-6, change.restored_in),
     )
+    return score + sum(points for points, applies in adjustments if applies)
 
 
-def _by_need(clue: Clue, change: Change) -> float:
-    """A package may have begun to need a library, or ceased to bring it."""
-    if change.kind != "breaking" or not change.is_written or clue.word == change.package:
-        return 0
-    is_quoted = re.search(rf"`{clue.word}[`<>=]", f"{change.title} {change.advice or ''}")
-    is_dropped = re.search(
-        rf"(?i)(?:remov|drop).*\b{clue.word}\b|\b{clue.word}\b.*(?:remov|drop)", change.title
-    )
-    return _TOLD * bool(is_quoted or is_dropped)
-
-
-def _is_chance(clue: Clue, change: Change, base: float, is_in_frames: bool) -> bool:
-    """Where only the last word agrees, that says little of a plain word, or of another package's name."""
-    if is_code(clue.word):
-        return clue.is_path and not is_in_frames and not change.is_written
-    if clue.symbol == change.package or (clue.is_path and not is_in_frames):
-        return True
-    if base >= _TOLD_WITH_OWNER:
+def _changes_dependency(change: Change, library: str) -> bool:
+    """Whether the package may have begun to need a library, or ceased to bring it."""
+    if change.kind != "breaking" or not change.is_written or library == change.package:
         return False
-    if change.private or change.kind not in ("breaking", "deprecation"):
+    is_quoted = re.search(rf"`{library}[`<>=]", f"{change.title} {change.advice or ''}")
+    is_dropped = re.search(rf"(?i)(?:remov|drop).*\b{library}\b|\b{library}\b.*(?:remov|drop)", change.title)
+    return bool(is_quoted or is_dropped)
+
+
+def _is_coincidence(clue: Clue, change: Change, score: float, is_in_frames: bool) -> bool:
+    """Where only the last word agrees, that says little of a plain word, or of another package's name."""
+    is_foreign = clue.is_path and not is_in_frames
+    if is_code(clue.word):
+        return is_foreign and not change.is_written
+    if clue.symbol == change.package or is_foreign:
         return True
-    return not is_in_frames and (clue.form == "name" or base < _TOLD)
+    if score >= _MENTIONED_WITH_OWNER:
+        return False
+    if change.private or not change.warns:
+        return True
+    return not is_in_frames and (clue.form == "name" or score < _MENTIONED)
 
 
-def _is_named(symbol: str, name: str) -> bool:
+def _is_among(name: str, symbols: set[str]) -> bool:
     """An error gives a class's own module, where the notes give the one that users import from."""
     ending = re.sub(r"^(?:[a-z_]\w*\.)+(?=[A-Z]\w*\.)", "", name)
-    return f".{symbol}".endswith(f".{ending}") or (
-        "*" in symbol and fnmatchcase(ending, symbol.partition(".")[2])
-    )
+    for symbol in symbols:
+        if f".{symbol}".endswith(f".{ending}"):
+            return True
+        if "*" in symbol and fnmatchcase(ending, without_package(symbol)):
+            return True
+    return False
 
 
-def _by_names(clue: Clue, change: Change, called: Sequence[str]) -> float:
+def _score_by_symbols(clue: Clue, change: Change, called: Sequence[str]) -> float:
     symbols = {*change.symbols, *(trigger.symbol for trigger in change.triggers)}
     if clue.form in ("keyword", "required"):
-        if clue.word not in change.parameters:
-            return _NAMESAKE * any(symbol.endswith(f".{clue.word}") for symbol in symbols)
-        if clue.owner and any(_is_named(symbol, clue.owner) for symbol in symbols):
-            return _ITSELF
-        # A subclass passes its keywords on, and `__init__` alone names no class.
-        near = {*called, clue.owner.rpartition(".")[2]}
-        return _TOLD_WITH_OWNER if any(s.rpartition(".")[2] in near for s in symbols) else _NAMESAKE + 5
-    gone = {trigger.symbol for trigger in change.triggers if trigger.when == "used"}
-    if clue.form == "call":
-        gone = symbols if change.aspect in ("order", "required", "parameter", "behaviour") else set()
-    if any(_is_named(symbol, clue.symbol) for symbol in gone):
-        return _ITSELF
-    if clue.form == "name" and not gone.isdisjoint(removals.holders(clue.symbol)):
+        return _score_by_parameters(clue, change, symbols, called)
+    if clue.form == "name":
+        symbols = {trigger.symbol for trigger in change.triggers if trigger.when == "used"}
+    elif change.aspect not in ("order", "required", "parameter", "behaviour"):
+        symbols = set()
+    if _is_among(clue.symbol, symbols):
+        return _SAME_NAME
+    if clue.form == "name" and symbols.intersection(holders(clue.symbol)):
         return _ITS_HOLDER
-    namesakes = [symbol for symbol in gone if symbol.endswith(f".{clue.word}")]
-    if not namesakes:
-        return (_TOLD - 5) * (clue.word in change.parameters and is_code(clue.word))
-    return _NAMESAKE + max(_kinship(clue.owner, symbol.rpartition(".")[0]) for symbol in namesakes)
+    namesakes = [symbol for symbol in symbols if symbol.endswith(f".{clue.word}")]
+    if namesakes:
+        return _NAMESAKE + max(_similarity(clue.owner, parent(symbol)) for symbol in namesakes)
+    if clue.word in change.parameters and is_code(clue.word):
+        return _MENTIONED - 5
+    return 0
 
 
-def _kinship(owner: str, other: str) -> float:
+def _score_by_parameters(clue: Clue, change: Change, symbols: set[str], called: Sequence[str]) -> float:
+    last_parts = set(map(last_part, symbols))
+    if clue.word not in change.parameters:
+        return _NAMESAKE if clue.word in last_parts else 0
+    if clue.owner and _is_among(clue.owner, symbols):
+        return _SAME_NAME
+    # A subclass passes its keywords on, and `__init__` alone names no class.
+    if last_parts & {*called, last_part(clue.owner)}:
+        return _MENTIONED_WITH_OWNER
+    return _NAMESAKE + 5
+
+
+def _similarity(owner: str, other: str) -> float:
     """Up to 20, by the words that they share, as `BertTokenizer` does with `PreTrainedTokenizer`."""
-    mine, theirs = (set(re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])", name)) for name in (owner, other))
-    return 20 * len(mine & theirs) / max(len(mine | theirs), 1)
+    first, second = set(_WORD.findall(owner)), set(_WORD.findall(other))
+    return 20 * len(first & second) / max(len(first | second), 1)
 
 
-def _by_words(clue: Clue, change: Change) -> float:
+def _score_by_text(clue: Clue, change: Change) -> float:
     """Notes name much that we could draw no symbol from."""
     if not change.is_written:
         return 0
     word = re.escape(clue.word).replace("_", "[_-]")
     if clue.word.startswith("__"):  # A protocol goes by its name in prose.
         word = f"(?i:{word}|{clue.word.strip('_')})"
-    bare = rf"(?<!\w)(?<!\w-){word}(?![\w-])" if is_code(clue.word) else rf"(?:[`.]|--){word}[`(= ]"
-    in_title = re.search(bare, f"{change.title} ")
+    pattern = rf"(?<!\w)(?<!\w-){word}(?![\w-])" if is_code(clue.word) else rf"(?:[`.]|--){word}[`(= ]"
+    in_title = re.search(pattern, f"{change.title} ")
     if clue.form == "keyword" and change.kind == "breaking":
         in_title = in_title or re.search(rf"(?i)remov.*\b{word}\b", change.title)
-    if not in_title and not re.search(bare, f"{change.body} {change.advice or ''}"):
+    if not in_title and not re.search(pattern, f"{change.body} {change.advice or ''}"):
         return 0
-    owner = clue.owner.rpartition(".")[2]
+    owner = last_part(clue.owner)
     has_owner = ("." in clue.owner or owner[:1].isupper()) and re.search(rf"\b{owner}\b", change.body)
-    return (_TOLD_WITH_OWNER if has_owner else _TOLD) + 8 * bool(in_title)
+    score = _MENTIONED_WITH_OWNER if has_owner else _MENTIONED
+    return score + 8 if in_title else score

@@ -2,77 +2,44 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
-from tracker.classify import titles
-from tracker.evidence import change_groups, corroboration, facts, reach, reverts
+from tracker.evidence import agreement, change_groups, corroboration, facts, reach, reverts
 from tracker.evidence.baseline import Lasting
 from tracker.model import versions
-from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence
+from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence, Trigger
 from tracker.model.comparisons import Comparison, Fact
 from tracker.model.releases import Release
-from tracker.notes import markup
+from tracker.util.dotted import last_part
 from tracker.util.text import unique
 
-_NUMERIC = ("gradient", "result")
 _MOST_MEASUREMENTS = 16
 
 
-def _tail(symbol: str) -> str:
-    return symbol.rpartition(".")[2]
-
-
-def _quoted(text: str) -> list[str]:
-    """The first word of each code span."""
-    return [word for span in markup.code_spans(text) for word in re.findall(r"^\w+", span)]
-
-
-def _is_written(change: Change) -> bool:
-    return "notes" in change.evidence or "rule" in change.evidence
-
-
-@dataclass
 class Merger:
     """Holds the changes that evidence can attach to, and those that it has made or altered."""
 
-    entries: Sequence[Change]
-    changed: dict[str, Change] = field(default_factory=dict)
-    aliases: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # For each piece of evidence that a notes entry describes, that entry.
-    described: dict[str, Change] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._all: dict[str, Change] = {}
-        self._seen: set[str] = set()
-        self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
-        self._naming: dict[str, list[str]] = defaultdict(list)
-        for entry in self.entries:
-            self._hold(entry)
-            for word in corroboration.names_in(entry.title):
-                self._naming[word].append(entry.id)
-
-    def _hold(self, change: Change) -> None:
-        self._all[change.id] = change
-        words = {*change.symbols, *["platform"] * (change.effect == "platform")}
-        # People write names loosely, so what they wrote is also found by the last part of a name.
-        if _is_written(change):
-            words |= {
-                *_quoted(change.title),
-                *map(_tail, change.symbols),
-                *change.parameters,
-                *(f"#{ref}" for ref in change.refs[:8]),
-            }
-        for word in words:
-            self._by_word[word][change.id] = None
+    def __init__(self, entries: Sequence[Change]) -> None:
+        self.all: dict[str, Change] = {}
+        self.changed: dict[str, Change] = {}
+        self.aliases: dict[str, list[str]] = defaultdict(list)
+        # For each piece of evidence that a notes entry describes, that entry.
+        self.described: dict[str, Change] = {}
+        self._witness_ids: set[str] = set()
+        self._ids_by_word: dict[str, dict[str, None]] = defaultdict(dict)
+        self._ids_by_title_name: dict[str, list[str]] = defaultdict(list)
+        for entry in entries:
+            self._index(entry)
+            for name in corroboration.names_in(entry.title):
+                self._ids_by_title_name[name].append(entry.id)
 
     def add(self, witness: Change, fact: Fact | None = None) -> None:
-        if fact and witness.id in self._seen and witness.effect == "platform":
+        if fact and witness.id in self._witness_ids and witness.effect == "platform":
             return
-        self._seen.add(witness.id)
+        self._witness_ids.add(witness.id)
         host = self._host(witness, fact) or self._entry_that_names(witness, fact)
         if host is None:
             merged = self._on_its_own(witness, fact)
@@ -83,222 +50,71 @@ class Merger:
         if merged.id != witness.id:
             self.aliases[merged.id].append(witness.id)
         self.changed[merged.id] = merged
-        self._hold(merged)
+        self._index(merged)
+
+    def _index(self, change: Change) -> None:
+        self.all[change.id] = change
+        words = list(change.symbols)
+        # People write names loosely, so what they wrote is also found by the last part of a name.
+        if change.is_written or change.effect == "platform":
+            words = _search_words(change, change.title)
+        for word in words:
+            self._ids_by_word[word][change.id] = None
 
     def _on_its_own(self, witness: Change, fact: Fact | None) -> Change:
-        if fact and fact.entry and fact.entry not in self._all:
+        if fact and fact.entry and fact.entry not in self.all:
             # The baseline knows which entry will describe it, so its id is right before the notes arrive.
             refs = (fact.entry_ref,) if fact.entry_ref else ()
             version = fact.entry_version or witness.version
             return witness.model_copy(update={"id": fact.entry, "version": version, "refs": refs})
-        while witness.id in self._all:
+        while witness.id in self.all:
             witness = witness.model_copy(update={"id": f"{witness.id}x"})
         return witness
 
     def _host(self, witness: Change, fact: Fact | None) -> Change | None:
-        if fact and fact.entry in self._all and self._all[fact.entry].kind == witness.kind:
-            return self._all[fact.entry]
-        words = [
-            *witness.symbols,
-            *map(_tail, witness.symbols),
-            *witness.parameters,
-            *(f"#{ref}" for ref in witness.refs),
-        ]
-        words += _quoted(witness.body) if _is_written(witness) else []
-        words += ["platform"] if witness.effect == "platform" else []
-        candidates = (
-            self._all[id_] for id_ in unique(id_ for word in words for id_ in self._by_word.get(word, ()))
-        )
-        scored = [
-            (score, host)
-            for host in candidates
-            if _in_range(host, witness) and (score := _agreement(host, witness, fact))
-        ]
-        best = max(
-            scored,
-            key=lambda pair: (pair[0], pair[1].declared, -CONFIDENCE_RANK[pair[1].confidence]),
-            default=None,
-        )
-        return best[1] if best else None
+        """The change that agrees best with the witness."""
+        if fact and fact.entry in self.all and self.all[fact.entry].kind == witness.kind:
+            return self.all[fact.entry]
+        ids: dict[str, None] = {}
+        for word in _search_words(witness, witness.body):
+            ids |= self._ids_by_word.get(word, {})
+        ranks = {}
+        for host in self._in_range(ids, witness):
+            if score := agreement.score(host, witness, fact):
+                ranks[host.id] = score, host.declared, -CONFIDENCE_RANK[host.confidence]
+        return self.all[max(ranks, key=ranks.__getitem__)] if ranks else None
 
     def _entry_that_names(self, witness: Change, fact: Fact | None) -> Change | None:
         """An entry whose words alone did not tie it to what the wheels show."""
         if fact is None or not witness.notable:
             return None
-        naming = (self._all[id_] for id_ in self._naming.get(corroboration.subject_of(fact) or "", ()))
-        scored = [
-            (score, entry)
-            for entry in naming
-            if _in_range(entry, witness)
-            and not versions.is_early(entry.version)
-            and (score := corroboration.support(entry, fact))
-        ]
-        best = max(scored, key=lambda pair: (pair[1].notable, pair[0]), default=None)
-        return corroboration.as_breaking(best[1], witness) if best else None
+        ranks = {}
+        for entry in self._in_range(self._ids_by_title_name[corroboration.subject_of(fact)], witness):
+            score = corroboration.score(entry, fact)
+            if score and not versions.is_early(entry.version):
+                ranks[entry.id] = entry.notable, score
+        if not ranks:
+            return None
+        return corroboration.as_breaking(self.all[max(ranks, key=ranks.__getitem__)], witness)
 
-    def settle(self, renamings: corroboration.Renamings) -> None:
-        for change in renamings.settled(list(self._all.values())):
-            self.changed[change.id] = self._all[change.id] = change
-
-    def look_back(self, comebacks: reverts.Comebacks, lasting: Lasting | None) -> None:
-        for change in list(self._all.values()):
-            revised = comebacks.marked(change)
-            if (
-                lasting
-                and "notes" in change.evidence
-                and versions.within(change.version, None, lasting.version)
+    def _in_range(self, ids: Iterable[str], witness: Change) -> Iterator[Change]:
+        for id_ in ids:
+            version = self.all[id_].version
+            if version == witness.version or (
+                witness.since and versions.within(version, witness.since, witness.version)
             ):
-                revised = reverts.without_misreadings(revised, lasting.names)
-            if revised is not change:
-                self.changed[change.id] = self._all[change.id] = revised
-
-    def ran_the_same(self, comparison: Comparison) -> None:
-        """Says so on each suspected formula whose operator was run, and gave the same gradients."""
-        same = {name for fact in comparison.facts if fact.what == "run-same" for name in fact.names}
-        for change in list(self.changed.values()):
-            suspected = change.evidence == ("wheel",) and change.aspect == "gradient"
-            if (
-                suspected
-                and versions.within(change.version, comparison.since, comparison.version)
-                and same & set(change.symbols)
-            ):
-                reason = (
-                    f"the formula was rewritten, but {comparison.since} and {comparison.version} ran the "
-                    "same on the inputs tried"
-                )
-                self.changed[change.id] = self._all[change.id] = change.model_copy(update={"reason": reason})
+                yield self.all[id_]
 
 
-def _in_range(host: Change, witness: Change) -> bool:
-    if witness.since is None:
-        return host.version == witness.version
-    return versions.within(host.version, witness.since, witness.version)
-
-
-def _same_name(host: Change, witness: Change) -> bool:
-    if set(host.symbols) & set(witness.symbols):
-        return True
-    # The notes' `pkg.Scheduler.step` is the wheel's `pkg.optim.Scheduler.step`.
-    ends = tuple(f".{t.symbol.partition('.')[2]}" for t in host.triggers if not t.exact)
-    patterns = [t.symbol for t in (*host.triggers, *witness.triggers) if "*" in t.symbol]
-    others = {*host.symbols, *witness.symbols}
-    if ends and any(name.endswith(ends) for name in witness.symbols):
-        return True
-    return bool(host.symbols and witness.symbols) and any(
-        fnmatchcase(name, pattern)
-        for pattern in patterns
-        for name in others - set(_own(pattern, host, witness))
-    )
-
-
-def _own(pattern: str, host: Change, witness: Change) -> tuple[str, ...]:
-    return host.symbols if any(t.symbol == pattern for t in host.triggers) else witness.symbols
-
-
-def _agreement(host: Change, witness: Change, fact: Fact | None) -> int:
-    """Above 0 where both tell of one change. A shared symbol alone is not enough."""
-    if witness.refs and witness.refs[0] in host.refs and (host.kind == witness.kind or not host.declared):
-        return 3
-    if witness.effect == "platform":
-        return int(host.effect == "platform" and fact is not None and _names_platform(host, fact))
-    if host.kind != witness.kind:
-        return 0
-    named, shared = _same_name(host, witness), set(host.parameters) & set(witness.parameters)
-    if not (named and shared) and _is_retold(host, witness, named):
-        return 1
-    if witness.aspect in _NUMERIC:
-        return int(
-            named and host.effect == "silent" and (host.aspect == witness.aspect or host.aspect == "result")
-        )
-    if witness.parameters:
-        # Notes often say "the default" of a parameter that is new, required or gone, so only those differ.
-        alike = (host.aspect == "default") == (witness.aspect == "default")
-        return 2 * int(named and bool(shared) and alike)
-    if not named or host.effect != witness.effect:
-        return 0
-    gone = [t.symbol for t in host.triggers if t.when == "used"]
-    if any(
-        name == g or name.endswith(f".{g.partition('.')[2]}")
-        for g in gone
-        for name in (t.symbol for t in witness.triggers)
-    ):
-        return 2
-    # An entry that removes many names at once, and that we could not read name by name.
-    return int(
-        "notes" in host.evidence
-        and host.aspect in ("behaviour", "parameter")
-        and bool(re.search(r"(?i)remov|renam|delet|deprecat", host.title))
-        and not host.parameters
-    ) or int(witness.aspect == host.aspect == "behaviour")
-
-
-def _is_retold(host: Change, witness: Change, named: bool) -> bool:
-    """Whether notes tell of the same silent change, in words from which we drew no symbol or parameter."""
-    if "notes" not in host.evidence or not host.effect == witness.effect == "silent":
-        return False
-    if named and witness.aspect == "default" and "default" in host.title.lower():
-        return any(re.search(rf"\b{re.escape(name)}s?\b", host.title) for name in witness.parameters)
-    settings = {word for word in _quoted(witness.body) if "_" in word} - set(map(_tail, witness.symbols))
-    told = set(_quoted(host.title)) & {*settings, *witness.parameters}
-    return _is_written(witness) and bool(told) and not any(trigger.exact for trigger in host.triggers)
-
-
-def _names_platform(host: Change, fact: Fact) -> bool:
-    title = titles.in_full(host).lower()
-    if fact.what == "platform-dropped":
-        system, _, machine = (fact.old or "").partition("-")
-        return system[:3] in title and machine.partition("_")[0] in title
-    minor = int((fact.old or "3.0")[2:].rstrip("t"))
-    said = set(re.findall(r"(?<![\d.])3\.\d+t?", title)) if "python" in title else set()
-    return fact.old in said or (f"3.{minor + 1}" in said and re.search(r"\bmin|require", title) is not None)
-
-
-def _depth(change: Change) -> int:
-    return change.symbols[0].count(".") if change.symbols else 0
-
-
-def _joined(host: Change, witness: Change) -> Change:
-    by_rule = witness.evidence == ("rule",)
-    # A better witness replaces our reading of the prose: a rule wholly, a wheel where we only guessed.
-    if by_rule and witness.triggers:
-        kept = host.triggers if {"wheel", "run"} & set(host.evidence) else ()
-    else:
-        known = {*map(_tail, witness.symbols), *witness.parameters}
-        kept = tuple(t for t in host.triggers if t.exact or _tail(t.symbol) not in known)
-    guessed = {t.symbol for t in host.triggers if not t.exact} - {t.symbol for t in kept}
-    better = {(t.symbol, t.when, t.parameter) for t in witness.triggers}
-    kept = tuple(t for t in kept if (t.symbol, t.when, t.parameter) not in better)
-    # A rule knows the conditions best, so a wheel adds only the names that the rule does not cover.
-    ruled = [t.symbol for t in host.triggers] if "rule" in host.evidence and not by_rule else []
-    added = tuple(t for t in witness.triggers if not any(fnmatchcase(t.symbol, pattern) for pattern in ruled))
-    update: dict[str, Any] = {
-        "evidence": tuple(e for e in get_args(Evidence) if e in host.evidence or e in witness.evidence),
-        "symbols": unique([*(s for s in host.symbols if s not in guessed), *witness.symbols]),
-        "parameters": unique(host.parameters + witness.parameters),
-        "triggers": host.triggers + added if ruled else kept + added,
-        "measurements": tuple(dict.fromkeys(host.measurements + witness.measurements))[:_MOST_MEASUREMENTS],
-        "old_default": witness.old_default or host.old_default,
-        "new_default": witness.new_default or host.new_default,
-        "advice": witness.advice or host.advice,
-        "private": host.private and witness.private,
-    }
-    if by_rule:
-        update |= {"kind": witness.kind, "effect": witness.effect, "aspect": witness.aspect or host.aspect}
-    surer = CONFIDENCE_RANK[witness.confidence] - CONFIDENCE_RANK[host.confidence]
-    written = _is_written(host)
-    if surer < 0 and not witness.private:
-        update |= {
-            "confidence": witness.confidence,
-            "reason": f"{host.reason}; {witness.reason}" if written else witness.reason,
-        }
-    # With no one's words to go by, the surest witness names it, and then the one with the shortest name.
-    if not written and (surer, _depth(witness)) < (0, _depth(host)) and not witness.private:
-        update |= {
-            "title": witness.title,
-            "body": witness.body,
-            "symbols": unique(witness.symbols + host.symbols),
-        }
-    return host.model_copy(update=update)
+def _search_words(change: Change, text: str) -> list[str]:
+    """The words that a change shares with any that may agree with it."""
+    words = [*change.symbols, *map(last_part, change.symbols), *change.parameters]
+    words += [f"#{ref}" for ref in change.refs[:8]]
+    if change.is_written:
+        words += agreement.quoted_words(text)
+    if change.effect == "platform":
+        words.append("platform")
+    return words
 
 
 def merge(
@@ -310,36 +126,109 @@ def merge(
 ) -> Merger:
     merger = Merger(entries)
     for rule in rules:
-        merger.add(corroboration.with_symbols(rule, lasting.names if lasting else ()))
-    # Narrow comparisons go first, because they know best which version made a change.
-    keys = sorted({versions.sort_key(release.version) for release in releases})
-    rank = {key: number for number, key in enumerate(keys)}
-
-    def width(c: Comparison) -> tuple[bool, int, str]:
-        high = versions.sort_key(c.version)
-        return c.witness == "run", rank.get(high, 0) - rank.get(versions.sort_key(c.since), 0), high
-
-    ordered = sorted(comparisons, key=width)
+        merger.add(corroboration.with_symbols(rule, lasting.names) if lasting else rule)
+    ordered = _narrowest_first(comparisons, releases)
     for comparison in ordered:
         for change, group in facts.to_changes(comparison):
             merger.add(change, group[0])
-    for comparison in ordered:
-        if comparison.witness == "run":
-            merger.ran_the_same(comparison)
-    merger.settle(corroboration.Renamings(ordered))
-    merger.look_back(reverts.Comebacks(ordered, entries), lasting)
-    _mark_undocumented(merger, releases)
+    runs = [comparison for comparison in ordered if comparison.witness == "run"]
+    renamings = corroboration.Renamings(ordered)
+    later_reverts = reverts.Reverts(ordered, entries)
+    for change in merger.all.values():
+        revised = later_reverts.marked(renamings.settled(_with_runs(change, runs)))
+        if lasting:
+            revised = reverts.without_misreadings(revised, lasting)
+        if revised is not change:
+            merger.changed[change.id] = revised
+    _mark_undocumented(merger.changed, entries, releases)
     return merger
 
 
 def alone(comparison: Comparison) -> list[Change]:
-    """One comparison's changes, where those that tell of one thing are one."""
-    return change_groups.fold(
-        merge([], [comparison], [], []).changed.values(), reach.Census(comparison.package)
-    )
+    """One comparison's changes, where those that describe one thing are one."""
+    changes = merge([], [comparison], [], []).changed.values()
+    return change_groups.fold(changes, reach.Census(comparison.package))
 
 
-def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:
+def _narrowest_first(comparisons: Iterable[Comparison], releases: Sequence[Release]) -> list[Comparison]:
+    """Narrow comparisons know best which version made a change. Runs come last."""
+    keys = sorted({versions.sort_key(release.version) for release in releases})
+    rank = {key: number for number, key in enumerate(keys)}
+
+    def order(comparison: Comparison) -> tuple[bool, int, str]:
+        low, high = versions.sort_key(comparison.since), versions.sort_key(comparison.version)
+        return comparison.witness == "run", rank.get(high, 0) - rank.get(low, 0), high
+
+    return sorted(comparisons, key=order)
+
+
+def _with_runs(change: Change, runs: list[Comparison]) -> Change:
+    """Says so on a suspected formula whose operator was run, and gave the same gradients."""
+    if change.evidence != ("wheel",) or change.aspect != "gradient":
+        return change
+    for run in reversed(runs):
+        is_same = any(f.what == "run-same" and set(f.names) & set(change.symbols) for f in run.facts)
+        if is_same and versions.within(change.version, run.since, run.version):
+            reason = f"the formula was rewritten, but {run.since} and {run.version} ran the same"
+            return change.model_copy(update={"reason": f"{reason} on the inputs tried"})
+    return change
+
+
+def _joined(host: Change, witness: Change) -> Change:
+    triggers = _joined_triggers(host, witness)
+    wrong_guesses = {t.symbol for t in host.triggers if not t.exact}
+    wrong_guesses -= {t.symbol for t in _trusted_triggers(host, witness)}
+    symbols = [symbol for symbol in host.symbols if symbol not in wrong_guesses]
+    update: dict[str, Any] = {
+        "evidence": tuple(e for e in get_args(Evidence) if e in host.evidence + witness.evidence),
+        "symbols": unique([*symbols, *witness.symbols]),
+        "parameters": unique(host.parameters + witness.parameters),
+        "triggers": triggers,
+        "measurements": tuple(dict.fromkeys(host.measurements + witness.measurements))[:_MOST_MEASUREMENTS],
+        "old_default": witness.old_default or host.old_default,
+        "new_default": witness.new_default or host.new_default,
+        "advice": witness.advice or host.advice,
+        "private": host.private and witness.private,
+    }
+    if witness.evidence == ("rule",):
+        update.update(kind=witness.kind, effect=witness.effect, aspect=witness.aspect or host.aspect)
+    if CONFIDENCE_RANK[witness.confidence] < CONFIDENCE_RANK[host.confidence] and not witness.private:
+        reason = f"{host.reason}; {witness.reason}" if host.is_written else witness.reason
+        update.update(confidence=witness.confidence, reason=reason)
+    if not host.is_written and not witness.private and _title_rank(witness) < _title_rank(host):
+        update.update(title=witness.title, body=witness.body, symbols=unique(witness.symbols + host.symbols))
+    return host.model_copy(update=update)
+
+
+def _title_rank(change: Change) -> tuple[int, int]:
+    """With no one's words to go by, the surest witness gives the title, and then the shortest name."""
+    return CONFIDENCE_RANK[change.confidence], "".join(change.symbols[:1]).count(".")
+
+
+def _trusted_triggers(host: Change, witness: Change) -> list[Trigger]:
+    """A better witness replaces our reading of the prose: a rule wholly, a wheel where we only guessed."""
+    if witness.evidence == ("rule",) and witness.triggers:
+        return list(host.triggers) if {"wheel", "run"} & set(host.evidence) else []
+    known = {*map(last_part, witness.symbols), *witness.parameters}
+    return [t for t in host.triggers if t.exact or last_part(t.symbol) not in known]
+
+
+def _joined_triggers(host: Change, witness: Change) -> tuple[Trigger, ...]:
+    if "rule" in host.evidence and witness.evidence != ("rule",) and host.triggers:
+        # A rule knows the conditions best, so a wheel adds only the names that the rule does not cover.
+        triggers = list(host.triggers)
+        for trigger in witness.triggers:
+            if not any(fnmatchcase(trigger.symbol, ruled.symbol) for ruled in host.triggers):
+                triggers.append(trigger)
+        return tuple(triggers)
+    better = {(t.symbol, t.when, t.parameter) for t in witness.triggers}
+    kept = [t for t in _trusted_triggers(host, witness) if (t.symbol, t.when, t.parameter) not in better]
+    return (*kept, *witness.triggers)
+
+
+def _mark_undocumented(
+    changes: dict[str, Change], entries: Sequence[Change], releases: Sequence[Release]
+) -> None:
     """Only where we hold the whole notes of every release compared, and none of them has the name."""
     stable = [release for release in releases if release.exists and not release.prerelease]
 
@@ -348,17 +237,12 @@ def _mark_undocumented(merger: Merger, releases: Sequence[Release]) -> None:
         inside = [release for release in stable if versions.within(release.version, since, version)]
         if not inside or not all(r.has_notes and r.whole and not r.possibly_cut for r in inside):
             return None
-        bodies = (entry.body for entry in merger.entries if versions.within(entry.version, since, version))
-        return {
-            word
-            for body in bodies
-            for span in re.findall(r"`[^`\n]+`|\w+\.[\w.]+", body)
-            for word in re.findall(r"\w+", span)
-        }
+        text = "\n".join(entry.body for entry in entries if versions.within(entry.version, since, version))
+        code = " ".join(re.findall(r"`[^`\n]+`|\w+\.[\w.]+", text))
+        return set(re.findall(r"\w+", code))
 
-    for change in merger.changed.values():
-        if change.since and not change.private and not _is_written(change):
+    for change in changes.values():
+        if change.since and not change.private and not change.is_written:
             words = mentioned(change.since, change.version)
-            subject = change.parameters or map(_tail, change.symbols)
-            if words is not None and words.isdisjoint(subject):
-                merger.changed[change.id] = change.model_copy(update={"undocumented": True})
+            if words is not None and words.isdisjoint(change.parameters or map(last_part, change.symbols)):
+                changes[change.id] = change.model_copy(update={"undocumented": True})

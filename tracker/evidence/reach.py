@@ -2,13 +2,14 @@
 
 import fnmatch
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import reduce
-from operator import or_
+from collections.abc import Iterable
+from itertools import chain
 
 from tracker.evidence import usage
 from tracker.evidence.usage import Usage
 from tracker.model.changes import Change, Trigger, When
+from tracker.util.dotted import last_part, may_be_short_for, parent
+from tracker.util.grouping import group_by
 
 
 def of_package(package: str) -> float | None:
@@ -18,57 +19,64 @@ def of_package(package: str) -> float | None:
 
 
 class Census:
-    """Who uses what of one package."""
+    """Who uses what of one package. A set of users is a number with one bit for each."""
 
     def __init__(self, package: str) -> None:
         self._sample = usage.sample(package)
-        self._spelled: dict[str, list[Usage]] = defaultdict(list)
+        self._by_spelling: dict[str, list[Usage]] = defaultdict(list)
         # Who wrote a name, or anything that lies in it.
         self._writers: dict[str, int] = defaultdict(int)
-        for one in usage.read(package) if self._sample else ():
-            for name in (one.name, *one.spellings):
-                self._spelled[name].append(one)
-            name = one.name
+        for record in usage.read(package):
+            for name in (record.name, *record.spellings):
+                self._by_spelling[name].append(record)
+            name = record.name
             while name:
-                self._writers[name] |= one.users
-                name = name.rpartition(".")[0]
-        self._by_last_part: dict[str, list[str]] = defaultdict(list)
-        for name in self._spelled.keys() | self._writers.keys():
-            self._by_last_part[name.rpartition(".")[2]].append(name)
+                self._writers[name] |= record.users
+                name = parent(name)
+        self._by_last_part = group_by(self._by_spelling.keys() | self._writers.keys(), last_part)
 
     def share(self, changes: Iterable[Change]) -> float | None:
-        """Of the packages that any of these changes reaches. None where that is unknown."""
+        """The share of the packages that any of these changes reaches. None where that is unknown."""
         if self._sample is None:
             return None
-        found = [self._meeting(trigger) for change in changes for trigger in _conditions(change)]
-        return _union(found).bit_count() / self._sample[1] if found else None
-
-    def _meeting(self, trigger: Trigger) -> int:
-        return _union(self._meeting_as(name, trigger) for name in self._names(trigger))
+        triggers = list(chain.from_iterable(map(_conditions, changes)))
+        if not triggers:
+            return None
+        users = 0
+        for trigger in triggers:
+            for name in self._names(trigger):
+                users |= self._users(name, trigger)
+        return users.bit_count() / self._sample[1]
 
     def _names(self, trigger: Trigger) -> list[str]:
         symbol = trigger.symbol
-        last = symbol.rpartition(".")[2]
+        if "*" in last_part(symbol):
+            return fnmatch.filter(self._by_spelling, symbol)
+        namesakes = self._by_last_part.get(last_part(symbol), [])
         if "*" in symbol:
-            return fnmatch.filter(self._spelled if "*" in last else self._by_last_part.get(last, ()), symbol)
-        if trigger.exact or symbol in self._spelled:
+            return fnmatch.filter(namesakes, symbol)
+        if trigger.exact or symbol in self._by_spelling:
             return [symbol]
-        ending = f".{symbol.partition('.')[2]}"
-        return [name for name in self._by_last_part.get(last, ()) if name.endswith(ending)]
+        return [name for name in namesakes if may_be_short_for(symbol, name)]
 
-    def _meeting_as(self, name: str, trigger: Trigger) -> int:
-        usages, writers = self._spelled.get(name, ()), self._writers.get(name, 0)
+    def _users(self, name: str, trigger: Trigger) -> int:
+        """Who meets the trigger under one name."""
+        ways = [str(trigger.position)]
+        if trigger.when == "passed":
+            ways += (trigger.parameter or "").split("|")
+        users = callers = passers = 0
+        for record in self._by_spelling.get(name, ()):
+            users |= record.users
+            callers |= record.callers
+            for way in ways:
+                passers |= record.passers.get(way, 0)
         if trigger.when in ("passed", "positional"):
-            ways = [str(trigger.position)]
-            if trigger.when == "passed":
-                ways += (trigger.parameter or "").split("|")
-            return _union(one.passers.get(way, 0) for one in usages for way in ways)
+            return passers
         # What nobody calls may be a module, or a class that is only derived from.
-        if trigger.when == "omitted" and (callers := _union(one.callers for one in usages)):
+        if trigger.when == "omitted" and callers:
             return callers
-        if _is_one_spelling(trigger):
-            return writers
-        return writers | _union(one.users for one in usages)
+        writers = self._writers.get(name, 0)
+        return writers if _is_one_spelling(trigger) else writers | users
 
 
 def _is_one_spelling(trigger: Trigger) -> bool:
@@ -77,25 +85,20 @@ def _is_one_spelling(trigger: Trigger) -> bool:
     return trigger.what in ("name-removed", "module-removed") and trigger.exact and not is_member
 
 
-def _conditions(change: Change) -> Iterator[Trigger]:
-    """Its triggers, and one for each symbol that has none."""
-    triggered = {trigger.symbol for trigger in change.triggers}
+def _conditions(change: Change) -> list[Trigger]:
+    """The change's triggers, and one for each symbol that has none."""
     passed = {trigger.parameter for trigger in change.triggers if trigger.when == "passed"}
     # A rule may add that any call could hide the keyword in a dict, which is no sign that it does.
-    conditions = [one for one in change.triggers if one.when != "called" or one.parameter not in passed]
-    for symbol in change.symbols:
-        if symbol in triggered:
-            continue
-        if change.aspect == "parameter" and change.parameters:
-            parameter = "|".join(change.parameters)
-            conditions.append(Trigger(symbol=symbol, when="passed", parameter=parameter, exact=False))
-        else:
-            when: When = "omitted" if change.aspect == "default" else "called"
-            conditions.append(Trigger(symbol=symbol, when=when, exact=False))
+    conditions = [t for t in change.triggers if t.when != "called" or t.parameter not in passed]
+    when: When = "called"
+    if change.aspect == "parameter" and change.parameters:
+        when = "passed"
+    elif change.aspect == "default":
+        when = "omitted"
+    for symbol in set(change.symbols) - {trigger.symbol for trigger in change.triggers}:
+        conditions.append(
+            Trigger(symbol=symbol, when=when, parameter="|".join(change.parameters), exact=False)
+        )
     # In "several `jax.numpy` functions, such as `jax.numpy.cross`", the module only says where they are.
-    homes = {symbol.rpartition(".")[0] for symbol in change.symbols}
-    return (one for one in conditions if one.when != "called" or one.symbol not in homes)
-
-
-def _union(sets: Iterable[int]) -> int:
-    return reduce(or_, sets, 0)
+    parents = set(map(parent, change.symbols))
+    return [t for t in conditions if t.when != "called" or t.symbol not in parents]

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import NamedTuple
 
 from tracker.model import versions
 from tracker.model.changes import Change, Trigger
+from tracker.util.dotted import holders, last_part
 
-_GONE = ("name-removed", "module-removed", "only-raises", "operator-removed", "parameter-removed")
+NAME_REMOVING_KINDS = ("name-removed", "module-removed", "only-raises", "operator-removed")
+REMOVING_KINDS = (*NAME_REMOVING_KINDS, "parameter-removed")
 # Notes list finished removals under "Deprecations" too.
 _IS_DONE = re.compile(
     r"(?i)^(?:\[[^\]]*\]|\W)*(?:we |deprecated? (?:&|and) )?(?:removed?|deleted?|drop|dropped)\b"
@@ -40,32 +43,37 @@ _STAYS = (
 class Subject(NamedTuple):
     """A name, or one of its parameters. Where it is not `exact`, its module is our guess."""
 
-    symbol: str | None
+    symbol: str  # Empty where the notes give a parameter no owner.
     parameter: str | None = None
     exact: bool = True
 
     @property
     def path(self) -> tuple[str, ...]:
         """Notes do not always tell a class's parameter from its attribute, so both end a path."""
-        parts = [*(self.symbol or "").split(".")[1:], self.parameter]
+        parts = [*self.symbol.split(".")[1:], self.parameter]
         return tuple(part for part in parts if part and part != "__init__")
 
     @property
     def word(self) -> str:
         return "".join(self.path[-1:])
 
+    @property
+    def is_certain(self) -> bool:
+        """False for a guess, and for a rule's pattern."""
+        return self.exact and "*" not in str(self)
+
     def __str__(self) -> str:
-        return f"{self.symbol or ''}({self.parameter}=)" if self.parameter else self.symbol or ""
+        return f"{self.symbol}({self.parameter}=)" if self.parameter else self.symbol
 
     def is_also(self, other: "Subject") -> bool:
         if self.exact and other.exact:
-            mine, theirs = self.symbol or "", other.symbol or ""
-            is_same = fnmatchcase(mine, theirs) or fnmatchcase(theirs, mine)
+            is_same = fnmatchcase(self.symbol, other.symbol) or fnmatchcase(other.symbol, self.symbol)
             return self.parameter == other.parameter and is_same
-        pairs = ((self, other), (other, self))
-        return any(not end.exact and end._ends(whole) for end, whole in pairs)
+        return self._is_short_for(other) or other._is_short_for(self)
 
-    def _ends(self, whole: "Subject") -> bool:
+    def _is_short_for(self, whole: "Subject") -> bool:
+        if self.exact:
+            return False
         path = self.path
         # A plain word, such as `mode`, may be anyone's.
         is_plain = len(path) == 1 and path[0].isalpha() and path[0].islower()
@@ -88,54 +96,49 @@ def spells(asked: str, symbol: str | None, parameter: str | None = None) -> bool
 
 
 def names(change: Change, asked: str) -> bool:
-    owners = change.symbols or ("",)
-    return any(spells(asked, symbol, one) for symbol in owners for one in (None, *change.parameters))
-
-
-def holders(symbol: str) -> list[str]:
-    """The modules and classes around a name, outermost first, without the package itself."""
-    parts = symbol.split(".")
-    return [".".join(parts[:end]) for end in range(2, len(parts))]
+    pairs = product(change.symbols or [None], [None, *change.parameters])
+    return any(spells(asked, symbol, parameter) for symbol, parameter in pairs)
 
 
 def concerns_whole(change: Change, holder: str) -> bool:
-    """Whether it deprecates or removes a module or a class, and so all that is in it."""
-    subjects = [removal.subject for removal in removals(change)]
-    subjects += deprecated(change) if deprecates(change) else []
+    """Whether the change deprecates or removes a module or a class, and so all that is in it."""
+    subjects = [removal.subject for removal in removals(change)] + deprecated(change)
     return any(subject.symbol == holder and not subject.parameter for subject in subjects)
 
 
 def deprecates(change: Change) -> bool:
-    is_one = change.kind == "deprecation" and change.confidence != "low"
-    return is_one and not _is_done(change) and not _FOLLOWS_SUIT.match(change.title)
+    if change.kind != "deprecation" or change.confidence == "low":
+        return False
+    return not _is_finished_deprecation(change) and not _FOLLOWS_SUIT.match(change.title)
 
 
-def _is_done(change: Change) -> bool:
-    is_listed_so = change.kind == "deprecation" and "wheel" not in change.evidence
-    return is_listed_so and not change.removal_version and bool(_IS_DONE.search(change.title))
+def _is_finished_deprecation(change: Change) -> bool:
+    if change.kind != "deprecation" or "wheel" in change.evidence or change.removal_version:
+        return False
+    return bool(_IS_DONE.search(change.title))
 
 
-def _subject(trigger: Trigger) -> Subject:
-    return Subject(trigger.symbol, trigger.parameter, trigger.exact)
-
-
-def _without_homes(triggers: list[Trigger]) -> list[Trigger]:
+def _without_holders(triggers: list[Trigger]) -> list[Trigger]:
     """In "these names of `pkg.module` go", the module stays."""
-    homes = {t.symbol[: dot.start()] for t in triggers for dot in re.finditer(r"\.", t.symbol)}
-    return [t for t in triggers if t.parameter or t.what == "module-removed" or t.symbol not in homes]
+    around = set()
+    for trigger in triggers:
+        around.update(holders(trigger.symbol))
+    return [t for t in triggers if t.parameter or t.what == "module-removed" or t.symbol not in around]
 
 
 def deprecated(change: Change) -> list[Subject]:
-    """Empty where it deprecates a feature, a value or a way of calling, and no name."""
-    ways = ("used", "passed", "called") if _WHOLLY.search(change.title) else ("used", "passed")
-    found = [t for t in change.triggers if t.when in ways and not t.value and "*" not in t.symbol]
+    """The names that the change deprecates. Empty for a feature, a value or a way of calling."""
+    if not deprecates(change):
+        return []
+    ways = ["used", "passed"]
+    if _WHOLLY.search(change.title):
+        ways.append("called")
+    triggers = [t for t in change.triggers if t.when in ways and not t.value and "*" not in t.symbol]
     if change.evidence == ("wheel",):
-        return [_subject(t) for t in found if not t.restored_in]
-    if not change.triggers and change.aspect == "parameter":
-        named = (name for name in change.parameters if name.islower() and not _PASSING.match(change.title))
-        subjects = [Subject(None, name, exact=False) for name in named]
-    else:
-        subjects = list(map(_subject, _without_homes(found)))
+        return [Subject(t.symbol, t.parameter) for t in triggers if not t.restored_in]
+    subjects = [Subject(t.symbol, t.parameter, t.exact) for t in _without_holders(triggers)]
+    if not change.triggers and change.aspect == "parameter" and not _PASSING.match(change.title):
+        subjects = [Subject("", name, exact=False) for name in change.parameters if name.islower()]
     return [subject for subject in subjects if not _stays(subject.word, change.title)]
 
 
@@ -148,30 +151,26 @@ def _stays(word: str, title: str) -> bool:
     return bool(mentions) and not re.search(rf"\b{word}\b", rest)
 
 
-def removals(change: Change) -> list[Removal]:
-    is_done = _is_done(change)
-    if change.confidence == "low" or not (change.kind == "breaking" or is_done):
-        return []
+def removals(change: Change) -> Iterator[Removal]:
+    is_finished = _is_finished_deprecation(change)
+    if change.confidence == "low" or not (change.kind == "breaking" or is_finished):
+        return
     # Neither a rule nor a deprecation says what became of a name.
-    implied = is_done or ("rule" in change.evidence and change.effect == "error")
-    found = [
-        t
-        for t in change.triggers
-        if t.what in _GONE or (implied and not t.what and t.when in ("used", "passed") and not t.value)
-    ]
-    found = found if "wheel" in change.evidence else _without_homes(found)
-    return [
-        Removal(Subject(symbol, t.parameter, t.exact), change, t.what == "only-raises", t.restored_in)
-        for t in found
-        for symbol in _spelled_out(t.symbol, change)
-    ]
-
-
-def _spelled_out(symbol: str, change: Change) -> list[str]:
-    """A rule's pattern, after the names that it is known to stand for."""
-    if "*" not in symbol:
-        return [symbol]
-    return [*(name for name in change.symbols if fnmatchcase(name, symbol)), symbol]
+    is_implied = is_finished or ("rule" in change.evidence and change.effect == "error")
+    triggers = []
+    for trigger in change.triggers:
+        is_any_use = not trigger.what and trigger.when in ("used", "passed") and not trigger.value
+        if trigger.what in REMOVING_KINDS or (is_implied and is_any_use):
+            triggers.append(trigger)
+    if "wheel" not in change.evidence:
+        triggers = _without_holders(triggers)
+    for trigger in triggers:
+        symbols = [trigger.symbol]
+        if "*" in trigger.symbol:  # A rule's pattern comes after the names that it is known to stand for.
+            symbols[:0] = [name for name in change.symbols if fnmatchcase(name, trigger.symbol)]
+        for symbol in symbols:
+            subject = Subject(symbol, trigger.parameter, trigger.exact)
+            yield Removal(subject, change, trigger.what == "only-raises", trigger.restored_in)
 
 
 def listed(change: Change) -> Iterator[Removal]:
@@ -179,36 +178,42 @@ def listed(change: Change) -> Iterator[Removal]:
 
     That is too loose to report by itself, but enough for a name that was deprecated before.
     """
-    tells = change.kind == "breaking" and change.confidence != "low" and _REMOVES.search(change.title)
-    if "notes" not in change.evidence or change.restored_in or not (tells or _is_done(change)):
+    removes = change.kind == "breaking" and change.confidence != "low" and _REMOVES.search(change.title)
+    if "notes" not in change.evidence or change.restored_in:
+        return
+    if not removes and not _is_finished_deprecation(change):
         return
     # Where a name's module was only guessed, the list may tell it.
-    known = {t.parameter or t.symbol.rpartition(".")[2] for t in change.triggers if t.exact or t.parameter}
+    known = {t.parameter or last_part(t.symbol) for t in change.triggers if t.exact or t.parameter}
     for clause in _CLAUSE_END.split(re.sub(r"(?s)```.*?```", "", change.body)):
-        quoted = _QUOTED.findall(_SUCCESSOR.sub("", clause))
-        homes = [name for place, name, _ in quoted if place]
-        for name in (name for place, name, call in quoted if not place and len(call) < 3):
-            if change.parameters and not homes and name.rpartition(".")[2] not in change.parameters:
+        homes, quoted = [], []
+        for preposition, name, arguments in _QUOTED.findall(_SUCCESSOR.sub("", clause)):
+            if preposition:
+                homes.append(name)
+            elif arguments in ("", "()"):
+                quoted.append(name)
+        for name, home in product(quoted, homes or [""]):
+            if change.parameters and not home and last_part(name) not in change.parameters:
                 continue  # It is the function that loses them.
-            if name.rpartition(".")[2] not in known or change.aspect == "behaviour":
-                yield from (Removal(_guessed(home, name), change) for home in homes or [""])
+            if last_part(name) not in known or change.aspect == "behaviour":
+                yield Removal(_guessed(home, name), change)
 
 
 def _guessed(home: str, name: str) -> Subject:
-    parts = name.split(".") if "." in name or not home else [*home.split("."), name]
+    if home and "." not in name:
+        name = f"{home}.{name}"
     # A path that starts in lower case starts with the package, or with a short name for it.
-    start = int(len(parts) > 1 and parts[0].islower())
-    return Subject(".".join(["", *parts[start:]]), exact=False)
+    first, dot, rest = name.partition(".")
+    return Subject(f".{rest}" if dot and first.islower() else f".{name}", exact=False)
 
 
 def is_refuted(removal: Removal, others: Iterable[Removal]) -> bool:
     """A name that a later wheel loses was still there, whatever the notes had said."""
-    return not removal.only_raises and any(
-        "wheel" in other.change.evidence
-        and other.subject.exact
-        and not other.change.private
-        and versions.within(other.change.version, removal.change.version, None)
-        and other.subject.is_also(removal.subject)
-        and removal.change.is_written
-        for other in others
-    )
+    if removal.only_raises or not removal.change.is_written:
+        return False
+    for subject, change, *_ in others:
+        is_seen = "wheel" in change.evidence and subject.exact and not change.private
+        is_later = versions.within(change.version, removal.change.version, None)
+        if is_seen and is_later and subject.is_also(removal.subject):
+            return True
+    return False

@@ -60,6 +60,7 @@ class Rule(Section):
 
     def change(self) -> Change:
         refs = (self.ref,) if self.ref else ()
+        parameters = "|".join(condition.parameter or "" for condition in self.match).split("|")
         return Change(
             id=identity.stem(self.package, self.version, refs, self.title),
             package=self.package,
@@ -70,7 +71,7 @@ class Rule(Section):
             body=f"{self.title}.\n\n{self.advice}".strip(),
             url=self.source,
             symbols=unique(condition.symbol for condition in self.match if "*" not in condition.symbol),
-            parameters=unique(name for c in self.match if c.parameter for name in c.parameter.split("|")),
+            parameters=unique(filter(None, parameters)),
             refs=refs,
             evidence=("rule",),
             reason="described by a rule",
@@ -80,14 +81,18 @@ class Rule(Section):
         )
 
 
-class _File(Section):
+class _RulesFile(Section):
     rules: tuple[Rule, ...]
 
 
 def load(paths: Sequence[Path]) -> list[Change]:
     """A folder stands for the YAML files in it."""
-    files = [file for path in paths for file in (sorted(path.glob("*.y*ml")) if path.is_dir() else [path])]
-    return [rule.change() for file in files for rule in yamlfile.load(read_text(file), file, _File).rules]
+    changes: list[Change] = []
+    for path in paths:
+        files = sorted(path.glob("*.y*ml")) if path.is_dir() else [path]
+        for file in files:
+            changes += map(Rule.change, yamlfile.load(read_text(file), file, _RulesFile).rules)
+    return changes
 
 
 def shipped(package: str) -> list[Change]:

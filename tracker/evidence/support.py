@@ -1,11 +1,10 @@
 """Which Pythons and platforms each version supports, by the names of its files."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from packaging.tags import Tag
@@ -14,6 +13,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from tracker.model import versions
 from tracker.model.comparisons import Comparison, Fact
 from tracker.model.releases import Listing, Wheel
+from tracker.util.grouping import group_by
 from tracker.util.text import unique
 
 _ALL_PYTHONS = [f"3.{minor}" for minor in range(4, 30)]
@@ -45,7 +45,7 @@ def _tags(filename: str) -> tuple[Tag, ...]:
 
 
 def platforms(filename: str) -> tuple[str, ...]:
-    return unique(platform for tag in _tags(filename) for platform in _platforms(tag))
+    return unique(chain.from_iterable(map(_platforms, _tags(filename))))
 
 
 def _platforms(tag: Tag) -> list[str]:
@@ -71,29 +71,34 @@ def _order(python: str) -> tuple[int, str]:
 
 
 def listings(files: Iterable[File]) -> list[Listing]:
-    by_version = defaultdict(list)
-    for file in files:
-        by_version[file.version].append(file)
+    by_version = group_by(files, lambda file: file.version)
     return [_listing(version, by_version[version]) for version in sorted(by_version, key=versions.sort_key)]
 
 
 def _listing(version: str, files: list[File]) -> Listing:
     live = [file for file in files if file.yanked is None]
-    wheels = sorted((f.wheel for f in live or files if _tags(f.wheel.filename)), key=_preference)
-    tags = [tag for wheel in wheels for tag in _tags(wheel.filename)]
-    tied = {_python(tag) for tag in tags if not tag.interpreter.startswith(("pp", "graalpy"))}
+    offered = live or files
+    wheels = sorted((file.wheel for file in offered if _tags(file.wheel.filename)), key=_preference)
+    sdists = (file.wheel for file in files if file.wheel.filename.endswith(".tar.gz"))
+    by_platform: dict[str, Wheel] = {}
+    pythons = set()
+    for wheel in reversed(wheels):
+        by_platform |= dict.fromkeys(platforms(wheel.filename), wheel)
+        for tag in _tags(wheel.filename):
+            if not tag.interpreter.startswith(("pp", "graalpy")):
+                pythons.add(_python(tag))
+    if None in pythons:
+        pythons.clear()
     uploaded = min((f.uploaded_at for f in files if f.uploaded_at and f.uploaded_at.tzinfo), default=None)
     return Listing(
         version=version,
         uploaded_at=uploaded and uploaded.astimezone(UTC).replace(microsecond=0),
         yanked=not live,
-        yanked_reason=None if live else files[0].yanked or None,
-        requires_python=next((file.requires_python for file in live or files if file.requires_python), None),
-        pythons=() if None in tied else tuple(sorted(filter(None, tied), key=_order)),
-        wheels={platform: wheel for wheel in reversed(wheels) for platform in platforms(wheel.filename)},
-        sdist=None
-        if wheels
-        else next((f.wheel for f in files if f.wheel.filename.endswith(".tar.gz")), None),
+        yanked_reason=offered[0].yanked or None,
+        requires_python=next((file.requires_python for file in offered if file.requires_python), None),
+        pythons=tuple(sorted(filter(None, pythons), key=_order)),
+        wheels=by_platform,
+        sdist=None if wheels else next(sdists, None),
     )
 
 
@@ -127,30 +132,27 @@ def admitted(specifier: str | None) -> list[str]:
 
 def drops(package: str, found: list[Listing]) -> Iterator[Comparison]:
     """What each release stops supporting, beside the release before it."""
-    stable = [
-        one
-        for one in found
-        if not one.yanked and one.wheels and (v := versions.parse(one.version)) and not v.is_prerelease
-    ]
-    for old, new in pairwise(stable):
-        facts = []
-        if (old.pythons, old.requires_python) != (new.pythons, new.requires_python):
-            # With no stated minimum, we cannot tell which Pythons a pure wheel served.
-            before = old.pythons or (admitted(old.requires_python) if old.requires_python else ())
-            lost = [python for python in before if not supports(new, python)]
-            # A new upper bound, or a first binary wheel, takes no existing Python away.
-            lost = lost if old.pythons else list(_leading(lost, list(before)))
-            facts += [Fact(what="python-dropped", old=python) for python in lost]
+    for old, new in pairwise(filter(_is_stable, found)):
+        facts = [Fact(what="python-dropped", old=python) for python in _lost_pythons(old, new)]
         if "any" not in new.wheels:
-            facts += [
-                Fact(what="platform-dropped", old=p)
-                for p in sorted(old.wheels)
-                if p not in (*new.wheels, "any")
-            ]
+            for platform in sorted(old.wheels.keys() - {*new.wheels, "any"}):
+                facts.append(Fact(what="platform-dropped", old=platform))
         yield Comparison(
             package=package, witness="index", since=old.version, version=new.version, facts=tuple(facts)
         )
 
 
-def _leading(lost: list[str], before: list[str]) -> Iterator[str]:
-    return (python for python, first in zip(lost, before, strict=False) if python == first)
+def _is_stable(listing: Listing) -> bool:
+    version = versions.parse(listing.version)
+    return bool(version and not version.is_prerelease and listing.wheels and not listing.yanked)
+
+
+def _lost_pythons(old: Listing, new: Listing) -> list[str]:
+    if (old.pythons, old.requires_python) == (new.pythons, new.requires_python):
+        return []
+    if old.pythons:
+        return [python for python in old.pythons if not supports(new, python)]
+    if not old.requires_python:
+        return []  # With no stated minimum, we cannot tell which Pythons a pure wheel served.
+    # Only the oldest count: a new upper bound, or a first binary wheel, takes no existing Python away.
+    return list(takewhile(lambda python: not supports(new, python), admitted(old.requires_python)))

@@ -31,7 +31,7 @@ _MARKED = re.compile(r"-*> *\d* |❱")
 _CALL = re.compile(r"(?<!\w)([A-Za-z_]\w{0,80})\(")
 
 
-class Message(NamedTuple):
+class ErrorMessage(NamedTuple):
     text: str
     # The exception's or the warning's class. Empty where the text names none.
     raised: str = ""
@@ -44,7 +44,7 @@ class Message(NamedTuple):
 @dataclass(frozen=True)
 class Traceback:
     # The last exception first, and warnings after all exceptions.
-    messages: tuple[Message, ...]
+    messages: tuple[ErrorMessage, ...]
     # The top-level modules that the frames lie in.
     modules: tuple[str, ...] = ()
     # The functions of the frames, and those that their lines call.
@@ -53,8 +53,10 @@ class Traceback:
 
 def read(text: str) -> Traceback:
     """Text that is no traceback is its one message."""
-    lines = [_bare(line) for line in _unwrapped(printable(text)).split("\n")]
-    modules, functions, follows_frame = list[str](), list[str](), False
+    lines = [_without_prefix(line) for line in _unwrapped(printable(text)).split("\n")]
+    modules: list[str] = []
+    functions: list[str] = []
+    follows_frame = False
     for line in lines:
         frames = _FRAME.findall(line) if ".py" in line else []
         for path, function in frames:
@@ -68,7 +70,7 @@ def read(text: str) -> Traceback:
     if not messages:
         # A few words may look like a prefix, so only a text of several lines loses those.
         whole = " ".join(lines) if "\n" in text.strip() else printable(text)
-        messages = [Message(" ".join(whole.split())[:_LONGEST_MESSAGE])]
+        messages = [ErrorMessage(" ".join(whole.split())[:_LONGEST_MESSAGE])]
     return Traceback(tuple(messages), unique(reversed(modules)), unique(filter(None, reversed(functions))))
 
 
@@ -77,9 +79,8 @@ def _unwrapped(text: str) -> str:
     return re.sub(r"(│ (?:[/~]|\w:\\)\S{30,400}) │\n[^│\n]{0,60}│ (?=\S)", r"\1", text)
 
 
-def _bare(line: str) -> str:
-    line = line[:_LONGEST_LINE]
-    return _PREFIX.sub("", line, count=1).strip(" \t│")
+def _without_prefix(line: str) -> str:
+    return _PREFIX.sub("", line[:_LONGEST_LINE], count=1).strip(" \t│")
 
 
 def _modules(path: str) -> list[str]:
@@ -87,17 +88,17 @@ def _modules(path: str) -> list[str]:
     return _INSTALLED.findall(path)[-1:] or path.split("/")[:-1]
 
 
-def _messages(lines: list[str]) -> Iterator[Message]:
+def _messages(lines: list[str]) -> Iterator[ErrorMessage]:
     for number, line in enumerate(lines):
-        if _BARE.fullmatch(line) and lines[1:]:
-            yield Message(_continued("", lines[number + 1 : number + _MOST_LINES]), line.rstrip(":"))
+        following = lines[number + 1 : number + _MOST_LINES]
+        if _BARE.fullmatch(line) and len(lines) > 1:
+            yield ErrorMessage(_continued("", following), line.rstrip(":"))
             continue
         _, *pieces = _RAISED.split(line)
         for raised, text in zip(pieces[::2], pieces[1::2], strict=True):
             # What follows a warning is its source line.
             is_last = text is pieces[-1] and not raised.endswith("Warning")
-            following = lines[number + 1 : number + _MOST_LINES] if is_last else []
-            yield Message(_continued(_BOUNDARY.split(text)[0], following), raised)
+            yield ErrorMessage(_continued(_BOUNDARY.split(text)[0], following if is_last else []), raised)
 
 
 def _continued(text: str, following: list[str]) -> str:

@@ -42,15 +42,18 @@ def sample(package: str) -> tuple[int, int] | None:
 
 
 def read(package: str) -> Iterator[Usage]:
+    if sample(package) is None:
+        return
     head, *rows = _file(package).read_text("utf-8").splitlines()
     module = json.loads(head)["module"]
-    for name, users, callers, passers, spellings in (row.split("\t") for row in rows):
+    for row in rows:
+        name, users, callers, passers, spellings = row.split("\t")
         pairs = (pair.split("=") for pair in passers.split())
         yield Usage(
             module + name,
             int(users, 16),
             int(callers, 16),
-            {parameter: int(some, 16) for parameter, some in pairs},
+            {parameter: int(bits, 16) for parameter, bits in pairs},
             {module + spelling for spelling in spellings.split()},
         )
 
@@ -58,12 +61,12 @@ def read(package: str) -> Iterator[Usage]:
 def write(package: str, module: str, usages: Iterable[Usage], sampled: Sequence[str]) -> None:
     """The first of `sampled` has the lowest bit."""
     rows, everyone = [], 0
-    for one in sorted(usages, key=lambda one: one.name):
-        everyone |= one.users
-        passers = " ".join(f"{parameter}={some:x}" for parameter, some in sorted(one.passers.items()))
-        spellings = " ".join(sorted(name.removeprefix(module) for name in one.spellings - {one.name}))
+    for usage in sorted(usages, key=lambda usage: usage.name):
+        everyone |= usage.users
+        passers = " ".join(f"{parameter}={bits:x}" for parameter, bits in sorted(usage.passers.items()))
+        spellings = " ".join(sorted(name.removeprefix(module) for name in usage.spellings - {usage.name}))
         rows.append(
-            f"{one.name.removeprefix(module)}\t{one.users:x}\t{one.callers:x}\t{passers}\t{spellings}"
+            f"{usage.name.removeprefix(module)}\t{usage.users:x}\t{usage.callers:x}\t{passers}\t{spellings}"
         )
     users = {name: f"{1 << bit:x}" for bit, name in enumerate(sampled) if everyone >> bit & 1}
     head = json.dumps({"module": module, "sampled": len(sampled), "users": users})

@@ -24,16 +24,18 @@ _INTRODUCTION = re.compile(
 
 def group(package: str, names: Sequence[str], records: Iterable[tuple[Record, bool]]) -> list[Advisory]:
     """Takes each record with whether it is withdrawn. Records that share any id are one flaw."""
-    flaws: list[tuple[set[str], list[tuple[Record, bool]]]] = []
+    groups: list[tuple[set[str], list[tuple[Record, bool]]]] = []
     for record, withdrawn in records:
-        ids, twins = {record["id"], *map(str, _list(record, "aliases"))}, [(record, withdrawn)]
-        for other in [flaw for flaw in flaws if flaw[0] & ids]:
-            flaws.remove(other)
-            ids, twins = ids | other[0], twins + other[1]
-        flaws.append((ids, twins))
-    return sorted(
-        (_advisory(package, names, ids, twins) for ids, twins in flaws), key=lambda advisory: advisory.id
-    )
+        ids = {record["id"], *map(str, _lists([record], "aliases"))}
+        duplicates = [(record, withdrawn)]
+        for other_ids, other_records in groups.copy():
+            if other_ids & ids:
+                groups.remove((other_ids, other_records))
+                ids |= other_ids
+                duplicates += other_records
+        groups.append((ids, duplicates))
+    advisories = [_advisory(package, names, *group) for group in groups]
+    return sorted(advisories, key=lambda advisory: advisory.id)
 
 
 def in_force(advisories: Iterable[Advisory]) -> list[Advisory]:
@@ -41,9 +43,11 @@ def in_force(advisories: Iterable[Advisory]) -> list[Advisory]:
     return sorted((a for a in advisories if not a.withdrawn), key=lambda a: SEVERITIES.index(a.severity))
 
 
-def _list(holder: object, key: str) -> list[Any]:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, list) else []
+def _lists(holders: Iterable[object], key: str) -> Iterator[Any]:
+    """The items of each holder's list under `key`. What is no list counts as an empty one."""
+    for holder in holders:
+        if isinstance(holder, dict) and isinstance(holder.get(key), list):
+            yield from holder[key]
 
 
 def _id_order(id_: str) -> tuple[bool, bool, str]:
@@ -51,36 +55,28 @@ def _id_order(id_: str) -> tuple[bool, bool, str]:
 
 
 def _advisory(
-    package: str, names: Sequence[str], ids: set[str], twins: list[tuple[Record, bool]]
+    package: str, names: Sequence[str], ids: set[str], duplicates: list[tuple[Record, bool]]
 ) -> Advisory:
-    live = [record for record, withdrawn in twins if not withdrawn]
-    records = sorted(live or [record for record, _ in twins], key=lambda record: _id_order(record["id"]))
-    ours = [
-        a
-        for r in records
-        for a in _list(r, "affected")
-        if canonical(str((a.get("package") or {}).get("name"))) in names
-    ]
-    claims = [list(_spans(affected)) for affected in ours]
-    # Twins disagree. We believe the widest claim, but not "never fixed" from one that predates the fix.
-    closed = [span for spans in claims for span in spans if span.fixed or span.last]
-    fixes = sorted((span.fixed for span in closed if span.fixed), key=versions.sort_key)
-    spans = list(closed)
-    for span in (span for claim in claims for span in claim if span not in closed):
-        fix = next((fix for fix in fixes if versions.within(fix, span.first, None)), None)
-        if not (fix and _in_spans(closed, span.first or "0")):
-            spans.append(Span(first=span.first, fixed=fix))
-    details = printable(next((str(r["details"]) for r in records if r.get("details")), ""))
-    summary = _summary([printable(str(r["summary"])) for r in records if r.get("summary")], details)
+    live = [record for record, withdrawn in duplicates if not withdrawn]
+    records = sorted(live or [record for record, _ in duplicates], key=lambda record: _id_order(record["id"]))
+    affected = []
+    for entry in _lists(records, "affected"):
+        if canonical(str((entry.get("package") or {}).get("name"))) in names:
+            affected.append(entry)
+    spans = _reconciled(list(_spans(affected)))
+    listed = set(filter(None, map(_bound, _lists(affected, "versions"))))
+    details = printable(next((str(record["details"]) for record in records if record.get("details")), ""))
     first, *aliases = sorted(map(printable, ids), key=_id_order)
-    listed = {bound for affected in ours for text in _list(affected, "versions") if (bound := _bound(text))}
+    # Imported late: it loads the Markdown parser, which most commands never need.
+    from tracker.classify import titles
+
     return Advisory(
         id=first,
         package=package,
         aliases=tuple(aliases),
-        summary=summary or first,
+        summary=titles.fit(_summary(records, details), _SUMMARY_WIDTH) or first,
         details=details,
-        severity=_severity(records, ours),
+        severity=_severity(records, affected),
         published=min(filter(None, map(_published, records)), default=None),
         spans=tuple(dict.fromkeys(spans)),
         versions=tuple(sorted((v for v in listed if not _in_spans(spans, v)), key=versions.sort_key)),
@@ -88,31 +84,40 @@ def _advisory(
     )
 
 
-def _summary(summaries: list[str], details: str) -> str:
-    # Imported late: it loads the Markdown parser, which most commands never need.
-    from tracker.classify import titles
+def _reconciled(claims: list[Span]) -> list[Span]:
+    """Duplicates disagree. We believe the widest claim, but not "never fixed" from one older than the fix."""
+    closed = [span for span in claims if span.fixed or span.last]
+    fixes = [span.fixed for span in closed if span.fixed]
+    spans = list(closed)
+    for span in claims:
+        fix = versions.first_after(span.first, fixes)
+        if span not in closed and not (fix and _in_spans(closed, span.first or "0")):
+            spans.append(Span(first=span.first, fixed=fix))
+    return spans
 
-    return titles.fit(_statement(summaries, details), _SUMMARY_WIDTH)
 
-
-def _statement(summaries: list[str], details: str) -> str:
-    """Some databases have none, and some cut the details at a fixed length to make one."""
+def _summary(records: list[Record], details: str) -> str:
+    """Some databases have no summary, and some cut the details at a fixed length to make one."""
     details = " ".join(details.split())
-    for summary in (" ".join(one.split()) for one in summaries):
+    for record in records:
+        if not record.get("summary"):
+            continue
+        summary = " ".join(printable(str(record["summary"])).split())
         opening = summary.rstrip(".… ")
         is_cut = summary.endswith(("...", "…")) or re.match(rf"{re.escape(opening)}\w", details)
         if not is_cut:
             return summary
         details = details or f"{opening.rpartition(' ')[0]}…"
-    sentences = markup.sentences(markup.plain(re.sub(r"^#+ \w+ ", "", details[:2000])))
-    return next((one for one in sentences if not _INTRODUCTION.match(one)), details)
+    for sentence in markup.sentences(markup.plain(re.sub(r"^#+ \w+ ", "", details[:2000]))):
+        if not _INTRODUCTION.match(sentence):
+            return sentence
+    return details
 
 
 def _published(record: Record) -> datetime | None:
+    stamp = str(record.get("published") or record.get("modified"))
     try:
-        return datetime.fromisoformat(str(record.get("published") or record.get("modified"))[:19]).replace(
-            tzinfo=UTC
-        )
+        return datetime.fromisoformat(stamp[:19]).replace(tzinfo=UTC)
     except ValueError:
         return None
 
@@ -126,22 +131,13 @@ def _bound(text: object) -> str | None:
     return versions.normalise(version) if version else None
 
 
-def _spans(affected: Record) -> Iterator[Span]:
-    for one in _list(affected, "ranges"):
-        if one.get("type") not in ("ECOSYSTEM", "SEMVER"):
+def _spans(affected: list[Record]) -> Iterator[Span]:
+    for version_range in _lists(affected, "ranges"):
+        if version_range.get("type") not in ("ECOSYSTEM", "SEMVER"):
             continue
-        events = [
-            (kind, bound)
-            for event in _list(one, "events")
-            for kind, text in event.items()
-            if (bound := _bound(text))
-        ]
-        order = {"fixed": 0, "introduced": 1, "last_affected": 2}
         first: str | None = None
         is_open = False
-        for kind, bound in sorted(
-            events, key=lambda event: (versions.sort_key(event[1]), order.get(event[0], 3))
-        ):
+        for kind, bound in _events(version_range):
             if kind == "introduced" and not is_open:
                 first = None if bound == "0.0.0" else bound
                 is_open = True
@@ -155,20 +151,26 @@ def _spans(affected: Record) -> Iterator[Span]:
             yield Span(first=first)
 
 
+def _events(version_range: Record) -> list[tuple[str, str]]:
+    """Each event's kind and version, in the order of versions."""
+    events = []
+    for kind in ("fixed", "introduced", "last_affected"):
+        for event in _lists([version_range], "events"):
+            if bound := _bound(event.get(kind)):
+                events.append((kind, bound))
+    return sorted(events, key=lambda event: versions.sort_key(event[1]))
+
+
 def _severity(records: list[Record], affected: list[Record]) -> Severity:
-    words = {
-        str((r.get("database_specific") or {}).get("severity")).lower().replace("moderate", "medium")
-        for r in records
-    }
-    if words.isdisjoint(SEVERITIES[:-1]):
-        words = {
-            _rating(str(score.get("score")))
-            for holder in records + affected
-            for score in _list(holder, "severity")
-        }
-    # Malware has no score, and needs none.
-    words |= {"critical" for record in records if record["id"].startswith("MAL-")}
-    return next((severity for severity in SEVERITIES if severity in words), "unknown")
+    ratings = set()
+    for record in records:
+        if record["id"].startswith("MAL-"):
+            return "critical"  # Malware has no score, and needs none.
+        rating = (record.get("database_specific") or {}).get("severity")
+        ratings.add(str(rating).lower().replace("moderate", "medium"))
+    if ratings.isdisjoint(SEVERITIES[:-1]):
+        ratings = {_rating(str(score.get("score"))) for score in _lists(records + affected, "severity")}
+    return next((severity for severity in SEVERITIES if severity in ratings), "unknown")
 
 
 def _rating(vector: str) -> str:
@@ -201,19 +203,19 @@ def affects(advisory: Advisory, version: str) -> bool | None:
 
 def malware(advisories: Iterable[Advisory], version: str) -> str | None:
     """The id of the record that calls a version malicious. One that names no versions is about all."""
-    ids = (id_ for a in advisories if affects(a, version) is not False for id_ in (a.id, *a.aliases))
-    return next((id_ for id_ in ids if id_.startswith("MAL-")), None)
+    for advisory in advisories:
+        for id_ in (advisory.id, *advisory.aliases):
+            if id_.startswith("MAL-") and affects(advisory, version) is not False:
+                return id_
+    return None
 
 
 def fixed_in(advisory: Advisory, after: str | None = None) -> str | None:
     """The first stated fix after a version; without one, the last stated fix."""
-    fixes = sorted(
-        {s.fixed for s in advisory.spans if s.fixed and not affects(advisory, s.fixed)}, key=versions.sort_key
-    )
-    later = [fix for fix in fixes if versions.within(fix, after, None)]
-    if not later:
-        return None
-    return later[0] if after else later[-1]
+    fixes = [span.fixed for span in advisory.spans if span.fixed and not affects(advisory, span.fixed)]
+    if after:
+        return versions.first_after(after, fixes)
+    return max(fixes, key=versions.sort_key, default=None)
 
 
 def oldest_without_serious(advisories: Sequence[Advisory], candidates: Sequence[str]) -> str | None:

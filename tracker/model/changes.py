@@ -96,10 +96,13 @@ class Measurement(Record):
         if "[" not in self.old or len(olds) != len(news):
             return self.old, self.new
         for old, new in zip(olds, news, strict=True):
-            before, after = (_ITEM.findall(part) if _ARRAY.fullmatch(part) else [] for part in (old, new))
-            pairs = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
-            if pairs and len(before) == len(after):
-                return ", ".join(a for a, _ in pairs[:3]), ", ".join(b for _, b in pairs[:3])
+            before, after = _ITEM.findall(old), _ITEM.findall(new)
+            if not (_ARRAY.fullmatch(old) and _ARRAY.fullmatch(new)) or len(before) != len(after):
+                continue
+            pairs = [(a, b) for a, b in zip(before, after, strict=True) if a != b]
+            if pairs:
+                before_values, after_values = zip(*pairs[:3], strict=True)
+                return ", ".join(before_values), ", ".join(after_values)
         return self.old, self.new
 
 
@@ -143,7 +146,14 @@ class Change(Record):
 
     @property
     def group(self) -> str:
-        return self.effect or ("wrong-results" if self.wrong_results else self.kind)
+        if self.effect:
+            return self.effect
+        return "wrong-results" if self.wrong_results else self.kind
+
+    @property
+    def warns(self) -> bool:
+        """Whether it tells users that their code breaks, now or later."""
+        return self.kind in ("breaking", "deprecation")
 
     @property
     def is_written(self) -> bool:

@@ -1,6 +1,7 @@
 """Versions and tags: how they are spelled, and how they sort."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -43,7 +44,9 @@ def parse_range(text: str) -> tuple[str | None, str | None]:
     first, dots, last = text.partition("..")
     if not dots:
         raise InputError(f"'{text}' is not a range. Write it like 2.13.0..2.14.1.")
-    old, new = (require(end) if end else None for end in (first, last.removeprefix(".")))
+    last = last.removeprefix(".")
+    old = require(first) if first else None
+    new = require(last) if last else None
     if old and new and sort_key(old) > sort_key(new):
         raise InputError(f"The range {text} runs backwards. Did you mean {new}..{old}?")
     return old, new
@@ -74,8 +77,12 @@ def sort_key(text: str) -> str:
     if version is None:
         return f"!{text}"
     release = (*version.release, 0, 0, 0, 0)[: max(4, len(version.release))]
-    only_dev = version.dev is not None and version.post is None
-    phase = f"{version.pre[0][0]}{version.pre[1]:04}" if version.pre else "_0000" if only_dev else "z0000"
+    if version.pre:
+        phase = f"{version.pre[0][0]}{version.pre[1]:04}"
+    elif version.dev is not None and version.post is None:
+        phase = "_0000"
+    else:
+        phase = "z0000"
     post = 0 if version.post is None else version.post + 1
     dev = "z" if version.dev is None else f"{version.dev:08}"
     return f"{version.epoch:02}.{'.'.join(f'{n:08}' for n in release)}-{phase}-{post:04}-{dev}"
@@ -83,7 +90,7 @@ def sort_key(text: str) -> str:
 
 def implied_by(known: list[str]) -> list[str]:
     """Versions that must lie between known ones: 2.10.0 and 2.12.1 imply 2.11.0 and 2.12.0."""
-    ordered = sorted({v.release[:3] for text in known if (v := parse(text))})
+    ordered = sorted({version.release[:3] for version in map(parse, known) if version})
     found = []
     for low, high in pairwise(ordered):
         major, minor, patch = high
@@ -109,6 +116,12 @@ def line(version: str) -> str:
 def within(version: str, after: str | None, upto: str | None) -> bool:
     key = sort_key(version)
     return (after is None or sort_key(after) < key) and (upto is None or key <= sort_key(upto))
+
+
+def first_after(after: str | None, candidates: Iterable[str]) -> str | None:
+    """The oldest of the candidates that are newer than `after`."""
+    later = (version for version in candidates if within(version, after, None))
+    return min(later, key=sort_key, default=None)
 
 
 class Window(NamedTuple):

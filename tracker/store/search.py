@@ -16,6 +16,7 @@ from tracker.store import advisories
 from tracker.store.changes import from_row
 from tracker.store.database import Database, each_row, rows
 from tracker.store.likeness import Likeness, phrase
+from tracker.util.dotted import holders
 
 _FROM = "FROM change_rows c JOIN release_rows r USING (package, version)"
 _INDEXED = "row_id IN (SELECT rowid FROM change_search WHERE change_search MATCH ?)"
@@ -110,7 +111,7 @@ def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
     """What happened to a module or a class that holds it."""
     return [
         change
-        for holder in removals.holders(symbol)[:8]
+        for holder in holders(symbol)[:8]
         for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values()
         if removals.concerns_whole(change, holder)
     ]
