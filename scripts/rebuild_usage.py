@@ -19,7 +19,7 @@ from tracker.config import tracked
 from tracker.evidence import usage
 from tracker.evidence.usage import Usage
 from tracker.frameworks.torch.flow import COMMON_METHODS
-from tracker.model.references import Reference
+from tracker.model.references import Reference, has_unknown_head
 from tracker.usage import readers
 from tracker.usage.modules import PREFIX
 from tracker.usage.readers.base import ScannedFile
@@ -125,27 +125,32 @@ class Counter:
     def _named(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """As in a check, a method that only tensors have is a tensor's, where its package is imported."""
         tensors = [tensor for module, tensor in TENSORS.items() if module in file.imported]
-        for use in file.uses:
-            if use.sureness != "name":
-                yield use.name, use
-            elif (
-                use.called and use.name[1:].rstrip("_") not in COMMON_METHODS and not is_builtin(use.name[1:])
-            ):
-                yield from ((tensor + use.name, use) for tensor in tensors if self._found(tensor + use.name))
+        for use in file.references:
+            for name in use.dotted_names:
+                method = name.rpartition(".")[2]
+                if not has_unknown_head(name):
+                    yield name, use
+                elif use.called and method.rstrip("_") not in COMMON_METHODS and not is_builtin(method):
+                    for tensor in tensors:
+                        if self._found(f"{tensor}.{method}"):
+                            yield f"{tensor}.{method}", use
 
     def _routed(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """The members of what a call gives, such as `load().generate`."""
         for use in file.references:
             root, _, rest = use.name.partition(".")
             route = f"{SPELLINGS.get(root, root)}.{rest}"
-            if f"{routes.CALL}." in rest and not rest.endswith(routes.CALL) and self._found(route):
+            is_member = f"{routes.CALL}." in rest and not rest.endswith(routes.CALL)
+            if is_member and not has_unknown_head(route) and self._found(route):
                 yield route, use
 
     def _overridden(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         bases: dict[str, list[str]] = {}
+        names_in_statement = defaultdict(list)
         for use in file.references:
+            names_in_statement[use.span] += use.dotted_names
             if use.role == "class":
-                bases[use.name] = [one.name for one in file.uses if one.span == use.span]
+                bases[use.name] = names_in_statement[use.span]
             elif use.role in ("method", "field"):
                 owner, _, member = use.name.rpartition(".")
                 names = (f"{base}.{member}" for base in bases.get(owner, ()) if member != "__init__")

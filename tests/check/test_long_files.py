@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from tracker import Tracker
-from tracker.usage.readers.python import source, statements
+from tracker.usage.readers.python import source, values
 from tracker.usage.readers.python.scope import Scope
 
 ROWS = {
@@ -32,8 +32,8 @@ def test_code_in_a_long_table_is_still_found(world, services):
 
 
 def test_a_branch_costs_what_it_binds_and_not_all_that_is_bound(world, monkeypatch):
-    merges, either = [], statements.either
-    monkeypatch.setattr(statements, "either", lambda *values: merges.append(1) or either(*values))
+    merges, either = [], values.either
+    monkeypatch.setattr(values, "either", lambda *sides: merges.append(1) or either(*sides))
     monkeypatch.setattr(Scope, "items", None)
     world.write(
         "app/a.py", "import widget\n" + "".join(f"x{n} = 1\nif x{n}: x{n} = widget.f()\n" for n in range(500))

@@ -8,7 +8,7 @@ from tracker.classify.titles import in_full
 from tracker.frameworks.torch.flow import FRESH
 from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
-from tracker.model.references import BoundHint, Reference
+from tracker.model.references import BoundHint, Reference, has_unknown_head
 
 _A_TENSOR = "<tensor>"
 
@@ -88,7 +88,8 @@ def _handed_on(trigger: Trigger, reference: Reference) -> Match | None:
     # On an object it may be a property, and other code will pass whatever is required.
     if not reference.handed_on or reference.of_instance or trigger.what == "parameter-required":
         return None
-    if reference.sureness != "resolved" or not reference.name.rpartition(".")[2].islower():
+    is_certain = not reference.probable and not has_unknown_head(reference.name)
+    if not is_certain or not reference.name.rpartition(".")[2].islower():
         return None
     return Match("it is handed to other code, which may call it with the default", Doubt.UNKNOWN_ARGUMENTS)
 

@@ -21,31 +21,39 @@ from tracker.usage.readers.python.context import ScanFilter
 def scan_filter(
     project: Project, config: Config, changes: Mapping[Span, Sequence[Change]], opened: Opened
 ) -> ScanFilter:
-    modules = {span.package: config.module(span.package) for span in changes}
-    targets: dict[str, tuple[str, ...]] = {}
-    for span in changes:
-        in_wheel = (module for pair in opened.pairs.get(span, ()) for module in pair[0].outline.modules)
-        for module in {modules[span.package], *in_wheel}:
-            targets[module] = (*targets.get(module, ()), span.new)
-    packages = {name: config.package(name) for name in modules}
-    aliases = {short: full for package in packages.values() for short, full in package.aliases.items()}
-    distributions = {other.replace("-", "_") for package in packages.values() for other in package.pinned_as}
-    triggers = [(word, trigger) for some in changes.values() for word, _, trigger in stored.triggers(some)]
-    owners = filter(None, (stored.owner_of(trigger.symbol) for _, trigger in triggers))
-    lost = (
-        name for pairs in opened.pairs.values() for old, new in pairs for name in old.methods - new.methods
-    )
+    targets: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    tensor_classes, spellings = {}, {}
+    customary: dict[str, str] = {}
+    words, bounded = set[str](), set[str]()
+    for span, listed in changes.items():
+        package, module = config.package(span.package), config.module(span.package)
+        modules = {module}
+        for old, new in opened.pairs.get(span, ()):
+            modules.update(old.outline.modules)
+            words |= old.methods - new.methods
+        for name in modules:
+            targets[name] += (span.new,)
+        if package.tensor_class:
+            tensor_classes[module] = package.tensor_class
+        customary |= {**package.aliases, module: module}
+        for distribution in package.pinned_as:
+            if (spelling := distribution.replace("-", "_")) in package.aliases:
+                spellings[spelling] = package.aliases[spelling]
+        for word, _, trigger in stored.triggers(listed):
+            words |= {word, stored.owner_of(trigger.symbol) or word}
+            if trigger.bounds:
+                bounded.add(word)
     return ScanFilter(
         modules=frozenset(targets),
-        words=frozenset([*(word for word, _ in triggers), *owners, *lost]),
-        bounded=frozenset(word for word, trigger in triggers if trigger.bounds),
-        tensor_classes={modules[name]: p.tensor_class for name, p in packages.items() if p.tensor_class},
-        spellings={short: full for short, full in aliases.items() if short in distributions},
-        targets=targets,
-        routed=project.imports | {PREFIX} if opened.pairs else None,
-        drafts=project.drafts,
+        words=frozenset(words),
+        bounded=frozenset(bounded),
+        tensor_classes=tensor_classes,
+        spellings=spellings,
+        customary=customary,
+        targets=dict(targets),
+        routed=project.imports | {PREFIX} if opened.pairs else frozenset(),
         home=(project.tree.root, PREFIX),
-        customary=aliases | {module: module for module in modules.values()},
+        drafts=project.drafts,
     )
 
 

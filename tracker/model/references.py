@@ -1,10 +1,11 @@
 """What the user's project mentions: one side of the join that makes a finding."""
 
-from dataclasses import dataclass, field
-from operator import attrgetter
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
-Sureness = Literal["resolved", "likely", "name"]
+# The start of a route that no wheel can follow. `?.clamp` is a member of an object of unknown class.
+# A label may come after it, as in `?3`, which means something only to the reader of that file.
+UNKNOWN_HEAD = "?"
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
 # "typing" is for type checkers alone, and "fallback" runs where an object lacks an attribute.
 # "older" is what the code does instead, where a method or a newer version's feature is missing.
@@ -25,9 +26,25 @@ class BoundHint(NamedTuple):
 class Reference:
     """One place where code names, imports or calls something."""
 
+    # The route: a dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of
+    # the tuple that it returns; after a function, `[name]` is what it is given for that parameter.
     name: str
     line: int
-    sureness: Sureness
+    _: KW_ONLY
+    role: Role = "read"
+    # For an import: how many leading parts of the route have to be modules.
+    modules: int = 0
+    # For "catch": the classes that each handler of the `try` names, and which of the handlers this is.
+    handlers: tuple[tuple[str, ...], ...] = ()
+    handler: int = 0
+
+    # The route as stored changes spell it, such as `torch.Tensor.clamp` for `torch.ones().clamp`.
+    # Empty where none of them can be about it.
+    dotted_names: tuple[str, ...] = ()
+    # Whether those names are a guess, as they are after `import *`, and whether they are read on an instance.
+    probable: bool = False
+    of_instance: bool = False
+
     called: bool = False
     handed_on: bool = False
     # The arguments, each with its value where that is a literal.
@@ -35,37 +52,33 @@ class Reference:
     arguments: tuple[str | None, ...] = ()
     more_keywords: bool = False
     more_positional: bool = False
-    grad: bool | None = None
-    doubt: BoundHint = field(default_factory=BoundHint)
-    # The keywords and positions whose argument is known to be a tensor.
-    tensors: frozenset[str | int] = frozenset()
-    of_instance: bool = False
-    tried: str | None = None
-    guard: Guard | None = None
-    within: tuple[str, ...] = ()
-    cell: int | None = None
-    # Inline ignores on its lines: what each names, and its reason.
-    ignores: tuple[tuple[str | None, str], ...] = ()
-    span: tuple[int, int] = (0, 0)
-    keyword_lines: dict[str, int] = field(default_factory=dict)
     # The routes of the arguments that are new objects or declared ones, by keyword or position.
     objects: tuple[tuple[str | int, str], ...] = ()
-    # For a call: how many names its result is unpacked into, or -1 where that is indexed by a number.
+    # The keywords and positions whose argument is known to be a tensor.
+    tensors: frozenset[str | int] = frozenset()
+    # How many names the call's result is unpacked into, or -1 where that is indexed by a number.
     taken_apart: int = 0
-    role: Role = "read"
-    # For an import: how many leading parts of the name have to be modules.
-    modules: int = 0
+    # Whether a gradient flows through the call. None is "it may".
+    grad: bool | None = None
+    doubt: BoundHint = field(default_factory=BoundHint)
+
+    guard: Guard | None = None
+    # The name whose import was tried with a fallback.
+    tried: str | None = None
+    # The dotted names of the context managers around it.
+    within: tuple[str, ...] = ()
     # The top-level function or class in whose functions it stands. None for what runs on import.
     deferred: str | None = None
     # Whether it stands under a condition that we cannot answer.
     conditional: bool = False
-    # For "catch": the classes that each handler of the `try` names, and which of the handlers this is.
-    handlers: tuple[tuple[str, ...], ...] = ()
-    handler: int = 0
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """Quicker than the default, for the tens of thousands that come back from each process."""
-        return Reference, _fields(self)
+    # The first and last line of its statement.
+    span: tuple[int, int] = (0, 0)
+    keyword_lines: dict[str, int] = field(default_factory=dict)
+    cell: int | None = None
+    # Inline ignores on its lines: what each names, and its reason.
+    ignores: tuple[tuple[str | None, str], ...] = ()
 
 
-_fields = attrgetter(*Reference.__slots__)
+def has_unknown_head(route: str) -> bool:
+    return route.startswith(UNKNOWN_HEAD)

@@ -57,9 +57,7 @@ class Fields:
         key = owner.module, owner.name, field
         if key not in self._refusals:
             route = self._sides.old.public_name(owner)
-            reference = Reference(
-                route, 0, "resolved", called=True, keywords={field: None}, more_keywords=True
-            )
+            reference = Reference(route, 0, called=True, keywords={field: None}, more_keywords=True)
             self._refusals[key] = [
                 impact
                 for impact in self._sides.affecting(reference)

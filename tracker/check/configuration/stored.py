@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tracker.check.configuration.classes import NAMED_FOR_SETTINGS
 from tracker.model.changes import Change, Trigger
-from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.base import ScannedFile, dotted_words
 from tracker.usage.readers.configs.written import Setting, plain
 
 
@@ -14,7 +14,7 @@ class Removals:
     """They do not list a class's other fields, so the only context is that the code names the class."""
 
     def __init__(self, changes: Iterable[Change], code: Sequence[ScannedFile]) -> None:
-        self._named = {part for file in code for reference in file.uses for part in reference.name.split(".")}
+        self._named = dotted_words(code)
         self._by_field: dict[str, list[tuple[Change, Trigger]]] = defaultdict(list)
         for change in (change for change in changes if change.kind == "breaking"):
             for trigger in change.triggers:

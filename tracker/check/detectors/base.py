@@ -13,7 +13,7 @@ from tracker.check.successors.base import Successor
 from tracker.check.version_pair import VersionPair
 from tracker.model.changes import Change, Confidence, Trigger
 from tracker.model.confidence import Match
-from tracker.model.references import Reference
+from tracker.model.references import Reference, has_unknown_head
 from tracker.model.report import Unchecked
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
@@ -79,7 +79,9 @@ class Detection:
     @property
     def symbol(self) -> str:
         return (
-            self.trigger.symbol if self.direct or self.reference.sureness == "name" else self.reference.name
+            self.trigger.symbol
+            if self.direct or has_unknown_head(self.reference.name)
+            else self.reference.name
         )
 
 

@@ -61,7 +61,7 @@ def _from_wheels(context: CheckContext, judge: Judge, paths: Sequence[Path]) -> 
             for call in judge.calls(written, command):
                 yield from (_hit(context, written, one, command) for one in judge.of_call(written, call))
                 if call.module:
-                    reference = Reference(call.module, call.word.line, "resolved", role="import")
+                    reference = Reference(call.module, call.word.line, role="import")
                     reference.modules = call.module.count(".") + 1
                     names[-1].references.append(_placed(written, reference, command))
     given = [path for path in paths if path in judge.readers and path not in files]
@@ -90,7 +90,7 @@ def _from_stored(context: CheckContext, paths: Sequence[Path]) -> Iterator[_Resu
         settings = [*given, *(setting for section in written.sections for setting in section.settings)]
         for setting in settings:
             for change, trigger in removals.of(setting):
-                reference = _placed(written, Reference(trigger.symbol, setting.line, "resolved"))
+                reference = _placed(written, Reference(trigger.symbol, setting.line))
                 told = f"{reason(setting)}, and the code uses that class"
                 yield Detection(
                     written.path,
@@ -164,7 +164,7 @@ def _runs_a_package(context: CheckContext, command: Command) -> bool:
 
 def _call(written: Written, target: Target) -> Reference:
     """Whatever makes the call may add arguments of its own."""
-    reference = Reference(target.name.text, target.name.line, "resolved", called=True)
+    reference = Reference(target.name.text, target.name.line, dotted_names=(target.name.text,), called=True)
     reference.more_keywords = reference.more_positional = True
     for one in target.keywords:
         reference.keywords[one.written] = (
@@ -193,7 +193,7 @@ def _within(written: Written, reference: Reference, span: tuple[int, int]) -> Re
 
 def _hit(context: CheckContext, written: Written, problem: Problem, command: Command = ()) -> Detection:
     found = problem.change
-    reference = _placed(written, Reference(found.names[0], problem.line, "resolved"), command)
+    reference = _placed(written, Reference(found.names[0], problem.line), command)
     if found.declaration.name:
         return resolved.hit(context, ScannedFile(written.path), reference, Impact(found, problem.match))
     assert context.apis

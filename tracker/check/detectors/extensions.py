@@ -37,7 +37,7 @@ def detect(context: CheckContext) -> Iterator[Detection | str]:
             )
             yield Detection(
                 pin.path,
-                Reference(pin.name, pin.line or 1, "resolved"),
+                Reference(pin.name, pin.line or 1),
                 change,
                 change.triggers[0],
                 Match(reason, Doubt.INFERRED),

@@ -1,6 +1,7 @@
 """Methods of objects whose class nothing tells, where only the old version has the name at all."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from tracker.apidiff.api import modules, routes
@@ -13,38 +14,45 @@ from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.model.confidence import Doubt, Match
-from tracker.model.references import Reference
-from tracker.usage.readers.base import ScannedFile
+from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
 
 
 def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return
-    used = (pair for pair in apis.moving if not context.project.imports.isdisjoint(pair[0].outline.modules))
-    lost = {name: old for old, new in used for name in old.methods - new.methods}
-    judge = cache(lambda name: _break(context, apis, lost[name], name))
+    lost: dict[str, Distribution] = {}
+    for old, new in apis.moving:
+        if not context.project.imports.isdisjoint(old.outline.modules):
+            lost |= dict.fromkeys(old.methods - new.methods, old)
+    impact_on = cache(lambda name: _impact(context, apis, lost[name], name))
     for file in context.files:
-        for reference in (reference for reference in file.uses if reference.sureness == "name"):
-            name = reference.name.split(".")[1]
-            if name in lost and not _is_followed(apis, file, reference, name) and (broken := judge(name)):
-                yield resolved.hit(context, file, reference, broken)
+        for reference in file.references:
+            name = reference.name.rpartition(".")[2]
+            dotted = f"{UNKNOWN_HEAD}.{name}"
+            if name not in lost or dotted not in reference.dotted_names or _is_followed(apis, reference):
+                continue
+            if impact := impact_on(name):
+                yield resolved.hit(context, file, replace(reference, name=dotted), impact)
 
 
-def _is_followed(apis: VersionPair, file: ScannedFile, reference: Reference, name: str) -> bool:
+def _is_followed(apis: VersionPair, reference: Reference) -> bool:
     """Whether its object's class is known after all, and so has decided."""
-    here = (routes.steps(one.name) for one in file.references if one.span == reference.span)
-    return any(name in route[1:] and apis.old.values(route[: route.index(name, 1)]) for route in here)
+    return not has_unknown_head(reference.name) and bool(apis.old.values(routes.steps(reference.name)[:-1]))
 
 
-def _break(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Impact | None:
+def _impact(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Impact | None:
     if name in apis.own.written or any(f"def {name}(" in file.code for file in context.own):
         return None
-    members = [(apis.old.public_name(one), one) for one in _members(apis, old, name)]
-    public = [pair for pair in members if not apis.old.namespace.is_hidden(pair[0].rpartition(".")[0])]
+    public: dict[str, Declaration] = {}
+    for member in _members(apis, old, name):
+        spelled = apis.old.public_name(member)
+        if not apis.old.namespace.is_hidden(spelled.rpartition(".")[0]):
+            public.setdefault(spelled, member)
     if not public:
         return None
-    spelled, found = min(public, key=lambda pair: (pair[0].count("."), len(pair[0]), pair[0]))
+    spelled = min(public, key=lambda dotted: (dotted.count("."), len(dotted), dotted))
+    found = public[spelled]
     if apis.new.still_defines(found.module, name):
         return None
     change = NameRemoved(apis.symbol(routes.steps(spelled)), found, (spelled, found.path))
@@ -53,11 +61,11 @@ def _break(context: CheckContext, apis: VersionPair, old: Distribution, name: st
 
 
 def _members(apis: VersionPair, old: Distribution, name: str) -> Iterator[Declaration]:
-    """Of the classes that are still there."""
+    """Yields the old methods of that name, of the classes that are still there."""
     for module in map(modules.name_of, old.search(name, r"^    def {}\(")):
-        for owner, held in apis.old.namespace.modules[module].names.items():
-            if isinstance(held, Class) and name in held.members and _stays(apis, module, owner):
-                yield Declaration(module, f"{owner}.{name}", held.members[name])
+        for owner, definition in apis.old.namespace.modules[module].names.items():
+            if isinstance(definition, Class) and name in definition.members and _stays(apis, module, owner):
+                yield Declaration(module, f"{owner}.{name}", definition.members[name])
 
 
 def _stays(apis: VersionPair, module: str, owner: str) -> bool:

@@ -1,4 +1,4 @@
-"""From files to their references. To read another kind of file, write a module and add it to `READERS`."""
+"""From Python files and notebooks to their references."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,14 +6,11 @@ from pathlib import Path
 
 from tracker.errors import InputError
 from tracker.usage.readers import notebook
-from tracker.usage.readers.base import Reader, ScannedFile
+from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python import file, source
 from tracker.usage.readers.python.context import ScanFilter
 from tracker.util import parallel, stack
 from tracker.util.text import read_bytes
-
-# The first that accepts a file reads it.
-READERS = [Reader(notebook.accepts, notebook.read), Reader(file.accepts, file.read)]
 
 
 def scan(paths: Sequence[Path], scan_filter: ScanFilter, only_importers: bool = False) -> list[ScannedFile]:
@@ -29,20 +26,19 @@ def content(path: Path, scan_filter: ScanFilter) -> bytes:
 
 
 def source_of(path: Path, data: bytes) -> source.Source:
-    """Any code file as Python. It raises where `scan_file` would name the whole file as a problem."""
-    return notebook.source_of(data) if notebook.accepts(path) else source.python(data)
+    """Returns any code file as Python. It raises where `scan_file` would name the whole file as a problem."""
+    if path.suffix == ".ipynb":
+        return notebook.source_of(data)
+    return source.python(data)
 
 
 def scan_file(path: Path, scan_filter: ScanFilter, only_importers: bool = False) -> ScannedFile:
+    modules = (*scan_filter.modules, *scan_filter.spellings)
     try:
         data = content(path, scan_filter)
-        if only_importers and not any(
-            name.encode() in data for name in (*scan_filter.modules, *scan_filter.spellings)
-        ):
+        if only_importers and not any(module.encode() in data for module in modules):
             return ScannedFile(path)
-        # A script is known by its first lines, and may have any name.
-        read = next((reader.read for reader in READERS if reader.accepts(path)), file.read)
-        return stack.with_room(partial(read, path, data, scan_filter))
+        return stack.with_room(lambda: file.read(path, source_of(path, data), scan_filter))
     except InputError as error:
         return ScannedFile(path, problems=[str(error).removeprefix(f"{path}: ")])
     except Exception as error:  # Even a fault of our own costs only this file, and the report names it.

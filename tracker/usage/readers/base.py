@@ -1,32 +1,45 @@
-"""What every reader of a project's files gives."""
+"""What reading one of a project's files gives."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from tracker.apidiff.api.definitions import Module
 from tracker.model.references import Reference
-from tracker.usage.readers.python.context import ScanFilter
-from tracker.usage.readers.python.values import Attributes
+
+
+@dataclass
+class Attributes:
+    """The names of the attributes, of any object, that a file reads, sets, and tests for."""
+
+    read: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    probed: set[str] = field(default_factory=set)
+    # The functions that it calls by a bare name, each with whether a guard stands over that call.
+    calls: set[tuple[str, bool]] = field(default_factory=set)
 
 
 @dataclass
 class ScannedFile:
     path: Path
-    uses: list[Reference] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    # The top-level modules that it imports.
     imported: set[str] = field(default_factory=set)
     # Why it, or a part of it, could not be read.
     problems: list[str] = field(default_factory=list)
     # The methods of its classes that derive from no tracked one.
     methods: set[str] = field(default_factory=set)
-    # The rest is gathered only where the interest asks for routes. A reference's name is a route.
-    references: list[Reference] = field(default_factory=list)
+    # The rest is for following routes, and is gathered only where wheels are read.
     attributes: Attributes = field(default_factory=Attributes)
     code: str = ""
     definitions: Module | None = None
 
 
-class Reader(NamedTuple):
-    accepts: Callable[[Path], bool]
-    read: Callable[[Path, bytes, ScanFilter], ScannedFile]
+def dotted_words(files: Iterable[ScannedFile]) -> set[str]:
+    """Returns every part of the dotted names that the files mention."""
+    words: set[str] = set()
+    for file in files:
+        for reference in file.references:
+            for name in reference.dotted_names:
+                words.update(name.split("."))
+    return words

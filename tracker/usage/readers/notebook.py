@@ -2,13 +2,9 @@
 
 import ast
 import re
-from pathlib import Path
 
 from tracker.usage.project import cells
 from tracker.usage.readers import magics
-from tracker.usage.readers.base import ScannedFile
-from tracker.usage.readers.python import file
-from tracker.usage.readers.python.context import ScanFilter
 from tracker.usage.readers.python.source import Source, describe
 from tracker.util.syntax import parse
 from tracker.util.text import decode
@@ -17,14 +13,6 @@ from tracker.util.text import decode
 _OTHER_LANGUAGES = re.compile(
     r"r|julia|scala|java|kotlin|(?:java|type)script|c|c\+\+\d*|[cf]#|go|rust|ruby|bash|powershell|sql|matlab|octave"
 )
-
-
-def accepts(path: Path) -> bool:
-    return path.suffix == ".ipynb"
-
-
-def read(path: Path, data: bytes, scan_filter: ScanFilter) -> ScannedFile:
-    return file.follow(path, source_of(data), scan_filter)
 
 
 def source_of(data: bytes) -> Source:

@@ -1,19 +1,13 @@
-"""What a scan looks for, and where in a file it stands."""
+"""What a scan looks for."""
 
-import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
-
-from tracker.model.references import Guard
-from tracker.usage.readers.python.scope import Scope
-from tracker.usage.readers.python.values import UNKNOWN, Value
 
 
 @dataclass(frozen=True)
 class ScanFilter:
-    """What to look for. A use is noted only if some part of its name is among `words`."""
+    """A reference is kept if its head is in `routed`, or its dotted name has one of `words`."""
 
     modules: frozenset[str]
     words: frozenset[str]
@@ -25,25 +19,9 @@ class ScanFilter:
     customary: Mapping[str, str] = field(default_factory=dict)
     # For each module, the versions that it is upgraded to.
     targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    # The top-level modules into which every route is wanted. None where no wheels are read.
-    routed: frozenset[str] | None = None
+    # The top-level modules into which every route is wanted. Empty where no wheels are read.
+    routed: frozenset[str] = frozenset()
     # The folder from which a file's module is named, and what that name starts with.
     home: tuple[Path, str] = (Path(), "")
-    # From a type checker: for a file and an attribute, the lines on which it stands and its owner's route.
-    hints: Mapping[Path, Mapping[str, Sequence[tuple[int, str]]]] = field(default_factory=dict)
     # What some files would hold after an edit, to be read in their place.
     drafts: Mapping[Path, bytes] = field(default_factory=dict)
-
-
-class Context(NamedTuple):
-    scopes: tuple[Scope, ...]
-    instance: Value = UNKNOWN
-    no_grad: bool = False
-    guard: Guard | None = None
-    tries_imports: bool = False
-    within: tuple[str, ...] = ()
-    span: tuple[int, int] = (0, 0)
-    # The expression that is a statement by itself, so that its value is thrown away.
-    statement: ast.expr | None = None
-    deferred: str | None = None
-    conditional: bool = False

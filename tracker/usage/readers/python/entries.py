@@ -19,7 +19,7 @@ def literal(node: ast.expr) -> str | None:
     return repr(node.value)[:80] if isinstance(node, ast.Constant) else None
 
 
-def one(key: ast.expr, value: ast.expr | None = None) -> Entries:
+def single(key: ast.expr, value: ast.expr | None = None) -> Entries:
     if isinstance(key, ast.Constant):
         return Entries({str(key.value): literal(value) if value else None})
     return ANY

@@ -1,67 +1,71 @@
-"""A Python file's uses of the packages of interest."""
+"""From Python source to its references."""
 
 import re
 from pathlib import Path
 
 from tracker.apidiff.api.reader import read_tree
+from tracker.frameworks.torch import bounds
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
-from tracker.usage.readers.python import source
+from tracker.usage.readers.python import definitions, expressions, statements
 from tracker.usage.readers.python.context import ScanFilter
-from tracker.usage.readers.python.statements import Reader
+from tracker.usage.readers.python.reader import Reader
+from tracker.usage.readers.python.source import Source
 
 _INLINE_IGNORE = re.compile(r"#\s*tracker:\s*ignore\b(?:\s*[\[(]([^\])]*)[\])]?)?[\s:-]*(.*)")
+# In a longer statement, an ignore counts only on the reference's own line.
+_MOST_LINES = 200
 
 
-def accepts(path: Path) -> bool:
-    return path.suffix in (".py", ".pyw", "")
+class _PythonReader(Reader):
+    evaluate = expressions.evaluate
+    run = statements.run
 
 
-def read(path: Path, data: bytes, scan_filter: ScanFilter) -> ScannedFile:
-    return follow(path, source.python(data), scan_filter)
-
-
-def follow(path: Path, parsed: source.Source, scan_filter: ScanFilter) -> ScannedFile:
-    reader = Reader(scan_filter, module_name(path, *scan_filter.home))
-    reader.hints = scan_filter.hints.get(path, {})
-    reader.read(parsed.tree)
-    for reference in (*reader.uses, *reader.references):
-        locate(reference, parsed)
-    scanned = ScannedFile(path, reader.uses, reader.imported, parsed.problems, reader.methods)
-    if scan_filter.routed is not None:
-        scanned.references, scanned.attributes, scanned.code = (
-            reader.references,
-            reader.attributes,
-            parsed.code,
-        )
-        scanned.definitions = read_tree(parsed.tree, parsed.code)
-    return scanned
+def read(path: Path, source: Source, scan_filter: ScanFilter) -> ScannedFile:
+    file = ScannedFile(path, problems=source.problems)
+    reader = _PythonReader(file, source.tree, module_name(path, *scan_filter.home), scan_filter)
+    reader.run(source.tree.body)
+    # A function runs after the code around it has bound its names, and a method after `__init__`.
+    for function, position in reader.pending_functions:
+        reader.position = position
+        definitions.run_function(reader, function)
+    if reader.bounded_calls:
+        references, sites = zip(*reader.bounded_calls, strict=True)
+        for reference, hint in zip(references, bounds.doubts(source.tree, sites, reader.bases), strict=True):
+            reference.doubt = hint
+    for reference in file.references:
+        locate(reference, source)
+    if scan_filter.routed:
+        file.code = source.code
+        file.definitions = read_tree(source.tree, source.code)
+    return file
 
 
 def module_name(path: Path, folder: Path, prefix: str) -> str:
-    """Any file has one, whatever its name is. It is empty for a file outside the folder."""
+    """Returns a dotted name for a file, whatever it is called. It is empty for one outside the folder."""
     if not path.is_relative_to(folder):
         return ""
-    parts = path.relative_to(folder).parts
-    return ".".join(
-        filter(None, [prefix, *(re.sub(r"[.()^[]", "-", part.removesuffix(".py")) for part in parts)])
-    )
+    parts = [re.sub(r"[.()^[]", "-", part.removesuffix(".py")) for part in path.relative_to(folder).parts]
+    return ".".join(filter(None, [prefix, *parts]))
 
 
-def locate(reference: Reference, parsed: source.Source) -> None:
+def locate(reference: Reference, source: Source) -> None:
+    """Gives a reference its inline ignores, and in a notebook its real line and cell."""
+    for line in _lines_for_ignores(reference, source.lines):
+        if "#" in line and (ignore := _INLINE_IGNORE.search(line)):
+            reference.ignores += ((ignore[1], ignore[2].strip()),)
+    if source.places:
+        reference.line, reference.cell = source.places[reference.line - 1]
+        for keyword, number in reference.keyword_lines.items():
+            reference.keyword_lines[keyword] = source.places[number - 1][0]
+
+
+def _lines_for_ignores(reference: Reference, lines: list[str]) -> list[str]:
     """An ignore counts on any line of the statement, or alone on the line above it."""
     first, last = reference.span
-    above = [line for line in parsed.lines[max(first - 2, 0) : first - 1] if line.lstrip().startswith("#")]
-    lines = (
-        above + parsed.lines[first - 1 : last] if last - first < 200 else [parsed.lines[reference.line - 1]]
-    )
-    reference.ignores = tuple(
-        (found[1], found[2].strip())
-        for line in lines
-        if "#" in line and (found := _INLINE_IGNORE.search(line))
-    )
-    if parsed.places:
-        reference.line, reference.cell = parsed.places[reference.line - 1]
-        reference.keyword_lines = {
-            name: parsed.places[line - 1][0] for name, line in reference.keyword_lines.items()
-        }
+    if last - first >= _MOST_LINES:
+        return [lines[reference.line - 1]]
+    if first > 1 and lines[first - 2].lstrip().startswith("#"):
+        first -= 1
+    return lines[first - 1 : last]

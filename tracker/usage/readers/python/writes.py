@@ -13,28 +13,23 @@ class Writes:
     def __init__(self, module: ast.Module) -> None:
         self._module = module
 
-    @property
+    @cached_property
     def rebound(self) -> set[str]:
         """Names that are assigned in more than one place."""
-        return self._found[0]
-
-    @property
-    def altered(self) -> set[str]:
-        """Names that are also written into, passed on, or have a method called."""
-        return self._found[1]
+        bindings: Counter[str] = Counter()
+        for node in syntax.walk(self._module):
+            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                bindings[node.id] += 1
+        return {name for name, count in bindings.items() if count > 1}
 
     @cached_property
-    def _found(self) -> tuple[set[str], set[str]]:
-        bound: Counter[str] = Counter()
+    def altered(self) -> set[str]:
+        """Names that are also written into, passed on, or have a method called."""
         reached: list[ast.expr] = []
         for node in syntax.walk(self._module):
-            if type(node) is ast.Name:
-                bound[node.id] += type(node.ctx) is not ast.Load
-            elif type(node) is ast.Attribute or (
-                type(node) is ast.Subscript and type(node.ctx) is not ast.Load
-            ):
-                reached.append(node.value)
-            elif type(node) is ast.Call:
-                reached += [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg)]
-        rebound = {name for name, count in bound.items() if count > 1}
-        return rebound, rebound | {node.id for node in reached if isinstance(node, ast.Name)}
+            match node:
+                case ast.Attribute(owner) | ast.Subscript(owner, _, ast.Store() | ast.Del()):
+                    reached.append(owner)
+                case ast.Call(_, arguments, keywords):
+                    reached += arguments + [keyword.value for keyword in keywords if keyword.arg]
+        return self.rebound | {node.id for node in reached if isinstance(node, ast.Name)}
