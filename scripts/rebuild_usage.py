@@ -55,7 +55,11 @@ SPELLINGS = {
     for name in package.pinned_as
     if (module := name.replace("-", "_")) in ALIASES
 }
-TENSORS = {CONFIG.module(name): one.tensor_class for name, one in CONFIG.packages.items() if one.tensor_class}
+TENSORS = {
+    CONFIG.module(name): package.tensor_class
+    for name, package in CONFIG.packages.items()
+    if package.tensor_class
+}
 LAST_POSITION = 4
 
 
@@ -66,7 +70,7 @@ class AnyWord(frozenset):
         return False
 
 
-INTEREST = ScanFilter(
+SCAN_FILTER = ScanFilter(
     modules=frozenset(MODULES),
     words=AnyWord(),
     tensor_classes=TENSORS,
@@ -78,7 +82,8 @@ INTEREST = ScanFilter(
 def unpacked(name: str, version: str, cache: Path) -> Distribution:
     folder = cache / "sources" / f"{name}-{version}" / "files"
     with zipfile.ZipFile(downloads.wheel(name, version, cache)) as wheel:
-        members = {path: one for one in wheel.infolist() if (path := archive.source_path(one.filename))}
+        members = {archive.source_path(member.filename): member for member in wheel.infolist()}
+        members.pop(None, None)
         for path, member in members.items():
             if not (folder / path).exists():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -96,15 +101,15 @@ class Counter:
         self.usages: dict[str, Usage] = {}
 
     def count(self, file: ScannedFile, bit: int, own: str) -> None:
-        for name, use in (*self._named(file), *self._routed(file), *self._overridden(file)):
+        for name, reference in (*self._named(file), *self._routed(file), *self._overridden(file)):
             if module_of(name) not in MODULES or module_of(name) == own:
                 continue
-            one = self._usage(name, bit)
-            if use.called:
-                one.callers |= bit
-                positions = range(min(len(use.arguments), LAST_POSITION + 1))
-                for way in (*filter(str.isidentifier, use.keywords), *map(str, positions)):
-                    one.passers[way] |= bit
+            counted = self._usage(name, bit)
+            if reference.called:
+                counted.callers |= bit
+                positions = range(min(len(reference.arguments), LAST_POSITION + 1))
+                for way in (*filter(str.isidentifier, reference.keywords), *map(str, positions)):
+                    counted.passers[way] |= bit
 
     def _usage(self, name: str, bit: int) -> Usage:
         key = self._key(name)
@@ -125,40 +130,42 @@ class Counter:
     def _named(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """As in a check, a method that only tensors have is a tensor's, where its package is imported."""
         tensors = [tensor for module, tensor in TENSORS.items() if module in file.imported]
-        for use in file.references:
-            for name in use.dotted_names:
+        for reference in file.references:
+            for name in reference.dotted_names:
                 method = name.rpartition(".")[2]
                 if not has_unknown_head(name):
-                    yield name, use
-                elif use.called and method.rstrip("_") not in COMMON_METHODS and not is_builtin(method):
+                    yield name, reference
+                elif reference.called and method.rstrip("_") not in COMMON_METHODS and not is_builtin(method):
                     for tensor in tensors:
                         if self._found(f"{tensor}.{method}"):
-                            yield f"{tensor}.{method}", use
+                            yield f"{tensor}.{method}", reference
 
     def _routed(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """The members of what a call gives, such as `load().generate`."""
-        for use in file.references:
-            root, _, rest = use.name.partition(".")
+        for reference in file.references:
+            root, _, rest = reference.name.partition(".")
             route = f"{SPELLINGS.get(root, root)}.{rest}"
             is_member = f"{routes.CALL}." in rest and not rest.endswith(routes.CALL)
             if is_member and not has_unknown_head(route) and self._found(route):
-                yield route, use
+                yield route, reference
 
     def _overridden(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         bases: dict[str, list[str]] = {}
         names_in_statement = defaultdict(list)
-        for use in file.references:
-            names_in_statement[use.span] += use.dotted_names
-            if use.role == "class":
-                bases[use.name] = names_in_statement[use.span]
-            elif use.role in ("method", "field"):
-                owner, _, member = use.name.rpartition(".")
+        for reference in file.references:
+            names_in_statement[reference.span] += reference.dotted_names
+            if reference.role == "class":
+                bases[reference.name] = names_in_statement[reference.span]
+            elif reference.role in ("method", "field"):
+                owner, _, member = reference.name.rpartition(".")
                 names = (f"{base}.{member}" for base in bases.get(owner, ()) if member != "__init__")
-                yield from ((name, use) for name in names if self._found(name))
+                yield from ((name, reference) for name in names if self._found(name))
 
     def _found(self, name: str) -> Declaration | None:
-        things = self.resolver.reach(routes.steps(name))
-        return next((thing.found for thing in things if thing.found is not OPAQUE and thing.found.name), None)
+        targets = self.resolver.reach(routes.steps(name))
+        return next(
+            (target.found for target in targets if target.found is not OPAQUE and target.found.name), None
+        )
 
     def _spellings(self, name: str) -> Iterator[str]:
         if (found := self._found(name)) is None:
@@ -166,13 +173,13 @@ class Counter:
         same = [found]
         if isinstance(found.definition, Class) and self.namespace.is_dataclass(found):
             same += [base for base in self.namespace.lineage(found)[0] if base is not OPAQUE]
-        for one in same:
-            top, home = one.name.partition(".")[0], one.module
+        for declaration in same:
+            top, home = declaration.name.partition(".")[0], declaration.module
             meant = self.namespace.lookup(home, top)
             while module_of(home) == module_of(name):
                 offered = self.namespace.lookup(home, top)
                 if offered and meant and offered[:2] == meant[:2]:
-                    yield f"{home}.{one.name}"
+                    yield f"{home}.{declaration.name}"
                 home = home.rpartition(".")[0]
 
 
@@ -194,13 +201,13 @@ def main() -> None:
     for number, (name, version) in enumerate(pin.split("==") for pin in pins):
         print(f"Reading {name} {version}", flush=True)
         user = unpacked(name, version, cache)
-        scan_filter = replace(INTEREST, home=(user.root, PREFIX))
+        scan_filter = replace(SCAN_FILTER, home=(user.root, PREFIX))
         paths = [user.root / path for path in user.paths if path.endswith(".py")]
         for file in readers.scan(paths, scan_filter, only_importers=True):
             counter.count(file, 1 << number, CONFIG.module(name))
     by_module = defaultdict(list)
-    for one in counter.usages.values():
-        by_module[module_of(one.name)].append(one)
+    for counted in counter.usages.values():
+        by_module[module_of(counted.name)].append(counted)
     for module, package in MODULES.items():
         usage.write(package, module, by_module[module], pins)
 

@@ -34,8 +34,10 @@ class Known:
 
     update = statuses = stored_releases = stored_advisories = stored_requirements = why_bypassed = _nothing
 
+    @property
+    def lookups(self):
+        return Lookups(self, self, self, CONFIG, datetime(2026, 1, 1, tzinfo=UTC), True, self._nothing)
+
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
-        now = datetime(2026, 1, 1, tzinfo=UTC)
-        lookups = Lookups(self, self, self, CONFIG, now, True, self._nothing)
-        return check(project.read([path], CONFIG, options), lookups)
+        return check(project.read([path], CONFIG, options), self.lookups)

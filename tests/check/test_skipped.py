@@ -137,7 +137,9 @@ def write(files):
 
 def run(files, path="app", from_=("torch==1.0",), **options):
     write(files)
-    return check(project.read([Path(path)], CONFIG, Options(from_, ["torch==2.9.1"], **options)), KNOWN)
+    return check(
+        project.read([Path(path)], CONFIG, Options(from_, ["torch==2.9.1"], **options)), KNOWN.lookups
+    )
 
 
 def git(*words, cwd="app"):
@@ -446,5 +448,7 @@ def test_a_scripts_pins_govern_it_alone(own, around, found):
     write(
         {"a.py": HEADER.format(f"=={own}") + BREAKS, "b.py": BREAKS, "requirements.txt": f"torch=={around}"}
     )
-    report = check(project.read([Path("app")], CONFIG, Options(to=["torch==2.9.1"])), Ranged(KNOWN.listed))
+    report = check(
+        project.read([Path("app")], CONFIG, Options(to=["torch==2.9.1"])), Ranged(KNOWN.listed).lookups
+    )
     assert [path for path, _ in places(report)] == [found]

@@ -10,22 +10,18 @@ from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.context import ScanFilter
 
 
-def installed(project: Project, wanted: ScanFilter) -> list[ScannedFile]:
-    """The packages in the environment, where `--deps` asks for them."""
-    if not project.dependencies:
-        return []
+def installed(project: Project, scan_filter: ScanFilter) -> list[ScannedFile]:
+    """Reads the packages in the environment, where `--deps` asks for them."""
     # A package's use of its own names is upgraded along with it.
-    upgraded = {*wanted.modules, *wanted.spellings, *BUNDLED_MODULES}
-    theirs = {
-        path: None
-        for tree in project.dependencies
-        for path in tree.code
-        if _package(tree, path) not in upgraded
-    }
+    upgraded = {*scan_filter.modules, *scan_filter.spellings, *BUNDLED_MODULES}
+    paths: set[Path] = set()
+    for tree in project.dependencies:
+        paths.update(path for path in tree.code if _package(tree, path) not in upgraded)
+    if not paths:
+        return []
     # The project itself is often among the editable installs.
-    for path in project.tree.code:
-        theirs.pop(path.resolve(), None)
-    return readers.scan(list(theirs), wanted, only_importers=True)
+    paths.difference_update(map(Path.resolve, project.tree.code))
+    return readers.scan(sorted(paths), scan_filter, only_importers=True)
 
 
 def _package(tree: Tree, file: Path) -> str:

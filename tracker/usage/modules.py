@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.apidiff.api.definitions import Module
-from tracker.usage.readers.base import ScannedFile
+from tracker.usage.readers.base import Attributes, ScannedFile
 from tracker.usage.readers.python.file import module_name
 from tracker.util import syntax
 
@@ -17,12 +17,13 @@ PREFIX = "__project__"
 
 class ProjectModules:
     def __init__(self, root: Path, files: Sequence[ScannedFile]) -> None:
-        self.root, self.files = root, {file.path: file for file in files if file.code}
+        self.root = root
+        self.files = {file.path: file for file in files if file.code}
         self._shadowed: dict[tuple[Path, str], bool] = {}
         self._trees: dict[Path, ast.Module] = {}
 
-    def start(self, file: Path) -> Path:
-        """The folder above the file's outermost package, or the one that a script is in."""
+    def _import_root(self, file: Path) -> Path:
+        """Returns the folder above the file's outermost package, or the one that a script is in."""
         folder = file.parent
         while folder / "__init__.py" in self.files:
             folder = folder.parent
@@ -34,7 +35,7 @@ class ProjectModules:
         local: dict[str, set[Path]] = defaultdict(set)
         shared = {}
         for file in self.files:
-            local[_path(file, self.start(file), "")].add(file)
+            local[_path(file, self._import_root(file), "")].add(file)
             for folder, prefix in ((self.root / "src", ""), (self.root, ""), (self.root, PREFIX)):
                 if file.is_relative_to(folder):
                     shared[_path(file, folder, prefix)] = file
@@ -43,9 +44,9 @@ class ProjectModules:
     def shadows(self, file: Path, root: str) -> bool:
         """Whether a file that imports `root` gets a module of the project."""
         if (file.parent, root) not in self._shadowed:
-            start = self.start(file)
-            found = start / f"{root}.py" in self.files or start / root / "__init__.py" in self.files
-            self._shadowed[file.parent, root] = found
+            start = self._import_root(file)
+            candidates = (start / f"{root}.py", start / root / "__init__.py")
+            self._shadowed[file.parent, root] = not self.files.keys().isdisjoint(candidates)
         return self._shadowed[file.parent, root]
 
     def content(self, path: str) -> bytes:
@@ -67,32 +68,28 @@ class ProjectModules:
         return self.tree(path)
 
     @cached_property
-    def classes(self) -> dict[str, list[str]]:
-        """The modules that define a subclass of each name."""
-        found = defaultdict(list)
-        for reference in (
-            reference
-            for file in self.files.values()
-            for reference in file.references
-            if reference.role == "class"
-        ):
-            module, _, name = reference.name.rpartition(".")
-            found[name].append(module)
-        return found
+    def attributes(self) -> Attributes:
+        """Those of all the files together."""
+        merged = Attributes()
+        for file in self.files.values():
+            merged.read |= file.attributes.read
+            merged.written |= file.attributes.written
+            merged.calls |= file.attributes.calls
+        return merged
 
     @cached_property
     def guarded(self) -> set[str]:
         """The functions that the project calls, but only under a guard."""
-        calls = {call for file in self.files.values() for call in file.attributes.calls}
-        return {name for name, is_guarded in calls if is_guarded and (name, False) not in calls}
+        calls = self.attributes.calls
+        return {name for name, _ in calls if (name, False) not in calls}
 
-    @cached_property
+    @property
     def written(self) -> set[str]:
-        return {name for file in self.files.values() for name in file.attributes.written}
+        return self.attributes.written
 
-    @cached_property
+    @property
     def read(self) -> set[str]:
-        return {name for file in self.files.values() for name in file.attributes.read}
+        return self.attributes.read
 
 
 def _path(file: Path, folder: Path, prefix: str) -> str:

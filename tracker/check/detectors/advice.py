@@ -8,6 +8,7 @@ from tracker.model.changes import Change
 
 
 def advice(change: Change, others: Sequence[Change]) -> str | None:
+    """Returns the remedy for a change. `others` are the rest of the upgrade's changes."""
     if change.advice:
         return change.advice
     if change.old_default and change.parameters and change.aspect == "default":
@@ -17,9 +18,8 @@ def advice(change: Change, others: Sequence[Change]) -> str | None:
     replacement = change.replacements[0]
     # Advice can expire: a later release on the way may remove what these notes recommend.
     for other in others:
-        removes = other.kind == "breaking" and any(
-            t.when == "used" and t.symbol == replacement for t in other.triggers
-        )
-        if removes and versions.within(other.version, change.version, None):
+        removed = [trigger.symbol for trigger in other.triggers if trigger.when == "used"]
+        is_removed = other.kind == "breaking" and replacement in removed
+        if is_removed and versions.within(other.version, change.version, None):
             return f"The notes recommend `{replacement}`, but {other.version} removes that too."
     return f"The notes recommend `{replacement}`."

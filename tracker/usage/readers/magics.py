@@ -58,13 +58,12 @@ def _statements(text: str) -> Iterator[str]:
         if magic and _runs_code(magic):
             end = _end_of_statement(text, start)
             arguments = text[start + magic.start("rest") : end]
-            yield _prefix(magic) + (_OPTIONS.sub("", arguments, count=1) or _nothing(magic))
+            yield _in_place_of(magic, _OPTIONS.sub("", arguments, count=1))
         elif command := magic or _COMMAND.match(line):
             while text[end - 1] == "\\" and end + 1 < len(text):
                 end = text.index("\n", end + 1)
-            code = _prefix(magic) + _nothing(magic) if magic else command[1] + "..."
-            if inline := _inline_python(line):
-                code = command[1] + inline
+            inline = _inline_python(line)
+            code = _in_place_of(magic, "") if magic and not inline else command[1] + (inline or "...")
             yield code + "\n" * text.count("\n", start, end)
         else:
             end = _end_of_statement(text, start)
@@ -81,31 +80,33 @@ def _runs_code(magic: re.Match[str]) -> bool:
     return magic["name"] in _RUNS_CODE or bool(_CALL.search(magic["rest"]))
 
 
-def _nothing(magic: re.Match[str]) -> str:
+def _in_place_of(magic: re.Match[str], code: str) -> str:
     """A line magic may be all that a block holds, while the code under a cell magic may be indented."""
-    return "" if magic["sign"] == "%%" else "..."
-
-
-def _prefix(magic: re.Match[str]) -> str:
-    return magic["indent"] + (magic["target"] or "")
+    if not code and magic["sign"] != "%%":
+        code = "..."
+    return magic["indent"] + (magic["target"] or "") + code
 
 
 def _end_of_statement(text: str, start: int) -> int:
     depth = 0
     for lexeme in _LEXEME.finditer(text, start):
-        depth += (lexeme[0] in "([{") - (lexeme[0] in ")]}")
-        if lexeme[0] == "\n" and depth <= 0:
+        if lexeme[0] in "([{":
+            depth += 1
+        elif lexeme[0] in ")]}":
+            depth -= 1
+        elif lexeme[0] == "\n" and depth <= 0:
             return lexeme.start()
     return len(text) - 1
 
 
 def _in_shell(lines: list[str]) -> Iterator[str]:
-    """The Python that a shell script hands to an interpreter."""
+    """Yields the Python that a shell script hands to an interpreter."""
     closing = None
     for line in lines:
         if closing is None:
-            opened = _HERE_DOCUMENT.search(line) if re.search(r"\bpython|\.py\b", line) else None
-            closing = opened[1] if opened else None
+            opened = _HERE_DOCUMENT.search(line)
+            if opened and re.search(r"\bpython|\.py\b", line):
+                closing = opened[1]
             yield _inline_python(line)
         elif line.strip() == closing:
             closing = None
@@ -115,5 +116,6 @@ def _in_shell(lines: list[str]) -> Iterator[str]:
 
 
 def _inline_python(command: str) -> str:
-    found = _INLINE_PYTHON.search(command)
-    return shlex.split(found[1])[0].strip() if found else ""
+    if inline := _INLINE_PYTHON.search(command):
+        return shlex.split(inline[1])[0].strip()
+    return ""

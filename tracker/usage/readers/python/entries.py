@@ -15,30 +15,35 @@ class Entries(NamedTuple):
 ANY = Entries({}, True)
 
 
-def literal(node: ast.expr) -> str | None:
+def literal(node: ast.expr | None) -> str | None:
     return repr(node.value)[:80] if isinstance(node, ast.Constant) else None
 
 
 def single(key: ast.expr, value: ast.expr | None = None) -> Entries:
     if isinstance(key, ast.Constant):
-        return Entries({str(key.value): literal(value) if value else None})
+        return Entries({str(key.value): literal(value)})
     return ANY
 
 
 def joined(parts: Iterable[Entries | None]) -> Entries:
-    """A dict after it was updated with each part in turn."""
+    """Returns what a dict holds after it was updated with each part in turn. None may hold anything."""
     known: dict[str, str | None] = {}
     is_open = False
-    for part in (part or ANY for part in parts):
-        known = (dict.fromkeys(known) if part.open else known) | dict(part.known)
-        is_open |= part.open
+    for part in parts:
+        if part is None or part.open:
+            # It may overwrite any value.
+            known, is_open = dict.fromkeys(known), True
+        if part is not None:
+            known.update(part.known)
     return Entries(known, is_open)
 
 
-def either(a: Entries | None, b: Entries | None) -> Entries | None:
-    if a is None or b is None:
+def either(first: Entries | None, second: Entries | None) -> Entries | None:
+    """Returns what a dict surely holds after two branches."""
+    if first is None or second is None:
         return None
-    known = {
-        key: value if b.known[key] == value else None for key, value in a.known.items() if key in b.known
-    }
-    return Entries(known, a.open or b.open or a.known.keys() != b.known.keys())
+    known = {}
+    for key, value in first.known.items():
+        if key in second.known:
+            known[key] = value if second.known[key] == value else None
+    return Entries(known, first.open or second.open or first.known.keys() != second.known.keys())

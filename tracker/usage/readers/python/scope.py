@@ -10,7 +10,7 @@ Before = dict[str, Value | None]
 
 
 class Scope(dict[str, Value]):
-    """It tells what a block has bound, since copying all at each branch makes a long file quadratic."""
+    """Records what a block binds, since copying all at each branch makes a long file quadratic."""
 
     _watching: tuple[Before, ...] = ()
 
@@ -30,5 +30,6 @@ class Scope(dict[str, Value]):
         self._watching = (*outer, before)
         yield before
         self._watching = outer
-        for name, value in before.items() if outer else ():
-            outer[-1].setdefault(name, value)
+        if outer:
+            for name, value in before.items():
+                outer[-1].setdefault(name, value)

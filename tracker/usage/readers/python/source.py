@@ -23,11 +23,9 @@ class Source:
 def describe(error: Exception) -> str:
     if isinstance(error, SyntaxError):
         return f"line {error.lineno}: {error.msg}" if error.lineno else str(error.msg)
-    return (
-        "it is nested deeper than the parser's limit"
-        if isinstance(error, RecursionError | MemoryError)
-        else str(error)
-    )
+    if isinstance(error, RecursionError | MemoryError):
+        return "it is nested deeper than the parser's limit"
+    return str(error)
 
 
 def python(data: bytes) -> Source:

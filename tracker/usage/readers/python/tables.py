@@ -9,26 +9,28 @@ _MARK = re.compile(rf"{_STRING}|#.*|([,()\[\]{{}}])")
 
 
 def thinned(code: str) -> str:
-    """With the same lines."""
-    return _PLAIN.sub(lambda stretch: _thin(stretch[0]), code) if len(code) > 5 * _LONG else code
+    """Returns the code without those middles. Every other line keeps its number."""
+    if len(code) <= 5 * _LONG:
+        return code
+    return _PLAIN.sub(lambda stretch: _thin(stretch[0]), code)
 
 
 def _thin(stretch: str) -> str:
     if len(stretch) < _LONG:
         return stretch
     # For each open bracket: where its first comma ends.
-    firsts: list[int | None] = [None]
+    first_commas: list[int | None] = [None]
     start = end = 0
     for mark in _MARK.finditer(stretch):
         sign = mark[1]
         if sign == ",":
-            first = firsts[-1] = firsts[-1] or mark.end()
+            first = first_commas[-1] = first_commas[-1] or mark.end()
             if mark.end() - first > end - start:
                 start, end = first, mark.end()
         elif sign and sign in "([{":
-            firsts.append(None)
+            first_commas.append(None)
         elif sign:
-            firsts = firsts[:-1] or [None]
+            first_commas = first_commas[:-1] or [None]
     if end - start < _LONG:
         return stretch
     return stretch[:start] + "\n" * stretch.count("\n", start, end) + stretch[end:]
