@@ -32,7 +32,13 @@ class Known:
     def _nothing(self, *_, **__):
         return []
 
-    update = statuses = stored_releases = stored_advisories = stored_requirements = why_bypassed = _nothing
+    update = statuses = stored_releases = stored_advisories = stored_requirements = _nothing
+    listings = why_bypassed = _nothing
+
+    @property
+    def lookups(self):
+        now = datetime(2026, 1, 1, tzinfo=UTC)
+        return Lookups(self, self, self, CONFIG, now, True, self._nothing)
 
     @property
     def lookups(self):

@@ -4,6 +4,7 @@ import pytest
 from repositories import commit, git, snapshot, write
 
 from tracker import Tracker
+from tracker.usage import pins
 
 CODE = "import gadget\ngadget.old_solve()\n"
 LOCK = 'version = 1\n[[package]]\nname = "gadget"\nversion = "{}"\nsource = {{ registry = "x" }}\n'
@@ -317,8 +318,8 @@ def test_shared_code_is_checked_for_the_folder_that_imports_it(app, importer, fo
     if "sys.path" in importer:
         shared = {"util.py": "import deep", "deep.py": CODE, "unused.py": CODE}
     files = {f"{folder}/{name}": text for name, text in shared.items()}
-    pins = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "gadget==1.0")
-    commit(app, {"a/main.py": importer, "b/main.py": CODE, **files, **pins})
+    pinned = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "gadget==1.0")
+    commit(app, {"a/main.py": importer, "b/main.py": CODE, **files, **pinned})
     write(app, {"a/requirements.txt": "gadget==2.0"})
     assert found(app) == [f"{folder}/deep.py"]
 
@@ -327,9 +328,52 @@ def test_shared_code_is_not_edited_while_it_also_runs_under_the_old_pin(world, a
     services.wheel("mover", "1.0", {"mover/__init__.py": "", "mover/old.py": "def solve(a, b): return a + b"})
     services.wheel("mover", "2.0", {"mover/__init__.py": "", "mover/new.py": "def solve(a, b): return a + b"})
     code = "from mover.old import solve\n"
-    pins = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "mover==1.0")
-    commit(app, {"a/main.py": code + "import common\n", "common.py": code, **pins})
+    pinned = dict.fromkeys(("requirements.txt", "a/requirements.txt"), "mover==1.0")
+    commit(app, {"a/main.py": code + "import common\n", "common.py": code, **pinned})
     write(app, {"a/requirements.txt": "mover==2.0"})
     report = world.json("check", app, "--base", "HEAD", "--fix")
     assert [edit["path"] for edit in report["edits"]] == ["a/main.py"]
     assert [finding["path"] for finding in report["findings"]] == ["common.py"]
+
+
+NEW_READER = """
+from tracker.usage.pins.reader import PinReader
+from tracker.usage.pins.syntax import requirement
+
+def read(file):
+    for number, line in enumerate(file.text.splitlines(), 1):
+        verb, _, rest = line.partition(" ")
+        if verb == "need":
+            yield from requirement(rest, file.path, number)
+        elif verb == "use" and (included := file.include(rest, number)):
+            yield from read(included)
+
+READER = PinReader(r"/needfile$", read)
+"""
+
+
+def test_a_new_reader_is_one_file(world, app, monkeypatch, request):
+    world.write("readers/needfile.py", NEW_READER)
+    monkeypatch.setattr(pins, "__path__", [*pins.__path__, str(world.root / "readers")])
+    pins.readers.cache_clear()
+    request.addfinalizer(pins.readers.cache_clear)
+    commit(app, {"train.py": CODE, "Needfile": "use old/part", "old/part": "need gadget==1.0"})
+    assert Tracker().check(app).verdict == "breaks"
+    write(app, {"Needfile": "use new/part", "old/part": None, "new/part": "need gadget==2.0"})
+    assert spans(Tracker().check(app, base="HEAD")) == [("gadget", "1.0.0", "2.0.0")]
+
+
+def test_a_folder_that_includes_other_pins_is_the_one_upgraded(app):
+    shared = {"requirements.txt": "gadget==2.0", "pins/old.txt": "gadget==1.0", "a.py": CODE}
+    commit(app, {"b/x.py": CODE, "b/requirements.txt": "-r ../pins/old.txt", **shared})
+    write(app, {"b/requirements.txt": "-r ../requirements.txt"})
+    assert found(app) == ["b/x.py"]
+
+
+def test_what_is_dragged_along_drags_others(app, services):
+    for version, bound in (("1.0", "<2"), ("2.0", ">=2")):
+        services.wheel("plugin", version, requires=[f"middle{bound}"])
+        services.wheel("middle", version, requires=[f"gadget{bound}"])
+    commit(app, {"train.py": "import middle\n" + CODE, "requirements.txt": "plugin==1.0"})
+    write(app, {"requirements.txt": "plugin==2.0"})
+    assert spans(Tracker().check(app, base="HEAD"))[-1] == ("gadget", "1.1.0", "2.0.0")

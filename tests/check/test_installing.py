@@ -212,3 +212,44 @@ def test_only_what_is_installed_beside_the_target_can_block_it(world, index, fil
     index("plugin", "1.0", requires=["widget<2"])
     write(world.root / "app", files)
     assert bool(Tracker().check("app", to=["widget==2.0.0"]).blockers) == blocked
+
+
+def test_malware_that_a_pull_request_adds_to_a_tracked_package(world, services, index):
+    services.advisories["widget"] = [record("MAL-2026-1", START)]
+    commit(world.root / "app", {"requirements.txt": "hub==3.0"})
+    assert check(world, "widget==2.0.0\nhub==3.0", to=[], base="HEAD").verdict == "blocked"
+
+
+PRIVATE_WHEEL = {"wheels/ours-1.0-py3-none-any.whl": ""}
+
+
+@pytest.mark.parametrize("to", [["ours==2.0"], []], ids=["target", "newest"])
+@pytest.mark.parametrize(
+    ("files", "options", "reason"),
+    [
+        ({"uv.toml": "no-index = true"}, "", "no-index"),
+        ({"pyproject.toml": "[tool.uv.pip]\nno-index = true"}, "", "no-index"),
+        ({}, "--no-index", "no-index"),
+        ({"uv.toml": 'find-links = ["wheels"]', **PRIVATE_WHEEL}, "", "find-links"),
+        (PRIVATE_WHEEL, "-f ./wheels", "find-links"),
+        ({"pyproject.toml": '[tool.uv.sources]\nours = {path = "../ours"}'}, "", "tool.uv.sources"),
+    ],
+)
+def test_a_namesake_of_a_private_package_is_not_read(world, services, index, files, options, reason, to):
+    index("ours", "1.0", "def fit(): ...")
+    index("ours", "2.0", "")
+    services.advisories["ours"] = [record("MAL-2026-1", START, package="ours")]
+    write(world.root / "app", {"a.py": "import ours\nours.fit()", **files})
+    report = check(world, f"{options}\nours==1.0", to=to)
+    assert (report.verdict, services.paths("ours")) == ("incomplete", [])
+    assert [gap.package for gap in report.unchecked if reason in gap.message and gap.package] == ["ours"]
+
+
+def test_other_packages_are_checked_beside_a_private_one(world, services, index):
+    index("ours", "1.0", requires=["widget<2"])
+    write(world.root / "app", PRIVATE_WHEEL)
+    report = check(world, "--find-links wheels\nwidget==1.0.0\nours==1.0\nhub==1.0")
+    assert (list(moves(report)), services.paths("ours")) == (["hub"], [])
+    assert gaps(report) == [
+        ("whether it resolves with ours, which the project gets without the index", False)
+    ]

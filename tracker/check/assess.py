@@ -1,14 +1,12 @@
 """Puts the report together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
-from tracker.check import security
+from tracker.check import gaps, security
 from tracker.check.findings import Findings
-from tracker.check.gaps import beyond_the_index, compiled, missing_notes, stale
 from tracker.check.installing.blockers import Note
 from tracker.check.installing.installer import Installer
-from tracker.check.planning.plan import Plan, Span, candidates
+from tracker.check.planning.plan import Plan, Span, available, is_newer
 from tracker.classify import scope
 from tracker.evidence import vulnerabilities
 from tracker.model import versions
@@ -20,177 +18,186 @@ from tracker.usage.readers.base import ScannedFile
 from tracker.util.text import unique
 
 
-@dataclass
 class Assessment:
-    plan: Plan
-    around: Installer
-    lists: Mapping[Span, ChangeList]
-    notes: Sequence[Note]
-    findings: Findings
+    def __init__(
+        self,
+        plan: Plan,
+        installer: Installer,
+        lists: Mapping[Span, ChangeList],
+        notes: Sequence[Note],
+        findings: Findings,
+    ) -> None:
+        self.plan = plan
+        self.installer = installer
+        self.project = installer.project
+        self.lookups = installer.lookups
+        self.lists = lists
+        self.findings = findings
+        self.blockers: list[Blocker] = []
+        self.unchecked: list[Unchecked] = []
+        self.warnings = list(plan.warnings)
+        for note in dict.fromkeys(notes):
+            if isinstance(note, Blocker):
+                self.blockers.append(note)
+            elif isinstance(note, Unchecked):
+                self.unchecked.append(note)
+            else:
+                self.warnings.append(note)
 
     def report(self, scanned: Sequence[ScannedFile], imported: set[str]) -> Report:
-        everything = self.around.project.options.everything
+        tree, options = self.project.tree, self.project.options
         found = sorted(self.findings.found, key=_order)
-        live = [finding for finding in found if not finding.ignored_because]
-        shown, passed = _shown(found, everything), _shown(self.findings.overtaken, everything)
-        notes = list(dict.fromkeys(self.notes))
-        blockers = [note for note in notes if isinstance(note, Blocker)]
-        warnings = [*self.plan.warnings, *(n for n in notes if isinstance(n, str)), *self.findings.warnings]
-        asked = [*(span.package for span in self.lists), *(pin.name for pin in self.plan.others)]
-        known, unasked = security.gather(self.around.lookups, asked)
-        gaps = list(dict.fromkeys([*self._gaps(scanned, imported), *unasked]))
-        tree = self.around.project.tree
-        folded = {} if everything else self.findings.folded
+        ignored = tuple(finding for finding in found if finding.ignored_because)
+        shown = list(filter(self._is_shown, found))
+        on_the_way = shown + list(filter(self._is_shown, self.findings.overtaken))
+        spans = list(self.lists)
+        packages = [span.package for span in spans] + [pin.name for pin in self.plan.others]
+        advisories, without_advisories = security.gather(self.lookups, packages)
+        unchecked = tuple(dict.fromkeys([*self._gaps(scanned, imported), *without_advisories]))
+        upgrades = [self._upgrade(span, on_the_way, advisories.get(span.package, [])) for span in spans]
+        folded = []
+        if not options.everything:
+            folded = [Folded(change=change, places=count) for change, count in self.findings.folded.items()]
+        baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
         return Report(
-            verdict=_verdict(blockers, shown, gaps),
-            upgrades=tuple(self._upgrade(s, shown + passed, known.get(s.package, [])) for s in self.lists),
+            verdict=_verdict(self.blockers, shown, unchecked),
+            upgrades=tuple(upgrades),
             findings=tuple(shown),
-            advisories=tuple(security.statuses(known, list(self.lists))),
-            blockers=tuple(blockers),
-            unchecked=tuple(gaps),
-            ignored=tuple(finding for finding in found if finding.ignored_because),
-            hidden=len(live) - len(shown),
-            folded=tuple(Folded(change=id_, places=n) for id_, n in folded.items()),
-            warnings=tuple(dict.fromkeys(warnings)),
+            advisories=tuple(security.statuses(advisories, spans)),
+            blockers=tuple(self.blockers),
+            unchecked=unchecked,
+            ignored=ignored,
+            hidden=len(found) - len(ignored) - len(shown),
+            folded=tuple(folded),
+            warnings=unique([*self.warnings, *self.findings.warnings]),
             files=len(scanned),
-            baseline=next((one.baseline for one in self.lists.values() if one.baseline), None),
-            moves=tuple(dict.fromkeys(self.around.moves.values())),
-            compare=_comparison(shown, list(self.lists), self.around.project.options.base),
-            base=self.around.project.options.base,
+            baseline=next(iter(baselines), None),
+            moves=tuple(dict.fromkeys(self.installer.moves.values())),
+            compare=_compare_command(shown, spans, options.base),
+            base=options.base,
             folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
-            anchor=next(
-                map(tree.relative, (*self.around.project.pins.files, *tree.code, *tree.configs)), None
-            ),
+            anchor=next(map(tree.relative, self.project.pins.files + tree.code + tree.configs), None),
+        )
+
+    def _is_shown(self, finding: Finding) -> bool:
+        return not finding.ignored_because and (
+            self.project.options.everything or finding.confidence != "low"
         )
 
     def _gaps(self, scanned: Sequence[ScannedFile], imported: set[str]) -> Iterator[Unchecked]:
-        project = self.around.project
-        if not self.plan.steps and project.before:
+        project, lookups = self.project, self.lookups
+        if project.base and not self.plan.steps:
             yield from self.plan.unchecked
             changed = set(map(project.tree.relative, project.changed))
             yield from (gap for gap in project.unchecked if gap.path in changed)
             return
-        for span, listed in self.lists.items():
-            yield from missing_notes(span.package, listed)
-        for span in self.lists:
-            if span.package in self.around.lookups.config.packages:
-                yield from stale(self.around.lookups, span.package)
-                asked = span.new if project.before or project.given.new.get(span.package) else None
-                if not project.options.assume_oldest and (span.old != span.new or not project.given.new):
-                    yield from beyond_the_index(self.around.lookups, span.package, asked)
-        tracked = self.around.lookups.config.packages
-        if untracked := unique(span.package for span in self.lists if span.package not in tracked):
-            message = f"notes of {', '.join(untracked)}, which sources.yaml does not track"
-            yield Unchecked(kind="notes", message=message, incomplete=False)
+        yield from gaps.in_history(project, lookups, self.lists)
         yield from self.plan.unchecked
-        if not project.given.packages and not project.before:
-            yield from self._unpinned(imported)
-        yield from (self._weigh(note) for note in self.notes if isinstance(note, Unchecked))
+        if not project.given.packages and not project.base:
+            yield from gaps.unpinned(lookups.config, self.plan, imported)
+        for gap in self.unchecked:
+            # Stored differences are partial, so for a gate they stand in for wheels only with `--offline`.
+            if gap.kind == "wheels" and not gap.incomplete and not lookups.offline:
+                gap = gap.model_copy(update={"uncompared": True, "incomplete": bool(project.base)})
+            yield gap
         yield from project.unchecked
-        yield from compiled(project.tree, self.around.lookups.config, self.lists)
+        yield from gaps.compiled(project.tree, lookups.config, self.lists)
         for file in scanned:
             for why in file.problems:
                 path = project.tree.relative(file.path)
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
-            which = "dependencies" if self.around.lookups.offline else "dependencies that are not pinned"
+            which = "dependencies" if lookups.offline else "dependencies that are not pinned"
             yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
 
-    def _weigh(self, gap: Unchecked) -> Unchecked:
-        """Stored differences are partial, so for a gate they stand in for wheels only with `--offline`."""
-        if gap.kind != "wheels" or gap.incomplete or self.around.lookups.offline:
-            return gap
-        has_base = self.around.project.before is not None
-        return gap.model_copy(update={"uncompared": True, "incomplete": has_base})
+    def _upgrade(self, span: Span, findings: list[Finding], advisories: list[Advisory]) -> Upgrade:
+        steps = [step for step in self.plan.steps if step.span == span]
+        found = {finding.change.id for finding in findings} | {finding.change.part_of for finding in findings}
+        unmatched, notices, elsewhere = [], [], []
+        for change in self.lists[span].changes:
+            if not change.notable or change.id in found:
+                continue
+            if change.effect in ("silent", "error"):
+                unmatched.append(change)
+            is_known_bug = change.kind == "regression" and versions.line(change.version) == versions.line(
+                span.new
+            )
+            if change.effect == "platform" or change.wrong_results or is_known_bug:
+                notices.append(change)
+            if change.effect == "platform" and not self._may_touch(change):
+                elsewhere.append(change.id)
+        reachable = None
+        for version in reversed(self._without_findings(span, findings)):
+            if all(self.installer.fits(step, version) for step in steps):
+                reachable = version
+                break
+        secure = None
+        if advisories:
+            onward = [span.old, *available(self.lookups, span.package, span.old)]
+            secure = vulnerabilities.oldest_without_serious(advisories, onward)
+        return Upgrade(
+            package=span.package,
+            from_=span.old,
+            to=span.new,
+            pins=tuple(dict.fromkeys(self.project.place(step.pin) for step in steps if step.pin)),
+            assumed=next((step.assumed for step in steps if step.assumed), None),
+            reachable=reachable,
+            without_serious_advisories=secure,
+            unmatched=len(unmatched),
+            unmatchable=sum(not change.triggers for change in unmatched),
+            elsewhere=tuple(elsewhere),
+            notices=tuple(notices),
+        )
+
+    def _without_findings(self, span: Span, findings: list[Finding]) -> list[str]:
+        """Returns the versions on the way, up to the first that has a finding or lacks its notes."""
+        for gap in self.unchecked:
+            if gap.package == span.package and gap.kind == "wheels" and gap.incomplete:
+                return []
+        stored = {change.id: change.version for change in self.lists[span].changes}
+        stops = list(self.lists[span].missing)
+        for finding in findings:
+            change = finding.change
+            if change.id in stored:
+                stops.append(stored[change.id])
+            elif change.package == span.package and change.since == span.old:
+                return []  # What is made on the spot could have come with any release on the way.
+        on_the_way = available(self.lookups, *span)
+        if not stops:
+            return on_the_way
+        first_stop = min(stops, key=versions.sort_key)
+        return [version for version in on_the_way if is_newer(first_stop, version)]
 
     def _may_touch(self, change: Change) -> bool:
         """A dropped Python, or a higher minimum of another package, is a blocker where it applies."""
         named = scope.devices(change.title)
-        return scope.is_about_the_machine(change.title) or bool(named and named & self.around.project.devices)
-
-    def _unpinned(self, imported: set[str]) -> Iterator[Unchecked]:
-        covered = {step.package for step in self.plan.steps} | {gap.package for gap in self.plan.unchecked}
-        for name in self.around.lookups.config.packages:
-            if name not in covered and self.around.lookups.config.module(name) in imported:
-                message = f"{name}, which is imported but not pinned; use --from {name}==VERSION"
-                yield Unchecked(kind="pin", package=name, message=message)
-
-    def _upgrade(self, key: Span, shown: list[Finding], known: list[Advisory]) -> Upgrade:
-        listed, steps = self.lists[key], [step for step in self.plan.steps if step.span == key]
-        name, old, new = key
-        matched = {finding.change.id for finding in shown} & {change.id for change in listed.changes}
-        available = candidates(self.around.lookups.fetch_releases(name))
-        stops = [*listed.missing, *(change.version for change in listed.changes if change.id in matched)]
-        # What is made on the spot could have come with any release on the way.
-        if any(
-            f.change.package == name and f.change.since == old and f.change.id not in matched for f in shown
-        ):
-            stops.append(old)
-        gaps = (note for note in self.notes if isinstance(note, Unchecked) and note.package == name)
-        if any(gap.kind == "wheels" and gap.incomplete for gap in gaps):
-            stops.append(old)
-        first_stop = min(map(versions.sort_key, stops), default="~")
-        clear = [v for v in available if versions.within(v, old, new) and versions.sort_key(v) < first_stop]
-        fits = (v for v in reversed(clear) if all(self.around.fits(step, v) for step in steps))
-        met = matched | {finding.change.part_of for finding in shown}
-        notable = [change for change in listed.changes if change.notable and change.id not in met]
-        unmatched = [change for change in notable if change.effect in ("silent", "error")]
-        onward = [old, *(version for version in available if versions.within(version, old, None))]
-        return Upgrade(
-            package=name,
-            from_=old,
-            to=new,
-            pins=tuple(dict.fromkeys(self.around.project.place(step.pin) for step in steps if step.pin)),
-            assumed=next((step.assumed for step in steps if step.assumed), None),
-            reachable=next(fits, None),
-            without_serious_advisories=vulnerabilities.oldest_without_serious(known, onward)
-            if known
-            else None,
-            unmatched=len(unmatched),
-            unmatchable=sum(not change.triggers for change in unmatched),
-            elsewhere=tuple(c.id for c in notable if c.effect == "platform" and not self._may_touch(c)),
-            notices=tuple(
-                c
-                for c in notable
-                if c.effect == "platform"
-                or c.wrong_results
-                or (c.kind == "regression" and versions.line(c.version) == versions.line(new))
-            ),
-        )
-
-
-def _shown(findings: list[Finding], everything: bool) -> list[Finding]:
-    return [f for f in findings if not f.ignored_because and (everything or f.confidence != "low")]
+        return scope.is_about_the_machine(change.title) or bool(named and named & self.project.devices)
 
 
 def _order(finding: Finding) -> tuple[object, ...]:
     change = finding.change
-    return (
-        finding.confidence == "low",
-        change.urgency(),
-        change.id,
-        CONFIDENCE_RANK[finding.confidence],
-        finding.path,
-        finding.line,
-    )
+    rank = CONFIDENCE_RANK[finding.confidence]
+    return finding.confidence == "low", change.urgency(), change.id, rank, finding.path, finding.line
 
 
-def _verdict(blockers: list[Blocker], shown: list[Finding], gaps: list[Unchecked]) -> Verdict:
+def _verdict(blockers: list[Blocker], shown: list[Finding], unchecked: Sequence[Unchecked]) -> Verdict:
     if blockers:
         return "blocked"
     if any(finding.confidence == "high" and finding.change.kind == "breaking" for finding in shown):
         return "breaks"
     if shown:
         return "review"
-    return "incomplete" if any(gap.incomplete for gap in gaps) else "nothing-found"
+    if any(gap.incomplete for gap in unchecked):
+        return "incomplete"
+    return "nothing-found"
 
 
-def _comparison(shown: list[Finding], spans: list[Span], base: str | None) -> str | None:
+def _compare_command(shown: list[Finding], spans: list[Span], base: str | None) -> str | None:
     unsure = {finding.change.package for finding in shown if finding.change.effect == "silent"}
     targets = unique(f"--to {span.package}=={span.new}" for span in spans if span.package in unsure)
-    # On a branch, the project's environment may be the new one already.
-    return (
-        f"tracker compare {'OLD_PYTHON NEW_PYTHON' if base else ' '.join(targets)} -- SCRIPT"
-        if targets
-        else None
-    )
+    if not targets:
+        return None
+    if base:
+        # On a branch, the project's environment may be the new one already.
+        return "tracker compare OLD_PYTHON NEW_PYTHON -- SCRIPT"
+    return f"tracker compare {' '.join(targets)} -- SCRIPT"

@@ -12,6 +12,7 @@ from tracker.model.report import AdvisoryStatus, Unchecked
 
 
 def gather(lookups: Lookups, packages: Iterable[str]) -> tuple[dict[str, list[Advisory]], list[Unchecked]]:
+    """Returns each package's advisories, and a gap for those whose advisories cannot be had."""
     known, failed, cause = {}, [], ""
     for package in dict.fromkeys(packages):
         try:
@@ -19,31 +20,46 @@ def gather(lookups: Lookups, packages: Iterable[str]) -> tuple[dict[str, list[Ad
         except SourceError as error:
             failed.append(package)
             cause = str(error)
+    if not failed:
+        return known, []
     message = f"advisories and malware of {', '.join(failed)} ({cause})"
-    return known, [
-        Unchecked(kind="source", message=message, incomplete=not lookups.offline)
-    ] if failed else []
+    return known, [Unchecked(kind="source", message=message, incomplete=not lookups.offline)]
 
 
 def statuses(known: dict[str, list[Advisory]], spans: Sequence[Span]) -> Iterator[AdvisoryStatus]:
     for package, advisories in known.items():
-        ours = [span for span in spans if span.package == package]
+        own = [span for span in spans if span.package == package]
         for advisory in advisories:
-            before = [span.old for span in ours if vulnerabilities.affects(advisory, span.old)]
-            after = [vulnerabilities.affects(advisory, span.new) for span in ours]
-            still = [span for span, hit in zip(ours, after, strict=True) if hit]
-            affected = [span.new for span in still] or before
-            if affected or None in after:
-                yield AdvisoryStatus(
-                    **advisory.model_dump(include={"id", "package", "aliases", "severity", "summary"}),
-                    status=_status(after),
-                    fixed_in=vulnerabilities.fixed_in(advisory, affected[0]) if affected else None,
-                    url=advisory.url,
-                    introduced=any(span.old not in before for span in still),
-                )
+            yield from _status(advisory, own)
 
 
-def _status(affected: list[bool | None]) -> Literal["fixed", "open", "unknown"]:
-    if None in affected:
-        return "unknown"
-    return "open" if True in affected else "fixed"
+def _status(advisory: Advisory, spans: list[Span]) -> Iterator[AdvisoryStatus]:
+    """Yields nothing for an advisory that is known to affect neither end of any upgrade."""
+    before, after = [], []
+    is_unknown = is_introduced = False
+    for span in spans:
+        was_affected = vulnerabilities.affects(advisory, span.old)
+        is_affected = vulnerabilities.affects(advisory, span.new)
+        is_unknown |= is_affected is None
+        if was_affected:
+            before.append(span.old)
+        if is_affected:
+            after.append(span.new)
+            is_introduced |= not was_affected
+    status: Literal["fixed", "open", "unknown"]
+    if is_unknown:
+        status = "unknown"
+    elif after:
+        status = "open"
+    elif before:
+        status = "fixed"
+    else:
+        return
+    affected = after or before
+    yield AdvisoryStatus(
+        **advisory.model_dump(include={"id", "package", "aliases", "severity", "summary"}),
+        status=status,
+        fixed_in=vulnerabilities.fixed_in(advisory, affected[0]) if affected else None,
+        url=advisory.url,
+        introduced=is_introduced,
+    )

@@ -12,7 +12,7 @@ from tracker.errors import InputError
 from tracker.util.text import read_text
 
 if TYPE_CHECKING:
-    from tracker.usage.project.checkout import Run
+    from tracker.usage.project.checkout import WorkflowRun
 
 
 @app.command()
@@ -49,10 +49,10 @@ def _switch(name: str) -> bool:
     return value == "true"
 
 
-def _run() -> "Run":
+def _run() -> "WorkflowRun":
     from pydantic import ValidationError
 
-    from tracker.usage.project.checkout import Event, Run
+    from tracker.usage.project.checkout import Event, WorkflowRun
 
     event = Event()
     if path := os.environ.get("GITHUB_EVENT_PATH"):
@@ -61,7 +61,7 @@ def _run() -> "Run":
         except ValidationError as error:
             raise InputError(f"{path}: not a workflow's event ({error.errors()[0]['msg']})") from error
     trigger, sha, ref = (os.environ.get(f"GITHUB_{name}", "") for name in ("EVENT_NAME", "SHA", "REF"))
-    return Run(trigger, sha, ref, event)
+    return WorkflowRun(trigger, sha, ref, event)
 
 
 def _set_environment() -> None:

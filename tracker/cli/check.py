@@ -111,15 +111,17 @@ def check(
     if comment is not None:
         _comment(work, comment, report, format_)
     status = report.exit_status(fail_on)
-    if gate and status != 1 and not allow_incomplete:
+    if status != 1 and allow_incomplete:
+        status = 0
+    elif status != 1 and gate:
         status = _gate(report, fail_on, format_)
-    raise typer.Exit(0 if allow_incomplete and status == INCOMPLETE else status)
+    raise typer.Exit(status)
 
 
 def _gate(report: "Report", fail_on: FailOn, format_: ReportFormat) -> int:
-    from tracker.check.gaps import uncompared
+    from tracker.check.gaps import fails_the_gate
 
-    gaps = uncompared(report.unchecked)
+    gaps = list(filter(fails_the_gate, report.unchecked))
     if not gaps or fail_on is FailOn.never:
         return 0
     more = f", and {len(gaps) - 1} more" if gaps[1:] else ""
@@ -127,11 +129,11 @@ def _gate(report: "Report", fail_on: FailOn, format_: ReportFormat) -> int:
         f"The gate fails, since code was not compared. Not checked: {gaps[0].message}{more}. "
         "To pass in spite of that, add the argument --allow-incomplete."
     )
-    _tell(message, "Error", format_)
+    _announce(message, "Error", format_)
     return INCOMPLETE
 
 
-def _tell(message: str, label: str, format_: ReportFormat) -> None:
+def _announce(message: str, label: str, format_: ReportFormat) -> None:
     """In a workflow, few people read the log."""
     from tracker.check.formats import github
 
@@ -157,7 +159,7 @@ def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
             _append("GITHUB_STEP_SUMMARY", github.summary(report))
             _append("GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}")
         case ReportFormat.text:
-            show(report, None if everything else 1)
+            show(report, everything)
 
 
 def _append(variable: str, text: str) -> None:
@@ -179,4 +181,4 @@ def _comment(work: "Workspace", number: int, report: "Report", format_: ReportFo
                 ". The workflow needs `permissions: pull-requests: write`, also for Dependabot. "
                 "A pull request from a fork cannot have that."
             )
-        _tell(message, "Warning", format_)
+        _announce(message, "Warning", format_)

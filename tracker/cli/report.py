@@ -1,5 +1,8 @@
 """A check's report on a terminal."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
 import typer
 
 from tracker.check.formats import wording
@@ -12,74 +15,87 @@ _MOST_CHANGES, _MOST_PLACES, _MOST_KEYWORDS, _MOST_NOTICES, _MOST_GAPS = 12, 4, 
 _VERDICT_COLOURS = {"blocked": "red", "breaks": "red", "review": "yellow", "incomplete": "yellow"}
 _LABEL = 11
 
+T = TypeVar("T")
+
 
 def _line(label: str, text: str, colour: str | None = None, dim: bool = False) -> None:
     listing.wrapped(f"{label:<{_LABEL}}", text, dim, colour)
 
 
-def show(report: Report, brief: int | None) -> None:
-    verdict = typer.style(report.verdict.upper(), fg=_VERDICT_COLOURS.get(report.verdict), bold=True)
-    title = typer.style(printable(wording.title(report)), bold=True)
-    typer.echo(
-        f"{title}    {verdict}    {wording.summary(report)}".rstrip()
-        if wording.has_verdict(report)
-        else title
-    )
-    if report.upgrades or report.blockers or report.warnings:
-        typer.echo()
+def _labelled(label: str, lines: Iterable[str], colour: str) -> None:
+    for line in lines:
+        _line(label, line, colour)
+        label = ""
+
+
+def show(report: Report, everything: bool) -> None:
+    def fitting(items: list[T], most: int) -> tuple[list[T], int]:
+        """Returns those to show, and how many are left out."""
+        shown = items if everything else items[:most]
+        return shown, len(items) - len(shown)
+
+    _show_title(report)
     for edit in report.edits:
         _line("Edited", f"{edit.path}:{edit.line}  `{edit.old}` → `{edit.new}`: {edit.evidence}", "green")
     for blocker in report.blockers:
-        place = ":".join(str(part) for part in (blocker.path, blocker.line) if part)
-        _line("Blocked", f"{place}   {blocker.message}".strip(), "red")
-    groups = wording.entries(report)
-    for findings in groups[: brief and _MOST_CHANGES]:
-        _show_findings(report, findings, brief)
-    if brief and groups[_MOST_CHANGES:]:
-        _line("", f"and {plural(len(groups) - _MOST_CHANGES, 'more change')} (--all)", dim=True)
-    notices, elsewhere = wording.notices(report, everything=not brief)
-    for change in notices[: brief and _MOST_NOTICES]:
-        title = shorten(change.title, 90) if brief else change.title
-        _line(
-            wording.NOTICES[change.group],
-            f"{change.package} {change.version}  {title}",
-            listing.COLOURS.get(change.group, "cyan"),
-        )
-    if brief and notices[_MOST_NOTICES:]:
-        _line("", f"and {len(notices) - _MOST_NOTICES} more like these (--all)", dim=True)
+        _line("Blocked", f"{blocker.place or ''}   {blocker.message}".strip(), "red")
+    entries, more = fitting(wording.entries(report), _MOST_CHANGES)
+    for findings in entries:
+        most = _MOST_KEYWORDS if wording.lost_keywords(findings) else _MOST_PLACES
+        _show_entry(report, findings, *fitting(findings, most))
+    if more:
+        _line("", f"and {plural(more, 'more change')} (--all)", dim=True)
+    notices, elsewhere = wording.notices(report, everything)
+    notices, more = fitting(notices, _MOST_NOTICES)
+    for change in notices:
+        title = change.title if everything else shorten(change.title, 90)
+        colour = listing.COLOURS.get(change.group, "cyan")
+        _line(wording.NOTICES[change.group], f"{change.package} {change.version}  {title}", colour)
+    if more:
+        _line("", f"and {more} more like these (--all)", dim=True)
     for line in elsewhere:
         _line("Platform", line, dim=True)
-    for line in wording.following(report):
-        _line("Moves", line, "cyan")
-    for label, lines in (("Security", wording.security(report)), ("Warning", list(report.warnings))):
-        for number, line in enumerate(lines):
-            _line("" if number else label, line, "red" if label == "Security" else "yellow")
-    if closing := wording.closing(report):
+    _labelled("Moves", wording.following(report), "cyan")
+    _labelled("Security", wording.security(report), "red")
+    _labelled("Warning", report.warnings, "yellow")
+    if closing := " ".join(wording.closing(report)):
         typer.echo()
-        listing.wrapped("", " ".join(closing))
+        listing.wrapped("", closing)
     gaps = [gap.message for gap in report.unchecked]
-    gaps = (
-        gaps
-        if not brief or len(gaps) <= _MOST_GAPS
-        else [*gaps[: _MOST_GAPS - 1], f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
-    )
-    for number, gap in enumerate(gaps):
-        listing.wrapped(" " * 13 if number else "Not checked: ", gap, colour="yellow")
+    if not everything and len(gaps) > _MOST_GAPS:
+        gaps[_MOST_GAPS - 1 :] = [f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
+    label = "Not checked: "
+    for gap in gaps:
+        listing.wrapped(label, gap, colour="yellow")
+        label = " " * len(label)
 
 
-def _show_findings(report: Report, findings: list[Finding], brief: int | None) -> None:
-    change, several = findings[0].change, len({upgrade.package for upgrade in report.upgrades}) > 1
-    version = f"{change.package} {wording.version(findings)}" if several else wording.version(findings)
-    together = wording.lost(findings)
-    title = together or listing.headline(change)
+def _show_title(report: Report) -> None:
+    title = typer.style(printable(wording.title(report)), bold=True)
+    if wording.has_verdict(report):
+        verdict = typer.style(report.verdict.upper(), fg=_VERDICT_COLOURS.get(report.verdict), bold=True)
+        title = f"{title}    {verdict}    {wording.summary(report)}".rstrip()
+    typer.echo(title)
+    if report.upgrades or report.blockers or report.warnings:
+        typer.echo()
+
+
+def _show_entry(report: Report, findings: list[Finding], shown: list[Finding], more: int) -> None:
+    change = findings[0].change
+    version = wording.version(findings)
+    if len({upgrade.package for upgrade in report.upgrades}) > 1:
+        version = f"{change.package} {version}"
+    keywords = wording.lost_keywords(findings)
+    title = keywords or listing.headline(change)
     _line(wording.LABELS[change.group], f"{version}  {title}", listing.COLOURS[change.group])
-    shown = findings[: brief and (_MOST_KEYWORDS if together else _MOST_PLACES)]
     for finding in shown:
         _line("", f"  {finding.place}  {finding.confidence}: {finding.reason}")
-        if together and finding.advice:
+        if keywords and finding.advice:
             _line("", f"    {finding.advice}", dim=True)
-    if len(shown) < len(findings):
-        _line("", f"  and {plural(len(findings) - len(shown), 'more place')} (--all)", dim=True)
-    advice = [] if together else wording.advice(shown)
-    for text in (*wording.folded(report, change), *listing.measured(change), *advice):
-        _line("", f"  {text}", dim=True)
+    if more:
+        _line("", f"  and {plural(more, 'more place')} (--all)", dim=True)
+    remarks = [*wording.folded(report, change), *listing.measured(change)]
+    if not keywords:
+        remarks += wording.advice(shown)
+    for remark in remarks:
+        _line("", f"  {remark}", dim=True)

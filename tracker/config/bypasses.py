@@ -12,6 +12,7 @@ from tracker.errors import InputError
 from tracker.util.text import read_text
 
 _NO_INDEX = re.compile(r"(?m)^[ \t]*--no-index\b")
+_ARCHIVE = re.compile(r"(.+?)-\d.*\.(?:whl|tar\.gz|zip)")
 _FIND_LINKS = re.compile(r"""(?m)^[ \t]*(?:-f|--find-links)[ =]+["']?([^\s"']+)""")
 
 
@@ -50,6 +51,8 @@ def _add_folder(bypasses: Bypasses, link: str, start: Path) -> None:
         link = url2pathname(urlsplit(link).path)
     folder = start / link
     with suppress(OSError, ValueError):  # It is an address, or a folder that another machine has.
-        for archive in folder.iterdir():
-            package = canonical(re.split(r"-\d", archive.name)[0])
-            bypasses.packages[package] = f"`find-links` takes it from the folder {folder.name}"
+        for file in folder.iterdir():
+            if archive := _ARCHIVE.fullmatch(file.name):
+                bypasses.packages[canonical(archive[1])] = (
+                    f"`find-links` takes it from the folder {folder.name}"
+                )

@@ -65,7 +65,7 @@ def _evaluate(marker: str, platform: str, python: str) -> bool:
 
 
 def named(text: str) -> str | None:
-    """Our name for a platform, from ours, Docker's or conda's. A system alone is its usual machine."""
+    """Returns our name for a platform, also from Docker's or conda's. A system means its usual machine."""
     for platform in PLATFORMS:
         system, machine = platform.split("-")
         if re.fullmatch(rf"(?:{_SYSTEMS[system]})(?:[-/](?:{_MACHINES[machine]})(?:/v8)?)?", text.lower()):
@@ -74,14 +74,20 @@ def named(text: str) -> str | None:
 
 
 def marker(text: str) -> str:
-    """The marker that holds on a named platform or system alone. Empty for any other name."""
+    """Returns the marker for a named platform or system alone, or else ""."""
     platform = named(text)
     if platform is None:
         return ""
     known = PLATFORMS[platform]
-    machine = "" if text.isalpha() else f" and platform_machine == '{known.machine}'"
-    return f"sys_platform == '{known.sys_platform}'{machine}"
+    system = f"sys_platform == '{known.sys_platform}'"
+    if text.isalpha():
+        return system
+    return f"{system} and platform_machine == '{known.machine}'"
 
 
 def first_for(marker: str) -> str | None:
-    return next((platform for platform in PLATFORMS if Machine(platform).meets(marker)), None)
+    """Returns the first platform on which a marker holds."""
+    for platform in PLATFORMS:
+        if Machine(platform).meets(marker):
+            return platform
+    return None

@@ -11,6 +11,7 @@ from tracker.model.record import Record, Shown
 from tracker.util.text import suggest
 
 Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
+BlockerKind = Literal["python", "requirement", "cuda", "platform", "malware"]
 _FAILING: dict[str, tuple[Verdict, ...]] = {
     "blocked": ("blocked",),
     "breaks": ("blocked", "breaks"),
@@ -95,10 +96,14 @@ class AdvisoryStatus(Record):
 
 class Blocker(Record):
     package: str
-    kind: Literal["python", "requirement", "cuda", "platform", "malware"]
+    kind: BlockerKind
     message: Shown
     path: str | None = None
     line: int | None = None
+
+    @property
+    def place(self) -> Place | None:
+        return Place(path=self.path, line=self.line) if self.path else None
 
 
 class Move(Record):
@@ -168,7 +173,7 @@ class Report(Record):
         return any(gap.incomplete for gap in self.unchecked)
 
     def exit_status(self, fail_on: str = "breaks") -> int:
-        """The exit status of `tracker check --fail-on`."""
+        """Returns the exit status of `tracker check --fail-on`."""
         if fail_on not in _FAILING:
             raise InputError(f"fail_on: '{fail_on}' is not known. {suggest(fail_on, _FAILING)}")
         if self.verdict in _FAILING[fail_on]:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -81,6 +81,14 @@ def unique(items: Iterable[str]) -> tuple[str, ...]:
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Returns the likes of "a, b and 3 more"."""
+    listed = ", ".join(names[:most])
+    if len(names) > most:
+        listed += f" and {len(names) - most:,} more"
+    return listed
 
 
 def shorten(text: str, width: int) -> str:

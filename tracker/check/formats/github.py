@@ -23,19 +23,23 @@ def render(report: Report) -> str:
     if gaps := [gap.message for gap in report.unchecked if gap.incomplete]:
         lines.append(command("warning", "Not checked: " + "; ".join(gaps), title="The check is incomplete"))
     staying = {advisory.id for advisory in report.advisories if not advisory.introduced}
-    for mark in (mark for mark in marks.of(report) if mark.rule not in staying):
-        place = {"file": mark.place.path, "line": str(mark.place.line or 1)} if mark.place else {}
+    for mark in marks.of(report):
+        if mark.rule in staying:
+            continue
+        place = {}
+        if mark.place:
+            place = {"file": mark.place.path, "line": str(mark.place.line or 1)}
         level = "notice" if mark.level == "note" else mark.level
         lines.append(command(level, mark.message, **place, title=shorten(mark.title, 120)))
-    verdict = f": {report.verdict}" if wording.has_verdict(report) else ""
-    return "\n".join([*lines, command("notice", wording.title(report) + verdict)])
+    lines.append(command("notice", wording.title(report) + wording.verdict_suffix(report)))
+    return "\n".join(lines)
 
 
 def command(name: str, message: str, **properties: str) -> str:
-    stated = (
-        f"{key}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
-    )
-    return f"::{name} {','.join(stated)}".rstrip() + f"::{_data(message)}"
+    pairs = []
+    for key, value in properties.items():
+        pairs.append(f"{key}={_data(value).replace(':', '%3A').replace(',', '%2C')}")
+    return f"::{name} {','.join(pairs)}".rstrip() + f"::{_data(message)}"
 
 
 def _data(text: str) -> str:

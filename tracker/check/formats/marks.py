@@ -23,31 +23,34 @@ class Mark(NamedTuple):
 
 def of(report: Report) -> Iterator[Mark]:
     for blocker in report.blockers:
-        own = Place(path=blocker.path, line=blocker.line) if blocker.path else None
         title = "The target is malware" if blocker.kind == "malware" else "The upgrade cannot be installed"
-        yield Mark(
-            f"blocker-{blocker.kind}", title, "error", blocker.message, _place(report, blocker.package, own)
-        )
-    yield from (_finding(report, finding) for finding in report.findings)
-    yield from (_advisory(report, one) for one in report.advisories if one.status == "open")
+        place = _place(report, blocker.package, blocker.place)
+        yield Mark(f"blocker-{blocker.kind}", title, "error", blocker.message, place)
+    for finding in report.findings:
+        yield _finding(report, finding)
+    for advisory in report.advisories:
+        if advisory.status == "open":
+            yield _advisory(report, advisory)
 
 
 def _finding(report: Report, finding: Finding) -> Mark:
-    change, own = finding.change, Place(path=finding.path, line=finding.line)
+    change, reason = finding.change, finding.reason
+    own = Place(path=finding.path, line=finding.line)
     place = _place(report, change.package, finding.pin or own)
-    where = "" if place == _in_repository(report, own) else f", in {own}"
-    text = (
-        f"{change.package} {change.version}: {change.title} ({finding.reason}{where}). {finding.advice or ''}"
-    )
+    if place != _in_repository(report, own):
+        reason += f", in {own}"
+    text = f"{change.package} {change.version}: {change.title} ({reason}). {finding.advice or ''}".strip()
     if report.compare and change.effect == "silent":
-        text = f"{text.strip()} {wording.trying(report)}"
-    return Mark(change.id, change.title, _level(finding), text.strip(), place, change)
+        text += f" {wording.compare_hint(report)}"
+    return Mark(change.id, change.title, _level(finding), text, place, change)
 
 
 def _level(finding: Finding) -> Level:
     if finding.confidence == "high" and finding.change.kind == "breaking":
         return "error"
-    return "note" if finding.confidence == "low" else "warning"
+    if finding.confidence == "low":
+        return "note"
+    return "warning"
 
 
 def _advisory(report: Report, advisory: AdvisoryStatus) -> Mark:
@@ -59,14 +62,21 @@ def _advisory(report: Report, advisory: AdvisoryStatus) -> Mark:
 
 
 def _place(report: Report, package: str, own: Place | None) -> Place | None:
-    """Its own, if that is in the repository; else the package's pin, or any file of the project."""
-    pins = [pin for upgrade in report.upgrades if upgrade.package == package for pin in upgrade.pins]
-    anchor = Place(path=report.anchor) if report.anchor else None
-    places = (_in_repository(report, place) for place in (own, *pins, anchor) if place)
-    return next(filter(None, places), None)
+    """Returns `own`, if that is in the repository; else the package's pin, or any file of the project."""
+    places = [own]
+    for upgrade in report.upgrades:
+        if upgrade.package == package:
+            places += upgrade.pins
+    if report.anchor:
+        places.append(Place(path=report.anchor))
+    for place in places:
+        if place and (found := _in_repository(report, place)):
+            return found
+    return None
 
 
 def _in_repository(report: Report, place: Place) -> Place | None:
     path = posixpath.normpath(posixpath.join(report.folder, place.path))
-    is_installed = "site-packages" in path.split("/")
-    return None if is_installed or path.startswith(("../", "/")) else Place(path=path, line=place.line)
+    if "site-packages" in path.split("/") or path.startswith(("../", "/")):
+        return None
+    return Place(path=path, line=place.line)

@@ -7,26 +7,27 @@ from urllib.parse import quote
 from tracker import __version__
 from tracker.check.formats import marks
 from tracker.check.formats.marks import Mark
-from tracker.model.report import Report
+from tracker.model.report import Place, Report
 
 
 def render(report: Report) -> dict[str, Any]:
-    found = list(marks.of(report))
-    rules = {mark.rule: _rule(mark) for mark in found}
-    notifications = [
-        {"level": "warning" if gap.incomplete else "note", "message": _message(f"Not checked: {gap.message}")}
-        for gap in report.unchecked
-    ]
-    # Code scanning refuses a whole file for one result with no place.
-    notifications += [
-        {"level": mark.level, "message": _message(mark.message)} for mark in found if not mark.place
-    ]
+    rules, results, notifications = {}, [], []
+    for gap in report.unchecked:
+        level = "warning" if gap.incomplete else "note"
+        notifications.append({"level": level, "message": _message(f"Not checked: {gap.message}")})
+    for mark in marks.of(report):
+        rules[mark.rule] = _rule(mark)
+        result: dict[str, Any] = {"level": mark.level, "message": _message(mark.message)}
+        if mark.place:
+            results.append({"ruleId": mark.rule, **result, "locations": [_location(mark.place)]})
+        else:
+            # Code scanning refuses a whole file for one result with no place.
+            notifications.append(result)
+    driver = {"name": "ml-release-tracker", "version": __version__, "rules": list(rules.values())}
     run = {
-        "tool": {
-            "driver": {"name": "ml-release-tracker", "version": __version__, "rules": list(rules.values())}
-        },
+        "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
-        "results": [_result(mark) for mark in found if mark.place],
+        "results": results,
         "properties": {"verdict": report.verdict},
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -41,16 +42,11 @@ def _rule(mark: Mark) -> dict[str, Any]:
     rule: dict[str, Any] = {"id": mark.rule, "shortDescription": {"text": mark.title}}
     if change := mark.change:
         rule |= {"help": {"text": change.body}, "properties": {"tags": [change.package, change.group]}}
-        rule |= {"helpUri": change.url} if change.url else {}
+        if change.url:
+            rule["helpUri"] = change.url
     return rule
 
 
-def _result(mark: Mark) -> dict[str, Any]:
-    assert mark.place
-    file, region = {"uri": quote(os.fsencode(mark.place.path))}, {"startLine": mark.place.line or 1}
-    return {
-        "ruleId": mark.rule,
-        "level": mark.level,
-        "message": _message(mark.message),
-        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
-    }
+def _location(place: Place) -> dict[str, Any]:
+    file = {"uri": quote(os.fsencode(place.path))}
+    return {"physicalLocation": {"artifactLocation": file, "region": {"startLine": place.line or 1}}}

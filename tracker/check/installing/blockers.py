@@ -1,137 +1,132 @@
 """What stands against a target by itself: malware, and the Python, platform and CUDA that it lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from tracker.check.installing import setups
-from tracker.check.installing.setups import Setups
-from tracker.check.lookups import Lookups
-from tracker.check.planning.plan import Step, malware
+from tracker.check.installing.setups import Setups, pythons
+from tracker.check.planning.plan import Step, is_newer, malware
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.machines import Machine
-from tracker.model.releases import Listing, Support
-from tracker.model.report import Blocker, Unchecked
+from tracker.model.releases import Support
+from tracker.model.report import Blocker, BlockerKind, Unchecked
 from tracker.usage.pins.pin import PYTHON, Pin
 from tracker.usage.project.project import Project
 
+# A string is a warning.
 Note = Blocker | Unchecked | str
 
 
-@dataclass
-class Fitting:
-    project: Project
-    lookups: Lookups
-    setups: Setups
+def blocker(project: Project, pin: Pin | None, package: str, kind: BlockerKind, message: str) -> Blocker:
+    place = project.place(pin).model_dump() if pin else {}
+    return Blocker(package=package, kind=kind, message=message, **place)
+
+
+class TargetChecks:
+    def __init__(self, setups: Setups) -> None:
+        self.setups = setups
+        self.project = setups.project
+        self.lookups = setups.lookups
 
     def examine(self, step: Step) -> Iterator[Note]:
-        """Blockers, what could not be checked, and warnings."""
         yield from self.malware(step.package, step.new, step.pin)
-        if step.old == step.new:
+        if not step.moves:
             return
         if record := malware(self.lookups, step.package, step.old):
             yield f"{step.package} {step.old} is malware ({record}). Replace every secret that it could read."
-        yield from self.builds(step)
-        if self._applies(step):
-            yield from self._cuda(step)
+        yield from self._builds(step)
 
-    def builds(self, step: Step) -> Iterator[Note]:
-        """The part that an installer, too, would see."""
-        if self._applies(step):
-            yield from self._python(step)
-        yield from self._platform(step)
+    def missing_build(self, step: Step) -> str | None:
+        """Returns the first blocker's message, of those that an installer, too, would see."""
+        for note in self._builds(step):
+            if isinstance(note, Blocker) and note.kind != "cuda":
+                return note.message
+        return None
 
     def malware(self, package: str, version: str, pin: Pin | None) -> Iterator[Blocker]:
         if record := malware(self.lookups, package, version):
-            place = self.project.place(pin).model_dump() if pin else {}
             message = f"{package} {version} is malware ({record}). Do not install it"
-            yield Blocker(package=package, kind="malware", message=message, **place)
+            yield blocker(self.project, pin, package, "malware", message)
 
-    def _applies(self, step: Step) -> bool:
-        return not step.pin or self.setups.machine(step.directory).meets(step.pin.marker)
+    def _builds(self, step: Step) -> Iterator[Note]:
+        applies = step.applies_on(self.setups.machine(step.directory))
+        row = self.lookups.history.matrix(step.package).get(versions.line(step.new))
+        if applies:
+            yield from self._pythons(step, row)
+        yield from self._platform(step)
+        if applies and self.lookups.config.package(step.package).matrix:
+            yield from self._cuda(step, row)
 
     def _platform(self, step: Step) -> Iterator[Note]:
-        old, new = (setups.listing(self.lookups, step.package, end) for end in (step.old, step.new))
+        old = self.setups.listing(step.package, step.old)
+        new = self.setups.listing(step.package, step.new)
         if not old or not new or not (new.wheels or new.sdist):
             return
         for platform, pin in self.setups.platforms(step.directory):
             machine = Machine(platform)
-            if machine.has_wheel(new) or not machine.has_wheel(old):
-                continue
-            if step.pin and not machine.meets(step.pin.marker):
+            if machine.has_wheel(new) or not machine.has_wheel(old) or not step.applies_on(machine):
                 continue
             message = f"{step.package} {step.new} has no wheel for {platform}, as {step.old} had"
             if new.sdist and "any" in old.wheels:
                 yield f"{message}, and will be built from source."
-            else:
-                offered = f"; it has {', '.join(sorted(new.wheels))}" if new.wheels else ""
-                yield self._blocker(step, pin or step.pin, kind="platform", message=message + offered)
+                continue
+            if new.wheels:
+                message += f"; it has {', '.join(sorted(new.wheels))}"
+            yield blocker(self.project, pin or step.pin, step.package, "platform", message)
 
-    def _blocker(self, step: Step, pin: Pin | None, **fields: str) -> Blocker:
-        place = self.project.place(pin).model_dump() if pin else {}
-        return Blocker.model_validate({"package": step.package, **fields, **place})
-
-    def _row(self, step: Step) -> Support | None:
-        return self.lookups.history.matrix(step.package).get(versions.line(step.new))
-
-    def _python(self, step: Step) -> Iterator[Note]:
-        listing = setups.listing(self.lookups, step.package, step.new)
+    def _pythons(self, step: Step, row: Support | None) -> Iterator[Note]:
+        listing = self.setups.listing(step.package, step.new)
         if listing and listing.yanked:
             reason = listing.yanked_reason or "no reason is given"
             yield f"{step.package} {step.new} is yanked from the index: {reason}."
         if given := self.project.given.python:
-            notes = [self._one_python(step, listing, [given], None)]
-        else:
-            stated = self.project.pins.inherited(step.directory, PYTHON)
-            notes = [self._one_python(step, listing, setups.pythons(pin.specifier), pin) for pin in stated]
-        yield from filter(None, notes)
+            yield from self._python(step, row, [given], None)
+            return
+        for pin in self.project.pins.inherited(step.directory, PYTHON):
+            yield from self._python(step, row, pythons(pin.specifier), pin)
 
-    def _one_python(
-        self, step: Step, listing: Listing | None, wanted: list[str], pin: Pin | None
-    ) -> Note | None:
-        """`wanted` are the Pythons that one statement admits, oldest first."""
-        row, target = self._row(step), f"{step.package} {step.new}"
+    def _python(self, step: Step, row: Support | None, wanted: list[str], pin: Pin | None) -> Iterator[Note]:
+        """`wanted` are the Pythons that one pin admits, oldest first."""
+        listing = self.setups.listing(step.package, step.new)
+        target = f"{step.package} {step.new}"
         if not listing and not row:
             message = f"which Pythons {target} supports"
-            return Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
-        if not wanted:
-            return None
-        if oldest := next(
-            (python for python in wanted if listing and support.supports(listing, python)), None
-        ):
-            if oldest == wanted[0] or not pin or ">" not in pin.specifier:
-                return None
-            place = self.project.place(pin)
-            return f"{target} needs Python {oldest} or newer, and {place} still admits {wanted[0]}."
+            yield Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
+            return
+        for python in wanted:
+            if listing and support.supports(listing, python):
+                if python != wanted[0] and pin and ">" in pin.specifier:
+                    place = self.project.place(pin)
+                    yield f"{target} needs Python {python} or newer, and {place} still admits {wanted[0]}."
+                return
         offered = row.pythons if row else ()
-        elsewhere = next((python for python in wanted if python in offered), None)
-        if elsewhere and self._is_extra(step, elsewhere):
-            lacking = "but the package index does not carry that build"
-            return f"{target} is built for Python {elsewhere}, {lacking}." if listing else None
-        if listing:
-            offered = listing.pythons or (listing.requires_python or "",)
-        message = f"{target} does not support Python {wanted[-1]}; it supports {', '.join(offered)}"
-        return self._blocker(step, pin, kind="python", message=message)
+        elsewhere = [python for python in wanted if python in offered]
+        if elsewhere and not self._was_on_the_index(step, elsewhere[0]):
+            if listing:
+                lacking = "but the package index does not carry that build"
+                yield f"{target} is built for Python {elsewhere[0]}, {lacking}."
+        elif wanted:
+            if listing:
+                offered = listing.pythons or (listing.requires_python or "",)
+            message = f"{target} does not support Python {wanted[-1]}; it supports {', '.join(offered)}"
+            yield blocker(self.project, pin, step.package, "python", message)
 
-    def _is_extra(self, step: Step, python: str) -> bool:
-        """Whether the index never had this Python. If it had, a patch release has dropped it."""
-        listings = [r.listing for r in self.lookups.fetch_releases(step.package) if r.listing]
-        return not any(
-            python in one.pythons for one in listings if versions.within(one.version, None, step.new)
+    def _was_on_the_index(self, step: Step, python: str) -> bool:
+        """If it was, and the matrix still has it, a patch release has dropped it."""
+        return any(
+            release.listing and python in release.listing.pythons and not is_newer(release.version, step.new)
+            for release in self.lookups.fetch_releases(step.package)
         )
 
-    def _cuda(self, step: Step) -> Iterator[Note]:
-        given = self.project.given.cuda
-        stated = (given, None) if given else self.project.cuda(step.directory, step.package)
-        if not stated or not self.lookups.config.package(step.package).matrix:
+    def _cuda(self, step: Step, row: Support | None) -> Iterator[Note]:
+        cuda, pin = self.project.given.cuda, None
+        if not cuda and (stated := self.project.cuda(step.directory, step.package)):
+            cuda, pin = stated
+        if not cuda:
             return
-        cuda, pin = stated
-        row = self._row(step)
         if row is None or not row.cuda:
-            message = (
-                f"CUDA {cuda}, since the compatibility matrix lacks {step.package} {versions.line(step.new)}"
-            )
+            line = versions.line(step.new)
+            message = f"CUDA {cuda}, since the compatibility matrix lacks {step.package} {line}"
             yield Unchecked(kind="cuda", package=step.package, message=message)
         elif not any(f"{built}.".startswith(f"{cuda}.") for built in row.cuda):
             message = f"{step.package} {step.new} has no build for CUDA {cuda}; it has {', '.join(row.cuda)}"
-            yield self._blocker(step, pin, kind="cuda", message=message)
+            yield blocker(self.project, pin, step.package, "cuda", message)

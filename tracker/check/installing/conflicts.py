@@ -1,12 +1,14 @@
 """Conflicts between two packages, which their own requirements show without a resolver."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from tracker.apidiff.api.outline import Outline
+from tracker.check.installing.blockers import blocker
 from tracker.check.installing.setups import Setup
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Step, requirements
@@ -31,85 +33,96 @@ class Clash(NamedTuple):
 class Conflicts:
     project: Project
     lookups: Lookups
+    setup: Setup
+    # The requirements that were needed, and could not be had.
+    unchecked: list[Unchecked] = field(default_factory=list)
 
-    def of(self, setup: Setup) -> Iterator[Clash | Unchecked]:
-        for step in (step for step in setup.steps if step.old != step.new):
-            yield from self.holding(setup, step)
-            yield from self._needs(setup, step)
+    def all(self) -> Iterator[Clash]:
+        for step in self.setup.steps:
+            if step.moves:
+                yield from self.holding_back(step)
+                yield from self._unmet_needs(step)
 
-    def holding(self, setup: Setup, step: Step) -> Iterator[Clash | Unchecked]:
-        """The exact pins that stay, and do not allow the target. It fetches nothing about the target."""
-        if step.package in setup.overridden:
+    @cached_property
+    def _staying(self) -> list[tuple[str, str, Pin, Sequence[str] | None]]:
+        """The name, version, pin and requirements of each package that stays at an exact version."""
+        idle = {pin.name for pin in self.setup.pins if pin.passive} - self.setup.asked_for
+        pins = {
+            (pin.name, pin.version): pin for pin in self.setup.pins if pin.version and pin.name not in idle
+        }
+        for step in self.setup.steps:
+            if step.pin and not step.moves:
+                pins[step.package, step.old] = step.pin
+        self.lookups.history.update({name: None for name, _ in pins}, fetch=False)
+        # This downloads them side by side.
+        self.lookups.index.outlines(pins.keys() - self.project.requires.keys())
+        found = []
+        for key, pin in pins.items():
+            lines: Sequence[str] | None = self.project.requires.get(key)
+            if lines is None:
+                lines = self.lookups.fetch_requirements(*key)
+            found.append((*key, pin, lines))
+        return found
+
+    def holding_back(self, step: Step) -> Iterator[Clash]:
+        """Yields the exact pins that stay, and do not allow the target. Nothing is fetched about that."""
+        if step.package in self.setup.overrides:
             return
         config = self.lookups.config
-        worth_asking = {*config.packages, *config.package(step.package).companions}
-        idle = {pin.name for pin in setup.pins if pin.passive} - setup.asked_for
-        staying = {(pin.name, pin.version): pin for pin in setup.pins if pin.version and pin.name not in idle}
-        staying |= {(s.package, s.old): s.pin for s in setup.steps if s.old == s.new and s.pin}
-        outlines = self.lookups.index.outlines(key for key in staying if key not in self.project.requires)
-        for (name, version), pin in staying.items():
-            lines: Sequence[str] | None = self.project.requires.get((name, version))
-            if name not in worth_asking and isinstance(held := outlines.get((name, version)), Outline):
-                lines = held.requires
-            if lines is None and name in worth_asking:
-                self.lookups.history.update({name: None}, fetch=False)
-                lines = self.lookups.fetch_requirements(name, version)
-                if lines is None:
-                    message = f"whether {name} {version} allows {step.package} {step.new}"
-                    yield Unchecked(kind="requirements", package=name, message=message)
-            for needed, wanted in requirements(lines, machine=setup.machine):
-                if needed == step.package and not wanted.specifier.contains(step.new, prereleases=True):
+        for name, version, pin, lines in self._staying:
+            if lines is None and (name in config.packages or name in config.package(step.package).companions):
+                message = f"whether {name} {version} allows {step.package} {step.new}"
+                self.unchecked.append(Unchecked(kind="requirements", package=name, message=message))
+            for needed, wanted in requirements(lines, machine=self.setup.machine):
+                if needed != step.package:
+                    continue
+                if unmet := [
+                    part for part in wanted.specifier if not part.contains(step.new, prereleases=True)
+                ]:
                     message = f"{name} {version} holds {needed} at {wanted.specifier}"
-                    yield Clash(step, name, pin, message, earlier=_asks_for_newer(wanted.specifier, step.new))
+                    yield Clash(step, name, pin, message, earlier=all(">" in part.operator for part in unmet))
 
-    def _needs(self, setup: Setup, step: Step) -> Iterator[Clash | Unchecked]:
-        """The target's own requirements, against the other packages as they will be."""
-        others: list[tuple[Pin, Pin | None]] = [(pin, pin) for pin in binding(setup)]
-        others += [
-            (Pin(other.package, f"=={other.new}", other.directory), other.pin)
-            for other in setup.steps
-            if other.package != step.package
-        ]
+    def _unmet_needs(self, step: Step) -> Iterator[Clash]:
+        """Yields the target's own requirements that the other packages, as they will be, do not meet."""
+        # What each other package will be, and where it is pinned.
+        others: list[tuple[Pin, Pin | None]] = [(pin, pin) for pin in self.setup.binding]
+        for other in self.setup.steps:
+            if other.package != step.package:
+                others.append((Pin(other.package, f"=={other.new}", other.directory), other.pin))
         if not others:
             return
         lines = self.lookups.fetch_requirements(step.package, step.new)
         if lines is None:
             message = f"what {step.package} {step.new} requires"
-            yield Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
-        for name, wanted in requirements(lines, machine=setup.machine):
-            for stated, pin in (pair for pair in others if pair[0].name == name):
-                if name not in setup.overridden and not _can_meet(stated, wanted.specifier):
-                    has = stated.version or stated.specifier
+            gap = Unchecked(kind="requirements", package=step.package, message=message, incomplete=False)
+            self.unchecked.append(gap)
+        for name, wanted in requirements(lines, machine=self.setup.machine):
+            for future, pin in others:
+                if (
+                    future.name == name
+                    and name not in self.setup.overrides
+                    and not _meets(future, wanted.specifier)
+                ):
+                    has = future.version or future.specifier
                     message = f"{step.package} {step.new} needs {name}{wanted.specifier}, not {has}"
                     yield Clash(step, name, pin, message, wanted.specifier)
 
 
-def binding(setup: Setup) -> list[Pin]:
-    """The pins that only the user can move. Of a package that follows, that is what the project declares."""
-    fixed = [pin for pin in setup.pins if pin.name not in setup.following]
-    return fixed + [pin for pin in setup.declared if pin.name in setup.following]
-
-
-def _can_meet(pin: Pin, wanted: SpecifierSet) -> bool:
+def _meets(pin: Pin, wanted: SpecifierSet) -> bool:
     if pin.version:
         return wanted.contains(pin.version, prereleases=True)
     return not (wanted & pin.specifier).is_unsatisfiable()
 
 
-def _asks_for_newer(specifier: SpecifierSet, version: str) -> bool:
-    unmet = [part for part in specifier if not part.contains(version, prereleases=True)]
-    return all(part.operator in (">", ">=") for part in unmet)
-
-
 def contradictions(project: Project) -> Iterator[Blocker]:
-    """Two lines that pip would be given together, of which a pull request has changed one."""
-    for file, stated in project.pins.by_file.items():
-        exact = (pin for pin in stated if pin.version and file.suffix in (".txt", ".in"))
-        for pin in (pin for pin in exact if pin.name not in NOT_PACKAGES):
-            rivals = (one for one in stated if one.name == pin.name and one.marker in ("", pin.marker))
-            other = next((one for one in rivals if not _can_meet(pin, SpecifierSet(one.public))), None)
-            if other and {pin.path, other.path, file} & project.changed:
+    """Yields two lines that pip would be given together, of which a pull request has changed one."""
+    for file, pins in project.pins.by_file.items():
+        if not project.changed or file.suffix not in (".txt", ".in"):
+            continue
+        for pin, other in permutations(pins, 2):
+            if pin.name != other.name or pin.name in NOT_PACKAGES or other.marker not in ("", pin.marker):
+                continue
+            is_changed = {pin.path, other.path, file} & project.changed
+            if pin.version and is_changed and not _meets(pin, SpecifierSet(other.public)):
                 message = f"{pin.name}{pin.specifier} contradicts {other.specifier} in {project.place(other)}"
-                place = project.place(pin).model_dump()
-                yield Blocker(package=pin.name, kind="requirement", message=message, **place)
-                break
+                yield blocker(project, pin, pin.name, "requirement", message)

@@ -1,184 +1,164 @@
 """Puts together what stands in the way of installing a plan, and the other pins that have to move."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
-from tracker.check.installing import together
-from tracker.check.installing.blockers import Fitting, Note
+from tracker.check.installing.blockers import Note, TargetChecks, blocker
 from tracker.check.installing.conflicts import Clash, Conflicts, contradictions
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
 from tracker.check.lookups import Lookups
-from tracker.check.planning.plan import Plan, Step, candidates
+from tracker.check.planning.plan import Plan, Step, available
 from tracker.errors import SourceError
 from tracker.model import versions
 from tracker.model.report import Blocker, Move, Unchecked
 from tracker.model.resolving import Conflict
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
-from tracker.util.text import shorten
-
-_NAMED = 6
+from tracker.util.text import first_few, shorten
 
 
-@dataclass
 class Installer:
-    project: Project
-    lookups: Lookups
-    plan: Plan
-    notes: list[Note] = field(default_factory=list)
-    moves: dict[Pin, Move] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._fitting = Fitting(
-            self.project, self.lookups, Setups(self.project, self.lookups, self.plan.steps)
-        )
-        self._conflicts = Conflicts(self.project, self.lookups)
-
-    @cached_property
-    def _setups(self) -> list[Setup]:
-        return self._fitting.setups.all()
+    def __init__(self, project: Project, lookups: Lookups, plan: Plan) -> None:
+        self.project = project
+        self.lookups = lookups
+        self.plan = plan
+        self.notes: list[Note] = []
+        self.moves: dict[Pin, Move] = {}
+        setups = Setups(project, lookups, plan.steps)
+        self._checks = TargetChecks(setups)
+        self._conflicts = {setup: Conflicts(project, lookups, setup) for setup in setups.all()}
 
     def examine(self) -> None:
         self.notes += contradictions(self.project)
         for step in self.plan.steps:
-            self.notes += self._fitting.examine(step)
+            self.notes += self._checks.examine(step)
         for pin in self.plan.others:
-            self.notes += self._fitting.malware(pin.name, pin.version or "", pin)
-        for setup in self._setups:
-            if any(step.old != step.new for step in setup.steps):
-                self._examine(setup)
+            self.notes += self._checks.malware(pin.name, str(pin.version), pin)
+        for setup, conflicts in self._conflicts.items():
+            if any(step.moves for step in setup.steps):
+                clashes = list(conflicts.all())
+                self.notes += conflicts.unchecked
+                self._examine(setup, clashes)
 
     def fits(self, step: Step, version: str) -> bool:
         """Whether another target would do, as far as that shows with nothing fetched about it."""
         other = replace(step, new=version)
-        if any(isinstance(note, Blocker) for note in self._fitting.examine(other)):
+        if any(isinstance(note, Blocker) for note in self._checks.examine(other)):
             return False
-        found = (
-            one
-            for setup in self._setups
-            if step in setup.steps
-            for one in self._conflicts.holding(setup, other)
-        )
-        return not any(isinstance(one, Clash) and not one.earlier for one in found)
+        for setup, conflicts in self._conflicts.items():
+            if step in setup.steps and not all(clash.earlier for clash in conflicts.holding_back(other)):
+                return False
+        return True
 
-    def _examine(self, setup: Setup) -> None:
-        found = list(self._conflicts.of(setup))
-        self.notes += (one for one in found if isinstance(one, Unchecked))
-        clashes = [one for one in found if isinstance(one, Clash)]
+    def _examine(self, setup: Setup, clashes: list[Clash]) -> None:
         solver = Solver(self.lookups, setup)
         for clash in clashes:
-            solver.holds[clash.package] = Hold.NOTHING if clash.earlier else Hold.FLOOR
-            solver.causes[clash.package] = None if clash.earlier else clash.step.package
-        solution = self._solve(solver, has_clash=bool(clashes))
+            if clash.earlier:
+                solver.holds[clash.package], solver.causes[clash.package] = Hold.NOTHING, None
+            else:
+                solver.holds[clash.package], solver.causes[clash.package] = Hold.FLOOR, clash.step.package
+        solution = {}
+        # A watch asks only about pairs.
+        if not self.project.options.assume_oldest:
+            solution = self._solve(solver, has_clash=bool(clashes))
         for clash in clashes:
-            self._tell(setup, clash, solution)
-        told = {clash.package for clash in clashes}
-        self._tell_the_rest(solver, solution, told)
-        for pin in (pin for pin in setup.pins if pin.name in setup.following and pin.name not in told):
-            if solution.get(pin.name, pin.version) != pin.version and pin.name not in solver.causes:
+            self._report_clash(setup, clash, solution.get(clash.package))
+        reported = {clash.package for clash in clashes}
+        for pin in solver.moved(solution):
+            if pin.name not in reported and pin.name not in solver.given_up:
+                self._report_indirect(solver, pin, solution[pin.name])
+        for name in solver.given_up:
+            if name not in reported:
+                self._report_indirect(solver, solver.pins[name][0], None)
+        for pin in setup.pins:
+            follows = pin.name in setup.following and pin.name not in solver.causes
+            if follows and solution.get(pin.name, pin.version) != pin.version:
                 self._move(pin, solution[pin.name], blocks=False)
 
     def _solve(self, solver: Solver, has_clash: bool) -> dict[str, str]:
+        """Returns each package's version, or nothing where there is no solution."""
         setup = solver.setup
-        if self.project.options.assume_oldest:
-            return {}
         if self.lookups.offline:
             self._gap("whether it all resolves: offline, only the stored requirements were compared", False)
             return {}
-        targets = {step.package: f"=={step.new}" for step in setup.steps}
         try:
-            answer = solver.solve(targets)
+            answer = solver.solve(setup.targets)
         except SourceError as error:
             self._gap(f"whether it all resolves ({shorten(str(error), 300)})", True)
             return {}
+        if solver.bypassed:
+            names = first_few(sorted(solver.bypassed), 6)
+            self._gap(f"whether it resolves with {names}, which the project gets without the index", False)
         if solver.lacking:
-            named = sorted(name + wanted for name, wanted in solver.lacking.items())
-            more = f" and {len(named) - _NAMED:,} more" if named[_NAMED:] else ""
+            names = first_few(sorted(name + wanted for name, wanted in solver.lacking.items()), 6)
             lacks = f"the package index has no wheel for {setup.machine}"
-            self._gap(f"whether it resolves with {', '.join(named[:_NAMED])}{more}, of which {lacks}", False)
+            self._gap(f"whether it resolves with {names}, of which {lacks}", False)
         if not isinstance(answer, Conflict):
-            return solver.nearest(targets, answer)
+            return solver.nearest(answer)
         steps = [step for step in setup.steps if step.package in answer.packages]
+        moving = [step for step in steps if step.moves]
         if len(steps) < 2:
             self._gap(f"whether it all resolves ({shorten(answer.explanation, 300)})", True)
-        elif not has_clash and (moving := next((step for step in steps if step.old != step.new), None)):
+        elif moving and not has_clash:
             names = " and ".join(f"{step.package} {step.new}" for step in steps)
-            self._block(moving, moving.pin, f"{names} do not go together: {shorten(answer.explanation, 400)}")
+            message = f"{names} do not go together: {shorten(answer.explanation, 400)}"
+            self._block(moving[0].package, moving[0].pin, message)
         return {}
 
-    def _tell(self, setup: Setup, clash: Clash, solution: dict[str, str]) -> None:
-        step, pin = clash.step, clash.pin
+    def _report_clash(self, setup: Setup, clash: Clash, solved: str | None) -> None:
+        step, pin, message = clash.step, clash.pin, clash.message
         if clash.earlier:
-            self.notes.append(f"{clash.message}, which neither {step.old} nor {step.new} reaches.")
-            return
-        if pin is None or any(other.package == clash.package for other in setup.steps):
-            self._block(step, pin, clash.message)
-            return
-        solved = solution.get(clash.package)
-        if solved and together.applies(self.project):
+            self.notes.append(f"{message}, which neither {step.old} nor {step.new} reaches.")
+        elif pin is None or clash.package in setup.targets:
+            self._block(step.package, pin, message)
+        elif solved and self.plan.together:
             self._move(pin, solved, blocks=False)
-            return
-        version = solved or self._nearest_listed(clash, pin)
-        self._move(pin, version, blocks=True)
-        self._block(step, pin, clash.message + (f"; move {clash.package} to {version}" if version else ""))
+        else:
+            if version := solved or self._nearest_listed(clash, pin):
+                message += f"; move {clash.package} to {version}"
+            self._move(pin, version, blocks=True)
+            self._block(step.package, pin, message)
 
     def _nearest_listed(self, clash: Clash, pin: Pin) -> str | None:
-        """Where the resolver has no answer: the nearest version that the target itself allows."""
+        """Where the resolver has no answer, returns the nearest version that the target itself allows."""
         if clash.needed is None:
             return None
         self.lookups.history.update({clash.package: None})
-        allowed = list(clash.needed.filter(candidates(self.lookups.fetch_releases(clash.package))))
         floor = pin.version or next(iter(pin.floors), None)
-        above = [version for version in allowed if versions.within(version, floor, None)]
-        return next(iter(above or allowed[::-1]), None)
+        version = None
+        for version in clash.needed.filter(available(self.lookups, clash.package)):
+            if versions.within(version, floor, None):
+                break
+        return version
 
-    def _tell_the_rest(self, solver: Solver, solution: dict[str, str], told: set[str]) -> None:
-        """The conflicts that only the resolver sees, since they go through other packages."""
-        steps = {step.package: step for step in solver.setup.steps}
-        for pin, version in _stuck(solver, solution):
-            cause, stated = solver.causes[pin.name], f"{pin.name}{pin.specifier}"
-            if pin.name in told:
-                continue
-            if cause is None and self.plan.others:
-                self._gap(f"whether it installs: {stated} does not resolve with the other pins", True)
-                continue
-            if cause is None:
-                self.notes.append(f"{stated} does not resolve with the other pins, whatever is upgraded.")
-                continue
-            blocks = version is None or not together.applies(self.project)
-            self._move(pin, version, blocks)
-            if blocks:
-                remedy = f"move {pin.name} to {version}" if version else "no later version of it does"
-                message = f"{stated} does not resolve with {cause} {steps[cause].new}; {remedy}"
-                self._block(steps[cause], pin, message)
+    def _report_indirect(self, solver: Solver, pin: Pin, version: str | None) -> None:
+        """Reports a conflict that only the resolver sees, since it goes through other packages."""
+        cause = solver.causes[pin.name]
+        stated = pin.name + pin.specifier
+        if cause is None and self.plan.others:
+            self._gap(f"whether it installs: {stated} does not resolve with the other pins", True)
+        elif cause is None:
+            self.notes.append(f"{stated} does not resolve with the other pins, whatever is upgraded.")
+        elif version and self.plan.together:
+            self._move(pin, version, blocks=False)
+        else:
+            self._move(pin, version, blocks=True)
+            target = solver.setup.targets[cause].removeprefix("==")
+            remedy = f"move {pin.name} to {version}" if version else "no later version of it does"
+            self._block(cause, pin, f"{stated} does not resolve with {cause} {target}; {remedy}")
 
     def _move(self, pin: Pin, version: str | None, blocks: bool) -> None:
-        place = self.project.place(pin)
-        stated = pin.version or pin.specifier
         if not blocks and self.project.may_import(pin.name):
             message = (
                 f"the move of {pin.name} to {version}, which the code imports; add --to {pin.name}=={version}"
             )
             self.notes.append(Unchecked(kind="pin", package=pin.name, message=message))
-        self.moves[pin] = Move(
-            package=pin.name, from_=stated, to=version, blocks=blocks, **place.model_dump()
-        )
+        place = self.project.place(pin).model_dump()
+        stated = pin.version or pin.specifier
+        self.moves[pin] = Move(package=pin.name, from_=stated, to=version, blocks=blocks, **place)
 
-    def _block(self, step: Step, pin: Pin | None, message: str) -> None:
-        place = self.project.place(pin).model_dump() if pin else {}
-        self.notes.append(Blocker(package=step.package, kind="requirement", message=message, **place))
+    def _block(self, package: str, pin: Pin | None, message: str) -> None:
+        self.notes.append(blocker(self.project, pin, package, "requirement", message))
 
     def _gap(self, message: str, incomplete: bool) -> None:
         self.notes.append(Unchecked(kind="requirements", message=message, incomplete=incomplete))
-
-
-def _stuck(solver: Solver, solution: dict[str, str]) -> Iterator[tuple[Pin, str | None]]:
-    """Each pin that cannot stay, with the version that it has to take, if any will do."""
-    for pin in solver.moved(solution):
-        if solver.holds[pin.name] is not Hold.NOTHING:
-            yield pin, solution[pin.name]
-    for name, some in solver.pins.items():
-        if solver.holds[name] is Hold.NOTHING:
-            yield some[0], None

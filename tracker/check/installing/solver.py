@@ -1,14 +1,12 @@
 """Finds a set of versions that installs, and loosens as few of the project's pins as that takes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from contextlib import suppress
 from enum import IntEnum
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from tracker.apidiff.api.outline import Outline
-from tracker.check.installing.conflicts import binding
 from tracker.check.installing.setups import Setup
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import requirements
@@ -30,172 +28,181 @@ class Hold(IntEnum):
     NOTHING = 3
 
 
-@dataclass
 class Solver:
     """Its methods raise SourceError where the resolver cannot be asked."""
 
-    lookups: Lookups
-    setup: Setup
-    holds: dict[str, Hold] = field(default_factory=lambda: defaultdict(lambda: Hold.WHOLE))
-    # What the index has no wheel of, with what was asked of it.
-    lacking: dict[str, str] = field(default_factory=dict)
-    # For each loosened pin, the target that it gave way to. None where it conflicts with another pin.
-    causes: dict[str, str | None] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
+    def __init__(self, lookups: Lookups, setup: Setup) -> None:
+        self.lookups = lookups
+        self.setup = setup
         by_name = defaultdict(list)
-        for pin in binding(self.setup):
+        for pin in setup.binding:
             by_name[pin.name].append(pin)
         # Of two exact versions, we cannot tell which is installed beside the target.
-        self.pins = {name: some for name, some in by_name.items() if len({p.version for p in some}) == 1}
-        self._extras = {pin.name: pin.extras for pin in self.setup.declared if pin.extras}
+        self.pins = {name: pins for name, pins in by_name.items() if _agree(pins)}
+        self.holds: dict[str, Hold] = defaultdict(lambda: Hold.WHOLE)
+        # For each loosened pin, the target that it gave way to. None where it conflicts with another pin.
+        self.causes: dict[str, str | None] = {}
+        # What the project does not take from the index, where a namesake may be a stranger's.
+        self.bypassed = set(
+            filter(lookups.index.why_bypassed, [*setup.targets, *(pin.name for pin in setup.pins)])
+        )
+        # What the index has no wheel of, with what was asked of it.
+        self.lacking: dict[str, str] = {}
+        self._extras = {pin.name: pin.extras for pin in setup.declared if pin.extras}
+
+    @property
+    def given_up(self) -> list[str]:
+        return [name for name, hold in self.holds.items() if hold is Hold.NOTHING]
 
     def solve(self, targets: Mapping[str, str]) -> dict[str, str] | Conflict:
         """`targets` gives a specifier for each package that moves. A conflict is among them alone."""
         for _ in range(limits.RESOLVER_ROUNDS):
             question = self._question(targets)
-            answer = self.lookups.resolver.resolve(question) if question.requirements else {}
+            if not question.requirements:
+                return {}
+            answer = self.lookups.resolver.resolve(question)
             if not isinstance(answer, Conflict):
                 return answer
-            if not (self._leave_out(answer, targets) or self._loosen(answer, targets)):
+            if not self._leave_out(answer, targets) and not self._loosen(answer, targets):
                 return answer
         raise SourceError(f"it takes more rounds than the limit of {limits.RESOLVER_ROUNDS}")
 
-    def moved(self, found: Mapping[str, str]) -> list[Pin]:
-        pins = (pin for name in self.pins if name in found for pin in self.pins[name])
-        return [pin for pin in pins if self.holds[pin.name] and not _admits(pin, found[pin.name])]
+    def moved(self, solution: Mapping[str, str]) -> list[Pin]:
+        """Returns the pins that a solution does not keep."""
+        found = []
+        for name, pins in self.pins.items():
+            if name in solution and self.holds[name]:
+                found += [pin for pin in pins if not _admits(pin.public, solution[name])]
+        return found
 
-    def nearest(self, targets: Mapping[str, str], found: dict[str, str]) -> dict[str, str]:
-        """The same set, with each pin that had to rise as low as it can be.
+    def nearest(self, solution: dict[str, str]) -> dict[str, str]:
+        """Returns the same solution, with each pin that had to rise as low as it can be.
 
         uv's lowest versions are only a preference, so it is asked for less until it finds none.
         """
-        rising = self._rising(found)
-        for name in rising:
-            self.holds[name] = Hold.FLOOR
-        question = self._question(targets)._replace(lowest=True)
+        targets = self.setup.targets
+        rising = self._rising(solution)
+        self.holds.update(dict.fromkeys(rising, Hold.FLOOR))
         # What else we ask for would fall with them.
-        kept = (f"{n}=={found[n]}" for n in (*self.pins, *targets) if n in found and n not in rising)
-        question = question._replace(preferences=tuple(kept))
+        kept = [name for name in (*self.pins, *targets) if name in solution and name not in rising]
+        preferences = tuple(f"{name}=={solution[name]}" for name in kept)
+        question = self._question(targets)._replace(lowest=True, preferences=preferences)
         for name in rising:
-            while name in self._rising(found):
-                ceilings = (f"{n}{'<' if n == name else '<='}{found[n]}" for n in rising)
-                lower = self._try(question._replace(constraints=(*question.constraints, *ceilings)))
-                if not lower:
-                    break
-                found = lower
-        return found
+            with suppress(SourceError):
+                while name in self._rising(solution):
+                    ceilings = [f"{other}<={solution[other]}" for other in rising]
+                    constraints = (*question.constraints, *ceilings, f"{name}<{solution[name]}")
+                    lower = self.lookups.resolver.resolve(question._replace(constraints=constraints))
+                    if isinstance(lower, Conflict):
+                        break
+                    solution = lower
+        return solution
 
-    def _rising(self, found: Mapping[str, str]) -> list[str]:
-        above = (
-            pin for pin in self.moved(found) if SpecifierSet(_floor(pin)).contains(found[pin.name], True)
-        )
-        return sorted({pin.name for pin in above})
-
-    def _try(self, question: Question) -> dict[str, str] | None:
-        try:
-            answer = self.lookups.resolver.resolve(question)
-        except SourceError:
-            return None
-        return None if isinstance(answer, Conflict) else answer
+    def _rising(self, solution: Mapping[str, str]) -> list[str]:
+        return sorted({pin.name for pin in self.moved(solution) if _admits(_floor(pin), solution[pin.name])})
 
     def _question(self, targets: Mapping[str, str]) -> Question:
-        asked = [self._line(name, wanted) for name, wanted in targets.items() if name not in self.lacking]
-        asked += (
-            line for name in targets if name in self.lacking for line in self._needs(name, targets[name])
-        )
-        declared, constraints = self.setup.asked_for, []
-        for name, some in self.pins.items():
-            if name in self.lacking or name in targets or self.holds[name] is Hold.NOTHING:
+        excluded = self.bypassed.union(self.lacking)
+        asked, constraints = [], []
+        for name, wanted in targets.items():
+            if name not in excluded:
+                asked.append(name + self._extras.get(name, "") + wanted)
+            elif wanted.startswith("=="):
+                # A target with no wheel for this machine is stood in for by what its other files require.
+                needs = self._needs(name, wanted[2:])
+                asked += [other + needs[other] for other in needs if other not in excluded]
+        declared = self.setup.asked_for
+        for name in self.pins:
+            if name in excluded or name in targets or self.holds[name] is Hold.NOTHING:
                 continue
+            wanted = self._loosened(name)
             # What only a lock holds may be for another platform, so it counts only if something needs it.
             if name in declared or self.holds[name]:
-                asked.append(self._line(name, self._wanted(some)))
-            elif self._wanted(some):
-                constraints.append(name + self._wanted(some))
-        overrides = (pin for pin in self.setup.declared if pin.overrides)
-        exact = (pin for pin in self.setup.pins if pin.version and pin.name not in targets)
+                asked.append(name + self._extras.get(name, "") + wanted)
+            elif wanted:
+                constraints.append(name + wanted)
         return Question(
             self.setup.machine,
             tuple(asked),
             tuple(constraints),
-            tuple(pin.name + targets.get(pin.name, pin.public) for pin in overrides),
-            tuple(sorted(self.lacking)),
-            tuple(f"{pin.name}=={pin.version}" for pin in exact),
+            overrides=tuple(
+                name + targets.get(name, pin.public) for name, pin in self.setup.overrides.items()
+            ),
+            excludes=tuple(sorted(excluded)),
+            preferences=tuple(pin.name + pin.public for pin in self.setup.pins if pin.version),
         )
 
-    def _line(self, name: str, specifier: str) -> str:
-        return f"{name}{self._extras.get(name, '')}{specifier}"
+    def _loosened(self, name: str) -> str:
+        """Returns the specifier that is left of a package's pins."""
+        parts = []
+        for pin in self.pins[name]:
+            if self.holds[name] is Hold.WHOLE:
+                parts.append(pin.public)
+            elif self.holds[name] is Hold.FLOOR:
+                parts.append(_floor(pin))
+        return ",".join(filter(None, parts))
 
-    def _wanted(self, pins: list[Pin]) -> str:
-        hold = self.holds[pins[0].name]
-        if hold is Hold.NAME:
-            return ""
-        return ",".join(filter(None, (_floor(pin) if hold is Hold.FLOOR else pin.public for pin in pins)))
-
-    def _needs(self, name: str, specifier: str) -> list[str]:
-        """A target with no wheel for this machine is stood in for by what its other files say it requires."""
-        key = name, specifier.removeprefix("==")
-        outline = self.lookups.index.outlines([key])[key] if specifier.startswith("==") else None
-        lines = outline.requires if isinstance(outline, Outline) else ()
-        needed = requirements(lines, machine=self.setup.machine)
-        return [f"{one}{wanted.specifier}" for one, wanted in needed if one not in self.lacking]
+    def _needs(self, package: str, version: str) -> dict[str, str]:
+        needed = requirements(self.lookups.fetch_requirements(package, version), machine=self.setup.machine)
+        return {name: str(wanted.specifier) for name, wanted in needed}
 
     def _leave_out(self, conflict: Conflict, targets: Mapping[str, str]) -> bool:
         """Whether the conflict rests on something that the index lacks, which is then left out."""
-        found = {conflict.gone: ""} if conflict.gone else {}
-        asked = [(name, wanted) for name, wanted in conflict.asked if name in (*targets, *self.pins)]
-        found |= {name: wanted for name, wanted in (*asked, *conflict.needed) if self._lacks(name, wanted)}
+        found = {}
+        if conflict.gone:
+            found[conflict.gone] = ""
+        asked = [(name, wanted) for name, wanted in conflict.asked if name in targets or name in self.pins]
+        for name, wanted in (*asked, *conflict.needed):
+            if not self._has_wheel(name, wanted):
+                found[name] = wanted
         if found and not self.lacking:
             # An index that lacks one package often lacks many, and this saves a round for each.
-            found |= {name: "" for name in self._near(targets) if self._is_unknown(name)}
-        fresh = found.keys() - self.lacking.keys()
+            exact = [(step.package, step.new) for step in self.setup.steps]
+            exact += [(pin.name, pin.version) for pin in self.setup.pins if pin.version and not pin.locked]
+            for key in exact:
+                found |= {name: "" for name in self._needs(*key) if not self._listings(name)}
+        is_news = bool(found.keys() - self.lacking.keys())
         self.lacking = found | self.lacking
-        return bool(fresh)
-
-    def _near(self, targets: Mapping[str, str]) -> Iterable[str]:
-        exact = [(name, wanted[2:]) for name, wanted in targets.items() if wanted.startswith("==")]
-        exact += [(pin.name, pin.version) for pin in self.setup.pins if pin.version and not pin.locked]
-        outlines = [one for one in self.lookups.index.outlines(exact).values() if isinstance(one, Outline)]
-        lines = [line for outline in outlines for line in outline.requires]
-        return dict.fromkeys(name for name, _ in requirements(lines, machine=self.setup.machine))
-
-    def _is_unknown(self, name: str) -> bool:
-        return not self._listings(name)
+        return is_news
 
     def _listings(self, name: str) -> list[Listing]:
         try:
             return self.lookups.index.listings(name)
         except SourceError as error:
-            if error.status not in (403, 404):
+            if error.status not in (403, 404) and not self.lookups.index.why_bypassed(name):
                 raise
             return []
 
-    def _lacks(self, name: str, specifier: str) -> bool:
+    def _has_wheel(self, name: str, specifier: str) -> bool:
+        """A specifier that cannot be read counts as met."""
         try:
             wanted = SpecifierSet(specifier)
         except InvalidSpecifier:
-            return False
+            return True
         machine = self.setup.machine
-        return not any(
-            wanted.contains(one.version, prereleases=True)
-            and machine.has_wheel(one)
-            and support.supports(one, machine.python or "")
-            and (not one.yanked or specifier.startswith("=="))
-            for one in self._listings(name)
+        return any(
+            wanted.contains(listing.version, prereleases=True)
+            and machine.has_wheel(listing)
+            and support.supports(listing, machine.python or "")
+            and (not listing.yanked or specifier.startswith("=="))
+            for listing in self._listings(name)
         )
 
     def _loosen(self, conflict: Conflict, targets: Mapping[str, str]) -> bool:
-        """First its pins may rise, then those that others need may fall, and at last one is given up."""
-        moving = [step.package for step in self.setup.steps if step.old != step.new]
+        """First the conflict's pins may rise, then those that others need may fall, and at last one goes."""
+        moving = [step.package for step in self.setup.steps if step.moves]
         cause = next((name for name in conflict.packages if name in moving), None)
-        named = [name for name in conflict.packages if name in self.pins and name not in targets]
-        needed = {name for name, _ in conflict.needed}
-        whole, risen = (
-            [name for name in named if self.holds[name] is hold] for hold in (Hold.WHOLE, Hold.FLOOR)
-        )
-        may_fall = [name for name in risen if name in needed]
-        for names, hold in ((whole, Hold.FLOOR), (may_fall, Hold.NAME), (risen[:1], Hold.NOTHING)):
+        by_hold = defaultdict(list)
+        for name in conflict.packages:
+            if name in self.pins and name not in targets:
+                by_hold[self.holds[name]].append(name)
+        risen = by_hold[Hold.FLOOR]
+        may_fall = [name for name in risen if name in dict(conflict.needed)]
+        for names, hold in (
+            (by_hold[Hold.WHOLE], Hold.FLOOR),
+            (may_fall, Hold.NAME),
+            (risen[:1], Hold.NOTHING),
+        ):
             for name in names:
                 self.holds[name] = hold
                 self.causes[name] = self.causes.get(name) or cause
@@ -204,10 +211,14 @@ class Solver:
         return False
 
 
+def _agree(pins: list[Pin]) -> bool:
+    return len({pin.version for pin in pins}) == 1
+
+
 def _floor(pin: Pin) -> str:
     floors = [pin.version] if pin.version else pin.floors
     return ",".join(f">={floor}" for floor in floors if versions.parse(floor))
 
 
-def _admits(pin: Pin, version: str) -> bool:
-    return SpecifierSet(pin.public).contains(version, prereleases=True)
+def _admits(specifier: str, version: str) -> bool:
+    return SpecifierSet(specifier).contains(version, prereleases=True)

@@ -1,35 +1,52 @@
 """The packages that nothing pins, and that an upgrade drags along."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from tracker.check.lookups import Lookups
-from tracker.check.planning.plan import Step, candidates, requirements
-from tracker.model import versions
+from tracker.check.planning.plan import Plan, Step, available, is_newer, required_pins
+from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
 
 
-def steps(project: Project, lookups: Lookups, planned: list[Step]) -> Iterator[Step]:
-    """For each that the code imports, and whose newest version so far the target no longer allows."""
-    taken = {(step.package, step.directory) for step in planned}
-    for step in (step for step in planned if step.old != step.new and not project.options.assume_oldest):
-        was, now = (
-            dict(requirements(lookups.fetch_requirements(step.package, v))) for v in (step.old, step.new)
-        )
-        for name in sorted(name for name in was if name in now and was[name] != now[name]):
-            pins = project.pins.inherited(step.directory, name)
-            if (
-                (name, step.directory) in taken
-                or any(p.version for p in pins)
-                or not project.may_import(name)
-            ):
+def add_steps(project: Project, lookups: Lookups, plan: Plan) -> None:
+    planned = {(step.package, step.directory) for step in plan.steps}
+    # The loop also reaches the steps that it adds, since those may drag others along.
+    for step in plan.steps:
+        if not step.moves:
+            continue
+        before = required_pins(project, lookups, step.package, step.old)
+        after = required_pins(project, lookups, step.package, step.new)
+        for name in sorted(before.keys() & after.keys()):
+            if before[name] == after[name] or (name, step.directory) in planned:
                 continue
-            lookups.history.update({name: None})
-            known = [
-                v for v in candidates(lookups.fetch_releases(name)) if all(pin.admits(v) for pin in pins)
-            ]
-            old, new = (list(wanted[name].specifier.filter(known)) for wanted in (was, now))
-            if old and new and old[-1] not in new and versions.within(new[-1], old[-1], None):
-                taken.add((name, step.directory))
-                assumed = f"{step.package} {step.new} moves {name} from {old[-1]} to {new[-1]}"
-                yield replace(step, package=name, old=old[-1], new=new[-1], assumed=assumed)
+            if dragged := _dragged(project, lookups, step, before[name], after[name]):
+                planned.add((name, step.directory))
+                plan.steps.append(dragged)
+
+
+def _dragged(project: Project, lookups: Lookups, step: Step, before: Pin, after: Pin) -> Step | None:
+    """Returns a dependency's upgrade, where the target no longer allows its newest version so far."""
+    name = after.name
+    pins = project.pins.inherited(step.directory, name)
+    if any(pin.version for pin in pins):
+        return None
+    are_tracked = {step.package, name} <= lookups.config.packages.keys()
+    if project.base and are_tracked and before.version and after.version:
+        old, new = before.version, after.version
+        assumed = f"{step.package} {step.new} pins {name} {new}"
+    elif project.may_import(name):
+        lookups.history.update({name: None})
+        known = available(lookups, name)
+        for pin in pins:
+            known = list(filter(pin.admits, known))
+        allowed_before, allowed_after = list(filter(before.admits, known)), list(filter(after.admits, known))
+        if not allowed_before or not allowed_after or allowed_before[-1] in allowed_after:
+            return None
+        old, new = allowed_before[-1], allowed_after[-1]
+        assumed = f"{step.package} {step.new} moves {name} from {old} to {new}"
+    else:
+        return None
+    if not is_newer(new, old):
+        return None
+    lookups.history.update({name: new})
+    return replace(step, package=name, old=old, new=new, assumed=assumed)

@@ -1,10 +1,10 @@
 """Decides which upgrades a check is about."""
 
-from tracker.check.installing import together
 from tracker.check.lookups import Lookups
-from tracker.check.planning import forced
+from tracker.check.planning import forced, together
 from tracker.check.planning.bumps import Bumps
-from tracker.check.planning.plan import Plan, Planner
+from tracker.check.planning.plan import Plan
+from tracker.check.planning.planner import Planner
 from tracker.usage.project.project import Project
 
 
@@ -13,7 +13,10 @@ def make_plan(project: Project, lookups: Lookups) -> Plan:
         plan = Bumps(project, lookups, project.base).make()
     else:
         plan = Planner(project, lookups).make()
-        if together.applies(project):
-            plan = together.settle(project, lookups, plan)
-    plan.steps += list(forced.steps(project, lookups, plan.steps))
+        # A watch is told of the newest release, whether or not it can be had yet.
+        if project.options.assume_oldest:
+            return plan
+        if not project.given.new:
+            together.settle(project, lookups, plan)
+    forced.add_steps(project, lookups, plan)
     return plan

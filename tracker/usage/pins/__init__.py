@@ -1,79 +1,79 @@
-"""Finds the versions that a project states, in every form that teams use."""
+"""Finds the versions that a project states, in every form that teams use.
 
+To read another kind of file, add a module here that has a `READER`, as `python_version.py` does.
+"""
+
+import pkgutil
 import re
-from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from tracker.errors import InputError
-from tracker.usage.pins import (
-    conda,
-    conda_locks,
-    docker,
-    inline,
-    locks,
-    manifests,
-    pixi,
-    requirements,
-)
 from tracker.usage.pins.pin import Pin
-
-Reader = Callable[[Path], Iterable[Pin | InputError]]
-
-# Only such a folder says what its files are.
-FOLDERS = ("requirements", "constraints", "envs", "conda")
-# Matched against a file's folder and name, in lower case.
-_READERS: list[tuple[str, Reader]] = [
-    (r"/(?:uv|poetry|pdm)\.lock$|/pylock(?:\.[\w-]+)?\.toml$|\.py\.lock$", locks.toml),
-    (r"/pixi\.lock$|conda-lock(?:[.-][\w.-]+)?\.ya?ml$", conda_locks.structured),
-    (r"/pixi\.toml$", pixi.read),
-    (r"/pipfile\.lock$", locks.pipfile),
-    (r"/pyproject\.toml$", pixi.pyproject),
-    (r"/pipfile$", manifests.toml),
-    (r"/setup\.cfg$", manifests.setup_cfg),
-    (r"/setup\.py$", manifests.setup_py),
-    (r"/\.python-version$", manifests.python_version),
-    (r"(?:requirements|constraints|\breqs|freeze).*\.(?:txt|in|lock|pip)$", requirements.read),
-    (r"(?:conda|explicit|spec-file|spec-list|package-list)[^/]{0,80}\.(?:lock|txt)$", conda_locks.listed),
-    (r"(?:env|conda).*\.ya?ml$", conda.read),
-    (r"[/.](?:docker|container)file(?:[._-](?!dockerignore|md$)[\w.-]+)?$", docker.read),
-]
-_PATTERNS = [(re.compile(pattern), reader) for pattern, reader in _READERS]
+from tracker.usage.pins.reader import Load, PinFile, PinReader
+from tracker.util.text import decode, read_bytes
 
 
-def read(path: Path, named: bool = False) -> tuple[list[Pin], list[str]]:
-    """A file's pins, and what could not be read. A file that the user `named` is read in any case."""
-    reader = _reader(path, named)
-    return _collect(reader, path) if reader else ([], [])
+@cache
+def readers() -> list[PinReader]:
+    """Returns the `READER` of each module of this package, the highest priority first."""
+    found: list[PinReader] = []
+    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+        if reader := vars(import_module(module.name)).get("READER"):
+            found.append(reader)
+    return sorted(found, key=lambda reader: -reader.priority)
 
 
-def within(code: Path) -> tuple[list[Pin], list[str]]:
-    """The same for a script or a notebook, whose pins are about itself alone."""
-    return _collect(inline.read, code)
+@cache
+def folders() -> set[str]:
+    """Returns the names of the folders that hold pins for the folder around them."""
+    return set().union(*(reader.folders for reader in readers()))
 
 
 def accepts(path: Path) -> bool:
-    return _reader(path, named=False) is not None
+    return _reader_for(path) is not None
 
 
-def _collect(reader: Reader, path: Path) -> tuple[list[Pin], list[str]]:
-    found: list[Pin | InputError] = []
+def read(path: Path, load: Load = read_bytes, named: bool = False) -> tuple[list[Pin], list[str]]:
+    """Returns a file's pins, and what could not be read. A file that the user `named` is read in any case."""
+    reader = _reader_for(path)
+    if named and not reader:
+        is_yaml = path.suffix in (".yml", ".yaml")
+        reader = _reader_for(Path("environment.yml" if is_yaml else "requirements.txt"))
     try:
-        found.extend(reader(path))
+        return _run(reader, path, load)
     except InputError as error:
-        found.append(error)
-    pins = [pin for pin in found if isinstance(pin, Pin)]
-    problems = [str(error) for error in found if isinstance(error, InputError)]
-    return pins, problems
+        return [], [str(error)]
 
 
-def _reader(path: Path, named: bool) -> Reader | None:
-    folder = path.parent.name.lower()
-    if folder not in FOLDERS:
-        folder = ""
-    where = f"{folder}/{path.name.lower()}"
-    for pattern, reader in _PATTERNS:
-        if pattern.search(where):
+def read_inline(path: Path, load: Load = read_bytes) -> tuple[list[Pin], list[str]]:
+    """Returns the same for a script or a notebook, whose pins are about itself alone."""
+    with suppress(InputError):  # Reading its code reports that.
+        return _run(_reader_for(path, inline=True), path, load)
+    return [], []
+
+
+def _reader_for(path: Path, inline: bool = False) -> PinReader | None:
+    folder, name = path.parent.name.lower(), path.name.lower()
+    for reader in readers():
+        prefix = folder if folder in reader.folders else ""
+        if reader.inline == inline and re.search(reader.files, f"{prefix}/{name}"):
             return reader
-    if not named:
-        return None
-    return conda.read if path.suffix in (".yml", ".yaml") else requirements.read
+    return None
+
+
+def _run(reader: PinReader | None, path: Path, load: Load) -> tuple[list[Pin], list[str]]:
+    """Raises InputError only where the file cannot be loaded."""
+    if not reader or (content := load(path)) is None:
+        return [], []
+    file = PinFile(path, decode(content), load)
+    found = []
+    try:
+        for pin in reader.read(file):
+            found.append(replace(pin, locked=True) if reader.locked else pin)
+    except InputError as error:
+        file.problems.append(str(error))
+    return found, file.problems

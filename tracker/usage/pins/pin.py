@@ -1,23 +1,17 @@
-"""One statement of a package's version, and the syntax that most files share."""
+"""One statement of a package's version."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.specifiers import SpecifierSet
 
-from tracker.config.tracked import canonical
 from tracker.model import versions
 
 # Beside packages, a pin can be about these.
 PYTHON, CUDA, PLATFORM = "python", "cuda", "<platform>"
 NOT_PACKAGES = (PYTHON, CUDA, PLATFORM)
-
-_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(\[[^\]]*\])?\s*(.*)", re.S)
-_ARCHIVE = re.compile(
-    r"(?:^|[/\\])([A-Za-z][\w.]*)-(\d[\w.+!]*?)(?:-[^/\\]*\.whl|\.tar\.gz|\.zip)(?:[#?]|\s|$)"
-)
 
 
 @dataclass(frozen=True)
@@ -44,21 +38,22 @@ class Pin:
     # Whether it names a package of conda's, which need not be one of Python's.
     conda: bool = field(default=False, compare=False)
 
-    @property
+    @cached_property
     def version(self) -> str | None:
         """The exact version, if it is one."""
         exact = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
-        parsed = versions.parse(exact[1]) if exact else None
-        return versions.normalise(parsed) if parsed else None
+        if exact and (parsed := versions.parse(exact[1])):
+            return versions.normalise(parsed)
+        return None
 
     @property
     def public(self) -> str:
-        """Its specifier without a build's tag, which the index does not carry."""
+        """The specifier without a build's tag, which the index does not carry."""
         return f"=={self.version}" if self.version else self.specifier
 
     @property
     def floors(self) -> list[str]:
-        """The versions in its lower bounds."""
+        """The versions in the lower bounds."""
         return [
             part.strip("<>=~.*") for part in self.specifier.split(",") if part.startswith((">", "~=", "=="))
         ]
@@ -72,45 +67,6 @@ class Pin:
 
 
 def cuda_in(text: str) -> str | None:
-    """From `cu124`, `cuda12.4` or `cuda118`."""
+    """Returns the version in `cu124`, `cuda12.4` or `cuda118`."""
     found = re.search(r"(?<![a-z])(?:cu|cuda[:-]?)(1\d|9)\.?(\d)(?!\d)", text)
-    return f"{found[1]}.{found[2]}" if found else None
-
-
-def specifier(text: str) -> str:
-    text = re.sub(r"\s+", "", text).strip("()")
-    try:
-        SpecifierSet(text)
-    except InvalidSpecifier:
-        return ""
-    return text
-
-
-def requirement(text: str, path: Path, line: int | None, locked: bool = False) -> list[Pin]:
-    """A requirement as pip reads it: a name with versions or an address, or a wheel alone."""
-    text, _, marker = re.sub(r"""^(['"])(.*)\1$""", r"\2", text.strip()).partition(";")
-    pin = Pin("", "", path, line, locked, marker=marker.strip())
-    if archive := _ARCHIVE.search(unquote(text)):
-        return [replace(pin, name=canonical(archive[1]), specifier=specifier(f"=={archive[2]}"))]
-    if "://" in text.partition("@")[0]:
-        egg = re.search(r"#egg=([\w.-]+)", text)
-        return [replace(pin, name=canonical(egg[1]), address=text)] if egg else []
-    found = _REQUIREMENT.fullmatch(text.strip("'\""))
-    if not found or (found[3] and found[3][0] not in "<>=!~@("):
-        return []
-    pin = replace(pin, name=canonical(found[1]), extras=found[2] or "")
-    if found[3].startswith("@"):
-        tag = re.search(r"\.git@v?(\d+\.\d+\.\d+)\b", found[3])
-        return [replace(pin, specifier=f"=={tag[1]}" if tag else "", address=found[3])]
-    return [replace(pin, specifier=specifier(re.sub(r"^=(?!=)", "==", found[3])))]
-
-
-def line_of(text: str, *words: str) -> int | None:
-    """The first line that has the first of the words, whole; then, from there on, the next."""
-    position = 0
-    for word in words:
-        found = re.compile(rf"(?<![\w.-]){re.escape(word)}(?![\w-])").search(text, position)
-        if found is None:
-            return None
-        position = found.start()
-    return text.count("\n", 0, position) + 1
+    return found.expand(r"\1.\2") if found else None

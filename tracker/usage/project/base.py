@@ -1,19 +1,15 @@
 """The pins that a project had at a git revision."""
 
-import os
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.errors import InputError
 from tracker.usage import pins
-from tracker.usage.pins.pin import Pin
 from tracker.usage.project import files, git, kinds, loose, renames
-from tracker.usage.project.files import Tree
-from tracker.usage.project.loose import Loose
-from tracker.usage.project.revision import Revision, normal
+from tracker.usage.project.loose import LoosePins
+from tracker.usage.project.revision import Revision
 from tracker.usage.project.scopes import Scopes
-from tracker.util.text import read_bytes
 
 
 @dataclass
@@ -21,67 +17,57 @@ class Base:
     revision: Revision
     # Each pin has the path that its file has, or had, in the work tree.
     pins: Scopes
+    loose: list[LoosePins]
     # The files of pins, and the submodules, that differ.
     changed: set[Path]
-    loose: list[Loose]
+    # Those of them that could not be read at the revision, and why.
+    problems: list[tuple[Path, str]] = field(default_factory=list)
 
 
-def read(tree: Tree, now: Scopes, name: str, paths: list[Path]) -> Base:
-    revision, before = Revision(tree.root, name), Scopes(now.config)
-    near = {tree.root, *files.above(tree.root)}
-    named = [normal(path.absolute()) for path in paths]
+def read(tree: files.Tree, now: Scopes, name: str, paths: Sequence[Path]) -> Base:
+    top = git.top(tree.root) or git.top(tree.root.resolve())
+    if top is None:
+        raise InputError(f"--base: {tree.root} is not in a git repository")
+    try:
+        return _read(tree, now, Revision(top, name), [files.normal(path.absolute()) for path in paths])
+    except git.GitError as error:
+        raise InputError(f"--base: git cannot read {top}: {error}") from error
 
-    def is_ours(file: Path) -> bool:
-        folder = file.parent.parent if file.parent.name in pins.FOLDERS else file.parent
-        return folder in near or any(file.is_relative_to(path) for path in named)
 
-    deleted = [file for file in revision.deleted if is_ours(file) and not {*kinds.NEVER} & {*file.parts}]
-    deleted_code = [file for file in deleted if file.suffix in kinds.CODE]
-    code = [file for file in tree.code if file in now.files]
-    others = [file for file in now.files if file not in code or file.name == "setup.py"]
-    others += filter(pins.accepts, deleted)
-    if any(file not in revision.files for file in code):
-        code += deleted_code  # A script with pins of its own may have been renamed.
-    # The pins of a folder that is gone were about the code that it had.
-    pinning = {file.parent for file in now.files}
-    then = replace(tree, code=[*tree.code, *(file for file in deleted_code if file.parent not in pinning)])
-    with revision.copy([*others, *code]) as copy:
+def _read(tree: files.Tree, now: Scopes, revision: Revision, named: list[Path]) -> Base:
+    around = {tree.root, *files.above(tree.root)}
 
-        def copied(file: Path) -> Path:
-            return copy / file.relative_to(revision.top) if file.is_relative_to(revision.top) else file
+    def is_in_project(file: Path) -> bool:
+        folder = file.parent
+        if folder.name in pins.folders():
+            folder = folder.parent
+        is_checked = folder in around or any(map(file.is_relative_to, named))
+        return is_checked and kinds.NEVER.isdisjoint(file.parts[len(revision.top.parts) :])
 
-        def pins_in(file: Path, within: bool) -> tuple[list[Pin], list[str]]:
-            if not copied(file).is_file():
-                return [], []
-            found, problems = pins.within(copied(file)) if within else pins.read(copied(file), file in named)
-            told = [f"{one.replace(str(copy), str(revision.top))} (at {name})" for one in problems]
-            return [replace(pin, path=revision.top / os.path.relpath(pin.path, copy)) for pin in found], told
-
-        before.gather(then, dict.fromkeys(others), code, pins_in)
-        changed = {file for file in (*now.files, *before.files) if _content(file) != _content(copied(file))}
-    _follow_renames(tree, revision, now, before)
-    for submodule in filter(is_ours, revision.lacking):
+    before = Scopes(now.config, revision.content, set(named).difference(tree.code))
+    _gather(before, tree, now, revision, list(filter(is_in_project, revision.deleted)))
+    renames.follow(revision, tree, now, before)
+    changed = set(filter(revision.differs, now.files + before.files))
+    base = Base(revision, before, list(loose.read(tree, revision, now, before)), changed)
+    for file, problem in before.problems:
+        if file in changed:
+            base.problems.append((file, f"{problem} (at {revision.name})"))
+    for submodule in filter(is_in_project, revision.lacking):
         changed.add(submodule)
         if git.is_top(submodule):  # The walk names an empty one.
-            why = f"the submodule lacks the commit that it had at {name}; run `git fetch --unshallow` in it"
-            before.problems.append((submodule, f"{submodule}: {why}"))
-    if revision.has_moved_on():
-        advice = f"Give `--base {name}...` to compare with where this branch began."
-        before.warnings.append(
-            f"{name} has commits that this branch lacks, and their pins count, too. {advice}"
-        )
-    return Base(revision, before, changed, list(loose.read(tree, revision, now, before)))
+            why = f"the submodule lacks the commit that it had at {revision.name}"
+            base.problems.append((submodule, f"{submodule}: {why}; run `git fetch --unshallow` in it"))
+    return base
 
 
-def _follow_renames(tree: Tree, revision: Revision, now: Scopes, before: Scopes) -> None:
-    """Code that has moved had the pins of the place that it came from."""
-    if left := before.telling.keys() - now.telling.keys():
-        arrived = now.telling.keys() - before.telling.keys()
-        for new, old in renames.find(revision, left, [*tree.code, *now.files], arrived).items():
-            before.telling.setdefault(new, before.telling[old])
-
-
-def _content(file: Path) -> bytes | None:
-    with suppress(InputError):
-        return read_bytes(file).replace(b"\r\n", b"\n")
-    return None
+def _gather(before: Scopes, tree: files.Tree, now: Scopes, revision: Revision, deleted: list[Path]) -> None:
+    """Reads the files that have pins now, and those that are gone."""
+    deleted_code = [file for file in deleted if file.suffix in kinds.CODE]
+    code = sorted(set(now.files).intersection(tree.code))
+    others = [*now.files, *filter(pins.accepts, deleted)]
+    if not all(file in revision.files for file in code):
+        code += deleted_code  # A script with pins of its own may have been renamed.
+    # The pins of a folder that is gone were about the code that it had.
+    with_pins = {file.parent for file in now.files}
+    old_code = tree.code + [file for file in deleted_code if file.parent not in with_pins]
+    before.gather(replace(tree, code=old_code), dict.fromkeys(others), code)

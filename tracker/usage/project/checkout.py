@@ -39,7 +39,7 @@ class Event(BaseModel):
 
 
 @dataclass(frozen=True)
-class Run:
+class WorkflowRun:
     """A workflow's run: `GITHUB_EVENT_NAME`, `GITHUB_SHA`, `GITHUB_REF` and the event."""
 
     trigger: str
@@ -48,8 +48,8 @@ class Run:
     event: Event
 
 
-def base(folder: Path, asked: str, run: Run) -> str | None:
-    """The value for `--base`. None where the run is about no change, as a scheduled one is."""
+def base(folder: Path, asked: str, run: WorkflowRun) -> str | None:
+    """Returns the value for `--base`, or None where the run is about no change, as a scheduled one is."""
     top = git.top(Path.cwd()) or git.top(folder.absolute())
     if top is None:
         raise InputError(
@@ -70,7 +70,7 @@ def base(folder: Path, asked: str, run: Run) -> str | None:
     return commit
 
 
-def _choose(top: Path, asked: str, run: Run) -> str | None:
+def _choose(top: Path, asked: str, run: WorkflowRun) -> str | None:
     event = run.event
     pull_request = event.pull_request
     if _names_a_commit(asked) and not (pull_request and asked == pull_request.base.sha):
@@ -94,7 +94,7 @@ def _names_a_commit(name: str) -> bool:
     return bool(name) and not re.fullmatch("0{40,}", name)
 
 
-def _of_pull_request(top: Path, pull_request: _PullRequest, run: Run) -> str:
+def _of_pull_request(top: Path, pull_request: _PullRequest, run: WorkflowRun) -> str:
     head = git.ask(top, "rev-parse", "HEAD")
     if run.trigger == "pull_request_target" and head == run.sha:
         raise InputError(
@@ -128,7 +128,8 @@ def _obtain(top: Path, name: str) -> str:
 
 
 def _obtain_submodules(top: Path, commit: str) -> None:
-    for path, (mode, recorded) in git.entries(top, commit).items():
+    for name, (mode, recorded) in git.entries(top, commit).items():
+        path = top / name
         if mode == git.SUBMODULE and git.is_top(path):
             with suppress(git.GitError):  # The check names a submodule whose earlier commit it lacks.
                 _obtain_submodules(path, _obtain(path, recorded))

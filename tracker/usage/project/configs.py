@@ -29,7 +29,6 @@ _NAMES: dict[Family, str] = {
     "shell": r".*\.(?:sh|bash|zsh|ksh|slurm|sbatch|slrm|sub|pbs|lsf|sge|job|bat|cmd|ps1|service|def)"
     r"|.*\.env(?:rc)?|\.env\..*|procfile|jenkinsfile",
 }
-_FAMILIES = {family: re.compile(pattern) for family, pattern in _NAMES.items()}
 _TEMPLATE = re.compile(r"\.(?:j2|jinja2?|tmpl|gotmpl|template|example|sample|in)$")
 _LOCK = re.compile(r"[.-]lock\.\w+$")
 # What a run leaves behind.
@@ -41,32 +40,29 @@ def family(file: Path) -> Family | None:
     name = _TEMPLATE.sub("", file.name.lower())
     if _LOCK.search(name):
         return None
-    if named := next((family for family, pattern in _FAMILIES.items() if pattern.fullmatch(name)), None):
-        return named
-    if kinds.has_no_type(file):
-        with suppress(OSError), file.open("rb") as opened:
-            return "shell" if _SHELL.search(opened.read(1000)) else None
-    return None
+    for candidate, pattern in _NAMES.items():
+        if re.fullmatch(pattern, name):
+            return candidate
+    return "shell" if _SHELL.search(kinds.opening(file)) else None
 
 
-class Sorted(NamedTuple):
+class SortedFiles(NamedTuple):
     readable: list[Path]
     too_large: list[Path]
     data: list[Path]
 
 
-def sort(files: Iterable[Path], root: Path) -> Sorted:
+def sort(files: Iterable[Path], root: Path) -> SortedFiles:
     """What a run has left behind is in none of the lists."""
     files = [file for file in files if not any(map(_OUTPUT.fullmatch, file.parts[len(root.parts) : -1]))]
     series = Counter(map(_series, files))
-    found = Sorted([], [], [])
+    found = SortedFiles([], [], [])
     for file in sorted(files):
         size = 0
         with suppress(OSError):  # The reader names such a file.
             size = file.stat().st_size
-        may_be_data = file.suffix in (".json", ".txt") and not (
-            _SETTINGS.search(file.stem) and size <= DOCUMENT_BYTES
-        )
+        is_named_as_settings = _SETTINGS.search(file.stem) and size <= DOCUMENT_BYTES
+        may_be_data = file.suffix in (".json", ".txt") and not is_named_as_settings
         if may_be_data and (size > DATA_BYTES or series[_series(file)] > NUMBERED_FILES):
             found.data.append(file)
         elif size > DOCUMENT_BYTES:
@@ -77,5 +73,5 @@ def sort(files: Iterable[Path], root: Path) -> Sorted:
 
 
 def _series(file: Path) -> tuple[Path, str]:
-    """The same for the files of a folder whose names differ only in a number or a hash."""
+    """Returns one key for the files of a folder whose names differ only in a number or a hash."""
     return file.parent, re.sub(r"[\da-f-]{8,}|\d+", "#", file.name)

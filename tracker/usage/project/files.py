@@ -34,63 +34,81 @@ class Tree:
         except ValueError:  # On another drive.
             return path.as_posix()
 
+    def code_folders(self) -> set[Path]:
+        """Returns the root, and the folders in it that lead to code."""
+        return {self.root}.union(*(file.parents for file in self.code)).difference(self.root.parents)
+
+    def lists(self) -> tuple[list[Path], ...]:
+        return self.code, self.others, self.compiled, self.configs, self.data
+
+    def sort(self) -> None:
+        for paths in self.lists():
+            paths[:] = sorted(set(paths))
+        self.unreadable = sorted(set(self.unreadable))
+
+
+def normal(path: Path) -> Path:
+    """Drops `..`, yet keeps links as the user wrote them."""
+    return Path(os.path.normpath(path))
+
 
 def walk(path: Path, use_gitignore: bool = True) -> Tree:
-    path = Path(os.path.abspath(path))  # noqa: PTH100 - it drops "..", yet keeps links as the user wrote them.
+    path = normal(path.absolute())
     if not path.exists():
         raise InputError(f"{path}: there is no such file or directory")
     if not path.is_file():
         return _Walk(Tree(path), use_gitignore).run()
+    beside = [file for file in pin_files(path.parent) if file != path]
     if kinds.is_code(path):
-        return Tree(path.parent, [path], [file for file in pin_files(path.parent) if file != path])
-    is_config = bool(configs.family(path))
-    beside = pin_files(path.parent) if is_config and not pins.accepts(path) else []
-    return Tree(path.parent, [], [path, *beside], configs=[path] if is_config else [])
+        return Tree(path.parent, code=[path], others=beside)
+    tree = Tree(path.parent, others=[path])
+    if configs.family(path):
+        tree.configs.append(path)
+        if not pins.accepts(path):
+            tree.others += beside
+    return tree
 
 
 def walk_all(paths: Sequence[Path]) -> Tree:
-    """Several paths as one project, from the folder that holds them all, with the pins on the way there."""
-    trees = [walk(path) for path in paths]
+    """Walks several paths as one project, from the folder that holds them all, with the pins on the way."""
+    trees = list(map(walk, paths))
     if len(trees) == 1:
         return trees[0]
     try:
         whole = Tree(Path(os.path.commonpath([tree.root for tree in trees])))
     except ValueError as error:
         raise InputError("The paths are on different drives. Check them one at a time.") from error
-    between = {
-        folder
-        for tree in trees
-        for folder in (tree.root, *tree.root.parents)
-        if folder.is_relative_to(whole.root)
-    }
-    whole.code = sorted({file for tree in trees for file in tree.code})
-    whole.compiled = sorted({file for tree in trees for file in tree.compiled})
-    whole.configs = sorted({file for tree in trees for file in tree.configs})
-    whole.data = sorted({file for tree in trees for file in tree.data})
-    whole.unreadable = sorted({entry for tree in trees for entry in tree.unreadable})
-    beside = {file for folder in between for file in pin_files(folder)}
-    whole.others = sorted({file for tree in trees for file in tree.others} | beside)
+    on_the_way = set()
+    for tree in trees:
+        for merged, found in zip(whole.lists(), tree.lists(), strict=True):
+            merged += found
+        whole.unreadable += tree.unreadable
+        on_the_way |= {tree.root, *tree.root.parents}
+    for folder in on_the_way.difference(whole.root.parents):
+        whole.others += pin_files(folder)
+    whole.sort()
     return whole
 
 
 def pin_files(folder: Path) -> list[Path]:
-    """Those that speak for a folder, without a walk of it."""
-    near = (*folder.glob("*"), *(file for name in pins.FOLDERS for file in folder.glob(f"{name}/*")))
+    """Returns the files of pins that speak for a folder, without a walk of it."""
+    near = list(folder.glob("*"))
+    for name in pins.folders():
+        near += folder.glob(f"{name}/*")
     return sorted(file for file in near if pins.accepts(file) and file.is_file())
 
 
 def above(folder: Path) -> list[Path]:
-    """The folders around a project's, up to the top of its repository or, outside one, to where we stand."""
-    if git.top(folder):
-        return git.ancestors(folder)
-    return [parent for parent in folder.parents if parent.is_relative_to(Path.cwd())]
+    """Returns the folders around a project's, up to the top of its repository, or else to where we stand."""
+    highest = git.top(folder) or Path.cwd()
+    return [parent for parent in folder.parents if parent.is_relative_to(highest)]
 
 
 @dataclass(frozen=True)
 class _Folder:
     path: Path
     rules: git.Rules
-    index: git.Index
+    index: git.GitIndex
     # It was entered only for the sake of the files that git tracks in it.
     only_tracked: bool = False
     environment: Path | None = None
@@ -124,22 +142,24 @@ class _Walk:
                     f"{tree.root} holds more Python files than the limit of {limits.SCANNED_FILES:,}"
                 )
         tree.configs, too_large, tree.data = configs.sort(tree.configs, tree.root)
-        for file in too_large if self.use_git else ():
+        if self.use_git:
             limit = f"{configs.DOCUMENT_BYTES // limits.MB} MB"
-            self._note(file, f"it is larger than the limit of {limit} for settings")
-        for found in (tree.code, tree.others, tree.compiled, tree.unreadable):
-            found.sort()
+            for file in too_large:
+                self._note(file, f"it is larger than the limit of {limit} for settings")
+        tree.sort()
         return tree
 
     def _start(self, root: Path) -> _Folder:
         if not self.use_git:
-            return _Folder(root, [], git.Index())
-        above, index = git.ancestors(root), self._index(root)
-        for folder in above:
+            return _Folder(root, [], git.GitIndex())
+        index = self._index(root)
+        rules: git.Rules = []
+        for folder in reversed(git.ancestors(root)):
             self._note_submodules(folder, index)
-        rules = [rule for folder in reversed(above) for rule in git.rules(folder)]
-        # Whoever names an ignored folder wants it checked.
-        return _Folder(root, [] if git.ignored(root, True, rules) else rules, index)
+            rules += git.rules(folder)
+        if git.ignored(root, True, rules):
+            rules = []  # Whoever names an ignored folder wants it checked.
+        return _Folder(root, rules, index)
 
     def _enter(self, folder: _Folder) -> _Folder:
         path = folder.path
@@ -149,7 +169,7 @@ class _Walk:
             return folder
         if path != self.tree.root and (git.is_top(path) or path.is_symlink()):
             # The rules around it do not reach into another repository, nor through a link.
-            index = self._index(path) if git.is_top(path) else git.Index()
+            index = self._index(path) if git.is_top(path) else git.GitIndex()
             folder = replace(folder, rules=[], index=index, only_tracked=False)
         self._note_submodules(path, folder.index)
         rules = git.rules(path)
@@ -158,14 +178,14 @@ class _Walk:
             return folder
         return replace(folder, rules=folder.rules + rules)
 
-    def _index(self, folder: Path) -> git.Index:
+    def _index(self, folder: Path) -> git.GitIndex:
         index = git.index(folder)
         if absent := [path for path in index.absent if path.suffix in kinds.CODE]:
-            others = plural(len(absent), "code file")
-            self._note(absent[0], f"the checkout is sparse, and lacks {others} in all")
+            count = plural(len(absent), "code file")
+            self._note(absent[0], f"the checkout is sparse, and lacks {count} in all")
         return index
 
-    def _note_submodules(self, folder: Path, index: git.Index) -> None:
+    def _note_submodules(self, folder: Path, index: git.GitIndex) -> None:
         for path in git.submodules(folder):
             # An entry can outlive its submodule.
             removed = index.tracked and path not in index.tracked and not path.exists()
@@ -238,8 +258,10 @@ class _Walk:
             return
         may_be_folder = kinds.has_no_type(path)
         matters = may_be_folder or path.suffix in kinds.CODE + kinds.COMPILED or pins.accepts(path)
+        if os.path.islink(path):  # noqa: PTH114 - it never raises.
+            why = f"the link cannot be followed ({why})"
         if matters and not folder.leaves_out(path, may_be_folder):
-            self._note(path, f"the link cannot be followed ({why})" if os.path.islink(path) else why)  # noqa: PTH114
+            self._note(path, why)
 
     def _note_ignored(self, path: Path, failure: str) -> None:
         self._note(path, f"it is ignored, and git could not say whether it tracks code there ({failure})")

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.errors import InputError
+from tracker.usage.project.kinds import text_of
 from tracker.util.children import child_environment
-from tracker.util.text import decode, read_text
+from tracker.util.text import decode
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -21,7 +21,7 @@ _FETCH_SECONDS = 900
 
 
 @dataclass
-class Index:
+class GitIndex:
     # Files, and the folders that lead to them.
     tracked: set[Path] = field(default_factory=set)
     # What a sparse checkout leaves out.
@@ -34,16 +34,15 @@ def is_top(folder: Path) -> bool:
     return os.path.exists(folder / ".git")  # noqa: PTH110 - it never raises.
 
 
-def ancestors(folder: Path) -> list[Path]:
-    """The folders above, up to the top of the repository. None outside a repository."""
-    chain = [folder, *folder.parents]
-    highest = next((n for n, parent in enumerate(chain) if is_top(parent)), 0)
-    return chain[1 : highest + 1]
-
-
 def top(folder: Path) -> Path | None:
-    highest = [folder, *ancestors(folder)][-1]
-    return highest if is_top(highest) else None
+    """Returns the top of the repository that holds a folder."""
+    return next(filter(is_top, (folder, *folder.parents)), None)
+
+
+def ancestors(folder: Path) -> list[Path]:
+    """Returns the folders above, up to the top of the repository. Outside a repository there are none."""
+    highest = top(folder) or folder
+    return [parent for parent in folder.parents if parent.is_relative_to(highest)]
 
 
 class GitError(Exception):
@@ -100,7 +99,7 @@ def ask(folder: Path, *arguments: str) -> str:
 
 
 def commit(folder: Path, name: str) -> str | None:
-    """None if the repository has no such commit."""
+    """Returns the commit's id, or None if the repository has no such commit."""
     try:
         return ask(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
     except GitError:
@@ -118,33 +117,42 @@ def branch_point(folder: Path, other: str) -> str:
         raise GitError(f"HEAD and {other} have no commit in common") from error
 
 
-def entries(folder: Path, revision: str) -> dict[Path, tuple[str, str]]:
-    """The mode and the object of each file and submodule."""
+def listed(folder: Path, command: str, *arguments: str) -> list[str]:
+    """Returns the entries that a command prints with `-z`."""
+    return os.fsdecode(run(folder, command, "-z", *arguments)).split("\0")[:-1]
+
+
+def entries(folder: Path, revision: str) -> dict[str, tuple[str, str]]:
+    """Returns the mode and the object of each file and submodule, by its relative path."""
     found = {}
-    for entry in filter(None, run(folder, "ls-tree", "-r", "-z", revision).split(b"\0")):
-        fields, _, name = entry.partition(b"\t")
-        mode, _kind, object_ = fields.decode().split()
-        found[folder / os.fsdecode(name)] = (mode, object_)
+    for entry in listed(folder, "ls-tree", "-r", revision):
+        fields, _, name = entry.partition("\t")
+        mode, _, object_id = fields.split()
+        found[name] = (mode, object_id)
     return found
 
 
-def recorded(folder: Path) -> dict[Path, str]:
-    """The commit that is staged for each submodule."""
-    listed = re.findall(rb"(?:^|\0)160000 (\w+) \d\t([^\0]+)", run(folder, "ls-files", "-z", "--stage"))
-    return {folder / os.fsdecode(name): object_.decode() for object_, name in listed}
+def recorded(folder: Path) -> dict[str, str]:
+    """Returns the commit that is staged for each submodule, by its relative path."""
+    found = {}
+    if (folder / ".gitmodules").exists():
+        for entry in listed(folder, "ls-files", "--stage"):
+            if entry.startswith(SUBMODULE):
+                found[entry.partition("\t")[2]] = entry.split()[1]
+    return found
 
 
-def index(folder: Path) -> Index:
+def index(folder: Path) -> GitIndex:
+    found = GitIndex()
     if not top(folder):
-        return Index()
+        return found
     try:
-        listed = run(folder, "ls-files", "-z", "-t", "--cached")
+        cached = listed(folder, "ls-files", "-t", "--cached")
     except GitError as error:
-        return Index(failure=str(error))
-    found = Index()
-    for entry in filter(None, listed.split(b"\0")):
-        path = folder / os.fsdecode(entry[2:])
-        if entry.startswith(b"S") and not os.path.lexists(path):
+        return GitIndex(failure=str(error))
+    for entry in cached:
+        path = folder / entry[2:]
+        if entry.startswith("S") and not os.path.lexists(path):
             found.absent.append(path)
         while path != folder and path not in found.tracked:
             found.tracked.add(path)
@@ -153,12 +161,12 @@ def index(folder: Path) -> Index:
 
 
 def submodules(folder: Path) -> list[Path]:
-    paths = re.findall(r"(?m)^[ \t]*path[ \t]*=(.+)", _text(folder / ".gitmodules"))
+    paths = re.findall(r"(?m)^[ \t]*path[ \t]*=(.+)", text_of(folder / ".gitmodules"))
     return [folder / path.strip().strip('"') for path in paths]
 
 
 def rules(folder: Path) -> Rules:
-    if not (text := _text(folder / ".gitignore")):
+    if not (text := text_of(folder / ".gitignore")):
         return []
     from pathspec import GitIgnoreSpec
 
@@ -173,15 +181,9 @@ def rules(folder: Path) -> Rules:
 
 
 def ignored(path: Path, is_folder: bool, ignores: Rules) -> bool:
+    suffix = "/" if is_folder else ""
     for folder, spec in reversed(ignores):
-        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+        verdict = spec.check_file(path.relative_to(folder).as_posix() + suffix).include
         if verdict is not None:
             return verdict
     return False
-
-
-def _text(path: Path) -> str:
-    try:
-        return read_text(path)
-    except InputError:
-        return ""

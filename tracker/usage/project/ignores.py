@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tracker.errors import InputError
 from tracker.model.report import Finding
-from tracker.usage.pins.manifests import dig, load_toml
+from tracker.usage.pins.reader import PinFile
+from tracker.usage.pins.syntax import dig
 from tracker.usage.project.files import Tree, above
-from tracker.util.text import suggest
+from tracker.util.text import read_text, suggest
 
 _KEYS = ("change", "path", "reason")
 
@@ -40,7 +41,8 @@ class TeamSettings:
     def reason(self, file: Path, finding: Finding) -> str | None:
         for folder, ignore in self.ignores:
             if file.is_relative_to(folder) and ignore.covers(finding):
-                relative, pattern = file.relative_to(folder).as_posix(), (ignore.path or "*").rstrip("/")
+                relative = file.relative_to(folder).as_posix()
+                pattern = (ignore.path or "*").rstrip("/")
                 if fnmatchcase(relative, pattern) or fnmatchcase(relative, f"{pattern}/*"):
                     return ignore.reason
         return None
@@ -49,18 +51,18 @@ class TeamSettings:
 def read(tree: Tree) -> TeamSettings:
     settings = TeamSettings()
     around = [folder / "pyproject.toml" for folder in above(tree.root)]
-    for file in (
-        file for file in (*tree.others, *around) if file.name == "pyproject.toml" and file.is_file()
-    ):
+    for file in tree.others + around:
+        if file.name != "pyproject.toml" or not file.is_file():
+            continue
         try:
-            data, _ = load_toml(file)
+            data = PinFile(file, read_text(file)).toml()
         except InputError as error:
             settings.problems.append((file, str(error)))
             continue
-        settings.rules += [file.parent / str(path) for path in dig(data, "tool", "tracker", "rules", "*")]
-        settings.ignores += [
-            (file.parent, _ignore(file, entry)) for entry in dig(data, "tool", "tracker", "ignore", "*")
-        ]
+        for path in dig(data, "tool.tracker.rules.*"):
+            settings.rules.append(file.parent / str(path))
+        for entry in dig(data, "tool.tracker.ignore.*"):
+            settings.ignores.append((file.parent, _ignore(file, entry)))
     return settings
 
 

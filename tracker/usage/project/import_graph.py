@@ -23,15 +23,14 @@ class ImportGraph:
     def _homes(self) -> dict[str, set[Path]]:
         """For each name, the folders from which a module or a package of that name can be imported."""
         homes = defaultdict(set)
-        folders = {folder for file in self._files for folder in file.parents} - {
-            *self._project.tree.root.parents
-        }
-        for path in (*folders, *(file.with_suffix("") for file in self._files)):
+        for path in self._project.tree.code_folders():
             homes[path.name].add(path.parent)
+        for file in self._files:
+            homes[file.stem].add(file.parent)
         return homes
 
     def reached(self, starts: Collection[Path]) -> set[Path]:
-        """The other files that these import, directly or not."""
+        """Returns the other files that these import, directly or not."""
         seen = self._files.intersection(starts)
         pending = list(seen)
         while pending and len(seen) < len(self._files):
@@ -60,7 +59,7 @@ class ImportGraph:
                     yield from self._files & {path.parent / f"{path.name}.py", path / "__init__.py"}
 
     def _search(self, file: Path, name: str, extends_path: bool) -> list[Path]:
-        """The nearest folder that has it. Failing that, any from which it may be installed."""
+        """Returns the nearest folder that has a module, or else any from which it may be installed."""
         homes = self._homes.get(name)
         if not homes or name in sys.stdlib_module_names:
             return []
@@ -70,18 +69,18 @@ class ImportGraph:
                 is_project = not homes.isdisjoint((home / name, home / name / "src"))
                 if home in homes and (not is_project or home / name / "__init__.py" in self._files):
                     return [home]
-        if self._is_from_the_index(file, name):
-            return []
-        outermost = [home for home in homes if home / "__init__.py" not in self._files]
-        return [home for home in outermost if extends_path or home / name / "__init__.py" in self._files]
-
-    def _is_from_the_index(self, file: Path, module: str) -> bool:
-        pinned = self._project.exact_pins(file.parent)
-        return any(module == package.replace("-", "_") for package in pinned)
+        if name.replace("_", "-") in self._project.exact_pins(file.parent):
+            return []  # It comes from the index.
+        found = []
+        for home in homes:
+            is_outermost = home / "__init__.py" not in self._files
+            if is_outermost and (extends_path or home / name / "__init__.py" in self._files):
+                found.append(home)
+        return found
 
 
 def _names(tree: ast.Module) -> Iterator[tuple[int, str]]:
-    """Each dotted name that may be a module, with the number of dots before it."""
+    """Yields each dotted name that may be a module, with the number of dots before it."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):

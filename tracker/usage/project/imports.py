@@ -3,11 +3,9 @@
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from tracker.errors import InputError
-from tracker.util.text import decode, read_bytes
+from tracker.usage.project.kinds import text_of
 
 # At the start of a line, also of one inside a notebook's JSON.
 _IMPORT = re.compile(
@@ -16,17 +14,17 @@ _IMPORT = re.compile(
 
 
 def roots(files: Iterable[Path]) -> frozenset[str]:
-    """It comes before the code is parsed, and so errs toward too many."""
+    """Returns the imported names. This comes before the code is parsed, and so errs toward too many."""
     found: set[str] = set()
     for file in files:
-        with suppress(InputError):  # The reader names such a file.
-            lines = (line for line in decode(read_bytes(file)).split("\n") if "import" in line)
-            for names in ("".join(groups) for line in lines for groups in _IMPORT.findall(line)):
-                found.update(re.findall(r"(?:^|,) *(\w+)", names))
+        for line in text_of(file).split("\n"):
+            if "import" in line:
+                for groups in _IMPORT.findall(line):
+                    found.update(re.findall(r"(?:^|,) *(\w+)", "".join(groups)))
     return frozenset(found - sys.stdlib_module_names)
 
 
 def guesses(package: str) -> set[str]:
-    """The names under which a package is likely to be imported: `pyyaml` as `yaml`, and so on."""
+    """Returns the names under which a package is likely to be imported, such as `yaml` for `pyyaml`."""
     module = package.replace("-", "_")
     return {module, module.removeprefix("python_"), module.removeprefix("py"), module.partition("_")[0]}

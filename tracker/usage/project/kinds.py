@@ -6,6 +6,9 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from tracker.errors import InputError
+from tracker.util.text import read_text
+
 SEARCHED_ENTRIES = 100_000  # Behind a link, before we give up looking for code.
 CODE = (".py", ".pyw", ".ipynb")
 COMPILED = (
@@ -39,30 +42,42 @@ def has_no_type(path: Path) -> bool:
     return not path.suffix[1:2].isalpha()
 
 
-def is_code(file: Path) -> bool:
-    if file.suffix in CODE:
-        return True
+def opening(file: Path) -> bytes:
+    """Returns the first bytes of a file whose name has no type, and nothing for any other."""
     if has_no_type(file):
         with suppress(OSError), file.open("rb") as opened:
-            return bool(_SCRIPT.search(opened.read(1000)))
-    return False
+            return opened.read(1000)
+    return b""
+
+
+def text_of(file: Path) -> str:
+    """Returns "" for a file that cannot be read. The reader of its code or pins names such a file."""
+    try:
+        return read_text(file)
+    except InputError:
+        return ""
+
+
+def is_code(file: Path) -> bool:
+    return file.suffix in CODE or bool(_SCRIPT.search(opening(file)))
 
 
 def holds_code(folder: Path) -> bool | None:
-    """None if it is too large to tell, as a data set is."""
-    pending, left = deque([folder]), SEARCHED_ENTRIES
+    """Returns None if the folder is too large to tell, as a data set is."""
+    pending = deque([folder])
     seen = {os.path.realpath(folder)}
+    count = 0
     while pending:
         try:
             with os.scandir(pending.popleft()) as entries:
-                for entry in entries:
-                    path, left = Path(entry.path), left - 1
-                    if left < 0:
+                for path in map(Path, entries):
+                    count += 1
+                    if count > SEARCHED_ENTRIES:
                         return None
                     if not os.path.isdir(path):  # noqa: PTH112 - it never raises.
                         if path.suffix in CODE + COMPILED or (path.is_file() and is_code(path)):
                             return True
-                    elif entry.name not in NEVER and (real := os.path.realpath(path)) not in seen:
+                    elif path.name not in NEVER and (real := os.path.realpath(path)) not in seen:
                         seen.add(real)
                         pending.append(path)
         except OSError:
@@ -88,10 +103,7 @@ def is_installed(folder: Path, environment: Path) -> bool:
             return _has(folder, *_PROGRAMS)
         case ["lib" | "lib64" | "Lib"]:
             # A project's own `lib` can lie in the same place, but then it has other code beside it.
-            others = (
-                p for p in environment.iterdir() if p.name.lower() not in ("lib", "lib64", "bin", "scripts")
-            )
-            return _has(folder, "os.py") or not any(p.suffix in CODE or _is_source(p) for p in others)
+            return _has(folder, "os.py") or not any(map(_is_project_code, environment.iterdir()))
         case ["lib" | "lib64", name]:
             return bool(_VERSIONED_LIBRARY.fullmatch(name))
         case ["include" | "Include" | "share" | "etc" | "conda-meta"]:
@@ -99,12 +111,10 @@ def is_installed(folder: Path, environment: Path) -> bool:
     return False
 
 
-def _is_source(folder: Path) -> bool:
-    return (
-        folder.name not in ("include", "Include", "share", "etc")
-        and folder.is_dir()
-        and bool(holds_code(folder))
-    )
+def _is_project_code(path: Path) -> bool:
+    if path.name.lower() in ("lib", "lib64", "bin", "scripts", "include", "share", "etc"):
+        return False
+    return path.suffix in CODE or (path.is_dir() and bool(holds_code(path)))
 
 
 def _has(folder: Path, *names: str) -> bool:

@@ -5,20 +5,19 @@ Such a file may name a version for any reason, so only one that differs from the
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tracker.config.tracked import canonical
-from tracker.errors import InputError
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin, specifier
-from tracker.usage.pins.requirements import logical_lines
-from tracker.usage.project import configs
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.syntax import logical_lines, specifier
+from tracker.usage.project import configs, kinds
 from tracker.usage.project.files import Tree
 from tracker.usage.project.revision import Revision
 from tracker.usage.project.scopes import Scopes
-from tracker.util.text import decode, read_text
+from tracker.util.text import decode
 
 _LISTS = (".txt", ".in", ".pip", ".list", ".deps")
 _SCRIPTS = ("setup.py", "noxfile.py")
@@ -32,93 +31,92 @@ _ASSIGNED = re.compile(rf"""\b(\w++)["']?(?:: str)? *[:?]?[:=] *(?:["']?v?({_NUM
 # A variable that is worth looking for in other files.
 _DISTINCT = re.compile(r"[A-Z][A-Z\d_]{2,}|\w+_version")
 
-Text = Callable[[Path], str]
 
-
-@dataclass
-class Loose:
+class LoosePins(NamedTuple):
     """What one file names now, and what it named at the base."""
 
     now: list[Pin]
     before: list[Pin]
     # Those whose version is computed from something that we cannot find, and may have changed.
-    unknown: list[Pin] = field(default_factory=list)
+    unknown: list[Pin]
 
 
-def read(tree: Tree, revision: Revision, now: Scopes, before: Scopes) -> Iterator[Loose]:
-    @cache
-    def text_now(file: Path) -> str:
-        with suppress(InputError):
-            return read_text(file)
-        return ""
-
-    @cache
-    def text_before(file: Path) -> str:
-        if revision.has_same(file, file):
-            return text_now(file)
-        return decode(revision.content(file) or b"")
-
-    candidates = list(_candidates(tree, now))
+def read(tree: Tree, revision: Revision, now: Scopes, before: Scopes) -> Iterator[LoosePins]:
+    candidates = _candidates(tree, now)
     sources = [*candidates, *(file for file in tree.others if "version" in file.name.lower()), *tree.code]
+    current = _Snapshot(cache(kinds.text_of), now, sources)
+    earlier = _Snapshot(lambda file: decode(revision.content(file) or b""), before, sources)
     for file in candidates:
-        if revision.has_same(file, file) and not _COMPUTED.search(text_now(file)):
+        if revision.has_same(file, file) and not _COMPUTED.search(current.text(file)):
             continue
-        stated = list(_pins(file, text_now, sources, now))
-        if not stated:
-            continue
-        earlier = list(_pins(file, text_before, sources, before))
-        loose = Loose([pin for pin in stated if pin.specifier], [pin for pin in earlier if pin.specifier])
-        if _numbers(text_now(file)) != _numbers(text_before(file)):
-            loose.unknown = [pin for pin in stated if not pin.specifier]
-        yield loose
+        known, unknown = current.pins(file)
+        if unknown and current.numbers(file) == earlier.numbers(file):
+            unknown = []
+        if known or unknown:
+            yield LoosePins(known, earlier.pins(file)[0], unknown)
 
 
-def _numbers(text: str) -> list[str]:
-    """Without those of a workflow's actions, which change often."""
-    lines = (line for _, line in logical_lines(text) if "uses:" not in line)
-    return re.findall(_NUMBER, "\n".join(lines))
+def _candidates(tree: Tree, now: Scopes) -> list[Path]:
+    found = configs.sort((file for file in tree.others if file.suffix in _LISTS), tree.root).readable
+    found += (file for file in tree.configs if configs.family(file) != "json")
+    found += (file for file in tree.code if file.name in _SCRIPTS)
+    passed_over = {pin.path for pin in now.all() if pin.locked} | dict(now.problems).keys()
+    return [file for file in dict.fromkeys(found) if file not in passed_over]
 
 
-def _candidates(tree: Tree, now: Scopes) -> Iterator[Path]:
-    yield from (file for file in tree.code if file.name in _SCRIPTS)
-    lists, _, _ = configs.sort((file for file in tree.others if file.suffix in _LISTS), tree.root)
-    settings = [file for file in tree.configs if configs.family(file) != "json"]
-    unreadable = {file for file, _ in now.problems}
-    for file in dict.fromkeys([*lists, *settings]):
-        if file not in unreadable and not any(pin.locked for pin in now.by_file.get(file, ())):
-            yield file
+@dataclass
+class _Snapshot:
+    """The project's files, now or at the base."""
 
+    text: Callable[[Path], str]
+    scopes: Scopes
+    # Where a variable may be set.
+    sources: list[Path]
 
-def _pins(file: Path, text: Text, sources: list[Path], scopes: Scopes) -> Iterator[Pin]:
-    """Without those that a reader of pins has seen."""
-    seen = scopes.by_path.get(file, [])
-    for number, line in logical_lines(text(file)):
-        found = [(name, specifier(stated)) for name, stated in _STATED.findall(line) if specifier(stated)]
-        for name, sign, rest in _COMPUTED.findall(line):
-            numbers = _values(rest, file, text, sources)
-            found += [(name, specifier(sign + number)) for number in numbers] or [(name, "")]
-        for name, stated in found:
-            pin = Pin(scopes.spelled(canonical(name)), stated, file, number)
-            same = [other for other in seen if other.name == pin.name and other.specifier]
-            if pin.name not in NOT_PACKAGES and not any(stated in ("", other.specifier) for other in same):
-                yield pin
+    def numbers(self, file: Path) -> list[str]:
+        """Returns the versions in a file, without those of a workflow's actions, which change often."""
+        lines = (line for _, line in logical_lines(self.text(file)) if "uses:" not in line)
+        return re.findall(_NUMBER, "\n".join(lines))
 
+    def pins(self, file: Path) -> tuple[list[Pin], list[Pin]]:
+        """Returns the pins that no reader has seen: those with a version, and those without."""
+        seen = {(pin.name, pin.specifier) for pin in self.scopes.all() if pin.specifier and pin.path == file}
+        known, unknown = [], []
+        for number, line in logical_lines(self.text(file)):
+            for written, stated in self._mentions(line, file):
+                pin = Pin(self.scopes.tracked_name(canonical(written)), stated, file, number)
+                if pin.name in NOT_PACKAGES or (pin.name, stated) in seen:
+                    continue
+                if stated:
+                    known.append(pin)
+                elif pin.name not in dict(seen):
+                    unknown.append(pin)
+        return known, unknown
 
-def _values(expression: str, file: Path, text: Text, sources: list[Path]) -> list[str]:
-    """The versions that the first variable of an expression is set to, in its own file or else in another."""
-    words = re.findall(r"[A-Za-z_]\w*", expression)[:3]
-    for word in words:
-        if numbers := _assigned(word, text(file)):
-            return numbers
-    for word in filter(_DISTINCT.fullmatch, words):
-        for source in sources:
-            if numbers := _assigned(word, text(source)):
-                return numbers
-    return []
+    def _mentions(self, line: str, file: Path) -> Iterator[tuple[str, str]]:
+        """Yields each name with its specifier, which is empty where it cannot be worked out."""
+        for name, text in _STATED.findall(line):
+            if stated := specifier(text):
+                yield name, stated
+        for name, sign, expression in _COMPUTED.findall(line):
+            for version in self._values(expression, file) or [""]:
+                yield name, specifier(sign + version)
 
-
-def _assigned(word: str, text: str) -> list[str]:
-    if word not in text:
+    def _values(self, expression: str, file: Path) -> list[str]:
+        """Returns the versions of an expression's first variable, from its own file or else from another."""
+        variables = re.findall(r"[A-Za-z_]\w*", expression)[:3]
+        for variable in variables:
+            if found := _assigned(variable, self.text(file)):
+                return found
+        for variable in filter(_DISTINCT.fullmatch, variables):
+            for source in self.sources:
+                if found := _assigned(variable, self.text(source)):
+                    return found
         return []
-    values = [single or listed for name, single, listed in _ASSIGNED.findall(text) if name == word]
+
+
+def _assigned(variable: str, text: str) -> list[str]:
+    if variable not in text:
+        return []
+    values = [single or listed for name, single, listed in _ASSIGNED.findall(text) if name == variable]
     return re.findall(_NUMBER, " ".join(values))

@@ -1,14 +1,14 @@
 """What the user asks of a check, beside the project's own files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracker.config.tracked import Config
 from tracker.errors import InputError
 from tracker.model import machines
-from tracker.usage.pins.pin import Pin, requirement
+from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.syntax import requirement
 from tracker.util.text import suggest
 
 
@@ -44,19 +44,23 @@ class Given:
         return list(dict.fromkeys([*self.old, *self.new]))
 
 
-def parse(options: Options, config: Config) -> Given:
+def parse(options: Options, tracked_name: Callable[[str], str]) -> Given:
     if options.base is not None and (options.from_ or options.to or options.environment):
         raise InputError("--base takes both versions from the pins. Leave out --from, --to and --env.")
-    current = [_pin(config, "--from", text) for text in options.from_]
-    targets = [_pin(config, "--to", text) for text in options.to]
-    built_for = next((pin.cuda for pin in current if pin.cuda), None)
-    return Given(
-        old={pin.name: [same for same in current if same.name == pin.name] for pin in current},
-        new={pin.name: pin.version for pin in targets},
-        python=_numbered("--python", options.python, "3.12"),
-        cuda=_numbered("--cuda", options.cuda, "12.6") or built_for,
-        platform=_platform(options.platform),
-    )
+    old: dict[str, list[Pin]] = {}
+    built_for = None
+    for text in options.from_:
+        pin = _pin("--from", text)
+        name = tracked_name(pin.name)
+        old.setdefault(name, []).append(Pin(name, pin.specifier, pin.path))
+        built_for = built_for or pin.cuda
+    new = {}
+    for text in options.to:
+        pin = _pin("--to", text)
+        new[tracked_name(pin.name)] = pin.version
+    python = _numbered("--python", options.python, "3.12")
+    cuda = _numbered("--cuda", options.cuda, "12.6") or built_for
+    return Given(old, new, python, cuda, _platform(options.platform))
 
 
 def _platform(text: str | None) -> str | None:
@@ -68,25 +72,17 @@ def _platform(text: str | None) -> str | None:
 
 
 def target(text: str) -> str:
-    """What `--to` names, as a requirement. A bare name is the latest."""
-    pin = _stated("--to", text)
-    return pin.name + (pin.specifier if pin.version else "")
+    """Returns what `--to` names, as a requirement. A bare name is the latest."""
+    pin = _pin("--to", text)
+    return pin.name + pin.specifier if pin.version else pin.name
 
 
-def _stated(flag: str, text: str) -> Pin:
-    pin = next(iter(requirement(text, Path(), None)), None)
+def _pin(flag: str, text: str) -> Pin:
     means_latest = flag == "--to" and re.fullmatch(r"(?!\d)[\w.-]+(?:==latest)?", text.strip())
-    if pin is None or not (pin.version or means_latest):
-        raise InputError(f"{flag}: '{text}' is not a package and a version. Write it like torch==2.14.0.")
-    return pin
-
-
-def _pin(config: Config, flag: str, text: str) -> Pin:
-    pin = _stated(flag, text)
-    name = next(
-        (name for name, package in config.packages.items() if pin.name in package.pinned_as), pin.name
-    )
-    return Pin(name, pin.specifier, pin.path)
+    for pin in requirement(text, Path(), None):
+        if pin.version or means_latest:
+            return pin
+    raise InputError(f"{flag}: '{text}' is not a package and a version. Write it like torch==2.14.0.")
 
 
 def _numbered(flag: str, text: str | None, example: str) -> str | None:

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,15 +16,15 @@ from tracker.model.changes import Change
 from tracker.model.report import Place, Unchecked
 from tracker.model.versions import Window
 from tracker.usage import pins
-from tracker.usage.pins import locks
 from tracker.usage.pins.pin import CUDA, NOT_PACKAGES, Pin
-from tracker.usage.project import base, editable, files, ignores, imports
+from tracker.usage.project import base, environments, files, ignores, imports
 from tracker.usage.project.base import Base
 from tracker.usage.project.files import Tree
 from tracker.usage.project.ignores import TeamSettings
+from tracker.usage.project.kinds import text_of
 from tracker.usage.project.options import Given, Options, parse
 from tracker.usage.project.scopes import Scopes
-from tracker.util.text import plural, read_text
+from tracker.util.text import plural
 
 _DEVICE = re.compile(r"""["']\w{3,4}["':]""")
 
@@ -42,8 +41,8 @@ class Project:
     base: Base | None = None
     # What some files would hold after an edit.
     drafts: dict[Path, bytes] = field(default_factory=dict)
+    # With `--env`: what each installed version requires.
     requires: dict[tuple[str, str], list[str]] = field(default_factory=dict)
-    site_packages: Path | None = None
     # The installed code, where `--deps` asks for it.
     dependencies: list[Tree] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
@@ -58,10 +57,10 @@ class Project:
 
     @property
     def scopes(self) -> dict[Path, dict[str, list[Pin]]]:
-        return self.pins.telling
+        return self.pins.effective
 
     def scope(self, file: Path) -> Path:
-        """Where the search for a file's pins starts."""
+        """Returns where the search for a file's pins starts."""
         return file if file in self.scopes else file.parent
 
     @cached_property
@@ -71,114 +70,93 @@ class Project:
     @property
     def windows(self) -> dict[str, Window]:
         """For each package whose oldest version in use is stated: the versions that a check can be about."""
-        stated = [
-            pin for one in (self.pins, self.before) if one for some in one.stated.values() for pin in some
-        ]
-        for loose in self.base.loose if self.base else ():
-            stated += [*loose.before, *loose.now]
-        found = {}
-        for name in {*self.given.packages, *(pin.name for pin in stated)} & self.pins.config.packages.keys():
-            pins = self.given.old.get(name) or [pin for pin in stated if pin.name == name and pin.specifier]
-            if self.before and any(_is_bare(self.before, scope, name) for scope in self.before.telling):
+        stated = self.pins.all()
+        bare = set()
+        if self.base:
+            earlier = self.base.pins
+            stated += earlier.all()
+            for loose in self.base.loose:
+                stated += loose.before + loose.now
+            bare = {pin.name for pin in earlier.effective_in(*earlier.effective) if not pin.specifier}
+        windows = {}
+        for name in self.pins.config.packages.keys() - bare:
+            own = self.given.old.get(name) or [pin for pin in stated if pin.name == name and pin.specifier]
+            oldest = [versions.parse(pin.version or min(pin.floors, default="")) for pin in own]
+            if not oldest or None in oldest:
                 continue
-            oldest = [versions.parse(pin.version or min(pin.floors, default="")) for pin in pins]
-            if oldest and all(oldest):
-                upto = self.given.new.get(name)
-                if self.before and all(pin.version for pin in pins):
-                    upto = versions.normalise(max(filter(None, oldest)))
-                found[name] = Window(versions.normalise(min(filter(None, oldest))), upto)
-        return found
+            ordered = sorted(filter(None, oldest))
+            upto = self.given.new.get(name)
+            if self.base and all(pin.version for pin in own):
+                upto = versions.normalise(ordered[-1])
+            windows[name] = Window(versions.normalise(ordered[0]), upto)
+        return windows
 
     def may_import(self, package: str) -> bool:
         return not self.imports.isdisjoint(imports.guesses(package))
 
     @cached_property
     def devices(self) -> set[str]:
-        """The accelerators, other than NVIDIA's, that its code or its pins name."""
-        stated = (pin.specifier for named in self.scopes.values() for some in named.values() for pin in some)
-        found = {"rocm"} if any("rocm" in specifier for specifier in stated) else set()
+        """The accelerators, other than NVIDIA's, that the code or the pins name."""
+        found = {"rocm" for pin in self.pins.all() if "rocm" in pin.specifier}
         for file in self.tree.code:
-            with suppress(InputError):
-                found |= devices(" ".join(_DEVICE.findall(read_text(file))))
+            found |= devices(" ".join(_DEVICE.findall(text_of(file))))
         return found
 
     def mentions(self, pattern: str, files: Iterable[Path] | None = None) -> bool:
-        """Whether the text of any of the files, by default its code, has a match."""
-        for file in self.tree.code if files is None else files:
-            with suppress(InputError):
-                if re.search(pattern, read_text(file)):
-                    return True
-        return False
+        """Whether the text of any of the files, by default the code, has a match."""
+        if files is None:
+            files = self.tree.code
+        return any(re.search(pattern, text_of(file)) for file in files)
 
     def exact_pins(self, directory: Path) -> dict[str, Pin]:
-        """Each package's nearest exact pin, for the code in a directory."""
-        folders = reversed((directory, *directory.parents))
-        stated = (
-            pin for folder in folders for some in self.scopes.get(folder, {}).values() for pin in some[:1]
-        )
-        return {pin.name: pin for pin in stated if pin.version and pin.name not in NOT_PACKAGES}
+        """Returns each package's nearest exact pin, for the code in a directory."""
+        found = {}
+        for folder in reversed((directory, *directory.parents)):
+            for name, (pin, *_) in self.scopes.get(folder, {}).items():
+                if pin.version and name not in NOT_PACKAGES:
+                    found[name] = pin
+        return found
 
     def place(self, pin: Pin) -> Place:
         return Place(path=self.tree.relative(pin.path), line=pin.line)
 
     def cuda(self, directory: Path, package: str) -> tuple[str, Pin] | None:
-        built = [(pin.cuda, pin) for pin in self.scopes.get(directory, {}).get(package, []) if pin.cuda]
-        stated = [
-            (".".join(pin.specifier[2:].split(".")[:2]), pin)
-            for pin in self.pins.inherited(directory, CUDA)
-            if pin.specifier[:2] == "=="
-        ]
-        return next(iter(built + stated), None)
+        """Returns the CUDA version that a package is built for, and the pin that says so."""
+        for pin in self.scopes.get(directory, {}).get(package, []):
+            if pin.cuda:
+                return pin.cuda, pin
+        for pin in self.pins.inherited(directory, CUDA):
+            if pin.specifier.startswith("=="):
+                return versions.line(pin.specifier[2:]), pin
+        return None
 
 
 def read(paths: Sequence[Path], config: Config, options: Options) -> Project:
-    given, tree, environment = parse(options, config), files.walk_all(paths), options.environment
+    # A file that is named alone is read for pins, whatever it is called.
+    named = [files.normal(paths[0].absolute())] if len(paths) == 1 else []
+    scopes = Scopes(config, named=named)
+    given = parse(options, scopes.tracked_name)
+    tree = files.walk_all(paths)
     team = ignores.read(tree)
-    project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]), Scopes(config))
-    if environment or options.dependencies:
-        project.site_packages = locks.site_packages(environment or usual_environment(tree.root, "--deps"))
-    if options.dependencies and project.site_packages:
-        project.dependencies = _dependencies(project.site_packages)
-    if environment and project.site_packages:
-        installed, project.requires = locks.installed(project.site_packages)
-        project.pins.settle(tree.root, installed)
+    project = Project(tree, options, given, team, rules.load([*team.rules, *options.rules]), scopes)
+    if options.dependencies:
+        project.dependencies = _dependencies(options.environment or usual_environment(tree.root, "--deps"))
+    if options.environment:
+        installed, project.requires = environments.installed(environments.site_packages(options.environment))
+        scopes.add(tree.root, [replace(pin, name=scopes.tracked_name(pin.name)) for pin in installed])
     else:
-        _gather(project, paths)
+        scopes.gather(tree, [*tree.others, *filter(pins.accepts, tree.code)], tree.code)
     if options.base is not None:
-        project.base = base.read(tree, project.pins, options.base, list(paths))
-    _note_pins(project, config)
-    _note_unread(project, paths)
+        project.base = base.read(tree, scopes, options.base, paths)
+    gaps = [*_unread_files(project), *_contradictions(project), *_unread_code(tree, paths[0])]
+    project.unchecked = list(dict.fromkeys(gaps))
     return project
 
 
-def _is_bare(scopes: Scopes, scope: Path, name: str) -> bool:
-    return any(not pin.specifier for pin in scopes.telling[scope].get(name, ()))
-
-
-def _gather(project: Project, paths: Sequence[Path]) -> None:
-    tree = project.tree
-    # Any file that is named alone is read for pins, whatever it is called.
-    alone = tree.others[0] if len(paths) == 1 and paths[0].is_file() and not tree.code else None
-
-    def pins_in(file: Path, within: bool) -> tuple[list[Pin], list[str]]:
-        return pins.within(file) if within else pins.read(file, named=file == alone)
-
-    setups = [file for file in tree.code if file.name == "setup.py"]
-    project.pins.gather(tree, [*tree.others, *setups], tree.code, pins_in)
-
-
-def _note_pins(project: Project, config: Config) -> None:
-    earlier = project.before.problems if project.before else []
-    for file, problem in (*project.pins.problems, *(one for one in earlier if one[0] in project.changed)):
-        _note(project, file, problem)
-    for pin, best in project.pins.contradictions:
-        if pin.name in config.packages or pin.name in project.given.packages:
-            project.unchecked.append(_contradiction(project, pin, best))
-
-
-def _dependencies(site_packages: Path) -> list[Tree]:
+def _dependencies(environment: Path) -> list[Tree]:
+    site_packages = environments.site_packages(environment)
     trees = [files.walk(site_packages, use_gitignore=False)]
-    for root in editable.roots(site_packages):
+    for root in environments.editable_roots(site_packages):
         if root.exists():
             trees.append(files.walk(root))
         else:
@@ -186,57 +164,60 @@ def _dependencies(site_packages: Path) -> list[Tree]:
     return trees
 
 
-def _note_unread(project: Project, paths: Sequence[Path]) -> None:
-    tree, named = project.tree, paths[0]
-    for file, problem in project.team.problems:
-        _note(project, file, problem)
+def _unread_files(project: Project) -> Iterator[Unchecked]:
+    tree = project.tree
+    problems = project.pins.problems + project.team.problems
+    if project.base:
+        problems += project.base.problems
     for walked in (tree, *project.dependencies):
         for path, why in walked.unreadable:
-            _note(project, path, f"{tree.relative(path)}: {why}")
+            problems.append((path, f"{tree.relative(path)}: {why}"))
+    for path, problem in problems:
+        message = problem.replace(f"{tree.root}{os.sep}", "")
+        yield Unchecked(kind="file", path=tree.relative(path), message=message)
+
+
+def _contradictions(project: Project) -> Iterator[Unchecked]:
+    for pin, best in project.pins.contradictions:
+        if pin.name not in project.pins.config.packages and pin.name not in project.given.packages:
+            continue
+        place = project.place(pin)
+        stated = f"{pin.name} {pin.version}" if pin.version else pin.name + pin.specifier
+        message = (
+            f"which version is in use: {stated} in {place} "
+            f"contradicts {best.version} in {project.place(best)}"
+        )
+        # Both versions are checked.
+        yield Unchecked(kind="pin", package=pin.name, path=place.path, message=message, uncompared=False)
+
+
+def _unread_code(tree: Tree, named: Path) -> Iterator[Unchecked]:
     if tree.data:
-        first = tree.relative(tree.data[0])
-        more = f" and {plural(len(tree.data) - 1, 'other file')}" if tree.data[1:] else ""
-        message = f"{first}{more}, taken for data by size or number"
-        project.unchecked.append(Unchecked(kind="file", path=first, message=message, incomplete=False))
-    # A repository of deployments has commands and manifests, and no Python.
-    is_deployment = named.is_dir() and any(not pins.accepts(file) for file in tree.configs)
-    if tree.code or is_deployment:
+        first = message = tree.relative(tree.data[0])
+        if len(tree.data) > 1:
+            message += f" and {plural(len(tree.data) - 1, 'other file')}"
+        message += ", taken for data by size or number"
+        yield Unchecked(kind="file", path=first, message=message, incomplete=False)
+    if tree.code:
         return
-    message = (
-        "the code, since no Python file or notebook was found, outside environments and what git ignores"
-    )
     if named.is_file():
-        message = f"the code, since only {named.name} was named; name its folder"
-    project.unchecked.append(Unchecked(kind="file", message=message))
-
-
-def _note(project: Project, file: Path, problem: str) -> None:
-    message = problem.replace(f"{project.tree.root}{os.sep}", "")
-    gap = Unchecked(kind="file", path=project.tree.relative(file), message=message)
-    if gap not in project.unchecked:
-        project.unchecked.append(gap)
-
-
-def _contradiction(project: Project, pin: Pin, best: Pin) -> Unchecked:
-    place = project.place(pin)
-    stated = f"{pin.name} {pin.version}" if pin.version else f"{pin.name}{pin.specifier}"
-    message = (
-        f"which version is in use: {stated} in {place} contradicts {best.version} in {project.place(best)}"
-    )
-    # Both versions are checked.
-    return Unchecked(kind="pin", package=pin.name, path=place.path, message=message, uncompared=False)
+        yield Unchecked(kind="file", message=f"the code, since only {named.name} was named; name its folder")
+    # A repository of deployments has commands and manifests, and no Python.
+    elif all(map(pins.accepts, tree.configs)):
+        message = (
+            "the code, since no Python file or notebook was found, outside environments and what git ignores"
+        )
+        yield Unchecked(kind="file", message=message)
 
 
 def usual_environment(root: Path, flag: str) -> Path:
-    local = [
-        root / name
-        for name in (".venv", "venv", "env")
-        if (root / name / "pyvenv.cfg").exists() or name == ".venv"
-    ]
-    active = [Path(value) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (value := os.environ.get(name))]
-    for folder in local + active:
-        if folder.is_dir():
-            return folder
+    """Returns the environment in the project's folder, or else the active one."""
+    for name in (".venv", "venv", "env"):
+        if (root / name / "pyvenv.cfg").exists() or (name == ".venv" and (root / name).is_dir()):
+            return root / name
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        if (active := os.environ.get(variable)) and Path(active).is_dir():
+            return Path(active)
     raise InputError(
         f"{flag} needs an environment, and none is in the project or active. Name one with --env."
     )

@@ -1,40 +1,44 @@
-"""Finds where a folder or a script with pins of its own has gone since a revision."""
+"""Finds where a folder or a script with pins of its own has gone since a revision.
+
+Git's own detection sees only files that it tracks, and takes a bumped file of one line for another file.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from itertools import product
 from pathlib import Path
 
+from tracker.usage.project.files import Tree
 from tracker.usage.project.revision import Revision
+from tracker.usage.project.scopes import Scopes
 
 
-def find(
-    revision: Revision, left: Collection[Path], present: Iterable[Path], arrived: Collection[Path]
-) -> dict[Path, Path]:
-    """From each new place to the one of `left` that it most resembles. `arrived` has pins for the first time.
-
-    Git's own detection sees only files that it tracks, and takes a bumped file of one line for another file.
-    """
+def follow(revision: Revision, tree: Tree, now: Scopes, before: Scopes) -> None:
+    """Gives each new place, in `before`, the pins of the old place that it most resembles."""
+    left = before.effective.keys() - now.effective.keys()
+    arrived = now.effective.keys() - before.effective.keys()
+    if not left:
+        return
+    likeness: Counter[tuple[Path, Path]] = Counter()
+    for new, old in product(arrived, left):
+        if old.exists():
+            continue
+        if old in revision.files and new.is_file():
+            likeness[new, old] += 1 + (new.name == old.name)
+        # Where no file has kept its name, a new folder with pins may still be the old one.
+        elif old not in revision.files and new not in revision.folders:
+            likeness[new, old] += 1
     added = defaultdict(list)
-    for file in present:
+    for file in tree.code + now.files:
         if file not in revision.files:
             added[file.name].append(file)
-    likeness: Counter[tuple[Path, Path]] = Counter()
-    # Where no file has kept its name, a new folder with pins may still be the old one.
-    for old in left:
-        if not old.exists() and old not in revision.files:
-            likeness.update((folder, old) for folder in arrived if folder not in revision.folders)
     for old in revision.deleted:
-        if old in left:
-            for script in filter(Path.is_file, arrived):
-                likeness[script, old] += 1 + (script.name == old.name)
-        for folder in (folder for folder in old.parents if folder in left):
+        for new, folder in product(added[old.name], left.intersection(old.parents)):
             inside = old.relative_to(folder).parts
-            for new in added[old.name]:
-                if new.parts[-len(inside) :] == inside:
-                    likeness[new.parents[len(inside) - 1], folder] += 1 + revision.has_same(old, new)
-    origins: dict[Path, Path] = {}
+            if new.parts[-len(inside) :] == inside:
+                likeness[new.parents[len(inside) - 1], folder] += 1 + revision.has_same(old, new)
     best: dict[Path, int] = {}
+    matched = set()
     for (new, old), score in likeness.most_common():
-        if new not in origins and score == best.setdefault(old, score):
-            origins[new] = old
-    return origins
+        if new not in matched and score == best.setdefault(old, score):
+            matched.add(new)
+            before.effective.setdefault(new, before.effective[old])
