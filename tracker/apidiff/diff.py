@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.routes import Steps
 from tracker.apidiff.api.version import Api
+from tracker.apidiff.commands.interfaces import Commands
 from tracker.apidiff.kinds import KINDS, ApiChange
 from tracker.apidiff.symbol import NO_PROJECT, ProjectNames, Symbol
 from tracker.model.confidence import Match
@@ -23,17 +24,23 @@ class ApiDiff:
 
     def __init__(self, old: Api, new: Api, project: ProjectNames = NO_PROJECT) -> None:
         self.old, self.new, self.project = old, new, project
+        self.commands = Commands(old, self.concerns), Commands(new, self.concerns)
         self._impacts: dict[object, list[Impact]] = {}
 
+    def concerns(self, root: str) -> bool:
+        """Whether the upgrade may change what a top-level module offers."""
+        return root in self.old.namespace.modules
+
     def symbol(self, route: Steps, reference: Reference | None = None, is_last: bool = True) -> Symbol:
-        return Symbol(self.old, self.new, route, reference, is_last, self.project)
+        return Symbol(self.old, self.new, self.commands, route, reference, is_last, self.project)
 
     def of(self, route: Steps, reference: Reference | None = None, is_last: bool = True) -> list[ApiChange]:
         """The changes of one symbol."""
         symbol = self.symbol(route, reference, is_last)
         changes: list[ApiChange] = []
         for kind in KINDS.values():
-            changes += kind.find(symbol)
+            if kind.affects_settings or not (reference and reference.setting):
+                changes += kind.find(symbol)
         superseded = {kind for change in changes for kind in change.supersedes}
         return [change for change in changes if change.kind not in superseded]
 
@@ -72,6 +79,7 @@ def _question(reference: Reference) -> tuple[object, ...]:
     return (
         reference.name,
         reference.role,
+        reference.setting,
         reference.modules,
         reference.called,
         reference.arguments,

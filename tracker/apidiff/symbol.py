@@ -1,5 +1,6 @@
 """One name as two versions resolve it: what each kind of change is shown."""
 
+import shlex
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +13,11 @@ from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import CALL, ResolvedObject, Steps
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.calls import CallPair
+from tracker.apidiff.commands.interfaces import Commands
+from tracker.apidiff.commands.pair import CommandPair, find_command
 from tracker.apidiff.removals import Removal
 from tracker.apidiff.subclasses import SubclassPair
-from tracker.model.references import Reference
+from tracker.model.references import COMMAND_HEAD, VARIABLE_HEAD, Reference
 from tracker.util.text import unique
 
 _DEFINING_ROLES = ("class", "method", "field")
@@ -39,6 +42,7 @@ class Symbol:
 
     old: Api
     new: Api
+    commands: tuple[Commands, Commands]
     route: Steps
     # The reference that `check` asks about. None where the whole API is compared, for the history.
     reference: Reference | None = None
@@ -52,7 +56,7 @@ class Symbol:
 
     @property
     def is_looked_up(self) -> bool:
-        """False for what a subclass defines, and for an `except`."""
+        """False for what a subclass defines, for an `except`, and for what is outside Python."""
         return self.reference is None or self.reference.role in ("read", "write", "import")
 
     @property
@@ -62,6 +66,17 @@ class Symbol:
     @property
     def is_assigned(self) -> bool:
         return self.reference is not None and self.is_last and self.reference.role == "write"
+
+    @property
+    def variable(self) -> str | None:
+        """The name of a variable of the environment."""
+        return self.name[1:] if self.name.startswith(VARIABLE_HEAD) else None
+
+    @cached_property
+    def command(self) -> CommandPair | None:
+        if not self.name.startswith(COMMAND_HEAD):
+            return None
+        return find_command(*self.commands, shlex.split(self.name[1:]))
 
     @cached_property
     def imported_module(self) -> str | None:

@@ -3,6 +3,8 @@
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
+from tracker.model.confidence import Match
+
 # The start of a route that no wheel can follow. `?.clamp` is a member of an object of unknown class.
 # A label may come after it, as in `?3`, which means something only to the reader of that file.
 UNKNOWN_HEAD = "?"
@@ -12,7 +14,11 @@ UNKNOWN_HEAD = "?"
 Guard = Literal["exists", "version", "other-version", "typing", "fallback", "older"]
 # What a reference does with its name. The last three are for a class of the project, and for what it defines.
 # "catch" stands at an `except`, once for each call in its `try`.
-Role = Literal["read", "write", "import", "catch", "class", "method", "field"]
+# "shell" is for a command that is run, and for a variable of the environment that is set.
+Role = Literal["read", "write", "import", "shell", "catch", "class", "method", "field"]
+# These start the routes of one step that lie outside Python: `!vllm serve` and `$HF_HOME`.
+COMMAND_HEAD, VARIABLE_HEAD = "!", "$"
+VARIABLE_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
 
 
 class BoundHint(NamedTuple):
@@ -52,6 +58,10 @@ class Reference:
     arguments: tuple[str | None, ...] = ()
     more_keywords: bool = False
     more_positional: bool = False
+    # For one flag, or one key of a file: how it is written. It is the call's only known keyword.
+    setting: str | None = None
+    # Why the route may not be what is meant, where no code spells it out.
+    caveat: Match | None = None
     # The routes of the arguments that are new objects or declared ones, by keyword or position.
     objects: tuple[tuple[str | int, str], ...] = ()
     # The keywords and positions whose argument is known to be a tensor.

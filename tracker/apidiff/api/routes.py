@@ -54,7 +54,7 @@ class Callee(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def steps(route: str) -> Steps:
-    return tuple(re.findall(r"\(\)|\^|\[\w+\]|[^.()^[]+", route))
+    return tuple(re.findall(r"^[!$].*|\(\)|\^|\[\w+\]|[^.()^[]+", route))
 
 
 def written(route: Steps) -> str:

@@ -39,6 +39,8 @@ class ApiChange:
     is_about_a_value: ClassVar[bool] = False
     # False where it is about something else than the symbol that it was found in.
     is_named_by_its_symbol: ClassVar[bool] = True
+    # Whether it can harm one flag or one key of a file, of whose call nothing else is known.
+    affects_settings: ClassVar[bool] = False
 
     symbol: Symbol
     # The old definition at fault, and the ways to write it. In the history, all names of one definition join.

@@ -21,6 +21,7 @@ class KeywordIgnored(ApiChange):
     effect = "silent"
     aspect = "parameter"
     when = "passed"
+    affects_settings = True
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:

@@ -18,6 +18,7 @@ class ParameterRemoved(ApiChange):
     template = "{name} no longer takes {parameter}"
     aspect = "parameter"
     when = "passed"
+    affects_settings = True
 
     # None where only its position is asked about.
     keyword: keywords.LostKeyword | None = None

@@ -2,26 +2,40 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
+from tracker.apidiff import fields
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.distribution import OPTION, Distribution
+from tracker.apidiff.api.version import Api
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 
 
+@dataclass
 class ValueUnknown(ApiChange):
     kind = "value-unknown"
     template = "{name} no longer knows the value {old}"
     aspect = "parameter"
     when = "called"
     is_about_a_value = True
+    affects_settings = True
+
+    # Whether the new version lists its choices, and is sure to refuse all others.
+    is_refused: bool = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
         """Only a call tells which parameter a word belongs to, so the history has none."""
+        if symbol.reference and symbol.reference.setting:
+            for keyword, literal in symbol.reference.keywords.items():
+                if literal:
+                    yield from cls._of_flag(symbol, keyword, literal[1:-1])
+                    yield from cls._of_field(symbol, keyword, literal[1:-1])
+            return
         call = symbol.working_call
         if call is None or call.packages is None:
             return
@@ -30,8 +44,47 @@ class ValueUnknown(ApiChange):
             if word and _is_lost_option(word[1], *call.packages):
                 yield cls.of_call(symbol, parameter, old=literal)
 
+    @classmethod
+    def _of_flag(cls, symbol: Symbol, flag: str, value: str) -> Iterator[Self]:
+        command = symbol.command
+        if not command or not (was := command.option(flag)) or not (now := command.new.find(flag)):
+            return
+        is_listed = bool(was.choices and now.choices)
+        if was.choices and now.choices:
+            is_lost = value in was.choices - now.choices
+        else:
+            is_lost = (
+                was.has_choices
+                and _has(symbol.old, was.module, value)
+                and not _has(symbol.new, was.module, value)
+            )
+        if is_lost:
+            spelled = command.old_commands.spelled(was)
+            yield cls(symbol, *command.at_fault(was), is_listed, parameter=spelled, old=repr(value))
+
+    @classmethod
+    def _of_field(cls, symbol: Symbol, field: str, value: str) -> Iterator[Self]:
+        if symbol.versions is None:
+            return
+        before, after = symbol.versions
+        if value not in fields.choices(symbol.old, before.found, field).values:
+            return
+        choices = fields.choices(symbol.new, after.found, field)
+        if choices.values and value not in choices.values:
+            names = symbol.names(before.found)
+            yield cls(symbol, before.found, names, choices.is_closed, parameter=field, old=repr(value))
+
     def affects(self, reference: Reference) -> Match | None:
+        if reference.setting and self.old:
+            doubt = None if self.is_refused else Doubt.INFERRED
+            return Match(f"`{reference.setting}` is `{self.old[1:-1]}`", doubt)
         return Match(f"`{self.parameter}` is `{self.old}`", Doubt.INFERRED)
+
+
+def _has(api: Api, module: str, word: str) -> bool:
+    """Whether the package of that module quotes the word."""
+    package = api.supplier(module)
+    return package is not None and word in package.strings
 
 
 def _is_lost_option(word: str, old: Distribution, new: Distribution) -> bool:
