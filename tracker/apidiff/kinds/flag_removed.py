@@ -83,14 +83,15 @@ def _is_rebuilt(command: CommandPair) -> bool:
 def _has_moved(command: CommandPair, option: Option) -> bool:
     """Whether it is now added in a way that we could not follow: by another module, or from a new field."""
     old, new = command.old_commands, command.new_commands
-    if _is_a_field(new.api, option) and not _is_a_field(old.api, option):
+    if _count_fields(new.api, option) > _count_fields(old.api, option):
         return True
     parsers = map(new.parser, new.adding(option) - old.adding(option))
     return any(parser and option.name in parser.options for parser in parsers)
 
 
-def _is_a_field(api: Api, option: Option) -> bool:
+def _count_fields(api: Api, option: Option) -> int:
+    """Returns how many classes of the option's module have a member of its name."""
     if option.module not in api.namespace.modules:
-        return False
+        return 0
     definitions = api.namespace.modules[option.module].names.values()
-    return any(isinstance(owner, Class) and option.name in owner.members for owner in definitions)
+    return sum(isinstance(owner, Class) and option.name in owner.members for owner in definitions)
