@@ -102,6 +102,14 @@ EDITS = {
         "from gadget import Trainer, stay  # Why\n",
         "from gadget import stay  # Why\nfrom gadget.lab.trainers import Trainer\n",
     ),
+    "wrapped.py": (
+        "from gadget import (\n    Trainer as T,\n    stay,\n)  # noqa\n",
+        "from gadget import (\n    stay,\n)  # noqa\nfrom gadget.lab.trainers import Trainer as T  # noqa\n",
+    ),
+    "last.py": (
+        "from gadget import stay, Trainer; stay()",
+        "from gadget import stay; from gadget.lab.trainers import Trainer; stay()",
+    ),
     "copy.py": ("import gadget.legacy as old\nold.Tuner(1)", "import gadget.tuners as old\nold.Tuner(1)"),
     "member.py": ("import gadget\ngadget.Loop().run_all()", "import gadget\ngadget.Loop().fit()"),
     "local.py": (
@@ -265,6 +273,64 @@ def test_no_edit_leads_to_what_the_package_does_not_export(app, services, helper
     write(app, {"a.py": "import gadget\ngadget.count(1)"})
     Tracker().check(app, fix=True)
     assert (app / "a.py").read_text() == f"import gadget\n{edited or 'gadget.count'}(1)"
+
+
+FIT = "def fit(rounds=1): ...\n"
+LOOP = "class Loop: ...\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        ("class Unet: ...", "class UNet: ...", "gadget.Unet", "gadget.UNet"),
+        ("Inf = inf = float('inf')", "inf = float('inf')", "gadget.Inf", "gadget.inf"),
+        (f"{LOOP}@deprecated('old')\nclass Run(Loop): ...", LOOP, "gadget.Run", "gadget.Loop"),
+        (f"{LOOP}class Run(Loop): ...", LOOP, "gadget.Run", None),
+        (f"{FIT}def go():\n warn('`go` was renamed to `fit`')\n run()", FIT, "gadget.go", "gadget.fit"),
+        (f"{FIT}def go():\n warn('`go` is deprecated, use `fit`')\n run()", FIT, "gadget.go", None),
+        (
+            "@renamed('steps', 'rounds')\ndef fit(rounds=1, steps=1): ...",
+            FIT,
+            "gadget.fit(steps=2)",
+            "gadget.fit(rounds=2)",
+        ),
+        (
+            "def fit(steps=1):\n warn('`steps` was renamed to `rounds`')",
+            FIT,
+            "gadget.fit(steps=2)",
+            "gadget.fit(rounds=2)",
+        ),
+        ("def fit(steps=5):\n warn('`steps` was renamed to `rounds`')", FIT, "gadget.fit(steps=2)", None),
+    ],
+    ids=[
+        "respelled",
+        "a synonym",
+        "a subclass that warns",
+        "a subclass of its own",
+        "said to be renamed",
+        "only recommended",
+        "a decorator",
+        "a keyword said to be renamed",
+        "another default",
+    ],
+)
+def test_what_counts_as_evidence(app, services, old, new, before, after):
+    services.wheel("gadget", "1.0", old)
+    services.wheel("gadget", "2.0", new)
+    write(app, {"a.py": f"import gadget\n{before}"})
+    report = Tracker().check(app, fix=True)
+    assert (app / "a.py").read_text() == f"import gadget\n{after or before}"
+    assert bool(report.findings) == (after is None)
+
+
+def test_a_function_whose_callers_check_the_version_is_left(app, services):
+    old = "def fit(rounds=1, steps=None, **more):\n warn('`steps` is deprecated')\n rounds = steps"
+    services.wheel("gadget", "1.0", old)
+    services.wheel("gadget", "2.0", "def fit(rounds=1, **more): ...")
+    code = "import gadget\ndef legacy():\n  gadget.fit(steps=2)\n"
+    guarded = code.replace("legacy", "fallback") + "if gadget.__version__ < LIMIT:\n  fallback()"
+    write(app, {"plain.py": code, "guarded.py": guarded})
+    assert [edit.path for edit in Tracker().check(app, fix=True).edits] == ["plain.py"]
 
 
 def test_a_lost_keyword_does_not_hide_a_new_default(app, services):

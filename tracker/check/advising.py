@@ -1,83 +1,80 @@
-"""Adds to a hit what the wheels say that the code should write instead."""
+"""Adds to each detection what the wheels say that the code should write instead."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tracker.apidiff import defaults
 from tracker.apidiff.api import routes
-from tracker.apidiff.api.routes import Steps
 from tracker.check import successors
 from tracker.check.detectors.base import CheckContext, Detection
-from tracker.check.successors.base import Successor, Told
+from tracker.check.successors.base import Recommendation, Successor
 from tracker.check.version_pair import VersionPair
 from tracker.util.text import printable, shorten
 
 _LONGEST_MESSAGE = 280
 
 
-def advise(context: CheckContext, hits: Iterable[Detection]) -> Iterator[Detection]:
-    known: dict[object, tuple[Successor | None, Told | None]] = {}
-    own = {file.path for file in context.files}
-    for hit in hits:
-        if context.apis and hit.change.aspect == "default" and not hit.change.advice:
-            hit = replace(hit, advice=_keeping(context.apis, hit))
-        is_shown = hit.confidence != "low" or context.project.options.everything
-        if not (context.apis and hit.api_change and hit.path in own and is_shown):
-            yield hit
-            continue
-        key = hit.api_change.fact, route(hit), hit.change.id
-        if key not in known:
-            known[key] = search(context.apis, hit)
-        yield advised(hit, *known[key])
+def advise(context: CheckContext, detections: Iterable[Detection]) -> None:
+    """Sets each detection's `advice` and `successor`."""
+    if context.apis is None:
+        return
+    searched: dict[object, tuple[Successor | None, Recommendation | None]] = {}
+    paths = {file.path for file in context.files}
+    for detection in detections:
+        change, api_change = detection.change, detection.api_change
+        if change.aspect == "default" and not change.advice:
+            detection.advice = _keep_old_default(context.apis, detection)
+        is_shown = detection.confidence != "low" or context.project.options.everything
+        if api_change and detection.path in paths and is_shown:
+            key = api_change.fact, detection.reference.name, change.id
+            if key not in searched:
+                searched[key] = successors.find(api_change, detection.reference, change)
+            detection.successor, message = searched[key]
+            detection.advice = _advice(detection, message)
 
 
-def _keeping(apis: VersionPair, hit: Detection) -> str | None:
-    """The argument that keeps an old default, if the call still works with it."""
-    parameter, value, reference = hit.trigger.parameter, hit.change.old_default, hit.reference
-    if hit.api_change is None:
-        reference = replace(reference, name=hit.symbol)
-    elif hit.api_change.aspect == "default":
-        value = hit.api_change.old
-    call = apis.symbol(routes.steps(reference.name), replace(reference, called=True)).call
+def _keep_old_default(apis: VersionPair, detection: Detection) -> str | None:
+    """Advises the argument that keeps an old default, if the call still works with it."""
+    parameter, value = detection.trigger.parameter, detection.change.old_default
+    reference = replace(detection.reference, called=True)
+    if detection.api_change is None:
+        reference.name = detection.symbol
+    elif detection.api_change.aspect == "default":
+        value = detection.api_change.old
+    call = apis.symbol(routes.steps(reference.name), reference).call
     if call is None or not parameter or not value or "|" in parameter:
-        return hit.advice
+        return detection.advice
     value = defaults.meant(apis.old, call.old, call.old_outcome, parameter, value)
     if not defaults.is_accepted(call, parameter, value):
         return None
-    mended = replace(reference, called=True, keywords=reference.keywords | {parameter: value})
+    mended = replace(reference, keywords=reference.keywords | {parameter: value})
     for change, match in apis.affecting(mended):
         if change.parameter == parameter and match.confidence != "low":
             return None
     return defaults.keeping(parameter, value)
 
 
-def route(hit: Detection) -> Steps:
-    return routes.steps(hit.reference.name)
-
-
-def search(apis: VersionPair, hit: Detection) -> tuple[Successor | None, Told | None]:
-    assert hit.api_change
-    change = hit.change
-    # Of an entry that ends several things, we cannot tell which replacement is whose.
-    is_single = len(change.replacements) == 1 and len({(t.symbol, t.parameter) for t in change.triggers}) <= 2
-    noted = [Told("the release note", change.title if is_single else "", change.replacements)]
-    return successors.find(apis, hit.api_change, route(hit), noted if change.replacements else [])
-
-
-def advised(hit: Detection, successor: Successor | None, message: Told | None) -> Detection:
-    parts = [hit.change.advice or (None if successor else hit.advice)]
-    is_quoted = successor and message and not hit.change.advice and successor.evidence.endswith("says so")
-    if successor and successor.new not in (parts[0] or "") and (successor.proven or not is_quoted):
-        parts.append(_sentence(successor))
-    if message and not hit.change.advice:
-        parts.append(f"{message.source} says: “{shorten(printable(message.text), _LONGEST_MESSAGE)}”")
-    return replace(hit, advice=" ".join(filter(None, parts)) or None, successor=successor)
+def _advice(detection: Detection, message: Recommendation | None) -> str | None:
+    """A rule's own advice comes first, and takes the place of the package's message."""
+    successor = detection.successor
+    if advice := detection.change.advice:
+        if successor and successor.new not in advice:
+            return f"{advice} {_sentence(successor)}"
+        return advice
+    sentences = []
+    if successor is None:
+        sentences.append(detection.advice or "")
+    elif successor.proven or not (message and successor.evidence.endswith("says so")):
+        sentences.append(_sentence(successor))
+    if message:
+        sentences.append(f"{message.source} says: “{shorten(printable(message.text), _LONGEST_MESSAGE)}”")
+    return " ".join(sentences).strip() or None
 
 
 def _sentence(successor: Successor) -> str:
-    (_, _, word), (home, _, name) = successor.old.rpartition("."), successor.new.rpartition(".")
     if not successor.proven:
         return f"See `{successor.new}`: {successor.evidence}."
-    if word == name and home and not successor.evidence.startswith("the module"):
+    home, _, name = successor.new.rpartition(".")
+    if home and successor.old.endswith(f".{name}") and not successor.evidence.startswith("the module"):
         return f"It moved to `{home}`: write `{successor.new}`."
     return f"Write `{successor.new}`: {successor.evidence}."

@@ -13,6 +13,7 @@ from tracker.config.tracked import Config
 from tracker.model import versions
 from tracker.model.changes import Change
 from tracker.usage.modules import PREFIX
+from tracker.usage.project.import_graph import ImportGraph
 from tracker.usage.project.project import Project
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.context import ScanFilter
@@ -58,24 +59,32 @@ def scan_filter(
 
 
 class Group(NamedTuple):
-    """Upgrades that are made together, each of another package, and the place of the pins that stay."""
+    """Upgrades that are made together, each of another package, and the files that run under them."""
 
     spans: tuple[Span, ...]
+    # The place of the pins that stay.
     folder: Path
+    files: list[ScannedFile]
+    # The files that other pins govern, and that are here because the group's own import them.
+    shared: set[Path]
 
 
-def group(
-    project: Project, steps: Sequence[Step], scanned: Sequence[ScannedFile]
-) -> dict[Group, list[ScannedFile]]:
+def group(project: Project, steps: Sequence[Step], scanned: list[ScannedFile]) -> Iterator[Group]:
+    # What is looked for in configuration depends on the wheels, so its detector reads it.
+    unread = [ScannedFile(path) for path in project.tree.configs]
     by_folder: dict[Path, list[ScannedFile]] = {step.directory: [] for step in steps}
-    for file in scanned:
+    for file in scanned + unread:
         by_folder.setdefault(project.scope(file.path), []).append(file)
-    groups: dict[Group, list[ScannedFile]] = defaultdict(list)
-    for folder, some in by_folder.items():
-        scope = next((f for f in (folder, *folder.parents) if project.scopes.get(f)), project.tree.root)
+    governed: dict[tuple[tuple[Span, ...], Path], list[ScannedFile]] = defaultdict(list)
+    for folder, files in by_folder.items():
+        pinning = (above for above in (folder, *folder.parents) if project.scopes.get(above))
+        scope = next(pinning, project.tree.root)
         for spans in _rounds(sorted(set(_governing(project, steps, folder)))):
-            groups[Group(spans, scope)] += some
-    return groups
+            governed[spans, scope] += files
+    graph = ImportGraph(project)
+    for (spans, scope), files in governed.items():
+        shared = graph.reached({file.path for file in files})
+        yield Group(spans, scope, files + [file for file in scanned if file.path in shared], shared)
 
 
 def _rounds(spans: list[Span]) -> Iterator[tuple[Span, ...]]:
@@ -86,15 +95,15 @@ def _rounds(spans: list[Span]) -> Iterator[tuple[Span, ...]]:
 
 
 def _governing(project: Project, steps: Sequence[Step], folder: Path) -> Iterator[Span]:
-    """For each package, the upgrades of the nearest directory that pins it; failing that, the widest."""
+    """Yields each package's upgrades in the nearest directory that pins it; failing that, its widest."""
     for package in {step.package for step in steps}:
-        own = [step for step in steps if step.package == package]
-        pinning = {step.directory for step in own} | {
-            f for f, pins in project.scopes.items() if package in pins
-        }
+        its_steps = [step for step in steps if step.package == package]
+        pinning = {step.directory for step in its_steps}
+        pinning.update(scope for scope, pins in project.scopes.items() if package in pins)
         nearest = next((above for above in (folder, *folder.parents) if above in pinning), None)
         if nearest is None:
-            yield min(own, key=lambda step: versions.sort_key(step.old)).span
-            continue
-        given = [step.span for step in own if step.pin is None]
-        yield from given or (step.span for step in own if step.directory == nearest)
+            yield min(its_steps, key=lambda step: versions.sort_key(step.old)).span
+        elif given := [step.span for step in its_steps if step.pin is None]:
+            yield from given
+        else:
+            yield from (step.span for step in its_steps if step.directory == nearest)

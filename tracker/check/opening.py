@@ -13,23 +13,33 @@ from tracker.usage.project.project import Project
 
 @dataclass
 class Opened:
+    """The old and new sources of each upgrade, and a gap for each whose sources could not be had."""
+
     pairs: dict[Span, list[Pair]] = field(default_factory=dict)
     gaps: list[Unchecked] = field(default_factory=list)
+
+    def moving(self, spans: Iterable[Span]) -> dict[Pair, Span]:
+        moving: dict[Pair, Span] = {}
+        for span in spans:
+            moving |= dict.fromkeys(self.pairs.get(span, ()), span)
+        return moving
 
 
 def open_all(project: Project, lookups: Lookups, spans: Iterable[Span]) -> Opened:
     opened = Opened()
-    for span in (span for span in spans if span.old not in (span.new, BEGINNING)):
+    for span in spans:
+        if span.old in (span.new, BEGINNING):
+            continue
         try:
             opened.pairs[span] = _pairs(project, lookups, span)
             lookups.history.renew(*span)
         except (SourceError, InputError) as error:
-            covered = lookups.history.covers(*span)
-            stands_in = "; stored differences stand in for them, and are partial" if covered else ""
-            message = f"the wheels of {span.package} {span.old} and {span.new} ({error}){stands_in}"
-            opened.gaps.append(
-                Unchecked(kind="wheels", package=span.package, message=message, incomplete=not covered)
-            )
+            message = f"the wheels of {span.package} {span.old} and {span.new} ({error})"
+            is_covered = lookups.history.covers(*span)
+            if is_covered:
+                message += "; stored differences stand in for them, and are partial"
+            gap = Unchecked(kind="wheels", package=span.package, message=message, incomplete=not is_covered)
+            opened.gaps.append(gap)
     return opened
 
 

@@ -1,6 +1,6 @@
-"""The one check, which the command, the API and the watches all run."""
+"""The one check, which the command, the API and the watches all run. Start reading here."""
 
-from itertools import chain
+from typing import NamedTuple
 
 from tracker.check import advising, environment, findings, grouping, opening
 from tracker.check.assess import Assessment
@@ -14,80 +14,85 @@ from tracker.check.version_pair import VersionPair
 from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.changes import ChangeList
-from tracker.model.report import Report
+from tracker.model.report import Report, Unchecked
 from tracker.usage import readers
 from tracker.usage.modules import ProjectModules
-from tracker.usage.project.import_graph import ImportGraph
+from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
-from tracker.usage.readers.base import ScannedFile
 from tracker.util import parallel
 
 
+class Examination(NamedTuple):
+    project: Project
+    report: Report
+    # What `--fix` may edit, for each group of upgrades.
+    editable: list[tuple[CheckContext, list[Detection]]]
+
+
 def check(project: Project, lookups: Lookups) -> Report:
-    return examine(project, lookups)[0]
+    return examine(project, lookups).report
 
 
 @parallel.collector_paused()
-def examine(project: Project, lookups: Lookups) -> tuple[Report, list[tuple[CheckContext, list[Detection]]]]:
-    """The report, and the hits that may be edited."""
+def examine(project: Project, lookups: Lookups) -> Examination:
+    # 1. Which upgrades are meant, and can they be installed?
     plan = make_plan(project, lookups)
-    around = Installer(project, lookups, plan)
-    around.examine()
-    spans, notes = list(dict.fromkeys(step.span for step in plan.steps)), list(around.notes)
-    if not spans and project.before:
-        return Assessment(plan, around, {}, notes, findings.Findings()).report([], set()), []
-    opened = opening.open_all(project, lookups, spans)
-    lists = {span: _changes(project, lookups, span) for span in spans}
-    changes = {span: listed.changes for span, listed in lists.items()}
+    installer = Installer(project, lookups, plan)
+    installer.examine()
+    notes = list(installer.notes)
+    spans = list(dict.fromkeys(step.span for step in plan.steps))
+    if not spans and project.before:  # A branch that raises no pin.
+        report = Assessment(plan, installer, {}, notes, findings.Findings()).report([], set())
+        return Examination(project, report, [])
 
+    # 2. What do they change? The wheels of both ends tell, and so do the stored notes and rules.
+    wheels = opening.open_all(project, lookups, spans)
+    notes += wheels.gaps
+    change_lists = {span: _stored_changes(project, lookups, span) for span in spans}
+    changes = {span: listed.changes for span, listed in change_lists.items()}
+
+    # 3. What does the project use?
     lookups.progress("Reading the code")
-    scan_filter = grouping.scan_filter(project, lookups.config, changes, opened)
-    own = readers.scan(project.tree.code, scan_filter)
-    scanned = own + environment.installed(project, scan_filter)
-    modules = ProjectModules(project.tree.root, own)
-    notes += opened.gaps
-    played, all_hits = [], []
-    # What is looked for in these depends on the wheels, so their detector reads them.
-    unread = [ScannedFile(path) for path in project.tree.configs]
-    graph = ImportGraph(project)
-    for group, governed in grouping.group(project, plan.steps, scanned + unread).items():
-        shared = graph.reached({file.path for file in governed})
-        files = governed + [file for file in own if file.path in shared]
-        # Of a package that just follows, the version that stays behind is of no interest.
-        following = {move.package for move in around.moves.values() if not move.blocks}
-        pins = {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
-        moving = {pair: span for span in group.spans for pair in opened.pairs.get(span, ())}
-        apis = VersionPair(lookups, moving, pins, modules) if moving else None
+    scan_filter = grouping.scan_filter(project, lookups.config, changes, wheels)
+    own_files = readers.scan(project.tree.code, scan_filter)
+    all_files = own_files + environment.installed(project, scan_filter)
+    modules = ProjectModules(project.tree.root, own_files)
+
+    # 4. Where does a use meet a change? Parts of a project that have other pins are checked apart.
+    detections, editable = [], []
+    for group in grouping.group(project, plan.steps, all_files):
+        pins = _pins(project, installer, group)
+        moving = wheels.moving(group.spans)
         context = CheckContext(
             project,
             lookups,
-            {span: changes[span] for span in group.spans},
-            files,
-            own,
-            scan_filter,
-            pins,
-            apis,
+            changes={span: changes[span] for span in group.spans},
+            files=group.files,
+            own=own_files,
+            scan_filter=scan_filter,
+            pins=pins,
+            apis=VersionPair(lookups, moving, pins, modules) if moving else None,
         )
-        results = list(chain.from_iterable(detect(context) for detect in DETECTORS))
-        notes += [result for result in results if not isinstance(result, Detection)]
-        notes += apis.gaps() if apis else ()
-        hits = list(advising.advise(context, (result for result in results if isinstance(result, Detection))))
-        all_hits += hits
+        detected, detector_notes = _detect(context)
+        advising.advise(context, detected)
+        notes += detector_notes
+        detections += detected
         # Shared code also runs under its own pins, which an edit for these could break.
-        played.append((context, [hit for hit in hits if hit.path not in shared]))
+        editable.append((context, [each for each in detected if each.path not in group.shared]))
 
-    found = findings.collect(project, all_hits)
-    imported = {module for file in own for module in file.imported}
-    return Assessment(plan, around, lists, notes, found).report(scanned, imported), played
+    # 5. What is worth telling, and what is the verdict?
+    assessment = Assessment(plan, installer, change_lists, notes, findings.collect(project, detections))
+    imported = set().union(*(file.imported for file in own_files))
+    return Examination(project, assessment.report(all_files, imported), editable)
 
 
-def _changes(project: Project, lookups: Lookups, span: Span) -> ChangeList:
-    """The stored changes, with the team's rules merged in."""
+def _stored_changes(project: Project, lookups: Lookups, span: Span) -> ChangeList:
+    """Returns the stored changes of an upgrade, with the team's rules merged in."""
     stored = lookups.history.changes(*span)
     rules = [
-        r
-        for r in project.rules
-        if r.package == span.package and versions.within(r.version, span.old, span.new)
+        rule
+        for rule in project.rules
+        if rule.package == span.package and versions.within(rule.version, span.old, span.new)
     ]
     if not rules:
         return stored
@@ -96,3 +101,23 @@ def _changes(project: Project, lookups: Lookups, span: Span) -> ChangeList:
         merger.add(rule)
     merged = {change.id: change for change in stored.changes} | merger.changed
     return stored.model_copy(update={"changes": tuple(merged.values())})
+
+
+def _pins(project: Project, installer: Installer, group: grouping.Group) -> dict[str, Pin]:
+    """Returns a group's exact pins, but for packages that just follow: their old versions do not stay."""
+    following = {move.package for move in installer.moves.values() if not move.blocks}
+    return {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
+
+
+def _detect(context: CheckContext) -> tuple[list[Detection], list[Unchecked | str]]:
+    """Returns what the detectors find, and their gaps and warnings."""
+    detections, notes = [], []
+    for detector in DETECTORS:
+        for result in detector(context):
+            if isinstance(result, Detection):
+                detections.append(result)
+            else:
+                notes.append(result)
+    if context.apis:
+        notes += context.apis.gaps()
+    return detections, notes

@@ -45,7 +45,7 @@ class CheckContext:
 
 @dataclass
 class Detection:
-    """One use that meets one change."""
+    """One reference that meets one change. `findings.py` decides which of these are told."""
 
     path: Path
     reference: Reference
@@ -53,24 +53,29 @@ class Detection:
     trigger: Trigger
     match: Match
     advice: str | None = None
-    # Whether it is worth showing only if its change has no likelier hit.
-    minor: bool = False
     # Whether the sources of both versions show it, and not only a stored change.
     direct: bool = False
     # The id that its change would have if none were stored.
     spot: str | None = None
+    # The difference between the two wheels, where that is about Python code.
     api_change: ApiChange | None = None
-    # Whether the code around it, or a doubt about its change, lowered its confidence.
+    # Whether the code around it guards it, or a doubt about its change lowered its confidence.
     is_weakened: bool = False
+    # What to write instead. `advising.py` sets it.
     successor: Successor | None = None
     # Whether it is in a setting or a command line, and not in Python's own syntax.
     in_settings: bool = False
-    # For a hit inside a dependency.
+    # For a detection inside a dependency: where the project pins that.
     pin: Pin | None = None
 
     @property
     def confidence(self) -> Confidence:
         return self.match.confidence
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether it is worth showing only if its change has no likelier detection."""
+        return self.trigger.bounds and any(self.reference.doubt) and self.confidence == "medium"
 
     @property
     def line(self) -> int:

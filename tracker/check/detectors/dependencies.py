@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,105 +28,109 @@ _MOST_VERSIONS = 64
 
 
 def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
-    # With --deps, the installed packages themselves are among the scene's files.
-    if context.apis is None or context.project.options.dependencies:
+    apis = context.apis
+    # With --deps, the installed packages themselves are among the context's files.
+    if apis is None or context.project.options.dependencies:
         return
-    for name, why in context.apis.outlines.items():
-        if isinstance(why, str) and not context.project.imports.isdisjoint(imports.guesses(name)):
-            message = (
-                f"whether {name} {context.apis.pins[name].version} still works after the upgrade ({why})"
-            )
+    for name, problem in apis.unavailable.items():
+        if not context.project.imports.isdisjoint(imports.guesses(name)):
+            message = f"whether {name} {apis.pins[name].version} still works after the upgrade ({problem})"
             yield Unchecked(kind="dependencies", package=name, message=message)
-    for distribution, hits in _hits(context, context.apis).items():
-        advice = _advice(context, context.apis, distribution, hits)
-        pin = context.apis.pins.get(distribution.outline.name)
-        yield from (replace(hit, advice=advice, pin=pin) for hit in hits)
+    reached = reach.of(apis, context.files)
+    for dependency, modules in _modules_to_read(apis, reached).items():
+        detections = list(_in_dependency(context, apis, reached, dependency, modules))
+        advice = _advice(context, apis, dependency, _shown(detections))
+        for detection in detections:
+            yield replace(detection, advice=advice, pin=apis.pins.get(dependency.outline.name))
 
 
-def _hits(
-    context: CheckContext, apis: VersionPair, only: str | None = None
-) -> dict[Distribution, list[Detection]]:
-    reached = reach.of(apis, (reference for file in context.files for reference in file.references))
+def _modules_to_read(apis: VersionPair, reached: Reach) -> dict[Distribution, dict[Path, str]]:
+    """Returns each dependency's loaded modules that name a package that moves, by their files."""
     modules: dict[Distribution, dict[Path, str]] = defaultdict(dict)
     for module in reached.modules:
-        owner, paths = apis.new.namespace.modules.files(module)
-        if isinstance(owner, Distribution) and only in (None, owner.outline.name):
-            sources = [path for path in paths if path.endswith(".py")]
-            if any(root.encode() in owner.content(path) for path in sources for root in apis.spans):
-                modules[owner][owner.root / sources[0]] = module
-    found: dict[Distribution, list[Detection]] = {}
-    for owner, some in modules.items():
-        context.lookups.progress(f"Reading {owner}")
-        routed = frozenset((*apis.spans, *apis.dependents))
-        scan_filter = replace(context.scan_filter, words=frozenset(), routed=routed, home=(owner.root, ""))
-        found[owner] = []
-        for file in readers.scan(list(some), scan_filter):
-            path = file.path.relative_to(owner.root)
-            if file.problems:
-                owner.unread.add(path.as_posix())
-            shown = context.project.tree.root / f"{owner.outline.name}-{owner.outline.version}" / path
-            found[owner] += (
-                replace(hit, path=shown) for hit in _in_file(context, apis, file, some[file.path], reached)
-            )
-    return found
+        dependency, paths = apis.new.namespace.modules.files(module)
+        if isinstance(dependency, Distribution) and paths and paths[0].endswith(".py"):
+            content = dependency.content(paths[0])
+            if any(root.encode() in content for root in apis.spans):
+                modules[dependency][dependency.root / paths[0]] = module
+    return modules
+
+
+def _in_dependency(
+    context: CheckContext,
+    apis: VersionPair,
+    reached: Reach,
+    dependency: Distribution,
+    modules: dict[Path, str],
+) -> Iterator[Detection]:
+    context.lookups.progress(f"Reading {dependency}")
+    routed = frozenset((*apis.spans, *apis.dependents))
+    scan_filter = replace(context.scan_filter, words=frozenset(), routed=routed, home=(dependency.root, ""))
+    shown_folder = context.project.tree.root / f"{dependency.outline.name}-{dependency.outline.version}"
+    for file in readers.scan(list(modules), scan_filter):
+        path = file.path.relative_to(dependency.root)
+        if file.problems:
+            dependency.unread.add(path.as_posix())
+        for detection in _in_file(context, apis, reached, file, modules[file.path]):
+            yield replace(detection, path=shown_folder / path)
 
 
 def _in_file(
-    context: CheckContext, apis: VersionPair, file: ScannedFile, module: str, reached: Reach
+    context: CheckContext, apis: VersionPair, reached: Reach, file: ScannedFile, module: str
 ) -> Iterator[Detection]:
     for reference in file.references:
-        owner = _owner(reference)
-        if owner and module not in reached.used:
-            continue
+        when, caveat = "as the module is imported", None
+        if owner := _owner(reference):
+            if module not in reached.used:
+                continue
+            when, caveat = f"in `{owner}`", Match("the project may never run that line", Doubt.MAY_NOT_RUN)
+        elif reference.conditional or not reached.modules[module]:
+            caveat = Match("that import depends on a condition", Doubt.MAY_NOT_RUN)
         for impact in apis.affecting(reference):
-            hit = resolved.hit(context, file, reference, impact)
+            detection = resolved.hit(context, file, reference, impact)
             # In code that may never run, a doubt more is one too many.
-            if hit.change.effect == "error" and (hit.confidence == "high" or not owner):
-                reason, doubt = hit.match.weakened_by(_doubt(reference, reached.modules[module]))
-                when = f"in `{owner}`" if owner else "as the module is imported"
-                yield replace(hit, match=Match(f"{when}, {reason}", doubt))
+            if detection.change.effect == "error" and not (owner and detection.match.doubt):
+                reason, doubt = detection.match.weakened_by(caveat)
+                yield replace(detection, match=Match(f"{when}, {reason}", doubt))
 
 
 def _owner(reference: Reference) -> str | None:
-    """The function or class that has to run for a reference to matter. None where importing is enough."""
-    if reference.role in ("class", "method", "field"):
-        return routes.steps(reference.name)[-1 if reference.role == "class" else -2]
+    """Returns the function or class that has to run for a reference to matter. None where importing does."""
+    if reference.role == "class":
+        return routes.steps(reference.name)[-1]
+    if reference.role in ("method", "field"):
+        return routes.steps(reference.name)[-2]
     return reference.deferred
 
 
-def _doubt(reference: Reference, surely_loaded: bool) -> Match | None:
-    if _owner(reference):
-        return Match("the project may never run that line", Doubt.MAY_NOT_RUN)
-    if reference.conditional or not surely_loaded:
-        return Match("that import depends on a condition", Doubt.MAY_NOT_RUN)
-    return None
-
-
-def _shown(hits: list[Detection]) -> set[str]:
-    return {hit.change.id for hit in hits if hit.confidence != "low"}
+def _shown(detections: Iterable[Detection]) -> set[str]:
+    return {detection.change.id for detection in detections if detection.confidence != "low"}
 
 
 def _advice(
-    context: CheckContext, apis: VersionPair, dependency: Distribution, hits: list[Detection]
+    context: CheckContext, apis: VersionPair, dependency: Distribution, faults: set[str]
 ) -> str | None:
-    """Halves the later versions, on the assumption that what one mends stays mended."""
-    name, broken = dependency.outline.name, _shown(hits)
-    if not broken:
+    """Bisects the later versions, on the assumption that what one mends stays mended."""
+    if not faults:
         return None
-    context.lookups.history.update({name: None})
-    known = candidates(context.lookups.fetch_releases(name))
-    later = [v for v in known if versions.within(v, dependency.outline.version, None)][:_MOST_VERSIONS]
+    name, lookups = dependency.outline.name, context.lookups
+    lookups.history.update({name: None})
+    known = candidates(lookups.fetch_releases(name))
+    later = [version for version in known if versions.within(version, dependency.outline.version, None)]
+    later = later[:_MOST_VERSIONS]
 
     def works(version: str) -> bool:
-        context.lookups.index.distribution(name, version)
+        lookups.index.distribution(name, version)  # Raises if it cannot be had.
         pins = {**apis.pins, name: replace(apis.pins[name], specifier=f"=={version}")}
-        found = _hits(context, VersionPair(context.lookups, apis.moving, pins, apis.own), only=name)
-        return all(broken.isdisjoint(_shown(some)) for some in found.values())
+        trial = VersionPair(lookups, apis.moving, pins, apis.own)
+        reached = reach.of(trial, context.files)
+        for package, modules in _modules_to_read(trial, reached).items():
+            if package.outline.name == name:
+                return faults.isdisjoint(_shown(_in_dependency(context, trial, reached, package, modules)))
+        return True
 
-    try:
+    with suppress(SourceError, InputError):
         first = bisect_left(later, True, key=works)
-    except (SourceError, InputError):
-        first = len(later)
-    if first == len(later):
-        return f"This is in {dependency}. We found no later version of it that mends this."
-    return f"This is in {dependency}. Its first version without this fault is {later[first]}."
+        if first < len(later):
+            return f"This is in {dependency}. Its first version without this fault is {later[first]}."
+    return f"This is in {dependency}. We found no later version of it that mends this."

@@ -24,45 +24,48 @@ def detect(context: CheckContext) -> Iterator[Detection | str]:
         return
     moving = {other.package for other in context.changes if other.old != other.new}
     staying = {(name, pin.version or ""): pin for name, pin in context.pins.items() if name not in moving}
-    for key, outline in context.lookups.index.outlines(staying).items():
-        pin, held = staying[key], outline if isinstance(outline, Outline) else None
-        if not _is_extension(pin.name, held):
+    for key, outline_or_problem in context.lookups.index.outlines(staying).items():
+        pin = staying[key]
+        outline = outline_or_problem if isinstance(outline_or_problem, Outline) else None
+        if not _is_extension(pin.name, outline):
             continue
         remedy = f"Rebuild it for {span.package} {span.new}, or install a build for that version."
         yield f"{pin.name} {pin.version} is a compiled extension. {remedy}"
-        if _is_older(context, pin, held, span):
-            change = on_the_spot(span, Fact(what="extension-outdated", names=(span.package,), old=pin.name))
-            reason = (
-                f"a build of {pin.name} {pin.version} for {span.old} is unlikely to load under {span.new}"
-            )
-            yield Detection(
-                pin.path,
-                Reference(pin.name, pin.line or 1),
-                change,
-                change.triggers[0],
-                Match(reason, Doubt.INFERRED),
-            )
+        if _is_older(context, pin, outline, span):
+            yield _outdated(pin, span)
+
+
+def _outdated(pin: Pin, span: Span) -> Detection:
+    change = on_the_spot(span, Fact(what="extension-outdated", names=(span.package,), old=pin.name))
+    reason = f"a build of {pin.name} {pin.version} for {span.old} is unlikely to load under {span.new}"
+    reference = Reference(pin.name, pin.line or 1)
+    return Detection(pin.path, reference, change, change.triggers[0], Match(reason, Doubt.INFERRED))
 
 
 def _is_extension(name: str, outline: Outline | None) -> bool:
-    """One that holds torch at a version is a blocker instead."""
+    """An extension that holds torch at a version does not count: it is a blocker instead."""
     if outline is None:
         return name in extensions.KNOWN
-    needs = [wanted for needed, wanted in requirements(outline.requires) if needed == extensions.PACKAGE]
-    if any(part.operator in ("==", "~=") for wanted in needs for part in wanted.specifier):
-        return False
-    return name in extensions.KNOWN or (bool(needs) and extensions.links(outline.compiled))
+    needs_torch = False
+    for needed, wanted in requirements(outline.requires):
+        if needed == extensions.PACKAGE:
+            needs_torch = True
+            if any(part.operator in ("==", "~=") for part in wanted.specifier):
+                return False
+    return name in extensions.KNOWN or (needs_torch and extensions.links(outline.compiled))
 
 
 def _is_older(context: CheckContext, pin: Pin, outline: Outline | None, span: Span) -> bool:
-    """Unless the dates say that it came out with the target, or after it."""
-    own = _released(context, pin.name, pin.version or "") or (outline.built if outline else None)
-    target = _released(context, span.package, span.new)
-    return own is None or target is None or own < target - _RELEASE_CANDIDATES
+    """True unless the dates say that the extension came out with the target, or after it."""
+    built = _release_date(context, pin.name, pin.version)
+    if built is None and outline:
+        built = outline.built
+    target = _release_date(context, span.package, span.new)
+    return built is None or target is None or built < target - _RELEASE_CANDIDATES
 
 
-def _released(context: CheckContext, package: str, version: str) -> date | None:
-    listings = (
-        release.listing for release in context.lookups.fetch_releases(package) if release.version == version
-    )
-    return next((listing.uploaded_at.date() for listing in listings if listing and listing.uploaded_at), None)
+def _release_date(context: CheckContext, package: str, version: str | None) -> date | None:
+    for release in context.lookups.fetch_releases(package):
+        if release.version == version and release.listing and release.listing.uploaded_at:
+            return release.listing.uploaded_at.date()
+    return None

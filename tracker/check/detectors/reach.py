@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tracker.apidiff.api import routes
-from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.namespace import Declaration
 from tracker.check.version_pair import VersionPair
 from tracker.model.references import Reference
+from tracker.usage.readers.base import ScannedFile
 
 
 @dataclass
@@ -19,37 +19,43 @@ class Reach:
     used: set[str] = field(default_factory=set)
 
 
-def of(apis: VersionPair, references: Iterable[Reference]) -> Reach:
-    reach, namespace = Reach(), apis.new.namespace
+def of(apis: VersionPair, files: Iterable[ScannedFile]) -> Reach:
+    reach = Reach()
     pending: deque[tuple[str, bool]] = deque()
-    for reference in references:
-        route = routes.steps(reference.name)
-        if route[0] not in apis.dependents or reference.guard in ("typing", "other-version"):
-            continue
-        for end in range(1, len(route) + 1):
-            for found in (thing.found for thing in apis.new.reach(route[:end])):
-                pending.append((found.module, not (reference.tried or reference.guard)))
-                reach.used.update(one.module for one in _with_bases(apis, found) if one.name)
+    for file in files:
+        for reference in file.references:
+            for declaration in _on_the_route(apis, reference):
+                pending.append((declaration.module, not (reference.tried or reference.guard)))
+                definitions = apis.new.ancestry(declaration) or [declaration]
+                reach.used.update(definition.module for definition in definitions if definition.name)
     while pending:
-        module, sure = pending.popleft()
-        if module.partition(".")[0] not in apis.dependents or module not in namespace.modules:
-            continue
-        if reach.modules.get(module) not in (True, sure):
-            reach.modules[module] = sure
-            pending += ((other, sure and certain) for other, certain in _loaded_by(apis, module))
+        module, is_sure = pending.popleft()
+        if _is_in_a_dependent(apis, module) and reach.modules.get(module) not in (True, is_sure):
+            reach.modules[module] = is_sure
+            for loaded, always in _loaded_by(apis, module):
+                pending.append((loaded, is_sure and always))
     return reach
 
 
-def _with_bases(apis: VersionPair, found: Declaration) -> list[Declaration]:
-    return apis.new.namespace.lineage(found)[0] if isinstance(found.definition, Class) else [found]
+def _on_the_route(apis: VersionPair, reference: Reference) -> Iterator[Declaration]:
+    """Yields what each step of a reference into a dependency leads to."""
+    route = routes.steps(reference.name)
+    if route[0] in apis.dependents and reference.guard not in ("typing", "other-version"):
+        for end in range(1, len(route) + 1):
+            yield from (step.found for step in apis.new.reach(route[:end]))
+
+
+def _is_in_a_dependent(apis: VersionPair, module: str) -> bool:
+    return module.partition(".")[0] in apis.dependents and module in apis.new.namespace.modules
 
 
 def _loaded_by(apis: VersionPair, module: str) -> Iterator[tuple[str, bool]]:
+    """Yields the modules that importing one loads, each with whether it always does."""
     namespace = apis.new.namespace
     yield module.rpartition(".")[0], True
     for load in namespace.modules[module].loads:
         target = namespace.absolute(module, load.module)
-        if target.partition(".")[0] in apis.dependents and target in namespace.modules:
+        if _is_in_a_dependent(apis, target):
             yield target, not load.conditional
             # A lazy module loads the one that defines a name when that name is asked for.
             if found := load.name and namespace.lookup(target, load.name):

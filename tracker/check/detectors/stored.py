@@ -97,9 +97,8 @@ class _Matcher:
                     guards.weak_evidence(change),
                     guards.open_condition(change, trigger),
                 )
-                minor = trigger.bounds and any(reference.doubt) and match.confidence == "medium"
                 remedy = advice(change, self._changes)
-                yield Detection(file.path, reference, change, trigger, match, remedy, minor)
+                yield Detection(file.path, reference, change, trigger, match, remedy)
 
     def _by_method_name(
         self, change: Change, trigger: Trigger, reference: Reference, is_imported: bool

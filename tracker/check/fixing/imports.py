@@ -6,86 +6,99 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from tracker.check.detectors.base import Detection
-from tracker.check.fixing.spans import Text, last_line
-from tracker.check.fixing.splices import Splice
-
-
-def renamed(hits: Mapping[str, Detection], name: str) -> tuple[str, Detection] | None:
-    """A full name after the renaming of itself, or of a module that it is in."""
-    parts = name.split(".")
-    for old in (".".join(parts[:length]) for length in range(len(parts), 0, -1)):
-        if (hit := hits.get(old)) and hit.successor:
-            return hit.successor.new + name.removeprefix(old), hit
-    return None
-
-
-def has_star_import(nodes: list[ast.AST]) -> bool:
-    return any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
+from tracker.check.fixing.bindings import FileBindings
+from tracker.check.fixing.splices import Rename, Splice, Splicer, last_line
 
 
 @dataclass
-class FromImport:
-    text: Text
-    nodes: list[ast.AST]
-    statement: ast.ImportFrom
+class ImportEditor:
+    splicer: Splicer
+    bindings: FileBindings
+    # By the old full name.
+    renames: Mapping[str, Rename]
     # Whether another file may take a name from this one.
     is_shared: Callable[[str], bool]
 
-    def splices(self, hits: Mapping[str, Detection]) -> Iterator[Splice]:
-        statement, module = self.statement, self.statement.module or ""
-        moves = {
-            alias: move for alias in statement.names if (move := renamed(hits, f"{module}.{alias.name}"))
-        }
-        homes = {
-            alias: moves[alias][0].rpartition(".")[0] if alias in moves else module
-            for alias in statement.names
-        }
-        if not moves or not all(homes.values()):
-            return
-        stays = module if module in homes.values() else homes[statement.names[0]]
-        if stays != module:
-            head = re.match(r"from\s+", self.text.lines[statement.lineno - 1][self.text.start(statement) :])
-            start = self.text.start(statement) + (head.end() if head else 0)
-            yield Splice(statement.lineno, start, module, stays, moves[statement.names[0]][1])
-        leaving: dict[str, list[str]] = defaultdict(list)
-        for alias, (full, hit) in moves.items():
-            name = full.rpartition(".")[2]
-            uses = self._uses(alias, name)
-            yield from (self.text.opening(reference, alias.name, name) for reference in uses or ())
-            written = name if uses is not None else f"{name} as {alias.name}"
-            if homes[alias] != stays:
-                leaving[homes[alias]].append(f"{written} as {alias.asname}" if alias.asname else written)
-                yield self._removal(alias, [one for one in statement.names if homes[one] == stays], hit)
-            elif name != alias.name:
-                yield self.text.opening(alias, alias.name, written, hit)
-        for home, names in leaving.items():
-            yield self.text.after(statement, f"from {home} import {', '.join(names)}")
+    def _renamed(self, name: str) -> tuple[str, Rename | None]:
+        """Returns a full name after the rename of itself, or of a module that it is in."""
+        prefix = name
+        while prefix:
+            if rename := self.renames.get(prefix):
+                return rename.new + name.removeprefix(prefix), rename
+            prefix = prefix.rpartition(".")[0]
+        return name, None
 
-    def _uses(self, alias: ast.alias, new: str) -> list[ast.Name] | None:
-        """Those to rename with it. None where the old name has to stay bound, as an alias."""
+    def plain_import(self, statement: ast.Import) -> Iterator[Splice]:
+        for alias in statement.names:
+            new, rename = self._renamed(alias.name)
+            binds_the_same_name = alias.asname or new.partition(".")[0] == alias.name.partition(".")[0]
+            if rename and binds_the_same_name:
+                yield self.splicer.replace_start(alias, alias.name, new, rename)
+
+    def from_import(self, statement: ast.ImportFrom) -> Iterator[Splice]:
+        """The statement keeps its module if any name stays there. Names that leave get new statements."""
+        module = statement.module or ""
+        by_home: dict[str, list[ast.alias]] = defaultdict(list)
+        for alias in statement.names:
+            new, _ = self._renamed(f"{module}.{alias.name}")
+            by_home[new.rpartition(".")[0]].append(alias)
+        if "" in by_home:
+            return
+        kept_home = module
+        if module not in by_home:
+            kept_home = next(iter(by_home))
+            yield self._replace_module(statement, module, kept_home)
+        for home, aliases in by_home.items():
+            leaving = []
+            for alias in aliases:
+                new, rename = self._renamed(f"{module}.{alias.name}")
+                imported, uses = self._rebind(alias, new.rpartition(".")[2])
+                yield from uses
+                if home != kept_home:
+                    leaving.append(ast.unparse(ast.alias(imported, alias.asname)))
+                    yield self._remove(alias, by_home[kept_home], rename)
+                elif imported != alias.name:
+                    yield self.splicer.replace_start(alias, alias.name, imported, rename)
+            if leaving:
+                yield self.splicer.add_after(statement, f"from {home} import {', '.join(leaving)}")
+
+    def _replace_module(self, statement: ast.ImportFrom, old: str, new: str) -> Splice:
+        after_from = self.splicer.start(statement) + len("from")
+        line = self.splicer.lines[statement.lineno - 1]
+        column = len(line) - len(line[after_from:].lstrip())
+        _, rename = self._renamed(f"{old}.{statement.names[0].name}")
+        return Splice(statement.lineno, column, old, new, rename)
+
+    def _rebind(self, alias: ast.alias, new: str) -> tuple[str, list[Splice]]:
+        """Returns what to import in place of a name, and the splices that rename its uses."""
         old = alias.name
         if alias.asname or new == old:
-            return []
-        # A star import, here or of this file, may bring the new name with another meaning.
-        if has_star_import(self.nodes) or self.is_shared(new):
-            return None
-        uses = [node for node in self.nodes if isinstance(node, ast.Name) and node.id == old]
-        code = "\n".join(re.sub(r"(?:^|\s)#.*", "", line) for line in self.text.lines)
-        # Any other mention may be a second binding, a string that is looked up, or the name of a field.
-        is_plain = len(re.findall(rf"\b{old}\b", code)) == len(uses) + 1 and not re.search(
-            rf"\b{new}\b", code
-        )
-        is_read = all(isinstance(reference.ctx, ast.Load) for reference in uses)
-        is_shown = re.search(rf"\{{\s*{old}\b", code)
-        return uses if is_plain and is_read and not is_shown and not self.is_shared(old) else None
+            return new, []
+        uses = [node for node in self.bindings.nodes if isinstance(node, ast.Name) and node.id == old]
+        if not self._can_rename(uses, old, new):
+            return f"{new} as {old}", []
+        return new, [self.splicer.replace_start(use, old, new) for use in uses]
 
-    def _removal(self, alias: ast.alias, staying: list[ast.alias], hit: Detection) -> Splice:
-        line = self.text.lines[last_line(alias) - 1]
-        start, end = self.text.start(alias), self.text.end(alias)
-        beside = [one for one in staying if one.lineno == alias.lineno]
-        if beside and all(one.col_offset < alias.col_offset for one in beside):
-            start = self.text.end(beside[-1])
+    def _can_rename(self, uses: list[ast.Name], old: str, new: str) -> bool:
+        # A star import, here or of this file, may bring the new name with another meaning.
+        if self.bindings.has_star_import or self.is_shared(new) or self.is_shared(old):
+            return False
+        code = re.sub(r"(?m)(?:^|[^\S\n])#.*", "", "\n".join(self.splicer.lines))
+        # Any other mention may be a second binding, a string that is looked up, or the name of a field.
+        if len(re.findall(rf"\b{old}\b", code)) != len(uses) + 1 or re.search(rf"\b{new}\b", code):
+            return False
+        # An f-string may print the name itself.
+        if re.search(rf"\{{\s*{old}\b", code):
+            return False
+        return all(isinstance(use.ctx, ast.Load) for use in uses)
+
+    def _remove(self, alias: ast.alias, staying: list[ast.alias], rename: Rename | None) -> Splice:
+        """Takes a name out with its comma: the one before, if no name stays after it on the line."""
+        line = self.splicer.lines[last_line(alias) - 1]
+        start, end = self.splicer.start(alias), self.splicer.end(alias)
+        neighbours = [other for other in staying if other.lineno == alias.lineno]
+        if neighbours and neighbours[-1].col_offset < alias.col_offset:
+            start = self.splicer.end(neighbours[-1])
         elif comma := re.match(r"\s*,\s*", line[end:]):
             end += comma.end()
-        return Splice(alias.lineno, start, line[start:end], "", hit)
+        return Splice(alias.lineno, start, line[start:end], "", rename)

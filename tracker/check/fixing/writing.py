@@ -1,37 +1,38 @@
 """Edits as a patch, and on the disk."""
 
 import difflib
+import io
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from tracker.errors import InputError
 from tracker.util.text import read_bytes
 
+# Each file's content, before and after.
 Files = Mapping[Path, tuple[bytes, bytes]]
 
 
 def patch(files: Files, root: Path) -> bytes:
-    """For `git apply` or `patch -p1`: where we stand, if the project is in there, and else in the project."""
+    """For `git apply`: in the current folder if the project is in there, and else in the project."""
     start = Path.cwd() if root.is_relative_to(Path.cwd()) else root
-    return b"".join(line for path in sorted(files) for line in _hunks(path.relative_to(start), *files[path]))
-
-
-def _hunks(path: Path, old: bytes, new: bytes) -> Iterator[bytes]:
-    name = os.fsencode(path.as_posix())
-    lines = ([line + b"\n" for line in data.split(b"\n")] for data in (old, new))
-    before, after = ([*some[:-1], *filter(None, [some[-1][:-1]])] for some in lines)
-    end = b"\t" if b" " in name else b""
-    for line in difflib.diff_bytes(
-        difflib.unified_diff, before, after, b"a/" + name + end, b"b/" + name + end
-    ):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    lines = []
+    for path, (old, new) in sorted(files.items()):
+        name = os.fsencode(path.relative_to(start).as_posix())
+        if b" " in name:
+            name += b"\t"
+        before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
+        for line in difflib.diff_bytes(difflib.unified_diff, before, after, b"a/" + name, b"b/" + name):
+            lines.append(line)
+            if not line.endswith(b"\n"):
+                lines.append(b"\n\\ No newline at end of file\n")
+    return b"".join(lines)
 
 
 def write(files: Files) -> None:
-    """All are written beside their files first, so that a full disk changes none."""
+    """Every file is staged beside its target first, so that a full disk changes none."""
     staged: dict[Path, Path] = {}
     try:
         for path, (old, new) in files.items():

@@ -1,34 +1,48 @@
-"""What to write in the place of a name or a keyword that is gone, as far as the wheels tell."""
+"""What to write in the place of a name or a keyword that is gone, as far as the wheels and the notes tell."""
 
-from collections.abc import Iterator
-
-from tracker.apidiff.api.routes import Steps
 from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors import keywords, messages, names
-from tracker.check.successors.base import Successor, Told
-from tracker.check.version_pair import VersionPair
+from tracker.check.successors.base import Recommendation, Successor
+from tracker.model.changes import Change
+from tracker.model.references import Reference
 
-OF_A_NAME = ("name-removed", "module-removed", "only-raises", "deprecated")
-OF_A_KEYWORD = ("parameter-removed", "keyword-ignored")
+NAME_KINDS = ("name-removed", "module-removed", "only-raises", "deprecated")
+KEYWORD_KINDS = ("parameter-removed", "keyword-ignored")
 
 
 def find(
-    apis: VersionPair, api_change: ApiChange, route: Steps, noted: list[Told]
-) -> tuple[Successor | None, Told | None]:
-    """With the warning or the error that either version gives for it. `noted` is what the notes recommend."""
-    found: Iterator[Successor]
-    if api_change.fact.parameter and api_change.fact.what in OF_A_KEYWORD:
-        keyword = keywords.Keyword(apis, api_change, route)
-        message = keyword.message()
-        found = keyword.successors([*filter(None, [message]), *noted])
-    elif api_change.fact.what in OF_A_NAME and not api_change.fact.parameter:
-        message = messages.of_a_name(apis, api_change)
-        found = names.successors(apis, api_change, route, [*filter(None, [message]), *noted])
+    change: ApiChange, reference: Reference, entry: Change
+) -> tuple[Successor | None, Recommendation | None]:
+    """Returns the best successor, and the warning or error that either version gives for the old name.
+
+    `entry` is the stored change that tells of `change`.
+    """
+    recommendations = _from_the_notes(entry)
+    is_keyword = change.kind in KEYWORD_KINDS
+    if is_keyword:
+        message = keywords.message(change)
+    elif change.kind in NAME_KINDS:
+        message = messages.about_name(change)
     else:
         return None, None
+    if message:
+        recommendations.insert(0, message)
+    if is_keyword:
+        candidates = keywords.successors(change, recommendations)
+    else:
+        candidates = names.successors(change, reference, recommendations)
     guess = None
-    for successor in found:
+    for successor in candidates:
         if successor.proven:
             return successor, message
         guess = guess or successor
     return guess, message
+
+
+def _from_the_notes(entry: Change) -> list[Recommendation]:
+    if not entry.replacements:
+        return []
+    # Of an entry that ends several things, we cannot tell which replacement is whose.
+    subjects = {(trigger.symbol, trigger.parameter) for trigger in entry.triggers}
+    is_single = len(entry.replacements) == 1 and len(subjects) <= 2
+    return [Recommendation("the release note", entry.title if is_single else "", entry.replacements)]

@@ -3,9 +3,6 @@
 import re
 from typing import NamedTuple
 
-_RECOMMENDED = re.compile(
-    r"(?i)(?:\buse|\busing|\bto|\bby|\bwith|\bfavou?r of|\bas)\s+(?:the\s+)?[`'\"]*(?:--)?([a-z_][\w.-]*\w)"
-)
 _SAYS_RENAMED = re.compile(r"(?i)\brenam(?:e|ed|es|ing)\b|\b(?:was|been|is) moved\b")
 
 
@@ -16,22 +13,15 @@ class Successor(NamedTuple):
     evidence: str
     # Whether it is the same thing under another name, and not merely what is recommended.
     proven: bool
-    is_keyword: bool = False
-    # The module to import, where importing its package does not load it.
-    needs_import: str | None = None
 
 
-class Told(NamedTuple):
-    """What someone says of a name."""
+class Recommendation(NamedTuple):
+    """What a warning, an error or the release notes say of a name."""
 
     source: str
     text: str
-    # What it recommends, where that is known apart from its text.
-    names: tuple[str, ...] = ()
-
-    @property
-    def recommended(self) -> tuple[str, ...]:
-        return self.names or tuple(_RECOMMENDED.findall(self.text))
+    # What it may be recommending. Not each of these need be a name.
+    names: tuple[str, ...]
 
     @property
     def says_renamed(self) -> bool:

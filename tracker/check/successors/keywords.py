@@ -1,95 +1,134 @@
 """The new name of a keyword, or of a dataclass's field."""
 
 import ast
-import difflib
+import re
 from collections.abc import Iterator
 
 from tracker.apidiff.api import bodies
-from tracker.apidiff.api.definitions import Class, Parameter
-from tracker.apidiff.api.namespace import Declaration
-from tracker.apidiff.api.routes import Callee, Steps
+from tracker.apidiff.api.definitions import Parameter
+from tracker.apidiff.api.expressions import dotted
+from tracker.apidiff.api.routes import Callee
 from tracker.apidiff.api.version import Api
+from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds import ApiChange
-from tracker.check.successors import forwarding, likeness, messages
-from tracker.check.successors.base import Successor, Told
-from tracker.check.version_pair import VersionPair
+from tracker.check.successors import messages
+from tracker.check.successors.base import Recommendation, Successor
+from tracker.util import syntax
 
-_CLOSE = 0.8
+_Definition = ast.ClassDef | bodies.Function
+_RENAMING_DECORATOR = re.compile(r"(?i)deprecat|renam|alias")
 
 
-class Keyword:
-    def __init__(self, apis: VersionPair, api_change: ApiChange, route: Steps) -> None:
-        self.apis, self.word, self.found = apis, api_change.fact.parameter or "", api_change.declaration
-        self.old, self.new = apis.old.callee_at(route), apis.new.callee_at(route)
-
-    def message(self) -> Told | None:
-        for api, callee in ((self.apis.old, self.old), (self.apis.new, self.new)):
-            for found, node in self._code(api, callee):
-                if text := messages.announcing([node], self.word) or self._help(node):
-                    return messages.told(api, found, text)
+def message(change: ApiChange) -> Recommendation | None:
+    """Returns what either version says of the keyword, in a warning, an error or a field's help."""
+    call, keyword = change.symbol.call, change.parameter
+    if call is None or keyword is None:
         return None
-
-    def successors(self, told: list[Told]) -> Iterator[Successor]:
-        """The best founded first."""
-        for new, evidence, proven in self._candidates(told):
-            if new != self.word and self.is_taken(new):
-                yield Successor(self.word, new, evidence, proven, is_keyword=True)
-
-    def is_taken(self, name: str) -> bool:
-        if self.new is None or not name.isidentifier():
-            return False
-        return self.apis.new.keywords.fate(self.new, name).outcome == "taken"
-
-    def _candidates(self, told: list[Told]) -> Iterator[tuple[str, str, bool]]:
-        code = list(self._code(self.apis.old, self.old))
-        given = {name for _, node in code for name in forwarding.keyword_targets(node, self.word)}
-        heirs = sorted(filter(self.is_taken, given))
-        yield from ((name, "the old keyword only stood for it", len(heirs) == 1) for name in heirs)
-        before, after = _named(self.old), _named(self.new)
-        appeared = [name for name in after if name not in before]
-        alike = [
-            name for name in appeared if self.word in before and after[name][1:] == before[self.word][1:]
-        ]
-        twins = [name for name in alike if self._is_twin(name)]
-        yield from ((name, "the code is the same but for that name", len(twins) == 1) for name in twins)
-        for one in told:
-            for name in (name.rpartition(".")[2].replace("-", "_") for name in one.recommended):
-                yield name, f"{one.source} says so", one.says_renamed and name in alike
-        close = difflib.get_close_matches(self.word, alike, n=1, cutoff=_CLOSE)
-        yield from ((name, "it is new, and spelled much the same", False) for name in close)
-
-    def _is_twin(self, name: str) -> bool:
-        assert self.old and self.new
-        ours = likeness.words(bodies.node(self.apis.old.namespace, self.old.found), self.word)
-        theirs = likeness.words(bodies.node(self.apis.new.namespace, self.new.found), name)
-        # Named once, it is only in a signature, which says nothing of what it means.
-        return likeness.is_same(ours, theirs) and ours.count("") > 1
-
-    def _code(self, api: Api, callee: Callee | None) -> Iterator[tuple[Declaration, ast.AST]]:
-        """The definitions that may deal with the keyword."""
-        if callee is None:
-            return
-        places = [callee.found, api.keywords.fate(callee, self.word).where]
-        if callee.owner and api.namespace.is_dataclass(callee.owner):
-            places += [
-                one for one in api.namespace.lineage(callee.owner)[0] if isinstance(one.definition, Class)
-            ]
-        for found in {one[:2]: one for one in places if one.module}.values():
-            if bodies.mentions(api.namespace, found.module, self.word) and (
-                node := bodies.node(api.namespace, found)
-            ):
-                yield found, node
-
-    def _help(self, node: ast.AST) -> str | None:
-        for statement in getattr(node, "body", ()):
-            match statement:
-                case ast.AnnAssign(ast.Name(name)) if name == self.word:
-                    return messages.announcing([statement], None)
-        return None
+    for api, callee in ((call.old_api, call.old), (call.new_api, call.new)):
+        for module, node in _definitions(api, callee, keyword):
+            field = [s for s in node.body if isinstance(s, ast.AnnAssign) and _name(s.target) == keyword]
+            if text := messages.announcement([node], keyword) or messages.announcement(field):
+                return messages.recommendation(api, module, text)
+    return None
 
 
-def _named(callee: Callee | None) -> dict[str, Parameter]:
-    signatures = callee.function.signatures if callee else ()
-    return {
-        one.name: one for signature in signatures for one in signature if one.kind in ("either", "keyword")
-    }
+def successors(change: ApiChange, recommendations: list[Recommendation]) -> Iterator[Successor]:
+    """Yields the best founded first."""
+    call, keyword = change.symbol.call, change.parameter
+    if call is None or keyword is None:
+        return
+    receivers: set[str] = set()
+    for _, node in _definitions(call.old_api, call.old, keyword):
+        receivers.update(_receivers(node, keyword))
+    taken = sorted(name for name in receivers if name != keyword and is_taken(call, name))
+    for name in taken:
+        yield Successor(keyword, name, "the old keyword only stood for it", len(taken) == 1)
+    for recommendation in recommendations:
+        for written in recommendation.names:
+            name = written.rpartition(".")[2].replace("-", "_")
+            if name != keyword and is_taken(call, name):
+                proven = recommendation.says_renamed and _is_new_and_alike(call, keyword, name)
+                yield Successor(keyword, name, f"{recommendation.source} says so", proven)
+
+
+def is_taken(call: CallPair | None, keyword: str) -> bool:
+    """Whether the new function takes a keyword."""
+    if call is None or not keyword.isidentifier():
+        return False
+    return call.new_api.keywords.fate(call.new, keyword).outcome == "taken"
+
+
+def _is_new_and_alike(call: CallPair, old: str, new: str) -> bool:
+    """Whether only the new signature has `new`, and with the kind and the default that `old` had."""
+    before, after = _parameters(call.old), _parameters(call.new)
+    return old in before and new not in before and after.get(new) == before[old]._replace(name=new)
+
+
+def _parameters(callee: Callee) -> dict[str, Parameter]:
+    parameters: dict[str, Parameter] = {}
+    for signature in callee.function.signatures:
+        parameters |= {p.name: p for p in signature if p.kind in ("either", "keyword")}
+    return parameters
+
+
+def _definitions(api: Api, callee: Callee, keyword: str) -> Iterator[tuple[str, _Definition]]:
+    """Yields the definitions that may deal with a keyword, each with its module."""
+    declarations = [callee.found, api.keywords.fate(callee, keyword).where]
+    if callee.owner and api.namespace.is_dataclass(callee.owner):
+        declarations += api.ancestry(callee.owner)
+    for declaration in {each.place: each for each in declarations}.values():
+        if not bodies.mentions(api.namespace, declaration.module, keyword):
+            continue
+        if node := bodies.node(api.namespace, declaration):
+            yield declaration.module, node
+
+
+def _receivers(node: _Definition, keyword: str) -> Iterator[str]:
+    """Yields the names that get a keyword's value as it is, by a decorator or by an assignment."""
+    for decorator in node.decorator_list:
+        if isinstance(decorator, ast.Call) and _RENAMING_DECORATOR.search(dotted(decorator.func)):
+            yield from _renamed_by(decorator, keyword)
+    if messages.announcement([node], keyword):
+        for part in syntax.walk(node):
+            if isinstance(part, ast.Assign) and _holds(part.value, keyword):
+                yield from map(_name, part.targets)
+
+
+def _renamed_by(decorator: ast.Call, keyword: str) -> list[str]:
+    """Reads `@renamed(old="new")`, `@renamed({"old": "new"})` and `@renamed("old", "new")`."""
+    values = [argument.value for argument in decorator.keywords if argument.arg == keyword]
+    for argument in decorator.args:
+        if isinstance(argument, ast.Dict):
+            entries = zip(argument.keys, argument.values, strict=True)
+            values += [value for key, value in entries if _name(key) == keyword]
+    if values:
+        return list(map(_name, values))
+    words = []
+    for argument in (*decorator.args, *(named.value for named in decorator.keywords)):
+        # Anything but a constant may be a way to convert the value.
+        if not isinstance(argument, ast.Constant):
+            return []
+        if _name(argument).isidentifier():
+            words.append(_name(argument))
+    return words[1:2] if words[:1] == [keyword] else []
+
+
+def _name(node: ast.expr | None) -> str:
+    """Returns the name of a variable, a field or a key, or the text of a string."""
+    match node:
+        case ast.Name(name) | ast.Attribute(ast.Name("self"), name) | ast.Constant(str(name)):
+            return name
+        case ast.Subscript(_, ast.Constant(str(name))):
+            return name
+        case ast.Call(ast.Attribute(_, "pop" | "get"), [ast.Constant(str(name)), *_]):
+            return name
+    return ""
+
+
+def _holds(value: ast.expr, keyword: str) -> bool:
+    match value:
+        case ast.IfExp(_, body, other):
+            return _holds(body, keyword) or _holds(other, keyword)
+        case ast.BoolOp(ast.Or(), options):
+            return any(_holds(option, keyword) for option in options)
+    return _name(value) == keyword and not isinstance(value, ast.Constant)

@@ -2,56 +2,57 @@
 
 import ast
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tracker.apidiff.api import bodies
+from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.version import Api
+from tracker.check.successors import forwarding
 
-# Fewer words than this could be the same by chance.
+# Fewer tokens than this could be the same by chance.
 _SUBSTANTIAL = 12
+_DOCSTRING = re.compile(r"""(?ms)^ *(['"]{3}).*?\1$""")
 
 
-def statement(api: Api, found: Declaration) -> ast.AST | None:
-    """A function or a class, or the value that is assigned to a module's variable."""
-    if node := bodies.node(api.namespace, found):
-        return node
-    trees = (owner.tree(path) for owner, path in bodies.files(api.namespace, found.module))
-    for one in (one for tree in trees for one in bodies.flat(tree.body)):
-        match one:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if (
-                name == found.name
-            ):
-                return value
+def tokens(api: Api, declaration: Declaration) -> list[str]:
+    """Returns the code of a function, a class or a variable's value, without docstrings."""
+    node = bodies.node(api.namespace, declaration) or _value(api, declaration)
+    if node is None:
+        return []
+    return re.findall(r"\w+|\S", _DOCSTRING.sub("", ast.unparse(node)))
+
+
+def _value(api: Api, variable: Declaration) -> ast.expr | None:
+    for targets, value in forwarding.assignments(api, variable.module):
+        if isinstance(targets[0], ast.Name) and targets[0].id == variable.name:
+            return value
     return None
 
 
-def words(node: ast.AST | None, name: str) -> list[str]:
-    """Its code without its docstrings, and without one name."""
-    if node is None:
-        return []
-    text = re.sub(r"""(?ms)^ *(['"]{3}).*?\1$""", "", ast.unparse(node))
-    return ["" if word == name else word for word in re.findall(r"\w+|\S", text)]
+def similarity(old: list[str], new: list[str]) -> float:
+    """Returns the share of their pairs of neighbouring tokens that both have, from 0 to 1."""
+    if not old or not new:
+        return 0
+    old_pairs, new_pairs = set(pairwise(["^", *old])), set(pairwise(["^", *new]))
+    return 2 * len(old_pairs & new_pairs) / (len(old_pairs) + len(new_pairs))
 
 
-def share(one: list[str], other: list[str]) -> float:
-    """Of their pairs of neighbouring words, from 0 to 1."""
-    ours, theirs = (set(pairwise(["^", *some])) for some in (one, other))
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0
+def is_copy(old: list[str], new: list[str]) -> bool:
+    return old == new and len(old) >= _SUBSTANTIAL
 
 
-def is_same(one: list[str], other: list[str]) -> bool:
-    return one == other and len(one) >= _SUBSTANTIAL
+def is_respelling(old: str, new: str) -> bool:
+    """Whether two names differ at most in case and underscores."""
+    return old.replace("_", "").lower() == new.replace("_", "").lower()
 
 
-def spelling(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
-def has_same_defaults(one: Declaration, other: Declaration) -> bool:
-    """Of the parameters that both name."""
-    ours, theirs = (
-        {p.name: p.default for signature in getattr(it.definition, "signatures", ()) for p in signature}
-        for it in (one, other)
+def has_same_defaults(old: Declaration, new: Declaration) -> bool:
+    """Compares the parameters that both functions name."""
+    if not isinstance(old.definition, Function) or not isinstance(new.definition, Function):
+        return True
+    defaults = {parameter.name: parameter.default for parameter in chain(*new.definition.signatures)}
+    return all(
+        parameter.default in (None, defaults.get(parameter.name, parameter.default))
+        for parameter in chain(*old.definition.signatures)
     )
-    return all(default in (None, theirs.get(name, default)) for name, default in ours.items())
