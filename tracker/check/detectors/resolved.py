@@ -35,9 +35,10 @@ def is_shadowed(apis: VersionPair, file: ScannedFile, root: str) -> bool:
 def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: Impact) -> Detection:
     assert context.apis
     change, trigger = context.explainer.explain(impact.change)
+    provision = _provided_for(context.apis, file, reference, impact.change)
     match = impact.match.weakened_by(
         guards.code_guard(change, trigger, reference),
-        _provided_for(context.apis, file, reference, impact.change),
+        provision,
         guards.weak_evidence(change),
         guards.open_condition(change, trigger),
     )
@@ -52,7 +53,7 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: 
         direct=True,
         spot=context.explainer.spot(impact.change).id,
         api_change=impact.change,
-        is_weakened=match != impact.match,
+        is_weakened=provision is not None or match != impact.match,
     )
 
 
