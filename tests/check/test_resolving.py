@@ -438,8 +438,6 @@ def report(tmp_path_factory):
 
 @pytest.mark.parametrize("n", range(len(ROWS)))
 def test_row(report, n):
-    if "all: list[w.CLASS]):\n for" in ROWS[n][2] or "all: dict" in ROWS[n][2]:
-        pytest.skip("the reader does not follow the items of annotated containers yet")
     found = (f for f in report.findings if f.path in (f"case{n}.py", f"other{n}.py"))
     shown = {f"{finding.confidence} {finding.change.triggers[0].what}" for finding in found}
     assert shown == {ROWS[n][3]} - {None}, ROWS[n]

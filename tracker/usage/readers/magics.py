@@ -62,8 +62,12 @@ def _statements(text: str) -> Iterator[str]:
         elif command := magic or _COMMAND.match(line):
             while text[end - 1] == "\\" and end + 1 < len(text):
                 end = text.index("\n", end + 1)
-            inline = _inline_python(line)
-            code = _in_place_of(magic, "") if magic and not inline else command[1] + (inline or "...")
+            if inline := _inline_python(line):
+                code = command[1] + inline
+            elif magic:
+                code = _in_place_of(magic, "")
+            else:
+                code = command[1] + "..."
             yield code + "\n" * text.count("\n", start, end)
         else:
             end = _end_of_statement(text, start)

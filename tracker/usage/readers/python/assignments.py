@@ -37,6 +37,8 @@ def assign_annotated(reader: Reader, node: ast.AnnAssign) -> None:
         value = declared
     elif not has_unknown_head(declared.route) and (declared_symbol.names or not symbol.names):
         value = value._replace(route=declared.route)
+    if declared.mapped or not has_unknown_head(declared.item):
+        value = value._replace(item=declared.item, mapped=declared.mapped)
     bind(reader, node.target, value)
 
 
@@ -47,6 +49,9 @@ def bind_item(reader: Reader, target: ast.expr, items: ast.expr) -> None:
         case ast.Call(ast.Name("enumerate")), ast.Tuple([counter, inner]):
             bind(reader, counter, UNKNOWN)
             target = inner
+        case ast.Call(ast.Attribute(_, "items")), ast.Tuple([key, inner]) if whole.mapped:
+            bind(reader, key, UNKNOWN)
+            target, whole = inner, Value(item=whole.mapped)
     if reader.kind(whole) in ("tensor", "plain"):
         bind(reader, target, values.part_of(reader.symbols, whole))
     else:
@@ -62,7 +67,9 @@ def bind(reader: Reader, target: ast.expr, value: Value, source: ast.expr | None
             part = values.part_of(reader.symbols, value)
             is_result = value.route.endswith("()") and not _has_star(target)
             for index, inner in enumerate(target.elts):
-                bind(reader, inner, part._replace(route=f"{value.route}[{index}]") if is_result else part)
+                if is_result:
+                    part = part._replace(route=f"{value.route}[{index}]")
+                bind(reader, inner, part)
         case ast.Starred(inner):
             bind(reader, inner, UNKNOWN)
         case ast.Attribute() | ast.Subscript():

@@ -26,7 +26,9 @@ def run_if(reader: Reader, node: ast.If) -> None:
             orelse = node.orelse, reader.under(guard="older", conditional=True)
         run_either(reader, [body, orelse])
         return
-    live, dead = (body, orelse) if truth else (orelse, body)
+    live, dead = body, orelse
+    if not truth:
+        live, dead = orelse, body
     # What the other versions' code binds counts only where ours binds nothing.
     reader.scope.bind(_run(reader, dead))
     _run(reader, live)

@@ -42,8 +42,8 @@ def evaluate(reader: Reader, call: ast.Call) -> Value:
             site = bounds.Site(call, is_method, grad, first.grad, first.computed)
             reader.bounded_calls.append((reference, site))
 
-    if mapping := _dict_operation(reader, call, arguments):
-        return mapping
+    if outcome := _dict_operation(reader, call, callee, arguments):
+        return outcome
     if is_partial:
         return Value(computed=True)
     result = _result(reader, call, callee, grad)
@@ -123,8 +123,8 @@ def _keywords(call: ast.Call, arguments: list[Value]) -> entries.Entries:
     return entries.Entries(known, is_open)
 
 
-def _dict_operation(reader: Reader, call: ast.Call, arguments: list[Value]) -> Value | None:
-    """Follows `dict(...)` and the methods that copy a dict or add to it. Returns the dict that is made."""
+def _dict_operation(reader: Reader, call: ast.Call, callee: Value, arguments: list[Value]) -> Value | None:
+    """Follows `dict(...)` and the methods of a dict. Returns the result, where that tells anything."""
     match call.func:
         case ast.Name("dict"):
             return Value(keys=_entries_passed(call, arguments))
@@ -136,6 +136,12 @@ def _dict_operation(reader: Reader, call: ast.Call, arguments: list[Value]) -> V
             reader.add_keys(owner, entries.single(call.args[0]))
         case ast.Attribute(ast.Name(name), "copy") if reader.variable(name).keys:
             return reader.variable(name)
+        case ast.Attribute(_, "get" | "pop") if callee.mapped:
+            return Value(callee.mapped)
+        case ast.Attribute(_, "values") if callee.mapped:
+            return Value(item=callee.mapped)
+        case ast.Attribute(_, "items") if callee.mapped:
+            return Value(mapped=callee.mapped)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import ast
 
+from tracker.apidiff.api import bodies
 from tracker.frameworks.torch import flow
 from tracker.model.references import UNKNOWN_HEAD, Role, has_unknown_head
 from tracker.usage.readers.python import annotations, names
@@ -9,7 +10,6 @@ from tracker.usage.readers.python.reader import Position, Reader
 from tracker.usage.readers.python.scope import Scope
 from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, Symbol
 from tracker.usage.readers.python.values import FORWARDING, UNKNOWN, Value
-from tracker.util import syntax
 from tracker.util.syntax import last_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -113,7 +113,9 @@ def define_class(reader: Reader, node: ast.ClassDef) -> None:
     with reader.under(scopes=(*reader.position.scopes, Scope())):
         reader.run([statement for statement in node.body if not isinstance(statement, Function)])
         for name, field in reader.scope.items():
-            members[name] = Value(UNKNOWN_HEAD if has_unknown_head(field.route) else field.route)
+            # A default such as None says nothing of what an instance will hold.
+            field_route = UNKNOWN_HEAD if has_unknown_head(field.route) else field.route
+            members[name] = Value(field_route, item=field.item, mapped=field.mapped)
         for method in sorted(methods, key=_reading_order):
             reader.move(span=(method.lineno, method.lineno))
             define_function(reader, method, instance)
@@ -160,7 +162,7 @@ def _reading_order(method: Function) -> int:
     """What sets an object's attributes is read before what uses them."""
     if method.name == "__init__":
         return 0
-    for node in syntax.walk(method):
+    for node in bodies.flat(method.body):
         if isinstance(node, ast.Assign) and ast.Attribute in map(type, node.targets):
             return 1
     return 2

@@ -85,7 +85,7 @@ def _subscript(reader: Reader, node: ast.Subscript) -> Value:
     grad = whole.grad if kind == "unknown" else None
     if isinstance(index, ast.Slice):
         return Value(grad=grad, computed=whole.computed, item=whole.item)
-    return Value(whole.item, grad, whole.computed)
+    return Value(whole.mapped or whole.item, grad, whole.computed)
 
 
 def _comparison(reader: Reader, node: ast.Compare) -> Value:

@@ -4,7 +4,7 @@ import ast
 
 from tracker.usage.readers.python.reader import Reader
 from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, Symbol
-from tracker.usage.readers.python.values import UNKNOWN, Value
+from tracker.usage.readers.python.values import Value
 
 
 def run_import(reader: Reader, node: ast.Import) -> None:
@@ -18,7 +18,7 @@ def run_import(reader: Reader, node: ast.Import) -> None:
 
 
 def run_import_from(reader: Reader, node: ast.ImportFrom) -> None:
-    package = reader.module.split(".")[: -node.level] if node.level else []
+    package = reader.module.split(".")[: -node.level]  # Empty for an absolute import.
     if node.module:
         package.append(node.module)
     # A relative import from outside the project, or from above it, leads nowhere that we know.
@@ -31,13 +31,13 @@ def run_import_from(reader: Reader, node: ast.ImportFrom) -> None:
             if not is_lost:
                 _import_all(reader, ".".join(package), alias)
             continue
-        value = UNKNOWN if is_lost else _load(reader, route, alias, takes_a_name=True)
-        symbol = _guessed_symbol(reader, node, alias.name)
-        if symbol and is_lost:
-            value = Value(reader.symbols.head_for(symbol))
-        elif symbol:
+        local, symbol = alias.asname or alias.name, _guessed_symbol(reader, node, alias.name)
+        if is_lost:
+            reader.scope[local] = Value(reader.symbols.head_for(symbol or UNKNOWN_SYMBOL))
+            continue
+        reader.scope[local] = _load(reader, route, alias, takes_a_name=True)
+        if symbol:
             reader.symbols.declare(route, symbol)
-        reader.scope[alias.asname or alias.name] = value
 
 
 def _import_all(reader: Reader, module: str, alias: ast.alias) -> None:
@@ -62,11 +62,11 @@ def _load(reader: Reader, route: str, alias: ast.alias, takes_a_name: bool) -> V
     name = reader.filter.spellings.get(top, top) + dot + rest
     module = name.partition(".")[0]
     reader.file.imported.add(module)
-    value = Value(
-        route,
-        grad=False if module in reader.filter.modules else None,
-        tried=name if reader.position.tries_imports else None,
-    )
+    value = Value(route, tried=reader.tried(name))
+    if module in reader.filter.modules:
+        value = value._replace(grad=False)
     if reference := reader.refer(value, alias.lineno, "import"):
-        reference.modules = route.count(".") if takes_a_name else route.count(".") + 1
+        reference.modules = route.count(".")
+        if not takes_a_name:
+            reference.modules += 1
     return reader.guarded(value)

@@ -20,7 +20,9 @@ def read(reader: Reader, node: ast.Name | ast.Attribute) -> Value:
         reader.refer(value, node.end_lineno or node.lineno, _role(node))
     if not value.is_access:
         return value
-    return _content(reader, value) if kind == "member" else value._replace(is_access=False)
+    if kind == "member":
+        return _content(reader, value)
+    return value._replace(is_access=False)
 
 
 def hand_on(reader: Reader, node: ast.expr) -> Value:
@@ -66,8 +68,15 @@ def member(reader: Reader, owner: Value, name: str) -> Value:
     symbol = reader.symbols.value_of(owner.route)
     if symbol.kind == "plain":
         return Value(route, grad=False, is_access=True)
-    grad = None if symbol.kind == "instance" else owner.grad
-    return Value(route, grad, owner.computed, owner.tried, owner.guard, is_access=True)
+    if symbol.kind == "instance":
+        return Value(route, tried=owner.tried, guard=owner.guard, is_access=True)
+    return Value(
+        route, owner.grad, owner.computed, owner.tried, owner.guard, mapped=owner.mapped, is_access=True
+    )
+
+
+def is_dotted(text: str) -> bool:
+    return all(part.isidentifier() for part in text.split("."))
 
 
 def _owner(reader: Reader, node: ast.expr) -> Value:

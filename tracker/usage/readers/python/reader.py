@@ -141,12 +141,18 @@ class Reader(ABC):
         self.symbols.declare(route, symbol)
         return Value(route)
 
+    def tried(self, name: str) -> str | None:
+        """Returns the name that is being imported, if that import has a fallback."""
+        return name if self.position.tries_imports else None
+
     def guarded(self, value: Value) -> Value:
         """Returns a value that is about to be bound, with the guard that stands over it."""
         guard = self.position.guard
         if guard is None or self.kind(value) != "name":
             return value
-        return value._replace(guard="exists" if guard == "other-version" else guard)
+        if guard == "other-version":
+            guard = "exists"
+        return value._replace(guard=guard)
 
     def add_keys(self, node: ast.expr, added: entries.Entries) -> None:
         """Notes what is put into a variable that may be a dict."""

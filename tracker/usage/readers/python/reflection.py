@@ -19,8 +19,10 @@ def lookup(reader: Reader, call: ast.Call, callee: str) -> Value | None:
             reader.file.attributes.probed.add(name)
         case "getattr", [owner, ast.Constant(str(name)), *default] if name.isidentifier():
             return _getattr(reader, call, owner, name, default)
-        case _, [ast.Constant(str(name)), *_] if callee == "importlib.import_module" and _is_dotted(name):
-            module = Value(name, grad=False, tried=name if reader.position.tries_imports else None)
+        case _, [ast.Constant(str(name)), *_] if callee == "importlib.import_module" and names.is_dotted(
+            name
+        ):
+            module = Value(name, grad=False, tried=reader.tried(name))
             reader.refer(module, call.lineno)
             return module
         case _, [ast.Constant(str(name)), *_] if callee.endswith(flow.ADDS_BUFFER) and members is not None:
@@ -37,7 +39,9 @@ def _getattr(reader: Reader, call: ast.Call, owner: ast.expr, name: str, default
         return value
     with reader.under(guard="exists" if default else reader.position.guard):
         reader.refer(value, call.lineno)
-    return UNKNOWN if default or reader.kind(value) == "unknown" else value._replace(is_access=False)
+    if default or reader.kind(value) == "unknown":
+        return UNKNOWN
+    return value._replace(is_access=False)
 
 
 def patch(reader: Reader, call: ast.Call, arguments: list[Value]) -> None:
@@ -45,9 +49,9 @@ def patch(reader: Reader, call: ast.Call, arguments: list[Value]) -> None:
     if last_name(call.func) not in _PATCHES:
         return
     match call.args:
-        case [ast.Constant(str(name)), *_] if _is_dotted(name):
+        case [ast.Constant(str(name)), *_] if names.is_dotted(name):
             replaced = Value(name)
-        case [_, ast.Constant(str(name)), *_] if _is_dotted(name) and arguments[0].members is None:
+        case [_, ast.Constant(str(name)), *_] if names.is_dotted(name) and arguments[0].members is None:
             replaced = names.member(reader, arguments[0], name)
         case _:
             return
@@ -56,7 +60,3 @@ def patch(reader: Reader, call: ast.Call, arguments: list[Value]) -> None:
     is_builtin = isinstance(call.func, ast.Name) and call.func.id == "setattr"
     adds = is_builtin or options & {("create", "True"), ("raising", "False")}
     reader.refer(replaced, call.lineno, "write" if adds else "read")
-
-
-def _is_dotted(name: str) -> bool:
-    return all(part.isidentifier() for part in name.split("."))

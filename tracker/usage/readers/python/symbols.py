@@ -39,7 +39,9 @@ class Symbol(NamedTuple):
             return self._replace(names=tuple(dict.fromkeys(self.names + other.names))[:_MOST_NAMES])
         if self.names:
             return self
-        return other if other.names else UNKNOWN_SYMBOL
+        if other.names:
+            return other
+        return UNKNOWN_SYMBOL
 
 
 UNKNOWN_SYMBOL = Symbol("unknown")
@@ -83,11 +85,14 @@ class Symbols:
 
     def shortened(self, route: str) -> str:
         """The steps from an unknown head are of no use once they are taken."""
-        return self.head_for(self.value_of(route)) if has_unknown_head(route) else route
+        if has_unknown_head(route):
+            return self.head_for(self.value_of(route))
+        return route
 
     def tensor(self, module: str) -> Symbol:
-        tensor_class = self._filter.tensor_classes.get(module)
-        return Symbol("tensor", (tensor_class,)) if tensor_class else UNKNOWN_SYMBOL
+        if tensor_class := self._filter.tensor_classes.get(module):
+            return Symbol("tensor", (tensor_class,))
+        return UNKNOWN_SYMBOL
 
     def tracked_names(self, route: str) -> tuple[str, ...]:
         """Returns the dotted names that a route spells in the packages that are upgraded."""
@@ -98,8 +103,9 @@ class Symbols:
 
     def searched_names(self, route: str) -> tuple[str, ...]:
         """Returns the dotted names of a route that a stored change may be about."""
-        symbol = self.named_by(route)
-        names = symbol.names if has_unknown_head(symbol.name) else self.tracked_names(route)
+        names = self.named_by(route).names
+        if names and not has_unknown_head(names[0]):
+            names = self.tracked_names(route)
         return tuple(name for name in names if not self._filter.words.isdisjoint(name.split(".")))
 
     def _derive(self, route: str) -> Symbol:
@@ -110,12 +116,14 @@ class Symbols:
         if step == "()":
             return self._result(self.named_by(before))
         owner = self.value_of(before)
-        if step == "^":
-            return Symbol("name", owner.names) if owner.names else UNKNOWN_SYMBOL
-        if step.startswith("["):
-            return owner if owner.kind in ("tensor", "plain") else UNKNOWN_SYMBOL
         if owner.kind == "plain" or route.endswith("^.__init__"):
             return owner
+        if step == "^" and owner.names:
+            return Symbol("name", owner.names)
+        if step.startswith("[") and owner.kind == "tensor":
+            return owner
+        if not step.startswith("."):
+            return UNKNOWN_SYMBOL
         if not owner.names:
             return Symbol("member", (UNKNOWN_HEAD + step,))
         return Symbol(

@@ -1,12 +1,14 @@
 """What we can tell of an expression without running it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tracker.frameworks.torch import flow
 from tracker.model.references import UNKNOWN_HEAD, Guard
 from tracker.usage.readers.python import entries
 from tracker.usage.readers.python.symbols import PLAIN_HEAD, Symbols
+
+T = TypeVar("T")
 
 
 class Value(NamedTuple):
@@ -24,8 +26,9 @@ class Value(NamedTuple):
     members: dict[str, "Value"] | None = None
     # For a dict: what it holds.
     keys: entries.Entries | None = None
-    # For a collection: the route of each of its items.
+    # For a collection: the route of what a loop gives. For a mapping and its methods: that of its values.
     item: str = UNKNOWN_HEAD
+    mapped: str | None = None
     # For the result of a test of the package's version: what it is after the upgrade.
     truth: bool | None = None
     # Whether the expression itself takes the route's last step, and is no variable that holds its result.
@@ -63,21 +66,28 @@ def either(symbols: Symbols, first: Value, second: Value) -> Value:
         is_fallback = first.tried and second.tried and first.tried != second.tried
         return Value(
             route,
-            grad=first.grad if first.grad == second.grad else None,
+            grad=_common(first.grad, second.grad),
             computed=computed,
             tried=first.tried or second.tried,
             guard="exists" if is_fallback else first.guard or second.guard,
             members=first.members,
             keys=entries.either(first.keys, second.keys),
-            item=first.item if first.item == second.item else UNKNOWN_HEAD,
-            truth=first.truth if first.truth == second.truth else None,
+            item=_common(first.item, second.item) or UNKNOWN_HEAD,
+            mapped=_common(first.mapped, second.mapped),
+            truth=_common(first.truth, second.truth),
         )
     known = UNKNOWN
-    if symbol.names:
-        known = first if left.names else second
+    if left.names:
+        known = first
+    elif right.names:
+        known = second
     if "plain" in (left.kind, right.kind) or symbol.kind == "name":
         return known._replace(route=route)
     return known._replace(route=route, grad=None, computed=computed)
+
+
+def _common(first: T, second: T) -> T | None:
+    return first if first == second else None
 
 
 def filled(symbols: Symbols, before: Value | None, value: Value) -> Value:
@@ -87,7 +97,9 @@ def filled(symbols: Symbols, before: Value | None, value: Value) -> Value:
     if before is None:
         return value
     merged = either(symbols, value, before)
-    return merged._replace(route=value.route) if before is UNFILLED else merged
+    if before is UNFILLED:
+        return merged._replace(route=value.route)
+    return merged
 
 
 def part_of(symbols: Symbols, whole: Value) -> Value:
@@ -108,4 +120,6 @@ def combined(symbols: Symbols, operands: Sequence[Value], shifts: bool = False) 
         if symbol.kind == "tensor":
             return Value(operand.route, grad, computed)
         is_plain &= symbol.kind == "plain" or symbol.module in flow.FOREIGN_ROOTS
-    return PLAIN if is_plain else Value(grad=grad, computed=computed)
+    if is_plain:
+        return PLAIN
+    return Value(grad=grad, computed=computed)

@@ -100,7 +100,9 @@ def _versioned_module(reader: Reader, node: ast.expr) -> str:
 
 def _compare(reader: Reader, module: str, sign: str, bound: tuple[int, ...]) -> bool | None:
     outcomes = {_outcome(_parts(target), sign, bound) for target in reader.filter.targets.get(module, ())}
-    return outcomes.pop() if bound and len(outcomes) == 1 else None
+    if not bound or len(outcomes) != 1:
+        return None
+    return outcomes.pop()
 
 
 def _outcome(target: tuple[int, ...], sign: str, bound: tuple[int, ...]) -> bool | None:
@@ -114,8 +116,9 @@ def _outcome(target: tuple[int, ...], sign: str, bound: tuple[int, ...]) -> bool
 
 
 def _parts(version: str) -> tuple[int, ...]:
-    numbers = re.match(r"\d{1,9}(?:\.\d{1,9}){0,2}", version)
-    return tuple(map(int, numbers[0].split("."))) if numbers else ()
+    if numbers := re.match(r"\d{1,9}(?:\.\d{1,9}){0,2}", version):
+        return tuple(map(int, numbers[0].split(".")))
+    return ()
 
 
 def _written_version(node: ast.expr) -> tuple[int, ...]:
