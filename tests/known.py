@@ -40,10 +40,6 @@ class Known:
         now = datetime(2026, 1, 1, tzinfo=UTC)
         return Lookups(self, self, self, CONFIG, now, True, self._nothing)
 
-    @property
-    def lookups(self):
-        return Lookups(self, self, self, CONFIG, datetime(2026, 1, 1, tzinfo=UTC), True, self._nothing)
-
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)
         return check(project.read([path], CONFIG, options), self.lookups)

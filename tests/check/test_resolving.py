@@ -181,6 +181,10 @@ ROWS = [
         ]
     ),
     (METHOD, "class CLASS: ...", "def f(c): c.NAME()", "medium name-removed"),
+    *(
+        (METHOD + "\nclass D: ...", "class CLASS: ...\nclass D: ...", code, "medium name-removed")
+        for code in ("def f(c: w.CLASS | w.D): c.NAME()", "w.D().part.NAME()")
+    ),
     (METHOD, "class CLASS: ...", "def f(c): c.NAME()\nclass A:\n def NAME(self): ...", None),
     (METHOD, "class CLASS: ...\nclass D:\n  def NAME(self): ...", "def f(c): c.NAME()", None),
     # Items of containers

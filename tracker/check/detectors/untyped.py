@@ -29,16 +29,18 @@ def detect(context: CheckContext) -> Iterator[Detection]:
     for file in context.files:
         for reference in file.references:
             name = reference.name.rpartition(".")[2]
-            dotted = f"{UNKNOWN_HEAD}.{name}"
-            if name not in lost or dotted not in reference.dotted_names or _is_followed(apis, reference):
-                continue
-            if impact := impact_on(name):
-                yield resolved.hit(context, file, replace(reference, name=dotted), impact)
+            if name in lost and _is_untyped(apis, reference, name) and (impact := impact_on(name)):
+                yield resolved.hit(context, file, replace(reference, name=f"{UNKNOWN_HEAD}.{name}"), impact)
 
 
-def _is_followed(apis: VersionPair, reference: Reference) -> bool:
-    """Whether its object's class is known after all, and so has decided."""
-    return not has_unknown_head(reference.name) and bool(apis.old.values(routes.steps(reference.name)[:-1]))
+def _is_untyped(apis: VersionPair, reference: Reference, name: str) -> bool:
+    """Whether it is a member of an object whose class not even the wheels tell."""
+    is_member = reference.of_instance or f"{UNKNOWN_HEAD}.{name}" in reference.dotted_names
+    if has_unknown_head(reference.name):
+        return is_member
+    route = routes.steps(reference.name)
+    is_result = route[0] in apis.spans and routes.CALL in route
+    return reference.role != "catch" and (is_member or is_result) and not apis.old.values(route[:-1])
 
 
 def _impact(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Impact | None:
