@@ -8,7 +8,7 @@ from tracker.apidiff import history
 from tracker.evidence import merge
 from tracker.pipeline import inspection, merge_sources
 from tracker.publish import watches
-from tracker.publish.site import Site
+from tracker.publish.site import SiteBuilder
 
 BAD = "# Breaking changes\n\n- Remove `widget.cursed` (#7)\n"
 
@@ -145,7 +145,7 @@ def test_a_page_that_cannot_be_built_stays_as_it_was(world, services, monkeypatc
     before = world.site("packages/widget/index.html")
     services.release("v2.0.0", NOTES)
     with monkeypatch.context() as patch:
-        crash(patch, Site, "overview", lambda *_: True)
+        crash(patch, SiteBuilder, "overview", lambda *_: True)
         world.run()
     assert world.site("packages/widget/index.html") == before
     assert (faults(world), "old_solve" in titles(world, "breaking")) == (

@@ -77,12 +77,21 @@ class Release(Record):
         return any(part != WHEELS for part in self.unread)
 
     @property
+    def is_yanked(self) -> bool:
+        return self.listing is not None and self.listing.yanked
+
+    @property
+    def is_on_index(self) -> bool:
+        """Whether the index itself listed it, and not only the baseline."""
+        return self.listing is not None and not self.listing.from_baseline
+
+    @property
     def exists(self) -> bool:
         """False for a version that only a rule or the baseline speaks of."""
         return bool(self.has_notes or self.url or self.listing)
 
 
-class Edit(Record):
+class NotesEdit(Record):
     version: str
     seen_at: datetime
     diff: tuple[str, ...]

@@ -23,10 +23,6 @@ if TYPE_CHECKING:
     from tracker.sources.base import Services
 
 
-# In changes, beside those of the largest package.
-_WORTH_HELPERS = 5000
-
-
 def _now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
@@ -53,16 +49,15 @@ class Runner:
             self.progress(f"Preparing {name}")
             derive.prepare(db, config, name, self.clock())
         sizes = {name: changes.count(db, name) + comparisons.count(db, name) for name in outdated}
-        outdated.sort(key=lambda name: -sizes[name])
-        with nullcontext(helpers) if helpers else Helpers() as helping:
-            jobs: list[Callable[[], derive.Merged]] = [partial(derive.merged, db, name) for name in outdated]
-            is_shared = helping.are_possible and database.is_writable(self.settings.database)
-            if is_shared and sum(sizes[name] for name in outdated[1:]) > _WORTH_HELPERS:
-                jobs = [helping.start(derive.merged_in, self.settings.database, name) for name in outdated]
-            for name in outdated:
+        with nullcontext(helpers) if helpers else Helpers() as pool:
+            jobs = {}
+            if database.is_writable(self.settings.database):
+                jobs = pool.start_each(partial(derive.merged_in, self.settings.database), sizes)
+            for name in sorted(outdated, key=lambda name: -sizes[name]):
+                job = jobs.pop(name, partial(derive.merged, db, name))
                 self.progress(f"Preparing {name}")
                 with faults.contained(db, EVIDENCE, name):
-                    derive.save(db, config, name, jobs.pop(0)())
+                    derive.save(db, config, name, job())
 
     @contextmanager
     def writing(self) -> Iterator[None]:

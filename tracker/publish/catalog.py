@@ -1,9 +1,9 @@
 """What there is to publish about one package, read from the store when it is first needed."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import filterfalse
 
 from tracker import brief
 from tracker.brief import Brief, weight
@@ -15,10 +15,14 @@ from tracker.model.changes import Change
 from tracker.model.releases import Release
 from tracker.store import advisories, changes, database, releases
 from tracker.store.database import Database
+from tracker.util.grouping import group_by
+
+# By version and then by id: a release's notable changes, and the lesser ones that bear on its brief.
+Weights = dict[str, dict[str, float]]
 
 
 def stands_alone(change: Change) -> bool:
-    """Whether a change is told by itself. The others are the many names that only a comparison shows."""
+    """Whether a change has its own item. The others are the many names that only a comparison shows."""
     measured = "run" in change.evidence and change.effect == "silent"
     return change.is_written or bool(change.refs) or change.effect == "platform" or measured
 
@@ -28,62 +32,59 @@ class Catalog:
     db: Database
     name: str
     package: Package
-    # For a release that has been weighed: by id, its notable changes, and the lesser that bear on its brief.
-    weights: dict[str, dict[str, float]] = field(default_factory=dict)
-    _briefs: dict[str, Brief] = field(default_factory=dict)
-    _weighed: dict[str, list[Change]] = field(default_factory=dict)
-    _unnoted: dict[str, list[Change]] = field(default_factory=dict)
+    weights: Weights = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.notable = cache(self._notable)
+        self.unnoted = cache(self._unnoted)
+        self.brief = cache(self._brief)
+
+    def stamp(self, subject: str = "changes") -> str:
+        return database.stamp(self.db, self.name, subject)
 
     @cached_property
     def releases(self) -> list[Release]:
         """Newest first."""
-        shown = (
-            r
-            for r in reversed(releases.of(self.db, self.name))
-            if self.package.prereleases or not r.prerelease
-        )
-        return [release for release in shown if release.exists or release.version in self._by_version]
+        shown = []
+        for release in reversed(releases.of(self.db, self.name)):
+            if release.prerelease and not self.package.prereleases:
+                continue
+            if release.exists or release.version in self._by_version:
+                shown.append(release)
+        return shown
 
     @cached_property
     def latest(self) -> Release | None:
-        return next((r for r in self.releases if r.exists and not (r.listing and r.listing.yanked)), None)
-
-    @cached_property
-    def _notable(self) -> list[tuple[Change, datetime | None]]:
-        return changes.notable(self.db, self.name)
+        for release in self.releases:
+            if release.exists and not release.is_yanked:
+                return release
+        return None
 
     @cached_property
     def _by_version(self) -> dict[str, list[Change]]:
-        found = defaultdict(list)
-        for change, _ in self._notable:
-            found[change.version].append(change)
-        return dict(found)
+        return group_by(changes.notable(self.db, self.name), lambda change: change.version)
 
-    def notable(self, version: str) -> list[Change]:
+    def _notable(self, version: str) -> list[Change]:
         """What every count of a release counts, the weightiest first."""
-        if version not in self._weighed:
-            self._weighed[version] = sorted(
-                self._recalled(version, self._by_version.get(version, [])), key=lambda c: -weight.of(c)
-            )
-        return self._weighed[version]
+        found = self._by_version.get(version, [])
+        self._recall_weights(version, found)
+        return sorted(found, key=weight.of, reverse=True)
 
-    def _recalled(self, version: str, found: list[Change]) -> list[Change]:
+    def _recall_weights(self, version: str, found: list[Change]) -> None:
         known = self.weights.get(version, {})
-        for change in (change for change in found if change.id in known):
-            weight.remember(change, known[change.id])
-        return found
+        for change in found:
+            if change.id in known:
+                weight.remember(change, known[change.id])
 
-    def told(self, version: str) -> list[Change]:
-        return [change for change in self.notable(version) if stands_alone(change)]
+    def standalone(self, version: str) -> list[Change]:
+        return list(filter(stands_alone, self.notable(version)))
 
-    def unnoted(self, version: str) -> list[Change]:
-        """Without what a comparison across several releases found, which cannot be laid on this one."""
-        if version not in self._unnoted:
-            found = [change for change in self.notable(version) if not stands_alone(change)]
-            starts = {change.since for change in found}
-            near = {since for since in starts if since and self._is_adjacent(since, version)}
-            self._unnoted[version] = [change for change in found if change.since in near]
-        return self._unnoted[version]
+    def _unnoted(self, version: str) -> list[Change]:
+        """What only a comparison shows, unless that spans several releases and cannot be laid on this one."""
+        found = list(filterfalse(stands_alone, self.notable(version)))
+        starts = {change.since for change in found}
+        adjacent = {since for since in starts if since and self._is_adjacent(since, version)}
+        return [change for change in found if change.since in adjacent]
 
     def spanning(self, version: str) -> list[Change]:
         """What a comparison across several releases found. It counts in the last, but is not its news."""
@@ -92,27 +93,36 @@ class Catalog:
 
     def news(self, version: str) -> list[Change]:
         """All that is notable in a release, and known to have come with it."""
-        return [*self.told(version), *self.unnoted(version)]
+        return self.standalone(version) + self.unnoted(version)
 
-    def brief(self, version: str) -> Brief:
-        if version not in self._briefs:
-            among = list(self.weights[version]) if version in self.weights else None
-            lesser = self._recalled(version, changes.lesser(self.db, self.name, version, among))
-            self._briefs[version] = made = brief.of([*self.news(version), *lesser])
-            if among is None:
-                kept = (*self.notable(version), *shortlist(made, lesser))
-                self.weights[version] = {change.id: weight.of(change) for change in kept}
-        return self._briefs[version]
+    def lasting_news(self, version: str) -> list[Change]:
+        """Without what a later release has undone."""
+        return [change for change in self.news(version) if not change.restored_in]
+
+    def _brief(self, version: str) -> Brief:
+        is_weighed = version in self.weights
+        ids = list(self.weights[version]) if is_weighed else None
+        lesser = changes.lesser(self.db, self.name, version, ids)
+        self._recall_weights(version, lesser)
+        summary = brief.of(self.news(version) + lesser)
+        if not is_weighed:
+            kept = self.notable(version) + shortlist(summary, lesser)
+            self.weights[version] = {change.id: weight.of(change) for change in kept}
+        return summary
 
     def _is_adjacent(self, since: str, version: str) -> bool:
-        between = {
-            versions.line(r.version) for r in self.releases if versions.within(r.version, since, version)
-        }
-        return between <= {versions.line(since), versions.line(version)}
+        lines = versions.line(since), versions.line(version)
+        for release in self.releases:
+            if (
+                versions.within(release.version, since, version)
+                and versions.line(release.version) not in lines
+            ):
+                return False
+        return True
 
     @cached_property
     def _added(self) -> dict[str, datetime]:
-        return {change.id: when for change, when in self._notable if when}
+        return changes.added_later(self.db, self.name)
 
     @cached_property
     def _by_number(self) -> dict[str, Release]:
@@ -127,8 +137,10 @@ class Catalog:
 
     def date(self, change: Change) -> datetime | None:
         """Its release's date, or when we saw it if it was added to the notes later."""
+        if change.id in self._added:
+            return self._added[change.id]
         release = self.release(change.version)
-        return self._added.get(change.id) or (release.date if release else None)
+        return release.date if release else None
 
     @cached_property
     def edits(self) -> dict[str, list[datetime]]:
@@ -146,6 +158,6 @@ class Catalog:
     def baseline(self) -> str | None:
         return database.get(self.db, f"baseline/{self.name}")
 
-    def others(self, version: str) -> list[changes.Brief]:
+    def others(self, version: str) -> list[changes.Headline]:
         """The entries and suspicions that are not notable."""
-        return changes.briefs(self.db, self.name, version)
+        return changes.headlines(self.db, self.name, version)

@@ -1,14 +1,16 @@
 """The geometry of the site's charts. Templates draw it as SVG."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
+
+from tracker.model.changes import GROUPS
 
 WIDTH, HEIGHT = 300, 80
 
 
 @dataclass(frozen=True)
-class Line:
+class Curve:
     points: list[tuple[float, float]]
     low: int
     high: int
@@ -17,25 +19,28 @@ class Line:
     latest: int
 
 
-def line(series: Sequence[tuple[date, int]]) -> Line:
-    (first, _), (last, latest) = series[0], series[-1]
-    low, high = min(value for _, value in series), max(value for _, value in series)
-    days = (last - first).days
-    points = [
-        (
-            round((day - first).days / days * WIDTH if days else WIDTH / 2, 1),
-            round(HEIGHT - (value - low) / (high - low) * HEIGHT if high > low else HEIGHT / 2, 1),
-        )
-        for day, value in series
-    ]
-    return Line(points, low, high, first, last, latest)
+def curve(series: dict[date, int]) -> Curve:
+    first, last = min(series), max(series)
+    low, high = min(series.values()), max(series.values())
+    points = []
+    for day, value in series.items():
+        x = _share((day - first).days, (last - first).days) * WIDTH
+        y = HEIGHT - _share(value - low, high - low) * HEIGHT
+        points.append((round(x, 1), round(y, 1)))
+    return Curve(points, low, high, first, last, series[last])
 
 
-def stack(counts: dict[str, int], most: int) -> list[tuple[str, float, float]]:
-    """Each part of a bar, with its start and its length in percent."""
-    parts, start = [], 0.0
-    for name, count in counts.items():
-        if count:
-            parts.append((name, round(start, 2), round(100 * count / most, 2)))
-            start += 100 * count / most
+def _share(part: int, whole: int) -> float:
+    """A series that does not vary is drawn in the middle."""
+    return part / whole if whole else 0.5
+
+
+def stack(counts: Counter[str], most: int) -> list[tuple[str, float, float]]:
+    """Each group's part of a bar, with its start and its length in percent."""
+    parts = []
+    start = 0.0
+    for group in GROUPS:
+        if length := 100 * counts[group] / (most or 1):
+            parts.append((group, round(start, 2), round(length, 2)))
+            start += length
     return parts

@@ -10,39 +10,47 @@ from tracker.util.text import shorten
 _LONGEST_LEAD, _TAGS_WIDTH, _WIDEST_GAP = 5000, 60, 12
 _EXCERPT_WIDTH = 260
 _ALIKE = 0.7
+_WORD = re.compile(r"[^\W_]+")
 
 
 def explanation(change: Change) -> str:
-    """As Markdown. Where the title was cut, it goes on from there."""
+    """The body after the title, as Markdown. Where the title was cut, it goes on from there."""
     first, gap, rest = change.body.partition("\n\n")
     # A list or a code block may follow the first line with no blank line between.
     if found := re.search(r"\n(?= *(?:[-*+] |\d+\. |```))", first):
         first, gap, rest = first[: found.start()], "\n\n", change.body[found.end() :]
-    plain, words = markup.plain(first[:_LONGEST_LEAD]), re.findall(r"[^\W_]+", change.title)
-    told = _find(words, plain)
-    if told is None or told[0] > _TAGS_WIDTH or len(first) > _LONGEST_LEAD:
+    if len(first) > _LONGEST_LEAD:
         return change.body
-    remainder = _after(plain, told[1])
+    plain = markup.plain(first)
+    words = _WORD.findall(change.title)
+    title_span = _find(words, plain)
+    if title_span is None or title_span[0] > _TAGS_WIDTH:
+        return change.body
+    remainder = _after(plain, title_span[1])
     if not re.search(r"[^\W\d]", remainder):
         return rest
     # Links survive where the same cut can be made in the Markdown.
-    if end := _find(words[-3:], first):
-        linked = _after(first, end[1])
-        is_whole = linked.count("[") == linked.count("]") and linked.count("**") % 2 == 0
-        if is_whole and markup.plain(linked) == remainder:
+    if last_words := _find(words[-3:], first):
+        linked = _after(first, last_words[1])
+        is_balanced = linked.count("[") == linked.count("]") and linked.count("**") % 2 == 0
+        if is_balanced and markup.plain(linked) == remainder:
             remainder = linked
-    goes_on = not re.match(r"[`*)\s]*[.:!]", plain[told[1] :])
-    return "…" * goes_on + remainder + gap + rest
+    if not re.match(r"[`*)\s]*[.:!]", plain[title_span[1] :]):
+        remainder = f"…{remainder}"
+    return remainder + gap + rest
 
 
 def _find(words: list[str], text: str) -> tuple[int, int] | None:
-    """Where the words first stand in a row, in any case and with little between them."""
-    found = list(re.finditer(r"[^\W_]+", text))
-    sought, spelled = [word.lower() for word in words], [one[0].lower() for one in found]
-    for start in range(len(found) - len(words) + 1) if words else ():
+    """The span where the words first stand in a row, in any case and with little between them."""
+    if not words:
+        return None
+    found = list(_WORD.finditer(text))
+    sought = list(map(str.lower, words))
+    spelled = [word[0].lower() for word in found]
+    for start in range(len(found)):
         if spelled[start] == sought[0] and spelled[start : start + len(words)] == sought:
             row = found[start : start + len(words)]
-            if all(later.start() - one.end() <= _WIDEST_GAP for one, later in pairwise(row)):
+            if all(right.start() - left.end() <= _WIDEST_GAP for left, right in pairwise(row)):
                 return row[0].start(), row[-1].end()
     return None
 
@@ -63,17 +71,24 @@ def excerpt(change: Change, title: str) -> str:
     for sentence in markup.sentences(text):
         if _repeats(sentence, title):
             text = re.sub(rf"{re.escape(sentence)}[.:!]* ?", "", text, count=1)
-    said = ""
+    opening = ""
     for sentence in markup.sentences(text):
-        end = text.find(sentence, len(said)) + len(sentence) + 1
+        end = text.find(sentence, len(opening)) + len(sentence) + 1
         # A lead-in to an example says nothing without it.
-        if (said and end > _EXCERPT_WIDTH) or (sentence.endswith(":") and len(sentence) < 80):
+        is_lead_in = sentence.endswith(":") and len(sentence) < 80
+        if is_lead_in or (opening and end > _EXCERPT_WIDTH):
             break
-        said = text[:end]
-    return shorten(said.rstrip(": "), _EXCERPT_WIDTH) if said.count(" ") > 3 else ""
+        opening = text[:end]
+    if opening.count(" ") <= 3:
+        return ""
+    return shorten(opening.rstrip(": "), _EXCERPT_WIDTH)
 
 
 def _repeats(sentence: str, title: str) -> bool:
     """A title that was put together from several places stands in none of them word for word."""
-    said, known = (set(re.findall(r"[^\W_]{3,}", text.lower())) for text in (sentence, title))
-    return bool(said) and len(said & known) >= _ALIKE * len(said)
+    words = _long_words(sentence)
+    return bool(words) and len(words & _long_words(title)) >= _ALIKE * len(words)
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]{3,}", text.lower()))

@@ -20,7 +20,7 @@ _KEY = "published/reading"
 
 
 @dataclass
-class Gate:
+class FloodGuard:
     db: Database
     site: Path
     # A digest of how we read: our code, the packages and their sources.
@@ -28,24 +28,27 @@ class Gate:
     now: datetime
 
     def __post_init__(self) -> None:
-        newest = ledger.newest(self.db) if database.get(self.db, _KEY) != self.reading else None
-        self._horizon = newest and min(newest, self.now) - _RECENT
-        self._announced = ledger.guids(self.db) if newest else set()
+        # Items before this are old. It is None while we read as we did, or have announced nothing.
+        self._horizon: datetime | None = None
+        if database.get(self.db, _KEY) != self.reading and (newest := ledger.newest(self.db)):
+            self._horizon = min(newest, self.now) - _RECENT
+            self._announced = ledger.guids(self.db)
 
     def admit(self, feed: str, items: Iterable[Item]) -> list[Item]:
-        """`feed` is its place in the site, without an extension."""
+        """The items that may go into a feed. `feed` is its place in the site, without an extension."""
         withheld = ledger.noted(self.db, f"withheld:{feed}")
         passing = [item for item in items if item.guid not in withheld]
         if self._horizon is None:
             return passing
-        told = self._told(feed)
-        if told.isdisjoint(item.guid for item in passing):
+        published = self._published(feed)
+        if published.isdisjoint(item.guid for item in passing):
             return passing  # The feed is new or was empty, so this is its history.
-        old = {
-            item.guid: item.date
-            for item in passing
-            if item.guid not in told and self._is_old(item, self._horizon)
-        }
+        old = {}
+        for item in passing:
+            # A release that we missed while its source was out is news, whatever its date.
+            was_missed = item.digest is not None and item.digest not in self._announced
+            if item.guid not in published and item.date < self._horizon and not was_missed:
+                old[item.guid] = item.date
         if sum(item.guid in old for item in formats.newest(passing)) <= _FLOOD:
             return passing
         ledger.note(self.db, f"withheld:{feed}", old)
@@ -55,13 +58,8 @@ class Gate:
         if database.get(self.db, _KEY) != self.reading:
             database.put(self.db, _KEY, self.reading)
 
-    def _is_old(self, item: Item, horizon: datetime) -> bool:
-        """A release that we missed while its source was out is news, whatever its date."""
-        was_missed = item.digest is not None and item.digest not in self._announced
-        return item.date < horizon and not was_missed
-
-    def _told(self, feed: str) -> set[str]:
-        """Where only the database is kept between runs, what any feed announced has to do."""
+    def _published(self, feed: str) -> set[str]:
+        """The GUIDs in a feed's file. Where only the database is kept between runs, those of any feed."""
         try:
             return {item["id"] for item in json.loads((self.site / f"{feed}.json").read_bytes())["items"]}
         except (OSError, ValueError, LookupError, TypeError):

@@ -23,12 +23,13 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 class Item:
     guid: str
     date: datetime
-    # Or what makes it, where that takes work: most items of a long history are in no feed any more.
+    # The title, or what makes it where that takes work: most old items are in no feed any more.
     heading: str | Callable[[], str]
     link: str
     tags: tuple[str, ...]
     render: Callable[[], str]
-    # What it is rendered from, such as its `change`, `release` or `advisory`.
+    # The name of its template, and that template's values, such as its `change`, `release` or `advisory`.
+    kind: str = ""
     about: Mapping[str, Any] = field(default_factory=dict, compare=False)
     # The GUID of its release's digest, unless that release came as history.
     digest: str | None = None
@@ -48,25 +49,25 @@ def newest(items: Iterable[Item]) -> list[Item]:
     return sorted(items, key=lambda item: item.date, reverse=True)[:MOST_ITEMS]
 
 
-def files(path: str, title: str, about: str, items: Iterable[Item], base_url: str) -> dict[str, bytes]:
+def files(path: str, title: str, description: str, items: Iterable[Item], base_url: str) -> dict[str, bytes]:
     """`path` is the feed's place in the site, without an extension."""
     chosen, title = newest(items), printable(title)
-    rss = _generator(path, "xml", title, about, chosen, base_url)
-    atom = _generator(path, "atom", title, about, chosen, base_url)
+    rss = _generator(path, "xml", title, description, chosen, base_url)
+    atom = _generator(path, "atom", title, description, chosen, base_url)
     return {
         f"{path}.xml": rss.rss_str(pretty=True),
         f"{path}.atom": atom.atom_str(pretty=True),
-        f"{path}.json": _json_feed(path, title, about, chosen, base_url),
+        f"{path}.json": _json_feed(path, title, description, chosen, base_url),
     }
 
 
 def _generator(
-    path: str, extension: str, title: str, about: str, items: list[Item], base_url: str
+    path: str, extension: str, title: str, description: str, items: list[Item], base_url: str
 ) -> FeedGenerator:
     feed = FeedGenerator()
     feed.id(f"{URN}:{path}")
     feed.title(title)
-    feed.subtitle(about)
+    feed.subtitle(description)
     feed.author(name="ML release tracker")
     feed.generator("ml-release-tracker")
     feed.language("en")
@@ -86,16 +87,18 @@ def _generator(
             entry.content(item.html, type="html")
         else:
             # RSS does not say whether a title is text, and readers take one for HTML if it looks so.
-            entry.title(html.escape(name, quote=False) if re.search(r"</\w+>|&#?\w+;", name) else name)
+            if re.search(r"</\w+>|&#?\w+;", name):
+                name = html.escape(name, quote=False)
+            entry.title(name)
             entry.description(item.html)
     return feed
 
 
-def _json_feed(path: str, title: str, about: str, items: list[Item], base_url: str) -> bytes:
+def _json_feed(path: str, title: str, description: str, items: list[Item], base_url: str) -> bytes:
     feed = {
         "version": "https://jsonfeed.org/version/1.1",
         "title": title,
-        "description": about,
+        "description": description,
         "home_page_url": f"{base_url}/",
         "feed_url": f"{base_url}/{path}.json",
         "language": "en",

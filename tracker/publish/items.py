@@ -11,13 +11,14 @@ from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.releases import Release
+from tracker.model.updates import SourceStatus
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import TITLE_WIDTH, URN, Item
 from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
 from tracker.store.database import Database
-from tracker.util.text import shorten, slug
+from tracker.util.text import shorten, slug, unique
 
 # A list has room for this many changes, and links to the rest.
 ROOM = 12
@@ -31,129 +32,112 @@ class Items:
     _made: dict[tuple[str, str], list[Item]] = field(default_factory=dict)
 
     def of(self, feed: str, catalog: Catalog) -> list[Item]:
+        """One package's items for any of the standard feeds but the weekly one."""
         if (feed, catalog.name) not in self._made:
-            make: dict[str, Callable[[Catalog], Iterator[Item]]] = {
-                "releases": self._releases,
-                "breaking": self._breaking,
-                "silent": self._silent,
-                "security": self._security,
-            }
-            self._made[feed, catalog.name] = [_with_digest(item, catalog) for item in make[feed](catalog)]
+            items: Iterator[Item]
+            if feed == "releases":
+                items = self._digests(catalog)
+            elif feed == "security":
+                items = map(self.advisory, catalog.advisories)
+            else:
+                items = self._breaking(catalog, only_silent=feed == "silent")
+            self._made[feed, catalog.name] = [_with_digest(item, catalog) for item in items]
         return self._made[feed, catalog.name]
 
     def item(
         self,
+        kind: str,
         keys: Sequence[str],
         date: datetime,
         title: str | Callable[[], str],
         link: str,
         tags: Sequence[str],
-        template: str,
         **values: object,
     ) -> Item:
         """The first of `keys` makes the GUID, unless the item was announced under another of them."""
         guid, date = ledger.announce(self.db, [f"{URN}:{key}" for key in keys], date)
-        html = partial(render, f"feed/{template}.html", links=self.links, room=ROOM, **values)
-        return Item(
-            guid,
-            date,
-            title,
-            link,
-            tuple(dict.fromkeys(tags)),
-            html,
-            values,
-        )
+        html = partial(render, f"feed/{kind}.html", links=self.links, room=ROOM, **values)
+        return Item(guid, date, title, link, unique(tags), html, kind, values)
 
-    def _releases(self, catalog: Catalog) -> Iterator[Item]:
+    def _digests(self, catalog: Catalog) -> Iterator[Item]:
         for release, date in announced(catalog):
+            keys = [release_key(release)]
+            title = partial(_digest_title, release, catalog)
+            link = self.links.main(release)
             yield self.item(
-                [release_key(release)],
-                date,
-                partial(_digest_title, release, catalog),
-                self.links.main(release),
-                [release.package],
-                "digest",
-                release=release,
-                catalog=catalog,
+                "digest", keys, date, title, link, [catalog.name], release=release, catalog=catalog
             )
 
-    def _breaking(self, catalog: Catalog) -> Iterator[Item]:
-        for release in catalog.releases:
-            for change in catalog.told(release.version):
-                if change.kind == "breaking" and (date := catalog.date(change)):
-                    yield self.change(catalog, change, date)
-            found = [change for change in catalog.unnoted(release.version) if change.kind == "breaking"]
-            if found and release.date:
-                yield self._unnoted(release, release.date, found, ":")
+    def _breaking(self, catalog: Catalog, only_silent: bool) -> Iterator[Item]:
+        """What only the wheels show makes one item for each release, with one GUID in both feeds."""
 
-    def _silent(self, catalog: Catalog) -> Iterator[Item]:
-        """The items of `breaking` that are silent. A release's wheel item is cut down to its silent part."""
-        told = (item for item in self.of("breaking", catalog) if "silent" in item.tags)
-        bundles = {}
+        def is_wanted(change: Change) -> bool:
+            return change.kind == "breaking" and (change.group == "silent" or not only_silent)
+
+        label = " [silent]" if only_silent else ":"
         for release in catalog.releases:
-            found = [change for change in catalog.unnoted(release.version) if change.group == "silent"]
+            for change in filter(is_wanted, catalog.standalone(release.version)):
+                if date := catalog.date(change):
+                    yield self.change(catalog, change, date)
+            found = list(filter(is_wanted, catalog.unnoted(release.version)))
             if found and release.date:
-                item = self._unnoted(release, release.date, found, " [silent]")
-                bundles[item.guid] = item
-        return (bundles.get(item.guid, item) for item in told)
+                yield self._unnoted(release, release.date, found, label)
 
     def _unnoted(self, release: Release, date: datetime, found: list[Change], label: str) -> Item:
         summary = brief.of(found)
-        opening, more = f"{release.package} {release.version}{label} ", len(found) - summary.lines[0].size
-        ending = f", and {more:,} more found in the wheels" if more else ", as the wheels show"
-        title = opening + shorten(summary.lines[0].title, TITLE_WIDTH - len(opening + ending)) + ending
+        opening = f"{release.package} {release.version}{label} "
+        ending = ", as the wheels show"
+        if more := len(found) - summary.lines[0].size:
+            ending = f", and {more:,} more found in the wheels"
         return self.item(
+            "unnoted",
             [unnoted_key(release)],
             date,
-            title,
+            opening + shorten(summary.lines[0].title, TITLE_WIDTH - len(opening + ending)) + ending,
             f"{self.links.page(release)}#unnoted",
             [release.package, "breaking", *(change.group for change in found)],
-            "unnoted",
             release=release,
-            lines=[*summary.lines, *summary.rest],
+            lines=summary.lines + summary.rest,
             undocumented=all(change.undocumented for change in found),
         )
 
-    def change(self, catalog: Catalog, change: Change, date: datetime, places: Sequence[str] = ()) -> Item:
-        ids = (change.id, *catalog.aliases.get(change.id, ()))
-        return self._change(change, ids, date, self.links.main(change), places, self.links.page(change))
-
-    def unstored(self, change: Change, places: Sequence[str]) -> Item:
-        """For a change that only a check has made, and that so has no page."""
-        return self._change(change, [change.id], self.now, change.url or f"{self.links.base}/", places, None)
-
-    def _change(
-        self,
-        change: Change,
-        ids: Sequence[str],
-        date: datetime,
-        link: str,
-        places: Sequence[str],
-        page: str | None,
+    def change(
+        self, catalog: Catalog | None, change: Change, date: datetime, places: Sequence[str] = ()
     ) -> Item:
+        """Without a catalog it is a change that only a check has made, and that so has no page."""
+        ids = [change.id]
+        link = change.url or f"{self.links.base}/"
+        page = None
+        if catalog:
+            ids += catalog.aliases.get(change.id, ())
+            link = self.links.main(change)
+            page = self.links.page(change)
+        keys = [f"change:{id_}" for id_ in ids]
         title = f"{change.package} {change.version} [{change.group}] {change.title}"
-        keys, tags = [f"change:{id_}" for id_ in ids], (change.package, change.kind, change.group)
-        return self.item(keys, date, title, link, tags, "change", change=change, places=places, page=page)
-
-    def _security(self, catalog: Catalog) -> Iterator[Item]:
-        return map(self.advisory, catalog.advisories)
+        tags = change.package, change.kind, change.group
+        return self.item("change", keys, date, title, link, tags, change=change, places=places, page=page)
 
     def advisory(self, advisory: Advisory) -> Item:
         return self.item(
+            "advisory",
             [f"flaw:{advisory.package}:{slug(id_)}" for id_ in (advisory.id, *advisory.aliases)],
             advisory.published or self.now,
             f"{advisory.package} [{advisory.severity}] {advisory.id}: {advisory.summary}",
             advisory.url,
             [advisory.package, "security", advisory.severity],
-            "advisory",
             advisory=advisory,
             fix=vulnerabilities.fixed_in(advisory),
+        )
+
+    def outage(self, key: str, title: str, statuses: Sequence[SourceStatus] = ()) -> Item:
+        return self.item(
+            "outage", [key], self.now, title, f"{self.links.base}/", ["outage"], statuses=statuses
         )
 
 
 def _with_digest(item: Item, catalog: Catalog) -> Item:
     subject = item.about.get("release") or item.about.get("change")
-    release = catalog.release(subject.version) if subject else None
+    release = subject and catalog.release(subject.version)
     if release is None or not release.has_notes or release.version in catalog.backfilled:
         return item
     return replace(item, digest=f"{URN}:{release_key(release)}")
@@ -161,7 +145,8 @@ def _with_digest(item: Item, catalog: Catalog) -> Item:
 
 def release_key(release: Release) -> str:
     """The real digest is news when it comes, so a release without notes does not use up its GUID."""
-    return f"{'release' if release.has_notes else 'pending'}:{release.package}:{slug(release.version)}"
+    prefix = "release" if release.has_notes else "pending"
+    return f"{prefix}:{release.package}:{slug(release.version)}"
 
 
 def unnoted_key(release: Release) -> str:
@@ -170,11 +155,13 @@ def unnoted_key(release: Release) -> str:
 
 def _digest_title(release: Release, catalog: Catalog) -> str:
     name = f"{release.package} {release.version}"
-    caveat = "notes may be cut short" if release.possibly_cut else ""
+    caveat = ""
     if release.has_unread_notes:
         caveat = "notes unread"
     elif not release.has_notes:
         caveat = "notes pending"
+    elif release.possibly_cut:
+        caveat = "notes may be cut short"
     aside = caveat and f" ({caveat})"
     if headline := catalog.brief(release.version).headline(TITLE_WIDTH - len(f"{name}: {aside}")):
         return f"{name}: {headline}{aside}"
@@ -183,14 +170,15 @@ def _digest_title(release: Release, catalog: Catalog) -> str:
 
 def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:
     """The releases with notes, and those without that a reader still needs to hear of."""
-    noted = next((release.version for release in catalog.releases if release.has_notes), None)
+    last_with_notes = next((release.version for release in catalog.releases if release.has_notes), None)
     for release in catalog.releases:
-        live = release.url or (
-            release.listing and not release.listing.from_baseline and not release.listing.yanked
-        )
-        if noted:
-            pending = live and versions.within(release.version, noted, None) and catalog.package.tags != "any"
+        is_live = release.url or (release.is_on_index and not release.is_yanked)
+        if last_with_notes:
+            is_newer = catalog.package.tags != "any" and versions.within(
+                release.version, last_with_notes, None
+            )
+            is_pending = is_live and is_newer
         else:
-            pending = bool(catalog.told(release.version)) or (live and release is catalog.latest)
-        if release.date and (release.has_notes or pending or (live and release.has_unread_notes)):
+            is_pending = bool(catalog.standalone(release.version)) or (is_live and release is catalog.latest)
+        if release.date and (release.has_notes or is_pending or (is_live and release.has_unread_notes)):
             yield release, release.date

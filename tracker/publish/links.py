@@ -28,16 +28,19 @@ class Links:
         return cls(settings.config, base, bool(settings.base_url))
 
     def page(self, subject: Change | Release) -> str:
-        anchor = f"#{subject.id}" if isinstance(subject, Change) else ""
-        return f"{self.base}/{release_path(subject.package, subject.version)}{anchor}"
+        url = f"{self.base}/{release_path(subject.package, subject.version)}"
+        if isinstance(subject, Change):
+            url += f"#{subject.id}"
+        return url
 
     def main(self, subject: Change | Release) -> str:
         if self.hosted:
             return self.page(subject)
-        repository = self.config.package(subject.package).github
-        return subject.url or (
-            f"https://github.com/{repository}/releases" if repository else self.page(subject)
-        )
+        if subject.url:
+            return subject.url
+        if repository := self.config.package(subject.package).github:
+            return f"https://github.com/{repository}/releases"
+        return self.page(subject)
 
     def ref(self, package: str, number: int) -> str | None:
         repository = self.config.package(package).github

@@ -15,26 +15,9 @@ from tracker.notes.markup import CODE_SPAN, without_roles
 from tracker.util.text import printable
 
 _TAGS = {
-    *(
-        "a",
-        "b",
-        "blockquote",
-        "br",
-        "code",
-        "del",
-        "details",
-        "em",
-        "hr",
-        "i",
-        "kbd",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "s",
-    ),
-    *("strong", "sub", "summary", "sup", "table", "tbody", "td", "th", "thead", "tr", "ul"),
-}
+    "a", "b", "blockquote", "br", "code", "del", "details", "em", "hr", "i", "kbd", "li", "ol", "p", "pre",
+    "s", "strong", "sub", "summary", "sup", "table", "tbody", "td", "th", "thead", "tr", "ul",
+}  # fmt: skip
 _LAYOUT_TAGS = {"div", "span", "center", "picture", "source", "video", "h1", "h2", "h3", "h4", "h5", "h6"}
 _TAG = re.compile(r"<!--.{0,2000}?-->|</?([A-Za-z][\w-]*)[^<>]{0,2000}>|<", re.S)
 
@@ -49,9 +32,9 @@ def _keep_as_text(tag: re.Match[str]) -> str:
     if name == "img":
         source = re.search(r"""\bsrc=["']?([^"'\s>]+)""", tag[0])
         return _link(html.unescape(source[1]), "image") if source else ""
-    return (
-        tag[0] if name in _TAGS or name in _LAYOUT_TAGS or tag[0].startswith("<!--") else html.escape(tag[0])
-    )
+    if name in _TAGS or name in _LAYOUT_TAGS or tag[0].startswith("<!--"):
+        return tag[0]
+    return html.escape(tag[0])
 
 
 def _raw(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
@@ -75,9 +58,9 @@ _PARSER.add_render_rule("heading_close", lambda *_: "</strong></p>")
 def render(text: str, base: str | None = None) -> Markup:
     """Relative links are resolved against `base`, the address of the notes."""
     rendered = printable(_PARSER.render(without_roles(text)))
-    relative: Any = (
-        ("rewrite_with_base", base) if base and re.match(r"https?://[\w.-]+(:\d{1,4})?/", base) else "deny"
-    )
+    relative: Any = "deny"
+    if base and re.match(r"https?://[\w.-]+(:\d{1,4})?/", base):
+        relative = ("rewrite_with_base", base)
     schemes = {"http", "https", "mailto"}
     cleaned = nh3.clean(
         rendered, tags=_TAGS, attributes={"a": {"href"}}, url_schemes=schemes, url_relative=relative

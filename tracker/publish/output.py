@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,9 @@ from typing import Any
 from tracker.errors import StoreError
 from tracker.store import database, faults
 from tracker.store.database import Database
+from tracker.util.text import digest
 
 Files = dict[str, bytes]
-# None stands for a file that stays as it is.
-Part = dict[str, bytes | None]
 
 
 @dataclass
@@ -22,6 +21,8 @@ class Output:
 
     db: Database
     root: Path
+    # A digest of the code and the settings, which are inputs of every group.
+    version: str
     written: int = 0
     # The groups that could not be built, with the cause. Their files stay as they were.
     failed: dict[str, str] = field(default_factory=dict)
@@ -29,51 +30,45 @@ class Output:
 
     def __post_init__(self) -> None:
         self._before: dict[str, Any] = json.loads(database.get(self.db, "published") or "{}")
-        self._marks = {path: mark for group in self._before.values() for path, mark in group["files"].items()}
 
-    def is_current(self, name: str, inputs: str | None) -> bool:
-        before = self._before.get(name, {})
-        return bool(inputs) and before.get("inputs") == inputs and all(map(self.is_intact, before["files"]))
+    def is_current(self, name: str, inputs: object) -> bool:
+        before = self._before.get(name)
+        if inputs is None or before is None or before["inputs"] != digest(self.version, inputs):
+            return False
+        return all(self._stat(path) == stat for path, stat in before["files"].items())
 
-    def is_intact(self, path: str) -> bool:
-        """Whether a file is as we last wrote it."""
-        return path in self._marks and self._mark(path) == self._marks[path]
-
-    def group(self, name: str, inputs: str | None, build: Callable[[], Files | Iterator[Part]]) -> None:
-        """`inputs` is a digest of all that the group is made from, or None where that cannot be told."""
+    def group(self, name: str, inputs: object, build: Callable[[], Files]) -> None:
+        """The text of `inputs` changes with all that the group is made from. With None it is always built."""
         if self.is_current(name, inputs):
             self._groups[name] = self._before[name]
             return
         with faults.contained(self.db, f"site {name}"):
-            self._groups[name] = {"inputs": inputs, "files": self._build(build)}
+            # Building announces items, and that is recorded before any reader sees them.
+            with self.db.atomic():
+                files = build()
+            for path, content in files.items():
+                self._write(self.root / path, content)
+            stats = {path: self._stat(path) for path in files}
+            self._groups[name] = {"inputs": digest(self.version, inputs), "files": stats}
         if message := faults.message(self.db, f"site {name}"):
             self.failed[name] = message
             self._groups[name] = {"inputs": None, "files": self._before.get(name, {}).get("files", {})}
 
-    def _build(self, build: Callable[[], Files | Iterator[Part]]) -> dict[str, list[int] | None]:
-        with self.db.atomic():  # Building announces items, and that is recorded before any reader sees them.
-            files = build()
-        marks = {}
-        # A large group that announces nothing comes in parts, so that it is never in memory whole.
-        for part in [files] if isinstance(files, dict) else files:
-            for path, content in part.items():
-                if content is not None:
-                    self._write(self.root / path, content)
-                marks[path] = self._mark(path)
-        return marks
-
     def finish(self) -> None:
         """Removes what we wrote for a package or a watch that is no longer configured."""
-        current = {path for group in self._groups.values() for path in group["files"]}
+        obsolete = set()
         for group in self._before.values():
-            for path in set(group["files"]) - current:
-                (self.root / path).unlink(missing_ok=True)
+            obsolete.update(group["files"])
+        for group in self._groups.values():
+            obsolete.difference_update(group["files"])
+        for path in obsolete:
+            (self.root / path).unlink(missing_ok=True)
         for name in self._before.keys() - self._groups.keys():
             faults.clear(self.db, f"site {name}")
         if self._groups != self._before:
             database.put(self.db, "published", json.dumps(self._groups))
 
-    def _mark(self, path: str) -> list[int] | None:
+    def _stat(self, path: str) -> list[int] | None:
         try:
             status = (self.root / path).stat()
         except OSError:

@@ -6,13 +6,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tracker.model.changes import GROUPS, LABELS, Change, tally
 from tracker.publish import explaining, markdown
+from tracker.util.grouping import group_by
 from tracker.util.text import plural, shorten, slug
 
 
-def grouped(changes: list[Change]) -> list[tuple[str, list[Change]]]:
-    """Within a group, they keep their order."""
-    groups = ((group, [change for change in changes if change.group == group]) for group in GROUPS)
-    return [(group, members) for group, members in groups if members]
+def _by_group(changes: list[Change]) -> list[tuple[str, list[Change]]]:
+    """In the order of `GROUPS`. Within a group, the changes keep their order."""
+    groups = group_by(changes, lambda change: change.group)
+    return [(group, groups[group]) for group in GROUPS if group in groups]
 
 
 @cache
@@ -31,7 +32,7 @@ def _environment() -> Environment:
         "explanation": explaining.explanation,
         "excerpt": explaining.excerpt,
         "tally": tally,
-        "grouped": grouped,
+        "grouped": _by_group,
         "plural": plural,
         "shorten": shorten,
         "slug": slug,

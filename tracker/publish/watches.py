@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from tracker.check.lookups import Lookups
@@ -23,6 +24,7 @@ from tracker.store import changes, faults, ledger
 from tracker.store.database import Database
 from tracker.usage.project import project
 from tracker.usage.project.options import Options
+from tracker.util.grouping import group_by
 from tracker.util.text import unique
 
 # What the check of a watch's code gave, or why it could not be made.
@@ -49,61 +51,77 @@ def examine(db: Database, name: str, watch: Watch, folder: Path, lookups: Lookup
 
 def problems(checked: Checked | None) -> list[str]:
     """Why some or all of a watch's code was not read."""
-    if isinstance(checked, Report):
-        return [f"not checked: {gap.message}" for gap in checked.unchecked if gap.kind == "file"]
-    return [checked.message] if checked else []
+    if checked is None:
+        return []
+    if isinstance(checked, Fault):
+        return [checked.message]
+    return [f"not checked: {gap.message}" for gap in checked.unchecked if gap.kind == "file"]
 
 
 def of(
     items: Items, catalogs: Sequence[Catalog], name: str, watch: Watch, report: Report | None
 ) -> Iterator[Item]:
-    """`report` is the check of the watch's code, where it names some."""
+    """The watch's items. `report` is the check of its code, where it names some."""
     watched = {
         catalog.name: catalog for catalog in catalogs if not watch.packages or catalog.name in watch.packages
     }
-    for findings in report.by_change() if report else ():
-        change = findings[0].change
-        if (not watch.packages or change.package in watched) and _is_wanted(change, watch):
-            yield _found(items, watched.get(change.package), name, watch, findings)
+    pinned = {}
+    if report:
+        pinned = group_by(report.upgrades, lambda upgrade: upgrade.package)
+        for findings in report.by_change():
+            change = findings[0].change
+            if (not watch.packages or change.package in watched) and _is_wanted(change, watch):
+                yield _finding_item(items, watched.get(change.package), name, watch, findings)
     for catalog in watched.values():
-        for change in () if report else _candidates(catalog, watch):
-            if _is_wanted(change, watch) and (date := catalog.date(change)):
-                yield items.change(catalog, change, date)
-        pinned = [u.from_ for u in report.upgrades if u.package == catalog.name and u.pins] if report else []
+        if not report:
+            for change in _candidates(catalog, watch):
+                if _is_wanted(change, watch) and (date := catalog.date(change)):
+                    yield items.change(catalog, change, date)
+        versions = [upgrade.from_ for upgrade in pinned.get(catalog.name, ()) if upgrade.pins]
         for advisory in catalog.advisories:
-            if _concerns(advisory, watch, pinned):
+            if _concerns(advisory, watch, versions):
                 yield items.advisory(advisory)
 
 
-def _found(items: Items, catalog: Catalog | None, name: str, watch: Watch, findings: list[Finding]) -> Item:
-    """What was first made on the spot is not announced again when a stored change comes to explain it."""
-    change, spots = findings[0].change, unique(finding.spot for finding in findings if finding.spot)
-    places = [finding.place for finding in findings] if watch.show_paths else []
+def _finding_item(
+    items: Items, catalog: Catalog | None, name: str, watch: Watch, findings: list[Finding]
+) -> Item:
+    """A change that a check made itself is not announced again when a stored change comes to explain it."""
+    change = findings[0].change
+    spots = unique(finding.spot for finding in findings if finding.spot)
+    places = [finding.place for finding in findings if watch.show_paths]
     if catalog and change.id not in spots:
         item = items.change(catalog, change, catalog.date(change) or items.now, places)
     else:
-        item = items.unstored(change, places)
-    guid, date = ledger.first_told(items.db, [f"watch:{name}:{spot}" for spot in spots], item.guid, item.date)
+        item = items.change(None, change, items.now, places)
+    keys = [f"watch:{name}:{spot}" for spot in spots]
+    guid, date = ledger.announce_under_all(items.db, keys, item.guid, item.date)
     return replace(item, guid=guid, date=date)
 
 
-def _candidates(catalog: Catalog, watch: Watch) -> list[Change]:
+def _candidates(catalog: Catalog, watch: Watch) -> Iterator[Change]:
     if {"fix", "feature", "other"} & set(watch.kinds):
         prereleases = catalog.package.prereleases
-        everything = changes.between(catalog.db, catalog.name, None, None, prereleases, False, False)
-        return [change for change in everything if change.confidence != "low" and stands_alone(change)]
-    # A team that names its subjects wants every change to them, even one that only the wheels show.
-    select = catalog.notable if watch.symbols or watch.words else catalog.told
-    return [change for release in catalog.releases for change in select(release.version)]
+        for change in changes.between(catalog.db, catalog.name, None, None, prereleases, False, False):
+            if change.confidence != "low" and stands_alone(change):
+                yield change
+        return
+    for release in catalog.releases:
+        for change in catalog.notable(release.version):
+            # A team that names its subjects wants every change to them, even one that only the wheels show.
+            if watch.symbols or watch.words or stands_alone(change):
+                yield change
 
 
 def _is_wanted(change: Change, watch: Watch) -> bool:
-    if (watch.kinds and change.kind not in watch.kinds) or (
-        watch.effects and change.effect not in watch.effects
-    ):
+    if watch.kinds and change.kind not in watch.kinds:
         return False
-    if any(_overlap(asked, symbol) for asked in watch.symbols for symbol in change.symbols):
-        return True
+    if watch.effects and change.effect not in watch.effects:
+        return False
+    for watched, symbol in product(watch.symbols, change.symbols):
+        # A change to a module concerns the names in it.
+        if covers(watched, symbol) or watched.startswith(f"{symbol}."):
+            return True
     if watch.words:
         return _says(watch, change.title, change.body, change.area or "", *change.symbols, *change.parameters)
     return not watch.symbols
@@ -126,10 +144,10 @@ def _pattern(word: str) -> re.Pattern[str]:
     return re.compile(f"{start}(?i:{words}){end}")
 
 
-def _overlap(asked: str, symbol: str) -> bool:
-    """The name, its last part, a pattern, what lies in a watched module, or the module around it."""
-    inside = f"{symbol}.".startswith(f"{asked}.") or f"{asked}.".startswith(f"{symbol}.")
-    return inside or symbol.endswith(f".{asked}") or fnmatchcase(symbol, asked)
+def covers(watched: str, symbol: str) -> bool:
+    """Whether a watch's symbol is that name, a module around it, its end, or a pattern for it."""
+    is_inside = f"{symbol}.".startswith(f"{watched}.")
+    return is_inside or symbol.endswith(f".{watched}") or fnmatchcase(symbol, watched)
 
 
 def _concerns(advisory: Advisory, watch: Watch, pinned: list[str]) -> bool:
@@ -139,4 +157,6 @@ def _concerns(advisory: Advisory, watch: Watch, pinned: list[str]) -> bool:
         return False
     if any(vulnerabilities.names(advisory, symbol) for symbol in watch.symbols):
         return True
-    return _says(watch, advisory.summary, advisory.details) if watch.words else not watch.symbols
+    if watch.words:
+        return _says(watch, advisory.summary, advisory.details)
+    return not watch.symbols

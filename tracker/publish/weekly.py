@@ -14,7 +14,7 @@ from tracker.model.releases import Release
 from tracker.publish.catalog import Catalog
 from tracker.publish.formats import MOST_ITEMS, URN, Item
 from tracker.publish.items import Items, announced, release_key, unnoted_key
-from tracker.store import ledger, releases
+from tracker.store import ledger
 from tracker.util.text import plural, unique
 
 # What reaches us later than this is history.
@@ -39,7 +39,8 @@ class _Calendar:
     """Puts what was first seen after its week's item went out into the week in which it was seen."""
 
     def __init__(self, items: Items, scope: str) -> None:
-        self._items, self._scope = items, scope
+        self._items = items
+        self._scope = scope
         self._late = ledger.noted(items.db, f"late:{scope}")
 
     def week(self, guid: str, when: datetime, is_history: bool = False) -> date:
@@ -64,22 +65,23 @@ def of(items: Items, catalogs: Sequence[Catalog], scope: str) -> Iterator[Item]:
         yield _item(items, scope, start, weeks[start], brief.of(weeks[start].changes))
 
 
-def of_watch(items: Items, catalogs: Sequence[Catalog], told: Sequence[Item], scope: str) -> Iterator[Item]:
-    """`told` are the items of the watch."""
+def of_watch(
+    items: Items, catalogs: Sequence[Catalog], watch_items: Sequence[Item], scope: str
+) -> Iterator[Item]:
     weeks: dict[date, _Week] = defaultdict(_Week)
     calendar = _Calendar(items, scope)
-    history = {(c.name, version) for c in catalogs for version in releases.backfilled(c.db, c.name)}
-    known = {(c.name, release.version): release for c in catalogs for release in c.releases}
-    for item in told:
-        if "advisory" in item.about:
+    by_name = {catalog.name: catalog for catalog in catalogs}
+    for item in watch_items:
+        if item.kind == "advisory":
             weeks[calendar.week(item.guid, item.date)].advisories.append(item.about["advisory"])
             continue
         change = item.about["change"]
-        key = change.package, change.version
-        week = weeks[calendar.week(item.guid, item.date, key in history)]
+        catalog = by_name.get(change.package)
+        is_history = catalog is not None and change.version in catalog.backfilled
+        week = weeks[calendar.week(item.guid, item.date, is_history)]
         week.changes.append(change)
-        if key in known and known[key] not in week.releases:
-            week.releases.append(known[key])
+        if catalog and (release := catalog.release(change.version)) and release not in week.releases:
+            week.releases.append(release)
     for start in _finished(weeks, items.now):
         yield _item(items, scope, start, weeks[start], _in_full(weeks[start].changes))
 
@@ -87,8 +89,9 @@ def of_watch(items: Items, catalogs: Sequence[Catalog], told: Sequence[Item], sc
 def _in_full(changes: Sequence[Change]) -> Brief:
     """A team has asked for each of these, so none is too small for a line."""
     summary = brief.of(changes)
-    told = {change.id for change in summary.changes}
-    lines = (*summary.lines, *summary.rest, *(Line((c,), 0) for c in changes if c.id not in told))
+    listed = {change.id for change in summary.changes}
+    others = tuple(Line((change,), 0) for change in changes if change.id not in listed)
+    lines = summary.lines + summary.rest + others
     return Brief(lines[:_WATCH_LINES], lines[_WATCH_LINES:])
 
 
@@ -106,7 +109,7 @@ def _add_releases(weeks: dict[date, _Week], calendar: _Calendar, catalog: Catalo
             compared = calendar.week(f"{URN}:{unnoted_key(release)}", when, is_history)
             weeks[max(start, compared)].changes += unnoted
     for release in catalog.releases:
-        for change in catalog.told(release.version):
+        for change in catalog.standalone(release.version):
             if seen := catalog.date(change):
                 weeks[max(monday(seen), moved.get(release.version, date.min))].changes.append(change)
 
@@ -125,12 +128,12 @@ def _item(items: Items, scope: str, start: date, week: _Week, summary: Brief) ->
         where = ", ".join(affected) if len(affected) <= 2 else f"{len(affected)} packages"
         parts.append(f"{plural(len(advisories), 'advisory', 'advisories')} for {where}")
     return items.item(
+        "week",
         [f"week:{scope}:{start}"],
         datetime.combine(start + timedelta(days=7), time(), UTC),
         f"Week of {start}: {', '.join(parts)}",
         _link(items, subjects, advisories),
         ["weekly"],
-        "week",
         releases=week.releases,
         brief=summary,
         advisories=advisories,
@@ -140,4 +143,6 @@ def _item(items: Items, scope: str, start: date, week: _Week, summary: Brief) ->
 def _link(items: Items, subjects: Sequence[Change | Release], advisories: Sequence[Advisory]) -> str:
     if items.links.hosted:
         return f"{items.links.base}/"
-    return items.links.main(subjects[0]) if subjects else advisories[0].url
+    if subjects:
+        return items.links.main(subjects[0])
+    return advisories[0].url

@@ -4,14 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from tracker.model import versions
 from tracker.model.changes import Change
 from tracker.store.database import Database, each_row, rows
-from tracker.util.text import digest, timestamp
+from tracker.util.text import timestamp
 
 _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]
@@ -43,6 +42,10 @@ def from_row(row: dict[str, Any]) -> Change:
     # A record keeps a set of the fields that it was given, and with all of them that doubles its size.
     given = {name: value for name, value in row.items() if value != _STORED_DEFAULTS.get(name, ...)}
     return Change.model_validate(given | {name: json.loads(given[name]) for name in _LISTS if name in given})
+
+
+def _select(db: Database, clauses: str, package: str, *values: object) -> list[Change]:
+    return list(map(from_row, each_row(db, f"{SELECT} AND package = ? {clauses}", package, *values)))
 
 
 def _as_classified(row: dict[str, Any]) -> Change:
@@ -208,19 +211,14 @@ def lesser(db: Database, package: str, version: str, among: list[str] | None) ->
     return [from_row(row) for row in found]
 
 
-def digests(db: Database, package: str) -> dict[str, str]:
-    """For each release, of all that is shown of its changes."""
-    columns = ", ".join(name for name in _COLUMNS if name not in ("position", "as_classified"))
-    sql = f"""SELECT version, json_array({columns}) FROM change_rows WHERE package = ?
-              AND withdrawn_at IS NULL AND NOT private ORDER BY version, position"""
-    found = groupby(db.execute(sql, [package]), key=itemgetter(0))
-    return {version: digest(*map(itemgetter(1), some)) for version, some in found}
+def notable(db: Database, package: str) -> list[Change]:
+    return _select(db, "AND notable ORDER BY sort_key, position", package)
 
 
-def notable(db: Database, package: str) -> list[tuple[Change, datetime | None]]:
-    """Each with the time at which an edit added it, if one did."""
-    found = each_row(db, f"{SELECT} AND package = ? AND notable ORDER BY sort_key, position", package)
-    return [(from_row(row), row["added_at"] and datetime.fromisoformat(row["added_at"])) for row in found]
+def added_later(db: Database, package: str) -> dict[str, datetime]:
+    """By id, the time at which an edit added each notable change that the notes lacked at first."""
+    sql = "SELECT id, added_at FROM change_rows WHERE package = ? AND notable AND added_at IS NOT NULL"
+    return {id_: datetime.fromisoformat(time) for id_, time in db.execute(sql, [package])}
 
 
 def undone(db: Database, package: str) -> list[Change]:
@@ -234,7 +232,7 @@ def parts_of(db: Database, package: str, leaders: Sequence[str]) -> list[Change]
     return [from_row(row) for row in each_row(db, f"{sql} ORDER BY position", package, json.dumps(leaders))]
 
 
-class Brief(NamedTuple):
+class Headline(NamedTuple):
     id: str
     kind: str
     title: str
@@ -244,10 +242,10 @@ class Brief(NamedTuple):
     ref: int | None
 
 
-def briefs(db: Database, package: str, version: str) -> list[Brief]:
+def headlines(db: Database, package: str, version: str) -> list[Headline]:
     """A release's public changes that are not notable, which are too many to load whole."""
     sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END,
              url, json_extract(refs, '$[0]') FROM change_rows
              WHERE package = ? AND version = ? AND withdrawn_at IS NULL AND NOT notable AND NOT private
              AND part_of IS NULL ORDER BY confidence != 'low', position"""
-    return list(map(Brief._make, db.execute(sql, [package, version])))
+    return list(map(Headline._make, db.execute(sql, [package, version])))

@@ -17,12 +17,13 @@ def announce(db: Database, keys: Sequence[str], date: datetime) -> tuple[str, da
     return guid, datetime.fromisoformat(day)
 
 
-def first_told(db: Database, keys: Sequence[str], guid: str, date: datetime) -> tuple[str, datetime]:
-    """The GUID and date under which any of `keys` was told before, or else these. All of them keep it."""
-    told = (
-        db.execute("SELECT guid, date FROM announced_rows WHERE key = ?", [key]).fetchone() for key in keys
-    )
-    guid, day = next(filter(None, told), (guid, timestamp(date)))
+def announce_under_all(db: Database, keys: Sequence[str], guid: str, date: datetime) -> tuple[str, datetime]:
+    """The GUID and date of the first of `keys` that has some, or else these. All of the keys keep them."""
+    day = timestamp(date)
+    for key in keys:
+        if row := db.execute("SELECT guid, date FROM announced_rows WHERE key = ?", [key]).fetchone():
+            guid, day = row
+            break
     for key in keys:
         db.execute("INSERT OR IGNORE INTO announced_rows VALUES (?, ?, ?)", [key, guid, day])
     return guid, datetime.fromisoformat(day)

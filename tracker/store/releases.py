@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from tracker.model import versions
-from tracker.model.releases import Edit, Listing, Notes, Release, Support
+from tracker.model.releases import Listing, Notes, NotesEdit, Release, Support
 from tracker.store.database import Database, rows
 from tracker.util.text import timestamp, unix_lines
 
@@ -224,7 +224,7 @@ def edit_times(db: Database, package: str) -> dict[str, list[datetime]]:
     return found
 
 
-def edits(db: Database, package: str) -> Iterator[Edit]:
+def edits(db: Database, package: str) -> Iterator[NotesEdit]:
     from difflib import unified_diff
 
     for edit in rows(db, _EDITS, package):
@@ -233,7 +233,7 @@ def edits(db: Database, package: str) -> Iterator[Edit]:
         )
         old, new = (unix_lines(revision["body"]).split("\n") for revision in bodies)
         diff = list(unified_diff(old, new, n=1, lineterm=""))[2:]
-        yield Edit(version=edit["version"], seen_at=edit["seen_at"], diff=tuple(diff))
+        yield NotesEdit(version=edit["version"], seen_at=edit["seen_at"], diff=tuple(diff))
 
 
 def backfilled(db: Database, package: str) -> set[str]:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
@@ -18,6 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _WORTH_IT_BYTES = 500_000
+_WORTH_IT_CHANGES = 5000
 _MOST_WORKERS = 4
 
 
@@ -60,9 +61,17 @@ class Helpers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    @property
-    def have_started(self) -> bool:
-        return self._pool is not None
+    def start_each(
+        self, function: Callable[[str], R], sizes: Mapping[str, int]
+    ) -> dict[str, Callable[[], R]]:
+        """Starts a job for each key, the largest first; or none, where that would not pay.
+
+        `sizes` counts stored changes. The largest job takes as long in a helper, so only the others gain.
+        """
+        keys = sorted(sizes, key=lambda key: -sizes[key])
+        if not self.are_possible or sum(sizes[key] for key in keys[1:]) < _WORTH_IT_CHANGES:
+            return {}
+        return {key: self.start(function, key) for key in keys}
 
     def start(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> Callable[[], R]:
         """Returns what waits for the result. Where a helper is lost, that does the job itself."""

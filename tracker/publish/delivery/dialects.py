@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from tracker.model.deliveries import Notice
@@ -35,11 +35,16 @@ def _spans(text: str, prose: Callable[[str], str], code: Callable[[str], str]) -
 
 
 def chat(text: str) -> str:
+    """One line for a chat service, with each word that looks like markup in a code span."""
+
     def code(words: str) -> str:
         return "`" + words.replace("`", "'") + "`"
 
+    def guard(word: re.Match[str]) -> str:
+        return code(word[0]) if _MARKUP.search(word[0]) else word[0]
+
     def prose(words: str) -> str:
-        return _WORD.sub(lambda w: code(w[0]) if _MARKUP.search(w[0]) else w[0], words.replace("`", "'"))
+        return _WORD.sub(guard, words.replace("`", "'"))
 
     # Spans that touch would be read as one with other ends.
     return _BLOCK.sub(_GAP, _spans(text, prose, code).replace("``", ""))
@@ -57,31 +62,41 @@ def _address(link: str) -> str:
     return quote(link, safe=":/?#&=%+,") if re.match(r"https?://", link) else ""
 
 
-def as_text(notice: Notice, headed: bool) -> str:
-    lines = [f"- {label}: {chat(text)}" if label else f"- {chat(text)}" for label, text in notice.lines]
-    return "\n".join(filter(None, [chat(notice.title) if headed else "", *lines, _address(notice.link)]))
+def _lines(notice: Notice, label_format: str, write: Callable[[str], str]) -> Iterator[str]:
+    for label, text in notice.lines:
+        prefix = label and label_format.format(label)
+        yield prefix + write(text)
 
 
-def as_markdown(notice: Notice, headed: bool) -> str:
-    lines = [f"- **{label}:** {chat(text)}" if label else f"- {chat(text)}" for label, text in notice.lines]
+def as_text(notice: Notice, with_title: bool) -> str:
+    lines = [f"- {line}" for line in _lines(notice, "{}: ", chat)]
+    if with_title:
+        lines.insert(0, chat(notice.title))
+    lines.append(_address(notice.link))
+    return "\n".join(filter(None, lines))
+
+
+def as_markdown(notice: Notice, with_title: bool) -> str:
+    lines = [f"- {line}" for line in _lines(notice, "**{}:** ", chat)]
     link = _address(notice.link)
-    title, details = f"**{chat(notice.title)}**" if headed else "", link and f"[Details]({link})"
-    if not headed:
-        return "\n\n".join(filter(None, ["\n".join(lines), details]))
-    return "\n".join([" · ".join(filter(None, [title, details])), *lines])
+    if not with_title:
+        return "\n\n".join(filter(None, ["\n".join(lines), link and f"[Details]({link})"]))
+    heading = f"**{chat(notice.title)}**"
+    if link:
+        heading += f" · [Details]({link})"
+    return "\n".join([heading, *lines])
 
 
-def as_html(notice: Notice, headed: bool) -> str:
-    lines = [f"<b>{label}:</b> {_html(text)}" if label else _html(text) for label, text in notice.lines]
-    link = html.escape(_address(notice.link))
+def as_html(notice: Notice, with_title: bool) -> str:
+    text = ""
+    if with_title:
+        text += f"<p><b>{_html(notice.title)}</b></p>"
+    if notice.lines:
+        text += "<ul><li>" + "</li><li>".join(_lines(notice, "<b>{}:</b> ", _html)) + "</li></ul>"
     # The address is spelt out, since a mail's plain part is made of the visible text.
-    return "".join(
-        [
-            f"<p><b>{_html(notice.title)}</b></p>" if headed else "",
-            "<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>" if lines else "",
-            f'<p><a href="{link}">{link}</a></p>' if link else "",
-        ]
-    )
+    if link := html.escape(_address(notice.link)):
+        text += f'<p><a href="{link}">{link}</a></p>'
+    return text
 
 
 # By Apprise's name for the format: how a notice is written, and what stands between two.

@@ -26,24 +26,30 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Message:
+class OutgoingMessage:
     title: str
     body: str
     guids: tuple[str, ...] = ()
 
 
-def pack(notices: Mapping[str, Notice], shape: Shape) -> Iterator[Message]:
+def pack(notices: Mapping[str, Notice], shape: Shape) -> Iterator[OutgoingMessage]:
     """`notices` are by GUID. None is split between two messages."""
     batch: dict[str, Notice] = {}
     for guid, whole in notices.items():
-        notice = next((cut for cut in _cuts(whole) if _fits(_message({guid: cut}, shape), shape)), None)
-        notice = notice or Notice(topic=whole.topic, title=shorten(whole.title, _SHORTEST_TITLE))
+        notice = _longest_that_fits(whole, shape)
         if batch and not _fits(_message(batch | {guid: notice}, shape), shape):
             yield _message(batch, shape)
             batch = {}
         batch[guid] = notice
     if batch:
         yield _message(batch, shape)
+
+
+def _longest_that_fits(notice: Notice, shape: Shape) -> Notice:
+    for cut in _cuts(notice):
+        if _fits(_message({"": cut}, shape), shape):
+            return cut
+    return Notice(topic=notice.topic, title=shorten(notice.title, _SHORTEST_TITLE))
 
 
 def _cuts(notice: Notice) -> Iterator[Notice]:
@@ -56,27 +62,31 @@ def _cuts(notice: Notice) -> Iterator[Notice]:
             yield Notice(topic=notice.topic, title=shorten(notice.title, width), link=link)
 
 
-def _message(batch: Mapping[str, Notice], shape: Shape) -> Message:
+def _message(batch: Mapping[str, Notice], shape: Shape) -> OutgoingMessage:
     write, between = dialects.FORMATS[shape.format]
     notices = list(batch.values())
     # Mail shows its subject as it is, while chat reads markup in titles too.
     plain = dialects.inert if shape.format == "html" else dialects.chat
     room, first = min(shape.title_limit, _TITLE_WIDTH), notices[0]
     if len(notices) == 1 and len(plain(first.title)) <= room and (first.lines or first.link):
-        return Message(plain(first.title), write(first, False), tuple(batch))
+        return OutgoingMessage(plain(first.title), write(first, False), tuple(batch))
     title = shorten(plain(_summary(notices)), room) if room >= _SHORTEST_TITLE else ""
-    return Message(title, between.join(write(notice, True) for notice in notices), tuple(batch))
+    return OutgoingMessage(title, between.join(write(notice, True) for notice in notices), tuple(batch))
 
 
 def _summary(notices: Sequence[Notice]) -> str:
     topics = unique(notice.topic for notice in notices)
-    named = ", ".join(topics[:_NAMED_IN_TITLE]) + (" and more" if topics[_NAMED_IN_TITLE:] else "")
-    return f"{len(notices)} new items: {named}" if notices[1:] else named
+    named = ", ".join(topics[:_NAMED_IN_TITLE])
+    if len(topics) > _NAMED_IN_TITLE:
+        named += " and more"
+    if len(notices) == 1:
+        return named
+    return f"{len(notices)} new items: {named}"
 
 
-def _fits(message: Message, shape: Shape) -> bool:
+def _fits(message: OutgoingMessage, shape: Shape) -> bool:
     """Some services count the title in, and some count bytes."""
     if shape.line_limit and message.body.count("\n") >= shape.line_limit:
         return False
-    size = max(len(body.encode()) for body in (message.body, shape.convert(message.body)))
+    size = max(len(message.body.encode()), len(shape.convert(message.body).encode()))
     return len(f"{message.title}\r\n".encode()) + size <= shape.body_limit

@@ -23,7 +23,7 @@ _WHEELS_WAIT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
-class _News:
+class _NewsFilter:
     """A GUID that a feed has not had is no proof of news: reading otherwise makes those too."""
 
     arrived: set[Arrival]
@@ -32,19 +32,22 @@ class _News:
     last_time: datetime
     now: datetime
 
-    def holds(self, item: Item) -> bool:
+    def is_news(self, item: Item) -> bool:
         about = item.about
-        if "statuses" in about:
-            return item.guid in self.announced
-        if "releases" in about:
-            parts = [*about["releases"], *about["advisories"], *about["brief"].changes]
-            is_due = item.date > self.last_time or any(self._came(part, item) for part in parts)
-            return item.guid in self.announced and is_due
-        if "lines" in about:
-            return self._came(about["lines"][0].change, item)
-        return self._came(about.get("change") or about.get("advisory") or about["release"], item)
+        match item.kind:
+            case "outage":
+                return item.guid in self.announced
+            case "week":
+                parts = [*about["releases"], *about["advisories"], *about["brief"].changes]
+                is_due = item.date > self.last_time or any(self._has_arrived(part, item) for part in parts)
+                return item.guid in self.announced and is_due
+            case "unnoted":
+                return self._has_arrived(about["lines"][0].change, item)
+            case "digest":
+                return self._has_arrived(about["release"], item)
+        return self._has_arrived(about[item.kind], item)
 
-    def _came(self, subject: Change | Release | Advisory, item: Item) -> bool:
+    def _has_arrived(self, subject: Change | Release | Advisory, item: Item) -> bool:
         if isinstance(subject, Advisory):
             return any(
                 (subject.package, "flaw", id_) in self.arrived for id_ in (subject.id, *subject.aliases)
@@ -61,33 +64,36 @@ def fill(
     db: Database,
     settings: Settings,
     feeds: Mapping[str, Sequence[Item]],
-    is_whole: bool,
+    has_all_feeds: bool,
     now: datetime,
     warn: Callable[[str], None],
 ) -> None:
     """`feeds` are those that were just built. News is used up even with no channel, and is then history.
 
-    It is kept where not all feeds were built (`is_whole`), or for the channels of another sources.yaml.
+    It is kept where not all feeds were built, or for the channels of another sources.yaml.
     """
     channels = settings.config.notify
     length = ledger.length(db)
     mark, when = json.loads(database.get(db, _KEY) or "null") or (length, timestamp(now))
-    news = _News(arrivals.unpublished(db), ledger.since(db, mark), datetime.fromisoformat(when), now)
+    news = _NewsFilter(arrivals.unpublished(db), ledger.since(db, mark), datetime.fromisoformat(when), now)
     with db.atomic():
         for name, channel in channels.items():
-            listed = (item for feed in sorted(channel.feeds, key=_detail) for item in feeds.get(feed, ()))
-            new = sorted(_distinct(filter(news.holds, listed)), key=_place)
+            listed: list[Item] = []
+            for feed in sorted(channel.feeds, key=_least_detailed_last):
+                listed += filter(news.is_news, feeds.get(feed, ()))
+            # Oldest first, and a digest before the changes of its release.
+            new = sorted(_distinct(listed), key=lambda item: (item.date, item.kind != "digest"))
             deliveries.enqueue(db, name, {item.guid: notices.of(item) for item in new})
         absent = deliveries.claim(db, channels, str(settings.sources_path.resolve()))
         for name, file in absent.items():
             warn(f"channel {name} is not in {settings.sources_path}. Its news waits for a run with {file}.")
-        if is_whole and not any(Path(file).exists() for file in absent.values()):
+        if has_all_feeds and not any(Path(file).exists() for file in absent.values()):
             arrivals.mark_published(db)
             if feeds:
                 database.put(db, _KEY, json.dumps([length, timestamp(now)]))
 
 
-def _detail(feed: str) -> tuple[bool, bool]:
+def _least_detailed_last(feed: str) -> tuple[bool, bool]:
     """Feeds tell one item differently: a watch adds its places, and `silent` leaves changes out."""
     return not feed.startswith("watches/"), feed.endswith("silent")
 
@@ -95,11 +101,6 @@ def _detail(feed: str) -> tuple[bool, bool]:
 def _distinct(items: Iterable[Item]) -> Iterable[Item]:
     first: dict[str, Item] = {}
     for item in items:
-        # One flaw can be listed under two packages.
-        first.setdefault(item.link if "advisory" in item.about else item.guid, item)
+        # One advisory can be listed under two packages.
+        first.setdefault(item.link if item.kind == "advisory" else item.guid, item)
     return first.values()
-
-
-def _place(item: Item) -> tuple[datetime, bool]:
-    """Oldest first, and a digest before the changes of its release."""
-    return item.date, "catalog" not in item.about

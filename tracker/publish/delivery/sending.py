@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from tracker.addresses import without_login
 from tracker.config.settings import Settings
 from tracker.config.tracked import Channel
+from tracker.errors import InputError
 from tracker.model.deliveries import Notice
+from tracker.publish.delivery import messages
 from tracker.store import deliveries
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
-    from tracker.publish.delivery.service import Failure, Service
+    from tracker.publish.delivery.service import Notifier
 
 _LONGEST_WAIT = 15.0
 
@@ -36,9 +38,14 @@ def deliver(
     """The caller holds the write lock, so that two runs never send the same."""
     notices = deliveries.waiting(db, name)
     delivery = Delivery(name, waiting=len(notices))
-    delivery.error = _lacking_address(settings.config.notify[name])
-    if notices and not delivery.error:
-        _send(db, settings, delivery, notices, now, stop)
+    try:
+        _address(settings.config.notify[name])
+        notifier = _connect(settings, name) if notices else None
+    except InputError as error:
+        delivery.error = str(error)
+    else:
+        if notifier:
+            _send(db, notifier, delivery, notices, now, stop)
     if delivery.error:
         deliveries.failed(db, name, delivery.error, now)
     elif not delivery.waiting:
@@ -55,29 +62,26 @@ def trial(settings: Settings, name: str) -> Delivery:
         link=without_login(settings.base_url or ""),
         lines=(("", f"New items of these feeds will come here: {', '.join(config.notify[name].feeds)}."),),
     )
-    if error := _lacking_address(config.notify[name]):
-        return Delivery(name, waiting=1, error=error)
-    from tracker.publish.delivery import messages, service
-
-    target = _connect(settings, name)
-    failure = target if isinstance(target, service.Failure) else None
-    if isinstance(target, service.Service):
-        failure = target.send(next(messages.pack({"test": notice}, target.shape)))
-    return Delivery(name, waiting=1, error=failure.reason) if failure else Delivery(name, sent=1)
+    try:
+        notifier = _connect(settings, name)
+    except InputError as error:
+        return Delivery(name, waiting=1, error=str(error))
+    if failure := notifier.send(next(messages.pack({"test": notice}, notifier.shape))):
+        return Delivery(name, waiting=1, error=failure.reason)
+    return Delivery(name, sent=1)
 
 
 def _address(channel: Channel) -> str:
-    return os.environ.get(channel.url_env, "").strip()
+    address = os.environ.get(channel.url_env, "").strip()
+    if "://" in address:
+        return address
+    fault = "does not hold a URL" if address else "is not set"
+    raise InputError(
+        f"{channel.url_env} {fault}. Set it to an Apprise URL, such as Slack's or a mail server's."
+    )
 
 
-def _lacking_address(channel: Channel) -> str | None:
-    if "://" in _address(channel):
-        return None
-    fault = "does not hold a URL" if _address(channel) else "is not set"
-    return f"{channel.url_env} {fault}. Set it to an Apprise URL, such as Slack's or a mail server's."
-
-
-def _connect(settings: Settings, name: str) -> "Service | Failure":
+def _connect(settings: Settings, name: str) -> "Notifier":
     # Imported late: Apprise takes longer to load than a run without news takes in all.
     from tracker.publish.delivery import service
 
@@ -87,23 +91,23 @@ def _connect(settings: Settings, name: str) -> "Service | Failure":
 
 def _send(
     db: Database,
-    settings: Settings,
+    notifier: "Notifier",
     delivery: Delivery,
     notices: Mapping[str, Notice],
     now: datetime,
     stop: threading.Event | None,
 ) -> None:
-    from tracker.publish.delivery import messages, service
-
-    name, target = delivery.channel, _connect(settings, delivery.channel)
-    if isinstance(target, service.Failure):
-        delivery.error = target.reason
-        return
-    for served, batch in _by_recipients(notices, deliveries.receipts(db, name)).items():
-        for message in messages.pack(batch, target.shape):
+    name = delivery.channel
+    receipts = deliveries.receipts(db, name)
+    # The notices, by the recipients who have had them. Those that nobody has had come first.
+    batches: dict[frozenset[str], dict[str, Notice]] = {frozenset(): {}}
+    for guid, notice in notices.items():
+        batches.setdefault(frozenset(receipts.get(guid, ())), {})[guid] = notice
+    for served, batch in batches.items():
+        for message in messages.pack(batch, notifier.shape):
             if stop and stop.is_set():
                 return
-            failure = target.send(message, served)
+            failure = notifier.send(message, served)
             if failure is None:
                 deliveries.sent(db, name, message.guids, now)
                 delivery.sent += len(message.guids)
@@ -114,13 +118,3 @@ def _send(
             # One message or one recipient that is refused holds up no other.
             if not (failure.of_message or failure.served):
                 return
-
-
-def _by_recipients(
-    notices: Mapping[str, Notice], receipts: Mapping[str, set[str]]
-) -> dict[frozenset[str], dict[str, Notice]]:
-    """The notices, grouped by who has had them. Those that nobody has had come first."""
-    groups: dict[frozenset[str], dict[str, Notice]] = {frozenset(): {}}
-    for guid, notice in notices.items():
-        groups.setdefault(frozenset(receipts.get(guid, ())), {})[guid] = notice
-    return groups

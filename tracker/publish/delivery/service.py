@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 import apprise
 from apprise.plugins.email import NotifyEmail
 
-from tracker.publish.delivery.messages import Message, Shape
+from tracker.errors import InputError
+from tracker.publish.delivery.messages import OutgoingMessage, Shape
 from tracker.sources.network import Network
 from tracker.util.text import digest
 
@@ -55,11 +56,9 @@ class _Log(logging.Handler):
 def _silenced() -> Iterator[list[str]]:
     """Keeps the libraries' logs, warnings and exceptions in. Yields what Apprise logs of a failure."""
     log = _Log()
-    before = [
-        (logger, logger.level, logger.propagate, logger.handlers)
-        for logger in map(logging.getLogger, _LOGGERS)
-    ]
-    for logger, *_ in before:
+    before = []
+    for logger in map(logging.getLogger, _LOGGERS):
+        before.append((logger, logger.level, logger.propagate, logger.handlers))
         logger.setLevel(logging.DEBUG)
         logger.propagate, logger.handlers = False, [log]
     try:
@@ -71,9 +70,10 @@ def _silenced() -> Iterator[list[str]]:
             logger.propagate, logger.handlers = propagate, handlers
 
 
-class Service:
-    def __init__(self, client: apprise.Apprise) -> None:
-        plugin = next(iter(client))
+class Notifier:
+    def __init__(self, client: apprise.Apprise, address: str, timeout: float) -> None:
+        (plugin,) = client
+        _configure(plugin, address, timeout)
         self._client = client
         self._plugin: Any = plugin
         # Discord reads Markdown whatever it is told, and would unfold each bare link.
@@ -86,7 +86,7 @@ class Service:
             lambda body: plugin.dialect_convert(body, form),
         )
 
-    def send(self, message: Message, served: frozenset[str] = frozenset()) -> Failure | None:
+    def send(self, message: OutgoingMessage, served: frozenset[str] = frozenset()) -> Failure | None:
         """The recipients who were `served` already are passed over."""
         reached: set[str] = set()
         # Apprise asks these about each recipient, for its own retries. Ours outlast the process.
@@ -98,8 +98,9 @@ class Service:
         return replace(_failure("\n".join(log)), served=frozenset(reached))
 
 
-def connect(address: str, variable: str, timeout: float) -> Service | Failure:
-    """It sends nothing yet."""
+def connect(address: str, variable: str, timeout: float) -> Notifier:
+    """Raises InputError for an address that cannot be used. It sends nothing yet."""
+    problem = "does not hold a URL that Apprise can use. Check its scheme and its tokens."
     with _silenced():
         asset = apprise.AppriseAsset(
             app_id="ML release tracker",
@@ -111,30 +112,36 @@ def connect(address: str, variable: str, timeout: float) -> Service | Failure:
         )
         client = apprise.Apprise(asset=asset)
         if client.add(address):
-            plugin, *others = client
-            if others:
-                return Failure(f"{variable} holds several URLs. Give each a channel of its own.")
-            # Apprise would call a failure of an optional service a success.
-            plugin.optional = False
-            if "rto=" not in address:
-                # Its own four seconds give up on a slow service that then posts the message after all.
-                plugin.socket_read_timeout = timeout
-            if isinstance(plugin, NotifyEmail):
-                # A copy would go out with each recipient's mail, and again whenever one of them is refused.
-                copies = (plugin.cc | plugin.bcc) - {address for _, address in plugin.targets}
-                plugin.targets += [(False, address) for address in sorted(copies)]
-                plugin.cc, plugin.bcc = set(), set()
-            return Service(client)
-    return Failure(f"{variable} does not hold a URL that Apprise can use. Check its scheme and its tokens.")
+            if len(client) == 1:
+                return Notifier(client, address, timeout)
+            problem = "holds several URLs. Give each a channel of its own."
+    raise InputError(f"{variable} {problem}")
+
+
+def _configure(plugin: Any, address: str, timeout: float) -> None:
+    # Apprise would call a failure of an optional service a success.
+    plugin.optional = False
+    if "rto=" not in address:
+        # Its own four seconds give up on a slow service that then posts the message after all.
+        plugin.socket_read_timeout = timeout
+    if isinstance(plugin, NotifyEmail):
+        # A copy would go out with each recipient's mail, and again whenever one of them is refused.
+        copies = (plugin.cc | plugin.bcc) - {address for _, address in plugin.targets}
+        plugin.targets += [(False, address) for address in sorted(copies)]
+        plugin.cc, plugin.bcc = set(), set()
 
 
 def _failure(log: str) -> Failure:
     if status := _STATUS.search(log):
         code = int(status[1])
-        phrase = next((f" {known.phrase}" for known in HTTPStatus if known == code), "")
-        advice = " Give the address that it leads to, if that is no login page." if 300 <= code < 400 else ""
-        return Failure(f"the service answered {code}{phrase}.{advice}", of_message=code in (400, 413, 422))
+        answer = f"{code} {responses.get(code, '')}".strip()
+        reason = f"the service answered {answer}."
+        if 300 <= code < 400:
+            reason += " Give the address that it leads to, if that is no login page."
+        return Failure(reason, of_message=code in (400, 413, 422))
     if status := _SMTP_STATUS.search(log):
         return Failure(f"the mail server answered {status[1]}.", of_message=status[1] in ("552", "554"))
-    causes = (words for pattern, words in _CAUSES.items() if re.search(pattern, log, re.I))
-    return Failure(f"{next(causes, 'the service did not take the message')}.")
+    for pattern, cause in _CAUSES.items():
+        if re.search(pattern, log, re.I):
+            return Failure(f"{cause}.")
+    return Failure("the service did not take the message.")

@@ -17,30 +17,21 @@ _STATIC = Path(__file__).parent.with_name("static")
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteBuilder:
     links: Links
 
     def _page(self, path: str, template: str, package: str | None = None, **values: object) -> Files:
-        shared = {
-            "root": "../" * path.count("/"),
-            "links": self.links,
-            "config": self.links.config,
-            "FEEDS": FEEDS,
-        }
-        return {path: render(f"site/{template}.html", package=package, **shared, **values).encode()}
+        values |= {"root": "../" * path.count("/"), "links": self.links, "config": self.links.config}
+        return {path: render(f"site/{template}.html", package=package, FEEDS=FEEDS, **values).encode()}
 
-    def fixed(self) -> Files:
+    def static(self) -> Files:
         return {f"static/{file.name}": file.read_bytes() for file in sorted(_STATIC.iterdir())}
 
     def front(self, catalogs: Sequence[Catalog], health: Mapping[str, Health]) -> Files:
         """The pages that cover all packages."""
-        values = {
-            "rows": [front.Row(catalog, health[catalog.name]) for catalog in catalogs],
-            "news": front.news(catalogs),
-            "baseline": next((catalog.baseline for catalog in catalogs if catalog.baseline), None),
-        }
+        views = [overview.Overview(catalog) for catalog in catalogs]
         return (
-            self._page("index.html", "front", None, **values)
+            self._page("index.html", "front", views=views, health=health, news=front.news(catalogs))
             | self._page("upgrade.html", "upgrade", health=health)
             | self._page("search.html", "search", health=health)
             | {"packages/advisories.js": scripts.advisories(catalogs)}
@@ -57,30 +48,19 @@ class Site:
             origins=Origins(catalog),
         )
 
-    def release(self, catalog: Catalog, origins: Origins, place: int) -> bytes:
-        """`place` counts from the newest."""
-        newer, release, older = [None, *catalog.releases, None][place : place + 3]
-        assert release
-        (page,) = self._page(
-            release_path(catalog.name, release.version),
-            "release",
-            catalog.name,
-            catalog=catalog,
-            origins=origins,
-            release=release,
-            newer=newer,
-            older=older,
-            others=catalog.others(release.version),
-            edited=catalog.edits.get(release.version, []),
-        ).values()
-        return page
-
-    def lists(self, catalog: Catalog) -> Files:
-        """What the pages for upgrades and for search load."""
-        entries = [
-            scripts.entries_of(release, catalog.others(release.version)) for release in catalog.releases
-        ]
-        return {
-            f"packages/{catalog.name}/changes.js": scripts.notable(catalog, Origins(catalog)),
-            f"packages/{catalog.name}/entries.js": scripts.entries(catalog, entries),
-        }
+    def releases(self, catalog: Catalog) -> Files:
+        files: Files = {}
+        origins = Origins(catalog)
+        neighbours = [None, *catalog.releases, None]
+        for position, release in enumerate(catalog.releases):
+            files |= self._page(
+                release_path(catalog.name, release.version),
+                "release",
+                catalog.name,
+                catalog=catalog,
+                origins=origins,
+                release=release,
+                newer=neighbours[position],
+                older=neighbours[position + 2],
+            )
+        return files

@@ -35,8 +35,10 @@ class Trouble:
 
     @property
     def state(self) -> str:
+        if self.last_worked and self.failed:
+            return f"failing, last read {self.last_worked}"
         if self.last_worked:
-            return f"{'failing, ' if self.failed else ''}last read {self.last_worked}"
+            return f"last read {self.last_worked}"
         return "failed, never read" if self.failed else "not read yet"
 
 
@@ -54,18 +56,22 @@ class Health:
     def of(
         cls, package: Package, statuses: Sequence[SourceStatus], now: datetime, stale_after: timedelta
     ) -> "Health":
-        worked = {status.source: status.last_success.date() for status in statuses if status.last_success}
-        # Wheels are read only when there is a release to compare, so their silence is no trouble.
-        troubles = {
-            status.source: Trouble(status.source, bool(status.error), worked.get(status.source))
-            for status in statuses
-            if status.error or (status.source != "wheels" and status.stale(now, stale_after))
-        }
+        worked: dict[str, date] = {}
+        troubles = {}
+        working = set()
+        for status in statuses:
+            source = status.source
+            if status.last_success:
+                worked[source] = status.last_success.date()
+            # Wheels are read only when there is a release to compare, so their silence is no trouble.
+            if status.error or (source != "wheels" and status.stale(now, stale_after)):
+                troubles[source] = Trouble(source, bool(status.error), worked.get(source))
+            else:
+                working.add(source)
+        worked.pop("wheels", None)
         notes = {source for source in package.notes_sources if kind_of(source) != "guide"}
-        working = {status.source for status in statuses} - troubles.keys()
-        days = [day for source, day in worked.items() if source != "wheels"]
         return cls(
-            fetched=min(days) if notes & worked.keys() else None,
+            fetched=min(worked.values()) if notes & worked.keys() else None,
             troubles=troubles,
             sees_releases=bool(working & {*notes, "index"}),
             reads_notes=bool(working & notes),

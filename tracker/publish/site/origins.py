@@ -9,41 +9,39 @@ from tracker.publish.catalog import Catalog
 from tracker.store import releases
 
 
-class Origin(NamedTuple):
+class UpstreamLink(NamedTuple):
     label: str
     url: str
 
 
 class Origins:
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self._package = catalog, catalog.package
+        self._package = catalog.package
+        self._tags = releases.tags(catalog.db, catalog.name)
 
-    def of(self, change: Change) -> Origin:
-        """The words that tell it, or else the difference between the two versions' sources."""
+    def of(self, change: Change) -> UpstreamLink:
+        """A link to the notes that describe it, or else to the diff between the two versions."""
         if change.url:
-            return Origin("Upstream notes" if "notes" in change.evidence else "Source", change.url)
+            return UpstreamLink("Upstream notes" if "notes" in change.evidence else "Source", change.url)
         old, new = self._tag(change.since), self._tag(change.version)
         if self._package.github and old and new:
-            return Origin("Source diff", f"https://github.com/{self._package.github}/compare/{old}...{new}")
+            return UpstreamLink(
+                "Source diff", f"https://github.com/{self._package.github}/compare/{old}...{new}"
+            )
         return self.fallback
 
     @cached_property
-    def fallback(self) -> Origin:
+    def fallback(self) -> UpstreamLink:
         if self._package.github:
-            return Origin("Source", f"https://github.com/{self._package.github}/tags")
-        return Origin("Source", self._package.address("page") or "")
-
-    @cached_property
-    def _tags(self) -> dict[str, str]:
-        return releases.tags(self._catalog.db, self._catalog.name)
-
-    @cached_property
-    def prefix(self) -> str | None:
-        """What the newest tags put before a version."""
-        plain = (tag.removesuffix(v) for v, tag in reversed(self._tags.items()) if tag.endswith(v))
-        return next(plain, None) if self._package.tags != "any" else None
+            return UpstreamLink("Source", f"https://github.com/{self._package.github}/tags")
+        return UpstreamLink("Source", self._package.address("page") or "")
 
     def _tag(self, version: str | None) -> str | None:
+        """A version without a known tag gets what the newest tags put before theirs."""
         if version in self._tags:
             return quote(self._tags[version])
-        return quote(self.prefix + version) if version and self.prefix is not None else None
+        if version and self._package.tags != "any":
+            for other, tag in reversed(self._tags.items()):
+                if tag.endswith(other):
+                    return quote(tag.removesuffix(other) + version)
+        return None

@@ -51,17 +51,13 @@ class Security:
         """By the ratings that there are. It is an answer only if `doubts` is empty."""
         return vulnerabilities.oldest_without_serious(self.all, self.versions)
 
-    @cached_property
-    def _may_be_serious(self) -> list[Advisory]:
-        return [
-            advisory for advisory in self.all if advisory.severity in (*vulnerabilities.SERIOUS, "unknown")
-        ]
-
     def _against(self, version: str) -> list[Advisory]:
+        """Those that may be serious, and may affect the version."""
         return [
             advisory
-            for advisory in self._may_be_serious
-            if vulnerabilities.affects(advisory, version) is not False
+            for advisory in self.all
+            if advisory.severity in (*vulnerabilities.SERIOUS, "unknown")
+            and vulnerabilities.affects(advisory, version) is not False
         ]
 
     @property
@@ -85,14 +81,21 @@ class Security:
         parts = [*map(_span, advisory.spans), *advisory.versions[:_MOST_LISTED]]
         if more := advisory.versions[_MOST_LISTED:]:
             parts.append(f"{len(more)} more")
-        fix = vulnerabilities.fixed_in(advisory)
         affected = f"Affects {', '.join(parts)}" if parts else "Names no versions"
-        return f"{affected}. Fixed in {fix}" if fix else f"{affected}. No fix is named"
+        if fix := vulnerabilities.fixed_in(advisory):
+            return f"{affected}. Fixed in {fix}"
+        return f"{affected}. No fix is named"
 
 
 def _span(span: Span) -> str:
+    if span.first and span.fixed:
+        return f"{span.first} to before {span.fixed}"
     if span.fixed:
-        return f"{span.first} to before {span.fixed}" if span.first else f"all before {span.fixed}"
+        return f"all before {span.fixed}"
+    if span.first and span.last:
+        return f"{span.first} to {span.last}"
     if span.last:
-        return f"{span.first} to {span.last}" if span.first else f"all up to {span.last}"
-    return f"{span.first} and later" if span.first else "all versions"
+        return f"all up to {span.last}"
+    if span.first:
+        return f"{span.first} and later"
+    return "all versions"
