@@ -21,7 +21,9 @@ def _split(rest: str) -> tuple[str, str]:
     if not authority or _HOST.fullmatch(host):
         return host, path
     # The password holds a slash, or the address was cut inside its login.
-    return _split(path.partition("@")[2]) if "@" in path else ("…", "")
+    if "@" in path:
+        return _split(path.partition("@")[2])
+    return "…", ""
 
 
 def without_login(address: str) -> str:
@@ -40,7 +42,9 @@ def _hidden(found: re.Match[str]) -> str:
     public = _PUBLIC_PATH.search(path) or _FILE_NAME.search(path)
     if public is None:
         return f"{found[1]}{host}/…"
-    return found[1] + host + ("/…" if public.start() else "") + public[0]
+    if public.start():
+        host += "/…"
+    return found[1] + host + public[0]
 
 
 def hide_secrets(text: str) -> str:

@@ -65,11 +65,16 @@ class Tracker:
         fix: bool = False,
     ) -> Report:
         """What an upgrade does to a project. The arguments are those of `tracker check`."""
-        old, new = ([given] if isinstance(given, str) else given for given in (from_, to))
+        if isinstance(from_, str):
+            from_ = [from_]
+        if isinstance(to, str):
+            to = [to]
+        if isinstance(path, str | PathLike):
+            path = [path]
         environment = Path(env) if env else None
-        files = [Path(rule) for rule in rules]
-        options = Options(old, new, python, cuda, environment, deps, everything, files, base, platform)
-        paths = [Path(path)] if isinstance(path, str | PathLike) else [Path(one) for one in path]
+        files = list(map(Path, rules))
+        options = Options(from_, to, python, cuda, environment, deps, everything, files, base, platform)
+        paths = list(map(Path, path))
         if diff or fix:
             return self._workspace.fix(paths, options, write=fix)[0]
         return self._workspace.check(paths, options)

@@ -20,6 +20,7 @@ from tracker.store.database import Database
 if TYPE_CHECKING:
     import threading
 
+    from tracker.check.lookups import Lookups
     from tracker.evidence.story import Story
     from tracker.model.report import Report
     from tracker.model.runs import Trial
@@ -27,8 +28,9 @@ if TYPE_CHECKING:
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
     from tracker.runtime.scripts.runs import Script
-    from tracker.sources.trying import Connection
+    from tracker.sources.trying import ConnectionReport
     from tracker.usage.project.options import Options
+    from tracker.usage.project.project import Project
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Workspace(Runner):
         return comparison, [c for c in stored if not shown.isdisjoint((c.id, *aliases.get(c.id, ())))]
 
     def keep(self, comparison: Comparison) -> bool:
-        """False where there is no place for it: an untracked package, one version, a read-only folder."""
+        """Stores a comparison. Returns False for an untracked package, one version or a read-only folder."""
         if comparison.package not in self.settings.config.packages or comparison.since == comparison.version:
             return False
         if not database.is_writable(self.settings.database):
@@ -90,7 +92,7 @@ class Workspace(Runner):
     def _in(self, project: Path) -> "Workspace":
         return replace(self, settings=replace(self.settings, project=project))
 
-    def connections(self) -> "list[Connection]":
+    def connections(self) -> "list[ConnectionReport]":
         from tracker.sources import trying
 
         if self.settings.offline:
@@ -99,8 +101,8 @@ class Workspace(Runner):
         with near.services() as services:
             return trying.each(services, near.settings)
 
-    def check(self, paths: Sequence[Path], options: "Options") -> "Report":
-        from tracker.check.pipeline import check
+    @contextmanager
+    def _project(self, paths: Sequence[Path], options: "Options") -> "Iterator[tuple[Project, Lookups]]":
         from tracker.pipeline import lookups
         from tracker.usage.project import project
 
@@ -109,27 +111,27 @@ class Workspace(Runner):
             database.connect(self.settings.database) as db,
             lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
-            return check(subject, known)
+            yield subject, known
+
+    def check(self, paths: Sequence[Path], options: "Options") -> "Report":
+        from tracker.check.pipeline import check
+
+        with self._project(paths, options) as (project, lookups):
+            return check(project, lookups)
 
     def fix(self, paths: Sequence[Path], options: "Options", write: bool) -> "tuple[Report, bytes]":
         """The report on the code as it is left, with the edits; and those as a patch."""
         from tracker.check import fixing
         from tracker.check.fixing import writing
-        from tracker.pipeline import lookups
-        from tracker.usage.project import project
 
-        subject = project.read(paths, self.settings.config, options)
-        with (
-            database.connect(self.settings.database) as db,
-            lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
-        ):
-            fixed = fixing.fix(subject, known)
+        with self._project(paths, options) as (project, lookups):
+            fixed = fixing.fix(project, lookups)
+        report = fixed.before
         if write:
             writing.write(fixed.files)
-        report = fixed.after if write else fixed.before
-        return report.model_copy(update={"edits": tuple(fixed.edits)}), writing.patch(
-            fixed.files, subject.tree.root
-        )
+            report = fixed.after
+        patch = writing.patch(fixed.files, project.tree.root)
+        return report.model_copy(update={"edits": tuple(fixed.edits)}), patch
 
     def compare(
         self, old: str, new: str | Sequence[str], script: "Script", may_build: Sequence[str] = ()
@@ -215,7 +217,7 @@ class Workspace(Runner):
             return sources.statuses(db, self.sources())
 
     def faults(self) -> list[Fault]:
-        """Those of the packages and watches that are configured."""
+        """The faults of the packages and watches that are configured."""
         config = self.settings.config
         with database.connect(self.settings.database) as db:
             stored = faults.stored(db)
@@ -231,27 +233,26 @@ class Workspace(Runner):
         from tracker.evidence.story import Story
         from tracker.store import advisories, deprecations, search
 
-        config, chosen = self.settings.config, self.packages(names)
-        head, dot, rest = symbol.strip().removesuffix("()").partition(".")
-        aliases = {
-            short: full for package in config.packages.values() for short, full in package.aliases.items()
-        }
-        symbol = aliases.get(head, head) + dot + rest if dot else head
-        chosen = [name for name in chosen if symbol.startswith(f"{config.module(name)}.")] or chosen
+        config = self.settings.config
+        symbol = symbol.strip().removesuffix("()")
+        head, dot, rest = symbol.partition(".")
+        for package in config.packages.values():
+            if dot and head in package.aliases:
+                symbol = f"{package.aliases[head]}.{rest}"
+        asked = self.packages(names)
+        chosen = [name for name in asked if symbol.startswith(f"{config.module(name)}.")] or asked
         with self.open(chosen) as db:
-            named = [
-                a
-                for name in self.packages(names)
-                for a in advisories.of(db, name)
-                if vulnerabilities.names(a, symbol)
-            ]
+            named = []
+            for name in asked:
+                named += [found for found in advisories.of(db, name) if vulnerabilities.names(found, symbol)]
             rows = deprecations.named(db, chosen, symbol)
             removing = [row.removed_by for row in rows if row.removed_by]
             return Story(symbol, search.about(db, symbol, search.Filters(chosen), removing), rows), named
 
     def backup(self, target: Path) -> Path:
         source = self.settings.database
-        target = target / f"tracker-{self.clock():%Y%m%d-%H%M%S}.db" if target.is_dir() else target
+        if target.is_dir():
+            target /= f"tracker-{self.clock():%Y%m%d-%H%M%S}.db"
         if not source.exists():
             raise InputError(f"{source}: there is no database to copy yet.")
         if target.exists():

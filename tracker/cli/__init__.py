@@ -21,8 +21,10 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     # Looking for plugins, and building commands that were not asked for, is most of a quick command's time.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    asked = [c for c in app.registered_commands if [getattr(c.callback, "__name__", "")] == sys.argv[1:2]]
-    app.registered_commands = asked or app.registered_commands
+    for command in app.registered_commands:
+        if command.callback and command.callback.__name__ in sys.argv[1:2]:
+            app.registered_commands = [command]
+            break
     gc.set_threshold(50_000)
     try:
         app(prog_name="tracker")

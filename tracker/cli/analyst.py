@@ -1,8 +1,10 @@
 """Commands for the history: search, history, sql, stats, edits and browse."""
 
+import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,11 +26,13 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import InputError
+from tracker.util.dotted import last_part
 from tracker.util.text import decode, plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.advisories import Advisory
     from tracker.model.changes import Change
+    from tracker.model.updates import RepoStats
 
 _LONGEST_PASTE = 2_000_000
 Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
@@ -42,8 +46,8 @@ class TableFormat(StrEnum):
 
 class _TakesTracebacks(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Jupyter's start with a row of dashes, which is no option."""
-        return super().parse_args(ctx, [f" {arg}" if re.match(r"---|-.*\n", arg) else arg for arg in args])
+        """Jupyter's tracebacks start with a row of dashes, which is no option."""
+        return super().parse_args(ctx, [re.sub(r"^(?=---|-.*\n)", " ", arg) for arg in args])
 
 
 def _pasted() -> str:
@@ -114,9 +118,11 @@ def history(
     if format_ is Format.json:
         print_json({"changes": found, "advisories": advisories, "deprecations": story.deprecations})
         return
-    several, summary = len({change.package for change in found}) > 1, story.summary()
-    for name, told in summary.items():
-        listing.wrapped(f"{symbol} in {name}: " if several else f"{symbol}: ", f"{told}.")
+    summary = story.summary()
+    has_several_packages = len({change.package for change in found}) > 1
+    for name, sentence in summary.items():
+        subject = f"{symbol} in {name}" if has_several_packages else symbol
+        listing.wrapped(f"{subject}: ", f"{sentence}.")
     if summary:
         typer.echo()
     _show_changes(found, [step.label for step in story.steps], symbol)
@@ -135,7 +141,7 @@ def _show_changes(found: Sequence["Change"], labels: Sequence[str], asked: str) 
     heads = [f"{change.package} {change.version}" for change in found]
     for change, head, label in zip(found, heads, labels, strict=True):
         # Only the first few symbols are shown, so those that were asked about lead.
-        symbols = sorted(change.symbols, key=lambda symbol: symbol.rpartition(".")[2] not in words)
+        symbols = sorted(change.symbols, key=lambda symbol: last_part(symbol) not in words)
         shown = change.model_copy(update={"symbols": tuple(symbols)})
         listing.show_change(shown, f"{head:<{max(map(len, heads))}}  {label:<{max(map(len, labels))}}  ")
 
@@ -170,7 +176,9 @@ def _cell(value: object) -> object:
         return value
     text = printable(value)
     like_a_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t")
-    return f"'{text}" if like_a_formula else text
+    if like_a_formula:
+        return f"'{text}"
+    return text
 
 
 @app.command()
@@ -187,49 +195,45 @@ def stats(
     from tracker.store import stats as figures
 
     with workspace(sources, data_dir) as work, work.open(packages or ()) as db:
-        series = {
-            name: some for name in work.packages(packages or ()) if (some := figures.series(db, name)[-days:])
-        }
+        series = {name: figures.series(db, name)[-days:] for name in work.packages(packages or ())}
+    samples = []
+    rows: list[Sequence[object]] = []
+    for name, daily in series.items():
+        samples += [
+            {"package": name, "date": str(day), **sample.model_dump(mode="json")} for day, sample in daily
+        ]
+        own = list(_stats_rows(name, daily))
+        rows += own if len(packages or ()) == 1 else own[-1:]
     if format_ is Format.json:
-        print_json(
-            {
-                "stats": [
-                    {"package": name, "date": str(day), **one.model_dump(mode="json")}
-                    for name in series
-                    for day, one in series[name]
-                ]
-            }
-        )
-        return
-    if not series:
+        print_json({"stats": samples})
+    elif rows:
+        heads = "Package", "Date", "Stars", "Gained", "Trend", "Forks", "Watchers", "Open issues", "Licence"
+        listing.show_table(heads, rows)
+    else:
         warn("no figures are stored yet. `tracker sync` takes one sample a day.", "Note")
-        return
-    every_day = len(packages or ()) == 1
-    rows = [
-        (
-            name,
+
+
+def _stats_rows(package: str, daily: "list[tuple[date, RepoStats]]") -> Iterator[Sequence[object]]:
+    stars = []
+    for day, sample in daily:
+        stars.append(sample.stars)
+        trend = f"{sample.stars:,}", f"{sample.stars - stars[0]:+,}", _sparkline(stars)
+        yield (
+            package,
             day,
-            f"{one.stars:,}",
-            f"{one.stars - some[0][1].stars:+,}",
-            _spark([s.stars for d, s in some if d <= day]),
-            f"{one.forks:,}",
-            one.watchers,
-            f"{one.open_issues:,}",
-            one.license,
+            *trend,
+            f"{sample.forks:,}",
+            sample.watchers,
+            f"{sample.open_issues:,}",
+            sample.license,
         )
-        for name, some in series.items()
-        for day, one in (some if every_day else some[-1:])
-    ]
-    listing.show_table(
-        ("Package", "Date", "Stars", "Gained", "Trend", "Forks", "Watchers", "Open issues", "Licence"), rows
-    )
 
 
-def _spark(values: list[int]) -> str:
-    shown = values[:: -(-len(values) // 15)]
-    return "".join(
-        "▁▂▃▄▅▆▇█"[7 * (value - min(values)) // (max(values) - min(values) or 1)] for value in shown
-    )
+def _sparkline(values: list[int]) -> str:
+    low = min(values)
+    spread = max(values) - low or 1
+    shown = values[:: math.ceil(len(values) / 15)]
+    return "".join("▁▂▃▄▅▆▇█"[7 * (value - low) // spread] for value in shown)
 
 
 @app.command()
@@ -249,9 +253,10 @@ def edits(
         wanted = version
         if version and versions.parse(version) and not releases.stored(db, name, version):
             wanted = versions.require(version)
-        held = releases.stored(db, name, wanted) if wanted else None
-        if wanted and not (held and held.revision_id):
-            raise InputError(f"no notes of {name} {version} are stored.")
+        if wanted:
+            release = releases.stored(db, name, wanted)
+            if not (release and release.revision_id):
+                raise InputError(f"no notes of {name} {version} are stored.")
         found = [edit for edit in releases.edits(db, name) if wanted in (None, edit.version)]
     if format_ is Format.json:
         print_json({"edits": found})

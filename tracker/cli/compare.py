@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 from tracker.cli import listing
 from tracker.cli.common import DataDir, Format, Formatted, Offline, Sources, app, print_json, workspace
 from tracker.errors import InputError
-from tracker.util.text import plural, printable
+from tracker.util.text import first_few, plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.runs import Difference, Trial
@@ -88,8 +88,9 @@ def compare(
     echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
     command = _command(context.meta["script"])
     # So that the script and its children are ended, too.
-    for ending in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    for ending in signal.Signals:
+        if ending.name in ("SIGTERM", "SIGHUP"):
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with workspace(sources, data_dir, offline) as work:
         # SQLite keeps two files beside the database while it is open.
         database = [Path(f"{work.settings.database}{ending}") for ending in ("", "-wal", "-shm")]
@@ -126,9 +127,11 @@ def _command(words: list[str]) -> list[str]:
 
 
 def _show(trial: "Trial", tracked: set[str]) -> None:
-    both = sorted((p for p in trial.packages if p.old and p.new), key=lambda p: p.package not in tracked)
-    title = ", ".join(f"{one.package} {one.old} → {one.new}" for one in both[:_MOST_PACKAGES])
-    title += f" and {len(both) - _MOST_PACKAGES} more" if both[_MOST_PACKAGES:] else ""
+    changed = [package for package in trial.packages if package.old and package.new]
+    changed.sort(key=lambda package: package.package not in tracked)
+    title = first_few(
+        [f"{package.package} {package.old} → {package.new}" for package in changed], _MOST_PACKAGES
+    )
     verdict = typer.style(trial.verdict.upper(), fg=_COLOURS.get(trial.verdict), bold=True)
     typer.echo(f"{typer.style(printable(title or 'No package has another version'), bold=True)}    {verdict}")
     for difference in trial.differences:
@@ -143,24 +146,26 @@ def _show(trial: "Trial", tracked: set[str]) -> None:
         listing.wrapped(" " * 13 if number else "Not checked: ", gap.message, colour="yellow")
 
 
-def _show_difference(one: "Difference", is_chance: bool) -> None:
-    label = one.what if one.what in ("error", "warning") else one.pass_
-    place, inside = (
-        ":".join(str(p) for p in (one.path, one.line) if p),
-        f" in `{one.within}`" * bool(one.within),
-    )
-    when = f", at step {one.step + 1}" if one.step else ""
-    colour, indent = "yellow" if label == "warning" or is_chance else "red", " " * _LABEL
-    heading = f"{place}  `{one.operation}`{inside}: {one.message}{when}"
-    listing.wrapped(f"{label.capitalize():<{_LABEL}}", heading, colour=colour)
-    if one.what in ("error", "warning"):
-        listing.wrapped(indent, one.new)
-    elif one.old:
-        for name, text in zip(
-            ("one run", "another") if is_chance else ("old", "new"), (one.old, one.new), strict=True
-        ):
-            listing.wrapped(f"{indent}{name}  ", text)
-    if change := one.change:
+def _show_difference(difference: "Difference", is_chance: bool) -> None:
+    is_raised = difference.what in ("error", "warning")
+    label = difference.what if is_raised else difference.pass_
+    place = ":".join(map(str, filter(None, (difference.path, difference.line))))
+    heading = f"{place}  `{difference.operation}`"
+    if difference.within:
+        heading += f" in `{difference.within}`"
+    heading += f": {difference.message}"
+    if difference.step:
+        heading += f", at step {difference.step + 1}"
+    colour = "yellow" if label == "warning" or is_chance else "red"
+    listing.wrapped(label.capitalize().ljust(_LABEL), heading, colour=colour)
+    indent = " " * _LABEL
+    if is_raised:
+        listing.wrapped(indent, difference.new)
+    elif difference.old:
+        first, second = ("one run", "another") if is_chance else ("old", "new")
+        listing.wrapped(f"{indent}{first}  ", difference.old)
+        listing.wrapped(f"{indent}{second}  ", difference.new)
+    if change := difference.change:
         listing.wrapped(indent, f"{change.package} {change.version}: {listing.headline(change)}")
         for line in filter(None, (change.advice, change.url)):
             listing.wrapped(indent, line, dim=True)

@@ -83,9 +83,10 @@ def probe(
         stored = work.keep(comparison)
     details = comparison.details
     ran = f"Ran {plural(details['cases'], 'case')} of {plural(details['operators'], 'operator')}"
-    typer.echo(
-        f"{ran}; skipped {len(details['skipped'])}." + ("" if stored else " Nothing was stored."), err=True
-    )
+    summary = f"{ran}; skipped {len(details['skipped'])}."
+    if not stored:
+        summary += " Nothing was stored."
+    typer.echo(summary, err=True)
     _show(comparison, [change for change, _ in facts.to_changes(comparison)], everything, format_)
 
 

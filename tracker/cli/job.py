@@ -1,6 +1,5 @@
 """The main job: run, sync, publish, notify, serve and backup."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -126,10 +125,13 @@ def serve(
 
     loaded = settings.load(sources, data_dir, offline, base_url)
     Workspace(loaded).status()  # A database that we cannot use is an error now, not on every run.
-    host, stop = host or loaded.config.site.host, threading.Event()
+    host = host or loaded.config.site.host
+    if port is None:
+        port = loaded.config.site.port
+    stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with server.serving(loaded.site_dir, host, loaded.config.site.port if port is None else port) as bound:
+    with server.serving(loaded.site_dir, host, port) as bound:
         url_host = f"[{host}]" if ":" in host else host
         address = f"http://{url_host}:{bound}"
         # An address that stands for every interface is none that a reader could follow.
@@ -138,22 +140,18 @@ def serve(
         typer.echo(f"Serving {loaded.site_dir} at {address}/")
 
         def cycle() -> None:
-            outcome = work.sync(work.sources(), stop)
-            if not stop.is_set():
-                work.publish()
-                _report(work, outcome)
-                _report_deliveries(work.notify(stop=stop))
+            try:
+                outcome = work.sync(work.sources(), stop)
+                if not stop.is_set():
+                    work.publish()
+                    _report(work, outcome)
+                    _report_deliveries(work.notify(stop=stop))
+            except TrackerError as error:
+                warn(f"{error} The next run will try again.", "Error")
             # A run's TLS contexts are large, but count for so little with the collector that they pile up.
             gc.collect()
 
-        schedule.run(lambda: _survive(cycle), loaded.config.schedule, stop)
-
-
-def _survive(cycle: Callable[[], None]) -> None:
-    try:
-        cycle()
-    except TrackerError as error:
-        warn(f"{error} The next run will try again.", "Error")
+        schedule.run(cycle, loaded.config.schedule, stop)
 
 
 @app.command()
@@ -181,8 +179,10 @@ def _report(work: "Workspace", outcome: "Outcome") -> None:
         typer.echo(f"Stored the history of {plural(news.imported, 'release')}.")
     for label, releases in (("New", news.releases), ("Edited", news.edited)):
         for package, version in releases:
-            summary = tally([c for c in news.changes if (c.package, c.version) == (package, version)])
-            typer.echo(printable(f"{label}: {package} {version}") + (f" ({summary})" if summary else ""))
+            line = printable(f"{label}: {package} {version}")
+            if summary := tally(c for c in news.changes if (c.package, c.version) == (package, version)):
+                line += f" ({summary})"
+            typer.echo(line)
     failed = sum(map(len, outcome.failed.values()))
     if work.settings.offline:
         typer.echo("Offline: nothing was fetched.")
@@ -197,10 +197,10 @@ def _report_deliveries(deliveries: "list[Delivery]") -> None:
         if delivery.sent:
             typer.echo(f"Sent {plural(delivery.sent, 'item')} to {delivery.channel}.")
         if delivery.error:
-            kept = (
-                f" The next run tries {plural(delivery.waiting, 'item')} again." if delivery.waiting else ""
-            )
-            warn(f"channel {delivery.channel}: {delivery.error}{kept}", "Failed")
+            message = f"channel {delivery.channel}: {delivery.error}"
+            if delivery.waiting:
+                message += f" The next run tries {plural(delivery.waiting, 'item')} again."
+            warn(message, "Failed")
 
 
 def _report_site(work: "Workspace", written: int) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tracker.util.text import plural, printable
+from tracker.util.text import first_few, plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.changes import Change
@@ -25,7 +25,9 @@ COLOURS = {
 
 def width() -> int:
     """Output that goes to a program is not wrapped, so that it can be searched line by line."""
-    return max(min(shutil.get_terminal_size().columns, 120), 40) if sys.stdout.isatty() else 10_000
+    if not sys.stdout.isatty():
+        return 10_000
+    return max(min(shutil.get_terminal_size().columns, 120), 40)
 
 
 def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None) -> None:
@@ -33,16 +35,19 @@ def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None
     lines = textwrap.wrap(
         printable(text), max(width() - len(prefix), 20), break_long_words=False, break_on_hyphens=False
     )
-    for number, line in enumerate(lines):
-        start = " " * len(prefix) if number else typer.style(printable(prefix), fg=colour, bold=bool(colour))
+    start = typer.style(printable(prefix), fg=colour, bold=bool(colour))
+    for line in lines:
         typer.echo(start + typer.style(line, dim=dim))
+        start = " " * len(prefix)
 
 
 def headline(change: "Change") -> str:
-    reference = f" #{change.refs[0]}" if change.refs else ""
+    text = change.title
+    if change.refs:
+        text += f" #{change.refs[0]}"
     if remarks := _remarks(change):
-        return f"{change.title}{reference} ({'; '.join(remarks)})"
-    return change.title + reference
+        text += f" ({'; '.join(remarks)})"
+    return text
 
 
 def _remarks(change: "Change") -> list[str]:
@@ -63,7 +68,9 @@ def measured(change: "Change") -> list[str]:
         return []
     first = change.measurements[0]
     old, new = first.difference()
-    call = first.snippet if len(first.snippet) < _SNIPPET_WIDTH else f"… {first.snippet.rpartition('; ')[2]}"
+    call = first.snippet
+    if len(call) >= _SNIPPET_WIDTH:
+        call = f"… {call.rpartition('; ')[2]}"
     return [f"Measured: {call}  gave {old}, now {new}"]
 
 
@@ -71,8 +78,7 @@ def show_change(change: "Change", prefix: str, colour: str | None = None) -> Non
     wrapped(prefix, headline(change), colour=colour)
     unnamed = [symbol for symbol in change.symbols if symbol not in change.title]
     if unnamed and change.kind in ("breaking", "deprecation"):
-        more = f" and {len(unnamed) - 6} more" if unnamed[6:] else ""
-        wrapped(" " * len(prefix), ", ".join(unnamed[:6]) + more, dim=True)
+        wrapped(" " * len(prefix), first_few(unnamed, 6), dim=True)
     for line in measured(change):
         wrapped(" " * len(prefix), line, dim=True)
 
@@ -98,14 +104,15 @@ def show_brief(changes: Sequence["Change"]) -> list["Change"]:
     column = max((len(line.change.version) for line in lines), default=0)
     if lines:
         typer.secho("\nWhat matters most", bold=True)
+    shown: set[str] = set()
     for line in lines:
+        # A line that only counts some of its names leaves them to the lists below.
+        shown.update(change.id for change in line.named)
         prefix = f"  {LABELS[line.group]:<{labels}}  {line.change.version:<{column}}  "
         if line.size > 1:
             wrapped(prefix, line.title, colour=COLOURS.get(line.group))
         else:
             show_change(line.change, prefix, COLOURS.get(line.group))
-    # A line that only counts some of its names leaves them to the lists below.
-    shown = {change.id for line in lines for change in line.named}
     return [change for change in changes if change.id not in shown]
 
 
@@ -119,17 +126,18 @@ def show_groups(
     column = max((len(change.version) for change in shown), default=0)
     for group, heading in GROUPS.items():
         members = [change for change in shown if change.group == group]
-        unnoted = [
-            change.id for change in members if change.evidence == ("wheel",) and change.effect != "platform"
-        ]
-        left_out = set() if everything or most_undocumented is None else set(unnoted[most_undocumented:])
         if members:
             typer.secho(f"\n{heading}", fg=COLOURS.get(group), bold=True)
+        unnoted = left_out = 0
         for change in members:
-            if change.id not in left_out:
-                show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
+            if not everything and change.evidence == ("wheel",) and change.effect != "platform":
+                unnoted += 1
+                if most_undocumented is not None and unnoted > most_undocumented:
+                    left_out += 1
+                    continue
+            show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
         if left_out:
-            typer.secho(f"  and {len(left_out):,} more that only the wheels show (--all)", dim=True)
+            typer.secho(f"  and {left_out:,} more that only the wheels show (--all)", dim=True)
     if hidden := len(changes) - len(shown):
         typer.secho(f"\n{plural(hidden, 'other entry', 'other entries')} (--all).", dim=True)
 
@@ -139,11 +147,14 @@ def show_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    def cell(value: object) -> Text:
+        return Text() if value is None else Text(printable(str(value)))
+
     table = Table(box=None, pad_edge=False)
     for head in heads:
-        table.add_column(Text(printable(head)), overflow="fold")
+        table.add_column(cell(head), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+        table.add_row(*map(cell, row))
     console = Console(width=None if sys.stdout.isatty() else width())
     with console.capture() as captured:
         console.print(table)

@@ -96,14 +96,7 @@ def changes(
             result = ranges.between(db, work.settings.config, name, after, upto, private=everything)
     found = [c for c in result.changes if (not kind or c.kind in kind) and (not effect or c.effect in effect)]
     if format_ is Format.json:
-        print_json(
-            {
-                "changes": found,
-                "missing": result.missing,
-                "possibly_cut": result.possibly_cut,
-                "baseline": result.baseline,
-            }
-        )
+        print_json(result.model_copy(update={"changes": tuple(found)}))
     else:
         listing.show_summary(
             f"{name} {after or 'start'} → {upto or 'latest'}", found, incomplete=bool(result.missing)

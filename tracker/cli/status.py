@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tracker.model.deliveries import ChannelStatus
     from tracker.model.faults import Fault
     from tracker.model.updates import SourceStatus
-    from tracker.sources.trying import Connection
+    from tracker.sources.trying import ConnectionReport
 
 
 @app.command()
@@ -31,13 +31,14 @@ def status(
             raise typer.Exit(_show_connections(work.connections(), format_))
         statuses, channels, now = work.status(), work.channel_status(), work.clock()
         faults = work.faults()
-    stale = [s for s in statuses if s.stale(now, work.settings.config.stale_after)]
-    stuck = [c for c in channels if c.stale(now, work.settings.config.stale_after)]
+    limit = work.settings.config.stale_after
+    entries: list[SourceStatus | ChannelStatus] = [*statuses, *channels]
+    stale = [entry for entry in entries if entry.stale(now, limit)]
     if format_ is Format.json:
         print_json(
             {
                 "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
-                "channels": [c.model_dump(mode="json") | {"stale": c in stuck} for c in channels],
+                "channels": [c.model_dump(mode="json") | {"stale": c in stale} for c in channels],
                 "faults": faults,
             }
         )
@@ -51,7 +52,7 @@ def status(
         )
         _show_channels(channels, now)
         _show_faults(faults)
-    raise typer.Exit(INCOMPLETE if stale or stuck else 0)
+    raise typer.Exit(INCOMPLETE if stale else 0)
 
 
 def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
@@ -94,17 +95,24 @@ def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
     return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
 
 
-def _show_connections(connections: "list[Connection]", format_: Format) -> int:
+def _show_connections(connections: "list[ConnectionReport]", format_: Format) -> int:
+    """Returns the exit status."""
     if format_ is Format.json:
         print_json({"connections": connections})
-    for one in connections if format_ is Format.text else ():
-        listing.wrapped(f"{one.service:<8}", f"{one.address} ({one.setting})", colour="cyan")
-        for label, text in (
-            ("Proxy", one.proxy or "none"),
-            ("Certificates", "; ".join(one.certificates) or "none, since it is not https"),
-            ("Credentials", f"from {one.credentials}" if one.credentials else "none"),
-        ):
-            listing.wrapped(f"  {label:<14}", text)
-        outcome, colour = ("Failed", "red") if one.error else ("Works", "green")
-        listing.wrapped(f"  {outcome:<14}", one.error or "yes", colour=colour)
-    return INCOMPLETE if any(one.error for one in connections) else 0
+    else:
+        for connection in connections:
+            _show_connection(connection)
+    return INCOMPLETE if any(connection.error for connection in connections) else 0
+
+
+def _show_connection(connection: "ConnectionReport") -> None:
+    listing.wrapped(f"{connection.service:<8}", f"{connection.address} ({connection.setting})", colour="cyan")
+    listing.wrapped("  Proxy         ", connection.proxy or "none")
+    listing.wrapped("  Certificates  ", "; ".join(connection.certificates) or "none, since it is not https")
+    listing.wrapped(
+        "  Credentials   ", f"from {connection.credentials}" if connection.credentials else "none"
+    )
+    if connection.error:
+        listing.wrapped("  Failed        ", connection.error, colour="red")
+    else:
+        listing.wrapped("  Works         ", "yes", colour="green")

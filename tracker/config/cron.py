@@ -44,7 +44,7 @@ def cron_trigger(line: str, timezone: str) -> Any:
 
 
 def _steps(field: str, lowest: int, highest: int) -> str:
-    """As lists, since crontab takes a step that is longer than its range."""
+    """The field with each step spelt out as a list, since crontab takes one longer than its range."""
 
     def listed(part: re.Match[str]) -> str:
         first, last = int(part[1] or lowest), int(part[2] or highest)
@@ -61,6 +61,11 @@ def _weekdays(field: str) -> str:
         if not found:
             raise ValueError("a weekday is 0 to 7, or sun to sat")
         first = int(found[1])
-        last = int(found[2]) if found[2] else 6 if found[3] else first
-        days.update(_DAYS[n % 7] for n in range(first, last + (8 if last < first else 1), int(found[3] or 1)))
+        last = first
+        if found[2] or found[3]:
+            last = int(found[2] or 6)
+        if last < first:
+            last += 7
+        for number in range(first, last + 1, int(found[3] or 1)):
+            days.add(_DAYS[number % 7])
     return ",".join(sorted(days))

@@ -13,19 +13,22 @@ FEEDS = {
 
 
 def names(packages: Iterable[str], watches: Iterable[str]) -> list[str]:
-    return [
-        *FEEDS,
-        *(f"{package}/{feed}" for package in packages for feed in FEEDS),
-        *(f"watches/{watch}{digest}" for watch in watches for digest in ("", "/weekly")),
-    ]
+    found = list(FEEDS)
+    for package in packages:
+        found += [f"{package}/{feed}" for feed in FEEDS]
+    for watch in watches:
+        found += [f"watches/{watch}", f"watches/{watch}/weekly"]
+    return found
 
 
 def hint(name: str, known: Sequence[str]) -> str:
-    """For a name that is none of `known`. A feed of another package is no likely meaning."""
+    """Advice for a name that is none of `known`. A feed of another package is no likely meaning."""
+    for feed in (f"{name}/releases", f"watches/{name}"):
+        if feed in known:
+            return f"Did you mean '{feed}'?"
     folder = name.rpartition("/")[0]
     nearby = [feed for feed in known if feed.startswith(f"{folder}/")]
-    close = [feed for feed in known if feed in (f"watches/{name}", f"{name}/releases")]
-    close += difflib.get_close_matches(name, nearby or known, 1, 0.85 if folder and not nearby else 0.6)
-    if close:
+    cutoff = 0.85 if folder and not nearby else 0.6
+    if close := difflib.get_close_matches(name, nearby or known, 1, cutoff):
         return f"Did you mean '{close[0]}'?"
     return f"Use one of {', '.join(FEEDS)}, alone or after a tracked package and a slash; or watches/NAME."

@@ -87,10 +87,10 @@ class Index:
 
 
 def find(ours: str | None, project: Path | None) -> list[Index]:
-    """In the order of asking. The last is the default: `ours`, which is our own setting, if there is that."""
+    """The indexes in the order of asking. The last is the default, which `ours`, our setting, replaces."""
     stated = list(_of_a_project(project))
     if ours:
-        found = [*_named(ours, "TRACKER_INDEX_URL", is_default=True, is_final=True), *stated]
+        found = [*_from_addresses(ours, "TRACKER_INDEX_URL", is_default=True, is_final=True), *stated]
     else:
         found = list(_of_variables("UV_INDEX", "UV_EXTRA_INDEX_URL", is_final=True))
         if any(index.is_default for index in stated):
@@ -116,8 +116,10 @@ def _with_pins(indexes: list[Index], project: Path | None) -> Iterator[Index]:
         pin = IndexPin(package, str(source.get("marker", "")), extra)
         pins.setdefault(str(source.get("index")), []).append(pin)
     for name, pinned in pins.items():
-        if index := next((index for index in indexes if index.name == name), None):
-            yield replace(index, is_default=False, is_final=True, is_explicit=True, pins=tuple(pinned))
+        for index in indexes:
+            if index.name == name:
+                yield replace(index, is_default=False, is_final=True, is_explicit=True, pins=tuple(pinned))
+                break
 
 
 def not_from_an_index(project: Path | None) -> set[str]:
@@ -140,11 +142,13 @@ def uv_flags(project: Path | None, keys: Iterable[str] = _UV_SETTINGS) -> list[s
 
 
 def _uv_setting(key: str, project: Path | None) -> tuple[object, Path]:
-    """With the folder that its paths are relative to."""
+    """A setting's value, and the folder that its paths are relative to."""
     if given := pip.variable(f"UV_{key.upper().replace('-', '_')}"):
         if key == "no-index":
             return given.value.lower() in ("1", "true"), Path.cwd()
-        return given.value.split(",") if key == "find-links" else given.value, Path.cwd()
+        if key == "find-links":
+            return given.value.split(","), Path.cwd()
+        return given.value, Path.cwd()
     for table, file in (*_project_tables(project), *_machine_tables()):
         for section in (_table(table, "pip"), table):
             if key in section:
@@ -156,12 +160,12 @@ def _of_the_machine() -> Iterator[Index]:
     yield from _of_variables("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL", is_default=True)
     for key in ("index-url", "extra-index-url"):
         if given := pip.setting(key):
-            yield from _named(*given, is_default=key == "index-url")
+            yield from _from_addresses(*given, is_default=key == "index-url")
     for table, file in _machine_tables():
         yield from _of_uv(table, file)
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    yield from _named(PYPI_SIMPLE_ENDPOINT, "the default", is_default=True)
+    yield from _from_addresses(PYPI_SIMPLE_ENDPOINT, "the default", is_default=True)
 
 
 def _machine_tables() -> list[tuple[dict[str, Any], Path]]:
@@ -174,9 +178,9 @@ def _machine_tables() -> list[tuple[dict[str, Any], Path]]:
     return [(_toml(file), file) for file in files]
 
 
-def _of_variables(*names: str, **how: Any) -> Iterator[Index]:
+def _of_variables(*names: str, **fields: Any) -> Iterator[Index]:
     for given in filter(None, map(pip.variable, names)):
-        yield from _named(*given, **how)
+        yield from _from_addresses(*given, **fields)
 
 
 def _of_a_project(project: Path | None) -> Iterator[Index]:
@@ -187,7 +191,7 @@ def _of_a_project(project: Path | None) -> Iterator[Index]:
             for option, url in _OPTION.findall(read_text(file)):
                 # Another file's own index, such as one for the GPU, is not the whole project's.
                 is_default = "extra" not in option and file.name == "requirements.txt"
-                yield from _named(os.path.expandvars(url), file.name, is_default=is_default)
+                yield from _from_addresses(os.path.expandvars(url), file.name, is_default=is_default)
 
 
 def requirements_files(project: Path | None) -> Iterator[Path]:
@@ -198,24 +202,25 @@ def requirements_files(project: Path | None) -> Iterator[Path]:
 def _project_tables(project: Path | None) -> Iterator[tuple[dict[str, Any], Path]]:
     for folder in _folders(project):
         yield _toml(folder / "uv.toml"), folder / "uv.toml"
-        yield _table(_table(_toml(folder / "pyproject.toml"), "tool"), "uv"), folder / "pyproject.toml"
+        yield _tool_uv(folder), folder / "pyproject.toml"
 
 
-def _folders(project: Path | None) -> Iterator[Path]:
-    """The project's, and those above it up to the top of its repository or uv workspace."""
+def _folders(project: Path | None) -> list[Path]:
+    """The project's folder, and those above it up to the top of its repository or uv workspace."""
     if project is None:
-        return
+        return []
     folders = [project, *project.parents]
-    top = next(filter(_is_a_top, folders), None) or next(filter(_is_a_workspace, folders), project)
-    yield from folders[: folders.index(top) + 1]
+    for depth, folder in enumerate(folders):
+        if os.path.exists(folder / ".git"):  # noqa: PTH110 - it never raises.
+            return folders[: depth + 1]
+    for depth, folder in enumerate(folders):
+        if "workspace" in _tool_uv(folder):
+            return folders[: depth + 1]
+    return [project]
 
 
-def _is_a_workspace(folder: Path) -> bool:
-    return "workspace" in _table(_table(_toml(folder / "pyproject.toml"), "tool"), "uv")
-
-
-def _is_a_top(folder: Path) -> bool:
-    return os.path.exists(folder / ".git")  # noqa: PTH110 - it never raises.
+def _tool_uv(folder: Path) -> dict[str, Any]:
+    return _table(_table(_toml(folder / "pyproject.toml"), "tool"), "uv")
 
 
 def _toml(file: Path) -> dict[str, Any]:
@@ -238,7 +243,7 @@ def _of_uv(table: dict[str, Any], file: Path) -> list[Index]:
         for entry in table.get("index", ()):
             is_explicit = bool(entry.get("explicit"))
             is_default = bool(entry.get("default")) and not is_explicit
-            found += _named(
+            found += _from_addresses(
                 f"{entry.get('name', '')}={_address(entry['url'], file.parent)}",
                 file.name,
                 is_default=is_default,
@@ -248,8 +253,8 @@ def _of_uv(table: dict[str, Any], file: Path) -> list[Index]:
                 ignore_error_codes=tuple(map(int, entry.get("ignore-error-codes", ()))),
             )
         for older in (table, _table(table, "pip")):
-            found += _named(older.get("index-url", ""), file.name, is_default=True)
-            found += _named(" ".join(older.get("extra-index-url", ())), file.name, is_final=True)
+            found += _from_addresses(older.get("index-url", ""), file.name, is_default=True)
+            found += _from_addresses(" ".join(older.get("extra-index-url", ())), file.name, is_final=True)
     return found
 
 
@@ -264,38 +269,49 @@ def _sources(project: Path | None) -> Iterator[tuple[str, dict[str, Any]]]:
         for package, sources in _table(table, "sources").items():
             by_package.setdefault(canonical(package), sources)
     for package, sources in by_package.items():
-        for source in sources if isinstance(sources, list) else [sources]:
+        if not isinstance(sources, list):
+            sources = [sources]
+        for source in sources:
             if isinstance(source, dict):
                 yield package, source
 
 
-def _named(text: str, origin: str, **how: Any) -> Iterator[Index]:
-    """From addresses, each of which may have `NAME=` before it."""
+def _from_addresses(text: str, origin: str, **fields: Any) -> Iterator[Index]:
+    """Each address in the text may have `NAME=` before it."""
     for name, url in re.findall(r"(?:^|\s)(?:([\w.-]*)=)?((?:https?|file)://\S+)", text):
         try:
             plain = printable(without_login(url)).rstrip("/")
-            yield Index(plain, origin, _login(url, name, origin), name=name, **how)
+            yield Index(plain, origin, _login(url, name, origin), name=name, **fields)
         except ValueError as error:
             raise InputError(f"{origin}: the address of the index is not valid") from error
 
 
 def _login(url: str, name: str, origin: str) -> Login | None:
-    parts, prefix = urlsplit(url), f"UV_INDEX_{re.sub('[^A-Z0-9]', '_', name.upper())}"
-    if parts.password:
-        return Login(unquote(parts.username or ""), unquote(parts.password), f"the address in {origin}")
+    parts = urlsplit(url)
+    in_address = Login(
+        unquote(parts.username or ""), unquote(parts.password or ""), f"the address in {origin}"
+    )
+    if in_address.password:
+        return in_address
+    prefix = f"UV_INDEX_{re.sub('[^A-Z0-9]', '_', name.upper())}"
     if password := os.environ.get(f"{prefix}_PASSWORD"):
         return Login(os.environ.get(f"{prefix}_USERNAME", ""), password, f"{prefix}_PASSWORD")
-    bare = Login(unquote(parts.username), "", f"the address in {origin}") if parts.username else None
-    return from_netrc(parts.hostname or "", "default") or bare
+    if login := from_netrc(parts.hostname or "", "default"):
+        return login
+    return in_address if in_address.user else None
 
 
 def from_netrc(*machines: str) -> Login | None:
-    named = os.environ.get("NETRC")
-    files = [Path(named).expanduser()] if named else [Path.home() / ".netrc", Path.home() / "_netrc"]
+    """The login for the first of the machines that has one."""
+    files = [Path.home() / ".netrc", Path.home() / "_netrc"]
+    if named := os.environ.get("NETRC"):
+        files = [Path(named).expanduser()]
     for file in files:
         # pip passes over one that it cannot read, too. The parser's message would quote it.
         with suppress(OSError, ValueError, netrc.NetrcParseError):
             hosts = netrc.netrc(file).hosts
-            for user, account, password in (hosts[machine] for machine in machines if machine in hosts):
-                return Login(user or account or "", password or "", str(file))
+            for machine in machines:
+                if machine in hosts:
+                    user, account, password = hosts[machine]
+                    return Login(user or account or "", password or "", str(file))
     return None

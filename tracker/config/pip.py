@@ -17,6 +17,12 @@ class Setting(NamedTuple):
     origin: str
 
 
+class _Parser(configparser.RawConfigParser):
+    def optionxform(self, optionstr: str) -> str:
+        """pip takes `index_url` for `index-url`."""
+        return optionstr.lower().replace("_", "-")
+
+
 def variable(name: str) -> Setting | None:
     value = os.environ.get(name, "").strip()
     return Setting(value, name) if value else None
@@ -29,15 +35,14 @@ def setting(key: str) -> Setting | None:
     parsed = list(_parsed())
     for section in ("install", "global"):
         for file, parser in parsed:
-            spellings = (parser.get(section, one, fallback="") for one in (key, key.replace("-", "_")))
-            if value := next(filter(None, spellings), None):
+            if value := parser.get(section, key, fallback=""):
                 return Setting(value.strip().strip("'\""), str(file))
     return None
 
 
 def _parsed() -> Iterator[tuple[Path, configparser.RawConfigParser]]:
     for file in _files():
-        parser = configparser.RawConfigParser(strict=False)
+        parser = _Parser(strict=False)
         try:
             parser.read_string(read_text(file))
         except (InputError, configparser.Error):
@@ -46,15 +51,19 @@ def _parsed() -> Iterator[tuple[Path, configparser.RawConfigParser]]:
 
 
 def _files() -> list[Path]:
-    """Those that count most come first."""
+    """pip's configuration files. Those that count most come first."""
     import platformdirs
 
     named = os.environ.get("PIP_CONFIG_FILE")
     if named == os.devnull:
         return []
-    own = [platformdirs.user_config_path("pip", appauthor=False, roaming=True)]
-    own += [Path.home() / ".config/pip", Path.home() / ".pip"]
-    system = [Path("/etc"), platformdirs.site_config_path("pip", appauthor=False)]
-    folders = [Path(sys.prefix), *([] if named and Path(named).exists() else own), *system]
-    files = [folder / ("pip.ini" if os.name == "nt" else "pip.conf") for folder in folders]
-    return [Path(named), *files] if named else files
+    folders = [Path(sys.prefix)]
+    if not (named and Path(named).exists()):
+        folders.append(platformdirs.user_config_path("pip", appauthor=False, roaming=True))
+        folders += [Path.home() / ".config/pip", Path.home() / ".pip"]
+    folders += [Path("/etc"), platformdirs.site_config_path("pip", appauthor=False)]
+    name = "pip.ini" if os.name == "nt" else "pip.conf"
+    files = [folder / name for folder in folders]
+    if named:
+        files.insert(0, Path(named))
+    return files

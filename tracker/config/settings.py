@@ -41,9 +41,11 @@ class Settings:
 
     @property
     def index_key(self) -> str:
-        """The same wherever each package comes from the same index."""
-        ways = [(index.url, sorted(pin.package for pin in index.pins)) for index in self.indexes]
-        return digest(ways, length=8)
+        """A key that is the same wherever each package comes from the same index."""
+        routes = []
+        for index in self.indexes:
+            routes.append((index.url, sorted(pin.package for pin in index.pins)))
+        return digest(routes, length=8)
 
     @property
     def database(self) -> Path:
@@ -73,7 +75,7 @@ def load(
     return Settings(
         config=loaded,
         sources_path=own or config.shipped(),
-        data_dir=_path(data_dir, "TRACKER_DATA_DIR") or (own.parent / "data" if own else _user_data_dir()),
+        data_dir=_path(data_dir, "TRACKER_DATA_DIR") or _default_data_dir(own),
         offline=offline or (_env("TRACKER_OFFLINE") or "0").lower() not in ("0", "false", "no", "off"),
         github_api=_address("TRACKER_GITHUB_API") or Settings.github_api,
         osv_api=_address("TRACKER_OSV_API") or Settings.osv_api,
@@ -101,21 +103,24 @@ def _address(variable: str, given: str | None = None) -> str | None:
         raise InputError(f"{variable} is not a web address. Start it with https://") from error
 
 
-def _seconds(variable: str) -> float | None:
-    value = _env(variable)
-    if value and not re.fullmatch(r"\d+(\.\d+)?", value):
+def _seconds(variable: str) -> float:
+    value = _env(variable) or "0"
+    if not re.fullmatch(r"\d+(\.\d+)?", value):
         raise InputError(f"{variable}: '{value}' is not a number of seconds.")
-    return float(value) if value else None
+    return float(value)
 
 
 def _local_sources() -> Path | None:
     """`./sources.yaml`, if it is ours: other tools use that name too."""
     path = Path("sources.yaml").absolute()
-    ours = path.is_file() and re.search(r"""^\{?\s*["']?tracker["']?\s*:\s*["']?\d""", read_text(path), re.M)
-    return path if ours else None
+    if path.is_file() and re.search(r"""^\{?\s*["']?tracker["']?\s*:\s*["']?\d""", read_text(path), re.M):
+        return path
+    return None
 
 
-def _user_data_dir() -> Path:
+def _default_data_dir(own_sources: Path | None) -> Path:
+    if own_sources:
+        return own_sources.parent / "data"
     import platformdirs
 
     return platformdirs.user_data_path("ml-release-tracker", appauthor=False)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import quote
@@ -25,7 +26,7 @@ from tracker.model import versions
 from tracker.model.changes import Effect, Kind
 from tracker.model.record import Record
 from tracker.util import yamlfile
-from tracker.util.text import read_text, suggest
+from tracker.util.text import read_text, suggest, unique
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
@@ -158,21 +159,26 @@ class Package(Section):
 
     @property
     def changelogs(self) -> dict[str, str]:
-        """Each one's path, by its name as a source."""
-        return {f"changelog:{path}" if n else "changelog": path for n, path in enumerate(self.changelog)}
+        """Each changelog's path, by its name as a source."""
+        names = ["changelog", *(f"changelog:{path}" for path in self.changelog[1:])]
+        return dict(zip(names, self.changelog, strict=False))
 
     @property
     def _main_sources(self) -> list[str]:
-        used = {"page": self.page, "releases": self.github and self.releases}
-        named = list(self.changelogs)
+        changelogs = list(self.changelogs)
+        sources = changelogs[:1]
+        if self.page:
+            sources.append("page")
+        if self.github and self.releases:
+            sources.append("releases")
         # Further changelogs come last, so that to add one changes no release's link, date or ids.
-        return named[:1] + [name for name, setting in used.items() if setting] + named[1:]
+        return sources + changelogs[1:]
 
     @property
     def notes_sources(self) -> list[str]:
-        """Where several sources tell one change, it has the words of the first of these."""
-        guides = (f"guide:{path}" for paths in self.guides.values() for path in paths)
-        return [*self._main_sources, *dict.fromkeys(guides)]
+        """Where several sources describe one change, it has the words of the first of these."""
+        guides = unique(chain.from_iterable(self.guides.values()))
+        return self._main_sources + [f"guide:{path}" for path in guides]
 
     def sources_of(self, version: str) -> list[str]:
         """Those of `notes_sources` that may speak of a version."""
@@ -212,7 +218,8 @@ class Schedule(Section):
             ZoneInfo(value)
         except (KeyError, ValueError, OSError) as error:
             hint = suggest(value, available_timezones())
-            hint = hint if hint.startswith("Did") else "Write it like Europe/Berlin"
+            if not hint.startswith("Did"):
+                hint = "Write it like Europe/Berlin"
             raise ValueError(f"'{value}' is not a time zone. {hint}") from error
         return value
 
@@ -260,7 +267,7 @@ class Channel(Section):
     @model_validator(mode="before")
     @classmethod
     def _holds_no_address(cls, value: object) -> object:
-        """Other messages would quote it."""
+        """It runs first, since the messages of other validators would quote the address."""
         if "://" in str(value):
             raise ValueError(
                 "an address is a secret. Put it in an environment variable, and name that in 'url_env'"

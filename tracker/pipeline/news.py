@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from tracker.model import versions
 from tracker.model.deliveries import Arrival
 from tracker.model.updates import SourceStatus, Update
-from tracker.store import advisories, arrivals, releases
+from tracker.store import advisories, arrivals, releases, sources
 from tracker.store.database import Database
 
 # Services date a thing somewhat before they show it.
@@ -26,7 +26,7 @@ class NewsRecorder:
 
     package: str
     # None for a package that was never read, all of which is history.
-    looked: datetime | None
+    last_read: datetime | None
     # The sort key of the highest version known.
     newest: str
     is_first: bool
@@ -34,34 +34,38 @@ class NewsRecorder:
     reads_alike: bool
 
     @classmethod
-    def before(cls, db: Database, status: SourceStatus, configured_as: str, is_first: bool) -> "NewsRecorder":
+    def before(
+        cls, db: Database, status: SourceStatus, is_configured_alike: bool, is_first: bool
+    ) -> "NewsRecorder":
         name = status.package
-        looked = arrivals.last_look(db, name) if is_first else status.last_success
-        reads_alike = not is_first and arrivals.was_read_as(db, name, status.source, configured_as)
-        return cls(name, looked, releases.newest(db, name), is_first, reads_alike)
+        last_read = sources.last_success(db, name) if is_first else status.last_success
+        reads_alike = not is_first and is_configured_alike
+        return cls(name, last_read, releases.newest(db, name), is_first, reads_alike)
 
     @contextmanager
     def over(self, db: Database, update: Update) -> Iterator[None]:
-        """Store the update inside it."""
-        looked = None if update.backfill else self.looked
-        if looked and (update.notes or update.listings):
-            held = arrivals.held(db, self.package)
+        """Records the news in an update, which the caller stores inside this block."""
+        last_read = None if update.backfill else self.last_read
+        if last_read and (update.notes or update.listings):
+            before = arrivals.snapshot(db, self.package)
             yield
-            came = {arrival: version for arrival, version, _ in arrivals.held(db, self.package) - held}
-            arrivals.add(db, self._current(db, came, looked))
-        elif looked and update.records and not self.is_first:
-            known = {id_ for flaw in advisories.of(db, self.package) for id_ in (flaw.id, *flaw.aliases)}
+            came = {arrival: version for arrival, version, _ in arrivals.snapshot(db, self.package) - before}
+            arrivals.add(db, self._current(db, came, last_read))
+        elif last_read and update.records and not self.is_first:
+            known: set[str] = set()
+            for advisory in advisories.of(db, self.package):
+                known.update([advisory.id], advisory.aliases)
             yield
-            arrivals.add(db, self._new_flaws(db, known, looked))
+            arrivals.add(db, self._new_advisories(db, known, last_read))
         else:
             yield
 
-    def _current(self, db: Database, came: dict[Arrival, str], looked: datetime) -> list[Arrival]:
+    def _current(self, db: Database, came: dict[Arrival, str], last_read: datetime) -> list[Arrival]:
         if not came:
             return []
         dates = {release.version: release.date for release in releases.of(db, self.package)}
-        last_release = max(filter(None, dates.values()), default=looked)
-        horizon = min(looked, last_release) - _STILL_NEWS if self.reads_alike else looked - _LAG
+        last_release = max(filter(None, dates.values()), default=last_read)
+        horizon = min(last_read, last_release) - _STILL_NEWS if self.reads_alike else last_read - _LAG
         highest = releases.newest(db, self.package)
 
         def is_news(arrival: Arrival, version: str) -> bool:
@@ -69,8 +73,10 @@ class NewsRecorder:
                 return True
             if arrival.what == "notes" and arrivals.was_news(db, self.package, version):
                 return True  # They were promised.
-            key, date = versions.sort_key(version), dates.get(version)
-            is_recent, is_higher = date is not None and date >= horizon, key > self.newest
+            key = versions.sort_key(version)
+            date = dates.get(version)
+            is_recent = date is not None and date >= horizon
+            is_higher = key > self.newest
             if self.is_first:
                 # A source that was just added may still be the first to tell of today's release.
                 return is_higher and is_recent
@@ -78,12 +84,11 @@ class NewsRecorder:
 
         return [arrival for arrival, version in came.items() if is_news(arrival, version)]
 
-    def _new_flaws(self, db: Database, known: set[str], looked: datetime) -> list[Arrival]:
-        """One that a service comes to list is news whatever its date: nobody was warned of it."""
-        return [
-            Arrival(self.package, "flaw", id_)
-            for flaw in advisories.of(db, self.package)
-            if known.isdisjoint((flaw.id, *flaw.aliases))
-            and (self.reads_alike or (flaw.published and flaw.published >= looked - _LAG))
-            for id_ in (flaw.id, *flaw.aliases)
-        ]
+    def _new_advisories(self, db: Database, known: set[str], last_read: datetime) -> Iterator[Arrival]:
+        """An advisory that a service comes to list is news whatever its date: nobody was warned of it."""
+        for advisory in advisories.of(db, self.package):
+            ids = advisory.id, *advisory.aliases
+            is_recent = advisory.published and advisory.published >= last_read - _LAG
+            if known.isdisjoint(ids) and (self.reads_alike or is_recent):
+                for id_ in ids:
+                    yield Arrival(self.package, "flaw", id_)

@@ -1,7 +1,7 @@
 """Runs the pipeline's steps on one data directory, each under the write lock."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -59,10 +59,8 @@ class Runner:
                 with faults.contained(db, EVIDENCE, name):
                     derive.save(db, config, name, job())
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with database.writing(self.settings.database, self.progress):
-            yield
+    def writing(self) -> AbstractContextManager[None]:
+        return database.writing(self.settings.database, self.progress)
 
     @contextmanager
     def services(self, stop: "threading.Event | None" = None) -> Iterator["Services"]:

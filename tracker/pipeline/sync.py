@@ -80,7 +80,8 @@ def sync(
         try:
             while tasks and not http.is_stopped:
                 pending = [(task, pool.submit(next, task.updates, None)) for task in tasks]
-                tasks, unread = [], {future: task for task, future in pending}
+                unread = {future: task for task, future in pending}
+                tasks = []
                 while pending and not http.is_stopped:
                     task, future = pending.pop(0)
                     progress(f"Fetching {task}")
@@ -125,30 +126,30 @@ def _plan(
     needed: Mapping[str, Window],
 ) -> list[_Task]:
     statuses = [status for status in sources.statuses(db, wanted) if kind_of(status.source) in SOURCES]
-    last = {
-        name: min((s.last_attempt or _NEVER for s in statuses if s.package == name), default=_NEVER)
-        for name in wanted
-    }
-    notes = {name: settings.config.packages[name].notes_sources for name in wanted}
-    tasks = []
+    packages = settings.config.packages
+    last_attempts: dict[str, list[datetime]] = defaultdict(list)
+    for status in statuses:
+        last_attempts[status.package].append(status.last_attempt or _NEVER)
+
+    def is_of_notes(status: SourceStatus) -> bool:
+        return status.source in packages[status.package].notes_sources
+
     # Should the requests run out, notes matter more than figures, and the longest unseen go first.
-    for status in sorted(statuses, key=lambda s: (s.source not in notes[s.package], last[s.package])):
-        package = settings.config.packages[status.package]
+    statuses.sort(key=lambda status: (not is_of_notes(status), min(last_attempts[status.package])))
+    tasks = []
+    for status in statuses:
+        name, source = status.package, status.source
+        package = packages[name]
         configured_as = digest(package, code_version(tracker.notes, tracker.sources))
-        name, source, is_first = status.package, status.source, _is_first(db, status)
+        is_first = _is_first(db, status)
         state = sources.state(db, name, source, configured_as)
-        updates = SOURCES[kind_of(source)](Job(name, package, state, services, now, source, is_first))
-        window = needed.get(name) if is_first and source in notes[name] and package.tags != "any" else None
-        recorder = NewsRecorder.before(db, status, configured_as, is_first)
-        tasks.append(
-            _Task(
-                status,
-                configured_as,
-                windows.narrowed(updates, window) if window else updates,
-                recorder,
-                window,
-            )
-        )
+        updates = SOURCES[kind_of(source)](Job(name, package, state or {}, services, now, source, is_first))
+        window = None
+        if name in needed and is_first and is_of_notes(status) and package.tags != "any":
+            window = needed[name]
+            updates = windows.narrowed(updates, window)
+        recorder = NewsRecorder.before(db, status, state is not None, is_first)
+        tasks.append(_Task(status, configured_as, updates, recorder, window))
     return tasks
 
 
@@ -157,7 +158,7 @@ def _is_first(db: Database, status: SourceStatus) -> bool:
     if status.last_success is None or windows.held(db, status.package, status.source):
         return True
     is_file = kind_of(status.source) in ("changelog", "guide")
-    return is_file and not releases.has_spoken(db, status.package, status.source)
+    return is_file and not releases.has_notes_from(db, status.package, status.source)
 
 
 def _advance(
@@ -168,7 +169,7 @@ def _advance(
     now: datetime,
     outcome: Outcome,
 ) -> bool:
-    """Stores a source's next update. False once it has no more."""
+    """Stores a source's next update. Returns False once it has no more."""
     name, source = task.status.package, task.status.source
     try:
         update = result()
@@ -179,11 +180,10 @@ def _advance(
         return False
     except Exception as error:
         # Even a fault of our own in one source must not stop the others.
-        known = isinstance(error, SourceError | InputError)
-        message = str(error) if known else hide_secrets(f"unexpected {type(error).__name__}: {error}")
-        message = printable(message)
-        with db.atomic():
-            sources.failed(db, name, source, message, now)
+        message = printable(str(error))
+        if not isinstance(error, SourceError | InputError):
+            message = hide_secrets(f"unexpected {type(error).__name__}: {message}")
+        sources.failed(db, name, source, message, now)
         outcome.failed[message].append(str(task))
         return False
     if update is None:

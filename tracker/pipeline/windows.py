@@ -14,7 +14,7 @@ _SURELY_PAST = 5
 
 
 def held(db: Database, package: str, source: str) -> Window | None:
-    """None unless only a part has been read."""
+    """The part that has been read, or None unless only a part has."""
     stated = database.get(db, f"window/{package}/{source}")
     if not stated:
         return None
@@ -23,10 +23,11 @@ def held(db: Database, package: str, source: str) -> Window | None:
 
 
 def keep(db: Database, package: str, source: str, window: Window | None) -> None:
-    if window or held(db, package, source):
-        database.put(
-            db, f"window/{package}/{source}", f"{window.after}..{window.upto or ''}" if window else ""
-        )
+    key = f"window/{package}/{source}"
+    if window:
+        database.put(db, key, f"{window.after}..{window.upto or ''}")
+    elif database.get(db, key):
+        database.put(db, key, "")
 
 
 def covers(outer: Window, inner: Window | None) -> bool:
@@ -36,7 +37,7 @@ def covers(outer: Window, inner: Window | None) -> bool:
 
 
 def narrowed(updates: Iterator[Update], window: Window) -> Iterator[Update]:
-    """With no state, so that the source is read from its start next time."""
+    """The updates, cut down to a window. They have no state, so the next run reads the source anew."""
     past = 0
     for update in updates:
         wanted = tuple(notes for notes in update.notes if versions.within(notes.version, *window))

@@ -7,6 +7,7 @@ from tracker.config.tracked import Config, Watch
 from tracker.evidence import baseline
 from tracker.publish.catalog import Catalog
 from tracker.publish.watches import covers
+from tracker.util.dotted import last_part
 
 
 def warnings(config: Config, catalogs: Sequence[Catalog], watch: Watch) -> Iterator[str]:
@@ -41,7 +42,7 @@ def _is_among(symbol: str, names: Iterable[str]) -> bool:
 def _is_member(symbol: str, names: set[str]) -> bool:
     """Whether it may lie in a class whose members we do not list."""
     home = symbol.rpartition(".")[0]
-    if not home.rpartition(".")[2][:1].isupper() or not _is_among(home, names):
+    if not last_part(home)[:1].isupper() or not _is_among(home, names):
         return False
     return not any(f".{home}." in f".{name}" for name in names)
 
@@ -50,7 +51,7 @@ def _advice(symbol: str, names: set[str]) -> str:
     *homes, last = symbol.split(".")
     # A name's end is compared with as much of the others.
     ends = {".".join(name.split(".")[-len(homes) - 1 :]) for name in names}
-    siblings = {end.rpartition(".")[2]: end for end in ends if end.split(".")[:-1] == homes}
+    siblings = {last_part(end): end for end in ends if end.split(".")[:-1] == homes}
     moved = [name for name in names if name.endswith(f".{last}")]
     if close := difflib.get_close_matches(last, siblings, 1, 0.75):
         return f"Did you mean '{siblings[close[0]]}'?"

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tracker.errors import InputError
+from tracker.store import schema
 from tracker.util.children import child_environment
 
 _FACETS = {
@@ -18,20 +19,6 @@ _FACETS = {
     "repo_stats": ["package"],
     "deprecations": ["package", "status"],
 }
-_INTERNAL = [
-    "change",
-    "release",
-    "revision",
-    "source",
-    "stats",
-    "comparison",
-    "requirement",
-    "support",
-    "osv",
-    "advisory",
-    "announced",
-    "deprecation",
-]
 
 
 def saved_queries() -> dict[str, str]:
@@ -41,13 +28,14 @@ def saved_queries() -> dict[str, str]:
 
 
 def run(database: Path, port: int) -> int:
-    """Datasette opens a file read-only."""
+    """Returns Datasette's exit status. It opens the file read-only."""
     if find_spec("datasette") is None:
         raise InputError(
             'Datasette is not installed. In the project\'s folder, run: pip install ".[datasette]"'
         )
     tables: dict[str, object] = {view: {"facets": facets} for view, facets in _FACETS.items()}
-    tables |= {name: {"hidden": True} for name in ("meta", *(f"{subject}_rows" for subject in _INTERNAL))}
+    for table in re.findall(r"CREATE TABLE (\w+)", "".join(schema.MIGRATIONS)):
+        tables[table] = {"hidden": True}
     queries = {
         re.sub(r"\W+", "-", title.lower()): {"title": title, "sql": sql}
         for title, sql in saved_queries().items()
@@ -59,19 +47,16 @@ def run(database: Path, port: int) -> int:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "metadata.json"
         file.write_text(json.dumps(metadata), "utf-8")
-        limits = ["--setting", "facet_time_limit_ms", "3000", "--setting", "sql_time_limit_ms", "10000"]
-        return subprocess.call(
-            [
-                sys.executable,
-                "-m",
-                "datasette",
-                "serve",
-                str(database),
-                "-m",
-                str(file),
-                "-p",
-                str(port),
-                *limits,
-            ],
-            env=child_environment(),
-        )
+        command = [
+            sys.executable,
+            "-m",
+            "datasette",
+            "serve",
+            str(database),
+            "-m",
+            str(file),
+            "-p",
+            str(port),
+        ]
+        command += ["--setting", "facet_time_limit_ms", "3000", "--setting", "sql_time_limit_ms", "10000"]
+        return subprocess.call(command, env=child_environment())

@@ -56,7 +56,8 @@ class _Handler(BaseHTTPRequestHandler):
             if file.is_dir() and not path.endswith("/"):
                 self._answer(HTTPStatus.MOVED_PERMANENTLY, {"Location": f"./{file.name}/"})
                 return
-            file = file / "index.html" if file.is_dir() else file
+            if file.is_dir():
+                file /= "index.html"
             with file.open("rb") as opened:
                 content, modified = opened.read(), os.fstat(opened.fileno()).st_mtime
         except (OSError, ValueError):
@@ -67,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
             "Last-Modified": self.date_time_string(int(modified)),
             "Cache-Control": "no-cache",
         }
-        if self._has_it(headers["ETag"], modified):
+        if self._is_unchanged(headers["ETag"], modified):
             self._answer(HTTPStatus.NOT_MODIFIED, headers)
         else:
             kind = f"{_TYPES.get(file.suffix, 'text/plain')}; charset=utf-8"
@@ -77,9 +78,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_HEAD = do_GET
 
-    def _has_it(self, etag: str, modified: float) -> bool:
-        if held := self.headers["If-None-Match"]:
-            return etag in held or held == "*"
+    def _is_unchanged(self, etag: str, modified: float) -> bool:
+        if known := self.headers["If-None-Match"]:
+            return etag in known or known == "*"
         try:
             since = parsedate_to_datetime(self.headers.get("If-Modified-Since", ""))
             return since.timestamp() >= int(modified)

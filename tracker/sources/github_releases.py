@@ -15,7 +15,7 @@ from tracker.util import limits
 from tracker.util.text import printable
 
 
-class _Release(BaseModel):
+class _ListedRelease(BaseModel):
     tag_name: str
     html_url: str | None = None
     body: str | None = None
@@ -24,7 +24,7 @@ class _Release(BaseModel):
     published_at: AwareDatetime | None = None
 
 
-_PAGE = TypeAdapter(list[_Release])
+_PAGE = TypeAdapter(list[_ListedRelease])
 _SIZES = (100, 25, 5)
 _IGNORED = "no tag names a version; set 'tags: any' to track them by date"
 _UNFINISHED = "older releases are still to be fetched"
@@ -144,7 +144,7 @@ class _Pager:
         return None
 
 
-def _choose(job: Job, listed: list[_Release]) -> list[Notes]:
+def _choose(job: Job, listed: list[_ListedRelease]) -> list[Notes]:
     chosen: dict[str, Notes] = {}
     # Where two tags name one version, the one with more to say wins, whatever their order.
     for release in sorted(listed, key=lambda r: (not r.prerelease, len(r.body or ""), r.tag_name)):

@@ -20,7 +20,7 @@ class _License(BaseModel):
         return self.spdx_id
 
 
-class _Repository(BaseModel):
+class _RepositoryReply(BaseModel):
     stargazers_count: int
     forks_count: int
     subscribers_count: int | None = None  # GitHub's own `watchers_count` repeats the stars.
@@ -29,7 +29,7 @@ class _Repository(BaseModel):
     pushed_at: AwareDatetime | None = None
 
 
-_REPOSITORY = TypeAdapter(_Repository)
+_REPLY = TypeAdapter(_RepositoryReply)
 
 
 def fetch(job: Job) -> Iterator[Update]:
@@ -37,7 +37,7 @@ def fetch(job: Job) -> Iterator[Update]:
     if reply.unchanged:
         yield Update(state=job.state, stats=RepoStats.model_validate(job.state["stats"]))
         return
-    repo = parsed(reply, _REPOSITORY)
+    repo = parsed(reply, _REPLY)
     stats = RepoStats(
         stars=repo.stargazers_count,
         forks=repo.forks_count,

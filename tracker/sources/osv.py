@@ -11,13 +11,13 @@ from tracker.sources.base import Job, Services, parsed
 from tracker.util import limits
 
 
-class _Record(BaseModel):
+class _Vulnerability(BaseModel):
     model_config = ConfigDict(extra="allow")
     id: str
 
 
 class _Answer(BaseModel):
-    vulns: list[_Record] = []
+    vulns: list[_Vulnerability] = []
     next_page_token: str | None = None
 
 

@@ -15,7 +15,7 @@ from tracker.sources.http import CONCURRENCY, origin
 from tracker.sources.service import Service
 
 
-class Connection(Record):
+class ConnectionReport(Record):
     """How a service was reached. It holds no secret."""
 
     service: str
@@ -28,12 +28,12 @@ class Connection(Record):
     error: str | None
 
 
-def each(services: Services, settings: Settings) -> list[Connection]:
+def each(services: Services, settings: Settings) -> list[ConnectionReport]:
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         return list(pool.map(call, _attempts(services, settings)))
 
 
-def _attempts(services: Services, settings: Settings) -> Iterator[Callable[[], Connection]]:
+def _attempts(services: Services, settings: Settings) -> Iterator[Callable[[], ConnectionReport]]:
     packages = settings.config.packages
     github, osv = services.github, services.osv
     for package in packages.values():
@@ -70,7 +70,7 @@ def _try(
     credentials: str | None = None,
     allows_404: bool = False,
     body: object = None,
-) -> Connection:
+) -> ConnectionReport:
     failure = None
     try:
         service.request(url, body=body, method="POST" if body else "GET", attempts=1)
@@ -81,7 +81,7 @@ def _try(
         failure = str(error)
     network = service.http.network
     proxy = network.proxy(url)
-    return Connection(
+    return ConnectionReport(
         service=name,
         address=service.base.rstrip("/"),
         setting=setting,

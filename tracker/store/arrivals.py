@@ -1,12 +1,11 @@
 """What syncs have brought as news, until it is published."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from tracker.model.deliveries import Arrival
 from tracker.store.database import Database
 
-_HELD = """
+_SNAPSHOT = """
 SELECT 'release', version, version, prerelease FROM release_rows
 WHERE package = ?1 AND (first_seen IS NOT NULL OR NOT json_extract(listing, '$.from_baseline'))
 UNION ALL SELECT 'notes', version, version, prerelease FROM release_rows
@@ -16,27 +15,14 @@ WHERE package = ?1 AND added_at IS NOT NULL
 """
 
 
-def held(db: Database, package: str) -> set[tuple[Arrival, str, object]]:
-    """Its releases, notes and late entries: each with its version, and a state whose change is news again."""
-    found = db.execute(_HELD, [package])
+def snapshot(db: Database, package: str) -> set[tuple[Arrival, str, object]]:
+    """The releases, notes and late entries: each with its version, and a state whose change is news again."""
+    found = db.execute(_SNAPSHOT, [package])
     return {(Arrival(package, what, name), version, state) for what, name, version, state in found}
 
 
 def was_news(db: Database, package: str, version: str) -> bool:
-    sql = "SELECT 1 FROM arrival_rows WHERE package = ? AND name = ?"
-    return db.execute(sql, [package, version]).fetchone() is not None
-
-
-def last_look(db: Database, package: str) -> datetime | None:
-    """When any source of the package last answered."""
-    sql = "SELECT max(last_success) FROM source_rows WHERE package = ?"
-    (when,) = db.execute(sql, [package]).fetchone()
-    return datetime.fromisoformat(when) if when else None
-
-
-def was_read_as(db: Database, package: str, source: str, configured_as: str) -> bool:
-    sql = "SELECT 1 FROM source_rows WHERE package = ? AND source = ? AND configured_as = ?"
-    return db.execute(sql, [package, source, configured_as]).fetchone() is not None
+    return bool(db.value("SELECT 1 FROM arrival_rows WHERE package = ? AND name = ?", package, version))
 
 
 def add(db: Database, arrivals: Iterable[Arrival]) -> None:

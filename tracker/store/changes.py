@@ -1,4 +1,4 @@
-"""Changes."""
+"""The changes, as classified from notes and as merged with other evidence."""
 
 import json
 from collections import defaultdict
@@ -9,30 +9,28 @@ from typing import Any, NamedTuple
 
 from tracker.model import versions
 from tracker.model.changes import Change
-from tracker.store.database import Database, each_row, rows
+from tracker.store.database import Database
 from tracker.util.text import timestamp
 
 _FIELDS = list(Change.model_fields)
 _LISTS = [name for name, field in Change.model_fields.items() if isinstance(field.default, tuple)]
 _COLUMNS = [*_FIELDS, "position", "notable", "from_notes", "as_classified", "aliases", "added_at"]
 _STAGE = f"CREATE TEMP TABLE IF NOT EXISTS arriving ({', '.join(_COLUMNS)})"
-_UPSERT = (
-    f"INSERT INTO change_rows ({', '.join(_COLUMNS)}) SELECT * FROM arriving WHERE true "
-    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:-1])}, "
-    "added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL "
-    f"WHERE withdrawn_at IS NOT NULL OR excluded.added_at IS NOT NULL OR ({', '.join(_COLUMNS[1:-1])}) "
-    f"IS NOT ({', '.join(f'excluded.{name}' for name in _COLUMNS[1:-1])})"
-)
-_PLACES_OF_LISTS = [_FIELDS.index(name) for name in _LISTS]
+_CONTENT = ", ".join(_COLUMNS[1:-1])
+_NEW_CONTENT = ", ".join(f"excluded.{name}" for name in _COLUMNS[1:-1])
+_UPSERT = f"""
+INSERT INTO change_rows ({", ".join(_COLUMNS)}) SELECT * FROM arriving WHERE true
+ON CONFLICT (id) DO UPDATE
+SET ({_CONTENT}) = ({_NEW_CONTENT}), added_at = coalesce(excluded.added_at, added_at), withdrawn_at = NULL
+WHERE withdrawn_at IS NOT NULL OR excluded.added_at IS NOT NULL OR ({_CONTENT}) IS NOT ({_NEW_CONTENT})
+"""
+_LIST_POSITIONS = [_FIELDS.index(name) for name in _LISTS]
 # With the fields that records keep out of their public JSON.
 _json = json.JSONEncoder(default=vars, check_circular=False).encode
 _values = attrgetter(*_FIELDS)
 _AFTER_THE_NOTES = 1_000_000
-_STORED_DEFAULTS = {
-    name: json.dumps(field.default) if name in _LISTS else field.default
-    for name, field in Change.model_fields.items()
-    if not field.is_required()
-}
+_STORED_DEFAULTS = {name: field.default for name, field in Change.model_fields.items()}
+_STORED_DEFAULTS |= {name: json.dumps(_STORED_DEFAULTS[name]) for name in _LISTS}
 SELECT = (
     "SELECT c.* FROM change_rows c JOIN release_rows r USING (package, version) WHERE withdrawn_at IS NULL"
 )
@@ -40,12 +38,14 @@ SELECT = (
 
 def from_row(row: dict[str, Any]) -> Change:
     # A record keeps a set of the fields that it was given, and with all of them that doubles its size.
-    given = {name: value for name, value in row.items() if value != _STORED_DEFAULTS.get(name, ...)}
-    return Change.model_validate(given | {name: json.loads(given[name]) for name in _LISTS if name in given})
+    given = {name: row[name] for name, default in _STORED_DEFAULTS.items() if row[name] != default}
+    for name in given.keys() & _LISTS:
+        given[name] = json.loads(given[name])
+    return Change.model_validate(given)
 
 
 def _select(db: Database, clauses: str, package: str, *values: object) -> list[Change]:
-    return list(map(from_row, each_row(db, f"{SELECT} AND package = ? {clauses}", package, *values)))
+    return list(map(from_row, db.rows(f"{SELECT} AND package = ? {clauses}", package, *values)))
 
 
 def _as_classified(row: dict[str, Any]) -> Change:
@@ -63,8 +63,8 @@ def _to_row(
 ) -> list[object]:
     """In the order of `_COLUMNS`. `classified` is the notes entry before evidence was merged into it."""
     row = list(_values(change))
-    for place in _PLACES_OF_LISTS:
-        row[place] = _json(row[place]) if row[place] else "[]"
+    for column in _LIST_POSITIONS:
+        row[column] = _json(row[column]) if row[column] else "[]"
     unmerged = _json(classified) if classified and not _is_as_classified(change, classified) else None
     others = _json(aliases) if aliases else None
     return [*row, position, change.notable, "notes" in change.evidence, unmerged, others, added_at]
@@ -81,15 +81,13 @@ def _store(db: Database, new: Iterable[list[object]]) -> None:
 def ever_in(db: Database, package: str, version: str) -> list[Change]:
     """A release's entries, with those that an edit took away, since another edit may bring them back."""
     sql = "SELECT * FROM change_rows WHERE package = ? AND version = ? AND from_notes"
-    return [
-        _as_classified(row) for row in rows(db, f"{sql} ORDER BY withdrawn_at, position", package, version)
-    ]
+    return list(map(_as_classified, db.rows(f"{sql} ORDER BY withdrawn_at, position", package, version)))
 
 
 def linked_to(db: Database, package: str, version: str, url: str | None) -> list[Change]:
     """The entries of a release that the notes at that address gave."""
     sql = f"{SELECT} AND package = ? AND version = ? AND from_notes AND c.url IS ? ORDER BY position"
-    return [_as_classified(row) for row in rows(db, sql, package, version, url)]
+    return [_as_classified(row) for row in db.rows(sql, package, version, url)]
 
 
 def replace(
@@ -102,15 +100,15 @@ def replace(
         "WHERE package = ? AND version = ? AND from_notes AND withdrawn_at IS NULL",
         [timestamp(now), package, version],
     )
-    _store(db, (_to_row(c, n, dates.get(c.id)) for n, c in enumerate(changes)))
+    _store(db, (_to_row(change, position, dates.get(change.id)) for position, change in enumerate(changes)))
 
 
 def mergeable(db: Database, package: str) -> list[Change]:
     """The notes entries that other evidence may attach to, as they were classified."""
     named = """(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL
                 OR title GLOB '*[`_]*' OR title GLOB '*[a-zA-Z][A-Z][a-z]*')"""
-    found = each_row(
-        db, f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
+    found = db.rows(
+        f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
     )
     return [_as_classified(row) for row in found]
 
@@ -130,7 +128,7 @@ def save_merged(db: Database, changed: Rows) -> None:
 
 
 def count(db: Database, package: str) -> int:
-    return int(db.execute("SELECT count(*) FROM change_rows WHERE package = ?", [package]).fetchone()[0])
+    return int(db.value("SELECT count(*) FROM change_rows WHERE package = ?", package))
 
 
 def merged_rows(
@@ -140,31 +138,27 @@ def merged_rows(
     merged: Sequence[Change],
     aliases: dict[str, list[str]],
 ) -> Rows:
-    """To replace all that evidence added to a package. `merged` includes the `entries` of `mergeable`."""
-    plain, ids = {entry.id: entry for entry in entries}, {change.id for change in merged}
-    held = {
-        row["id"]: row
-        for row in rows(
-            db,
-            "SELECT id, position, from_notes, reach, as_classified IS NOT NULL AS altered "
-            "FROM change_rows WHERE package = ?",
-            package,
-        )
-    }
-    stale = [(id_,) for id_, row in held.items() if not row["from_notes"] and id_ not in ids]
-    # A watch may have told of a part by itself, so its leader takes that GUID.
+    """The writes that replace all that evidence added. `merged` includes the `entries` of `mergeable`."""
+    classified = {entry.id: entry for entry in entries}
+    sql = """SELECT id, position, from_notes, reach, as_classified IS NOT NULL AS altered
+             FROM change_rows WHERE package = ?"""
+    stored = {row["id"]: row for row in db.rows(sql, package)}
+    # A watch may have announced a part by itself, so its leader takes that GUID.
     parts: dict[str | None, list[str]] = defaultdict(list)
     for change in merged:
         parts[change.part_of] += [change.id, *aliases.get(change.id, ())]
     new, reaches = [], []
     for number, change in enumerate(merged):
-        entry, others = plain.get(change.id), [*aliases.get(change.id, ()), *parts.get(change.id, ())]
+        row = stored.pop(change.id, {})
+        entry = classified.get(change.id)
+        others = [*aliases.get(change.id, ()), *parts.get(change.id, ())]
         if entry is None:
-            new.append(_to_row(change, _AFTER_THE_NOTES + number, None, None, others))
-        elif others or held[entry.id]["altered"] or not _is_as_classified(change, entry):
-            new.append(_to_row(change, held[entry.id]["position"], None, entry, others))
-        elif change.reach != held[entry.id]["reach"]:
+            new.append(_to_row(change, _AFTER_THE_NOTES + number, aliases=others))
+        elif others or row["altered"] or not _is_as_classified(change, entry):
+            new.append(_to_row(change, row["position"], classified=entry, aliases=others))
+        elif change.reach != row["reach"]:
             reaches.append((change.reach, change.id))
+    stale = [(id_,) for id_, row in stored.items() if not row["from_notes"]]
     return Rows(stale, new, reaches)
 
 
@@ -188,27 +182,27 @@ def between(
     warnings_only: bool,
     parts: bool = False,
 ) -> list[Change]:
-    """What changes after one version, up to and including another. `parts` adds the rows that others tell."""
-    low, high = versions.sort_key(after) if after else "", versions.sort_key(upto) if upto else "~"
-    sql = f"""{SELECT} AND package = ? AND sort_key > ? AND sort_key <= ?
-              AND (? OR NOT prerelease OR version = ?)
-              AND (? OR NOT private) AND (NOT ? OR notable OR kind IN ('breaking', 'deprecation'))
-              AND (? OR part_of IS NULL) ORDER BY sort_key, position"""
-    values = package, low, high, prereleases, upto, private, warnings_only, parts
-    return [from_row(row) for row in rows(db, sql, *values)]
+    """What changes after one version, up to and including another. `parts` adds the members of groups."""
+    low = versions.sort_key(after) if after else ""
+    high = versions.sort_key(upto) if upto else "~"
+    clauses = """AND sort_key > ? AND sort_key <= ? AND (? OR NOT prerelease OR version = ?)
+                 AND (? OR NOT private) AND (NOT ? OR notable OR kind IN ('breaking', 'deprecation'))
+                 AND (? OR part_of IS NULL) ORDER BY sort_key, position"""
+    return _select(db, clauses, package, low, high, prereleases, upto, private, warnings_only, parts)
 
 
 def of_release(db: Database, package: str, version: str) -> list[Change]:
-    sql = f"{SELECT} AND package = ? AND version = ? AND NOT private AND part_of IS NULL ORDER BY position"
-    return [from_row(row) for row in rows(db, sql, package, version)]
+    return _select(
+        db, "AND version = ? AND NOT private AND part_of IS NULL ORDER BY position", package, version
+    )
 
 
-def lesser(db: Database, package: str, version: str, among: list[str] | None) -> list[Change]:
-    """A release's written entries that are not notable."""
-    sql = f"""{SELECT} AND package = ? AND version = ? AND NOT (private OR notable) AND part_of IS NULL
-              AND (from_notes OR instr(evidence, 'rule')) AND (? OR id IN (SELECT value FROM json_each(?)))"""
-    found = each_row(db, f"{sql} ORDER BY position", package, version, among is None, json.dumps(among))
-    return [from_row(row) for row in found]
+def lesser(db: Database, package: str, version: str, ids: list[str] | None) -> list[Change]:
+    """A release's written entries that are not notable: all, or those with these ids."""
+    clauses = """AND version = ? AND NOT (private OR notable) AND part_of IS NULL
+                 AND (from_notes OR instr(evidence, 'rule')) AND (? OR id IN (SELECT value FROM json_each(?)))
+                 ORDER BY position"""
+    return _select(db, clauses, package, version, ids is None, json.dumps(ids))
 
 
 def notable(db: Database, package: str) -> list[Change]:
@@ -223,13 +217,12 @@ def added_later(db: Database, package: str) -> dict[str, datetime]:
 
 def undone(db: Database, package: str) -> list[Change]:
     """The public changes of which a later release undoes some part."""
-    sql = f"{SELECT} AND package = ? AND NOT private AND instr(triggers, ?)"
-    return [from_row(row) for row in each_row(db, sql, package, '"restored_in": "')]
+    return _select(db, "AND NOT private AND instr(triggers, ?)", package, '"restored_in": "')
 
 
 def parts_of(db: Database, package: str, leaders: Sequence[str]) -> list[Change]:
-    sql = f"{SELECT} AND package = ? AND NOT private AND part_of IN (SELECT value FROM json_each(?))"
-    return [from_row(row) for row in each_row(db, f"{sql} ORDER BY position", package, json.dumps(leaders))]
+    clauses = "AND NOT private AND part_of IN (SELECT value FROM json_each(?)) ORDER BY position"
+    return _select(db, clauses, package, json.dumps(leaders))
 
 
 class Headline(NamedTuple):

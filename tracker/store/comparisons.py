@@ -2,18 +2,18 @@
 
 from tracker.evidence.reverts import carried_over
 from tracker.model.comparisons import READER, Comparison
-from tracker.store.database import Database, rows, touch
+from tracker.store.database import Database, touch
 
 
 def save(db: Database, comparison: Comparison) -> bool:
-    """False where that changes nothing. The baseline replaces only what an older reader found."""
+    """Returns False where that changes nothing. The baseline replaces only what an older reader found."""
     key = (comparison.package, comparison.witness, comparison.since, comparison.version)
-    where = "WHERE package = ? AND witness = ? AND since = ? AND version = ?"
-    held = next(iter(rows(db, f"SELECT * FROM comparison_rows {where}", *key)), None)
-    if held:
-        comparison = _reconciled(comparison, Comparison.model_validate_json(held["record"]))
+    sql = "SELECT record FROM comparison_rows WHERE package = ? AND witness = ? AND since = ? AND version = ?"
+    stored = db.value(sql, *key)
+    if stored:
+        comparison = _reconciled(comparison, Comparison.model_validate_json(stored))
     record = comparison.model_dump_json(exclude_defaults=True)
-    if held and held["record"] == record:
+    if record == stored:
         return False
     db.execute(
         "INSERT OR REPLACE INTO comparison_rows VALUES (?, ?, ?, ?, ?, ?)",
@@ -28,15 +28,17 @@ def keep(db: Database, comparison: Comparison) -> None:
             touch(db, comparison.package)
 
 
-def _reconciled(given: Comparison, held: Comparison) -> Comparison:
-    if not given.from_baseline:
-        return carried_over(given, held)
-    return given if held.from_baseline or held.stale else carried_over(held, given)
+def _reconciled(new: Comparison, stored: Comparison) -> Comparison:
+    if not new.from_baseline:
+        return carried_over(new, stored)
+    if stored.from_baseline or stored.stale:
+        return new
+    return carried_over(stored, new)
 
 
 def of(db: Database, package: str) -> list[Comparison]:
-    found = rows(
-        db, "SELECT record FROM comparison_rows WHERE package = ? ORDER BY witness, since, version", package
+    found = db.rows(
+        "SELECT record FROM comparison_rows WHERE package = ? ORDER BY witness, since, version", package
     )
     return [Comparison.model_validate_json(row["record"]) for row in found]
 
@@ -54,6 +56,6 @@ def forget_baseline(db: Database, package: str) -> None:
 
 
 def count(db: Database, package: str) -> int:
-    """Of their facts."""
+    """How many facts the package's comparisons hold."""
     sql = "SELECT total(json_array_length(record, '$.facts')) FROM comparison_rows WHERE package = ?"
-    return int(db.execute(sql, [package]).fetchone()[0])
+    return int(db.value(sql, package))

@@ -5,12 +5,14 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracker.errors import StoreError
 from tracker.store import schema
+from tracker.util.text import timestamp
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -34,6 +36,23 @@ class Database:
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
         return self.conn.execute(sql, parameters)
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
+        cursor = self.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (dict(zip(names, row, strict=True)) for row in cursor)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None where there is no row."""
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def upsert(self, table: str, key: dict[str, str], **columns: object) -> None:
+        """Columns that are not named keep their values."""
+        for name, value in columns.items():
+            if isinstance(value, datetime):
+                columns[name] = timestamp(value)
+        self.utils.table(table).upsert({**key, **columns}, pk=tuple(key))
 
     def atomic(self) -> AbstractContextManager[object]:
         return self.utils.atomic()
@@ -61,18 +80,16 @@ def connect(path: Path) -> Iterator[Database]:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError, BrokenPipeError):
         raise
     except sqlite3.Error as error:
         raise StoreError(f"{path}: {error}. What was stored before is kept.") from error
     except OSError as error:
-        if isinstance(error, BrokenPipeError):
-            raise
         raise StoreError(f"{error.filename or path.parent}: {error.strerror or error}") from error
 
 
 def is_writable(path: Path) -> bool:
-    return all(os.access(one, os.W_OK) for one in (path.parent, path) if one.exists())
+    return all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists())
 
 
 def require_writable(path: Path) -> None:
@@ -81,11 +98,12 @@ def require_writable(path: Path) -> None:
 
 
 def _in_use(path: Path) -> Path:
-    """Even a reader may have to bring what is derived up to date. Where it cannot write, it has a copy."""
+    """The file to open: a copy where we cannot write, since even a reader may have to update derived data."""
     if is_writable(path):
         return path
     files = (path, path.with_name(f"{path.name}-wal"))
-    return Path(_copy(path, tuple(one.stat().st_mtime_ns for one in files if one.exists())).name, path.name)
+    changed_at = tuple(file.stat().st_mtime_ns for file in files if file.exists())
+    return Path(_copy(path, changed_at).name, path.name)
 
 
 @lru_cache(maxsize=4)
@@ -190,19 +208,9 @@ def _write_copy(path: Path, target: Path) -> None:
         source.backup(copy)
 
 
-def rows(db: Database, sql: str, *parameters: object) -> list[dict[str, Any]]:
-    return list(each_row(db, sql, *parameters))
-
-
-def each_row(db: Database, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
-    cursor = db.execute(sql, parameters)
-    names = [column[0] for column in cursor.description]
-    return (dict(zip(names, row, strict=True)) for row in cursor)
-
-
 def get(db: Database, key: str) -> str | None:
-    found = db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
-    return str(found[0]) if found else None
+    value: str | None = db.value("SELECT value FROM meta WHERE key = ?", key)
+    return value
 
 
 def put(db: Database, key: str, value: str) -> None:

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from itertools import product
 
 from tracker.model.deliveries import ChannelStatus, Notice
-from tracker.store.database import Database, rows
-from tracker.util.text import timestamp
+from tracker.store.database import Database
 
 
 def enqueue(db: Database, channel: str, notices: Mapping[str, Notice]) -> None:
@@ -31,7 +31,7 @@ def receipts(db: Database, channel: str) -> dict[str, set[str]]:
 
 
 def partly_sent(db: Database, channel: str, guids: Collection[str], recipients: Iterable[str]) -> None:
-    values = [(channel, guid, recipient) for recipient in recipients for guid in guids]
+    values = product([channel], guids, recipients)
     with db.atomic():
         db.conn.executemany("INSERT OR IGNORE INTO receipt_rows VALUES (?, ?, ?)", values)
 
@@ -41,14 +41,12 @@ def sent(db: Database, channel: str, guids: Iterable[str], now: datetime) -> Non
     with db.atomic():
         db.conn.executemany("UPDATE delivery_rows SET notice = NULL WHERE channel = ? AND guid = ?", keys)
         db.conn.executemany("DELETE FROM receipt_rows WHERE channel = ? AND guid = ?", keys)
-        _save(db, channel, last_attempt=timestamp(now), last_success=timestamp(now))
+        db.upsert("channel_rows", {"channel": channel}, last_attempt=now, last_success=now)
 
 
 def failed(db: Database, channel: str, error: str, now: datetime) -> None:
-    sql = "UPDATE channel_rows SET failing_since = coalesce(failing_since, last_attempt) WHERE channel = ?"
-    with db.atomic():
-        _save(db, channel, last_attempt=timestamp(now), error=error)
-        db.execute(sql, [channel])
+    since = db.value("SELECT failing_since FROM channel_rows WHERE channel = ?", channel) or now
+    db.upsert("channel_rows", {"channel": channel}, last_attempt=now, error=error, failing_since=since)
 
 
 def recovered(db: Database, channel: str) -> None:
@@ -64,7 +62,7 @@ def claim(db: Database, channels: Collection[str], file: str) -> dict[str, str]:
     named_in = dict(db.execute("SELECT channel, named_in FROM channel_rows WHERE named_in IS NOT NULL"))
     for name in channels:
         if named_in.pop(name, None) != file:
-            _save(db, name, named_in=file)
+            db.upsert("channel_rows", {"channel": name}, named_in=file)
     for name in [name for name, owner in named_in.items() if owner == file]:
         db.execute("DELETE FROM delivery_rows WHERE channel = ? AND notice IS NOT NULL", [name])
         db.execute("DELETE FROM receipt_rows WHERE channel = ?", [name])
@@ -74,13 +72,9 @@ def claim(db: Database, channels: Collection[str], file: str) -> dict[str, str]:
 
 
 def statuses(db: Database, channels: Iterable[str]) -> list[ChannelStatus]:
-    stored = {row["channel"]: row for row in rows(db, "SELECT * FROM channel_rows")}
+    stored = {row["channel"]: row for row in db.rows("SELECT * FROM channel_rows")}
     counts = dict(db.execute("SELECT channel, count(notice) FROM delivery_rows GROUP BY channel"))
     return [
         ChannelStatus.model_validate(stored.get(name, {"channel": name}) | {"waiting": counts.get(name, 0)})
         for name in channels
     ]
-
-
-def _save(db: Database, channel: str, **columns: object) -> None:
-    db.utils.table("channel_rows").upsert({"channel": channel, **columns}, pk="channel")

@@ -10,7 +10,7 @@ from tracker.addresses import hide_secrets
 from tracker.errors import StoreError, TrackerError
 from tracker.model.faults import Fault
 from tracker.store import database
-from tracker.store.database import Database, rows
+from tracker.store.database import Database
 from tracker.util.text import printable, shorten
 
 _PLACE = "part = ? AND package = ? AND version = ?"
@@ -18,7 +18,7 @@ _MESSAGE_WIDTH = 400
 
 
 def describe(error: Exception) -> str:
-    """Raises the error again if the disk or the database is at fault, since nothing else can go on then."""
+    """The message to store. A fault of the disk or the database is raised again, since nothing can go on."""
     is_of_sqlite = type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError)
     if is_of_sqlite or isinstance(error, StoreError | OSError):
         raise error
@@ -43,25 +43,25 @@ def contained(db: Database, part: str, package: str = "", version: str = "") -> 
 def save(db: Database, fault: Fault, reader: str = "") -> None:
     """`reader` stands for the code and the settings that failed, where another try is costly."""
     values = [fault.part, fault.package, fault.version, fault.message, reader]
-    if not rows(db, f"SELECT 1 FROM fault_rows WHERE {_PLACE} AND message = ? AND reader = ?", *values):
+    if not db.value(f"SELECT 1 FROM fault_rows WHERE {_PLACE} AND message = ? AND reader = ?", *values):
         db.execute("INSERT OR REPLACE INTO fault_rows VALUES (?, ?, ?, ?, ?)", values)
         database.touch(db, fault.package)
 
 
 def clear(db: Database, part: str, package: str = "", version: str = "") -> None:
-    if rows(db, f"SELECT 1 FROM fault_rows WHERE {_PLACE}", part, package, version):
+    if db.value(f"SELECT 1 FROM fault_rows WHERE {_PLACE}", part, package, version):
         db.execute(f"DELETE FROM fault_rows WHERE {_PLACE}", [part, package, version])
         database.touch(db, package)
 
 
 def stored(db: Database) -> list[Fault]:
-    found = rows(db, "SELECT * FROM fault_rows ORDER BY package, version, part")
+    found = db.rows("SELECT * FROM fault_rows ORDER BY package, version, part")
     return [Fault.model_validate(row) for row in found]
 
 
 def message(db: Database, part: str, package: str = "", version: str = "") -> str | None:
-    found = rows(db, f"SELECT message FROM fault_rows WHERE {_PLACE}", part, package, version)
-    return found[0]["message"] if found else None
+    text: str | None = db.value(f"SELECT message FROM fault_rows WHERE {_PLACE}", part, package, version)
+    return text
 
 
 def readers(db: Database, part: str, package: str) -> dict[str, str]:

@@ -32,7 +32,7 @@ def announce_under_all(db: Database, keys: Sequence[str], guid: str, date: datet
 def came_before(db: Database, first: str, second: str) -> bool:
     """Whether both keys were announced, and in this order."""
     place = "(SELECT rowid FROM announced_rows WHERE key = ?)"
-    return bool(db.execute(f"SELECT {place} < {place}", [first, second]).fetchone()[0])
+    return bool(db.value(f"SELECT {place} < {place}", first, second))
 
 
 def guids(db: Database) -> set[str]:
@@ -40,7 +40,7 @@ def guids(db: Database) -> set[str]:
 
 
 def length(db: Database) -> int:
-    return int(db.execute("SELECT coalesce(max(rowid), 0) FROM announced_rows").fetchone()[0])
+    return int(db.value("SELECT coalesce(max(rowid), 0) FROM announced_rows"))
 
 
 def since(db: Database, length: int) -> set[str]:
@@ -50,7 +50,7 @@ def since(db: Database, length: int) -> set[str]:
 
 
 def newest(db: Database) -> datetime | None:
-    (day,) = db.execute("SELECT max(date) FROM announced_rows").fetchone()
+    day = db.value("SELECT max(date) FROM announced_rows")
     return datetime.fromisoformat(day) if day else None
 
 

@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from tracker.evidence.clues import is_code
 from tracker.store.database import Database
+from tracker.util.dotted import last_part
+from tracker.util.text import unique
 
 # They are in any message, and so tell none from another.
 _FILLER = """
@@ -37,7 +40,7 @@ _USUAL_BODY = 600
 _MOST_WEIGHED = 400
 
 
-class _Holders(NamedTuple):
+class _Matches(NamedTuple):
     rows: set[int]
     in_title: set[int]
     weight: float
@@ -52,71 +55,77 @@ class Likeness:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._total = db.execute("SELECT count(*) FROM change_rows").fetchone()[0]
+        self._total = db.value("SELECT count(*) FROM change_rows")
         self._removals = {row for (row,) in db.execute(_REMOVALS)}
-        self._held: dict[str, _Holders] = {}
+        self._cache: dict[str, _Matches] = {}
 
     def _rows(self, query: str) -> set[int]:
         sql = "SELECT rowid FROM change_search WHERE change_search MATCH ?"
         return {row for (row,) in self._db.execute(sql, [query])}
 
-    def _holders(self, term: str) -> _Holders:
-        if term not in self._held:
+    def _matches(self, term: str) -> _Matches:
+        if term not in self._cache:
             rows = self._rows(phrase(term))
-            in_title = self._rows(f"title : {phrase(term)}") if rows else set()
+            in_title = self._rows(f"title : {phrase(term)}")
             # A small database counts as if the rest of a usual one held none of the words.
             weight = math.log(max(self._total, 10_000) / (len(rows) + 1))
-            self._held[term] = _Holders(rows, in_title, weight)
-        return self._held[term]
+            self._cache[term] = _Matches(rows, in_title, weight)
+        return self._cache[term]
 
     def scores(self, text: str, suspects: set[int]) -> dict[int, float]:
-        """Only of the rows that hold something of substance. `suspects` need hold nothing."""
-        score: dict[int, float] = defaultdict(float)
-        quoting: dict[int, float] = defaultdict(float)
-        enough: set[int] = set()
+        """The scores of the rows that hold something of substance. `suspects` need hold nothing."""
+        by_words: dict[int, float] = defaultdict(float)
+        by_quotes: dict[int, float] = defaultdict(float)
+        candidates = set(suspects)
         sentences = list(_sentences(text))
-        for term in dict.fromkeys(term for sentence in sentences for term in _terms(sentence)):
-            held = self._holders(term)
-            for row in held.rows:
-                score[row] += held.weight * (1 + 0.5 * (row in held.in_title))
-            if len(held.rows) <= _RARE:
-                enough |= held.rows if is_code(term) else self._dropping(held)
-        for sentence in sentences:
-            for run in _runs(sentence):
-                held = self._holders(" ".join(run))
-                for row in held.rows:
-                    quoting[row] += held.weight * len(run) / _RUN
-                if len(run) == _RUN and len(held.rows) <= _RARE:
-                    enough |= held.rows
-        enough |= self._covering(sentences[0]) if sentences else set()
+        for term in unique(chain.from_iterable(map(_terms, sentences))):
+            matches = self._matches(term)
+            for row in matches.rows:
+                by_words[row] += matches.weight
+            for row in matches.in_title:
+                by_words[row] += matches.weight / 2
+            candidates |= self._named_by(term, matches)
+        for run in chain.from_iterable(map(_runs, sentences)):
+            matches = self._matches(" ".join(run))
+            for row in matches.rows:
+                by_quotes[row] += matches.weight * len(run) / _RUN
+            if len(run) == _RUN and len(matches.rows) <= _RARE:
+                candidates |= matches.rows
+        if sentences:
+            candidates.update(self._covering(sentences[0]))
         for row in suspects:
-            score[row] += _SUSPICION
-        enough |= suspects
-        best = sorted(enough, key=lambda row: (-score[row] - quoting[row], row))[:_MOST_WEIGHED]
-        return {row: score[row] * self._brevity(row) + quoting[row] for row in best}
+            by_words[row] += _SUSPICION
+        best = sorted(candidates, key=lambda row: (-by_words[row] - by_quotes[row], row))[:_MOST_WEIGHED]
+        return {row: by_words[row] * self._brevity(row) + by_quotes[row] for row in best}
 
-    def _dropping(self, held: _Holders) -> set[int]:
-        """A model or a format that was dropped goes by a plain word. Few rows make any word rare."""
-        return held.in_title & self._removals if len(held.rows) * 10 <= self._total else set()
+    def _named_by(self, term: str, matches: _Matches) -> set[int]:
+        """The rows for which this one term is evidence enough."""
+        if len(matches.rows) > _RARE:
+            return set()
+        if is_code(term):
+            return matches.rows
+        # A model or a format that was dropped goes by a plain word. But few rows make any word rare.
+        if len(matches.rows) * 10 <= self._total:
+            return matches.in_title & self._removals
+        return set()
 
-    def _covering(self, sentence: Sequence[str]) -> set[int]:
+    def _covering(self, sentence: Sequence[str]) -> Iterator[int]:
         """The rows that hold most of what a sentence says."""
-        held = [self._holders(term) for term in _terms(sentence)]
-        # A word that no entry has is the user's own, and says less against a match.
-        whole = sum(one.weight if one.rows else one.weight / 2 for one in held)
+        weights = defaultdict(list)
+        whole = 0.0
+        for matches in map(self._matches, _terms(sentence)):
+            # A word that no entry has is the user's own, and says less against a match.
+            whole += matches.weight if matches.rows else matches.weight / 2
+            for row in matches.rows:
+                weights[row].append(matches.weight)
         needed = max(_ENOUGH_SHARE * whole, _ENOUGH_WEIGHT)
-        counts = Counter(row for one in held for row in one.rows)
-        several = (row for row, count in counts.items() if count > 1)
-        sums = {row: sum(one.weight for one in held if row in one.rows) for row in several}
-        return {
-            row for row, total in sums.items() if total >= needed and total * self._brevity(row) >= needed / 2
-        }
+        for row, found in weights.items():
+            if len(found) > 1 and sum(found) >= needed and sum(found) * self._brevity(row) >= needed / 2:
+                yield row
 
     def _brevity(self, row: int) -> float:
         """A long entry holds many words by chance."""
-        (length,) = self._db.execute(
-            "SELECT length(body) FROM change_rows WHERE row_id = ?", [row]
-        ).fetchone()
+        length = self._db.value("SELECT length(body) FROM change_rows WHERE row_id = ?", row)
         return 1 / (1 + 0.4 * math.log(max(length / _USUAL_BODY, 1)))
 
 
@@ -129,21 +138,25 @@ def _sentences(text: str) -> Iterator[list[str]]:
             yield words
 
 
-def _is_telling(word: str) -> bool:
+def _is_significant(word: str) -> bool:
     return len(word) > 1 and word.lower() not in _FILLER_WORDS and not re.fullmatch(r"v?\d+", word)
 
 
-def _terms(words: Sequence[str]) -> list[str]:
+def _terms(words: Sequence[str]) -> Sequence[str]:
     """Notes often give only the end of a dotted name, or the family of a class such as `BertForMaskedLM`."""
-    ends = (word.rpartition(".")[2] for word in words)
-    families = (found[0] for word in words if (found := _FAMILY.match(word)))
-    return list(dict.fromkeys(filter(_is_telling, (*words, *filter(is_code, ends), *families))))
+    terms = list(words)
+    for word in words:
+        if is_code(end := last_part(word)):
+            terms.append(end)
+        if family := _FAMILY.match(word):
+            terms.append(family[0])
+    return unique(filter(_is_significant, terms))
 
 
 def _runs(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Short ones, so that a quoted message is found though its numbers and names differ."""
-    for length, telling in ((2, 1), (_RUN, 2)):
+    """Short runs of words, so that a quoted message is found though its numbers and names differ."""
+    for length, needed in ((2, 1), (_RUN, 2)):
         for start in range(len(words) - length + 1):
             run = words[start : start + length]
-            if sum(map(_is_telling, run)) >= telling:
+            if sum(map(_is_significant, run)) >= needed:
                 yield run

@@ -1,5 +1,7 @@
 """What changes between two versions, and for which versions we cannot say."""
 
+from collections.abc import Iterator
+
 from tracker import brief
 from tracker.config.tracked import Config
 from tracker.evidence import change_groups, reverts
@@ -20,7 +22,7 @@ def between(
     warnings_only: bool = False,
     apart: bool = False,
 ) -> ChangeList:
-    """`apart` gives each row of a change that shows in many names, where else one tells them all."""
+    """A change that shows in many names comes as one, or with `apart` as a row for each name."""
     settings = config.packages[package]
     everything = releases.of(db, package)
     known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
@@ -28,17 +30,13 @@ def between(
         db, package, after, upto, settings.prereleases, private, warnings_only, parts=True
     )
     if settings.tags == "any" and after:
-        found += [
-            change
-            for label in _labels_between(everything, after, upto)
-            for change in changes.of_release(db, package, label)
-        ]
-    holding = list(reverts.net(found, upto))
-    listed = (
-        sorted(change_groups.apart(holding), key=Change.urgency)
-        if apart
-        else brief.ordered(change_groups.joined(holding))
-    )
+        for label in _labels_between(everything, after, upto):
+            found += changes.of_release(db, package, label)
+    lasting = list(reverts.net(found, upto))
+    if apart:
+        listed = sorted(change_groups.apart(lasting), key=Change.urgency)
+    else:
+        listed = brief.ordered(change_groups.joined(lasting))
     partly_read = [r for r in known if r.possibly_cut or (r.has_notes and r.has_unread_notes)]
     return ChangeList(
         changes=tuple(listed),
@@ -51,27 +49,23 @@ def between(
 def missing(known: list[Release], after: str | None, upto: str | None) -> list[str]:
     """The versions in a range that have no notes. `known` is oldest first."""
     names = [release.version for release in known if release.exists and versions.parse(release.version)]
-    ends = [end for end in (after, upto) if end]
+    names += filter(None, (after, upto))
+    lacking = set(names)
     # Where the index has not told us which versions exist, their numbers have to.
     listed = [release.version for release in known if release.listing]
-    implied = [
-        v
-        for v in versions.implied_by(names + ends)
-        if not listed or not versions.within(v, listed[0], listed[-1])
-    ]
-    lacking = {*names, *ends, *implied} - {release.version for release in known if release.has_notes}
-    return sorted(
-        (version for version in lacking if versions.within(version, after, upto)), key=versions.sort_key
-    )
+    for version in versions.implied_by(names):
+        if not listed or not versions.within(version, listed[0], listed[-1]):
+            lacking.add(version)
+    lacking -= {release.version for release in known if release.has_notes}
+    in_range = [version for version in lacking if versions.within(version, after, upto)]
+    return sorted(in_range, key=versions.sort_key)
 
 
-def _labels_between(known: list[Release], after: str, upto: str | None) -> list[str]:
+def _labels_between(known: list[Release], after: str, upto: str | None) -> Iterator[str]:
     """Releases whose tags name no version can be placed only by their dates."""
     dates = {release.version: release.date for release in known if release.listing}
     start, end = dates.get(after), dates.get(upto or "")
-    labelled = [
-        (release.version, release.date) for release in known if release.has_notes and not release.listing
-    ]
-    return [
-        label for label, date in labelled if start and date and start < date and (end is None or date <= end)
-    ]
+    for release in known:
+        is_label = release.has_notes and not release.listing
+        if is_label and start and release.date and start < release.date <= (end or release.date):
+            yield release.version

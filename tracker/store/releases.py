@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from tracker.model import versions
 from tracker.model.releases import Listing, Notes, NotesEdit, Release, Support
-from tracker.store.database import Database, rows
+from tracker.store.database import Database
 from tracker.util.text import timestamp, unix_lines
 
 
@@ -31,7 +31,7 @@ class Details:
 
 @dataclass(frozen=True)
 class Stored:
-    """A release as we hold it. `revision_id` and `source` are of the first of the notes in force."""
+    """A stored release. `revision_id` and `source` are of the first of the notes in force."""
 
     details: Details
     listing: Listing | None = None
@@ -56,7 +56,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Said:
-    """What one source has said of a release."""
+    """What one source has given for a release."""
 
     origin: Origin | None = None
     # Newest first.
@@ -69,7 +69,7 @@ _DETAILS, _ORIGIN = TypeAdapter(Details), TypeAdapter(Origin)
 def stored(db: Database, package: str, version: str) -> Stored | None:
     sql = """SELECT r.*, source FROM release_rows r LEFT JOIN revision_rows v ON v.id = revision_id
              WHERE r.package = ? AND r.version = ?"""
-    found = next(iter(rows(db, sql, package, version)), None)
+    found = next(db.rows(sql, package, version), None)
     if found is None:
         return None
     return Stored(
@@ -82,11 +82,8 @@ def stored(db: Database, package: str, version: str) -> Stored | None:
 
 def save(db: Database, package: str, version: str, **columns: object) -> None:
     """Columns that are not named keep their values."""
-    record = {"package": package, "version": version, "sort_key": versions.sort_key(version), **columns}
-    updates = ", ".join(f"{name} = excluded.{name}" for name in list(record)[2:])
-    sql = f"INSERT INTO release_rows ({', '.join(record)}) VALUES ({', '.join('?' * len(record))})"
-    values = [timestamp(value) if isinstance(value, datetime) else value for value in record.values()]
-    db.execute(f"{sql} ON CONFLICT (package, version) DO UPDATE SET {updates}", values)
+    columns.setdefault("sort_key", versions.sort_key(version))
+    db.upsert("release_rows", {"package": package, "version": version}, **columns)
 
 
 def save_details(db: Database, package: str, version: str, details: Details, **more: object) -> None:
@@ -94,16 +91,16 @@ def save_details(db: Database, package: str, version: str, details: Details, **m
 
 
 def said(db: Database, package: str, version: str) -> dict[str, Said]:
-    """By source."""
+    """The history of a release's notes, by source."""
     where = "WHERE package = ? AND version = ?"
     origins = {
         row["source"]: _ORIGIN.validate_python(row)
-        for row in rows(db, f"SELECT * FROM origin_rows {where}", package, version)
+        for row in db.rows(f"SELECT * FROM origin_rows {where}", package, version)
     }
     revisions: dict[str, list[Revision]] = {source: [] for source in origins}
-    for row in rows(db, f"SELECT * FROM revision_rows {where} ORDER BY id DESC", package, version):
+    for row in db.rows(f"SELECT * FROM revision_rows {where} ORDER BY id DESC", package, version):
         revisions.setdefault(row["source"], []).append(Revision(row["id"], row["digest"], row["body"]))
-    return {source: Said(origins.get(source), tuple(own)) for source, own in revisions.items()}
+    return {source: Said(origins.get(source), tuple(found)) for source, found in revisions.items()}
 
 
 def save_origin(db: Database, package: str, version: str, source: str, origin: Origin) -> None:
@@ -111,24 +108,20 @@ def save_origin(db: Database, package: str, version: str, source: str, origin: O
     db.execute("INSERT OR REPLACE INTO origin_rows VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
-def has_spoken(db: Database, package: str, source: str) -> bool:
-    return bool(
-        rows(db, "SELECT 1 FROM revision_rows WHERE package = ? AND source = ? LIMIT 1", package, source)
-    )
+def has_notes_from(db: Database, package: str, source: str) -> bool:
+    return bool(db.value("SELECT 1 FROM revision_rows WHERE package = ? AND source = ?", package, source))
 
 
 def newest(db: Database, package: str) -> str:
     """The sort key of the highest final version that a source has listed, or else an empty text."""
     sql = """SELECT max(sort_key) FROM release_rows
              WHERE package = ? AND NOT prerelease AND (first_seen IS NOT NULL OR listing IS NOT NULL)"""
-    return db.execute(sql, [package]).fetchone()[0] or ""
+    return db.value(sql, package) or ""
 
 
 def add_revision(db: Database, package: str, source: str, notes: Notes, digest: str, now: datetime) -> None:
-    sql = (
-        "INSERT INTO revision_rows (package, version, source, seen_at, digest, body) VALUES (?, ?, ?, "
-        "?, ?, ?)"
-    )
+    sql = """INSERT INTO revision_rows (package, version, source, seen_at, digest, body)
+             VALUES (?, ?, ?, ?, ?, ?)"""
     db.execute(sql, [package, notes.version, source, timestamp(now), digest, notes.body])
 
 
@@ -136,21 +129,21 @@ def body(db: Database, package: str, version: str) -> str:
     """The first of the notes in force."""
     sql = """SELECT body FROM release_rows r JOIN revision_rows v ON v.id = revision_id
              WHERE r.package = ? AND r.version = ?"""
-    return str(db.execute(sql, [package, version]).fetchone()[0])
+    return str(db.value(sql, package, version))
 
 
 def save_listing(db: Database, package: str, listing: Listing) -> bool:
     """False where that changes nothing. The baseline never replaces what the index itself said."""
-    before = stored(db, package, listing.version)
-    held = before.listing if before else None
-    if held and listing.from_baseline and not held.from_baseline:
+    release = stored(db, package, listing.version)
+    old = release and release.listing
+    if old and listing.from_baseline and not old.from_baseline:
         return False
     # The HTML form of the index has no dates.
-    uploaded_at = listing.uploaded_at or (held and held.uploaded_at)
+    uploaded_at = listing.uploaded_at or (old and old.uploaded_at)
     # A file's address may hold the index's token.
     fields = listing.model_dump(exclude={"wheels": {"__all__": {"url"}}, "sdist": {"url"}})
     listing = Listing.model_validate(fields | {"uploaded_at": uploaded_at})
-    if listing == held:
+    if listing == old:
         return False
     parsed = versions.parse(listing.version)
     columns = {"uploaded_at": listing.uploaded_at, "listing": listing.model_dump_json()}
@@ -166,12 +159,13 @@ def of(db: Database, package: str) -> list[Release]:
              FROM releases v JOIN release_rows USING (package, version)
              WHERE package = ? ORDER BY v.sort_key"""
     found = []
-    for columns in rows(db, sql, package):
-        parsed = {name: json.loads(columns[name] or "null") for name in ("listing", "unread")}
-        found.append(Release.model_validate(columns | parsed))
+    for row in db.rows(sql, package):
+        for name in ("listing", "unread"):
+            row[name] = json.loads(row[name] or "null")
+        found.append(Release.model_validate(row))
     # Once the index has answered, it alone says which versions there are.
-    if any(release.listing and not release.listing.from_baseline for release in found):
-        return [_without_baseline(release) for release in found]
+    if any(release.is_on_index for release in found):
+        return list(map(_without_baseline, found))
     return found
 
 
@@ -189,10 +183,10 @@ def _without_baseline(release: Release) -> Release:
 
 def requirements(db: Database, package: str, version: str) -> list[str] | None:
     """None where they are not known."""
-    found = rows(
-        db, "SELECT requires FROM requirement_rows WHERE package = ? AND version = ?", package, version
+    text = db.value(
+        "SELECT requires FROM requirement_rows WHERE package = ? AND version = ?", package, version
     )
-    return json.loads(found[0]["requires"]) if found else None
+    return json.loads(text) if text else None
 
 
 def save_requirements(db: Database, package: str, version: str, requires: list[str]) -> None:
@@ -202,7 +196,7 @@ def save_requirements(db: Database, package: str, version: str, requires: list[s
 
 
 def support(db: Database, package: str) -> dict[str, Support]:
-    found = rows(db, "SELECT * FROM support_rows WHERE package = ?", package)
+    found = db.rows("SELECT * FROM support_rows WHERE package = ?", package)
     return {line["line"]: Support.model_validate_json(line["record"]) for line in found}
 
 
@@ -219,7 +213,7 @@ _EDITS = """SELECT a.version, a.seen_at, a.id, max(b.id) AS before FROM revision
 
 def edit_times(db: Database, package: str) -> dict[str, list[datetime]]:
     found: dict[str, list[datetime]] = {}
-    for edit in rows(db, _EDITS, package):
+    for edit in db.rows(_EDITS, package):
         found.setdefault(edit["version"], []).append(datetime.fromisoformat(edit["seen_at"]))
     return found
 
@@ -227,9 +221,9 @@ def edit_times(db: Database, package: str) -> dict[str, list[datetime]]:
 def edits(db: Database, package: str) -> Iterator[NotesEdit]:
     from difflib import unified_diff
 
-    for edit in rows(db, _EDITS, package):
-        bodies = rows(
-            db, "SELECT body FROM revision_rows WHERE id IN (?, ?) ORDER BY id", edit["before"], edit["id"]
+    for edit in db.rows(_EDITS, package):
+        bodies = db.rows(
+            "SELECT body FROM revision_rows WHERE id IN (?, ?) ORDER BY id", edit["before"], edit["id"]
         )
         old, new = (unix_lines(revision["body"]).split("\n") for revision in bodies)
         diff = list(unified_diff(old, new, n=1, lineterm=""))[2:]
@@ -243,6 +237,6 @@ def backfilled(db: Database, package: str) -> set[str]:
 
 
 def digests(db: Database, package: str, source: str) -> set[tuple[str, str]]:
-    """Of all that a source has said, each with its version."""
+    """The version and the digest of each revision that a source has given."""
     sql = "SELECT version, digest FROM revision_rows WHERE package = ? AND source = ?"
     return set(db.execute(sql, [package, source]))

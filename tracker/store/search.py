@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from tracker.evidence import change_groups, clues, removals, topics, tracebacks
 from tracker.evidence.clues import Clue
@@ -14,14 +15,16 @@ from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.store import advisories
 from tracker.store.changes import from_row
-from tracker.store.database import Database, each_row, rows
+from tracker.store.database import Database
 from tracker.store.likeness import Likeness, phrase
-from tracker.util.dotted import holders
+from tracker.util.dotted import holders, last_part
 
 _FROM = "FROM change_rows c JOIN release_rows r USING (package, version)"
 _INDEXED = "row_id IN (SELECT rowid FROM change_search WHERE change_search MATCH ?)"
-_WORDED = "evidence != '[\"wheel\"]'"
-_TELLING = f"({_INDEXED} OR instr(advice, ?)) AND {_WORDED} AND (? OR kind IN ('breaking', 'deprecation'))"
+_NOT_ONLY_WHEEL = "evidence != '[\"wheel\"]'"
+_MENTIONS = (
+    f"({_INDEXED} OR instr(advice, ?)) AND {_NOT_ONLY_WHEEL} AND (? OR kind IN ('breaking', 'deprecation'))"
+)
 _DOTTED = re.compile(r"(?<![\w./])(?:[a-z]\w+\.)+([a-z]\w+)(?![\w/])")
 _MOST_FUNCTIONS = 40
 # A result that is this much weaker than the best of its sort is noise.
@@ -39,7 +42,8 @@ class Filters:
     modules: Mapping[str, str] = field(default_factory=dict)
 
     def sql(self) -> tuple[str, list[object]]:
-        clauses, values = ["withdrawn_at IS NULL", "NOT prerelease"], list[object]()
+        clauses = ["withdrawn_at IS NULL", "NOT prerelease"]
+        values: list[object] = []
         for column, allowed in (("c.package", self.packages), ("kind", self.kinds), ("effect", self.effects)):
             if allowed:
                 clauses.append(f"{column} IN (SELECT value FROM json_each(?))")
@@ -54,8 +58,10 @@ class Filters:
 def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change]:
     """The causes of an error, then what has all of its words, then what has enough of them."""
     failure = tracebacks.read(text)
-    blamed = [clue for message in failure.messages for clue in clues.of(message)]
-    packages = _packages(db, failure, blamed, filters) | _owners(db, blamed, filters)
+    blamed: list[Clue] = []
+    for message in failure.messages:
+        blamed += clues.of(message)
+    packages = _packages(db, failure, blamed, filters)
     found = _causes(db, blamed, failure, packages, filters)
     is_explained = any(change.kind in ("breaking", "deprecation") for change in found)
     found += _with_words(db, failure.messages[0].text.split(), filters, limit)
@@ -70,8 +76,14 @@ def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change
 def advisories_named(db: Database, text: str, filters: Filters) -> list[Advisory]:
     """Those with an id or an alias that the text holds."""
     ids = set(re.findall(r"\b[A-Z]+-\w{4}-[\w-]+", text.upper()))
-    known = (advisory for name in filters.packages if ids for advisory in advisories.of(db, name))
-    return [a for a in known if not ids.isdisjoint(map(str.upper, (a.id, *a.aliases)))]
+    if not ids:
+        return []
+    found = []
+    for package in filters.packages:
+        for advisory in advisories.of(db, package):
+            if ids.intersection(map(str.upper, (advisory.id, *advisory.aliases))):
+                found.append(advisory)
+    return found
 
 
 def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) -> list[Change]:
@@ -87,19 +99,19 @@ def _with_words(db: Database, terms: list[str], filters: Filters, limit: int) ->
     indexed = [term for term in terms if re.search(r"[^\W_]", term)]
     if not indexed:
         sql = f"SELECT c.* {_FROM} WHERE {where} ORDER BY notable DESC, sort_key DESC LIMIT ?"
-        return [from_row(row) for row in rows(db, sql, *values, limit)]
+        return [from_row(row) for row in db.rows(sql, *values, limit)]
     # What users must act on, and what maintainers wrote, counts for more than a bare match.
     score = "bm25(change_search, 6, 1, 4) * (1 + notable) * (1 + 0.5 * from_notes) / (1 + 2 * private)"
     sql = f"""SELECT c.* {_FROM} JOIN change_search ON change_search.rowid = row_id
               WHERE change_search MATCH ? AND {where} ORDER BY {score}, sort_key DESC LIMIT ?"""
-    return [from_row(row) for row in rows(db, sql, " ".join(map(phrase, indexed)), *values, limit)]
+    return [from_row(row) for row in db.rows(sql, " ".join(map(phrase, indexed)), *values, limit)]
 
 
 def _where(db: Database, condition: str, filters: Filters, *values: object) -> dict[int, Change]:
     """By row, the newest first."""
     where, more = filters.sql()
     sql = f"SELECT c.* {_FROM} WHERE ({condition}) AND {where} ORDER BY c.package, sort_key DESC, position"
-    return {row["row_id"]: from_row(row) for row in each_row(db, sql, *values, *more)}
+    return {row["row_id"]: from_row(row) for row in db.rows(sql, *values, *more)}
 
 
 def _naming(db: Database, word: str, filters: Filters) -> Iterable[Change]:
@@ -107,19 +119,20 @@ def _naming(db: Database, word: str, filters: Filters) -> Iterable[Change]:
     return _where(db, condition, filters, f'{word}"', f'"{word}"').values()
 
 
-def _around(db: Database, symbol: str, filters: Filters) -> list[Change]:
-    """What happened to a module or a class that holds it."""
-    return [
-        change
-        for holder in holders(symbol)[:8]
-        for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values()
-        if removals.concerns_whole(change, holder)
-    ]
+def _around(db: Database, symbol: str, filters: Filters) -> Iterator[Change]:
+    """What happened to a module or a class that holds the symbol."""
+    for holder in holders(symbol)[:8]:
+        for change in _where(db, "instr(c.symbols, ?)", filters, f'"{holder}"').values():
+            if removals.concerns_whole(change, holder):
+                yield change
 
 
 def about(db: Database, symbol: str, filters: Filters, also: Sequence[str] = ()) -> list[Change]:
-    """Oldest first, with the parts of wholes. `symbol` may be the end of a name, or a parameter."""
-    word = symbol.rpartition(".")[2]
+    """A symbol's changes, oldest first, with the members of groups. `also` are ids to add.
+
+    `symbol` may be the end of a name, or a parameter.
+    """
+    word = last_part(symbol)
     own = [change for change in _naming(db, word, filters) if removals.names(change, symbol)]
     if clues.is_code(word):
         # An entry may be about a name that we drew no symbol from.
@@ -131,31 +144,31 @@ def about(db: Database, symbol: str, filters: Filters, also: Sequence[str] = ())
 
 
 def _packages(db: Database, failure: Traceback, blamed: Sequence[Clue], filters: Filters) -> set[str]:
-    """Those that the frames lie in or the error names. `pytorch_lightning` and `jaxlib` count for theirs."""
-    named = [name.partition(".")[0] for m in failure.messages for name in (m.raised, *m.text.split()[:1])]
-    roots = {*failure.modules, *named, *(clue.symbol.partition(".")[0] for clue in blamed)}
+    """The packages that the frames lie in, that the error names, or that have a class which it names."""
+    names = [clue.symbol for clue in blamed]
+    for message in failure.messages:
+        names += [message.raised, *message.text.split()[:1]]
+    roots = {name.partition(".")[0] for name in names}.union(failure.modules)
+    # `pytorch_lightning` and `jaxlib` count for lightning and jax.
     roots |= {root.removesuffix("lib").rpartition("_")[2] for root in roots}
     known = filters.packages or [name for (name,) in db.execute("SELECT DISTINCT package FROM release_rows")]
-    return {name for name in known if filters.modules.get(name, name) in roots}
-
-
-def _owners(db: Database, blamed: Sequence[Clue], filters: Filters) -> set[str]:
-    """The packages that have a class which the error names."""
+    packages = {name for name in known if filters.modules.get(name, name) in roots}
     where, values = filters.sql()
     sql = f"SELECT DISTINCT c.package {_FROM} WHERE {_INDEXED} AND instr(c.symbols, ?) AND {where}"
-    classes = {name for clue in blamed if (name := clue.owner.rpartition(".")[2])[:1].isupper()}
-    found = (each_row(db, sql, f"symbols : {phrase(name)}", f".{name}.", *values) for name in classes)
-    return {row["package"] for some in found for row in some}
+    for owner in {last_part(clue.owner) for clue in blamed}:
+        if owner[:1].isupper():
+            for row in db.rows(sql, f"symbols : {phrase(owner)}", f".{owner}.", *values):
+                packages.add(row["package"])
+    return packages
 
 
 def _on_topic(db: Database, sought: Iterable[Topic], packages: set[str], filters: Filters) -> list[Change]:
-    condition = f"{_INDEXED} AND notable AND {_WORDED}"
-    found = [
-        change
-        for topic in sought
-        for change in _where(db, condition, filters, f"title : {phrase(topic.word)}").values()
-        if topic.is_told_by(change)
-    ]
+    condition = f"{_INDEXED} AND notable AND {_NOT_ONLY_WHEEL}"
+    found: list[Change] = []
+    for topic in sought:
+        found += filter(
+            topic.is_told_by, _where(db, condition, filters, f"title : {phrase(topic.word)}").values()
+        )
     own = [change for change in found if change.package in packages]
     return sorted(own or found, key=lambda change: -(change.reach or 0))
 
@@ -164,9 +177,12 @@ def _causes(
     db: Database, blamed: Sequence[Clue], failure: Traceback, packages: set[str], filters: Filters
 ) -> list[Change]:
     scores: dict[Change, float] = {}
-    for number, clue in enumerate(clue for clue in dict.fromkeys(blamed) if not clues.is_anyones(clue)):
-        told = _where(db, _TELLING, filters, phrase(clue.word), clue.word, clues.is_code(clue.word))
-        for change in (*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters), *told.values()):
+    for number, clue in enumerate(filterfalse(clues.is_anyones, dict.fromkeys(blamed))):
+        candidates = [*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters)]
+        candidates += _where(
+            db, _MENTIONS, filters, phrase(clue.word), clue.word, clues.is_code(clue.word)
+        ).values()
+        for change in candidates:
             if fit := clues.fit(clue, change, failure.functions, change.package in packages):
                 scores[change] = max(scores.get(change, 0), fit - 5 * number)
     return _ranked(scores)
@@ -177,49 +193,59 @@ def _alike(db: Database, failure: Traceback, packages: set[str], filters: Filter
     messages = [m for m in failure.messages if (m.raised or " " in m.text) and not clues.is_only_a_name(m)]
     if not messages:
         return []
-    suspects = _in_frames(db, failure, packages, filters)
-    likeness, scores = Likeness(db), dict[int, float]()
+    suspects = set(_in_frames(db, failure, packages, filters))
+    likeness = Likeness(db)
+    scores: dict[int, float] = {}
     for number, message in enumerate(messages):
-        for row, score in likeness.scores(message.text, set(suspects)).items():
-            scores[row] = max(scores.get(row, 0), score * (0.5 if number and message.warns else 1))
+        share = 0.5 if number and message.warns else 1
+        for row, score in likeness.scores(message.text, suspects).items():
+            scores[row] = max(scores.get(row, 0), score * share)
     found = _where(db, "row_id IN (SELECT value FROM json_each(?))", filters, json.dumps(list(scores)))
-
-    def weight(row: int, change: Change) -> float:
-        breaks = change.kind == "breaking" and change.notable
-        matters = (1 + 0.5 * change.notable + 0.5 * breaks) * (1 + change.is_written)
-        return matters * (1 + (change.package in packages)) * (1 + (row in suspects)) / (1 + change.private)
-
-    # A new feature that shares some words with an error has not caused it.
-    innocent = ("feature", "other") if failure.messages[0].raised else ()
-    found = {row: change for row, change in found.items() if change.kind not in innocent}
+    weighted = {}
+    for row, change in found.items():
+        # A new feature that shares some words with an error has not caused it.
+        if not (failure.messages[0].raised and change.kind in ("feature", "other")):
+            weighted[change] = scores[row] * _prior(change, change.package in packages, row in suspects)
     # Nor has a package that the traceback never enters.
-    if failure.modules and any(change.package in packages for change in found.values()):
-        found = {row: change for row, change in found.items() if change.package in packages}
-    return _ranked({change: scores[row] * weight(row, change) for row, change in found.items()})
+    if failure.modules and any(change.package in packages for change in weighted):
+        weighted = {change: score for change, score in weighted.items() if change.package in packages}
+    return _ranked(weighted)
 
 
-def _in_frames(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> dict[int, Change]:
-    """The changes of how a function behaves that the traceback passes through, or that its error names."""
-    named = [end for message in failure.messages for end in _DOTTED.findall(message.text)]
+def _prior(change: Change, is_in_package: bool, is_in_frames: bool) -> float:
+    """How likely a change is to be the cause, whatever its words."""
+    weight = 1.0
+    if change.notable:
+        weight = 2.0 if change.kind == "breaking" else 1.5
+    for sign in (change.is_written, is_in_package, is_in_frames):
+        if sign:
+            weight *= 2
+    if change.private:
+        weight /= 2
+    return weight
+
+
+def _in_frames(db: Database, failure: Traceback, packages: set[str], filters: Filters) -> Iterator[int]:
+    """The rows that change how a function behaves that the traceback passes through, or its error names."""
+    named = _DOTTED.findall(" ".join(message.text for message in failure.messages))
     functions = [name for name in (*named, *failure.functions) if not name.startswith("__")][:_MOST_FUNCTIONS]
     if not functions:
-        return {}
+        return
     query = f"{{title symbols}} : ({' OR '.join(map(phrase, functions))})"
-    condition = f"{_INDEXED} AND notable AND {_WORDED} AND kind = 'breaking'"
-
-    def is_suspect(change: Change) -> bool:
-        ends = {symbol.rpartition(".")[2] for symbol in change.symbols if change.aspect != "name"}
-        if change.package not in packages:
-            return not packages and not ends.isdisjoint(named)
-        return not ends.union(() if change.symbols else change.title.split()).isdisjoint(functions)
-
-    return {
-        row: change for row, change in _where(db, condition, filters, query).items() if is_suspect(change)
-    }
+    condition = f"{_INDEXED} AND notable AND {_NOT_ONLY_WHEEL} AND kind = 'breaking'"
+    for row, change in _where(db, condition, filters, query).items():
+        subjects = {last_part(symbol) for symbol in change.symbols if change.aspect != "name"}
+        if change.package in packages:
+            if not change.symbols:
+                subjects.update(change.title.split())
+            if subjects.intersection(functions):
+                yield row
+        elif not packages and subjects.intersection(named):
+            yield row
 
 
 def _ranked(scores: dict[Change, float]) -> list[Change]:
-    """A whole ranks as the best of its parts."""
+    """A group ranks as the best of its parts."""
     best: dict[str, float] = {}
     for change, score in scores.items():
         for id_ in filter(None, (change.id, change.part_of)):

@@ -5,30 +5,35 @@ from datetime import datetime
 from typing import Any
 
 from tracker.model.updates import SourceStatus
-from tracker.store.database import Database, rows
-from tracker.util.text import timestamp
+from tracker.store.database import Database
 
 
-def state(db: Database, package: str, source: str, configured_as: str) -> dict[str, Any]:
-    """Empty once the source is configured otherwise, since its ETags then stand for other data."""
+def state(db: Database, package: str, source: str, configured_as: str) -> dict[str, Any] | None:
+    """None once the source is configured otherwise, since its ETags then stand for other data."""
     sql = "SELECT state FROM source_rows WHERE package = ? AND source = ? AND configured_as = ?"
-    found = db.execute(sql, [package, source, configured_as]).fetchone()
-    return json.loads(found[0]) if found else {}
+    stored = db.value(sql, package, source, configured_as)
+    return json.loads(stored) if stored else None
 
 
 def statuses(db: Database, wanted: dict[str, list[str]]) -> list[SourceStatus]:
-    stored = {(row["package"], row["source"]): row for row in rows(db, "SELECT * FROM source_rows")}
-    return [
-        SourceStatus.model_validate(stored.get((package, source), {"package": package, "source": source}))
-        for package, sources in wanted.items()
-        for source in sources
-    ]
+    found = []
+    for package, sources in wanted.items():
+        stored = {
+            row["source"]: row for row in db.rows("SELECT * FROM source_rows WHERE package = ?", package)
+        }
+        for source in sources:
+            found.append(SourceStatus(**stored.get(source, {"package": package, "source": source})))
+    return found
+
+
+def last_success(db: Database, package: str) -> datetime | None:
+    """When any source of the package last answered."""
+    time = db.value("SELECT max(last_success) FROM source_rows WHERE package = ?", package)
+    return datetime.fromisoformat(time) if time else None
 
 
 def _save(db: Database, package: str, source: str, **columns: object) -> None:
-    db.utils.table("source_rows").upsert(
-        {"package": package, "source": source, **columns}, pk=("package", "source")
-    )
+    db.upsert("source_rows", {"package": package, "source": source}, **columns)
 
 
 def progressed(
@@ -40,18 +45,8 @@ def progressed(
     note: str | None,
     now: datetime,
 ) -> None:
-    when = timestamp(now)
-    saved = json.dumps(new_state)
-    _save(
-        db,
-        package,
-        source,
-        configured_as=configured_as,
-        state=saved,
-        note=note,
-        last_attempt=when,
-        last_success=when,
-    )
+    columns = {"configured_as": configured_as, "state": json.dumps(new_state), "note": note}
+    _save(db, package, source, **columns, last_attempt=now, last_success=now)
 
 
 def succeeded(db: Database, package: str, source: str) -> None:
@@ -59,9 +54,7 @@ def succeeded(db: Database, package: str, source: str) -> None:
 
 
 def failed(db: Database, package: str, source: str, error: str, now: datetime) -> None:
-    _save(db, package, source, error=error, last_attempt=timestamp(now))
-    sql = (
-        "UPDATE source_rows SET failing_since = last_attempt WHERE package = ? AND source = ? AND "
-        "failing_since IS NULL"
+    since = db.value(
+        "SELECT failing_since FROM source_rows WHERE package = ? AND source = ?", package, source
     )
-    db.execute(sql, [package, source])
+    _save(db, package, source, error=error, last_attempt=now, failing_since=since or now)

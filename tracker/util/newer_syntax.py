@@ -127,11 +127,14 @@ class _Rewriter(cst.CSTVisitor):
     def _string(self, node: cst.BaseString) -> None:
         """It becomes a call of some unknown function, with its fields as the arguments."""
         start, end = self._span(node)
-        fields = [(field, *self._span(field, outer=True)) for field in _fields(node)]
-        edges = [start, *(edge for _, first, last in fields for edge in (first, last)), end]
-        for first, last in zip(edges[::2], edges[1::2], strict=True):
-            self._blank(first, last)
-        for field, _, last in fields:
+        position = start
+        ends = {}
+        for field in _fields(node):
+            first, ends[field] = self._span(field, outer=True)
+            self._blank(position, first)
+            position = ends[field]
+        self._blank(position, end)
+        for field, last in ends.items():
             field.visit(self)
             if isinstance(field, cst.Tuple | cst.Yield):
                 self._parenthesise(field)
@@ -157,8 +160,9 @@ class _Rewriter(cst.CSTVisitor):
             self._write(end - 1, ")")
 
     def _take_out(self, parameters: cst.TypeParameters) -> tuple[int, int]:
-        for one in parameters.params:
-            for node in filter(None, (getattr(one.param, "bound", None), one.default)):
+        for parameter in parameters.params:
+            bound = parameter.param.bound if isinstance(parameter.param, cst.TypeVar) else None
+            for node in filter(None, (bound, parameter.default)):
                 self._bounds.append((node, "".join(self.cells[slice(*self._span(node))])))
         start, end = self._span(parameters.lbracket)[0], self._span(parameters.rbracket)[1]
         self._blank(start, end)
@@ -192,7 +196,9 @@ class _Rewriter(cst.CSTVisitor):
 
     def _blank(self, start: int, end: int) -> None:
         # `ast` counts columns in bytes.
-        self.cells[start:end] = (c if c == "\n" else " " * len(c.encode()) for c in self._text[start:end])
+        for position in range(start, end):
+            character = self._text[position]
+            self.cells[position] = "\n" if character == "\n" else " " * len(character.encode())
 
     def _write(self, start: int, text: str) -> None:
         """Over blanks or ASCII. A line end that is in the way stays."""

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 if TYPE_CHECKING:
@@ -35,10 +36,11 @@ def collector_paused() -> Iterator[None]:
 
 
 def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
-    """`size` is how many bytes there are to parse."""
+    """Returns the results in order. `size` is how many bytes there are to parse."""
     workers, method = _workers(), _start_method()
+    threshold = _WORTH_IT_BYTES if method == "fork" else 8 * _WORTH_IT_BYTES
     with collector_paused():
-        if workers < 2 or method is None or size < _WORTH_IT_BYTES * (1 if method == "fork" else 8):
+        if workers < 2 or method is None or size < threshold:
             return [function(item) for item in items]
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
@@ -122,6 +124,6 @@ def _start_method() -> str | None:
 
 def _can_spawn() -> bool:
     # A spawned process imports the main module again, which is safe only if that is our own command.
-    main = os.path.basename(sys.argv[0]) if sys.argv else ""  # noqa: PTH119
+    main = Path(*sys.argv[:1]).name
     spec = getattr(sys.modules["__main__"], "__spec__", None)
     return main in ("tracker", "tracker.exe") or bool(spec and spec.name == "tracker.__main__")

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 @contextmanager
 def scratch_folder(parent: Path | None = None, prefix: str = "ml-release-tracker-") -> Iterator[Path]:
-    """Only this user can read it. A lock beside it shows that it is in use."""
+    """Yields a folder that only this user can read. A lock beside it shows that it is in use."""
     parent = (parent or Path(tempfile.gettempdir())).resolve()
     parent.mkdir(parents=True, exist_ok=True)
     for leftover in parent.glob(prefix + "?" * 8):
@@ -36,7 +36,7 @@ def _remove_if_unused(folder: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    """Also what is read-only. It follows no link."""
+    """Removes a folder, with what is read-only in it. It follows no link."""
     if folder.is_symlink():
         return
     shutil.rmtree(folder, ignore_errors=True)
@@ -44,7 +44,8 @@ def remove_tree(folder: Path) -> None:
         return
     for parent, folders, files in os.walk(folder):
         # Only Windows minds a read-only file. Elsewhere it may be a hard link to one of the user's.
-        for name in folders + files if os.name == "nt" else folders:
+        names = folders + files if os.name == "nt" else folders
+        for name in names:
             if not Path(parent, name).is_symlink():
                 Path(parent, name).chmod(0o700)
     shutil.rmtree(folder, ignore_errors=True)

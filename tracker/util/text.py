@@ -43,7 +43,9 @@ def decode_python(data: bytes) -> str:
     """Source is Unicode, unless a coding line says otherwise. One that names no usable encoding raises."""
     text = _unicode(data)
     declared, _ = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)
-    return unix_lines(text if declared == "utf-8" else data.decode(declared, errors="replace"))
+    if declared != "utf-8":
+        text = data.decode(declared, errors="replace")
+    return unix_lines(text)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -72,7 +74,9 @@ def digest(*parts: object, length: int = 16) -> str:
 def slug(text: str) -> str:
     """A file name or anchor that is valid on every system. Distinct texts stay distinct."""
     safe = re.sub(r"[^A-Za-z0-9._-]+", "_", text).strip(".")[:80]
-    return safe if safe == text else f"{safe}-{digest(text, length=6)}"
+    if safe == text:
+        return text
+    return f"{safe}-{digest(text, length=6)}"
 
 
 def unique(items: Iterable[str]) -> tuple[str, ...]:
@@ -80,7 +84,9 @@ def unique(items: Iterable[str]) -> tuple[str, ...]:
 
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {many or noun + 's'}"
 
 
 def first_few(names: Sequence[str], most: int) -> str:
@@ -96,13 +102,16 @@ def shorten(text: str, width: int) -> str:
     if len(text) <= width:
         return text
     cut = text[: width - 2].rsplit(" ", 1)[0].rstrip(" ,;:(")
-    return cut + ("`" if cut.count("`") % 2 else "") + "…"
+    if cut.count("`") % 2:
+        cut += "`"
+    return f"{cut}…"
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     options = sorted(choices)
-    close = difflib.get_close_matches(word, options, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(options)}."
+    if close := difflib.get_close_matches(word, options, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(options)}."
 
 
 def timestamp(moment: datetime) -> str:

@@ -21,25 +21,31 @@ def load(text: str, path: Path, model: type[Model]) -> Model:
         root = yaml.compose(text, _Loader)
         data = yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        hint = " Indent with spaces, not tabs." if "\t" in text else ""
-        problem = getattr(error, "problem", None) or str(error).split("\n")[0]
-        raise InputError(
-            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}.{hint}"
-        ) from error
+        raise InputError(_syntax_error(error, text, path)) from error
     if not isinstance(data, dict):
         raise InputError(f"{path}:1: expected keys such as {', '.join(list(model.model_fields)[:3])}.")
     problems = [f"{path}:{line}: '{key}' is given twice. Keep one." for line, key in _repeats(root, set())]
     try:
         loaded = model.model_validate(data)
     except ValidationError as invalid:
-        problems += [
-            f"{path}:{_line(root, e['loc'])}: {'.'.join(map(str, e['loc']))}: {_explain(e, model)}"
-            for e in invalid.errors()
-        ]
+        for detail in invalid.errors():
+            key = ".".join(map(str, detail["loc"]))
+            problems.append(f"{path}:{_line(root, detail['loc'])}: {key}: {_explain(detail, model)}")
     if problems:
         raise InputError("\n".join(problems))
     return loaded
+
+
+def _syntax_error(error: Exception, text: str, path: Path) -> str:
+    line = 1
+    problem = str(error).split("\n")[0]
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        line += error.problem_mark.line
+        problem = error.problem or problem
+    message = f"{path}:{line}: not valid YAML: {problem}."
+    if "\t" in text:
+        message += " Indent with spaces, not tabs."
+    return message
 
 
 def _repeats(node: yaml.Node | None, visited: set[int]) -> Iterator[tuple[int, str]]:

@@ -19,6 +19,7 @@ from tracker.publish import charts
 from tracker.publish.catalog import Catalog
 from tracker.publish.site.security import Security
 from tracker.store import deprecations, releases, stats
+from tracker.util.dotted import last_part
 from tracker.util.text import unique
 
 _CHARTED_RELEASES = 16
@@ -48,7 +49,7 @@ class Due(NamedTuple):
 def _due(change: Change, rows: list[Deprecation]) -> Due:
     promised = min(filter(None, (row.due_in for row in rows)), key=versions.sort_key, default=None)
     names = unique(filter(None, (row.parameter or row.symbol for row in rows)))
-    other_names = [name for name in names if name.rpartition(".")[2] not in change.title]
+    other_names = [name for name in names if last_part(name) not in change.title]
     return Due(change, any(row.status == "overdue" for row in rows), promised, other_names)
 
 
