@@ -9,7 +9,7 @@ from tracker.config.tracked import Package
 from tracker.model import versions
 from tracker.model.releases import Listing, Notes
 from tracker.pipeline.decision import Arrival, may_be_cut, says_something
-from tracker.store.releases import Details, Origin, Revision, Said, Stored
+from tracker.store.releases import Details, NotesHistory, NotesOrigin, NotesRevision, Stored
 from tracker.util.text import digest
 
 THEN, NOW = datetime(2026, 1, 1, tzinfo=UTC), datetime(2026, 3, 4, tzinfo=UTC)
@@ -19,7 +19,7 @@ DETAILS = Details("key", tag="v1", url="https://old.example", published_at=THEN,
 EMPTY = Stored(DETAILS)
 HELD = Stored(DETAILS, revision_id=1, source="releases")
 FROM_CHANGELOG = replace(HELD, source="changelog")
-LAST = Said(Origin(tag="v1"), (Revision(1, digest(OLD), OLD),))
+LAST = NotesHistory(NotesOrigin(tag="v1"), (NotesRevision(1, digest(OLD), OLD),))
 
 
 def arrival(body, source="releases", is_news=True, newest="0", **given):
@@ -28,7 +28,7 @@ def arrival(body, source="releases", is_news=True, newest="0", **given):
 
 
 def decide(old, last, body, **given):
-    return arrival(body, **given).decide(old, last or Said())
+    return arrival(body, **given).decide(old, last or NotesHistory())
 
 
 # Expected: whether a revision is kept, whether it is read, whether it is late, and what it counts as.
@@ -73,7 +73,7 @@ def test_what_becomes_of_the_notes(old, last, body, given, expected):
     [(False, "- Tidy", False), (False, NEW, True), (True, "- Tidy", True)],
 )
 def test_of_two_tags_the_final_or_longer_one_stays(was_prerelease, body, taken):
-    last = replace(LAST, origin=Origin(tag="v1", prerelease=was_prerelease))
+    last = replace(LAST, origin=NotesOrigin(tag="v1", prerelease=was_prerelease))
     assert (decide(FROM_CHANGELOG, last, body, tag="1.0") is not None) == taken
 
 

@@ -10,7 +10,7 @@ from tracker.config.tracked import Package, kind_of
 from tracker.model import versions
 from tracker.model.releases import Notes
 from tracker.notes.entries import only_points_elsewhere
-from tracker.store.releases import Details, Origin, Revision, Said, Stored
+from tracker.store.releases import Details, NotesHistory, NotesOrigin, NotesRevision, Stored
 from tracker.util.text import digest, unix_lines
 
 # GitHub holds 125,000 characters of a release's notes, and publishing tools cut silently to fit.
@@ -27,7 +27,7 @@ CountsAs = Literal["history", "release", "edit"]
 class Decision:
     # None where the source has no say in them.
     details: Details | None
-    origin: Origin
+    origin: NotesOrigin
     # The digest under which to keep the notes, where the source has said something new.
     new_revision: str | None = None
     # Whether the release's notes are to be classified again.
@@ -51,7 +51,7 @@ class Arrival:
     # The sort key of the highest version that we knew before this sync.
     newest: str = ""
 
-    def decide(self, old: Stored | None, said: Said) -> Decision | None:
+    def decide(self, old: Stored | None, said: NotesHistory) -> Decision | None:
         """`said` is what this source said before. None where the notes are to be passed over."""
         old = old or _unknown(self.notes)
         if self._is_lesser_twin(said):
@@ -75,12 +75,12 @@ class Arrival:
             return decision
         return replace(decision, reread=True, late=self._is_late(old, said), counts_as=self._counts_as(old))
 
-    def _origin(self, said: Said, says: bool) -> Origin:
+    def _origin(self, said: NotesHistory, says: bool) -> NotesOrigin:
         if said.origin and said.revisions and not says:
             return said.origin
-        return Origin(self.notes.tag, self.notes.url, self.notes.prerelease)
+        return NotesOrigin(self.notes.tag, self.notes.url, self.notes.prerelease)
 
-    def _is_lesser_twin(self, said: Said) -> bool:
+    def _is_lesser_twin(self, said: NotesHistory) -> bool:
         """Where two tags name one version, the one with more to say stays, on whichever page it came."""
         held = _standing(said)
         if held is None or said.origin is None or said.origin.tag in (None, self.notes.tag):
@@ -91,7 +91,7 @@ class Arrival:
             return False
         return len(self.notes.body) < len(held.body)
 
-    def _is_undated_history(self, old: Stored, said: Said) -> bool:
+    def _is_undated_history(self, old: Stored, said: NotesHistory) -> bool:
         """Without a date, only its number can show that a version is new."""
         dated = (
             self.notes.published_at or old.details.published_at or (old.listing and old.listing.uploaded_at)
@@ -100,7 +100,7 @@ class Arrival:
             return False
         return old.details.sort_key < self.newest
 
-    def _is_another_file(self, said: Said) -> bool:
+    def _is_another_file(self, said: NotesHistory) -> bool:
         """Where sources.yaml now names another file or page, what it says of a known version is no edit."""
         before = said.origin and said.origin.url
         return self.source != "releases" and bool(before) and before != self.notes.url
@@ -125,7 +125,7 @@ class Arrival:
             details = replace(details, sort_key=f"!{date:%Y-%m-%dT%H:%M:%S} {notes.version}")
         return details
 
-    def _is_late(self, old: Stored, said: Said) -> bool:
+    def _is_late(self, old: Stored, said: NotesHistory) -> bool:
         # Notes that fill a release which was published empty are as late as an edit.
         was_empty = old.source is None and old.details.first_seen is not None
         was_read = bool(said.revisions) or said.origin is not None
@@ -155,8 +155,8 @@ def says_something(text: str) -> bool:
 
 
 def in_force(
-    package: Package, version: str, said: Mapping[str, Said], lead: str | None
-) -> dict[str, Revision]:
+    package: Package, version: str, said: Mapping[str, NotesHistory], lead: str | None
+) -> dict[str, NotesRevision]:
     """A release's notes by source, the most trusted first. `lead` is the source that came first so far."""
     standing = {source: revision for source, own in said.items() if (revision := _standing(own))}
     sources = [source for source in package.sources_of(version) if source in standing]
@@ -170,7 +170,7 @@ def may_be_cut(source: str, body: str) -> bool:
     return source == "releases" and (len(body) in _CUT_LENGTHS or len(tidy(body)) in _CUT_LENGTHS)
 
 
-def _standing(said: Said) -> Revision | None:
+def _standing(said: NotesHistory) -> NotesRevision | None:
     """A body that says nothing never replaces notes that we hold."""
     return next((revision for revision in said.revisions if says_something(tidy(revision.body))), None)
 

@@ -80,7 +80,7 @@ class Merged(NamedTuple):
     """What merging a package's evidence comes to, ready to be stored."""
 
     versions: set[str]
-    rows: changes.Rows
+    rows: changes.RowWrites
     deprecations: list[Deprecation]
 
 

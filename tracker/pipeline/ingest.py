@@ -62,7 +62,7 @@ def apply(
 
         arrival = Arrival(notes, source, reader.config.packages[name], is_news, now, newest)
         before = releases.stored(db, name, notes.version)
-        said = releases.said(db, name, notes.version).get(source, releases.Said())
+        said = releases.notes_history(db, name, notes.version).get(source, releases.NotesHistory())
         if decision := arrival.decide(before, said):
             _carry_out(db, reader, name, arrival, decision, news)
         if releases.stored(db, name, notes.version) != before:
@@ -109,7 +109,7 @@ def _read(
     from tracker.notes.entries import has_all_sections
     from tracker.pipeline import decision
 
-    package, said = reader.config.package(name), releases.said(db, name, version)
+    package, said = reader.config.package(name), releases.notes_history(db, name, version)
     held = releases.stored(db, name, version)
     if held is None or not said:
         return []

@@ -171,7 +171,7 @@ class _History:
     def _is_fresh(self, status: SourceStatus) -> bool:
         if not status.last_success or self.runner.clock() - status.last_success > _FRESH:
             return False
-        if window := windows.held(self.db, status.package, status.source):
+        if window := windows.stored(self.db, status.package, status.source):
             return windows.covers(window, self.needed.get(status.package))
         return not status.note
 

@@ -155,7 +155,7 @@ def _plan(
 
 def _is_first(db: Database, status: SourceStatus) -> bool:
     """Whether all that the source has is history. A file that was missing so far has not been read."""
-    if status.last_success is None or windows.held(db, status.package, status.source):
+    if status.last_success is None or windows.stored(db, status.package, status.source):
         return True
     is_file = kind_of(status.source) in ("changelog", "guide")
     return is_file and not releases.has_notes_from(db, status.package, status.source)

@@ -13,7 +13,7 @@ _NOTE = "only the releases that a check needed are stored; the next run fetches 
 _SURELY_PAST = 5
 
 
-def held(db: Database, package: str, source: str) -> Window | None:
+def stored(db: Database, package: str, source: str) -> Window | None:
     """The part that has been read, or None unless only a part has."""
     stated = database.get(db, f"window/{package}/{source}")
     if not stated:

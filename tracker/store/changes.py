@@ -113,7 +113,7 @@ def mergeable(db: Database, package: str) -> list[Change]:
     return [_as_classified(row) for row in found]
 
 
-class Rows(NamedTuple):
+class RowWrites(NamedTuple):
     """What has to change in a package's rows."""
 
     stale: list[tuple[str]]
@@ -121,7 +121,7 @@ class Rows(NamedTuple):
     reaches: list[tuple[float | None, str]]
 
 
-def save_merged(db: Database, changed: Rows) -> None:
+def save_merged(db: Database, changed: RowWrites) -> None:
     db.conn.executemany("DELETE FROM change_rows WHERE id = ?", changed.stale)
     _store(db, changed.new)
     db.conn.executemany("UPDATE change_rows SET reach = ? WHERE id = ?", changed.reaches)
@@ -137,7 +137,7 @@ def merged_rows(
     entries: Sequence[Change],
     merged: Sequence[Change],
     aliases: dict[str, list[str]],
-) -> Rows:
+) -> RowWrites:
     """The writes that replace all that evidence added. `merged` includes the `entries` of `mergeable`."""
     classified = {entry.id: entry for entry in entries}
     sql = """SELECT id, position, from_notes, reach, as_classified IS NOT NULL AS altered
@@ -159,7 +159,7 @@ def merged_rows(
         elif change.reach != row["reach"]:
             reaches.append((change.reach, change.id))
     stale = [(id_,) for id_, row in stored.items() if not row["from_notes"]]
-    return Rows(stale, new, reaches)
+    return RowWrites(stale, new, reaches)
 
 
 def _is_as_classified(change: Change, entry: Change) -> bool:

@@ -39,14 +39,14 @@ class Stored:
     source: str | None = None
 
 
-class Revision(NamedTuple):
+class NotesRevision(NamedTuple):
     id: int
     digest: str
     body: str
 
 
 @dataclass(frozen=True)
-class Origin:
+class NotesOrigin:
     """Where one source has a release's notes. Each is a column of `origin_rows`."""
 
     tag: str | None = None
@@ -55,15 +55,15 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Said:
+class NotesHistory:
     """What one source has given for a release."""
 
-    origin: Origin | None = None
+    origin: NotesOrigin | None = None
     # Newest first.
-    revisions: tuple[Revision, ...] = ()
+    revisions: tuple[NotesRevision, ...] = ()
 
 
-_DETAILS, _ORIGIN = TypeAdapter(Details), TypeAdapter(Origin)
+_DETAILS, _ORIGIN = TypeAdapter(Details), TypeAdapter(NotesOrigin)
 
 
 def stored(db: Database, package: str, version: str) -> Stored | None:
@@ -90,20 +90,20 @@ def save_details(db: Database, package: str, version: str, details: Details, **m
     save(db, package, version, **vars(details), **more)
 
 
-def said(db: Database, package: str, version: str) -> dict[str, Said]:
+def notes_history(db: Database, package: str, version: str) -> dict[str, NotesHistory]:
     """The history of a release's notes, by source."""
     where = "WHERE package = ? AND version = ?"
     origins = {
         row["source"]: _ORIGIN.validate_python(row)
         for row in db.rows(f"SELECT * FROM origin_rows {where}", package, version)
     }
-    revisions: dict[str, list[Revision]] = {source: [] for source in origins}
+    revisions: dict[str, list[NotesRevision]] = {source: [] for source in origins}
     for row in db.rows(f"SELECT * FROM revision_rows {where} ORDER BY id DESC", package, version):
-        revisions.setdefault(row["source"], []).append(Revision(row["id"], row["digest"], row["body"]))
-    return {source: Said(origins.get(source), tuple(found)) for source, found in revisions.items()}
+        revisions.setdefault(row["source"], []).append(NotesRevision(row["id"], row["digest"], row["body"]))
+    return {source: NotesHistory(origins.get(source), tuple(found)) for source, found in revisions.items()}
 
 
-def save_origin(db: Database, package: str, version: str, source: str, origin: Origin) -> None:
+def save_origin(db: Database, package: str, version: str, source: str, origin: NotesOrigin) -> None:
     values = [package, version, source, origin.tag, origin.url, origin.prerelease]
     db.execute("INSERT OR REPLACE INTO origin_rows VALUES (?, ?, ?, ?, ?, ?)", values)
 
