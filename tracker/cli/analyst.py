@@ -203,7 +203,9 @@ def stats(
             {"package": name, "date": str(day), **sample.model_dump(mode="json")} for day, sample in daily
         ]
         own = list(_stats_rows(name, daily))
-        rows += own if len(packages or ()) == 1 else own[-1:]
+        if len(packages or ()) != 1:
+            own = own[-1:]
+        rows += own
     if format_ is Format.json:
         print_json({"stats": samples})
     elif rows:
@@ -279,4 +281,5 @@ def browse(
 
     with workspace(sources, data_dir) as work, work.open():
         path = work.settings.database
-    raise typer.Exit(2 if datasette.run(path, port) else 0)
+    if datasette.run(path, port):
+        raise typer.Exit(2)

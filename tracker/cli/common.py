@@ -66,6 +66,11 @@ def warn(message: str, label: str = "Warning") -> None:
     typer.echo(f"{heading} {printable(hide_secrets(message))}", err=True)
 
 
+def exit_if_incomplete(is_incomplete: object) -> None:
+    if is_incomplete:
+        raise typer.Exit(INCOMPLETE)
+
+
 def print_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2, default=lambda record: record.model_dump(mode="json")))
 

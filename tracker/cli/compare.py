@@ -112,8 +112,9 @@ def _environments(pythons: list[str], to: list[str], env: Path | None) -> tuple[
         return pythons[0], pythons[1]
     if not to or len(pythons) + bool(env) > 1:
         raise InputError(_USAGE)
-    old = pythons[0] if pythons else env or project.usual_environment(Path.cwd(), "--to")
-    return str(old), [options.target(text) for text in to]
+    if not pythons:
+        pythons = [str(env or project.usual_environment(Path.cwd(), "--to"))]
+    return pythons[0], [options.target(text) for text in to]
 
 
 def _command(words: list[str]) -> list[str]:
@@ -142,8 +143,10 @@ def _show(trial: "Trial", tracked: set[str]) -> None:
         listing.wrapped("", _UNREPEATABLE)
     counts = f"{plural(trial.operations, 'operation')} and {plural(trial.steps, 'optimizer step')}"
     listing.wrapped("", f"Compared {counts}, in {trial.runs} runs.")
-    for number, gap in enumerate(trial.unchecked):
-        listing.wrapped(" " * 13 if number else "Not checked: ", gap.message, colour="yellow")
+    label = "Not checked: "
+    for gap in trial.unchecked:
+        listing.wrapped(label, gap.message, colour="yellow")
+        label = " " * len(label)
 
 
 def _show_difference(difference: "Difference", is_chance: bool) -> None:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker.cli.common import (
-    INCOMPLETE,
     DataDir,
     Offline,
     Sources,
     app,
+    exit_if_incomplete,
     warn,
     workspace,
 )
@@ -45,7 +45,7 @@ def run(
     _report_site(work, written)
     _report_deliveries(deliveries)
     failed = outcome.failed or any(delivery.error for delivery in deliveries)
-    raise typer.Exit(INCOMPLETE if strict and failed else 0)
+    exit_if_incomplete(strict and failed)
 
 
 @app.command()
@@ -60,7 +60,7 @@ def sync(
     with workspace(sources, data_dir, offline) as work:
         outcome = work.sync(work.sources(packages or ()))
     _report(work, outcome)
-    raise typer.Exit(INCOMPLETE if strict and outcome.failed else 0)
+    exit_if_incomplete(strict and outcome.failed)
 
 
 @app.command()
@@ -99,7 +99,7 @@ def notify(
             _report_deliveries([delivery])
         else:
             typer.echo(f"Nothing waits for {delivery.channel}.")
-    raise typer.Exit(INCOMPLETE if any(delivery.error for delivery in deliveries) else 0)
+    exit_if_incomplete(any(delivery.error for delivery in deliveries))
 
 
 @app.command()

@@ -86,11 +86,10 @@ def show_change(change: "Change", prefix: str, colour: str | None = None) -> Non
 def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = False) -> None:
     from tracker.model.changes import tally
 
-    counted = tally(change for change in changes if change.notable)
+    summary = tally(change for change in changes if change.notable)
     if incomplete:
-        summary = f"{counted}; incomplete" if counted else "incomplete"
-    else:
-        summary = counted or "no breaking change or deprecation found"
+        summary = "; ".join(filter(None, [summary, "incomplete"]))
+    summary = summary or "no breaking change or deprecation found"
     typer.echo(f"{typer.style(printable(subject), bold=True)}: {summary}")
 
 

@@ -8,7 +8,6 @@ import typer
 
 from tracker.cli import listing
 from tracker.cli.common import (
-    INCOMPLETE,
     DataDir,
     Effects,
     Format,
@@ -17,6 +16,7 @@ from tracker.cli.common import (
     Sources,
     app,
     check_filters,
+    exit_if_incomplete,
     print_json,
     warn,
     workspace,
@@ -49,16 +49,19 @@ def classify(
     from tracker.pipeline import reading
     from tracker.util import limits
 
-    text = decode(sys.stdin.buffer.read(limits.FILE_BYTES)) if file == "-" else read_text(Path(file))
+    if file == "-":
+        source, text = "standard input", decode(sys.stdin.buffer.read(limits.FILE_BYTES))
+    else:
+        source, text = file, read_text(Path(file))
     loaded, name = settings.load(sources).config, config.canonical(package)
-    tagged = versions.from_tag(version or Path(file).name.removesuffix(".md"), name)
-    release = tagged.version if tagged else version
+    if tagged := versions.from_tag(version or Path(file).name.removesuffix(".md"), name):
+        version = tagged.version
     try:
         if "\x00" in text[:1000] and text.count("\x00") > 20:
             raise InputError("this is not a text file")
-        found = reading.classify(loaded, name, release or "unknown", text)
+        found = reading.classify(loaded, name, version or "unknown", text)
     except InputError as error:
-        raise InputError(f"{'standard input' if file == '-' else file}: {error}") from error
+        raise InputError(f"{source}: {error}") from error
     if not found:
         warn(f"{file}: no entries found. Is this a release's notes?")
     if format_ is Format.json:
@@ -113,4 +116,4 @@ def changes(
     if result.possibly_cut:
         cut = ", ".join(result.possibly_cut)
         warn(f"the notes of {cut} may be cut short: they reach GitHub's length limit, or a part is unread.")
-    raise typer.Exit(INCOMPLETE if result.missing else 0)
+    exit_if_incomplete(result.missing)

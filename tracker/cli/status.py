@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker.cli import listing
-from tracker.cli.common import INCOMPLETE, DataDir, Format, Formatted, Sources, app, print_json, workspace
+from tracker.cli.common import (
+    DataDir,
+    Format,
+    Formatted,
+    Sources,
+    app,
+    exit_if_incomplete,
+    print_json,
+    workspace,
+)
 from tracker.util.text import age, timestamp
 
 if TYPE_CHECKING:
@@ -28,7 +37,8 @@ def status(
     """Show how each source and channel fares, and what could not be read. Exits with 3 if one is stale."""
     with workspace(sources, data_dir) as work:
         if connect:
-            raise typer.Exit(_show_connections(work.connections(), format_))
+            _show_connections(work.connections(), format_)
+            return
         statuses, channels, now = work.status(), work.channel_status(), work.clock()
         faults = work.faults()
     limit = work.settings.config.stale_after
@@ -52,7 +62,7 @@ def status(
         )
         _show_channels(channels, now)
         _show_faults(faults)
-    raise typer.Exit(INCOMPLETE if stale else 0)
+    exit_if_incomplete(stale)
 
 
 def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:
@@ -78,7 +88,9 @@ def _show_faults(faults: "list[Fault]") -> None:
 def _channel_state(status: "ChannelStatus") -> str:
     if status.error:
         return "failing"
-    return "ok" if status.last_success else "not used yet"
+    if not status.last_success:
+        return "not used yet"
+    return "ok"
 
 
 def _state(status: "SourceStatus", stale: bool) -> str:
@@ -86,7 +98,9 @@ def _state(status: "SourceStatus", stale: bool) -> str:
         return "failing"
     if not status.last_success:
         return "not run"
-    return "stale" if stale else "ok"
+    if stale:
+        return "stale"
+    return "ok"
 
 
 def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
@@ -95,14 +109,13 @@ def _last_success(status: "SourceStatus | ChannelStatus", now: datetime) -> str:
     return f"{timestamp(status.last_success)} ({age(now - status.last_success)})"
 
 
-def _show_connections(connections: "list[ConnectionReport]", format_: Format) -> int:
-    """Returns the exit status."""
+def _show_connections(connections: "list[ConnectionReport]", format_: Format) -> None:
     if format_ is Format.json:
         print_json({"connections": connections})
     else:
         for connection in connections:
             _show_connection(connection)
-    return INCOMPLETE if any(connection.error for connection in connections) else 0
+    exit_if_incomplete(any(connection.error for connection in connections))
 
 
 def _show_connection(connection: "ConnectionReport") -> None:

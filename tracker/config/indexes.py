@@ -259,7 +259,9 @@ def _of_uv(table: dict[str, Any], file: Path) -> list[Index]:
 
 
 def _address(given: str, folder: Path) -> str:
-    return given if "://" in given else (folder / given).resolve().as_uri()
+    if "://" in given:
+        return given
+    return (folder / given).resolve().as_uri()
 
 
 def _sources(project: Path | None) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -97,8 +97,10 @@ def _path(given: StrPath | None, variable: str) -> Path | None:
 
 def _address(variable: str, given: str | None = None) -> str | None:
     value = given or _env(variable)
+    if not value:
+        return None
     try:
-        return config.web_address(value).rstrip("/") if value else None
+        return config.web_address(value).rstrip("/")
     except ValueError as error:
         raise InputError(f"{variable} is not a web address. Start it with https://") from error
 

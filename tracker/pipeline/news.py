@@ -65,7 +65,9 @@ class NewsRecorder:
             return []
         dates = {release.version: release.date for release in releases.of(db, self.package)}
         last_release = max(filter(None, dates.values()), default=last_read)
-        horizon = min(last_read, last_release) - _STILL_NEWS if self.reads_alike else last_read - _LAG
+        horizon = last_read - _LAG
+        if self.reads_alike:
+            horizon = min(last_read, last_release) - _STILL_NEWS
         highest = releases.newest(db, self.package)
 
         def is_news(arrival: Arrival, version: str) -> bool:

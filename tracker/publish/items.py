@@ -165,7 +165,9 @@ def _digest_title(release: Release, catalog: Catalog) -> str:
     aside = caveat and f" ({caveat})"
     if headline := catalog.brief(release.version).headline(TITLE_WIDTH - len(f"{name}: {aside}")):
         return f"{name}: {headline}{aside}"
-    return f"{name}: {caveat}" if caveat else name
+    if caveat:
+        return f"{name}: {caveat}"
+    return name
 
 
 def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:

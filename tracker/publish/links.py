@@ -43,5 +43,6 @@ class Links:
         return self.page(subject)
 
     def ref(self, package: str, number: int) -> str | None:
-        repository = self.config.package(package).github
-        return f"https://github.com/{repository}/issues/{number}" if repository else None
+        if repository := self.config.package(package).github:
+            return f"https://github.com/{repository}/issues/{number}"
+        return None

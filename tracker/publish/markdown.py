@@ -31,7 +31,9 @@ def _keep_as_text(tag: re.Match[str]) -> str:
     name = (tag[1] or "").lower()
     if name == "img":
         source = re.search(r"""\bsrc=["']?([^"'\s>]+)""", tag[0])
-        return _link(html.unescape(source[1]), "image") if source else ""
+        if source is None:
+            return ""
+        return _link(html.unescape(source[1]), "image")
     if name in _TAGS or name in _LAYOUT_TAGS or tag[0].startswith("<!--"):
         return tag[0]
     return html.escape(tag[0])

@@ -41,7 +41,9 @@ def examine(db: Database, name: str, watch: Watch, folder: Path, lookups: Lookup
         report = check(project.read([path], lookups.config, Options(assume_oldest=True)), lookups)
     except Exception as error:
         # The project's files may be on a disk that fails, which stops no other watch.
-        cause = InputError(f"{path}: {error}") if isinstance(error, OSError) else error
+        cause = error
+        if isinstance(error, OSError):
+            cause = InputError(f"{path}: {error}")
         fault = Fault(part=f"watch {name}", message=faults.describe(cause))
         faults.save(db, fault)
         return fault

@@ -162,7 +162,9 @@ class Http(httpx.BaseTransport):
 
     def _pool(self, url: str) -> httpx.HTTPTransport:
         """Certificates are loaded only where they are needed, since that takes long."""
-        context = self.network.context if url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if url.startswith("https"):
+            context = self.network.context
         setting = self.network.proxy(url)
         if setting is None:
             return httpx.HTTPTransport(context)

@@ -126,7 +126,9 @@ def _page(services: Services, index: Index, package: str, etag: str | None) -> R
     if index.url.startswith("file:"):
         raise _in_a_folder(index, package)
     service = services.indexes[index]
-    url = service.base if index.is_flat else f"{service.base}/{package}/"
+    url = service.base
+    if not index.is_flat:
+        url += f"/{package}/"
     try:
         return service.request(url, etag, {"Accept": _FORMS})
     except SourceError as error:

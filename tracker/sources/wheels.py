@@ -78,8 +78,9 @@ class _RemoteFile(io.RawIOBase):
         return self._position
 
     def read(self, size: int = -1) -> bytes:
-        end = self._size if size < 0 else min(self._position + size, self._size)
-        data = self.fetch(self._position, end)
+        if size < 0:
+            size = self._size
+        data = self.fetch(self._position, min(self._position + size, self._size))
         self._position += len(data)
         return data
 

@@ -65,7 +65,9 @@ def _to_row(
     row = list(_values(change))
     for column in _LIST_POSITIONS:
         row[column] = _json(row[column]) if row[column] else "[]"
-    unmerged = _json(classified) if classified and not _is_as_classified(change, classified) else None
+    unmerged = None
+    if classified and not _is_as_classified(change, classified):
+        unmerged = _json(classified)
     others = _json(aliases) if aliases else None
     return [*row, position, change.notable, "notes" in change.evidence, unmerged, others, added_at]
 

@@ -25,4 +25,6 @@ def _files(place: ModuleType | Path) -> list[Path]:
     if isinstance(place, Path):
         return [file for file in place.rglob("*") if file.suffix != ".pyc" and file.is_file()]
     file = Path(inspect.getfile(place))
-    return list(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+    if file.stem == "__init__":
+        return list(file.parent.rglob("*.py"))
+    return [file]

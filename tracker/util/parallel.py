@@ -83,7 +83,7 @@ class Helpers:
         job = partial(function, *args, **kwargs)
         try:
             spawning = multiprocessing.get_context("spawn")
-            self._pool = self._pool or ProcessPoolExecutor(_workers(), spawning, _begin, (True,))
+            self._pool = self._pool or ProcessPoolExecutor(_workers(), spawning, _begin, (200_000,))
             future = self._pool.submit(job)
         except (BrokenExecutor, OSError):
             return job
@@ -97,7 +97,7 @@ class Helpers:
         return result
 
 
-def _begin(collects: bool = False) -> None:
+def _begin(gc_threshold: int = 0) -> None:
     """A helper ends with its parent, however that ends, and leaves Ctrl-C to it."""
     import multiprocessing
 
@@ -108,7 +108,7 @@ def _begin(collects: bool = False) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    gc.set_threshold(200_000 if collects else 0)
+    gc.set_threshold(gc_threshold)
 
 
 def _workers() -> int:
@@ -119,7 +119,9 @@ def _workers() -> int:
 def _start_method() -> str | None:
     if sys.platform == "linux" and threading.active_count() == 1:
         return "fork"
-    return "spawn" if _can_spawn() else None
+    if _can_spawn():
+        return "spawn"
+    return None
 
 
 def _can_spawn() -> bool:

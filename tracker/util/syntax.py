@@ -39,4 +39,6 @@ def walk(tree: ast.AST) -> list[ast.AST]:
 def last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Name):
         return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return ""

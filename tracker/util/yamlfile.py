@@ -97,4 +97,6 @@ def _explain(error: Any, model: type[BaseModel]) -> str:
         case "literal_error":
             return f"'{error['input']}' is not allowed. Use {error['ctx']['expected']}."
     message = str(error["msg"]).removeprefix("Value error, ")
-    return message if message.endswith((".", "?")) else f"{message}."
+    if not message.endswith((".", "?")):
+        message += "."
+    return message

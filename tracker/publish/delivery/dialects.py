@@ -59,7 +59,9 @@ def _escape(text: str) -> str:
 
 
 def _address(link: str) -> str:
-    return quote(link, safe=":/?#&=%+,") if re.match(r"https?://", link) else ""
+    if not re.match(r"https?://", link):
+        return ""
+    return quote(link, safe=":/?#&=%+,")
 
 
 def _lines(notice: Notice, label_format: str, write: Callable[[str], str]) -> Iterator[str]:

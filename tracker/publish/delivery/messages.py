@@ -70,7 +70,9 @@ def _message(batch: Mapping[str, Notice], shape: Shape) -> OutgoingMessage:
     room, first = min(shape.title_limit, _TITLE_WIDTH), notices[0]
     if len(notices) == 1 and len(plain(first.title)) <= room and (first.lines or first.link):
         return OutgoingMessage(plain(first.title), write(first, False), tuple(batch))
-    title = shorten(plain(_summary(notices)), room) if room >= _SHORTEST_TITLE else ""
+    title = ""
+    if room >= _SHORTEST_TITLE:
+        title = shorten(plain(_summary(notices)), room)
     return OutgoingMessage(title, between.join(write(notice, True) for notice in notices), tuple(batch))
 
 

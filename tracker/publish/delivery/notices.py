@@ -18,8 +18,9 @@ _WIDTH = 300
 
 def of(item: Item) -> Notice:
     about = item.about
-    subject = about.get("change") or about.get("release")
-    topic = f"{subject.package} {subject.version}" if subject else item.title.partition(":")[0]
+    topic = item.title.partition(":")[0]
+    if subject := about.get("change") or about.get("release"):
+        topic = f"{subject.package} {subject.version}"
     lines: Lines
     match item.kind:
         case "change":
@@ -71,7 +72,10 @@ def _change(change: Change, places: Sequence[str]) -> Lines:
 
 
 def _advisory(advisory: Advisory, fix: str | None) -> Lines:
-    yield "", f"Fixed in {advisory.package} {fix}." if fix else "No fixed version is named."
+    if fix:
+        yield "", f"Fixed in {advisory.package} {fix}."
+    else:
+        yield "", "No fixed version is named."
 
 
 def _week(brief: Brief, advisories: Sequence[Advisory], releases: Sequence[Release]) -> Lines:

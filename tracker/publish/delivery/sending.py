@@ -40,12 +40,10 @@ def deliver(
     delivery = Delivery(name, waiting=len(notices))
     try:
         _address(settings.config.notify[name])
-        notifier = _connect(settings, name) if notices else None
+        if notices:
+            _send(db, _connect(settings, name), delivery, notices, now, stop)
     except InputError as error:
         delivery.error = str(error)
-    else:
-        if notifier:
-            _send(db, notifier, delivery, notices, now, stop)
     if delivery.error:
         deliveries.failed(db, name, delivery.error, now)
     elif not delivery.waiting:

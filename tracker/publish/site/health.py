@@ -39,7 +39,9 @@ class Trouble:
             return f"failing, last read {self.last_worked}"
         if self.last_worked:
             return f"last read {self.last_worked}"
-        return "failed, never read" if self.failed else "not read yet"
+        if self.failed:
+            return "failed, never read"
+        return "not read yet"
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,10 @@ class Origins:
 
     def of(self, change: Change) -> UpstreamLink:
         """A link to the notes that describe it, or else to the diff between the two versions."""
+        if change.url and "notes" in change.evidence:
+            return UpstreamLink("Upstream notes", change.url)
         if change.url:
-            return UpstreamLink("Upstream notes" if "notes" in change.evidence else "Source", change.url)
+            return UpstreamLink("Source", change.url)
         old, new = self._tag(change.since), self._tag(change.version)
         if self._package.github and old and new:
             return UpstreamLink(

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
+from tracker import brief
 from tracker.brief import lines, weight
 from tracker.model import versions
 from tracker.model.changes import GROUPS, LABELS, NOUNS, Change
@@ -54,6 +55,7 @@ def _changes(catalog: Catalog) -> dict[str, object]:
         "missing": missing,
         "cut": [release.version for release in catalog.releases if release.possibly_cut],
         "gaps": gaps,
+        "keys": {version: versions.sort_key(version) for version in ordered + gaps},
         "changes": table.rows(),
         "origins": list(table.links),
     }
@@ -85,9 +87,9 @@ class _ChangeTable:
             found += catalog.notable(version)
             for change in catalog.spanning(version):
                 extras[change.id]["since"] = change.since
-            if catalog.news(version):
-                for line in catalog.brief(version).lines:
-                    extras[line.change.id]["leads"] = line.title if line.size > 1 else True
+            # The script chooses a range's short list from those of its releases.
+            for line in brief.of(catalog.notable(version)).lines:
+                extras[line.change.id]["leads"] = line.title if line.size > 1 else True
         # Where a range undoes a change that leads others, they stand alone.
         leaders = [change.id for change in found if self._undone(change)]
         for part in changes.parts_of(catalog.db, catalog.name, leaders):

@@ -53,8 +53,8 @@ function inline(title) {
   return parts.flatMap((part, n) => (part ? [n % 3 ? element("code", "", part) : part] : []));
 }
 
-function plural(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+function plural(count, noun, many = `${noun}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
 }
 
 function listed(names, most = 8) {
@@ -88,8 +88,8 @@ function byline(where, data, change) {
 
 // One change may concern hundreds of names. This says why it was found, where its title does not.
 function concerning(change, wanted) {
-  const held = [...(change.symbols ?? []), ...(change.parameters ?? [])];
-  const [exact] = wanted.flatMap((name) => held.filter((one) => `.${one}`.toLowerCase().endsWith(`.${name.toLowerCase()}`)));
+  const names = [...(change.symbols ?? []), ...(change.parameters ?? [])];
+  const [exact] = wanted.flatMap((name) => names.filter((known) => `.${known}`.toLowerCase().endsWith(`.${name.toLowerCase()}`)));
   if (!exact || new RegExp(`\\b${exact.split(".").at(-1).replace(/\W/g, ".")}\\b`, "i").test(change.title)) return "";
   return element("span", "quiet below", "Concerns ", element("code", "", exact));
 }

@@ -45,8 +45,8 @@ function readQuery(text) {
       query.missed.push(name);
       query.isError = true;
     }
-    const said = line.replace(RAISED, "").replace(PATHS, " ").replace(PHRASES, " ");
-    const words = FRAME.test(line) ? [] : (said.match(/[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu) ?? []);
+    const message = line.replace(RAISED, "").replace(PATHS, " ").replace(PHRASES, " ");
+    const words = FRAME.test(line) ? [] : (message.match(/[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu) ?? []);
     words.forEach((word, n) => {
       if (/[._]|[a-z][A-Z]/.test(word) || words.length === 1) add(query.names, word, weight);
       if (!COMMON.has(word.toLowerCase())) add(query.terms, stemmed(word), weight);

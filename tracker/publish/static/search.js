@@ -70,7 +70,7 @@ async function render() {
   const loaded = await Promise.all(paths.map(entries));
   if (mine !== turn) return;
   const query = readQuery(text);
-  const found = rank(loaded.flatMap((some) => some ?? []).filter((one) => !only || one.package === only.value), query);
+  const found = rank(loaded.flatMap((list) => list ?? []).filter((entry) => !only || entry.package === only.value), query);
   const failed = [...new Set(paths.filter((_, n) => !loaded[n]).map((path) => path.split("/")[0]))];
   const unread = options.filter((option) => "unread" in option.dataset).map((option) => option.value);
   summary.replaceChildren(verdict(found));

@@ -3,6 +3,12 @@
 
 const lead = document.getElementById("brief");
 const FOLDED_ABOVE = 10;
+// In an address, an unescaped plus reads as a space.
+const VERSION = new RegExp(
+  String.raw`^(?:[\w.-]*==)?v?(?<release>\d+(?:\.\d+)*)` +
+    String.raw`(?:[._-]?(?<phase>alpha|a|beta|b|rc|c|preview|pre)[._-]?(?<pre>\d*))?` +
+    String.raw`(?:[._-]?post[._-]?(?<post>\d*))?(?:[._-]?dev[._-]?(?<dev>\d*))?(?:[+ ].*)?$`,
+);
 let turn = 0;
 
 async function render() {
@@ -30,34 +36,35 @@ function capital(text) {
   return text[0].toUpperCase() + text.slice(1);
 }
 
-function clear(...said) {
+function clear(...children) {
   for (const part of [fields.from, fields.to, lead, results]) part.replaceChildren();
-  summary.replaceChildren(...said);
+  summary.replaceChildren(...children);
 }
 
-// The numbers of `v2.13`, `torch==2.13.0` or `2.13.0+cu121`, and what follows them, such as `rc1`.
-function parse(text) {
-  // In an address, an unescaped plus reads as a space.
-  const found = /^(?:[\w.-]*==)?v?(\d+(?:\.\d+)*)([.-]?[a-z][\w.-]*)?(?:[+ ].*)?$/i.exec(text.trim());
-  return found && { numbers: found[1].split(".").map(Number), rest: (found[2] ?? "").toLowerCase() };
-}
-
-function compare(one, other) {
-  for (let n = 0; n < Math.max(one.numbers.length, other.numbers.length); n++) {
-    const difference = (one.numbers[n] ?? 0) - (other.numbers[n] ?? 0);
-    if (difference) return difference;
-  }
-  const phase = ({ rest }) => (rest ? (rest.includes("post") ? 1 : -1) : 0);
-  return phase(one) - phase(other) || one.rest.localeCompare(other.rest, "en", { numeric: true });
+// `versions.sort_key` for what a reader types, such as `v2.13`, `torch==2.13.0` or `2.13.0+cu121`.
+// The keys of known versions come with the data.
+function sortKey(text) {
+  const found = VERSION.exec(text.trim().toLowerCase());
+  if (!found) return undefined;
+  const { release, phase, pre, post, dev } = found.groups;
+  const pad = (number, width) => String(Number(number)).padStart(width, "0");
+  const numbers = release.split(".");
+  while (numbers.length < 4) numbers.push(0);
+  let stage = "z0000";
+  if (phase) stage = phase[0].replace(/[cp]/, "r") + pad(pre, 4);
+  else if (dev !== undefined && post === undefined) stage = "_0000";
+  const postKey = pad(post === undefined ? 0 : Number(post) + 1, 4);
+  const devKey = dev === undefined ? "z" : pad(dev, 8);
+  return `00.${numbers.map((number) => pad(number, 8)).join(".")}-${stage}-${postKey}-${devKey}`;
 }
 
 // Where a version stands among the known ones. One that we do not know stands between two.
-function locate(wanted, { versions }) {
-  const parsed = parse(wanted);
-  const order = (version) => (parsed && parse(version) ? compare(parse(version), parsed) : NaN);
-  const at = versions.includes(wanted) ? versions.indexOf(wanted) : versions.findIndex((one) => order(one) === 0);
-  if (at >= 0) return { at, version: versions[at], known: true };
-  return { at: parsed ? versions.findLastIndex((one) => order(one) < 0) + 0.5 : NaN, version: wanted, known: false };
+function locate(wanted, { versions, keys }) {
+  const key = sortKey(wanted);
+  const version = versions.includes(wanted) ? wanted : versions.find((known) => keys[known] === key);
+  if (version) return { at: versions.indexOf(version), version, key: keys[version], known: true };
+  const at = key ? versions.findLastIndex((known) => keys[known] < key) + 0.5 : NaN;
+  return { at, version: wanted, key, known: false };
 }
 
 // Without a choice, the range is the latest line, since its last patch release alone says little.
@@ -78,22 +85,24 @@ function offer(field, end, data) {
 // As `tracker changes` counts: without what the range undoes again, and each change of many names once.
 function between(data, from, to) {
   const spans = (pairs) => pairs.some(([went, back]) => from < went && back <= to);
-  const holding = data.changes.filter((one) => from < one.at && one.at <= to && !one.undone?.every(spans));
-  const ids = new Set(holding.map((one) => one.id));
-  return holding.filter((one) => !ids.has(one.partOf));
+  const lasting = data.changes.filter((change) => from < change.at && change.at <= to && !change.undone?.every(spans));
+  const ids = new Set(lasting.map((change) => change.id));
+  return lasting.filter((change) => !ids.has(change.partOf));
 }
 
 function caveats(data, from, to) {
-  const inside = (versions) => versions.filter((one) => from.at < locate(one, data).at && locate(one, data).at <= to.at);
-  const isAfter = (version, end) => parse(end.version) && compare(parse(version), parse(end.version)) > 0;
-  const gaps = data.gaps.filter((version) => isAfter(version, from) && !isAfter(version, to));
-  const [missing, cut] = [inside(data.missing), inside(data.cut)];
-  return [
-    gaps.length && `We do not know every release between ${from.version} and ${to.version}. ` +
-      `The numbers suggest ${listed(gaps)}, of which we have no record.`,
-    missing.length && `Incomplete: we hold no notes for ${listed(missing, 12)}.`,
-    cut.length && `The notes of ${listed(cut)} may be cut short.`,
-  ].filter(Boolean);
+  const inside = (versions) => versions.filter((version) => from.at < data.versions.indexOf(version) && data.versions.indexOf(version) <= to.at);
+  const gaps = data.gaps.filter((version) => from.key < data.keys[version] && data.keys[version] <= to.key);
+  const missing = inside(data.missing);
+  const cut = inside(data.cut);
+  const texts = [];
+  if (gaps.length) {
+    texts.push(`We do not know every release between ${from.version} and ${to.version}. ` +
+      `The numbers suggest ${listed(gaps)}, of which we have no record.`);
+  }
+  if (missing.length) texts.push(`Incomplete: we hold no notes for ${listed(missing, 12)}.`);
+  if (cut.length) texts.push(`The notes of ${listed(cut)} may be cut short.`);
+  return texts;
 }
 
 function show(name, data, asked, notices) {
@@ -134,7 +143,7 @@ function show(name, data, asked, notices) {
 // 4 for the name itself, 3 for its end or a parameter, 2 for a module around it that went, 1 for a part of a word.
 function match(change, wanted) {
   change.names ??= (change.symbols ?? []).map((symbol) => symbol.toLowerCase());
-  const parameters = (change.parameters ?? []).map((one) => one.toLowerCase());
+  const parameters = (change.parameters ?? []).map((name) => name.toLowerCase());
   if (change.names.includes(wanted)) return 4;
   if (parameters.includes(wanted) || change.names.some((symbol) => symbol.endsWith(`.${wanted}`))) return 3;
   if (change.gone && change.names.some((symbol) => symbol.includes(".") && wanted.startsWith(`${symbol}.`))) return 2;
@@ -159,19 +168,24 @@ function counts(data, chosen, total, incomplete) {
 }
 
 // Out of each release's own brief, and by its rule: one of each kind, and each further one counts for less.
-function showBrief(name, data, changes) {
+function shortList(data, changes) {
   const left = changes.filter((change) => change.leads);
   const chosen = [];
   while (left.length && chosen.length < data.brief.most) {
     const worth = left.map((change) => {
-      const told = chosen.filter((other) => other.group === change.group).length;
-      return told ? change.weight * data.brief.again ** told : change.weight + 1000;
+      const earlier = chosen.filter((other) => other.group === change.group).length;
+      return earlier ? change.weight * data.brief.again ** earlier : change.weight + 1000;
     });
     chosen.push(...left.splice(worth.indexOf(Math.max(...worth)), 1));
   }
+  return changes.filter((change) => chosen.includes(change));
+}
+
+function showBrief(name, data, changes) {
+  const chosen = shortList(data, changes);
   if (!chosen.length || changes.length <= chosen.length) return;
   const line = (change) => item(name, data, change, change.leads === true ? change.title : change.leads, true);
-  lead.append(element("h2", "", "What matters most"), list(changes.filter((change) => chosen.includes(change)), line));
+  lead.append(element("h2", "", "What matters most"), list(chosen, line));
 }
 
 function item(name, data, change, title, tagged, remark = "") {
