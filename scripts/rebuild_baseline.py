@@ -14,7 +14,7 @@ import downloads
 import tracker.frameworks
 import tracker.runtime
 from tracker.apidiff import defaults, history
-from tracker.apidiff.api import archive
+from tracker.apidiff.api import archive, exports
 from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Namespace
@@ -79,7 +79,7 @@ def vocabulary(namespace: Namespace, package: str) -> set[str]:
     """The shortest public name of each function and class, the modules on the way, and a tensor's methods."""
     shortest: dict[tuple[str, str], str] = {}
     for module in sorted(namespace.modules, key=lambda name: (name.count("."), name)):
-        for name, found, public in namespace.offers(module) if module.count(".") < DEEPEST_NAME else ():
+        for name, found, public in exports.of(namespace, module) if module.count(".") < DEEPEST_NAME else ():
             if public and ".models." not in f"{module}.":
                 shortest.setdefault((module, name) if found is OPAQUE else found[:2], f"{module}.{name}")
     names = set(shortest.values())

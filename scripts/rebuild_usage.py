@@ -15,6 +15,7 @@ from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.modules import Modules
 from tracker.apidiff.api.namespace import OPAQUE, Declaration, Namespace
 from tracker.apidiff.api.outline import Outline
+from tracker.apidiff.api.resolver import RouteResolver
 from tracker.config import tracked
 from tracker.evidence import usage
 from tracker.evidence.usage import Usage
@@ -97,7 +98,7 @@ def module_of(name: str) -> str:
 
 class Counter:
     def __init__(self, namespace: Namespace) -> None:
-        self.namespace, self.resolver = namespace, routes.Resolver(namespace)
+        self.namespace, self.resolver = namespace, RouteResolver(namespace)
         self.usages: dict[str, Usage] = {}
 
     def count(self, file: ScannedFile, bit: int, own: str) -> None:

@@ -100,7 +100,7 @@ def is_accepted(call: CallPair, parameter: str, value: str) -> bool:
         return True
     files = bodies.files(call.old_api.namespace, call.old.found.module)
     was_an_option = any(bodies.selects_by(owner.tree(path), literal.value) for owner, path in files)
-    return not was_an_option or literal.value in call.new_api.quoted(call.new.found.module)
+    return not was_an_option or literal.value in call.new_api.namespace.modules.quoted(call.new.found.module)
 
 
 def keeping(parameter: str, old_default: str) -> str | None:

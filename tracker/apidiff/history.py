@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.apidiff.api import binding, exceptions
+from tracker.apidiff.api import binding, constructors, exceptions, exports
 from tracker.apidiff.api.definitions import Import, Variable
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
@@ -81,7 +81,7 @@ class _Walk:
 
     def _module(self, module: str) -> None:
         offered = set()
-        for name, before, is_public in self.old.namespace.offers(module):
+        for name, before, is_public in exports.of(self.old.namespace, module):
             offered.add(name)
             route, after = (module, name), self.new.namespace.lookup(module, name)
             for change in self._changes(route, before, after):
@@ -122,12 +122,13 @@ class _Walk:
 
     def _is_a_parameter(self, old: Declaration, new: Declaration, member: Declaration) -> bool:
         """A dataclass's field is told as a parameter of its class, unless the class now takes any keyword."""
-        was, now = self.old.namespace.constructor(old), self.new.namespace.constructor(new)
+        was = constructors.declared(self.old.namespace, old)
+        now = constructors.declared(self.new.namespace, new)
         if was is None or not isinstance(member.definition, Variable):
             return False
-        if not any(binding.takes_by_name(s, member.name.rpartition(".")[2]) for s in was.signatures):
+        if not binding.takes_by_name(was.function.parameters, member.name.rpartition(".")[2]):
             return False
-        takes_any = now is not None and any(binding.has_star(s, "**") for s in now.signatures)
+        takes_any = now is not None and binding.has_star(now.function.parameters, "**")
         return not (takes_any and self.old.namespace.is_dataclass(old))
 
     def _changes(

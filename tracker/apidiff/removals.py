@@ -4,7 +4,7 @@ import ast
 import re
 from typing import NamedTuple
 
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import attributes, bodies
 from tracker.apidiff.api.definitions import Class, Function
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
 from tracker.apidiff.api.routes import ResolvedObject, ResolvedObjects, Steps
@@ -58,7 +58,7 @@ def find(old: Api, new: Api, route: Steps) -> Removal | None:
     remains = has(new, after, name)
     if remains and not _only_seems_to_remain(old, new, before, after, name):
         return None
-    owner = next((owner for owner in before if old.has(owner, name)), None)
+    owner = next((owner for owner in before if attributes.has(old.namespace, owner, name)), None)
     if owner is None:
         return None
     declaration = _declaration(old, owner, name)
@@ -71,7 +71,7 @@ def find(old: Api, new: Api, route: Steps) -> Removal | None:
 
 def has(api: Api, owners: ResolvedObjects, name: str) -> bool | None:
     """Whether any of the objects has the attribute. None where we cannot tell."""
-    answers = {api.has(owner, name) for owner in owners}
+    answers = {attributes.has(api.namespace, owner, name) for owner in owners}
     if True in answers:
         return True
     return False if answers == {False} else None
@@ -81,14 +81,15 @@ def _only_seems_to_remain(
     old: Api, new: Api, before: ResolvedObjects, after: ResolvedObjects, name: str
 ) -> bool:
     """Whether all that is left is an assignment to another object, or a string that the class had before."""
-    is_stray = all(new.is_stray(owner, name) for owner in after if new.has(owner, name))
-    if is_stray and not any(old.is_stray(owner, name) for owner in before):
+    having = [owner for owner in after if attributes.has(new.namespace, owner, name)]
+    is_stray = all(attributes.is_stray(new.namespace, owner, name) for owner in having)
+    if is_stray and not any(attributes.is_stray(old.namespace, owner, name) for owner in before):
         return True
     if not before or not _cannot_supply(new, after, name):
         return False
     for owner in before:
         was_a_method = isinstance(_declaration(old, owner, name).definition, Function)
-        if not was_a_method or not old.may_set_by_name(owner, name):
+        if not was_a_method or not attributes.may_set_by_name(old.namespace, owner, name):
             return False
     return True
 
@@ -103,7 +104,7 @@ def _is_still_in_the_stub(old: Api, new: Api, declaration: Declaration) -> bool:
 
 def _declaration(api: Api, owner: ResolvedObject, name: str) -> Declaration:
     """Where we cannot see the definition, it is taken to be in the first class that a package defines."""
-    member = api.member(owner, name)
+    member = owner.member(api.namespace, name)
     if member and member.found is not OPAQUE:
         return member.found
     home = next((base for base in api.ancestry(owner.found) if api.supplier(base.module)), owner.found)

@@ -50,9 +50,7 @@ def unpack(file: Path, folder: Path) -> "Distribution":
         name, version, cache = canonical(printable(name)), versions.normalise(parsed), SourceCache(folder)
         try:
             if cache.distribution(name, version) is None:
-                cache.unpack(
-                    outline.of_wheel(wheel, file.name, name, version), outline.members_of_wheel(wheel)
-                )
+                cache.store(outline.of_wheel(wheel, file.name, name, version), archive.wheel_sources(wheel))
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from error
     distribution = cache.distribution(name, version)

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tracker.apidiff.api import outline
+from tracker.apidiff.api import archive, outline
 from tracker.apidiff.api.cache import SourceCache
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.outline import Outline
 from tracker.errors import InputError, SourceError, StoreError
-from tracker.model.releases import Listing, Wheel
+from tracker.model.releases import Listing
 from tracker.util import limits
 
 if TYPE_CHECKING:
@@ -45,37 +45,38 @@ class Library:
                 self._listings[package] = index.listings(self._services, package)
             except SourceError as error:
                 self._listings[package] = error
-        found = self._listings[package]
-        if isinstance(found, SourceError):
-            raise found
-        return found
+        answer = self._listings[package]
+        if isinstance(answer, SourceError):
+            raise answer
+        return answer
 
     def listing(self, package: str, version: str) -> Listing:
-        for one in self.listings(package):
-            if one.version == version:
-                return one
+        for listing in self.listings(package):
+            if listing.version == version:
+                return listing
         raise SourceError(f"the package index has no {package} {version}", 404)
 
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
-        def one(key: tuple[str, str]) -> Outline | str:
-            try:
-                return self.cache.outline(*key) or self._fetch(*key, with_sources=False)
-            except (SourceError, InputError) as error:
-                return str(error)
-
-        keys = list(dict.fromkeys(wanted))
+        """For each package and version, its outline or the reason why that cannot be had."""
+        releases = list(dict.fromkeys(wanted))
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            return dict(zip(keys, pool.map(one, keys), strict=True))
+            return dict(zip(releases, pool.map(self._outline, releases), strict=True))
+
+    def _outline(self, release: tuple[str, str]) -> Outline | str:
+        try:
+            return self.cache.outline(*release) or self._fetch(*release, with_sources=False)
+        except (SourceError, InputError) as error:
+            return str(error)
 
     def distribution(self, package: str, version: str) -> Distribution:
-        found = self._open.get((package, version)) or self.cache.distribution(package, version)
-        if found is None:
+        distribution = self._open.get((package, version)) or self.cache.distribution(package, version)
+        if distribution is None:
             self.progress(f"Fetching the sources of {package} {version}")
             self._fetch(package, version, with_sources=True)
-            found = self.cache.distribution(package, version)
-        if found is None:
+            distribution = self.cache.distribution(package, version)
+        if distribution is None:
             raise StoreError(f"{self.cache.folder}: {package} {version} was removed as it was stored")
-        return self._open.setdefault((package, version), found)
+        return self._open.setdefault((package, version), distribution)
 
     def close(self) -> None:
         for distribution in self._open.values():
@@ -84,47 +85,35 @@ class Library:
     def _fetch(self, package: str, version: str, with_sources: bool) -> Outline:
         from tracker.sources import wheels
 
+        def is_wanted(member: zipfile.ZipInfo) -> bool:
+            if archive.dist_info_name(member.filename) in outline.DIST_INFO_FILES:
+                return True
+            return with_sources and archive.unpacked_path(member.filename) is not None
+
         listing = self.listing(package, version)
         if listing.sdist:
-            return self._from_sdist(package, version, listing.sdist)
-        failure, empty = SourceError(f"{package} {version} has no wheel on the index", 404), None
-        for wheel in wheels.by_preference(listing):
+            return self._fetch_sdist(package, version, listing.sdist.url or "")
+        failure = SourceError(f"{package} {version} has no wheel on the index", 404)
+        fetched = None
+        for file in wheels.by_preference(listing):
             try:
-                found = self._from_wheel(package, version, wheel, with_sources)
+                wheel = wheels.open_remote(self._services, file, is_wanted, self.most_bytes)
+                fetched = outline.of_wheel(wheel, file.filename, package, version)
+                if fetched.modules:  # One platform's wheel may only point to another package.
+                    self.cache.store(fetched, archive.wheel_sources(wheel) if with_sources else None)
+                    return fetched
             except SourceError as error:
                 if error.status != 404:  # A mirror may list more files than it holds.
                     raise
                 failure = error
-                continue
-            if found.modules:
-                return found
-            empty = found  # One platform's wheel may only point to another package.
-        if empty is None:
+        if fetched is None:
             raise failure
-        self.cache.keep_outline(empty)
-        self.cache.unpack(empty, ())
-        return empty
+        self.cache.store(fetched, sources=())
+        return fetched
 
-    def _from_wheel(self, package: str, version: str, wheel: Wheel, with_sources: bool) -> Outline:
-        from tracker.sources.wheels import open_remote
-
-        def is_wanted(member: zipfile.ZipInfo) -> bool:
-            return outline.describes(member) or (with_sources and outline.kept_as(member) is not None)
-
-        opened = open_remote(self._services, wheel, is_wanted, self.most_bytes)
-        found = outline.of_wheel(opened, wheel.filename, package, version)
-        if found.modules:
-            self.cache.keep_outline(found)
-            if with_sources:
-                self.cache.unpack(found, outline.members_of_wheel(opened))
-        return found
-
-    def _from_sdist(self, package: str, version: str, file: Wheel) -> Outline:
-        plain = {"Accept-Encoding": "identity"}
-        reply = self._services.holding(file.url or "").request(
-            file.url or "", headers=plain, limit=limits.SDIST_BYTES
-        )
-        found, members = outline.of_sdist(reply.content, package, version)
-        self.cache.keep_outline(found)
-        self.cache.unpack(found, members)
-        return found
+    def _fetch_sdist(self, package: str, version: str, url: str) -> Outline:
+        headers = {"Accept-Encoding": "identity"}
+        reply = self._services.holding(url).request(url, headers=headers, limit=limits.SDIST_BYTES)
+        fetched, sources = outline.of_sdist(reply.content, package, version)
+        self.cache.store(fetched, sources)
+        return fetched

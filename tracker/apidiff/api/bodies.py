@@ -1,19 +1,24 @@
-"""The full text of definitions, for the questions that their outlines cannot answer."""
+"""The full syntax trees of definitions, for the questions that their records cannot answer."""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
+from tracker.apidiff.api.expressions import string_values
+from tracker.apidiff.api.functions import FunctionNode
 from tracker.apidiff.api.modules import Files
 from tracker.apidiff.api.namespace import Declaration, Namespace
 from tracker.util import syntax
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-_SCOPES: WeakKeyDictionary[ast.AST, dict[str, ast.AST]] = WeakKeyDictionary()
+Function = FunctionNode
+DefinitionNode = ast.ClassDef | FunctionNode
+
+_SCOPES: WeakKeyDictionary[ast.AST, dict[str, DefinitionNode]] = WeakKeyDictionary()
 
 
 def files(namespace: Namespace, module: str) -> Iterator[tuple[Files, str]]:
+    """The source and the stub of a module, each as its owner and its path."""
     if module in namespace.modules:
         owner, paths = namespace.modules.files(module)
         for path in paths:
@@ -21,31 +26,29 @@ def files(namespace: Namespace, module: str) -> Iterator[tuple[Files, str]]:
 
 
 def mentions(namespace: Namespace, module: str, text: str) -> bool:
-    """A quick test, which spares most modules the parser."""
-    whole = re.compile(re.escape(text.encode()) + (rb"\b" if text[-1].isalnum() else b""))
-    return any(whole.search(owner.content(path)) for owner, path in files(namespace, module))
+    """Whether a module has this text. It is a quick test, which spares most modules the parser."""
+    pattern = re.escape(text.encode())
+    if text[-1].isalnum():
+        pattern += rb"\b"
+    return any(re.search(pattern, owner.content(path)) for owner, path in files(namespace, module))
 
 
-def quoted(namespace: Namespace, module: str) -> set[str]:
-    """The names that stand in quotes."""
-    contents = (owner.content(path) for owner, path in files(namespace, module))
-    return {name.decode() for content in contents for name in re.findall(rb"""["'](\w+)["']""", content)}
-
-
-def node(namespace: Namespace, found: Declaration) -> ast.ClassDef | Function | None:
-    for owner, path in files(namespace, found.module):
-        held: ast.AST | None = owner.block(path, found.name.partition(".")[0])
-        for name in found.name.split("."):
-            held = held and _defined(held).get(name)
-        if isinstance(held, ast.ClassDef | Function):
-            return held
+def node(namespace: Namespace, declaration: Declaration) -> DefinitionNode | None:
+    outermost, *inner_names = declaration.name.split(".")
+    for owner, path in files(namespace, declaration.module):
+        definition = _defined_in(owner.block(path, outermost)).get(outermost)
+        for name in inner_names:
+            definition = definition and _defined_in(definition).get(name)
+        if definition:
+            return definition
     return None
 
 
-def _defined(scope: ast.AST) -> dict[str, ast.AST]:
+def _defined_in(scope: ast.Module | DefinitionNode) -> dict[str, DefinitionNode]:
     if scope not in _SCOPES:
-        inside = flat(getattr(scope, "body", ()))
-        _SCOPES[scope] = {one.name: one for one in inside if isinstance(one, ast.ClassDef | Function)}
+        _SCOPES[scope] = {
+            inner.name: inner for inner in flat(scope.body) if isinstance(inner, DefinitionNode)
+        }
     return _SCOPES[scope]
 
 
@@ -53,39 +56,26 @@ def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements of one scope, those under conditions too."""
     for statement in statements:
         yield statement
-        if not isinstance(statement, ast.ClassDef | Function):
+        if not isinstance(statement, DefinitionNode):
             for block in ("body", "orelse", "finalbody"):
                 yield from flat(getattr(statement, block, ()))
 
 
 def strings(tree: ast.AST) -> set[str]:
-    return {
-        part.value
-        for part in syntax.walk(tree)
-        if isinstance(part, ast.Constant) and isinstance(part.value, str)
-    }
+    return set(string_values(syntax.walk(tree)))
 
 
 def selects_by(tree: ast.AST, word: str) -> bool:
     """Whether a string is one that code chooses by: compared, listed, a key or an enum's value."""
+    candidates: list[ast.expr | None] = []
     for part in syntax.walk(tree):
         match part:
             case ast.Compare(_, _, options) | ast.List(options) | ast.Tuple(options) | ast.Set(options):
-                held: Sequence[ast.AST | None] = options
+                candidates += options
             case ast.Dict(keys):
-                held = keys
+                candidates += keys
             case ast.Assign(_, value) | ast.Subscript(_, value) | ast.Call(_, [value, *_]):
-                held = [value]
+                candidates.append(value)
             case ast.keyword("name", value):
-                held = [value]
-            case _:
-                continue
-        if any(isinstance(one, ast.Constant) and one.value == word for one in held):
-            return True
-    return False
-
-
-def lists(tree: ast.AST, word: str) -> bool:
-    """Whether a string is an item or a key of a collection."""
-    held = (getattr(part, "elts", None) or getattr(part, "keys", ()) for part in syntax.walk(tree))
-    return any(isinstance(one, ast.Constant) and one.value == word for some in held for one in some)
+                candidates.append(value)
+    return word in string_values(candidates)

@@ -8,14 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tracker.apidiff.api.archive import Member
 from tracker.apidiff.api.distribution import Distribution
-from tracker.apidiff.api.outline import Member, Outline
+from tracker.apidiff.api.outline import Outline
 from tracker.errors import InputError, StoreError
 from tracker.model.record import Record
 from tracker.util import limits
 from tracker.util.text import slug
 
-# Another check may be reading what was used this lately.
+# Another check may be reading what was used this recently.
 _IN_USE_SECONDS = 900
 
 
@@ -33,77 +34,82 @@ class SourceCache:
     origin: str = ""
 
     def outline(self, name: str, version: str) -> Outline | None:
-        entry = _read(self._place(name, version, "outline"))
+        entry = _use(self._place(name, version, "outline"))
         return entry.outline if entry else None
 
     def distribution(self, name: str, version: str) -> Distribution | None:
         place = self._place(name, version, "api")
-        entry = _read_intact(place)
-        return Distribution(entry.outline, place / "files", entry.paths, entry.unread) if entry else None
+        entry = _use(place)
+        if entry is None:
+            return None
+        return Distribution(entry.outline, place / "files", entry.paths, entry.unread)
 
-    def keep_outline(self, outline: Outline) -> None:
-        self._keep(outline, (), "outline")
-
-    def unpack(self, outline: Outline, members: Iterable[Member]) -> None:
-        self._keep(outline, members, "api")
-        self._trim()
+    def store(self, outline: Outline, sources: Iterable[Member] | None = None) -> None:
+        """The outline has an entry of its own, since most packages are asked for nothing more."""
+        self._store(outline, (), "outline")
+        if sources is not None:
+            self._store(outline, sources, "api")
+            self._trim()
 
     def _place(self, name: str, version: str, kind: str) -> Path:
         return self.folder / slug(f"{name}-{version}-{self.origin}-{kind}")
 
-    def _keep(self, outline: Outline, members: Iterable[Member], kind: str) -> None:
+    def _store(self, outline: Outline, members: Iterable[Member], kind: str) -> None:
         place = self._place(outline.name, outline.version, kind)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
                 partial = Path(scratch, "entry")
-                (partial / "files").mkdir(parents=True)
-                entry = _write(outline, members, partial / "files")
-                (partial / "entry.json").write_text(entry.model_dump_json(), "utf-8")
-                if _read_intact(place) is None:
+                _write(outline, members, partial)
+                if _use(place) is None:
                     shutil.rmtree(place, ignore_errors=True)
                     partial.rename(place)
         except OSError as error:
-            if _read_intact(place) is None:  # Else another check has just stored the same.
+            if _use(place) is None:  # Else another check has just stored the same.
                 raise StoreError(f"{self.folder}: {error.strerror or error}") from error
 
     def _trim(self) -> None:
-        room, now = limits.CACHE_BYTES, time.time()
+        room = limits.CACHE_BYTES
         with suppress(OSError):  # Another check is trimming it too.
-            used = {place: place.stat().st_mtime for place in self.folder.iterdir()}
-            for place in sorted(used, key=used.__getitem__, reverse=True):
-                entry = _read(place, touch=False)
-                room -= entry.size if entry else 0
-                if (room < 0 or entry is None) and now - used[place] > _IN_USE_SECONDS:
+            ages = [(time.time() - place.stat().st_mtime, place) for place in self.folder.iterdir()]
+            for age, place in sorted(ages):
+                entry = _read(place)
+                if entry:
+                    room -= entry.size
+                if (room < 0 or entry is None) and age > _IN_USE_SECONDS:
                     (place / "entry.json").unlink(missing_ok=True)
                     shutil.rmtree(place, ignore_errors=True)
 
 
-def _read(place: Path, touch: bool = True) -> _Entry | None:
+def _read(place: Path) -> _Entry | None:
     try:
-        entry = _Entry.model_validate_json((place / "entry.json").read_bytes())
+        return _Entry.model_validate_json((place / "entry.json").read_bytes())
     except (OSError, ValueError):
         return None
-    if touch:
-        with suppress(OSError):
-            place.touch()
-    return entry
 
 
-def _read_intact(place: Path) -> _Entry | None:
-    """A crash, a cleaner or a partly restored cache can leave the record without its files."""
+def _use(place: Path) -> _Entry | None:
+    """Returns an entry and marks it as used, unless it is missing or damaged.
+
+    A crash, a cleaner or a partly restored cache can leave the record without its files.
+    """
     entry = _read(place)
+    if entry is None:
+        return None
     with suppress(OSError):
-        if entry and entry.size == _size_on_disk(place / "files", entry.paths, entry.unread):
+        place.touch()
+    with suppress(OSError):
+        if entry.size == _size_on_disk(place, entry.paths, entry.unread):
             return entry
     return None
 
 
-def _size_on_disk(folder: Path, paths: Iterable[str], unread: Iterable[str]) -> int:
-    return sum((folder / path).stat().st_size for path in set(paths).difference(unread))
+def _size_on_disk(place: Path, paths: Iterable[str], unread: Iterable[str]) -> int:
+    return sum((place / "files" / path).stat().st_size for path in set(paths).difference(unread))
 
 
-def _write(outline: Outline, members: Iterable[Member], folder: Path) -> _Entry:
+def _write(outline: Outline, members: Iterable[Member], place: Path) -> None:
+    (place / "files").mkdir(parents=True)
     paths, unread, size = [], [], 0
     for path, content in members:
         paths.append(path)
@@ -116,8 +122,10 @@ def _write(outline: Outline, members: Iterable[Member], folder: Path) -> _Entry:
             raise InputError(
                 f"{outline.name} {outline.version} holds more Python source than the limit of {most} MB"
             )
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
+        file = place / "files" / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
     # Two members may be one file here, as on a disk that ignores case.
-    size = _size_on_disk(folder, paths, unread)
-    return _Entry(outline=outline, paths=tuple(paths), unread=tuple(unread), size=size)
+    size = _size_on_disk(place, paths, unread)
+    entry = _Entry(outline=outline, paths=tuple(paths), unread=tuple(unread), size=size)
+    (place / "entry.json").write_text(entry.model_dump_json(), "utf-8")

@@ -1,4 +1,4 @@
-"""The things that a module defines."""
+"""The records of what a module defines, without the bodies of its functions."""
 
 import io
 import pickle
@@ -12,7 +12,7 @@ class Parameter(NamedTuple):
 
 
 class Function(NamedTuple):
-    # Several for overloads, or for a function that is defined in two branches. None for a property.
+    # Several for overloads, or for a function that is defined in two branches. Empty for a property.
     signatures: tuple[tuple[Parameter, ...], ...]
     deprecated: bool = False
     # The exception, where raising it is all that the function does.
@@ -25,9 +25,14 @@ class Function(NamedTuple):
     types: tuple[tuple[str, tuple[str, ...]], ...] = ()
     receives: Literal["self", "cls"] | None = None
     abstract: bool = False
-    # Whether only a stub tells of it.
+    # Whether only a stub describes it.
     stub: bool = False
     decorators: tuple[str, ...] = ()
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters of all signatures."""
+        return sum(self.signatures, ())
 
 
 class Class(NamedTuple):
@@ -36,7 +41,7 @@ class Class(NamedTuple):
     deprecated: bool = False
     # A dataclass's own fields.
     fields: tuple[Parameter, ...] | None = None
-    # Whether it forwards unknown attributes, or has a metaclass or decorator that may add some.
+    # Whether its `__getattr__` forwards unknown attributes.
     dynamic: bool = False
     # What its fields would be, if a base class made it a dataclass.
     annotated: tuple[Parameter, ...] = ()
@@ -79,11 +84,13 @@ class Module(NamedTuple):
     names: dict[str, Definition]
     # Each star import, with the names that were bound before it and so may be replaced by it.
     stars: tuple[tuple[str, frozenset[str]], ...] = ()
+    # Its `__all__`.
     exported: frozenset[str] | None = None
     # Names that it may supply in some way that we cannot follow.
     possible: frozenset[str] = frozenset()
     # Whether it may supply any name at all.
     open: bool = False
+    # Why the file could not be read.
     problem: str | None = None
     # Its stub, for the names that the code takes from a compiled module.
     stub: "Module | None" = None
@@ -104,10 +111,10 @@ class Module(NamedTuple):
 
 class _OnlyDefinitions(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        found = globals().get(name) if module == __name__ else None
-        if not (isinstance(found, type) and issubclass(found, tuple)):
-            raise pickle.UnpicklingError(name)
-        return found
+        record = globals().get(name)
+        if module == __name__ and isinstance(record, type) and issubclass(record, tuple):
+            return record
+        raise pickle.UnpicklingError(name)
 
 
 def unpickled(data: bytes) -> Any:

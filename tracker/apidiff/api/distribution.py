@@ -6,11 +6,11 @@ import pickle
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
+from typing import TypeVar, cast
 
 import tracker.apidiff.api
 from tracker.apidiff.api import reader
@@ -20,15 +20,15 @@ from tracker.util import limits, parallel, syntax
 from tracker.util.fingerprint import code_version
 from tracker.util.text import decode_python
 
-# What may be the name of an option, a flag or a variable of the environment.
+T = TypeVar("T")
+
+# What may be the name of an option, a flag or an environment variable.
 OPTION = r"[\w-][\w.-]{2,59}"
-# Between backticks, it is only documentation.
+# Between backticks, a word is only documentation.
 _QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 _METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+)")
-# Keys of the memo, beside the paths.
-_STRINGS, _METHODS, _CLASSES = "<options>", "<methods>", "<classes>"
 
 
 class Distribution:
@@ -39,21 +39,21 @@ class Distribution:
         self.unread = set(unread)
         self._modules: dict[str, Module] = {}
         self._trees: dict[str, ast.Module] = {}
-        self._read: dict[str, bytes] = {}
+        self._contents: dict[str, bytes] = {}
         self._mentioned: dict[tuple[str, str], bool] = {}
-        self._learned = False
+        self._memo_has_grown = False
 
     def __str__(self) -> str:
         return f"{self.outline.name} {self.outline.version}"
 
     def content(self, path: str) -> bytes:
-        if path not in self._read:
+        if path not in self._contents:
             try:
-                self._read[path] = (self.root / path).read_bytes()
+                self._contents[path] = (self.root / path).read_bytes()
             except OSError:
-                self._read[path] = b""
+                self._contents[path] = b""
                 self.unread.add(path)
-        return self._read[path]
+        return self._contents[path]
 
     def definitions(self, path: str) -> Module:
         if path not in self._modules and path in self._memo:
@@ -62,7 +62,7 @@ class Distribution:
             content = self.content(path)
             if path in self.unread:
                 return Module({}, open=True, problem=self.why_unread(path))
-            self._learn(path, reader.read(content))
+            self._add_module(path, reader.read(content))
         if self._modules[path].problem:
             self.unread.add(path)
         return self._modules[path]
@@ -73,32 +73,25 @@ class Distribution:
         module = self._modules.get(path)
         return (module and module.problem) or "it does not parse"
 
-    def _learn(self, path: str, module: Module) -> None:
-        self._modules[path] = module
-        self._memo[path] = pickle.dumps(module)
-        self._learned = True
-
     def read_with(self, newer: "Distribution") -> None:
-        """Reads all files of both versions, on several cores. What they have in common is read once."""
-        versions: dict[str, dict[bytes, list[Distribution]]] = defaultdict(dict)
+        """Reads all files of both versions, on several cores. A file that has not changed is read once."""
+        owners = defaultdict(list)
         for distribution in (self, newer):
             for path in set(distribution.paths) - distribution._memo.keys() - distribution.unread:
-                versions[path].setdefault(distribution.content(path), []).append(distribution)
-        jobs = [list(contents) for contents in versions.values()]
-        size = sum(map(len, chain.from_iterable(jobs)))
+                owners[path, distribution.content(path)].append(distribution)
+        contents = [content for _, content in owners]
         # Bodies are cut out before parsing, and are about three quarters of the text.
-        results = parallel.map_all(reader.read_versions, jobs, size // 4)
-        for (path, contents), modules in zip(versions.items(), results, strict=True):
-            for holders, module in zip(contents.values(), modules, strict=True):
-                for holder in holders:
-                    holder._learn(path, module)
+        modules = parallel.map_all(reader.read, contents, sum(map(len, contents)) // 4)
+        for (path, content), module in zip(owners, modules, strict=True):
+            for distribution in owners[path, content]:
+                distribution._add_module(path, module)
 
     def source_of(self, path: str, name: str) -> bytes:
         """The text of one top-level definition, or the whole file where that cannot be cut out."""
         return _definition(self.content(path), name) or self.content(path)
 
     def tree(self, path: str) -> ast.Module:
-        """With the bodies of its functions. Empty where it does not parse."""
+        """A file's syntax tree, with the bodies of its functions. Empty where the file does not parse."""
         if path not in self._trees:
             try:
                 self._trees[path] = syntax.parse(decode_python(self.content(path)))
@@ -108,59 +101,56 @@ class Distribution:
         return self._trees[path]
 
     def block(self, path: str, name: str) -> ast.Module:
-        """A tree with one top-level definition in it: of that alone where it parses, which is quicker."""
+        """A tree that has a top-level definition: that alone where it parses so, which is quicker."""
         if path in self._trees:
             return self._trees[path]
         key = f"{path}:{name}"
-        if key not in self._trees:
-            text = _definition(self.content(path), name)
-            try:
-                self._trees[key] = syntax.parse_plain(text.decode()) if text else self.tree(path)
-            except (SyntaxError, ValueError, RecursionError):
-                self._trees[key] = self.tree(path)
-        return self._trees[key]
+        if key not in self._trees and (text := _definition(self.content(path), name)):
+            with suppress(SyntaxError, ValueError, RecursionError):
+                self._trees[key] = syntax.parse_plain(text.decode())
+        return self._trees.get(key) or self.tree(path)
 
     def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
-        """The files that match `pattern`, in which `{}` stands for the word."""
-        plain, wanted = word.encode(), re.compile(pattern.replace("{}", re.escape(word)).encode())
-        for path, content in self._contents():
-            if plain in content and any(wanted.search(line) for line in _lines_with(plain, content)):
+        """The files with a line that matches `pattern`, in which `{}` stands for the word."""
+        wanted = re.compile(pattern.replace("{}", re.escape(word)).encode())
+        encoded = word.encode()
+        for path in self.paths:
+            content = self.content(path)
+            if encoded in content and any(map(wanted.search, _lines_with(encoded, content))):
                 yield path
 
     def mentions(self, word: str, pattern: str = r"\b{}\b") -> bool:
         if (word, pattern) not in self._mentioned:
-            self._mentioned[word, pattern] = next(self.search(word, pattern), None) is not None
+            self._mentioned[word, pattern] = any(self.search(word, pattern))
         return self._mentioned[word, pattern]
 
     @cached_property
     def strings(self) -> frozenset[str]:
         """Every quoted word that looks like an `OPTION`."""
-        return self._words(_STRINGS, _QUOTED)
+        return self._memoized("<options>", lambda: self._words(_QUOTED))
 
     @cached_property
     def methods(self) -> frozenset[str]:
         """The names of its methods and properties, where they have several words."""
-        return self._words(_METHODS, _METHOD)
-
-    def _words(self, key: str, pattern: re.Pattern[bytes]) -> frozenset[str]:
-        if key not in self._memo:
-            found = {word for _, content in self._contents() for word in pattern.findall(content)}
-            self._memo[key], self._learned = b" ".join(found), True
-        return frozenset(self._memo[key].decode().split())
+        return self._memoized("<methods>", lambda: self._words(_METHOD))
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:
         """The files that define a class of each name."""
-        if _CLASSES not in self._memo:
-            found = defaultdict(list)
-            for path, content in self._contents():
-                for name in _CLASS.findall(b"\n" + content):
-                    found[name.decode()].append(path)
-            self._memo[_CLASSES], self._learned = pickle.dumps(dict(found)), True
-        return dict(unpickled(self._memo[_CLASSES]))
+        return self._memoized("<classes>", self._find_classes)
 
-    def _contents(self) -> Iterator[tuple[str, bytes]]:
-        return ((path, self.content(path)) for path in self.paths)
+    def _words(self, pattern: re.Pattern[bytes]) -> frozenset[str]:
+        words = set()
+        for path in self.paths:
+            words.update(pattern.findall(self.content(path)))
+        return frozenset(map(bytes.decode, words))
+
+    def _find_classes(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in self.paths:
+            for name in _CLASS.findall(b"\n" + self.content(path)):
+                paths.setdefault(name.decode(), []).append(path)
+        return paths
 
     @property
     def _memo_file(self) -> Path:
@@ -168,14 +158,26 @@ class Distribution:
 
     @cached_property
     def _memo(self) -> dict[str, bytes]:
+        """What this and earlier checks have read, by path. Each value is unpickled only when it is needed."""
         try:
             return dict(unpickled(self._memo_file.read_bytes()))
         except Exception:  # Whatever is wrong with it, the sources can be read again.
             return {}
 
+    def _memoized(self, key: str, compute: Callable[[], T]) -> T:
+        if key not in self._memo:
+            self._memo[key] = pickle.dumps(compute())
+            self._memo_has_grown = True
+        return cast(T, unpickled(self._memo[key]))
+
+    def _add_module(self, path: str, module: Module) -> None:
+        self._modules[path] = module
+        self._memo[path] = pickle.dumps(module)
+        self._memo_has_grown = True
+
     def remember(self) -> None:
-        """Saves what was parsed, for the next check. Failing to costs only time."""
-        if not self._learned:
+        """Saves what was parsed, for the next check. A failure costs only time."""
+        if not self._memo_has_grown:
             return
         with suppress(OSError):
             for outdated in self.root.parent.glob("definitions-*"):
@@ -187,10 +189,9 @@ class Distribution:
 
 
 def _definition(content: bytes, name: str) -> bytes:
-    """From the blank line before it to the next that a top-level line follows."""
-    start = max(
-        content.rfind(f"\n{keyword} {name}{after}".encode()) for keyword in ("def", "class") for after in "(:"
-    )
+    """The text from the blank line before a definition to the next one that a top-level line follows."""
+    headers = f"\ndef {name}(", f"\nclass {name}(", f"\nclass {name}:"
+    start = max(content.rfind(header.encode()) for header in headers)
     if start < 0:
         return b""
     end = _NEXT_BLOCK.search(content, start + 1)
@@ -202,6 +203,7 @@ def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:
     position = content.find(word)
     while position >= 0:
         end = content.find(b"\n", position)
-        end = len(content) if end < 0 else end
+        if end < 0:
+            end = len(content)
         yield content[content.rfind(b"\n", 0, position) + 1 : end]
         position = content.find(word, end)

@@ -1,4 +1,4 @@
-"""One function's definition."""
+"""Reads one function's definition."""
 
 import ast
 import re
@@ -6,120 +6,119 @@ from collections.abc import Iterator
 from typing import Literal
 
 from tracker.apidiff.api.definitions import Definition, Function, Import, Parameter
-from tracker.apidiff.api.expressions import annotated, dotted, shown
+from tracker.apidiff.api.expressions import annotated, dotted, shown, value_of
+from tracker.util.text import unique
 
-Node = ast.FunctionDef | ast.AsyncFunctionDef
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
-
-def read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -> Function:
-    """`earlier` is what its name meant before, and `branch` whether it is defined under a condition."""
-    if earlier is not None:
-        return _read(node, earlier, in_class, branch)
-    # The next version of the file may have the same node.
-    known: Function = vars(node).get("read") or _read(node, None, in_class, branch)
-    vars(node)["read"] = known
-    return known
+_PROPERTY = re.compile(r"property$|\.(?:setter|getter|deleter)$")
+_DEPRECATES = re.compile(r"(?i)(?:^|[._])deprecated?(?:_?(?:func|function|api|class|method))?$")
+_RENAMES_A_KEYWORD = re.compile(r"(?i)(?:deprecat|renam)\w*(?:arg|param)")
+# What a function may do before its `raise`, and still count as one that only raises.
+_PREPARATION = (ast.Import, ast.ImportFrom, ast.Delete, ast.Assign)
 
 
-def _read(node: Node, earlier: Definition | None, in_class: bool, branch: bool) -> Function:
-    decorators = [dotted(decorator) for decorator in node.decorator_list]
-    own = Function(
-        (),
-        is_deprecated(decorators),
-        _raises(node, decorators),
+def read(node: FunctionNode, earlier: Definition | None, in_class: bool, conditional: bool) -> Function:
+    """`earlier` is what the name meant before, and `conditional` whether the `def` is in a branch."""
+    decorators = list(map(dotted, node.decorator_list))
+    is_abstract = any("abstract" in name for name in decorators)
+    function = Function(
+        signatures=(),
+        deprecated=is_deprecated(decorators),
+        raises=None if is_abstract else _only_raises(node),
         returns=annotated(node.returns),
-        types=tuple(_types(node.args)),
+        types=tuple(_parameter_types(node.args)),
         receives=_receives(decorators) if in_class else None,
-        abstract=any("abstract" in name for name in decorators),
+        abstract=is_abstract,
         decorators=tuple(decorators),
     )
-    if any(re.search(r"property$|\.(?:setter|getter|deleter)$", name) for name in decorators):
-        return earlier if isinstance(earlier, Function) else own
-    signature = _parameters(node.args)[bool(own.receives and (node.args.posonlyargs or node.args.args)) :]
-    names = {parameter.name for parameter in signature}
-    signature += [Parameter(old, "keyword", "Ellipsis") for old in _renamed(node) if old not in names]
-    if isinstance(earlier, Function) and (branch or any(name.endswith("overload") for name in decorators)):
-        return own._replace(
-            signatures=(*earlier.signatures, tuple(signature)),
-            deprecated=earlier.deprecated and own.deprecated,
-            raises=earlier.raises and own.raises,
-            returns=tuple(dict.fromkeys(earlier.returns + own.returns)),
+    if any(map(_PROPERTY.search, decorators)):
+        return earlier if isinstance(earlier, Function) else function
+    signature = _signature(node, is_bound=function.receives is not None)
+    is_overload = any(name.endswith("overload") for name in decorators)
+    if isinstance(earlier, Function) and (conditional or is_overload):
+        return function._replace(
+            signatures=(*earlier.signatures, signature),
+            deprecated=earlier.deprecated and function.deprecated,
+            raises=earlier.raises and function.raises,
+            returns=unique(earlier.returns + function.returns),
         )
-    # One branch of a module often defines a stand-in that raises, for builds that lack a feature.
-    raises = None if branch else own.raises
-    return own._replace(signatures=(tuple(signature),), raises=raises, forwards=_forwards(node))
+    if conditional:
+        # One branch of a module often defines a stand-in that raises, for builds that lack a feature.
+        function = function._replace(raises=None)
+    return function._replace(signatures=(signature,), forwards=_forwards(node))
+
+
+def is_deprecated(decorators: list[str]) -> bool:
+    return any(map(_DEPRECATES.search, decorators))
+
+
+def raised(node: ast.Raise) -> str:
+    """The name of the exception's class."""
+    name = node.exc and dotted(node.exc).rpartition(".")[2]
+    return name or "an exception"
 
 
 def _receives(decorators: list[str]) -> Literal["self", "cls"] | None:
     if "staticmethod" in decorators:
         return None
-    return "cls" if any(name.endswith("classmethod") for name in decorators) else "self"
+    if any(name.endswith("classmethod") for name in decorators):
+        return "cls"
+    return "self"
 
 
-def _parameters(arguments: ast.arguments) -> list[Parameter]:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [None] * (len(positional) - len(arguments.defaults)) + list(arguments.defaults)
-    found = [
-        Parameter(
-            argument.arg, "positional" if argument in arguments.posonlyargs else "either", shown(default)
-        )
-        for argument, default in zip(positional, defaults, strict=True)
-    ]
+def _signature(node: FunctionNode, is_bound: bool) -> tuple[Parameter, ...]:
+    parameters = list(_parameters(node.args))
+    if is_bound and (node.args.posonlyargs or node.args.args):
+        del parameters[0]
+    names = {parameter.name for parameter in parameters}
+    # A decorator such as `@deprecate_kwarg("old")` keeps a keyword working that the signature lacks.
+    for decorator in node.decorator_list:
+        match decorator:
+            case ast.Call(function, [ast.Constant(str(old)), *_]):
+                if old not in names and _RENAMES_A_KEYWORD.search(dotted(function)):
+                    parameters.append(Parameter(old, "keyword", "Ellipsis"))
+    return tuple(parameters)
+
+
+def _parameters(arguments: ast.arguments) -> Iterator[Parameter]:
+    positional = arguments.posonlyargs + arguments.args
+    defaults = dict(zip(reversed(positional), reversed(arguments.defaults), strict=False))
+    for argument in arguments.posonlyargs:
+        yield Parameter(argument.arg, "positional", shown(defaults.get(argument)))
+    for argument in arguments.args:
+        yield Parameter(argument.arg, "either", shown(defaults.get(argument)))
     if arguments.vararg:
-        found.append(Parameter(arguments.vararg.arg, "*"))
+        yield Parameter(arguments.vararg.arg, "*")
     for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        found.append(Parameter(argument.arg, "keyword", shown(default)))
+        yield Parameter(argument.arg, "keyword", shown(default))
     if arguments.kwarg:
-        found.append(Parameter(arguments.kwarg.arg, "**"))
-    return found
+        yield Parameter(arguments.kwarg.arg, "**")
 
 
-def _types(arguments: ast.arguments) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
+def _parameter_types(arguments: ast.arguments) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The parameters whose annotations look like classes, each with those classes."""
+    for argument in arguments.posonlyargs + arguments.args + arguments.kwonlyargs:
         names = annotated(argument.annotation)
         if names and all(name.rpartition(".")[2][:1].isupper() for name in names):
             yield argument.arg, names
 
 
-def _renamed(node: Node) -> list[str]:
-    """A decorator such as `@deprecate_kwarg("old")` keeps a keyword working that the signature lacks."""
-    return [
-        argument.value
-        for decorator in node.decorator_list
-        if isinstance(decorator, ast.Call)
-        and re.search(r"(?i)(?:deprecat|renam)\w*(?:arg|param)", dotted(decorator))
-        for argument in decorator.args[:1]
-        if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
-    ]
-
-
-def is_deprecated(decorators: list[str]) -> bool:
-    return any(
-        re.search(r"(?i)(?:^|[._])deprecated?(?:_?(?:func|function|api|class|method))?$", name)
-        for name in decorators
-    )
-
-
-def _forwards(node: Node) -> Import | None:
-    match node.body[-2:] if len(node.body) <= 3 else []:
-        case [ast.ImportFrom(module, [alias], level), ast.Return(ast.Call(ast.Name(called)))] if (
-            called == alias.name
-        ):
-            return Import("." * level + (module or ""), called)
+def _forwards(node: FunctionNode) -> Import | None:
+    """The function that this one imports and calls, where it does no more than that after a docstring."""
+    match node.body:
+        case [*before, ast.ImportFrom(module, [alias], level), ast.Return(ast.Call(ast.Name(called)))]:
+            if len(before) <= 1 and called == alias.name:
+                return Import("." * level + (module or ""), called)
     return None
 
 
-def _raises(node: Node, decorators: list[str]) -> str | None:
-    idle = (ast.Import, ast.ImportFrom, ast.Delete, ast.Assign)
-    body = [
-        s
-        for s in node.body
-        if not isinstance(s, idle) and not isinstance(getattr(s, "value", None), ast.Constant)
-    ]
-    if len(body) != 1 or not isinstance(body[0], ast.Raise) or any("abstract" in name for name in decorators):
-        return None
-    return raised(body[0])
-
-
-def raised(node: ast.Raise) -> str:
-    return (node.exc and dotted(node.exc).rpartition(".")[2]) or "an exception"
+def _only_raises(node: FunctionNode) -> str | None:
+    effective = []
+    for statement in node.body:
+        if not isinstance(statement, _PREPARATION) and not isinstance(value_of(statement), ast.Constant):
+            effective.append(statement)
+    match effective:
+        case [ast.Raise() as statement]:
+            return raised(statement)
+    return None

@@ -2,22 +2,20 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from tracker.apidiff.api import binding, bodies
-from tracker.apidiff.api.definitions import Class
-from tracker.apidiff.api.expressions import dotted, shown
+from tracker.apidiff.api import binding, bodies, kwargs
+from tracker.apidiff.api.expressions import dotted, shown, variable_name
+from tracker.apidiff.api.functions import FunctionNode
 from tracker.apidiff.api.namespace import Declaration
-from tracker.apidiff.api.routes import Callee, ResolvedObject, Resolver
+from tracker.apidiff.api.resolver import RouteResolver
+from tracker.apidiff.api.routes import Callee, ResolvedObject
 from tracker.util import syntax
-from tracker.util.syntax import last_name
 
-# Of several fates, the first of these counts.
-_LIKELIEST = ("taken", "unknown", "refused", "ignored")
+# Where a keyword goes to several functions, the first of these counts.
+_PRECEDENCE = ("taken", "unknown", "refused", "ignored")
 _ADAPTS = re.compile(r"(?i)positional|legacy|compat|alias|filter_out|pass_\w+|inject")
-_ONLY_TELLS = re.compile(r"(?i)_?(?:log_)?(?:warn|error|info|debug|print|deprecat)\w*|pop")
 
 
 class Fate(NamedTuple):
@@ -27,231 +25,183 @@ class Fate(NamedTuple):
 
 
 @dataclass
-class _Body:
+class _Handling:
     """What a function does with keywords that its signature does not name."""
 
-    node: ast.ClassDef | bodies.Function | None = None
-    # The words that its decorators know.
-    decorated: set[str] = field(default_factory=set)
+    node: bodies.DefinitionNode | None = None
+    # The words known to its decorators, and to the functions that it gives the keywords to as a dict.
+    accepted: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
     # The keywords that it passes itself.
     passed: set[str] = field(default_factory=set)
-    # The functions to which it passes them with `**`, and the words of those that are given them as a dict.
+    # The functions to which it passes them with `**`.
     receivers: list[Callee] = field(default_factory=list)
-    helpers: set[str] = field(default_factory=set)
-    # What it takes for each that it picks out and is not given.
+    # The default of each keyword that it picks out.
     defaults: dict[str, str] = field(default_factory=dict)
     # Whether they also go somewhere that we cannot follow.
-    escapes: bool = False
+    escapes: bool = True
 
 
 class Keywords:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: RouteResolver) -> None:
         self._resolver, self._namespace = resolver, resolver.namespace
-        self._bodies: dict[object, _Body] = {}
-        self._fates: dict[object, Fate] = {}
+        self._handlings: dict[object, _Handling] = {}
+        self._outcomes: dict[object, Fate] = {}
 
     def fate(self, callee: Callee, keyword: str) -> Fate:
-        if any(binding.takes_by_name(signature, keyword) for signature in callee.function.signatures):
+        if binding.takes_by_name(callee.function.parameters, keyword):
             return Fate("taken", callee.found)
         key = _key(callee), keyword
-        if key not in self._fates:
-            self._fates[key] = Fate("unknown", callee.found)  # In case of a cycle.
-            self._fates[key] = self._unnamed(callee, keyword)
-        return self._fates[key]
+        if key not in self._outcomes:
+            self._outcomes[key] = Fate("unknown", callee.found)  # In case of a cycle.
+            self._outcomes[key] = self._outside_signature(callee, keyword)
+        return self._outcomes[key]
+
+    def _outside_signature(self, callee: Callee, keyword: str) -> Fate:
+        handling, here = self._handling(callee), callee.found
+        if keyword in handling.accepted:
+            return Fate("taken", here)
+        if not _takes_kwargs(callee):
+            return Fate("refused", here)
+        outcomes = [self.fate(receiver, keyword) for receiver in handling.receivers]
+        if keyword in handling.strings and isinstance(handling.node, FunctionNode):
+            statuses = {outcome.outcome for outcome in outcomes}
+            if statuses == {"refused"} and kwargs.only_looks(handling.node, keyword):
+                return outcomes[0]
+            return Fate(kwargs.status_when_named(handling.node, keyword), here)
+        outcomes.append(Fate("unknown" if handling.escapes else "ignored", here))
+        return min(outcomes, key=lambda outcome: _PRECEDENCE.index(outcome.outcome))
 
     def defaults(self, callee: Callee, depth: int = 3) -> dict[str, tuple[str, Declaration]]:
-        """Of the keywords that only its `**` takes, each with the function that gives it that default."""
-        if not depth or not any(
-            p.kind == "**" for signature in callee.function.signatures for p in signature
-        ):
+        """The defaults of the keywords that only `**kwargs` takes, each with the function that gives it."""
+        if not depth or not _takes_kwargs(callee):
             return {}
-        body = self._body(callee)
-        found: dict[str, tuple[str, Declaration]] = {}
-        for receiver in body.receivers:
-            found |= self.defaults(receiver, depth - 1)
-            named = (p for signature in receiver.function.signatures for p in signature)
-            found |= {p.name: (p.default, receiver.found) for p in named if p.default}
-        decided = body.strings | body.passed
-        found = {name: held for name, held in found.items() if name not in decided}
-        found |= {name: (default, callee.found) for name, default in body.defaults.items()}
-        own = {p.name for signature in callee.function.signatures for p in signature}
-        return {name: held for name, held in found.items() if name not in own}
+        handling = self._handling(callee)
+        defaults: dict[str, tuple[str, Declaration]] = {}
+        for receiver in handling.receivers:
+            defaults |= self.defaults(receiver, depth - 1)
+            for parameter in receiver.function.parameters:
+                if parameter.default:
+                    defaults[parameter.name] = parameter.default, receiver.found
+        for name in handling.strings | handling.passed:
+            defaults.pop(name, None)
+        for name, default in handling.defaults.items():
+            defaults[name] = default, callee.found
+        for parameter in callee.function.parameters:
+            defaults.pop(parameter.name, None)
+        return defaults
 
-    def _body(self, callee: Callee) -> _Body:
-        if _key(callee) not in self._bodies:
-            self._bodies[_key(callee)] = self._read(callee)
-        return self._bodies[_key(callee)]
-
-    def is_wrapped(self, found: Declaration) -> bool:
+    def is_wrapped(self, declaration: Declaration) -> bool:
         """Whether a decorator's name says that it adapts the arguments."""
-        node = bodies.node(self._namespace, found)
-        return node is not None and any(
-            _ADAPTS.search(dotted(decorator)) for decorator in node.decorator_list
-        )
+        node = bodies.node(self._namespace, declaration)
+        return node is not None and any(map(_ADAPTS.search, map(dotted, node.decorator_list)))
 
-    def _unnamed(self, callee: Callee, keyword: str) -> Fate:
-        body, here = self._body(callee), callee.found
-        if keyword in body.decorated or keyword in body.helpers:
-            return Fate("taken", here)
-        if not any(p.kind == "**" for signature in callee.function.signatures for p in signature):
-            return Fate("refused", here)
-        fates = [self.fate(receiver, keyword) for receiver in body.receivers]
-        if keyword in body.strings and isinstance(body.node, bodies.Function):
-            is_refused = {one.outcome for one in fates} == {"refused"} and _only_looks(body.node, keyword)
-            return fates[0] if is_refused else Fate(_when_named(body.node, keyword), here)
-        if body.escapes:
-            fates.append(Fate("unknown", here))
-        return min(fates, key=lambda one: _LIKELIEST.index(one.outcome), default=Fate("ignored", here))
+    def _handling(self, callee: Callee) -> _Handling:
+        key = _key(callee)
+        if key not in self._handlings:
+            self._handlings[key] = self._read(callee)
+        return self._handlings[key]
 
-    def _read(self, callee: Callee) -> _Body:
+    def _read(self, callee: Callee) -> _Handling:
         node = bodies.node(self._namespace, callee.found)
+        handling = _Handling(node)
         if node is None:
-            return _Body(escapes=True)
-        body = _Body(node, self._decorated(callee.found.module, node))
+            return handling
+        for decorator in node.decorator_list:
+            handling.accepted |= _keyword_names(decorator) | bodies.strings(decorator)
+            if declaration := self._namespace.resolve(callee.found.module, dotted(decorator)):
+                handling.accepted |= self._namespace.modules.quoted(declaration.module)
         if isinstance(node, ast.ClassDef):
             # A dataclass that takes more than its fields hands the rest to `__post_init__`.
-            hook = self._resolver.member(ResolvedObject(callee.found, instance=True), "__post_init__")
-            body.receivers += filter(None, [hook and self._resolver.callee(hook)])
-            body.escapes = True
+            instance = ResolvedObject(callee.found, instance=True)
+            handling.receivers = self._method(instance, "__post_init__")
         elif (
             node.args.kwarg and not callee.function.stub and callee.found.module not in self._namespace.stubs
         ):
-            body.strings = bodies.strings(node)
-            self._follow(callee, node, node.args.kwarg.arg, body)
-        else:
-            body.escapes = True
-        return body
+            self._follow(callee, node, node.args.kwarg.arg, handling)
+        return handling
 
-    def _decorated(self, module: str, node: ast.ClassDef | bodies.Function) -> set[str]:
-        words: set[str] = set()
-        for decorator in node.decorator_list:
-            words |= {
-                part.arg for part in syntax.walk(decorator) if isinstance(part, ast.keyword) and part.arg
-            }
-            words |= bodies.strings(decorator)
-            if found := self._namespace.resolve(module, dotted(decorator)):
-                words |= self._resolver.quoted(found.module)
-        return words
+    def _follow(self, callee: Callee, node: FunctionNode, variable: str, handling: _Handling) -> None:
+        """Fills in `handling` from the uses of `variable`, which is the function's `**` parameter."""
+        handling.strings, handling.passed = bodies.strings(node), _keyword_names(node)
+        unexplained_uses = 0
+        for part in syntax.walk(node):
+            match part:
+                case ast.Name(name) if name == variable:
+                    unexplained_uses += 1
+                case ast.Call(
+                    ast.Attribute(ast.Name(name), "pop" | "get" | "setdefault"), [ast.Constant(key), *default]
+                ) if name == variable:
+                    unexplained_uses -= 1
+                    if default:
+                        handling.defaults.setdefault(str(key), shown(default[0]) or "")
+                case ast.Call() if kwargs.passes_on(part, variable):
+                    if receivers := self._callees(callee, node, part.func):
+                        handling.receivers += receivers
+                        unexplained_uses -= 1
+                case ast.Call() if _is_an_argument(variable, part):
+                    for helper in self._callees(callee, node, part.func):
+                        body = bodies.node(self._namespace, helper.found)
+                        handling.accepted |= bodies.strings(body or part.func)
+        handling.escapes = unexplained_uses > 0
 
-    def _follow(self, callee: Callee, node: bodies.Function, rest: str, body: _Body) -> None:
-        parts = syntax.walk(node)
-        body.passed = {part.arg for part in parts if isinstance(part, ast.keyword) and part.arg}
-        reads = sum(isinstance(part, ast.Name) and part.id == rest for part in parts)
-        for call in (part for part in parts if isinstance(part, ast.Call)):
-            given = (*call.args, *(keyword.value for keyword in call.keywords))
-            if _asks_for_another(call, rest):
-                reads -= 1
-                if call.args[1:]:
-                    body.defaults.setdefault(
-                        str(getattr(call.args[0], "value", "")), shown(call.args[1]) or ""
-                    )
-            elif _unpacks(call, rest):
-                receivers = list(_called(self._resolver, callee, node, call))
-                body.receivers += receivers
-                reads -= bool(receivers)
-            elif any(getattr(argument, "id", None) == rest for argument in given):
-                for helper in _called(self._resolver, callee, node, call):
-                    body.helpers |= bodies.strings(bodies.node(self._namespace, helper.found) or call.func)
-        body.escapes = reads > 0
+    def _callees(self, caller: Callee, node: FunctionNode, called: ast.expr) -> list[Callee]:
+        """The functions that a call in the caller's body may enter. `node` is the caller's definition."""
+        owner, objects = caller.owner, list[ResolvedObject]()
+        match called:
+            case ast.Attribute(ast.Call(ast.Name("super")), name) if owner:
+                skip = self._namespace.lineage(owner).skipped_by_super(caller.found)
+                if name != "__init__":
+                    return self._method(ResolvedObject(owner, instance=True, skip=skip), name)
+                objects.append(ResolvedObject(owner, skip=skip))
+            case ast.Attribute(ast.Name("self" | "cls"), name) if owner:
+                return self._method(ResolvedObject(owner, instance=True), name)
+            case ast.Name("cls") if owner:
+                objects.append(ResolvedObject(owner))
+            case ast.Name() | ast.Attribute():
+                first, *rest = dotted(called).removesuffix(".__init__").split(".")
+                start = _imported_locally(node, first) or f"{caller.found.module}.{first}"
+                objects += self._resolver.reach((*start.split("."), *rest))
+        if not objects and owner and (made := self._resolver.inference.made_by(owner)):
+            # A factory hands on to the method of the same name in the class that it picks.
+            return self._method(made[0], syntax.last_name(called))
+        return list(filter(None, map(self._resolver.callee, objects)))
+
+    def _method(self, instance: ResolvedObject, name: str) -> list[Callee]:
+        """The method of that name, or nothing."""
+        method = instance.member(self._namespace, name)
+        callee = method and self._resolver.callee(method)
+        return [callee] if callee else []
 
 
 def _key(callee: Callee) -> tuple[object, ...]:
-    return callee.found[:2], callee.owner and callee.owner[:2]
+    return callee.found.place, callee.owner and callee.owner.place
 
 
-def _when_named(node: bodies.Function, keyword: str) -> Literal["taken", "refused", "ignored"]:
-    """A function may pick a keyword out only to raise, to warn or to throw it away."""
-    naming = [statement for statement in node.body if keyword in bodies.strings(statement)]
-    if any(_raises_for(statement, keyword) for statement in naming):
-        return "refused"
-    return "ignored" if naming and all(map(_is_idle, naming)) else "taken"
+def _takes_kwargs(callee: Callee) -> bool:
+    return binding.has_star(callee.function.parameters, "**")
 
 
-def _only_looks(node: bodies.Function, keyword: str) -> bool:
-    """Whether a function leaves a keyword among those that it hands on, and hands them on in any case."""
-    parts, looks = syntax.walk(node), 0
-    for part in parts:
-        match part:
-            case (
-                ast.Call(ast.Attribute(_, "get" | "setdefault"), [ast.Constant(name), *_])
-                | ast.Subscript(_, ast.Constant(name), ast.Load())
-                | ast.Compare(ast.Constant(name), [ast.In() | ast.NotIn()])
-            ):
-                looks += name == keyword
-            case ast.Return() if part is not node.body[-1]:
-                return False
-    plain = (getattr(statement, "value", None) for statement in node.body)
-    rest = node.args.kwarg.arg if node.args.kwarg else None
-    return (
-        looks == sum(isinstance(part, ast.Constant) and part.value == keyword for part in parts)
-        and any(isinstance(value, ast.Call) and _unpacks(value, rest) for value in plain)
-        and not any(isinstance(p, ast.Name) and p.id == rest and isinstance(p.ctx, ast.Store) for p in parts)
-    )
+def _keyword_names(tree: ast.AST) -> set[str]:
+    return {part.arg for part in syntax.walk(tree) if isinstance(part, ast.keyword) and part.arg}
 
 
-def _unpacks(call: ast.Call, rest: str | None) -> bool:
-    return any(k.arg is None and getattr(k.value, "id", "") == rest for k in call.keywords)
+def _is_an_argument(variable: str, call: ast.Call) -> bool:
+    arguments = call.args + [keyword.value for keyword in call.keywords]
+    return variable in map(variable_name, arguments)
 
 
-def _raises_for(statement: ast.stmt, keyword: str) -> bool:
-    match statement:
-        case ast.If(ast.Compare(ast.Constant(asked), [ast.In()], [_]), [*_, ast.Raise()]):
-            return asked == keyword
-    return False
-
-
-def _is_idle(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(ast.Call(function)) | ast.Assign([ast.Name("_")], ast.Call(function)):
-            return _ONLY_TELLS.fullmatch(last_name(function)) is not None
-        case ast.If(_, body, other) | ast.For(_, _, body, other):
-            return all(map(_is_idle, body + other))
-    return isinstance(statement, ast.Pass | ast.Delete)
-
-
-def _asks_for_another(call: ast.Call, rest: str) -> bool:
-    match call:
-        case ast.Call(ast.Attribute(ast.Name(name), "pop" | "get" | "setdefault"), [ast.Constant(), *_]):
-            return name == rest
-    return False
-
-
-def _imported(node: bodies.Function, name: str) -> str | None:
-    """What a name stands for, where the function imports it itself."""
-    for statement in bodies.flat(node.body):
-        for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
-            if (alias.asname or alias.name) == name and not getattr(statement, "level", 0):
-                return (
-                    f"{statement.module}.{alias.name}"
-                    if isinstance(statement, ast.ImportFrom)
-                    else alias.name
-                )
+def _imported_locally(function: FunctionNode, name: str) -> str | None:
+    """The full name behind a name that the function imports itself."""
+    for statement in bodies.flat(function.body):
+        match statement:
+            case ast.Import(aliases):
+                prefix = ""
+            case ast.ImportFrom(module, aliases, 0):
+                prefix = f"{module}."
+            case _:
+                continue
+        for alias in aliases:
+            if (alias.asname or alias.name) == name:
+                return prefix + alias.name
     return None
-
-
-def _called(resolver: Resolver, caller: Callee, node: bodies.Function, call: ast.Call) -> Iterator[Callee]:
-    things: tuple[ResolvedObject | None, ...] = ()
-    owner = caller.owner
-    match call.func:
-        case ast.Attribute(ast.Call(ast.Name("super")), name) if owner:
-            lineage = [one[:2] for one in resolver.namespace.lineage(owner)[0]]
-            home = caller.found.module, caller.found.name.rpartition(".")[0]
-            skip = lineage.index(home) + 1 if home in lineage else len(lineage)
-            things = (
-                ResolvedObject(owner, skip=skip)
-                if name == "__init__"
-                else resolver.member(ResolvedObject(owner, True, skip=skip), name),
-            )
-        case ast.Attribute(ast.Name("self" | "cls"), name) if owner:
-            things = (resolver.member(ResolvedObject(owner, instance=True), name),)
-        case ast.Name("cls") if owner:
-            things = (ResolvedObject(owner),)
-        case ast.Name() | ast.Attribute():
-            first, *others = dotted(call.func).removesuffix(".__init__").split(".")
-            start = _imported(node, first) or f"{caller.found.module}.{first}"
-            things = resolver.reach((*start.split("."), *others))
-    if not things and owner and isinstance(owner.definition, Class):
-        # A factory hands on to the method of the same name in the class that it picks.
-        things = tuple(resolver.member(made, last_name(call.func)) for made in resolver.made_by(owner)[:1])
-    yield from filter(None, (resolver.callee(thing) for thing in things if thing))

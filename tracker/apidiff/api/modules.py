@@ -3,14 +3,17 @@
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from tracker.apidiff.api.definitions import Class, Definition, Function, Module
+from tracker.apidiff.api.definitions import Class, Definition, Function, Import, Module
 
 _PLAIN_EXPORTS = re.compile(rb"""\n__all__ = \[([\s\w"',]*)\]\s*?(?:\n|$)""")
+_QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
 
 
 class Files(Protocol):
+    """A package's files, or the project's. `Distribution` says what each method returns."""
+
     def definitions(self, path: str) -> Module: ...
 
     def content(self, path: str) -> bytes: ...
@@ -20,101 +23,144 @@ class Files(Protocol):
     def block(self, path: str, name: str) -> ast.Module: ...
 
 
+class ModuleFiles(NamedTuple):
+    owner: Files
+    # The source and then the stub, where the module has them.
+    paths: list[str]
+
+
 def name_of(path: str) -> str:
     return path.rpartition(".")[0].replace("/", ".").removesuffix(".__init__")
 
 
 class Modules(Mapping[str, Module]):
-    """`supply` is told of each top-level name that nothing has yet, and may `add` the package that has it."""
+    """`supply` is called with each top-level name that is missing, and may `add` the package that has it."""
 
     def __init__(self, supply: Callable[[str], None] = lambda _: None) -> None:
         self.packages: set[str] = set()
         # The modules that have nothing but a stub.
         self.stubs: set[str] = set()
         self._supply = supply
-        self._paths: dict[str, tuple[Files, list[str]]] = {}
+        self._files: dict[str, ModuleFiles] = {}
         self._compiled: set[str] = set()
         self._asked: set[str] = set()
         self._read: dict[str, Module] = {}
         self._exported: dict[str, frozenset[str] | None] = {}
+        self._quoted: dict[str, set[str]] = {}
 
-    def add(self, files: Files, paths: Iterable[str], compiled: Iterable[str] = ()) -> None:
-        """A module that is there already stays."""
-        added: dict[str, tuple[Files, list[str]]] = {}
+    def add(self, owner: Files, paths: Iterable[str], compiled: Iterable[str] = ()) -> None:
+        """A module that already has a file keeps it."""
+        added: dict[str, ModuleFiles] = {}
         for path in sorted(paths):  # So `a.py` comes before `a.pyi`.
-            added.setdefault(name_of(path), (files, []))[1].append(path)
+            name = name_of(path)
+            if name not in added and path.endswith(".pyi"):
+                self.stubs.add(name)
             if "/__init__.py" in path:
-                self.packages.add(name_of(path))
-        self.stubs |= {name for name, (_, some) in added.items() if some[0].endswith(".pyi")}
+                self.packages.add(name)
+            added.setdefault(name, ModuleFiles(owner, [])).paths.append(path)
         self._compiled |= set(compiled) - added.keys()
+        no_files = ModuleFiles(owner, [])
         for name in [*added, *compiled]:
-            added.setdefault(name, (files, []))
+            added.setdefault(name, no_files)
             while (name := name.rpartition(".")[0]) and name not in self.packages:
                 self.packages.add(name)
-                added.setdefault(name, (files, []))
-        self._paths = added | {
-            name: held for name, held in self._paths.items() if held[1] or name not in added
-        }
+                added.setdefault(name, no_files)
+        for name, files in self._files.items():
+            if files.paths or name not in added:
+                added[name] = files
+        self._files = added
 
-    def files(self, name: str) -> tuple[Files, list[str]]:
-        """Whose a module is, and its source and its stub, where it has them."""
-        return self._paths[name]
+    def files(self, name: str) -> ModuleFiles:
+        return self._files[name]
+
+    def absolute(self, module: str, target: str) -> str:
+        """The full name of the module that `module` imports as `target`, which may start with dots."""
+        inner = target.lstrip(".")
+        level = len(target) - len(inner)
+        if not level:
+            return target
+        if module in self.packages:
+            level -= 1
+        parts = module.split(".")
+        return ".".join([*parts[: len(parts) - level], inner]).removesuffix(".")
+
+    def imported_path(self, module: str, imported: Import) -> str:
+        """The full name of what an import in `module` brings in."""
+        return f"{self.absolute(module, imported.module)}.{imported.name or ''}".strip(".")
 
     def exported(self, name: str) -> frozenset[str] | None:
-        """Its `__all__`. A plain one is read without the parser: one star import may reach 2,000 modules."""
+        """A module's `__all__`."""
         if name not in self._exported:
-            files, paths = self._paths[name]
-            content = files.content(paths[0]) if paths else b""
-            listed = _PLAIN_EXPORTS.search(content) if content.count(b"__all__") == 1 else None
-            self._exported[name] = (
-                frozenset(re.findall(r"\w+", listed[1].decode())) if listed else self[name].exported
-            )
+            self._exported[name] = self._read_exported(name)
         return self._exported[name]
 
+    def _read_exported(self, name: str) -> frozenset[str] | None:
+        """A plain list is read without the parser, since one star import may reach 2,000 modules."""
+        owner, paths = self._files[name]
+        content = owner.content(paths[0]) if paths else b""
+        if content.count(b"__all__") == 1 and (plain := _PLAIN_EXPORTS.search(content)):
+            return frozenset(re.findall(r"\w+", plain[1].decode()))
+        return self[name].exported
+
     def gathers(self, name: str) -> bool:
-        """Ask after `exported`, which reads every module whose `__all__` is not plain."""
+        """`Module.gathers`. Call `exported` first, which reads every module whose `__all__` is not plain."""
         return name in self._read and self._read[name].gathers
+
+    def quoted(self, name: str) -> set[str]:
+        """The words that stand alone in quotes in a module."""
+        if name not in self:
+            return set()
+        if name not in self._quoted:
+            owner, paths = self._files[name]
+            words = _QUOTED_NAME.findall(b"\n".join(map(owner.content, paths)))
+            self._quoted[name] = set(map(bytes.decode, words))
+        return self._quoted[name]
 
     def __contains__(self, name: object) -> bool:
         root = str(name).partition(".")[0]
-        if root and root not in self._paths and root not in self._asked:
+        if root and root not in self._files and root not in self._asked:
             self._asked.add(root)
             self._supply(root)
-        return name in self._paths
+        return name in self._files
 
     def __getitem__(self, name: str) -> Module:
         if name not in self._read:
-            files, paths = self._paths[name]
+            owner, paths = self._files[name]
             if not paths:
                 return Module({}, open=name in self._compiled)
-            first, *stubs = map(files.definitions, paths)
-            self._read[name] = _with_stub(first, stubs[-1]) if stubs else first
+            module, *stubs = map(owner.definitions, paths)
+            self._read[name] = _with_stub(module, stubs[-1]) if stubs else module
         return self._read[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
+        return iter(self._files)
 
     def __len__(self) -> int:
-        return len(self._paths)
+        return len(self._files)
 
 
 def _with_stub(real: Module, stub: Module) -> Module:
-    """Beside real code, a stub tells only of what that code supplies out of sight."""
-    names = {name: _with_members(own, stub.names.get(name)) for name, own in real.names.items()}
-    real = real._replace(stub=stub)
+    """Beside real code, a stub counts only for what that code supplies out of sight."""
+    names = dict(real.names)
+    for name, definition in real.names.items():
+        described = stub.names.get(name)
+        if isinstance(definition, Class) and isinstance(described, Class):
+            names[name] = definition._replace(members=_all_from_stub(described.members) | definition.members)
     if real.open or real.stars or "__getattr__" in real.names:
-        told = {name: from_stub(definition) for name, definition in stub.names.items()}
-        return real._replace(names=told | names, stars=real.stars + stub.stars)
-    return real._replace(names=names, possible=real.possible | stub.names.keys())
-
-
-def _with_members(real: Definition, stub: Definition | None) -> Definition:
-    if not isinstance(real, Class) or not isinstance(stub, Class):
-        return real
-    return real._replace(members={name: from_stub(one) for name, one in stub.members.items()} | real.members)
+        return real._replace(
+            stub=stub, names=_all_from_stub(stub.names) | names, stars=real.stars + stub.stars
+        )
+    return real._replace(stub=stub, names=names, possible=real.possible.union(stub.names))
 
 
 def from_stub(definition: Definition) -> Definition:
+    """The definition, with its functions marked as coming from a stub."""
     if isinstance(definition, Class):
-        return definition._replace(members={name: from_stub(one) for name, one in definition.members.items()})
-    return definition._replace(stub=True) if isinstance(definition, Function) else definition
+        return definition._replace(members=_all_from_stub(definition.members))
+    if isinstance(definition, Function):
+        return definition._replace(stub=True)
+    return definition
+
+
+def _all_from_stub(names: dict[str, Definition]) -> dict[str, Definition]:
+    return {name: from_stub(definition) for name, definition in names.items()}

@@ -1,23 +1,15 @@
-"""A surface as Python would resolve it: imports, star imports, stubs and inheritance."""
+"""Looks names up as Python would: through imports, aliases, stubs and inheritance."""
 
 import builtins
 import collections
 import re
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.apidiff.api.definitions import (
-    Alias,
-    Class,
-    Definition,
-    Function,
-    Import,
-    Module,
-    Parameter,
-    Variable,
-)
+from tracker.apidiff.api.definitions import Alias, Class, Definition, Function, Import, Variable
 from tracker.apidiff.api.modules import Modules, from_stub
+from tracker.apidiff.api.stars import StarImports
 
 # Bases from outside the package that add no public attribute of their own.
 _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol", "TypedDict"}
@@ -25,11 +17,11 @@ _STANDARD = {"builtins": builtins, "collections": collections}
 
 
 class Declaration(NamedTuple):
-    """A definition and where it is made. `definition` is None for a module."""
+    """A definition and where it is made. A module has neither a `name` nor a `definition`."""
 
     module: str
-    name: str
-    definition: Definition | None
+    name: str = ""
+    definition: Definition | None = None
 
     @property
     def place(self) -> tuple[str, str]:
@@ -40,6 +32,10 @@ class Declaration(NamedTuple):
         return f"{self.module}.{self.name}".removesuffix(".")
 
     @property
+    def is_module(self) -> bool:
+        return self.definition is None
+
+    @property
     def is_class(self) -> bool:
         return isinstance(self.definition, Class)
 
@@ -48,287 +44,226 @@ class Declaration(NamedTuple):
         """A class's own members. Empty for anything else."""
         return self.definition.members if isinstance(self.definition, Class) else {}
 
+    def member(self, name: str) -> "Declaration":
+        """One of `members`."""
+        return Declaration(self.module, f"{self.name}.{name}", self.members[name])
+
 
 # Something that is there, or may be, but that we cannot see into.
 OPAQUE = Declaration("", "", Variable())
 
 
+class Lineage(NamedTuple):
+    # A class and its ancestors, in the order of lookup. A base that we cannot see is there as a variable.
+    classes: list[Declaration]
+    # Whether we can see all their members.
+    is_complete: bool
+
+    def skipped_by_super(self, method: Declaration) -> int:
+        """How many of the classes `super()` passes over in a method."""
+        home = method.module, method.name.rpartition(".")[0]
+        for count, owner in enumerate(self.classes, start=1):
+            if owner.place == home:
+                return count
+        return len(self.classes)
+
+
 class Namespace:
+    """A lookup returns None only where the name is surely absent, and `OPAQUE` where we cannot tell."""
+
     def __init__(self, modules: Modules, main: str = "") -> None:
         """`main` is the top-level module that users import."""
         self.modules, self.main = modules, main
-        self.packages, self.stubs = modules.packages, modules.stubs
-        # The top-level modules of the base classes that we could not see, each with that of its heir.
+        self.packages, self.stubs, self.absolute = modules.packages, modules.stubs, modules.absolute
+        # For each base class that we could not see: its top-level module, and that of its subclass.
         self.unseen: set[tuple[str, str]] = set()
-        self._found: dict[tuple[str, str], Declaration | None] = {}
-        self._supplying: dict[str, list[Module | None]] = {}
-        self._visible: dict[str, dict[str, str | None]] = {}
-        self._lineages: dict[tuple[str, str], tuple[list[Declaration], bool]] = {}
+        self._stars = StarImports(modules)
+        self.visible = self._stars.visible
+        self._declarations: dict[tuple[str, str], Declaration | None] = {}
+        self._lineages: dict[tuple[str, str], Lineage] = {}
 
-    def absolute(self, module: str, target: str) -> str:
-        level = len(target) - len(target.lstrip("."))
-        if not level:
-            return target
-        parts = module.split(".")
-        kept = parts[: len(parts) - level + (module in self.packages)]
-        return ".".join([*kept, *filter(None, [target[level:]])])
+    def module(self, name: str) -> Declaration | None:
+        return Declaration(name) if name in self.modules else None
 
-    def _source(self, module: str, star: str) -> str:
-        """A lazy module's star imports never run, so one can lack its dot and still mean a submodule."""
-        inner = f"{module}.{star}"
-        return (
-            inner if self.modules[module].stand_in and inner in self.modules else self.absolute(module, star)
-        )
-
-    def visible(self, module: str) -> dict[str, str | None]:
-        """Each name of a module, with the module that a star import takes it from."""
-        if module not in self._visible:
-            held = self.modules[module]
-            names = self._visible[module] = dict.fromkeys(held.names)
-            for star, earlier in held.stars:
-                source = self._source(module, star)
-                if source in self.modules and source != module:
-                    offered = self._starred(source)
-                    names.update((n, source) for n in offered if n in earlier or n not in held.names)
-        return self._visible[module]
-
-    def _starred(self, module: str) -> Iterable[str]:
-        if (exported := self.modules.exported(module)) is not None:
-            if not self.modules.gathers(module):
-                return exported
-            return exported.union(name for name, source in self.visible(module).items() if source)
-        held = self.modules[module]
-        public = [name for name in self.visible(module) if name[0] != "_"]
-        if module not in self.stubs:
-            return public
-        # What a stub imports for its annotations is not in the compiled module.
-        return [name for name in public if getattr(held.names.get(name), "explicit", True)]
+    def is_hidden(self, module: str) -> bool:
+        """Whether a module is private, a test, or in a helper package beside the one that users import."""
+        if self.main in self.modules and module.partition(".")[0] != self.main:
+            return True
+        return re.search(r"(?:^|\.)(?:_|tests?\b)|_test$", module) is not None
 
     def has(self, module: str, name: str) -> bool | None:
-        """None where nothing says that a module has the name, but it may supply any."""
+        """Whether a module has a name. None where nothing says so, but the module may supply any."""
         if name in self.visible(module) or f"{module}.{name}" in self.modules:
             return True
-        suppliers = self._suppliers(module)
-        if any(held and name in held.possible for held in suppliers):
+        suppliers = self._stars.suppliers(module)
+        if any(name in supplier.possible for supplier in suppliers):
             return True
-        is_open = any(held is None or held.open for held in suppliers)
-        return None if is_open or name.endswith(self._endings(module)) else False
-
-    def _endings(self, module: str) -> tuple[str, ...]:
-        """Of the names that a lazy module may answer without listing them."""
+        if any(supplier.open for supplier in suppliers):
+            return None
+        # The object that stands in for a lazy module may answer names that it does not list.
         stand_in = self.modules[module].stand_in
-        found = self.resolve(module, stand_in) if stand_in else None
-        return found.definition.endings if found and isinstance(found.definition, Class) else ()
-
-    def _suppliers(self, module: str) -> list[Module | None]:
-        """A module, and those that its star imports take any name from. None is another package's."""
-        if module not in self._supplying:
-            held = self.modules[module]
-            found = self._supplying[module] = [held]
-            for source in (self._source(module, star) for star, _ in held.stars):
-                if source.partition(".")[0] not in self.modules:
-                    found.append(None)
-                elif source in self.modules and source != module and self.modules.exported(source) is None:
-                    found += self._suppliers(source)
-        return self._supplying[module]
+        loader = self.resolve(module, stand_in) if stand_in else None
+        if loader and isinstance(loader.definition, Class) and name.endswith(loader.definition.endings):
+            return None
+        return False
 
     def lookup(self, module: str, name: str) -> Declaration | None:
-        """None only where the name is surely absent."""
+        """What one name of a module stands for."""
         key = module, name
-        if key not in self._found:
-            self._found[key] = OPAQUE  # In case of a cycle.
-            found = self._lookup(module, name)
-            self._found[key] = self._described(module, name) if found is OPAQUE else found
-        return self._found[key]
-
-    def _described(self, module: str, name: str) -> Declaration:
-        stub = self.modules[module].stub if module in self.modules else None
-        told = stub.names.get(name) if stub else None
-        return Declaration(module, name, from_stub(told)) if isinstance(told, Class) else OPAQUE
+        if key not in self._declarations:
+            self._declarations[key] = OPAQUE  # In case of a cycle.
+            declaration = self._lookup(module, name) if module in self.modules else OPAQUE
+            if declaration is OPAQUE:
+                declaration = self._class_in_stub(module, name)
+            self._declarations[key] = declaration
+        return self._declarations[key]
 
     def _lookup(self, module: str, name: str) -> Declaration | None:
-        if module not in self.modules:
-            return OPAQUE
-        submodule = Declaration(f"{module}.{name}", "", None) if f"{module}.{name}" in self.modules else None
+        submodule = self.module(f"{module}.{name}")
         visible = self.visible(module)
         if name not in visible:
-            return submodule or (None if self.has(module, name) is False else OPAQUE)
+            if submodule or self.has(module, name) is False:
+                return submodule
+            return OPAQUE
         if source := visible[name]:
-            found = self.lookup(source, name) or OPAQUE
-            return submodule or found if found is OPAQUE else found
-        definition = self.modules[module].names[name]
-        if isinstance(definition, Import):
-            target = self.absolute(module, definition.module)
-            if definition.name is None:
-                return Declaration(target, "", None) if target in self.modules else OPAQUE
-            if f"{target}.{definition.name}" == f"{module}.{name}":
+            starred = self.lookup(source, name)
+            if starred is None or starred is OPAQUE:
                 return submodule or OPAQUE
-            return self.lookup(target, definition.name) or OPAQUE
-        if isinstance(definition, Alias):
-            aliased = self.resolve(module, definition.target)
-            # An alias of a method is bound to an object, and an alias of a constant is a constant.
-            usable = aliased and "." not in aliased.name and not isinstance(aliased.definition, Variable)
-            return aliased if usable else Declaration(module, name, Variable())
-        if submodule and isinstance(definition, Variable):
-            return submodule  # A stand-in that loads it when it is first used.
+            return starred
+        definition = self.modules[module].names[name]
+        match definition:
+            case Import(target, None):
+                return self.module(self.absolute(module, target)) or OPAQUE
+            case Import(target, str(imported)):
+                source = self.absolute(module, target)
+                if (source, imported) == (module, name):
+                    return submodule or OPAQUE
+                return self.lookup(source, imported) or OPAQUE
+            case Alias(target):
+                aliased = self.resolve(module, target)
+                # An alias of a method is bound to an object, and an alias of a constant is a constant.
+                if aliased and "." not in aliased.name and not isinstance(aliased.definition, Variable):
+                    return aliased
+                return Declaration(module, name, Variable())
+            case Variable() if submodule:
+                return submodule  # A stand-in that loads the submodule when it is first used.
         return Declaration(module, name, definition)
 
+    def _class_in_stub(self, module: str, name: str) -> Declaration:
+        stub = self.modules[module].stub if module in self.modules else None
+        if stub and isinstance(stub.names.get(name), Class):
+            return Declaration(module, name, from_stub(stub.names[name]))
+        return OPAQUE
+
+    def attribute(self, owner: Declaration, name: str, skip: int = 0) -> Declaration | None:
+        """What `owner.name` stands for."""
+        if owner.is_module:
+            return self.lookup(owner.module, name)
+        return self.member(owner, name, skip)
+
     def resolve(self, module: str, path: str) -> Declaration | None:
-        found: Declaration | None = Declaration(module, "", None)
-        for part in path.split("."):
-            if found is None or found is OPAQUE:
-                break
-            if found.definition is None:
-                found = self.lookup(found.module, part)
-            else:
-                found = self.member(found, part) if isinstance(found.definition, Class) else OPAQUE
-        return found
+        """What a dotted name stands for in a module."""
+        declaration: Declaration | None = Declaration(module)
+        for name in path.split("."):
+            declaration = declaration and self.attribute(declaration, name)
+        return declaration
+
+    def at(self, path: str) -> Declaration | None:
+        """What a full name, such as `torch.nn.Linear`, stands for."""
+        root, _, rest = path.partition(".")
+        if rest and root in self.modules:
+            return self.resolve(root, rest)
+        return self.module(root)
 
     def annotation(self, module: str, path: str) -> Declaration | None:
         """As `resolve`, but it knows the standard types and what is imported for type checkers alone."""
-        first, *rest = path.split(".")
-        imported = dict(self.modules[module].for_typing).get(first)
-        if imported is None:
-            return self._standard(module, path) or self.resolve(module, path)
-        return self.at(".".join(filter(None, (self.absolute(module, imported.module), imported.name, *rest))))
+        first, dot, rest = path.partition(".")
+        if imported := dict(self.modules[module].for_typing).get(first):
+            return self.at(self.modules.imported_path(module, imported) + dot + rest)
+        return self._standard_class(module, path) or self.resolve(module, path)
 
-    def in_effect(self, found: Declaration) -> Definition | None:
-        """A function that only calls one that only raises, only raises too."""
-        own = found.definition
-        if isinstance(own, Function) and own.forwards:
-            called = self.lookup(self.absolute(found.module, own.forwards.module), own.forwards.name or "")
-            return own._replace(raises=getattr(called and called.definition, "raises", None))
-        return own
+    def in_effect(self, declaration: Declaration) -> Definition | None:
+        """The definition, where a function that only calls one that only raises counts as raising too."""
+        function = declaration.definition
+        if not isinstance(function, Function) or not function.forwards:
+            return function
+        source = self.absolute(declaration.module, function.forwards.module)
+        called = self.lookup(source, function.forwards.name or "")
+        if called and isinstance(called.definition, Function):
+            return function._replace(raises=called.definition.raises)
+        return function
 
-    def at(self, path: str) -> Declaration | None:
-        """What a user gets by writing out a name."""
-        root, _, rest = path.partition(".")
-        return (
-            None
-            if root not in self.modules
-            else self.resolve(root, rest)
-            if rest
-            else Declaration(root, "", None)
-        )
+    def lineage(self, subclass: Declaration) -> Lineage:
+        """Empty and incomplete for anything but a class."""
+        if not isinstance(subclass.definition, Class):
+            return Lineage([], False)
+        if subclass.place not in self._lineages:
+            self._lineages[subclass.place] = Lineage([subclass], False)  # In case of a cycle.
+            self._lineages[subclass.place] = self._inherit(subclass, subclass.definition)
+        return self._lineages[subclass.place]
 
-    def lineage(self, found: Declaration) -> tuple[list[Declaration], bool]:
-        """A class and its ancestors in the order of lookup, and whether we can see all of them."""
-        key = found.module, found.name
-        if key not in self._lineages:
-            self._lineages[key] = [found], False
-            assert isinstance(found.definition, Class)
-            classes, whole = [found], not found.definition.dynamic
-            for name in found.definition.bases:
-                base = self.resolve(found.module, name)
-                if base and isinstance(base.definition, Class) and base[:2] != key:
-                    ancestors, seen = self.lineage(base)
-                    # A shared ancestor comes after all of its heirs.
-                    shared = {ancestor[:2] for ancestor in ancestors}
-                    classes, whole = [c for c in classes if c[:2] not in shared] + ancestors, whole and seen
-                elif standard := self._standard(found.module, name):
-                    classes = [c for c in classes if c[:2] != standard[:2]] + [standard]
-                elif name.rpartition(".")[2] not in _EMPTY_BASES:
-                    self.unseen.add((self._origin(found.module, name), found.module.partition(".")[0]))
-                    # Whatever comes after a base that we cannot see may be hidden by it.
-                    classes, whole = [*classes, OPAQUE._replace(name=name)], False
-            self._lineages[key] = classes, whole
-        return self._lineages[key]
+    def _inherit(self, subclass: Declaration, definition: Class) -> Lineage:
+        classes, is_complete = [subclass], not definition.dynamic
+        for name in definition.bases:
+            base = self.resolve(subclass.module, name)
+            if base and base.is_class and base.place != subclass.place:
+                inherited = self.lineage(base)
+                classes = _followed_by(classes, inherited.classes)
+                is_complete &= inherited.is_complete
+            elif standard := self._standard_class(subclass.module, name):
+                classes = _followed_by(classes, [standard])
+            elif name.rpartition(".")[2] not in _EMPTY_BASES:
+                self.unseen.add((self._origin(subclass.module, name), subclass.module.partition(".")[0]))
+                # Whatever comes after a base that we cannot see may be hidden by it.
+                classes.append(OPAQUE._replace(name=name))
+                is_complete = False
+        return Lineage(classes, is_complete)
 
     def _origin(self, module: str, name: str) -> str:
         """The top-level module from which a dotted name was imported. Empty for any other name."""
         imported = self.modules[module].names.get(name.partition(".")[0])
         return imported.module.partition(".")[0] if isinstance(imported, Import) else ""
 
-    def _standard(self, module: str, name: str) -> Declaration | None:
-        """A base class from the standard library, of whose members we know the names alone."""
+    def _standard_class(self, module: str, name: str) -> Declaration | None:
+        """A class from the standard library, of whose members we know only the names."""
         origin = self._origin(module, name) if name.partition(".")[0] in self.visible(module) else "builtins"
         last = name.rpartition(".")[2]
-        real = getattr(typing, last, None) if origin == "typing" else None
-        real = typing.get_origin(real) or getattr(_STANDARD.get(origin), last, None)
+        if origin == "typing":
+            real = typing.get_origin(getattr(typing, last, None))
+        else:
+            real = getattr(_STANDARD.get(origin), last, None)
         if not isinstance(real, type) or real.__name__ in _EMPTY_BASES:
             return None
         members: dict[str, Definition] = dict.fromkeys(dir(real), Variable(on_instance=True))
         return Declaration("", real.__name__, Class((), members))
 
-    def members(self, found: Declaration) -> Iterator[tuple[str, Declaration]]:
+    def members(self, subclass: Declaration) -> Iterator[tuple[str, Declaration]]:
+        """The members of a class, inherited ones too, without those that only instances have."""
         seen = set()
-        for owner in self.lineage(found)[0]:
-            for name, definition in (
-                owner.definition.members.items() if isinstance(owner.definition, Class) else ()
-            ):
+        for owner in self.lineage(subclass).classes:
+            for name, definition in owner.members.items():
                 if name not in seen and not (isinstance(definition, Variable) and definition.on_instance):
                     seen.add(name)
-                    yield name, Declaration(owner.module, f"{owner.name}.{name}", definition)
+                    yield name, owner.member(name)
 
-    def member(self, found: Declaration, name: str, skip: int = 0) -> Declaration | None:
-        """`skip` is how many classes of its lineage to pass over, as `super()` does."""
-        classes, whole = self.lineage(found)
+    def member(self, subclass: Declaration, name: str, skip: int = 0) -> Declaration | None:
+        """`skip` is how many classes of the lineage to pass over, as `super()` does."""
+        classes, is_complete = self.lineage(subclass)
         for owner in classes[skip:]:
-            if not isinstance(owner.definition, Class):
+            if not owner.is_class:
                 return OPAQUE
-            if name in owner.definition.members:
-                return Declaration(owner.module, f"{owner.name}.{name}", owner.definition.members[name])
-        return None if whole else OPAQUE
+            if name in owner.members:
+                return owner.member(name)
+        return None if is_complete else OPAQUE
 
-    def constructor(self, found: Declaration, skip: int = 0) -> Function | None:
-        classes = [owner.definition for owner in self.lineage(found)[0][skip:]]
-        for index, owner in enumerate(classes):
-            if not isinstance(owner, Class):
-                return None
-            if owner.fields is not None:
-                ancestors = classes[index:]
-                # Such a hook makes each subclass a dataclass, and may let it take more than its fields.
-                hooked = index > 0 and "__init_subclass__" in owner.members
-                fields = {
-                    field.name: field
-                    for one in reversed(classes if hooked else ancestors)
-                    if isinstance(one, Class)
-                    for field in one.fields or (one.annotated if hooked else ())
-                }
-                unseen = [Parameter("", "**")] * (hooked or any(not isinstance(c, Class) for c in ancestors))
-                return Function(((*fields.values(), *unseen),))
-            if "__init__" in owner.members:
-                return own if isinstance(own := owner.members["__init__"], Function) else None
-        return None
+    def is_dataclass(self, subclass: Declaration) -> bool:
+        for owner in self.lineage(subclass).classes:
+            if isinstance(owner.definition, Class) and owner.definition.fields is not None:
+                return True
+        return False
 
-    def is_dataclass(self, found: Declaration) -> bool:
-        lineage = (owner.definition for owner in self.lineage(found)[0])
-        return any(isinstance(owner, Class) and owner.fields is not None for owner in lineage)
 
-    def is_hidden(self, module: str) -> bool:
-        """Private, a test, or in a helper package that is shipped beside the one that users import."""
-        beside = self.main in self.modules and module.partition(".")[0] != self.main
-        return beside or re.search(r"(?:^|\.)(?:_|tests?\b)|_test$", module) is not None
-
-    def offers(self, module: str) -> Iterator[tuple[str, Declaration, bool]]:
-        """The names that a module means to offer, each with whether it is public. Its own imports are not."""
-        held = self.modules[module]
-        hidden = self.is_hidden(module)
-        for name, starred in self.visible(module).items():
-            own, listed = held.names.get(name), held.exported is not None and name in held.exported
-            imported = starred or isinstance(own, Import)
-            if name.startswith("__") or (
-                imported
-                and not (listed or module in self.packages or (isinstance(own, Import) and own.explicit))
-            ):
-                continue
-            if (
-                isinstance(own, Import)
-                and not listed
-                and module.startswith(f"{self.absolute(module, own.module)}.")
-            ):
-                continue  # A package that imports from one above it is only using that.
-            found = self.lookup(module, name)
-            if (
-                found is None
-                or found.definition is None
-                or (found is OPAQUE and not (listed or (isinstance(own, Import) and own.explicit)))
-            ):
-                continue
-            unlisted = held.exported is not None and not listed and not (imported and module in self.packages)
-            incidental = isinstance(found.definition, Variable) and not (
-                listed or imported or (name.isupper() and len(name) > 3)
-            )
-            # A stub may declare more than the compiled module has, and a star import does not vouch for it.
-            unvouched = starred in self.stubs and self.modules[starred or ""].exported is None and not listed
-            yield name, found, not (hidden or name[0] == "_" or unlisted or incidental or unvouched)
+def _followed_by(classes: list[Declaration], ancestors: list[Declaration]) -> list[Declaration]:
+    """An ancestor that two bases share comes after both of them."""
+    shared = {ancestor.place for ancestor in ancestors}
+    return [owner for owner in classes if owner.place not in shared] + ancestors

@@ -2,59 +2,68 @@
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.expressions import dotted
+from tracker.apidiff.api.functions import FunctionNode
+from tracker.apidiff.api.routes import CALL, SUPER, Steps
 from tracker.util import syntax
 
-CALL, SUPER = "()", "^"
 
-# A parameter, `SUPER` or a name of the module, and the steps from it. The name is empty where we cannot tell.
-Chain = tuple[ast.arg | str, tuple[str, ...]]
-_UNKNOWN: Chain = "", ()
+class ValueOrigin(NamedTuple):
+    # A parameter, `SUPER` or a name of the module. None where we cannot tell.
+    start: ast.arg | str | None = None
+    steps: Steps = ()
 
 
-def chain(value: ast.expr, inside: bodies.Function | None) -> Chain:
+def of(value: ast.expr, function: FunctionNode | None) -> ValueOrigin:
     match value:
         case ast.Call(ast.Name("super")):
-            return SUPER, ()
+            return ValueOrigin(SUPER)
         case ast.Call(inner) | ast.Attribute(inner):
-            first, rest = chain(inner, inside)
-            return first, (*rest, value.attr if isinstance(value, ast.Attribute) else CALL)
-        case ast.Name():
-            return _variable(value, inside) if inside else (value.id, ())
-    return _UNKNOWN
+            start, steps = of(inner, function)
+            last = value.attr if isinstance(value, ast.Attribute) else CALL
+            return ValueOrigin(start, (*steps, last))
+        case ast.Name() if function:
+            return _of_variable(value, function)
+        case ast.Name(name):
+            return ValueOrigin(name)
+    return ValueOrigin()
 
 
-def _variable(name: ast.Name, inside: bodies.Function) -> Chain:
-    """By what it was last given, unless branches give it different things."""
-    stores = [
-        part
-        for part in syntax.walk(inside)
-        if isinstance(part, ast.Name) and part.id == name.id and isinstance(part.ctx, ast.Store)
-    ]
+def _of_variable(name: ast.Name, function: FunctionNode) -> ValueOrigin:
+    """The origin of what it was last given, unless branches give it different things."""
+    stores = []
+    for part in syntax.walk(function):
+        if isinstance(part, ast.Name) and part.id == name.id and isinstance(part.ctx, ast.Store):
+            stores.append(part)
     if not stores:
-        given = (part for part in syntax.walk(inside.args) if isinstance(part, ast.arg))
-        return next((one for one in given if one.arg == name.id), name.id), ()
-    earlier = [
-        one
-        for one in bodies.flat(inside.body)
-        if isinstance(one, ast.Assign) and one.targets[0] in stores and (one.end_lineno or 0) < name.lineno
-    ]
+        for part in syntax.walk(function.args):
+            if isinstance(part, ast.arg) and part.arg == name.id:
+                return ValueOrigin(part)
+        return ValueOrigin(name.id)
+    earlier = []
+    for statement in bodies.flat(function.body):
+        is_earlier = (statement.end_lineno or 0) < name.lineno
+        if is_earlier and isinstance(statement, ast.Assign) and statement.targets[0] in stores:
+            earlier.append(statement)
     if not earlier or len(earlier) < sum(store.lineno < name.lineno for store in stores):
-        return _UNKNOWN
+        return ValueOrigin()
     last = earlier[-1]
     is_refined = dotted(last.value).startswith(f"{name.id}.")
-    return chain(last.value, inside) if last in inside.body or is_refined or not earlier[1:] else _UNKNOWN
+    if last in function.body or is_refined or len(earlier) == 1:
+        return of(last.value, function)
+    return ValueOrigin()
 
 
-def returned(node: bodies.Function, part: int | None) -> Iterator[ast.expr]:
-    """What it returns, but for None; or one part of each tuple that it returns."""
-    for statement in bodies.flat(node.body):
+def returned(function: FunctionNode, position: int | None) -> Iterator[ast.expr]:
+    """What a function returns, except None; or one position of each tuple that it returns."""
+    for statement in bodies.flat(function.body):
         match statement:
             case ast.Return(None | ast.Constant(None)):
                 pass
-            case ast.Return(ast.Tuple(parts)) if part is not None and part < len(parts):
-                yield parts[part]
+            case ast.Return(ast.Tuple(parts)) if position is not None and position < len(parts):
+                yield parts[position]
             case ast.Return(ast.expr() as value):
-                yield value if part is None else ast.Constant(...)
+                yield value if position is None else ast.Constant(...)

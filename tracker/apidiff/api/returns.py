@@ -4,26 +4,33 @@ import ast
 from collections.abc import Iterator
 
 from tracker.apidiff.api import bodies
+from tracker.apidiff.api.functions import FunctionNode
 
-# Beside a tuple's length.
+# A shape is a tuple's length, or one of these.
 SOME_TUPLE, NO_TUPLE, UNKNOWN = -1, -2, -3
 
 
-def shapes(node: bodies.Function) -> set[int]:
-    statements = list(bodies.flat(node.body))
-    returned = (one.value for one in statements if isinstance(one, ast.Return) and one.value)
-    return {shape for value in returned for shape in _shapes(value, statements, ())}
+def shapes(function: FunctionNode) -> set[int]:
+    statements = list(bodies.flat(function.body))
+    returned: set[int] = set()
+    for statement in statements:
+        if isinstance(statement, ast.Return) and statement.value:
+            returned.update(_shapes(statement.value, statements, ()))
+    return returned
 
 
 def _shapes(value: ast.expr, statements: list[ast.stmt], seen: tuple[str, ...]) -> Iterator[int]:
     match value:
+        case ast.Tuple(parts) if any(isinstance(part, ast.Starred) for part in parts):
+            yield SOME_TUPLE
         case ast.Tuple(parts):
-            yield SOME_TUPLE if any(isinstance(part, ast.Starred) for part in parts) else len(parts)
-        case ast.IfExp(_, body, other):
-            yield from (shape for side in (body, other) for shape in _shapes(side, statements, seen))
+            yield len(parts)
+        case ast.IfExp(_, body, orelse):
+            yield from _shapes(body, statements, seen)
+            yield from _shapes(orelse, statements, seen)
         case ast.BinOp(left, _, right):
-            is_tuple = any(s >= SOME_TUPLE for side in (left, right) for s in _shapes(side, statements, seen))
-            yield SOME_TUPLE if is_tuple else NO_TUPLE
+            operands = *_shapes(left, statements, seen), *_shapes(right, statements, seen)
+            yield SOME_TUPLE if max(operands) >= SOME_TUPLE else NO_TUPLE
         case ast.Name(name) if name not in seen:
             yield from _of_variable(name, statements, (*seen, name))
         case _:
@@ -31,12 +38,16 @@ def _shapes(value: ast.expr, statements: list[ast.stmt], seen: tuple[str, ...]) 
 
 
 def _of_variable(name: str, statements: list[ast.stmt], seen: tuple[str, ...]) -> Iterator[int]:
-    """By what it is last given."""
-    given = [
-        one for one in statements if isinstance(one, ast.Assign) and getattr(one.targets[0], "id", "") == name
-    ]
-    grows = any(
-        isinstance(one, ast.AugAssign) and getattr(one.target, "id", "") == name for one in statements
-    )
-    for shape in _shapes(given[-1].value, statements, seen) if given else [UNKNOWN]:
-        yield SOME_TUPLE if shape >= 0 and (grows or given[1:]) else shape
+    """The shapes of its last assignment. The length is unknown where it is changed elsewhere too."""
+    values, grows = [], False
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Name(target), *_], value) if target == name:
+                values.append(value)
+            case ast.AugAssign(ast.Name(target)) if target == name:
+                grows = True
+    if not values:
+        yield UNKNOWN
+        return
+    for shape in _shapes(values[-1], statements, seen):
+        yield min(shape, SOME_TUPLE) if grows or len(values) > 1 else shape

@@ -24,16 +24,22 @@ _ATTRIBUTE = re.compile(r"self\.(\w++)(?= ?[:=,][^=])")
 
 
 def without_bodies(source: str) -> str:
-    """The same definitions. Code that this misreads no longer parses, and is then parsed whole."""
+    """The same definitions. Code that is misread here no longer parses, and is then parsed whole."""
     return _TOP.sub(_shortened, "\n" + source)
 
 
-def _shortened(found: re.Match[str]) -> str:
-    text, name = found[0], found["name"]
-    header = _HEADER.match(text) if name else None
-    if header is None or name == "__getattr__" or _OPENS_WITH_RAISE.match(text, header.end()):
+def _shortened(match: re.Match[str]) -> str:
+    """A function's header, with a body that only sets the same attributes. Other text stays as it is."""
+    text = match[0]
+    if match["name"] in (None, "__getattr__"):
+        return text
+    header = _HEADER.match(text)
+    if header is None or _OPENS_WITH_RAISE.match(text, header.end()):
         return text
     if _ONLY_FORWARDS.match(text, header.end()) or ("global" in text and _STILL_NEEDED.search(text)):
         return text
-    assigned = dict.fromkeys(_ATTRIBUTE.findall(text)) if found["indent"] else {}
-    return f"{header[0]} {''.join(f'self.{attribute} = ' for attribute in assigned)}..."
+    assignments = ""
+    if match["indent"]:
+        for attribute in dict.fromkeys(_ATTRIBUTE.findall(text)):
+            assignments += f"self.{attribute} = "
+    return f"{header[0]} {assignments}..."

@@ -1,18 +1,18 @@
 """The API of everything that is installed together, before an upgrade or after it."""
 
-from tracker.apidiff.api.definitions import Class, Function
+from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.keywords import Keywords
 from tracker.apidiff.api.modules import Modules
 from tracker.apidiff.api.namespace import Declaration, Namespace
-from tracker.apidiff.api.routes import Callee, Resolver, Steps
+from tracker.apidiff.api.resolver import RouteResolver
 
 # Patterns for `Distribution.search`, in which `{}` stands for a name.
 READS = r"""\.{}\b|["']{}["']"""
 _DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
 
 
-class Api(Resolver):
+class Api(RouteResolver):
     def __init__(self, modules: Modules, main: str = "") -> None:
         """`main` is the top-level module that users import, where there is only one package."""
         super().__init__(Namespace(modules, main))
@@ -36,21 +36,6 @@ class Api(Resolver):
     def supplier(self, module: str) -> Distribution | None:
         """The package that a module is in. None for the project's own modules."""
         return self._suppliers.get(module.partition(".")[0])
-
-    def callee_at(self, route: Steps) -> Callee | None:
-        """What a call of the route enters. None where that is unknown, or may be one of several."""
-        if route[-1] == "__init__":
-            owners = self.values(route[:-1])
-            if len(owners) != 1:
-                return None
-            return self.callee(owners[0]._replace(instance=False))
-        callees = [self.callee(value) for value in self.values(route)]
-        if not callees or callees[0] is None:
-            return None
-        for other in callees[1:]:
-            if other is None or other.function != callees[0].function:
-                return None
-        return callees[0]
 
     def public_name(self, declaration: Declaration) -> str:
         """The shortest path under which a package above its module offers a declaration."""
@@ -79,10 +64,10 @@ class Api(Resolver):
 
     def ancestry(self, declaration: Declaration) -> list[Declaration]:
         """A class and its ancestors in the order of lookup. Empty for anything but a class."""
-        if not isinstance(declaration.definition, Class):
-            return []
-        return self.namespace.lineage(declaration)[0]
+        return self.namespace.lineage(declaration).classes
 
     def is_stub(self, declaration: Declaration) -> bool:
-        """Whether only a stub tells of it. A stub is a description, and often only that is mended."""
-        return getattr(declaration.definition, "stub", False) or declaration.module in self.namespace.stubs
+        """Whether only a stub describes it. Between two versions, often only that description is mended."""
+        if isinstance(declaration.definition, Function) and declaration.definition.stub:
+            return True
+        return declaration.module in self.namespace.stubs

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import attributes, bodies
 from tracker.apidiff.api.definitions import Function, Variable
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import ResolvedObject
@@ -60,7 +60,9 @@ def _lacking(symbol: Symbol, pair: SubclassPair, base: Declaration, method: str)
     fresh = set()
     for name, member in base.members.items():
         is_supplied = name in own or name in symbol.project.written
-        if member == Variable(on_instance=True) and not is_supplied and not symbol.old.has(instance, name):
+        if member != Variable(on_instance=True) or is_supplied:
+            continue
+        if not attributes.has(symbol.old.namespace, instance, name):
             fresh.add(name)
     callers = [pair.new.declaration] if pair.member else ancestry
     if not fresh or any(_calls(symbol.new, caller, method) for caller in callers):

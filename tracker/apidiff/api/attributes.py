@@ -1,0 +1,68 @@
+"""Whether an object has an attribute, also where its class sets attributes from strings."""
+
+import ast
+
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.definitions import Variable
+from tracker.apidiff.api.expressions import Collection, items, string_values
+from tracker.apidiff.api.namespace import Declaration, Namespace
+from tracker.apidiff.api.routes import ResolvedObject
+from tracker.frameworks.torch import REGISTERS
+from tracker.util import syntax
+
+_SETTERS = ("setattr", *REGISTERS)
+
+
+def has(namespace: Namespace, owner: ResolvedObject, name: str) -> bool | None:
+    """None where we cannot tell."""
+    if owner.found.is_module:
+        return namespace.has(owner.found.module, name)
+    if not owner.found.is_class:
+        return None
+    lineage = namespace.lineage(owner.found)
+    classes = lineage.classes[owner.skip :]
+    if any(name in base.members for base in classes) or hasattr(object, name):
+        return True
+    if any(_sets_by_name(namespace, base, name) for base in classes):
+        return True
+    return False if lineage.is_complete else None
+
+
+def is_stray(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:
+    """Whether a name counts as a member only because the class sets it on some other object."""
+    having = [base for base in namespace.lineage(owner.found).classes if name in base.members]
+    for base in having:
+        if not base.module or base.members[name] != Variable(on_instance=True):
+            return False
+        if bodies.mentions(namespace, base.module, f"self.{name}"):
+            return False
+    return bool(having)
+
+
+def may_set_by_name(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:
+    return any(_sets_by_name(namespace, base, name) for base in namespace.lineage(owner.found).classes)
+
+
+def _sets_by_name(namespace: Namespace, base: Declaration, name: str) -> bool:
+    """Whether a class that makes attributes out of strings has this one among its strings."""
+    if name not in namespace.modules.quoted(base.module):
+        return False
+    if not any(bodies.mentions(namespace, base.module, setter) for setter in _SETTERS):
+        return False
+    node = bodies.node(namespace, base)
+    if node is None:
+        return False
+    set_names: list[ast.expr] = []
+    listed = []
+    for part in syntax.walk(node):
+        match part:
+            case ast.Call(function, arguments) if syntax.last_name(function) == "setattr":
+                set_names += arguments[1:2]
+            case ast.Call(function, arguments) if syntax.last_name(function) in REGISTERS:
+                set_names += arguments[:1]
+            case _ if isinstance(part, Collection):
+                listed += string_values(items(part))
+    if name in string_values(set_names):
+        return True
+    sets_computed_names = not all(isinstance(argument, ast.Constant) for argument in set_names)
+    return sets_computed_names and name in listed

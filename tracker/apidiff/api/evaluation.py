@@ -1,0 +1,134 @@
+"""Evaluates the simple expressions with which a function tests its arguments."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from tracker.apidiff.api.expressions import dotted
+from tracker.util.syntax import last_name
+
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda a, b: a in b,
+    ast.NotIn: lambda a, b: a not in b,
+}
+_TYPES = {kind.__name__: kind for kind in (bool, bytes, dict, float, int, list, str, tuple)}
+_SENTINEL = re.compile(r"(?i)deprecat|sentinel|unset|missing|not_?(?:set|given)|no_?value")
+
+
+class UnknownValue:
+    """An argument that is passed, and whose value we do not know. It is taken not to be None."""
+
+
+class Known(NamedTuple):
+    value: Any
+    # The parameters on which the value rests.
+    sources: tuple[str, ...] = ()
+    # False where one of those has an `UnknownValue`.
+    sure: bool = True
+
+
+def combined(value: object, *parts: Known) -> Known:
+    """A value that follows from all of these."""
+    sources: tuple[str, ...] = ()
+    sure = True
+    for part in parts:
+        sources += part.sources
+        sure &= part.sure
+    return Known(value, sources, sure)
+
+
+def variable_key(node: ast.AST) -> str:
+    """`name` or `self.name`. Empty for any other expression."""
+    match node:
+        case ast.Name(name):
+            return name
+        case ast.Attribute(ast.Name("self"), name):
+            return f"self.{name}"
+    return ""
+
+
+class Evaluator:
+    """Each method returns None where the variables do not decide the answer."""
+
+    def __init__(self, variables: dict[str, Known]) -> None:
+        self.variables = variables
+
+    def truth(self, node: ast.expr) -> Known | None:
+        known = self.value(node)
+        if known is None or isinstance(known.value, UnknownValue):
+            return None
+        return known._replace(value=bool(known.value))
+
+    def value(self, node: ast.expr) -> Known | None:
+        match node:
+            case ast.Constant(value):
+                return Known(value)
+            case ast.Name() | ast.Attribute():
+                return self.variables.get(variable_key(node))
+            case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
+                constants = tuple(part.value for part in parts if isinstance(part, ast.Constant))
+                if len(constants) == len(parts):
+                    return Known(constants)
+            case ast.UnaryOp(ast.Not(), inner) if truth := self.truth(inner):
+                return truth._replace(value=not truth.value)
+            case ast.BoolOp(kind, parts):
+                return self._boolean(parts, decisive=isinstance(kind, ast.Or))
+            case ast.IfExp(test, body, orelse) if truth := self.truth(test):
+                return self.value(body if truth.value else orelse)
+            case ast.Compare(left, [sign], [right]) if known := self.value(left):
+                return self._comparison(known, sign, right)
+            case ast.Call():
+                return self._call(node)
+        return None
+
+    def _boolean(self, parts: list[ast.expr], decisive: bool) -> Known | None:
+        """`decisive` is the truth that settles the whole: True for `or`, and False for `and`."""
+        truths = list(filter(None, map(self.truth, parts)))
+        for truth in truths:
+            if truth.value == decisive:
+                return truth
+        if len(truths) < len(parts):
+            return None
+        return combined(not decisive, *truths)
+
+    def _comparison(self, left: Known, sign: ast.cmpop, other: ast.expr) -> Known | None:
+        right = self.value(other)
+        spelling = str(other.value) if isinstance(other, ast.Constant) else dotted(other)
+        if _SENTINEL.search(spelling):
+            right = right or Known(object())
+        elif right is None or (isinstance(left.value, UnknownValue) and right.value is not None):
+            return None
+        try:
+            return combined(_COMPARISONS[type(sign)](left.value, right.value), left, right)
+        except TypeError:
+            return None
+
+    def _call(self, call: ast.Call) -> Known | None:
+        match call:
+            case ast.Call(ast.Name("isinstance"), [inner, kind]) if known := self.value(inner):
+                name = last_name(kind)
+                if _SENTINEL.search(name):
+                    return known._replace(value=False)
+                if name in _TYPES and not isinstance(known.value, UnknownValue):
+                    return known._replace(value=isinstance(known.value, _TYPES[name]))
+            case ast.Call(ast.Attribute(inner, "endswith" | "startswith" as method), [argument]):
+                text, affix = self.value(inner), self.value(argument)
+                if text and affix:
+                    with suppress(AttributeError, TypeError):
+                        return text._replace(value=getattr(text.value, method)(affix.value))
+            case ast.Call(function, [inner]) if last_name(function) in ("str", "fspath"):
+                known = self.value(inner)
+                if known and isinstance(known.value, str):
+                    return known
+        return None
