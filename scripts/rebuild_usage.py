@@ -163,17 +163,17 @@ class Counter:
                 yield from ((name, reference) for name in names if self._found(name))
 
     def _found(self, name: str) -> Declaration | None:
-        targets = self.resolver.reach(routes.steps(name))
-        return next(
-            (target.found for target in targets if target.found is not OPAQUE and target.found.name), None
-        )
+        for target in self.resolver.reach(routes.steps(name)):
+            if target.declaration is not OPAQUE and target.declaration.name:
+                return target.declaration
+        return None
 
     def _spellings(self, name: str) -> Iterator[str]:
         if (found := self._found(name)) is None:
             return
         same = [found]
         if isinstance(found.definition, Class) and self.namespace.is_dataclass(found):
-            same += [base for base in self.namespace.lineage(found)[0] if base is not OPAQUE]
+            same += [base for base in self.namespace.lineage(found).classes if base is not OPAQUE]
         for declaration in same:
             top, home = declaration.name.partition(".")[0], declaration.module
             meant = self.namespace.lookup(home, top)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tracker.apidiff.api import binding, bodies, checks
-from tracker.apidiff.api.binding import BindingError, Call
-from tracker.apidiff.api.checks import CallOutcome, Known
+from tracker.apidiff.api.binding import BindingError, CallShape
+from tracker.apidiff.api.checks import CallOutcome
 from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.evaluation import KnownValue
 from tracker.apidiff.api.routes import Callee
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.signatures import Alignment
@@ -31,13 +32,13 @@ class CallPair:
     def is_stub(self) -> bool:
         if self.old.function.stub or self.new.function.stub:
             return True
-        return self.old_api.is_stub(self.old.found) or self.new_api.is_stub(self.new.found)
+        return self.old_api.is_stub(self.old.declaration) or self.new_api.is_stub(self.new.declaration)
 
     @cached_property
     def packages(self) -> tuple[Distribution, Distribution] | None:
         """The two versions of the package that defines it. None where that package does not move."""
-        before = self.old_api.supplier(self.old.found.module)
-        after = self.new_api.supplier(self.new.found.module)
+        before = self.old_api.supplier(self.old.declaration.module)
+        after = self.new_api.supplier(self.new.declaration.module)
         if before is None or after is None or before is after:
             return None
         return before, after
@@ -61,14 +62,14 @@ class CallPair:
             return False
         if self.reference:
             return True
-        return "." not in self.old.found.name or self.old.function != self.new.function
+        return "." not in self.old.declaration.name or self.old.function != self.new.function
 
-    def arguments(self, callee: Callee) -> Call:
+    def arguments(self, callee: Callee) -> CallShape:
         if self.reference is None:
-            return Call(0, ())
+            return CallShape(0, ())
         positional = max(len(self.reference.arguments) - callee.unbound, 0)
         unpacks = self.reference.more_keywords or self.reference.more_positional
-        return Call(positional, tuple(self.reference.keywords), unpacks)
+        return CallShape(positional, tuple(self.reference.keywords), unpacks)
 
     def passed(self, callee: Callee) -> dict[str, str | None]:
         """The parameters that the call gives a value, each with that value where it is a literal."""
@@ -94,7 +95,7 @@ class CallPair:
 
     def refusal(self, reason: str) -> Match:
         """For a call that the new signature refuses."""
-        if self.new_api.keywords.is_wrapped(self.new.found):
+        if self.new_api.keywords.is_wrapped(self.new.declaration):
             return Match(reason, Doubt.PARTIAL_SOURCES)
         return Match(reason)
 
@@ -128,17 +129,17 @@ class CallPair:
 
     def _outcome(self, api: Api, callee: Callee) -> CallOutcome | None:
         """What the function's body does with the call, as far as literals and defaults decide that."""
-        package, signatures = api.supplier(callee.found.module), callee.function.signatures
+        package, signatures = api.supplier(callee.declaration.module), callee.function.signatures
         if package is None or len(signatures) != 1:
             return None
-        entered, prefix = callee.found, ""
+        entered, prefix = callee.declaration, ""
         if entered.is_class:
             entered, prefix = api.namespace.member(entered, "__post_init__") or entered, "self."
         body = bodies.node(api.namespace, entered)
-        if not isinstance(body, bodies.Function) or api.keywords.is_wrapped(entered):
+        if not isinstance(body, bodies.FunctionNode) or api.keywords.is_wrapped(entered):
             return None
         passed = self.passed(callee)
-        known: dict[str, Known] = {}
+        known: dict[str, KnownValue] = {}
         for parameter in signatures[0]:
             name, value = parameter.name, None
             if name in passed:
@@ -147,4 +148,4 @@ class CallPair:
                 value = checks.argument(name, parameter.default, passed=False)
             if value:
                 known[prefix + name] = value
-        return checks.course(body, known, package.outline.version)
+        return checks.call_outcome(body, known, package.outline.version)

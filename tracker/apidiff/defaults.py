@@ -62,7 +62,7 @@ def filled_in(callee: Callee, outcome: CallOutcome | None, parameter: str) -> st
     """The value that a function's body puts in the place of a parameter that was left out."""
     if outcome is None:
         return None
-    replacement = outcome.replaced.get(f"self.{parameter}" if callee.found.is_class else parameter)
+    replacement = outcome.replaced.get(f"self.{parameter}" if callee.declaration.is_class else parameter)
     if replacement and isinstance(replacement.value, bool | int | float | str):
         return repr(replacement.value)
     return None
@@ -76,9 +76,9 @@ def meant(api: Api, callee: Callee, outcome: CallOutcome | None, parameter: str,
 
 
 def _documented(api: Api, callee: Callee, parameter: str) -> str | None:
-    name = callee.found.name
+    name = callee.declaration.name
     for owner in (name, name.removesuffix(".__init__")):
-        node = bodies.node(api.namespace, callee.found._replace(name=owner))
+        node = bodies.node(api.namespace, callee.declaration._replace(name=owner))
         docstring = ast.get_docstring(node) if node else None
         entry = re.search(_DOCUMENTED.format(re.escape(parameter)), docstring or "")
         if entry and (literal := checks.argument(parameter, entry[1], passed=False)):
@@ -88,19 +88,21 @@ def _documented(api: Api, callee: Callee, parameter: str) -> str | None:
 
 def is_accepted(call: CallPair, parameter: str, value: str) -> bool:
     """Whether the user can write `parameter=value`, as far as the signature and its module show."""
-    if call.new_api.keywords.fate(call.new, parameter).outcome in ("refused", "ignored"):
+    if call.new_api.keywords.outcome(call.new, parameter).status in ("refused", "ignored"):
         return False
     literal = checks.argument(parameter, value, passed=False)
     if literal is None:
         # `np.float32` means the same in the user's code. A constant of the package's module does not.
         first = re.split(r"\W", value)[0]
-        meaning = call.old_api.namespace.modules[call.old.found.module].names.get(first)
+        meaning = call.old_api.namespace.modules[call.old.declaration.module].names.get(first)
         return hasattr(builtins, first) or (isinstance(meaning, Import) and meaning.name is None)
     if not isinstance(literal.value, str) or not literal.value.isidentifier():
         return True
-    files = bodies.files(call.old_api.namespace, call.old.found.module)
+    files = bodies.files(call.old_api.namespace, call.old.declaration.module)
     was_an_option = any(bodies.selects_by(owner.tree(path), literal.value) for owner, path in files)
-    return not was_an_option or literal.value in call.new_api.namespace.modules.quoted(call.new.found.module)
+    return not was_an_option or literal.value in call.new_api.namespace.modules.quoted(
+        call.new.declaration.module
+    )
 
 
 def keeping(parameter: str, old_default: str) -> str | None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tracker.apidiff.api import binding
-from tracker.apidiff.api.keywords import Fate
+from tracker.apidiff.api.keywords import KeywordOutcome
 from tracker.apidiff.calls import CallPair
 
 
 class LostKeyword(NamedTuple):
     name: str
-    before: Fate
-    after: Fate
+    before: KeywordOutcome
+    after: KeywordOutcome
 
 
 def lost(call: CallPair) -> Iterator[LostKeyword]:
@@ -19,11 +19,11 @@ def lost(call: CallPair) -> Iterator[LostKeyword]:
     for keyword in call.reference.keywords if call.reference else named(call):
         if any(keyword in binding.slots(signature) for signature in call.new.function.signatures):
             continue
-        after = call.new_api.keywords.fate(call.new, keyword)
-        if after.outcome == "taken":
+        after = call.new_api.keywords.outcome(call.new, keyword)
+        if after.status == "taken":
             continue
-        before = call.old_api.keywords.fate(call.old, keyword)
-        if before.outcome == "taken" or (after.outcome == "refused" and before.outcome != "refused"):
+        before = call.old_api.keywords.outcome(call.old, keyword)
+        if before.status == "taken" or (after.status == "refused" and before.status != "refused"):
             yield LostKeyword(keyword, before, after)
 
 

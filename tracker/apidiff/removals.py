@@ -27,7 +27,7 @@ class Removal(NamedTuple):
 
     @property
     def is_from_a_module(self) -> bool:
-        return self.owner.found.definition is None
+        return self.owner.declaration.definition is None
 
     @property
     def is_a_module(self) -> bool:
@@ -43,7 +43,7 @@ class Removal(NamedTuple):
             return Match(used)
         if is_stub:
             return Match(f"{used}; only the package's stubs show that it is gone", Doubt.PARTIAL_SOURCES)
-        if self.new_owners[0].found.definition is None:
+        if self.new_owners[0].declaration.definition is None:
             return Match(f"{used}; the module may still supply it as it runs", Doubt.PARTIAL_SOURCES)
         if self.is_proven:
             return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
@@ -53,7 +53,7 @@ class Removal(NamedTuple):
 
 def find(old: Api, new: Api, route: Steps) -> Removal | None:
     name, before, after = route[-1], old.values(route[:-1]), new.values(route[:-1])
-    if not after or not all(isinstance(owner.found.definition, Class | None) for owner in after):
+    if not after or not all(isinstance(owner.declaration.definition, Class | None) for owner in after):
         return None
     remains = has(new, after, name)
     if remains and not _only_seems_to_remain(old, new, before, after, name):
@@ -105,18 +105,20 @@ def _is_still_in_the_stub(old: Api, new: Api, declaration: Declaration) -> bool:
 def _declaration(api: Api, owner: ResolvedObject, name: str) -> Declaration:
     """Where we cannot see the definition, it is taken to be in the first class that a package defines."""
     member = owner.member(api.namespace, name)
-    if member and member.found is not OPAQUE:
-        return member.found
-    home = next((base for base in api.ancestry(owner.found) if api.supplier(base.module)), owner.found)
+    if member and member.declaration is not OPAQUE:
+        return member.declaration
+    home = next(
+        (base for base in api.ancestry(owner.declaration) if api.supplier(base.module)), owner.declaration
+    )
     return Declaration(home.module, f"{home.name}.{name}".lstrip("."), OPAQUE.definition)
 
 
 def _cannot_supply(api: Api, owners: ResolvedObjects, method: str) -> bool:
     """Whether no `__getattr__` of the classes can stand in for a method, since it only looks up data."""
     for owner in owners:
-        if not owner.found.is_class:
+        if not owner.declaration.is_class:
             return False
-        for base in api.ancestry(owner.found):
+        for base in api.ancestry(owner.declaration):
             if not base.is_class or method in base.members or _getattr_may_supply(api, base, method):
                 return False
     return True

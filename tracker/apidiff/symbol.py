@@ -93,7 +93,7 @@ class Symbol:
         if not self.is_looked_up or self.imported_module or len(self.route) < 2:
             return None
         before, after = self.old.reach(self.route), self.new.reach(self.route)
-        if not before or len(after) != 1 or before[0].found.definition is None:
+        if not before or len(after) != 1 or before[0].declaration.definition is None:
             return None
         return before[0], after[0]
 
@@ -130,9 +130,11 @@ class Symbol:
             return None
         owner = self.route[:-1] if is_member else self.route
         match self.old.reach(owner), self.new.reach(owner):
-            case (before,), (after,) if before.found.is_class and after.found.is_class:
+            case (before,), (after,) if before.declaration.is_class and after.declaration.is_class:
                 member = self.name if is_member else None
-                pair = SubclassPair.of(self.old, self.new, before.found, after.found, member, self.reference)
+                pair = SubclassPair.of(
+                    self.old, self.new, before.declaration, after.declaration, member, self.reference
+                )
                 return pair if pair.bases_differ else None
         return None
 
@@ -150,7 +152,7 @@ class Symbol:
         written, defined = self.names(self.removal.declaration)
         if not self.removal.is_from_a_module:
             return written, defined
-        in_module = f"{self.removal.owner.found.module}.{self.name}"
+        in_module = f"{self.removal.owner.declaration.module}.{self.name}"
         if self.route[0] in self.project.modules or CALL in self.route:
             return (in_module,)
         return unique((written, in_module))
@@ -160,11 +162,15 @@ class Symbol:
         if route[0] in self.project.modules or "[" in "".join(route):
             return False
         for position, step in enumerate(route):
-            if step == CALL and not all(called.found.is_class for called in self.old.reach(route[:position])):
+            if step == CALL and not all(
+                called.declaration.is_class for called in self.old.reach(route[:position])
+            ):
                 return False
         if len(route) == 1:
             return True
-        return all(isinstance(owner.found.definition, Class | None) for owner in self.old.reach(route[:-1]))
+        return all(
+            isinstance(owner.declaration.definition, Class | None) for owner in self.old.reach(route[:-1])
+        )
 
     def callable_at_fault(
         self, parameter: str | None, deciding: Declaration | None = None
@@ -174,7 +180,7 @@ class Symbol:
         `deciding` is the function that a keyword reaches through `**kwargs`.
         """
         assert self.call
-        declaration = self.call.old.found
+        declaration = self.call.old.declaration
         # A function of the project that hands its keywords on is not what has changed.
         if deciding and declaration.module.partition(".")[0] in self.project.modules:
             declaration = deciding

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tracker.apidiff.api.definitions import Module
+from tracker.apidiff.api.definitions import ParsedModule
 from tracker.usage.readers.base import Attributes, ScannedFile
 from tracker.usage.readers.python.file import module_name
 from tracker.util import syntax
@@ -52,8 +52,8 @@ class ProjectModules:
     def content(self, path: str) -> bytes:
         return self.files[self.paths[path]].code.encode(errors="replace")
 
-    def definitions(self, path: str) -> Module:
-        return self.files[self.paths[path]].definitions or Module({}, open=True)
+    def definitions(self, path: str) -> ParsedModule:
+        return self.files[self.paths[path]].definitions or ParsedModule({}, open=True)
 
     def tree(self, path: str) -> ast.Module:
         file = self.paths[path]

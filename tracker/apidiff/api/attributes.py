@@ -15,11 +15,11 @@ _SETTERS = ("setattr", *REGISTERS)
 
 def has(namespace: Namespace, owner: ResolvedObject, name: str) -> bool | None:
     """None where we cannot tell."""
-    if owner.found.is_module:
-        return namespace.has(owner.found.module, name)
-    if not owner.found.is_class:
+    if owner.declaration.is_module:
+        return namespace.has(owner.declaration.module, name)
+    if not owner.declaration.is_class:
         return None
-    lineage = namespace.lineage(owner.found)
+    lineage = namespace.lineage(owner.declaration)
     classes = lineage.classes[owner.skip :]
     if any(name in base.members for base in classes) or hasattr(object, name):
         return True
@@ -30,7 +30,7 @@ def has(namespace: Namespace, owner: ResolvedObject, name: str) -> bool | None:
 
 def is_stray(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:
     """Whether a name counts as a member only because the class sets it on some other object."""
-    having = [base for base in namespace.lineage(owner.found).classes if name in base.members]
+    having = [base for base in namespace.lineage(owner.declaration).classes if name in base.members]
     for base in having:
         if not base.module or base.members[name] != Variable(on_instance=True):
             return False
@@ -40,7 +40,7 @@ def is_stray(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:
 
 
 def may_set_by_name(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:
-    return any(_sets_by_name(namespace, base, name) for base in namespace.lineage(owner.found).classes)
+    return any(_sets_by_name(namespace, base, name) for base in namespace.lineage(owner.declaration).classes)
 
 
 def _sets_by_name(namespace: Namespace, base: Declaration, name: str) -> bool:

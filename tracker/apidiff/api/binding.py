@@ -8,7 +8,7 @@ from tracker.apidiff.api.definitions import Function, Parameter
 Signature = tuple[Parameter, ...]
 
 
-class Call(NamedTuple):
+class CallShape(NamedTuple):
     positional: int
     keywords: tuple[str, ...]
     # Whether `*args` or `**kwargs` may add more.
@@ -35,13 +35,13 @@ def has_star(signature: Signature, star: Literal["*", "**"]) -> bool:
     return any(parameter.kind == star for parameter in signature)
 
 
-def errors(function: Function, call: Call) -> list[BindingError]:
+def errors(function: Function, call: CallShape) -> list[BindingError]:
     """Why the overload that fits best does not accept the call. Empty where it does."""
     by_overload = [list(_errors(signature, call)) for signature in function.signatures]
     return min(by_overload, key=len, default=[])
 
 
-def _errors(signature: Signature, call: Call) -> Iterator[BindingError]:
+def _errors(signature: Signature, call: CallShape) -> Iterator[BindingError]:
     places = slots(signature)
     filled = places[: call.positional]
     if call.positional > len(places) and not has_star(signature, "*"):

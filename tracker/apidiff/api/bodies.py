@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from tracker.apidiff.api.expressions import string_values
-from tracker.apidiff.api.functions import FunctionNode
+from tracker.apidiff.api.functions import FunctionNode as FunctionNode
 from tracker.apidiff.api.modules import Files
 from tracker.apidiff.api.namespace import Declaration, Namespace
 from tracker.util import syntax
 
-Function = FunctionNode
 DefinitionNode = ast.ClassDef | FunctionNode
 
 _SCOPES: WeakKeyDictionary[ast.AST, dict[str, DefinitionNode]] = WeakKeyDictionary()

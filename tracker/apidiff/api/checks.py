@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tracker.apidiff.api import bodies
-from tracker.apidiff.api.evaluation import Evaluator, UnknownValue, combined, variable_key
-from tracker.apidiff.api.evaluation import Known as Known
+from tracker.apidiff.api.evaluation import Evaluator, KnownValue, UnknownValue, combined, variable_key
 from tracker.apidiff.api.expressions import string_values
 from tracker.apidiff.api.functions import FunctionNode, raised
 from tracker.frameworks import diffusers
@@ -23,32 +22,32 @@ _TO_COME = re.compile(r"(?i)\bwill (?:be |now )?(?:chang|default|becom|switch|re
 class Refusal(NamedTuple):
     exception: str
     parameter: str
-    sure: bool
+    is_certain: bool
     message: str
 
 
 class CallOutcome(NamedTuple):
     refusal: Refusal | None
     # The first value that the function assigns to each variable, as it does to an argument that is None.
-    replaced: Mapping[str, Known | None]
+    replaced: Mapping[str, KnownValue | None]
     # For a parameter: the text with which the function warns of a change to come.
     announced: Mapping[str, str]
 
 
-def argument(name: str, literal: str | None, passed: bool) -> Known | None:
+def argument(name: str, literal: str | None, passed: bool) -> KnownValue | None:
     """What is known of a parameter, from the text of its argument or else of its default."""
     if literal and literal != "Ellipsis":
         with suppress(ValueError, SyntaxError, TypeError):
-            return Known(ast.literal_eval(literal), (name,))
+            return KnownValue(ast.literal_eval(literal), (name,))
     if passed:
-        return Known(UnknownValue(), (name,), sure=False)
+        return KnownValue(UnknownValue(), (name,), is_certain=False)
     return None
 
 
-def course(function: FunctionNode, arguments: Mapping[str, Known], version: str) -> CallOutcome:
+def call_outcome(function: FunctionNode, arguments: Mapping[str, KnownValue], version: str) -> CallOutcome:
     """What the function does with these arguments. `self.name` is the key of a dataclass's field."""
     walk = _Walk(dict(arguments), version)
-    walk.block(function.body, Known(True))
+    walk.block(function.body, KnownValue(True))
     return CallOutcome(walk.refusal, walk.replaced, walk.announced)
 
 
@@ -58,20 +57,20 @@ def quotable(message: str) -> str:
 
 
 class _Walk(Evaluator):
-    def __init__(self, variables: dict[str, Known], version: str) -> None:
+    def __init__(self, variables: dict[str, KnownValue], version: str) -> None:
         super().__init__(variables)
         self.version = version
         self.refusal: Refusal | None = None
-        self.replaced: dict[str, Known | None] = {}
+        self.replaced: dict[str, KnownValue | None] = {}
         self.announced: dict[str, str] = {}
         # True after a branch that we could not decide, and that has a `return`.
         self.may_have_returned = False
 
-    def block(self, statements: Sequence[ast.stmt], condition: Known) -> bool:
+    def block(self, statements: Sequence[ast.stmt], condition: KnownValue) -> bool:
         """Returns whether the function goes on after the statements. `condition` is why they are reached."""
         return all(self._statement(statement, condition) for statement in statements)
 
-    def _statement(self, node: ast.stmt, condition: Known) -> bool:
+    def _statement(self, node: ast.stmt, condition: KnownValue) -> bool:
         match node:
             case ast.Raise():
                 return self._refuse(raised(node), node, condition)
@@ -97,19 +96,19 @@ class _Walk(Evaluator):
                     self.announced.setdefault(condition.sources[-1], text)
         return True
 
-    def _assign(self, name: str, value: Known | None) -> None:
+    def _assign(self, name: str, value: KnownValue | None) -> None:
         self.replaced.setdefault(name, value)
         if value:
             self.variables[name] = value
         else:
             self.variables.pop(name, None)
 
-    def _refuse(self, exception: str, node: ast.stmt, condition: Known) -> bool:
+    def _refuse(self, exception: str, node: ast.stmt, condition: KnownValue) -> bool:
         # Two unknown arguments are seldom both given where that is refused.
-        if condition.sources and (condition.sure or len(set(condition.sources)) == 1):
+        if condition.sources and (condition.is_certain or len(set(condition.sources)) == 1):
             message = max(string_values(syntax.walk(node)), key=len, default="")
-            sure = condition.sure and not self.may_have_returned
-            self.refusal = Refusal(exception, condition.sources[-1], sure, message)
+            is_certain = condition.is_certain and not self.may_have_returned
+            self.refusal = Refusal(exception, condition.sources[-1], is_certain, message)
         return False
 
 

@@ -72,7 +72,7 @@ class Variable(NamedTuple):
 Definition = Function | Class | Import | Alias | Variable
 
 
-class Loaded(NamedTuple):
+class RuntimeImport(NamedTuple):
     """An import that runs when its module is loaded."""
 
     module: str
@@ -80,7 +80,7 @@ class Loaded(NamedTuple):
     conditional: bool
 
 
-class Module(NamedTuple):
+class ParsedModule(NamedTuple):
     names: dict[str, Definition]
     # Each star import, with the names that were bound before it and so may be replaced by it.
     stars: tuple[tuple[str, frozenset[str]], ...] = ()
@@ -93,12 +93,12 @@ class Module(NamedTuple):
     # Why the file could not be read.
     problem: str | None = None
     # Its stub, for the names that the code takes from a compiled module.
-    stub: "Module | None" = None
+    stub: "ParsedModule | None" = None
     # Names that it may enter into `sys.modules` as its submodules.
     aliased: frozenset[str] = frozenset()
     # What it imports for its annotations alone.
     for_typing: tuple[tuple[str, Import], ...] = ()
-    loads: tuple[Loaded, ...] = ()
+    loads: tuple[RuntimeImport, ...] = ()
     # The exception, where importing it always raises one.
     raises: str | None = None
     # The class of the object that it puts in its own place, to load its names lazily.

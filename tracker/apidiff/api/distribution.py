@@ -14,7 +14,7 @@ from typing import TypeVar, cast
 
 import tracker.apidiff.api
 from tracker.apidiff.api import reader
-from tracker.apidiff.api.definitions import Module, unpickled
+from tracker.apidiff.api.definitions import ParsedModule, unpickled
 from tracker.apidiff.api.outline import Outline
 from tracker.util import limits, parallel, syntax
 from tracker.util.fingerprint import code_version
@@ -37,7 +37,7 @@ class Distribution:
         self.paths = [path for path in paths if path.endswith((".py", ".pyi"))]
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = set(unread)
-        self._modules: dict[str, Module] = {}
+        self._modules: dict[str, ParsedModule] = {}
         self._trees: dict[str, ast.Module] = {}
         self._contents: dict[str, bytes] = {}
         self._mentioned: dict[tuple[str, str], bool] = {}
@@ -55,13 +55,13 @@ class Distribution:
                 self.unread.add(path)
         return self._contents[path]
 
-    def definitions(self, path: str) -> Module:
+    def definitions(self, path: str) -> ParsedModule:
         if path not in self._modules and path in self._memo:
             self._modules[path] = unpickled(self._memo[path])
         if path not in self._modules:
             content = self.content(path)
             if path in self.unread:
-                return Module({}, open=True, problem=self.why_unread(path))
+                return ParsedModule({}, open=True, problem=self.why_unread(path))
             self._add_module(path, reader.read(content))
         if self._modules[path].problem:
             self.unread.add(path)
@@ -170,7 +170,7 @@ class Distribution:
             self._memo_has_grown = True
         return cast(T, unpickled(self._memo[key]))
 
-    def _add_module(self, path: str, module: Module) -> None:
+    def _add_module(self, path: str, module: ParsedModule) -> None:
         self._modules[path] = module
         self._memo[path] = pickle.dumps(module)
         self._memo_has_grown = True

@@ -30,22 +30,22 @@ class UnknownValue:
     """An argument that is passed, and whose value we do not know. It is taken not to be None."""
 
 
-class Known(NamedTuple):
+class KnownValue(NamedTuple):
     value: Any
     # The parameters on which the value rests.
     sources: tuple[str, ...] = ()
     # False where one of those has an `UnknownValue`.
-    sure: bool = True
+    is_certain: bool = True
 
 
-def combined(value: object, *parts: Known) -> Known:
+def combined(value: object, *parts: KnownValue) -> KnownValue:
     """A value that follows from all of these."""
     sources: tuple[str, ...] = ()
-    sure = True
+    is_certain = True
     for part in parts:
         sources += part.sources
-        sure &= part.sure
-    return Known(value, sources, sure)
+        is_certain &= part.is_certain
+    return KnownValue(value, sources, is_certain)
 
 
 def variable_key(node: ast.AST) -> str:
@@ -61,25 +61,25 @@ def variable_key(node: ast.AST) -> str:
 class Evaluator:
     """Each method returns None where the variables do not decide the answer."""
 
-    def __init__(self, variables: dict[str, Known]) -> None:
+    def __init__(self, variables: dict[str, KnownValue]) -> None:
         self.variables = variables
 
-    def truth(self, node: ast.expr) -> Known | None:
+    def truth(self, node: ast.expr) -> KnownValue | None:
         known = self.value(node)
         if known is None or isinstance(known.value, UnknownValue):
             return None
         return known._replace(value=bool(known.value))
 
-    def value(self, node: ast.expr) -> Known | None:
+    def value(self, node: ast.expr) -> KnownValue | None:
         match node:
             case ast.Constant(value):
-                return Known(value)
+                return KnownValue(value)
             case ast.Name() | ast.Attribute():
                 return self.variables.get(variable_key(node))
             case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
                 constants = tuple(part.value for part in parts if isinstance(part, ast.Constant))
                 if len(constants) == len(parts):
-                    return Known(constants)
+                    return KnownValue(constants)
             case ast.UnaryOp(ast.Not(), inner) if truth := self.truth(inner):
                 return truth._replace(value=not truth.value)
             case ast.BoolOp(kind, parts):
@@ -92,7 +92,7 @@ class Evaluator:
                 return self._call(node)
         return None
 
-    def _boolean(self, parts: list[ast.expr], decisive: bool) -> Known | None:
+    def _boolean(self, parts: list[ast.expr], decisive: bool) -> KnownValue | None:
         """`decisive` is the truth that settles the whole: True for `or`, and False for `and`."""
         truths = list(filter(None, map(self.truth, parts)))
         for truth in truths:
@@ -102,11 +102,11 @@ class Evaluator:
             return None
         return combined(not decisive, *truths)
 
-    def _comparison(self, left: Known, sign: ast.cmpop, other: ast.expr) -> Known | None:
+    def _comparison(self, left: KnownValue, sign: ast.cmpop, other: ast.expr) -> KnownValue | None:
         right = self.value(other)
         spelling = str(other.value) if isinstance(other, ast.Constant) else dotted(other)
         if _SENTINEL.search(spelling):
-            right = right or Known(object())
+            right = right or KnownValue(object())
         elif right is None or (isinstance(left.value, UnknownValue) and right.value is not None):
             return None
         try:
@@ -114,7 +114,7 @@ class Evaluator:
         except TypeError:
             return None
 
-    def _call(self, call: ast.Call) -> Known | None:
+    def _call(self, call: ast.Call) -> KnownValue | None:
         match call:
             case ast.Call(ast.Name("isinstance"), [inner, kind]) if known := self.value(inner):
                 name = last_name(kind)

@@ -35,13 +35,13 @@ class TypeInference:
             declaration = self._namespace.annotation(module, name)
             if declaration and declaration.is_class:
                 return (ResolvedObject(declaration, instance=True, exact=False),)
-        elif receiver and receiver.found.is_class:
-            return (ResolvedObject(receiver.found, instance=True, exact=receiver.exact),)
+        elif receiver and receiver.declaration.is_class:
+            return (ResolvedObject(receiver.declaration, instance=True, exact=receiver.exact),)
         return ()
 
     def value(self, resolved: ResolvedObject) -> ResolvedObjects:
         """What a variable holds or a property returns. Anything else is its own value."""
-        declaration = resolved.found
+        declaration = resolved.declaration
         match declaration.definition:
             case Function(signatures=(), returns=types):
                 return self.instances(declaration.module, types, resolved.owner)
@@ -83,14 +83,14 @@ class TypeInference:
 
     def result(self, called: ResolvedObject) -> ResolvedObjects:
         """What a call of a class or a function returns."""
-        (module, name, function), owner = called.found, called.owner
-        if called.found.is_class and not called.instance:
-            return (ResolvedObject(called.found, instance=True),)
+        (module, name, function), owner = called.declaration, called.owner
+        if called.declaration.is_class and not called.instance:
+            return (ResolvedObject(called.declaration, instance=True),)
         if not isinstance(function, Function):
             return ()
         if owner and function.receives == "cls" and _MAKES_ITS_CLASS.fullmatch(name.rpartition(".")[2]):
-            made = self.made_by(owner.found) or self.instances(module, function.returns, owner)
-            return made or (ResolvedObject(owner.found, instance=True),)
+            made = self.made_by(owner.declaration) or self.instances(module, function.returns, owner)
+            return made or (ResolvedObject(owner.declaration, instance=True),)
         declared = self.instances(module, function.returns, owner)
         # A type variable says no more than a missing annotation does.
         if not declared and all(map(_TYPE_VARIABLE.fullmatch, function.returns)):
@@ -106,14 +106,14 @@ class TypeInference:
 
     def returned(self, called: ResolvedObject, position: int | None = None) -> ResolvedObjects:
         """What a function's `return` statements give, or one position of the tuples that they give."""
-        if not isinstance(called.found.definition, Function):
+        if not isinstance(called.declaration.definition, Function):
             return ()
-        key = called.found.place, called.owner and (called.owner.identity, called.owner.exact), position
+        key = called.declaration.place, called.owner and (called.owner.identity, called.owner.exact), position
         if key not in self._returned:
             self._returned[key] = ()  # In case of a cycle.
-            node = bodies.node(self._namespace, called.found)
+            node = bodies.node(self._namespace, called.declaration)
             if isinstance(node, ast.FunctionDef):
-                module, values = called.found.module, origins.returned(node, position)
+                module, values = called.declaration.module, origins.returned(node, position)
                 self._returned[key] = union(self._expression(module, value, node, called) for value in values)
         return self._returned[key]
 
@@ -131,8 +131,8 @@ class TypeInference:
             objects = self.instances(module, annotated(start.annotation))
         elif isinstance(start, ast.arg) and start.arg == "self" and receiver:
             objects = (receiver,)
-        elif start == SUPER and method and receiver and receiver.found.is_class:
-            skip = self._namespace.lineage(receiver.found).skipped_by_super(method.found)
+        elif start == SUPER and method and receiver and receiver.declaration.is_class:
+            skip = self._namespace.lineage(receiver.declaration).skipped_by_super(method.declaration)
             objects = (receiver._replace(skip=skip),)
         elif isinstance(start, str) and steps[-1:] == (CALL,):
             return self._reach((*module.split("."), start, *steps))

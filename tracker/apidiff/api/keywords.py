@@ -18,10 +18,9 @@ _PRECEDENCE = ("taken", "unknown", "refused", "ignored")
 _ADAPTS = re.compile(r"(?i)positional|legacy|compat|alias|filter_out|pass_\w+|inject")
 
 
-class Fate(NamedTuple):
-    outcome: Literal["taken", "refused", "ignored", "unknown"]
-    # The function in which that is decided.
-    where: Declaration
+class KeywordOutcome(NamedTuple):
+    status: Literal["taken", "refused", "ignored", "unknown"]
+    decided_in: Declaration
 
 
 @dataclass
@@ -46,31 +45,31 @@ class Keywords:
     def __init__(self, resolver: RouteResolver) -> None:
         self._resolver, self._namespace = resolver, resolver.namespace
         self._handlings: dict[object, _Handling] = {}
-        self._outcomes: dict[object, Fate] = {}
+        self._outcomes: dict[object, KeywordOutcome] = {}
 
-    def fate(self, callee: Callee, keyword: str) -> Fate:
+    def outcome(self, callee: Callee, keyword: str) -> KeywordOutcome:
         if binding.takes_by_name(callee.function.parameters, keyword):
-            return Fate("taken", callee.found)
+            return KeywordOutcome("taken", callee.declaration)
         key = _key(callee), keyword
         if key not in self._outcomes:
-            self._outcomes[key] = Fate("unknown", callee.found)  # In case of a cycle.
+            self._outcomes[key] = KeywordOutcome("unknown", callee.declaration)  # In case of a cycle.
             self._outcomes[key] = self._outside_signature(callee, keyword)
         return self._outcomes[key]
 
-    def _outside_signature(self, callee: Callee, keyword: str) -> Fate:
-        handling, here = self._handling(callee), callee.found
+    def _outside_signature(self, callee: Callee, keyword: str) -> KeywordOutcome:
+        handling, here = self._handling(callee), callee.declaration
         if keyword in handling.accepted:
-            return Fate("taken", here)
+            return KeywordOutcome("taken", here)
         if not _takes_kwargs(callee):
-            return Fate("refused", here)
-        outcomes = [self.fate(receiver, keyword) for receiver in handling.receivers]
+            return KeywordOutcome("refused", here)
+        outcomes = [self.outcome(receiver, keyword) for receiver in handling.receivers]
         if keyword in handling.strings and isinstance(handling.node, FunctionNode):
-            statuses = {outcome.outcome for outcome in outcomes}
+            statuses = {outcome.status for outcome in outcomes}
             if statuses == {"refused"} and kwargs.only_looks(handling.node, keyword):
                 return outcomes[0]
-            return Fate(kwargs.status_when_named(handling.node, keyword), here)
-        outcomes.append(Fate("unknown" if handling.escapes else "ignored", here))
-        return min(outcomes, key=lambda outcome: _PRECEDENCE.index(outcome.outcome))
+            return KeywordOutcome(kwargs.status_when_named(handling.node, keyword), here)
+        outcomes.append(KeywordOutcome("unknown" if handling.escapes else "ignored", here))
+        return min(outcomes, key=lambda outcome: _PRECEDENCE.index(outcome.status))
 
     def defaults(self, callee: Callee, depth: int = 3) -> dict[str, tuple[str, Declaration]]:
         """The defaults of the keywords that only `**kwargs` takes, each with the function that gives it."""
@@ -82,11 +81,11 @@ class Keywords:
             defaults |= self.defaults(receiver, depth - 1)
             for parameter in receiver.function.parameters:
                 if parameter.default:
-                    defaults[parameter.name] = parameter.default, receiver.found
+                    defaults[parameter.name] = parameter.default, receiver.declaration
         for name in handling.strings | handling.passed:
             defaults.pop(name, None)
         for name, default in handling.defaults.items():
-            defaults[name] = default, callee.found
+            defaults[name] = default, callee.declaration
         for parameter in callee.function.parameters:
             defaults.pop(parameter.name, None)
         return defaults
@@ -103,20 +102,22 @@ class Keywords:
         return self._handlings[key]
 
     def _read(self, callee: Callee) -> _Handling:
-        node = bodies.node(self._namespace, callee.found)
+        node = bodies.node(self._namespace, callee.declaration)
         handling = _Handling(node)
         if node is None:
             return handling
         for decorator in node.decorator_list:
             handling.accepted |= _keyword_names(decorator) | bodies.strings(decorator)
-            if declaration := self._namespace.resolve(callee.found.module, dotted(decorator)):
+            if declaration := self._namespace.resolve(callee.declaration.module, dotted(decorator)):
                 handling.accepted |= self._namespace.modules.quoted(declaration.module)
         if isinstance(node, ast.ClassDef):
             # A dataclass that takes more than its fields hands the rest to `__post_init__`.
-            instance = ResolvedObject(callee.found, instance=True)
+            instance = ResolvedObject(callee.declaration, instance=True)
             handling.receivers = self._method(instance, "__post_init__")
         elif (
-            node.args.kwarg and not callee.function.stub and callee.found.module not in self._namespace.stubs
+            node.args.kwarg
+            and not callee.function.stub
+            and callee.declaration.module not in self._namespace.stubs
         ):
             self._follow(callee, node, node.args.kwarg.arg, handling)
         return handling
@@ -141,7 +142,7 @@ class Keywords:
                         unexplained_uses -= 1
                 case ast.Call() if _is_an_argument(variable, part):
                     for helper in self._callees(callee, node, part.func):
-                        body = bodies.node(self._namespace, helper.found)
+                        body = bodies.node(self._namespace, helper.declaration)
                         handling.accepted |= bodies.strings(body or part.func)
         handling.escapes = unexplained_uses > 0
 
@@ -150,7 +151,7 @@ class Keywords:
         owner, objects = caller.owner, list[ResolvedObject]()
         match called:
             case ast.Attribute(ast.Call(ast.Name("super")), name) if owner:
-                skip = self._namespace.lineage(owner).skipped_by_super(caller.found)
+                skip = self._namespace.lineage(owner).skipped_by_super(caller.declaration)
                 if name != "__init__":
                     return self._method(ResolvedObject(owner, instance=True, skip=skip), name)
                 objects.append(ResolvedObject(owner, skip=skip))
@@ -160,7 +161,7 @@ class Keywords:
                 objects.append(ResolvedObject(owner))
             case ast.Name() | ast.Attribute():
                 first, *rest = dotted(called).removesuffix(".__init__").split(".")
-                start = _imported_locally(node, first) or f"{caller.found.module}.{first}"
+                start = _imported_locally(node, first) or f"{caller.declaration.module}.{first}"
                 objects += self._resolver.reach((*start.split("."), *rest))
         if not objects and owner and (made := self._resolver.inference.made_by(owner)):
             # A factory hands on to the method of the same name in the class that it picks.
@@ -175,7 +176,7 @@ class Keywords:
 
 
 def _key(callee: Callee) -> tuple[object, ...]:
-    return callee.found.place, callee.owner and callee.owner.place
+    return callee.declaration.place, callee.owner and callee.owner.place
 
 
 def _takes_kwargs(callee: Callee) -> bool:

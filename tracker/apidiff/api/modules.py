@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
-from tracker.apidiff.api.definitions import Class, Definition, Function, Import, Module
+from tracker.apidiff.api.definitions import Class, Definition, Function, Import, ParsedModule
 
 _PLAIN_EXPORTS = re.compile(rb"""\n__all__ = \[([\s\w"',]*)\]\s*?(?:\n|$)""")
 _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
@@ -14,7 +14,7 @@ _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
 class Files(Protocol):
     """A package's files, or the project's. `Distribution` says what each method returns."""
 
-    def definitions(self, path: str) -> Module: ...
+    def definitions(self, path: str) -> ParsedModule: ...
 
     def content(self, path: str) -> bytes: ...
 
@@ -33,7 +33,7 @@ def name_of(path: str) -> str:
     return path.rpartition(".")[0].replace("/", ".").removesuffix(".__init__")
 
 
-class Modules(Mapping[str, Module]):
+class Modules(Mapping[str, ParsedModule]):
     """`supply` is called with each top-level name that is missing, and may `add` the package that has it."""
 
     def __init__(self, supply: Callable[[str], None] = lambda _: None) -> None:
@@ -44,7 +44,7 @@ class Modules(Mapping[str, Module]):
         self._files: dict[str, ModuleFiles] = {}
         self._compiled: set[str] = set()
         self._asked: set[str] = set()
-        self._read: dict[str, Module] = {}
+        self._read: dict[str, ParsedModule] = {}
         self._exported: dict[str, frozenset[str] | None] = {}
         self._quoted: dict[str, set[str]] = {}
 
@@ -103,7 +103,7 @@ class Modules(Mapping[str, Module]):
         return self[name].exported
 
     def gathers(self, name: str) -> bool:
-        """`Module.gathers`. Call `exported` first, which reads every module whose `__all__` is not plain."""
+        """Whether its `__all__` takes in others. Call `exported` first, which reads each such module."""
         return name in self._read and self._read[name].gathers
 
     def quoted(self, name: str) -> set[str]:
@@ -123,11 +123,11 @@ class Modules(Mapping[str, Module]):
             self._supply(root)
         return name in self._files
 
-    def __getitem__(self, name: str) -> Module:
+    def __getitem__(self, name: str) -> ParsedModule:
         if name not in self._read:
             owner, paths = self._files[name]
             if not paths:
-                return Module({}, open=name in self._compiled)
+                return ParsedModule({}, open=name in self._compiled)
             module, *stubs = map(owner.definitions, paths)
             self._read[name] = _with_stub(module, stubs[-1]) if stubs else module
         return self._read[name]
@@ -139,7 +139,7 @@ class Modules(Mapping[str, Module]):
         return len(self._files)
 
 
-def _with_stub(real: Module, stub: Module) -> Module:
+def _with_stub(real: ParsedModule, stub: ParsedModule) -> ParsedModule:
     """Beside real code, a stub counts only for what that code supplies out of sight."""
     names = dict(real.names)
     for name, definition in real.names.items():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tracker.apidiff.api import classes, functions, lazy, skim
-from tracker.apidiff.api.definitions import Alias, Definition, Import, Loaded, Module, Variable
+from tracker.apidiff.api.definitions import Alias, Definition, Import, ParsedModule, RuntimeImport, Variable
 from tracker.apidiff.api.expressions import annotated, dotted, items, string_values, variable_name
 from tracker.util import syntax
 from tracker.util.text import decode_python
@@ -15,12 +15,12 @@ Names = dict[str, Definition]
 _GATHERS = re.compile(r"__all__(?: \+= |\.extend\()[\w.]+\.__all__")
 
 
-def read(data: bytes) -> Module:
+def read(data: bytes) -> ParsedModule:
     """A file that cannot be read gives a module that has a `problem`, and may supply any name."""
     try:
         source = decode_python(data)
     except (SyntaxError, LookupError, UnicodeError) as error:
-        return Module({}, open=True, problem=str(error))
+        return ParsedModule({}, open=True, problem=str(error))
     for text in (skim.without_bodies(source), source):
         try:
             return read_tree(syntax.parse(text), text)
@@ -28,10 +28,10 @@ def read(data: bytes) -> Module:
             problem = error.msg or type(error).__name__
         except (ValueError, RecursionError, MemoryError) as error:
             problem = type(error).__name__
-    return Module({}, open=True, problem=problem)
+    return ParsedModule({}, open=True, problem=problem)
 
 
-def read_tree(tree: ast.Module, text: str) -> Module:
+def read_tree(tree: ast.Module, text: str) -> ParsedModule:
     reader = _Reader()
     names = reader.globals
     reader.block(tree.body, names)
@@ -57,7 +57,7 @@ def read_tree(tree: ast.Module, text: str) -> Module:
     if "__getattr__" in names and not lazy.answers_only_listed_names(reader.getattr_hook, reader.tables):
         is_open = True
     raises = (functions.raised(node) for node in tree.body if isinstance(node, ast.Raise))
-    return Module(
+    return ParsedModule(
         names=names,
         stars=tuple(reader.stars),
         exported=reader.exported,
@@ -182,16 +182,16 @@ class _Reader:
                 yield name, Variable(on_instance=value is None and not is_global, types=annotated(annotation))
 
 
-def _loads(statements: Sequence[ast.stmt], conditional: bool) -> Iterator[Loaded]:
+def _loads(statements: Sequence[ast.stmt], conditional: bool) -> Iterator[RuntimeImport]:
     """The imports that run when the module is imported."""
     for node in statements:
         match node:
             case ast.Import(aliases):
                 for alias in aliases:
-                    yield Loaded(alias.name, None, conditional)
+                    yield RuntimeImport(alias.name, None, conditional)
             case ast.ImportFrom(_, aliases):
                 for alias in aliases:
-                    yield Loaded(_source(node), alias.name, conditional)
+                    yield RuntimeImport(_source(node), alias.name, conditional)
             case ast.If(test, _, orelse) if _holds_only_if(test, "TYPE_CHECKING", "__name__"):
                 yield from _loads(orelse, conditional)
             case ast.If() | ast.Try():

@@ -50,7 +50,7 @@ class RouteResolver:
 
     def _members(self, route: Steps, name: str) -> ResolvedObjects:
         members = [owner.member(self.namespace, name) for owner in self.values(route)]
-        if any(member and member.found is OPAQUE for member in members):
+        if any(member and member.declaration is OPAQUE for member in members):
             return ()
         return tuple(filter(None, members))
 
@@ -68,7 +68,7 @@ class RouteResolver:
         """What a function is given for a parameter, by its annotation."""
         alternatives = []
         for resolved in self.reach(route):
-            module, _, function = resolved.found
+            module, _, function = resolved.declaration
             if isinstance(function, Function):
                 alternatives.append(self.inference.instances(module, dict(function.types).get(parameter, ())))
         return union(alternatives)
@@ -90,16 +90,16 @@ class RouteResolver:
 
     def callee(self, called: ResolvedObject) -> Callee | None:
         """What a call of a function, a class or an instance enters."""
-        function, owner = self.namespace.in_effect(called.found), called.owner
+        function, owner = self.namespace.in_effect(called.declaration), called.owner
         if isinstance(function, Function):
-            through = owner.found if owner and not owner.found.is_module else None
+            through = owner.declaration if owner and not owner.declaration.is_module else None
             unbound = function.receives == "self" and not (owner and owner.instance)
-            return Callee(function, called.found, through, unbound)
+            return Callee(function, called.declaration, through, unbound)
         if not called.instance:
-            return self.constructor(called.found, called.skip)
+            return self.constructor(called.declaration, called.skip)
         for name in ("__call__", LAYER_CALL):
             method = called.member(self.namespace, name)
-            callee = method and isinstance(method.found.definition, Function) and self.callee(method)
+            callee = method and isinstance(method.declaration.definition, Function) and self.callee(method)
             # A method that takes anything only hands its arguments on.
             if callee and called.exact and not _takes_anything(callee.function):
                 return callee

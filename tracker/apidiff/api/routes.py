@@ -18,7 +18,7 @@ Steps = tuple[str, ...]
 
 
 class ResolvedObject(NamedTuple):
-    found: Declaration
+    declaration: Declaration
     instance: bool = False
     # False where the object may as well be of a subclass.
     exact: bool = True
@@ -29,11 +29,11 @@ class ResolvedObject(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str, bool]:
-        return *self.found.place, self.instance
+        return *self.declaration.place, self.instance
 
     def member(self, namespace: Namespace, name: str) -> "ResolvedObject | None":
         """None only where the name is surely absent."""
-        member = namespace.attribute(self.found, name, self.skip)
+        member = namespace.attribute(self.declaration, name, self.skip)
         return ResolvedObject(member, owner=self) if member else None
 
 
@@ -44,7 +44,7 @@ ResolvedObjects = tuple[ResolvedObject, ...]
 class Callee(NamedTuple):
     function: Function
     # Where it is defined. For a constructor without `__init__`, that is the class.
-    found: Declaration
+    declaration: Declaration
     # The class through which it is reached.
     owner: Declaration | None = None
     # True for a method that is called on its class, and so is given its instance too.

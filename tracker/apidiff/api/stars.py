@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from tracker.apidiff.api.definitions import Import, Module
+from tracker.apidiff.api.definitions import Import, ParsedModule
 from tracker.apidiff.api.modules import Modules
 
-_OF_ANOTHER_PACKAGE = Module({}, open=True)
+_OF_ANOTHER_PACKAGE = ParsedModule({}, open=True)
 
 
 class StarImports:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._visible: dict[str, dict[str, str | None]] = {}
-        self._suppliers: dict[str, list[Module]] = {}
+        self._suppliers: dict[str, list[ParsedModule]] = {}
 
     def visible(self, name: str) -> dict[str, str | None]:
         """Each name of a module, with the module that a star import takes it from, if any does."""
@@ -29,7 +29,7 @@ class StarImports:
                     visible[imported] = source
         return visible
 
-    def suppliers(self, name: str) -> list[Module]:
+    def suppliers(self, name: str) -> list[ParsedModule]:
         """A module, and those without an `__all__` from which its star imports take all names."""
         if name in self._suppliers:
             return self._suppliers[name]

@@ -27,7 +27,7 @@ class BaseRemoved(ApiChange):
     def find(cls, symbol: Symbol) -> Iterator[Self]:
         if symbol.reference or symbol.versions is None:
             return
-        old, new = symbol.versions[0].found, symbol.versions[1].found
+        old, new = symbol.versions[0].declaration, symbol.versions[1].declaration
         if old.is_class and new.is_class:
             for base in exceptions.lost_bases(symbol.old.namespace, old, symbol.new.namespace, new):
                 names = symbol.old.public_name(old), old.path
@@ -38,7 +38,7 @@ class BaseRemoved(ApiChange):
 
     def affects(self, reference: Reference) -> Match | None:
         assert self.symbol.versions
-        old, new = self.symbol.versions[0].found, self.symbol.versions[1].found
+        old, new = self.symbol.versions[0].declaration, self.symbol.versions[1].declaration
         before, after = _catching(self.symbol.old, reference, old), _catching(self.symbol.new, reference, new)
         if min(before, default=None) != reference.handler or before[reference.handler] != self.old:
             return None
@@ -87,14 +87,14 @@ def _distance(api: Api, route: routes.Steps, exception: Declaration) -> Doubt | 
     namespace, callee, package = api.namespace, api.callee_at(route), api.supplier(exception.module)
     if callee is None or package is None:
         return Doubt.RARELY_MATTERS
-    if body := bodies.node(namespace, callee.found):
+    if body := bodies.node(namespace, callee.declaration):
         for statement in bodies.flat(body.body):
             if isinstance(statement, ast.Raise) and raised(statement) == exception.name:
                 return None
     raising = set(map(modules.name_of, package.search(exception.name, r"\braise .*\b{}\b")))
-    near = {callee.found.module}
-    for load in namespace.modules[callee.found.module].loads:
-        imported = namespace.absolute(callee.found.module, load.module)
+    near = {callee.declaration.module}
+    for load in namespace.modules[callee.declaration.module].loads:
+        imported = namespace.absolute(callee.declaration.module, load.module)
         near |= {imported, f"{imported}.{load.name}"}
     is_at_the_top = api.public_name(exception).count(".") == 1
     if raising & near or (raising and is_at_the_top):

@@ -33,4 +33,4 @@ class CallRefused(ApiChange):
         reason = f"it raises for this `{self.parameter}`"
         if message := checks.quotable(refusal.message):
             reason += f": {message}"
-        return Match(reason, None if refusal.sure else Doubt.UNKNOWN_ARGUMENTS)
+        return Match(reason, None if refusal.is_certain else Doubt.UNKNOWN_ARGUMENTS)

@@ -19,10 +19,10 @@ class Deprecated(ApiChange):
         if symbol.versions is None or (symbol.call and symbol.call.only_raises):
             return
         before, after = symbol.versions
-        if _is_marked(after.found) and not _is_marked(before.found):
-            yield cls(symbol, before.found, symbol.names(before.found))
+        if _is_marked(after.declaration) and not _is_marked(before.declaration):
+            yield cls(symbol, before.declaration, symbol.names(before.declaration))
             return
-        constructor = symbol.call if before.found.is_class else None
+        constructor = symbol.call if before.declaration.is_class else None
         if constructor and constructor.new.function.deprecated and not constructor.old.function.deprecated:
             yield cls.of_call(symbol)
 

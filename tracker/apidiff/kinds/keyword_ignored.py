@@ -29,9 +29,9 @@ class KeywordIgnored(ApiChange):
         if call is None:
             return
         for keyword in keywords.lost(call):
-            if keyword.after.outcome != "ignored":
+            if keyword.after.status != "ignored":
                 continue
-            change = cls.of_call(symbol, keyword.name, deciding=keyword.before.where)
+            change = cls.of_call(symbol, keyword.name, deciding=keyword.before.decided_in)
             if call.reference is None:
                 change.is_stored = _was_read(call, keyword.name)
                 change.doubt = Doubt.MAY_BE_EQUIVALENT
@@ -48,7 +48,7 @@ class KeywordIgnored(ApiChange):
 
 def _was_read(call: CallPair, parameter: str) -> bool:
     """A parameter that the old body never used has lost nothing."""
-    body = bodies.node(call.old_api.namespace, call.old.found)
+    body = bodies.node(call.old_api.namespace, call.old.declaration)
     return body is not None and any(
         isinstance(node, ast.Name) and node.id == parameter for node in syntax.walk(body)
     )
@@ -59,7 +59,7 @@ def _old_defaults(call: CallPair, keyword: str) -> set[str | None]:
     defaults = set()
     for signature in call.old.function.signatures:
         defaults |= {parameter.default for parameter in signature if parameter.name == keyword}
-    body = bodies.node(call.old_api.namespace, call.old.found)
+    body = bodies.node(call.old_api.namespace, call.old.declaration)
     if body:
         for node in syntax.walk(body):
             match node:

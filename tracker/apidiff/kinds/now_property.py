@@ -20,7 +20,7 @@ class NowProperty(ApiChange):
     def find(cls, symbol: Symbol) -> Iterator[Self]:
         if symbol.versions is None:
             return
-        old, new = symbol.versions[0].found, symbol.versions[1].found
+        old, new = symbol.versions[0].declaration, symbol.versions[1].declaration
         was_a_method = isinstance(old.definition, Function) and not routes.is_property(old)
         if was_a_method and routes.is_property(new):
             yield cls(symbol, old, symbol.names(old))

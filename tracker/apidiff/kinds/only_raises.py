@@ -24,7 +24,9 @@ class OnlyRaises(ApiChange):
     def find(cls, symbol: Symbol) -> Iterator[Self]:
         if symbol.imported_module:
             yield from cls._module(symbol, symbol.imported_module)
-        elif symbol.call and symbol.call.only_raises and symbol.call.new.found.name.endswith(".__init__"):
+        elif (
+            symbol.call and symbol.call.only_raises and symbol.call.new.declaration.name.endswith(".__init__")
+        ):
             exception = symbol.call.new.function.raises
             yield cls.of_call(symbol, new=exception, is_stored=exception != _ABSTRACT)
         elif symbol.versions:
@@ -38,15 +40,18 @@ class OnlyRaises(ApiChange):
 
     @classmethod
     def _function(cls, symbol: Symbol, before: ResolvedObject, after: ResolvedObject) -> Iterator[Self]:
-        was, now = symbol.old.namespace.in_effect(before.found), symbol.new.namespace.in_effect(after.found)
+        was, now = (
+            symbol.old.namespace.in_effect(before.declaration),
+            symbol.new.namespace.in_effect(after.declaration),
+        )
         if not isinstance(now, Function) or not now.raises or (isinstance(was, Function) and was.raises):
             return
         owner = after.owner
         if owner and not owner.exact:
             return  # The object may be of a subclass that overrides it.
-        if now.raises == _ABSTRACT and owner and owner.found.is_class and not owner.skip:
+        if now.raises == _ABSTRACT and owner and owner.declaration.is_class and not owner.skip:
             return
-        yield cls(symbol, before.found, symbol.names(before.found), new=now.raises)
+        yield cls(symbol, before.declaration, symbol.names(before.declaration), new=now.raises)
 
     def affects(self, reference: Reference) -> Match | None:
         if self.symbol.imported_module:

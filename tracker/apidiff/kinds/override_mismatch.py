@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Self
 
 from tracker.apidiff.api import binding, bodies
-from tracker.apidiff.api.binding import BindingError, Call
+from tracker.apidiff.api.binding import BindingError, CallShape
 from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.namespace import Declaration
@@ -87,7 +87,7 @@ def _positional_errors(own: Function, base: Function, with_optional: bool) -> li
     for parameter in base.signatures[0]:
         if parameter.kind in ("positional", "either") and (with_optional or parameter.default is None):
             count += 1
-    return binding.errors(own, Call(count, ()))
+    return binding.errors(own, CallShape(count, ()))
 
 
 def _is_handed_on(api: Api, method: Declaration, name: str) -> bool:
@@ -105,7 +105,7 @@ def _reason(error: BindingError, base: Function) -> str:
     return f"this override does not take `{error.parameter or surplus}`"
 
 
-def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple[Call, Doubt | None]]:
+def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple[CallShape, Doubt | None]]:
     """How the package calls a method. A call on another object than `self` may be of another method."""
     namespace = subclass.api.namespace
     for base in subclass.bases:
@@ -113,7 +113,7 @@ def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple
         if not body:
             continue
         for caller in body.body:
-            if isinstance(caller, bodies.Function) and caller.name in subclass.own_members:
+            if isinstance(caller, bodies.FunctionNode) and caller.name in subclass.own_members:
                 continue
             for receiver, call in _calls_in(caller, name):
                 if receiver == "self":
@@ -128,11 +128,11 @@ def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple
                 yield call, Doubt.PROBABLE_NAME
 
 
-def _calls_in(tree: ast.AST, name: str) -> Iterator[tuple[str, Call]]:
+def _calls_in(tree: ast.AST, name: str) -> Iterator[tuple[str, CallShape]]:
     """Each call of a method of that name, with the object that it is made on."""
     for node in syntax.walk(tree):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == name:
             positional = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
             named = tuple(keyword.arg for keyword in node.keywords if keyword.arg)
             unpacks = len(positional) + len(named) < len(node.args) + len(node.keywords)
-            yield dotted(node.func.value), Call(len(positional), named, unpacks)
+            yield dotted(node.func.value), CallShape(len(positional), named, unpacks)

@@ -46,12 +46,12 @@ def _refusal(package: Distribution | None, hook: str) -> str | None:
         return None
     for path in package.search(hook, r"""["']{}["']"""):
         for function in syntax.walk(package.tree(path)):
-            if isinstance(function, bodies.Function) and (exception := _raised_by(function, hook)):
+            if isinstance(function, bodies.FunctionNode) and (exception := _raised_by(function, hook)):
                 return exception
     return None
 
 
-def _raised_by(function: bodies.Function, hook: str) -> str | None:
+def _raised_by(function: bodies.FunctionNode, hook: str) -> str | None:
     variables: set[str] = set()
     for statement in bodies.flat(function.body):
         match statement:

@@ -29,12 +29,12 @@ class ParameterRemoved(ApiChange):
         if call is None:
             return
         for keyword in keywords.lost(call):
-            if keyword.after.outcome == "ignored":
+            if keyword.after.status == "ignored":
                 continue
             position = _lost_position(call, keyword.name)
-            change = cls.of_call(symbol, keyword.name, position, deciding=keyword.before.where)
+            change = cls.of_call(symbol, keyword.name, position, deciding=keyword.before.decided_in)
             change.keyword = keyword
-            if keyword.after.outcome == "unknown" and call.reference is None:
+            if keyword.after.status == "unknown" and call.reference is None:
                 change.is_stored = not _takes_any_field(call) and not _is_still_known(call, keyword)
                 change.doubt = Doubt.INFERRED
             yield change
@@ -55,8 +55,8 @@ class ParameterRemoved(ApiChange):
         assert call and self.parameter
         if keyword is None:
             return call.at_position(self.parameter, self.position)
-        passed, deciding = f"`{keyword.name}` is passed", keyword.after.where
-        if keyword.after.outcome == "refused" and not call.new_api.keywords.is_wrapped(deciding):
+        passed, deciding = f"`{keyword.name}` is passed", keyword.after.decided_in
+        if keyword.after.status == "refused" and not call.new_api.keywords.is_wrapped(deciding):
             is_stub = call.is_stub or deciding.module in call.new_api.namespace.stubs
             if not is_stub or not _is_still_known(call, keyword):
                 return Match(passed)
@@ -74,8 +74,8 @@ def _lost_position(call: CallPair, name: str) -> int | None:
 
 def _takes_any_field(call: CallPair) -> bool:
     """Whether it is a dataclass whose base lets it take more than its fields."""
-    return any("__init_subclass__" in base.members for base in call.new_api.ancestry(call.new.found))
+    return any("__init_subclass__" in base.members for base in call.new_api.ancestry(call.new.declaration))
 
 
 def _is_still_known(call: CallPair, keyword: keywords.LostKeyword) -> bool:
-    return call.new_api.still_defines(keyword.before.where.module, keyword.name)
+    return call.new_api.still_defines(keyword.before.decided_in.module, keyword.name)

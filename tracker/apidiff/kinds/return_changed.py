@@ -33,7 +33,7 @@ class ReturnChanged(ApiChange):
         before, after = symbol.old.reach(function), symbol.new.reach(function)
         if not before or not after:
             return
-        was, now = before[0].found, after[0].found
+        was, now = before[0].declaration, after[0].declaration
         if not isinstance(was.definition, Function) or not isinstance(now.definition, Function):
             return
         if _are_other_classes(was.definition, now.definition) and _loses_attribute(symbol, function):
@@ -52,14 +52,14 @@ def _are_other_classes(old: Function, new: Function) -> bool:
 
 def _loses_attribute(symbol: Symbol, function: routes.Steps) -> bool:
     before, after = symbol.old.values((*function, CALL)), symbol.new.values((*function, CALL))
-    if {result.found.name for result in before} & {result.found.name for result in after}:
+    if {result.declaration.name for result in before} & {result.declaration.name for result in after}:
         return False
     if symbol.reference is None:
-        attributes = before[0].found.members if before else {}
+        attributes = before[0].declaration.members if before else {}
         return any(name[0] != "_" and removals.has(symbol.new, after, name) is False for name in attributes)
     had = removals.has(symbol.old, before, symbol.name)
     if had is None:
         # An old type that we cannot see has to be another package's, and not a type variable.
-        definition = symbol.old.reach(function)[0].found.definition
+        definition = symbol.old.reach(function)[0].declaration.definition
         had = isinstance(definition, Function) and all("." in name for name in definition.returns)
     return had and removals.has(symbol.new, after, symbol.name) is False

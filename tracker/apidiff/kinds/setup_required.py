@@ -84,7 +84,7 @@ def _needed(api: Api, base: Declaration, method: str, readers: set[str]) -> set[
     set_here, optional, read = set(), set(), set()
     body = bodies.node(api.namespace, base)
     for statement in body.body if body else ():
-        function = statement.name if isinstance(statement, bodies.Function) else ""
+        function = statement.name if isinstance(statement, bodies.FunctionNode) else ""
         for node in syntax.walk(statement):
             match node:
                 case ast.Attribute(ast.Name("self"), name, ast.Store()) if function == method:

@@ -46,5 +46,5 @@ class TupleChanged(ApiChange):
 
 
 def _shapes(api: Api, callee: Callee) -> set[int]:
-    body = bodies.node(api.namespace, callee.found)
-    return returns.shapes(body) if isinstance(body, bodies.Function) else set()
+    body = bodies.node(api.namespace, callee.declaration)
+    return returns.shapes(body) if isinstance(body, bodies.FunctionNode) else set()

@@ -56,7 +56,7 @@ def _given(call: CallPair) -> Iterator[tuple[str, Declaration]]:
 
 def _declared(api: Api, callee: Callee, parameter: str) -> list[Declaration]:
     types = dict(callee.function.types).get(parameter, ())
-    return [instance.found for instance in api.inference.instances(callee.found.module, types)]
+    return [instance.declaration for instance in api.inference.instances(callee.declaration.module, types)]
 
 
 def _is_base(api: Api, base: Declaration, subclass: Declaration) -> bool:

@@ -67,12 +67,12 @@ class ValueUnknown(ApiChange):
         if symbol.versions is None:
             return
         before, after = symbol.versions
-        if value not in fields.choices(symbol.old, before.found, field).values:
+        if value not in fields.choices(symbol.old, before.declaration, field).values:
             return
-        choices = fields.choices(symbol.new, after.found, field)
+        choices = fields.choices(symbol.new, after.declaration, field)
         if choices.values and value not in choices.values:
-            names = symbol.names(before.found)
-            yield cls(symbol, before.found, names, choices.is_closed, parameter=field, old=repr(value))
+            names = symbol.names(before.declaration)
+            yield cls(symbol, before.declaration, names, choices.is_closed, parameter=field, old=repr(value))
 
     def affects(self, reference: Reference) -> Match | None:
         if reference.setting and self.old:

@@ -20,7 +20,9 @@ _ANY = re.compile(b"")
 def fields(api: Api, owner: Declaration) -> dict[str, Declaration]:
     """Each with the class that declares it."""
     return {
-        name: one for one in reversed(api.namespace.lineage(owner)[0]) for name in _declared(one.definition)
+        name: one
+        for one in reversed(api.namespace.lineage(owner).classes)
+        for name in _declared(one.definition)
     }
 
 

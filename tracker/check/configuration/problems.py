@@ -46,7 +46,7 @@ class Fields:
 
     def base(self, owner: Declaration) -> Declaration | None:
         """A package's class itself, or the one from which a class of the project derives."""
-        lineage = self._sides.old.namespace.lineage(owner)[0]
+        lineage = self._sides.old.namespace.lineage(owner).classes
         return next((one for one in lineage if one.module and self._sides.old.supplier(one.module)), None)
 
     def successor(self, owner: Declaration) -> Declaration | None:

@@ -50,7 +50,7 @@ class Code:
                 routes.steps(reference.name) for reference in file.references if reference.more_keywords
             ):
                 if route[-1][:1].isupper() and is_wanted(route[0]):
-                    things = (thing.found for thing in self._sides.old.reach(route))
+                    things = (thing.declaration for thing in self._sides.old.reach(route))
                     yield from (
                         (one, self.module(path)) for one in things if isinstance(one.definition, Class)
                     )

@@ -57,10 +57,10 @@ def _calls(apis: VersionPair, route: str) -> list[str]:
     for called in calls:
         steps = routes.steps(called)
         callee = apis.new.callee_at(steps) if steps[0] in apis.local else None
-        if callee is None or callee.found.module.partition(".")[0] not in apis.local:
+        if callee is None or callee.declaration.module.partition(".")[0] not in apis.local:
             continue
-        _, paths = apis.new.namespace.modules.files(callee.found.module)
-        function = callee.found.name.partition(".")[0]
+        _, paths = apis.new.namespace.modules.files(callee.declaration.module)
+        function = callee.declaration.name.partition(".")[0]
         for reference in apis.own.files[apis.own.paths[paths[0]]].references:
             if reference.called and reference.deferred == function and reference.name not in calls:
                 calls.append(reference.name)

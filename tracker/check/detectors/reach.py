@@ -42,7 +42,7 @@ def _on_the_route(apis: VersionPair, reference: Reference) -> Iterator[Declarati
     route = routes.steps(reference.name)
     if route[0] in apis.dependents and reference.guard not in ("typing", "other-version"):
         for end in range(1, len(route) + 1):
-            yield from (step.found for step in apis.new.reach(route[:end]))
+            yield from (step.declaration for step in apis.new.reach(route[:end]))
 
 
 def _is_in_a_dependent(apis: VersionPair, module: str) -> bool:

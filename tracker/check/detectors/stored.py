@@ -151,7 +151,7 @@ def _is_defined_outside(apis: VersionPair, reference: Reference, module: str) ->
     if has_unknown_head(reference.name):
         return False
     targets = apis.new.reach(routes.steps(reference.name))
-    return bool(targets) and all(target.found.module.partition(".")[0] != module for target in targets)
+    return bool(targets) and all(target.declaration.module.partition(".")[0] != module for target in targets)
 
 
 def _is_refuted(apis: VersionPair, detection: Detection) -> bool:

@@ -7,7 +7,7 @@ import ast
 from typing import NamedTuple
 
 from tracker.apidiff.api import routes
-from tracker.apidiff.api.definitions import Class, Import, Module
+from tracker.apidiff.api.definitions import Class, Import, ParsedModule
 from tracker.apidiff.api.namespace import Namespace
 from tracker.check.detectors.base import CheckContext
 from tracker.check.successors.base import Successor
@@ -17,9 +17,9 @@ from tracker.check.version_pair import VersionPair
 class _ShimFile(NamedTuple):
     """A module that has definitions and no text."""
 
-    module: Module
+    module: ParsedModule
 
-    def definitions(self, path: str) -> Module:
+    def definitions(self, path: str) -> ParsedModule:
         return self.module
 
     def content(self, path: str) -> bytes:
@@ -56,7 +56,7 @@ def _add_shim(namespace: Namespace, original: Namespace, successor: Successor) -
     new_owner, _, new_name = successor.new.rpartition(".")
     owner, target = original.at(old_owner), original.at(successor.new)
     if successor.new in original.modules and target and not target.name:
-        module = Module({name: Import(successor.new, name) for name in original.visible(successor.new)})
+        module = ParsedModule({name: Import(successor.new, name) for name in original.visible(successor.new)})
         _add_module(namespace, successor.old, module)
     elif owner and owner.is_class:
         definition = namespace.modules[owner.module].names.get(owner.name)
@@ -64,9 +64,9 @@ def _add_shim(namespace: Namespace, original: Namespace, successor: Successor) -
             definition.members[old_name] = target.definition
     else:
         if old_owner not in namespace.modules or not namespace.modules.files(old_owner)[1]:
-            _add_module(namespace, old_owner, Module({}))
+            _add_module(namespace, old_owner, ParsedModule({}))
         namespace.modules[old_owner].names[old_name] = Import(new_owner, new_name)
 
 
-def _add_module(namespace: Namespace, name: str, module: Module) -> None:
+def _add_module(namespace: Namespace, name: str, module: ParsedModule) -> None:
     namespace.modules.add(_ShimFile(module), [f"{name.replace('.', '/')}.py"])

@@ -52,7 +52,7 @@ def _only_warns(statement: ast.stmt) -> bool:
     return False
 
 
-def _called(node: bodies.Function) -> str | None:
+def _called(node: bodies.FunctionNode) -> str | None:
     is_property = "property" in map(last_name, node.decorator_list)
     match _without_warnings(node.body):
         case [ast.Return(ast.Attribute(ast.Name("self")) as attribute)] if is_property:

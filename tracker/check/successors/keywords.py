@@ -15,7 +15,7 @@ from tracker.check.successors import messages
 from tracker.check.successors.base import Recommendation, Successor
 from tracker.util import syntax
 
-_Definition = ast.ClassDef | bodies.Function
+_Definition = ast.ClassDef | bodies.FunctionNode
 _RENAMING_DECORATOR = re.compile(r"(?i)deprecat|renam|alias")
 
 
@@ -55,7 +55,7 @@ def is_taken(call: CallPair | None, keyword: str) -> bool:
     """Whether the new function takes a keyword."""
     if call is None or not keyword.isidentifier():
         return False
-    return call.new_api.keywords.fate(call.new, keyword).outcome == "taken"
+    return call.new_api.keywords.outcome(call.new, keyword).status == "taken"
 
 
 def _is_new_and_alike(call: CallPair, old: str, new: str) -> bool:
@@ -73,7 +73,7 @@ def _parameters(callee: Callee) -> dict[str, Parameter]:
 
 def _definitions(api: Api, callee: Callee, keyword: str) -> Iterator[tuple[str, _Definition]]:
     """Yields the definitions that may deal with a keyword, each with its module."""
-    declarations = [callee.found, api.keywords.fate(callee, keyword).where]
+    declarations = [callee.declaration, api.keywords.outcome(callee, keyword).decided_in]
     if callee.owner and api.namespace.is_dataclass(callee.owner):
         declarations += api.ancestry(callee.owner)
     for declaration in {each.place: each for each in declarations}.values():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tracker.apidiff.api.definitions import Module
+from tracker.apidiff.api.definitions import ParsedModule
 from tracker.model.references import Reference
 
 
@@ -32,7 +32,7 @@ class ScannedFile:
     # The rest is for following routes, and is gathered only where wheels are read.
     attributes: Attributes = field(default_factory=Attributes)
     code: str = ""
-    definitions: Module | None = None
+    definitions: ParsedModule | None = None
 
 
 def dotted_words(files: Iterable[ScannedFile]) -> set[str]:
