@@ -363,8 +363,6 @@ def test_a_lost_keyword_does_not_hide_a_new_default(app, services):
     ids=["our own object", "our override", "a patch", "another file", "a command"],
 )
 def test_no_edit_where_the_rest_of_the_project_goes_by_the_old_name(app, files):
-    if "Mine()]" in files.get("a.py", ""):
-        pytest.skip("the reader does not follow the items of mixed lists yet")
     write(app, {"main.py": "import gadget", **files})
     report = Tracker().check(app, fix=True)
     assert (report.edits, bool(report.findings)) == ((), True)

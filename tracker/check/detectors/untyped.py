@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from tracker.apidiff.api import modules, routes
 from tracker.apidiff.api.definitions import Class
@@ -25,12 +25,21 @@ def detect(context: CheckContext) -> Iterator[Detection]:
     for old, new in apis.moving:
         if not context.project.imports.isdisjoint(old.outline.modules):
             lost |= dict.fromkeys(old.methods - new.methods, old)
-    impact_on = cache(lambda name: _impact(context, apis, lost[name], name))
+    impact_on = cache(lambda name: _impact(apis, lost[name], name))
+    is_own = cache(partial(_is_own, context, apis))
     for file in context.files:
         for reference in file.references:
             name = reference.name.rpartition(".")[2]
-            if name in lost and _is_untyped(apis, reference, name) and (impact := impact_on(name)):
+            if name not in lost or not _is_untyped(apis, reference, name):
+                continue
+            impact = impact_on(name)
+            # The project's own member of that name is likelier, unless the object may be of that very class.
+            if impact and (impact.change.names[0] in reference.dotted_names or not is_own(name)):
                 yield resolved.hit(context, file, replace(reference, name=f"{UNKNOWN_HEAD}.{name}"), impact)
+
+
+def _is_own(context: CheckContext, apis: VersionPair, name: str) -> bool:
+    return name in apis.own.written or any(f"def {name}(" in file.code for file in context.own)
 
 
 def _is_untyped(apis: VersionPair, reference: Reference, name: str) -> bool:
@@ -43,9 +52,7 @@ def _is_untyped(apis: VersionPair, reference: Reference, name: str) -> bool:
     return reference.role != "catch" and (is_member or is_result) and not apis.old.values(route[:-1])
 
 
-def _impact(context: CheckContext, apis: VersionPair, old: Distribution, name: str) -> Impact | None:
-    if name in apis.own.written or any(f"def {name}(" in file.code for file in context.own):
-        return None
+def _impact(apis: VersionPair, old: Distribution, name: str) -> Impact | None:
     public: dict[str, Declaration] = {}
     for member in _members(apis, old, name):
         spelled = apis.old.public_name(member)

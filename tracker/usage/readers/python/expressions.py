@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable
+from functools import partial, reduce
 
 from tracker.model.references import UNKNOWN_HEAD, has_unknown_head
 from tracker.usage.readers.python import assignments, branches, calls, definitions, entries, names, values
@@ -46,29 +47,31 @@ def evaluate(reader: Reader, node: ast.expr) -> Value:
                 evaluate(reader, body)
             return UNKNOWN
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-            return Value(item=_common_route(_comprehension(reader, node.generators, [node.elt])))
+            return Value(item=_item_route(reader, _comprehension(reader, node.generators, [node.elt])))
         case ast.DictComp():
             _comprehension(reader, node.generators, [node.key, node.value])
             return UNKNOWN
     parts = _elements(reader, ast.iter_child_nodes(node))
     if not parts:
         return UNKNOWN
-    return Value(
-        grad=values.gradient_of(parts),
-        computed=any(part.computed for part in parts),
-        item=_common_route(parts) if isinstance(node, ast.List) else UNKNOWN_HEAD,
-    )
+    value = Value(grad=values.gradient_of(parts), computed=any(part.computed for part in parts))
+    if isinstance(node, ast.List | ast.Tuple):
+        return value._replace(item=_item_route(reader, parts))
+    return value
 
 
 def _elements(reader: Reader, nodes: Iterable[ast.AST | None]) -> list[Value]:
     return [names.hand_on(reader, node) for node in nodes if isinstance(node, ast.expr)]
 
 
-def _common_route(items: list[Value]) -> str:
+def _item_route(reader: Reader, items: list[Value]) -> str:
+    """Constants say nothing of a list's items, since they often only hold places."""
     route = items[0].route
-    if has_unknown_head(route) or any(item.route != route for item in items):
-        return UNKNOWN_HEAD
-    return route
+    if not has_unknown_head(route) and all(item.route == route for item in items):
+        return route
+    if all(reader.kind(item) == "instance" for item in items):
+        return reduce(partial(values.either, reader.symbols), items).route
+    return UNKNOWN_HEAD
 
 
 def _subscript(reader: Reader, node: ast.Subscript) -> Value:
