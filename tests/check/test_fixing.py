@@ -277,6 +277,11 @@ def test_no_edit_leads_to_what_the_package_does_not_export(app, services, helper
 
 FIT = "def fit(rounds=1): ...\n"
 LOOP = "class Loop: ...\n"
+STUBBED = {
+    "gadget/__init__.py": "from .core import *",
+    "gadget/__init__.pyi": "Inf: float\ninf: float",
+    "gadget/core.py": "Inf = inf = float('inf')",
+}
 
 
 @pytest.mark.parametrize(
@@ -284,6 +289,7 @@ LOOP = "class Loop: ...\n"
     [
         ("class Unet: ...", "class UNet: ...", "gadget.Unet", "gadget.UNet"),
         ("Inf = inf = float('inf')", "inf = float('inf')", "gadget.Inf", "gadget.inf"),
+        (STUBBED, "inf = float('inf')", "gadget.Inf", "gadget.inf"),
         (f"{LOOP}@deprecated('old')\nclass Run(Loop): ...", LOOP, "gadget.Run", "gadget.Loop"),
         (f"{LOOP}class Run(Loop): ...", LOOP, "gadget.Run", None),
         (f"{FIT}def go():\n warn('`go` was renamed to `fit`')\n run()", FIT, "gadget.go", "gadget.fit"),
@@ -305,6 +311,7 @@ LOOP = "class Loop: ...\n"
     ids=[
         "respelled",
         "a synonym",
+        "a synonym behind a stub",
         "a subclass that warns",
         "a subclass of its own",
         "said to be renamed",

@@ -183,9 +183,17 @@ class _NameSearch:
                 yield api.namespace.resolve(self.owner, target)
 
     def _synonyms(self) -> _Candidates:
+        """The old version bound the name and another to one object."""
         if not isinstance(self.declaration.definition, Variable | Alias):
             return
-        for module in dict.fromkeys((self.declaration.module, self.owner)):
+        modules = [self.declaration.module, self.owner]
+        # A stub may declare what the code takes from a star import.
+        if self.declaration.module in self.before.modules:
+            for star, _ in self.before.modules[self.declaration.module].stars:
+                source = self.before.absolute(self.declaration.module, star)
+                if starred := self.before.lookup(source, self.name):
+                    modules.append(starred.module)
+        for module in dict.fromkeys(modules):
             for name in forwarding.synonyms(self.old, module, self.name):
                 if new := self._sibling(name):
                     yield new, _STOOD_FOR_IT, True
