@@ -377,3 +377,15 @@ def test_what_is_dragged_along_drags_others(app, services):
     commit(app, {"train.py": "import middle\n" + CODE, "requirements.txt": "plugin==1.0"})
     write(app, {"requirements.txt": "plugin==2.0"})
     assert spans(Tracker().check(app, base="HEAD"))[-1] == ("gadget", "1.1.0", "2.0.0")
+
+
+def test_each_file_drags_along_its_own_version(app, services):
+    for version in ("1.0", "1.1", "2.0"):
+        services.wheel("plugin", version, requires=[f"gadget=={version}"])
+    commit(app, {"train.py": CODE, "requirements-a.txt": "plugin==1.0", "requirements-b.txt": "plugin==1.0"})
+    write(app, {"requirements-a.txt": "plugin==1.1", "requirements-b.txt": "plugin==2.0"})
+    report = Tracker().check(app, base="HEAD")
+    assert (spans(report)[2:], report.verdict) == (
+        [("gadget", "1.0.0", "1.1.0"), ("gadget", "1.0.0", "2.0.0")],
+        "breaks",
+    )

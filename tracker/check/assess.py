@@ -89,7 +89,9 @@ class Assessment:
         if project.base and not self.plan.steps:
             yield from self.plan.unchecked
             changed = set(map(project.tree.relative, project.changed))
-            yield from (gap for gap in project.unchecked if gap.path in changed)
+            for gap in project.unchecked:
+                if gap.path in changed:
+                    yield gap
             return
         yield from gaps.in_history(project, lookups, self.lists)
         yield from self.plan.unchecked
@@ -112,7 +114,9 @@ class Assessment:
 
     def _upgrade(self, span: Span, findings: list[Finding], advisories: list[Advisory]) -> Upgrade:
         steps = [step for step in self.plan.steps if step.span == span]
-        found = {finding.change.id for finding in findings} | {finding.change.part_of for finding in findings}
+        found = set()
+        for finding in findings:
+            found |= {finding.change.id, finding.change.part_of}
         unmatched, notices, elsewhere = [], [], []
         for change in self.lists[span].changes:
             if not change.notable or change.id in found:

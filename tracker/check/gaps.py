@@ -39,9 +39,12 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
             untracked.append(package)
             continue
         yield from _stale_sources(lookups, package)
-        if not project.options.assume_oldest and (old != new or not project.given.new):
-            is_asked_for = project.base or project.given.new.get(package)
-            yield from _beyond_the_index(lookups, package, new if is_asked_for else None)
+        if project.options.assume_oldest or (old == new and project.given.new):
+            continue
+        if project.base or project.given.new.get(package):
+            yield from _beyond_the_index(lookups, package, new)
+        else:
+            yield from _beyond_the_index(lookups, package, None)
     if untracked:
         message = f"notes of {', '.join(unique(untracked))}, which sources.yaml does not track"
         yield Unchecked(kind="notes", message=message, incomplete=False)
@@ -84,7 +87,7 @@ def _beyond_the_index(lookups: Lookups, name: str, target: str | None) -> Iterat
 
 
 def unpinned(config: Config, plan: Plan, imported: set[str]) -> Iterator[Unchecked]:
-    covered = {step.package for step in plan.steps} | {gap.package for gap in plan.unchecked}
+    covered = plan.packages | {gap.package for gap in plan.unchecked}
     for name in config.packages:
         if name not in covered and config.module(name) in imported:
             message = f"{name}, which is imported but not pinned; use --from {name}==VERSION"

@@ -115,4 +115,6 @@ class Lookups:
         if stored is not None:
             return stored
         outline = self.index.outlines([(package, version)])[package, version]
-        return outline.requires if isinstance(outline, Outline) else None
+        if isinstance(outline, Outline):
+            return outline.requires
+        return None

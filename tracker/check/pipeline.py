@@ -41,7 +41,7 @@ def examine(project: Project, lookups: Lookups) -> Examination:
     installer.examine()
     notes = list(installer.notes)
     spans = list(dict.fromkeys(step.span for step in plan.steps))
-    if not spans and project.before:  # A branch that raises no pin.
+    if not spans and project.base:  # A branch that raises no pin.
         report = Assessment(plan, installer, {}, notes, findings.Findings()).report([], set())
         return Examination(project, report, [])
 

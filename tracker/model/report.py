@@ -71,7 +71,9 @@ class Finding(Record):
 
     @property
     def place(self) -> str:
-        return f"{self.path}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
+        if self.cell:
+            return f"{self.path}:{self.line} (cell {self.cell})"
+        return f"{self.path}:{self.line}"
 
 
 class Folded(Record):
@@ -178,7 +180,9 @@ class Report(Record):
             raise InputError(f"fail_on: '{fail_on}' is not known. {suggest(fail_on, _FAILING)}")
         if self.verdict in _FAILING[fail_on]:
             return 1
-        return 3 if self.incomplete else 0
+        if self.incomplete:
+            return 3
+        return 0
 
     def by_change(self) -> list[list[Finding]]:
         groups: dict[str, list[Finding]] = {}

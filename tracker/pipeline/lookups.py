@@ -1,10 +1,10 @@
 """Supplies the protocols of `check/lookups.py`, which say what each method means."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from tracker.apidiff.api.cache import SourceCache
@@ -47,14 +47,15 @@ def of(
 
     settings = runner.settings
     with ExitStack() as stack:
-        connection = _Connection(runner, stack)
-        cache = SourceCache(settings.cache_dir / "sources", settings.index_key)
-        library = Library(cache, lambda: connection.services, runner.progress)
+        # The services are opened when they are first needed.
+        connect = cache(lambda: stack.enter_context(runner.services()))
+        source_cache = SourceCache(settings.cache_dir / "sources", settings.index_key)
+        library = Library(source_cache, connect, runner.progress)
         stack.callback(library.close)
         yield Lookups(
-            index=_Index(settings, connection, library),
-            history=_History(runner, db, connection, syncs and not settings.offline, needed or {}),
-            resolver=_Resolver(runner, connection),
+            index=_Index(settings, connect, library),
+            history=_History(runner, db, connect, syncs and not settings.offline, needed or {}),
+            resolver=_Resolver(runner, connect),
             config=settings.config,
             now=runner.clock(),
             offline=settings.offline,
@@ -63,21 +64,9 @@ def of(
 
 
 @dataclass
-class _Connection:
-    """The services, opened when they are first needed."""
-
-    runner: Runner
-    stack: ExitStack
-
-    @cached_property
-    def services(self) -> "Services":
-        return self.stack.enter_context(self.runner.services())
-
-
-@dataclass
 class _Index:
     settings: Settings
-    connection: _Connection
+    connect: Callable[[], "Services"]
     library: Library
     _advisories: dict[str, list[Advisory]] = field(default_factory=dict)
 
@@ -122,7 +111,7 @@ class _Index:
         if package not in self._advisories:
             from tracker.sources import osv
 
-            records = osv.query(self.connection.services, package)
+            records = osv.query(self.connect(), package)
             with_withdrawal = [(record, bool(record.get("withdrawn"))) for record in records]
             grouped = vulnerabilities.group(package, [package], with_withdrawal)
             self._advisories[package] = vulnerabilities.in_force(grouped)
@@ -136,7 +125,7 @@ class _Index:
 class _History:
     runner: Runner
     db: Database
-    connection: _Connection
+    connect: Callable[[], "Services"]
     syncs: bool
     needed: Mapping[str, Window]
     _updated: set[str] = field(default_factory=set)
@@ -156,7 +145,7 @@ class _History:
             if fetch and self.syncs and (lacking := self._lacking_sources(name, targets[name])):
                 wanted[name] = lacking
         if wanted:
-            self.runner.sync_into(self.db, self.connection.services, wanted, self.needed)
+            self.runner.sync_into(self.db, self.connect(), wanted, self.needed)
         self.runner.bring_up_to_date(self.db, names)
 
     def _lacking_sources(self, name: str, target: str | None) -> list[str]:
@@ -178,7 +167,7 @@ class _History:
     def renew(self, package: str, old: str, new: str) -> None:
         if package in self.config.packages and comparisons.wheel_pairs(self.db, package, stale=True):
             with self.runner.writing():
-                self.runner.inspector(self.db, self.connection.services).renew(package, old, new)
+                self.runner.inspector(self.db, self.connect()).renew(package, old, new)
                 self.runner.refresh(self.db, [package])
 
     def statuses(self, package: str) -> list[SourceStatus]:
@@ -212,14 +201,14 @@ class _History:
 @dataclass
 class _Resolver:
     runner: Runner
-    connection: _Connection
+    connect: Callable[[], "Services"]
     _answers: dict[Question, Answer] = field(default_factory=dict)
 
     @cached_property
     def _uv(self) -> "Uv":
         from tracker.sources.uv import Uv
 
-        return Uv(self.runner.settings, self.connection.services.http.network, self.runner.settings.indexes)
+        return Uv(self.runner.settings, self.connect().http.network, self.runner.settings.indexes)
 
     def resolve(self, question: Question) -> Answer:
         from tracker.sources import resolver

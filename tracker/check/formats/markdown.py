@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tracker.check.formats import wording
-from tracker.model.report import Blocker, Finding, Report
+from tracker.model.report import Blocker, Edit, Finding, Report
 from tracker.notes.markup import CODE_SPAN
 from tracker.util.text import printable
 
@@ -28,10 +28,7 @@ def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
     entries = wording.entries(report)
     for group, label in wording.LABELS.items():
         yield label, [_entry(report, findings) for findings in entries if findings[0].change.group == group]
-    edits = [
-        f"{_code(f'{edit.path}:{edit.line}')}: {_code(edit.old)} → {_code(edit.new)}" for edit in report.edits
-    ]
-    yield "Edits", edits
+    yield "Edits", map(_edit, report.edits)
     yield "Other pins", map(_text, wording.following(report))
     changes, elsewhere = wording.notices(report)
     notices = []
@@ -49,6 +46,10 @@ def _blocker(blocker: Blocker) -> str:
     if not blocker.path:
         return _text(blocker.message)
     return f"{_text(blocker.message)} ({_code(f'{blocker.path}:{blocker.line or 1}')})"
+
+
+def _edit(edit: Edit) -> str:
+    return f"{_code(f'{edit.path}:{edit.line}')}: {_code(edit.old)} → {_code(edit.new)}"
 
 
 def _entry(report: Report, findings: list[Finding]) -> str:

@@ -68,10 +68,12 @@ def verdict_suffix(report: Report) -> str:
 
 
 def following(report: Report) -> Iterator[str]:
-    if moves := unique(
-        f"{move.package} {move.from_} → {move.to}" for move in report.moves if not move.blocks
-    ):
-        yield f"With it: {', '.join(moves)}."
+    moves = []
+    for move in report.moves:
+        if not move.blocks:
+            moves.append(f"{move.package} {move.from_} → {move.to}")
+    if moves:
+        yield f"With it: {', '.join(unique(moves))}."
 
 
 def summary(report: Report) -> str:
@@ -110,7 +112,8 @@ def notices(report: Report, everything: bool = False) -> tuple[list[Change], lis
     changes = {}
     elsewhere: set[str] = set()
     for upgrade in report.upgrades:
-        changes.update({change.id: change for change in upgrade.notices})
+        for change in upgrade.notices:
+            changes[change.id] = change
         if not everything:
             elsewhere.update(upgrade.elsewhere)
     shown = sorted((change for change in changes.values() if change.id not in elsewhere), key=Change.urgency)

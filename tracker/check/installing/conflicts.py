@@ -13,7 +13,7 @@ from tracker.check.installing.setups import Setup
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Step, requirements
 from tracker.model.report import Blocker, Unchecked
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin, by_name, exact
 from tracker.usage.project.project import Project
 
 
@@ -47,9 +47,7 @@ class Conflicts:
     def _staying(self) -> list[tuple[str, str, Pin, Sequence[str] | None]]:
         """The name, version, pin and requirements of each package that stays at an exact version."""
         idle = {pin.name for pin in self.setup.pins if pin.passive} - self.setup.asked_for
-        pins = {
-            (pin.name, pin.version): pin for pin in self.setup.pins if pin.version and pin.name not in idle
-        }
+        pins = exact(pin for pin in self.setup.pins if pin.name not in idle)
         for step in self.setup.steps:
             if step.pin and not step.moves:
                 pins[step.package, step.old] = step.pin
@@ -74,13 +72,9 @@ class Conflicts:
                 message = f"whether {name} {version} allows {step.package} {step.new}"
                 self.unchecked.append(Unchecked(kind="requirements", package=name, message=message))
             for needed, wanted in requirements(lines, machine=self.setup.machine):
-                if needed != step.package:
-                    continue
-                if unmet := [
-                    part for part in wanted.specifier if not part.contains(step.new, prereleases=True)
-                ]:
+                if needed == step.package and not wanted.specifier.contains(step.new, prereleases=True):
                     message = f"{name} {version} holds {needed} at {wanted.specifier}"
-                    yield Clash(step, name, pin, message, earlier=all(">" in part.operator for part in unmet))
+                    yield Clash(step, name, pin, message, earlier=_asks_for_newer(wanted.specifier, step.new))
 
     def _unmet_needs(self, step: Step) -> Iterator[Clash]:
         """Yields the target's own requirements that the other packages, as they will be, do not meet."""
@@ -114,15 +108,26 @@ def _meets(pin: Pin, wanted: SpecifierSet) -> bool:
     return not (wanted & pin.specifier).is_unsatisfiable()
 
 
+def _asks_for_newer(wanted: SpecifierSet, version: str) -> bool:
+    return all(">" in part.operator or part.contains(version, prereleases=True) for part in wanted)
+
+
 def contradictions(project: Project) -> Iterator[Blocker]:
     """Yields two lines that pip would be given together, of which a pull request has changed one."""
     for file, pins in project.pins.by_file.items():
-        if not project.changed or file.suffix not in (".txt", ".in"):
+        if file.suffix not in (".txt", ".in"):
             continue
-        for pin, other in permutations(pins, 2):
-            if pin.name != other.name or pin.name in NOT_PACKAGES or other.marker not in ("", pin.marker):
-                continue
-            is_changed = {pin.path, other.path, file} & project.changed
-            if pin.version and is_changed and not _meets(pin, SpecifierSet(other.public)):
-                message = f"{pin.name}{pin.specifier} contradicts {other.specifier} in {project.place(other)}"
-                yield blocker(project, pin, pin.name, "requirement", message)
+        for rivals in by_name(pins).values():
+            for pin, other in permutations(rivals, 2):
+                if _contradicts(pin, other) and {pin.path, other.path, file} & project.changed:
+                    message = (
+                        f"{pin.name}{pin.specifier} contradicts {other.specifier} in {project.place(other)}"
+                    )
+                    yield blocker(project, pin, pin.name, "requirement", message)
+                    break
+
+
+def _contradicts(pin: Pin, other: Pin) -> bool:
+    if not pin.version or pin.name in NOT_PACKAGES or other.marker not in ("", pin.marker):
+        return False
+    return not _meets(pin, SpecifierSet(other.public))

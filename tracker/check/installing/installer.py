@@ -35,7 +35,7 @@ class Installer:
         for pin in self.plan.others:
             self.notes += self._checks.malware(pin.name, str(pin.version), pin)
         for setup, conflicts in self._conflicts.items():
-            if any(step.moves for step in setup.steps):
+            if setup.moving:
                 clashes = list(conflicts.all())
                 self.notes += conflicts.unchecked
                 self._examine(setup, clashes)
@@ -95,7 +95,7 @@ class Installer:
             self._gap(f"whether it resolves with {names}, of which {lacks}", False)
         if not isinstance(answer, Conflict):
             return solver.nearest(answer)
-        steps = [step for step in setup.steps if step.package in answer.packages]
+        steps = setup.involved_in(answer)
         moving = [step for step in steps if step.moves]
         if len(steps) < 2:
             self._gap(f"whether it all resolves ({shorten(answer.explanation, 300)})", True)
@@ -143,7 +143,7 @@ class Installer:
             self._move(pin, version, blocks=False)
         else:
             self._move(pin, version, blocks=True)
-            target = solver.setup.targets[cause].removeprefix("==")
+            target = solver.setup.moving[cause].new
             remedy = f"move {pin.name} to {version}" if version else "no later version of it does"
             self._block(cause, pin, f"{stated} does not resolve with {cause} {target}; {remedy}")
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tracker.check.lookups import Lookups
@@ -12,7 +12,8 @@ from tracker.evidence import support
 from tracker.frameworks.torch import extensions
 from tracker.model.machines import PLATFORMS, Machine
 from tracker.model.releases import Listing
-from tracker.usage.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Pin
+from tracker.model.resolving import Conflict
+from tracker.usage.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Pin, by_name, exact
 from tracker.usage.project.project import Project
 
 # For a project that leaves its Python open: the usual ones first, and then the nearest to them.
@@ -35,6 +36,10 @@ class Setup:
         return {step.package: f"=={step.new}" for step in self.steps}
 
     @property
+    def moving(self) -> dict[str, Step]:
+        return {step.package: step for step in self.steps if step.moves}
+
+    @property
     def binding(self) -> list[Pin]:
         """The pins that only the user can move. Of a package that follows, that is what is declared."""
         fixed = [pin for pin in self.pins if pin.name not in self.following]
@@ -48,6 +53,9 @@ class Setup:
     @property
     def overrides(self) -> dict[str, Pin]:
         return {pin.name: pin for pin in self.declared if pin.overrides}
+
+    def involved_in(self, conflict: Conflict) -> list[Step]:
+        return [step for step in self.steps if step.package in conflict.packages]
 
 
 def pythons(specifier: str) -> list[str]:
@@ -66,9 +74,12 @@ class Setups:
 
     def all(self) -> list[Setup]:
         """Returns one for each file with a pin that moves, since two files may be for two machines."""
-        places = dict.fromkeys((step.directory, _file_of(step)) for step in self.steps)
-        found = dict.fromkeys(self._setup(*place) for place in places)
-        return [setup for setup in found if setup.steps]
+        found = []
+        for place in dict.fromkeys((step.directory, step.file) for step in self.steps):
+            setup = self._setup(*place)
+            if setup.steps and setup not in found:
+                found.append(setup)
+        return found
 
     def listing(self, package: str, version: str) -> Listing | None:
         for release in self.lookups.fetch_releases(package):
@@ -99,13 +110,14 @@ class Setups:
         if stated := self.project.pins.inherited(directory, PYTHON):
             admitted = pythons(stated[0].specifier) or admitted
         choices = [python for python in _PYTHONS if python in admitted] or admitted[-1:]
-        steps = self._steps_in(directory)
-        for listings in (
-            [self.listing(step.package, step.old) for step in steps],
-            [self.listing(step.package, step.new) for step in steps],
-        ):
-            choices.sort(key=partial(_unsupported, listings))
-        return Machine(platform, choices[0])
+        # For each Python: how many targets lack it, and then how many of the versions in use.
+        misfits = {python: [0, 0] for python in choices}
+        for step, python in product(self._steps_in(directory), choices):
+            for rank, version in enumerate((step.new, step.old)):
+                listing = self.listing(step.package, version)
+                if listing and not support.supports(listing, python):
+                    misfits[python][rank] += 1
+        return Machine(platform, min(choices, key=misfits.__getitem__))
 
     def _steps_in(self, directory: Path) -> list[Step]:
         return [step for step in self.steps if step.directory == directory]
@@ -124,15 +136,19 @@ class Setups:
                 elif not pin.locked and machine.meets(pin.marker):
                     declared.append(pin)
         # The index says only what its own build needs.
-        if self.project.given.cuda or any(self.project.cuda(directory, step.package) for step in steps):
-            apart.update(pin for pin in pins if pin.name.startswith(extensions.OF_A_BUILD))
-        pins = [pin for pin in pins if pin not in apart]
-        # A lock is made again, unless it is what a pull request has changed.
-        remade = frozenset(pin.name for pin in pins if pin.locked and pin.path not in self.project.changed)
-        following = remade.difference(
-            self.lookups.config.packages, (pin.name for pin in declared if pin.version)
+        has_own_build = self.project.given.cuda or any(
+            self.project.cuda(directory, step.package) for step in steps
         )
-        return Setup(machine, tuple(steps), tuple(pins), tuple(declared), following)
+        fixed = {*self.lookups.config.packages, *by_name(exact(declared).values())}
+        staying, following = [], set()
+        for pin in pins:
+            if pin in apart or (has_own_build and pin.name.startswith(extensions.OF_A_BUILD)):
+                continue
+            staying.append(pin)
+            # A lock is made again, unless it is what a pull request has changed.
+            if pin.locked and pin.name not in fixed and pin.path not in self.project.changed:
+                following.add(pin.name)
+        return Setup(machine, tuple(steps), tuple(staying), tuple(declared), frozenset(following))
 
     def _choose(
         self, directory: Path, file: Path | None, scopes: list[Path], machine: Machine
@@ -147,18 +163,10 @@ class Setups:
                 pins[pin.name].append(pin)
         chosen_steps, chosen_pins = [], []
         for name in steps | pins:
-            own_steps = [step for step in steps[name] if _file_of(step) in (None, file)]
+            own_steps = [step for step in steps[name] if step.file in (None, file)]
             own_pins = [pin for pin in pins[name] if pin.path == file]
             if own_steps or (steps[name] and not own_pins):
                 chosen_steps += own_steps or steps[name]
             else:
                 chosen_pins += own_pins or pins[name]
         return chosen_steps, chosen_pins
-
-
-def _file_of(step: Step) -> Path | None:
-    return step.pin.path if step.pin else None
-
-
-def _unsupported(listings: list[Listing | None], python: str) -> int:
-    return sum(not support.supports(listing, python) for listing in listings if listing)

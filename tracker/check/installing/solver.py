@@ -15,7 +15,7 @@ from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.releases import Listing
 from tracker.model.resolving import Conflict, Question
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import Pin, by_name, exact
 from tracker.util import limits
 
 
@@ -34,18 +34,16 @@ class Solver:
     def __init__(self, lookups: Lookups, setup: Setup) -> None:
         self.lookups = lookups
         self.setup = setup
-        by_name = defaultdict(list)
-        for pin in setup.binding:
-            by_name[pin.name].append(pin)
-        # Of two exact versions, we cannot tell which is installed beside the target.
-        self.pins = {name: pins for name, pins in by_name.items() if _agree(pins)}
+        self.pins: dict[str, list[Pin]] = {}
+        for name, pins in by_name(setup.binding).items():
+            # Of two exact versions, we cannot tell which is installed beside the target.
+            if len({pin.version for pin in pins}) == 1:
+                self.pins[name] = pins
         self.holds: dict[str, Hold] = defaultdict(lambda: Hold.WHOLE)
         # For each loosened pin, the target that it gave way to. None where it conflicts with another pin.
         self.causes: dict[str, str | None] = {}
         # What the project does not take from the index, where a namesake may be a stranger's.
-        self.bypassed = set(
-            filter(lookups.index.why_bypassed, [*setup.targets, *(pin.name for pin in setup.pins)])
-        )
+        self.bypassed = set(filter(lookups.index.why_bypassed, [*setup.targets, *by_name(setup.pins)]))
         # What the index has no wheel of, with what was asked of it.
         self.lacking: dict[str, str] = {}
         self._extras = {pin.name: pin.extras for pin in setup.declared if pin.extras}
@@ -84,9 +82,11 @@ class Solver:
         rising = self._rising(solution)
         self.holds.update(dict.fromkeys(rising, Hold.FLOOR))
         # What else we ask for would fall with them.
-        kept = [name for name in (*self.pins, *targets) if name in solution and name not in rising]
-        preferences = tuple(f"{name}=={solution[name]}" for name in kept)
-        question = self._question(targets)._replace(lowest=True, preferences=preferences)
+        kept = []
+        for name in (*self.pins, *targets):
+            if name in solution and name not in rising:
+                kept.append(f"{name}=={solution[name]}")
+        question = self._question(targets)._replace(lowest=True, preferences=tuple(kept))
         for name in rising:
             with suppress(SourceError):
                 while name in self._rising(solution):
@@ -129,7 +129,7 @@ class Solver:
                 name + targets.get(name, pin.public) for name, pin in self.setup.overrides.items()
             ),
             excludes=tuple(sorted(excluded)),
-            preferences=tuple(pin.name + pin.public for pin in self.setup.pins if pin.version),
+            preferences=tuple(map("==".join, exact(self.setup.pins))),
         )
 
     def _loosened(self, name: str) -> str:
@@ -157,9 +157,8 @@ class Solver:
                 found[name] = wanted
         if found and not self.lacking:
             # An index that lacks one package often lacks many, and this saves a round for each.
-            exact = [(step.package, step.new) for step in self.setup.steps]
-            exact += [(pin.name, pin.version) for pin in self.setup.pins if pin.version and not pin.locked]
-            for key in exact:
+            targeted = [(step.package, step.new) for step in self.setup.steps]
+            for key in (*targeted, *exact(self.setup.declared)):
                 found |= {name: "" for name in self._needs(*key) if not self._listings(name)}
         is_news = bool(found.keys() - self.lacking.keys())
         self.lacking = found | self.lacking
@@ -190,8 +189,7 @@ class Solver:
 
     def _loosen(self, conflict: Conflict, targets: Mapping[str, str]) -> bool:
         """First the conflict's pins may rise, then those that others need may fall, and at last one goes."""
-        moving = [step.package for step in self.setup.steps if step.moves]
-        cause = next((name for name in conflict.packages if name in moving), None)
+        cause = next(filter(self.setup.moving.get, conflict.packages), None)
         by_hold = defaultdict(list)
         for name in conflict.packages:
             if name in self.pins and name not in targets:
@@ -209,10 +207,6 @@ class Solver:
             if names:
                 return True
         return False
-
-
-def _agree(pins: list[Pin]) -> bool:
-    return len({pin.version for pin in pins}) == 1
 
 
 def _floor(pin: Pin) -> str:

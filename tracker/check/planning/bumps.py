@@ -18,7 +18,7 @@ from tracker.check.planning.plan import (
 )
 from tracker.errors import SourceError
 from tracker.model.report import Unchecked
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin, by_name
 from tracker.usage.project.base import Base
 from tracker.usage.project.project import Project
 from tracker.util.text import first_few, unique
@@ -34,9 +34,9 @@ class Bumps:
     def make(self) -> Plan:
         project, base = self.project, self.base
         changes = [*changed_pins.in_scopes(project, base), *changed_pins.in_includes(project, base)]
-        changes += (
-            change for change in changed_pins.in_loose_files(project, base) if self._is_used(change.new)
-        )
+        for change in changed_pins.in_loose_files(project, base):
+            if self._is_used(change.new):
+                changes.append(change)
         for loose in base.loose:
             for pin in filter(self._is_used, loose.unknown):
                 self.plan.skip(project, pin, "whose version is computed")
@@ -49,7 +49,7 @@ class Bumps:
             else:
                 added.append(new.name)
                 self._screen(new)
-        staying = {pin.name for pin in project.pins.all()}.union(NOT_PACKAGES)
+        staying = {*by_name(project.pins.all()), *NOT_PACKAGES}
         self._mention("added", added)
         self._mention("removed", [pin.name for pin in base.pins.all() if pin.name not in staying])
         if changes and base.revision.has_moved_on():
@@ -164,7 +164,9 @@ class Bumps:
         if pin.address or not self._has_versions(pin.name) or not (known := admitted(self.lookups, pin)):
             return None
         known = without_malware(self.lookups, pin.name, known) or known
-        return known[-1], known[0] if pin.floors else known[-1]
+        if pin.floors:
+            return known[-1], known[0]
+        return known[-1], known[-1]
 
     def _mention(self, verb: str, names: list[str]) -> None:
         if names:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tracker.check.planning.plan import is_newer
 from tracker.model import versions
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin, by_name, versioned
 from tracker.usage.project.base import Base
 from tracker.usage.project.project import Project
 
@@ -46,21 +46,19 @@ def in_includes(project: Project, base: Base) -> Iterator[PinChange]:
     """A file may come to include other pins, though all of them lay there before."""
     for file in sorted(base.changed):
         before, now = base.pins.by_file.get(file, []), project.pins.by_file.get(file, [])
+        dropped = by_name(old for old in versioned(before) if old not in now)
         for pin in now:
-            if pin.path in base.changed or pin in before:
-                continue
-            earlier = [old for old in before if old.name == pin.name and old.specifier and old not in now]
-            if earlier:
-                yield from _change(_scope_of(project, file), pin, earlier, [])
+            if pin.name in dropped and pin.path not in base.changed and pin not in before:
+                yield from _change(_scope_of(project, file), pin, dropped[pin.name], [])
 
 
 def in_loose_files(project: Project, base: Base) -> Iterator[PinChange]:
     for loose in base.loose:
         for pin in loose.now:
             scope = _scope_of(project, pin.path)
-            earlier = [old for old in loose.before if old.name == pin.name]
+            earlier = by_name(loose.before)[pin.name]
             if not earlier and pin.version:
-                earlier = [old for old in base.pins.inherited(scope, pin.name) if old.specifier]
+                earlier = versioned(base.pins.inherited(scope, pin.name))
             if earlier:
                 yield from _change(scope, pin, earlier, loose.now)
 

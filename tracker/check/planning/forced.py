@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Plan, Step, available, is_newer, required_pins
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import Pin, exact
 from tracker.usage.project.project import Project
 
 
 def add_steps(project: Project, lookups: Lookups, plan: Plan) -> None:
     planned = {(step.package, step.directory) for step in plan.steps}
+    added = set()
     # The loop also reaches the steps that it adds, since those may drag others along.
     for step in plan.steps:
         if not step.moves:
@@ -17,10 +18,12 @@ def add_steps(project: Project, lookups: Lookups, plan: Plan) -> None:
         before = required_pins(project, lookups, step.package, step.old)
         after = required_pins(project, lookups, step.package, step.new)
         for name in sorted(before.keys() & after.keys()):
-            if before[name] == after[name] or (name, step.directory) in planned:
+            # Two files in a folder may be for two machines, so each has its own dependencies.
+            key = (name, step.directory, step.file)
+            if before[name] == after[name] or (name, step.directory) in planned or key in added:
                 continue
             if dragged := _dragged(project, lookups, step, before[name], after[name]):
-                planned.add((name, step.directory))
+                added.add(key)
                 plan.steps.append(dragged)
 
 
@@ -28,7 +31,7 @@ def _dragged(project: Project, lookups: Lookups, step: Step, before: Pin, after:
     """Returns a dependency's upgrade, where the target no longer allows its newest version so far."""
     name = after.name
     pins = project.pins.inherited(step.directory, name)
-    if any(pin.version for pin in pins):
+    if exact(pins):
         return None
     are_tracked = {step.package, name} <= lookups.config.packages.keys()
     if project.base and are_tracked and before.version and after.version:

@@ -49,6 +49,10 @@ class Step:
     def moves(self) -> bool:
         return self.old != self.new
 
+    @property
+    def file(self) -> Path | None:
+        return self.pin.path if self.pin else None
+
     def applies_on(self, machine: Machine) -> bool:
         return not self.pin or machine.meets(self.pin.marker)
 
@@ -62,6 +66,10 @@ class Plan:
     others: list[Pin] = field(default_factory=list)
     # Whether the whole stack moves, so that other pins follow the targets and do not block them.
     together: bool = False
+
+    @property
+    def packages(self) -> set[str]:
+        return {step.package for step in self.steps}
 
     def skip(self, project: Project, pin: Pin, why: str) -> None:
         """Notes that a pin is not checked."""

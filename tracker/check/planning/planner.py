@@ -18,7 +18,7 @@ from tracker.check.planning.plan import (
 from tracker.errors import InputError
 from tracker.model import versions
 from tracker.model.report import Unchecked
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin, by_name, exact
 from tracker.usage.project import imports
 from tracker.usage.project.project import Project
 from tracker.util.text import suggest, unique
@@ -38,8 +38,7 @@ class Planner:
             if name not in self.tracked and index_lacks(self.lookups, name):
                 hint = suggest(name, self.tracked)
                 raise InputError(f"'{name}' is neither tracked nor on the package index. {hint}")
-        names = {pin.name for pin in self.project.pins.all()}
-        pinned = [name for name in self.tracked if name in names]
+        pinned = list(filter(by_name(self.project.pins.all()).get, self.tracked))
         chosen = self.given.packages or pinned + self._imported()
         self.lookups.history.update({name: self.given.new.get(name) for name in chosen})
         self.lookups.history.update(dict.fromkeys(pinned), fetch=False)
@@ -60,7 +59,7 @@ class Planner:
         pins = [
             pin for pin in self.project.pins.effective_in(*self.project.scopes) if pin.name not in passed_over
         ]
-        outlines = self.lookups.index.outlines((pin.name, pin.version) for pin in pins if pin.version)
+        outlines = self.lookups.index.outlines(exact(pins))
         found = set()
         for pin in pins:
             outline = outlines.get((pin.name, pin.version or ""))
@@ -87,17 +86,15 @@ class Planner:
 
     def _implied(self, pins: dict[str, list[Pin]]) -> dict[str, tuple[str, Pin]]:
         """For each tracked package that only another one pins exactly: its version, and that other's pin."""
-        exact = []
+        holders: dict[tuple[str, str], Pin] = {}
         for name in self.tracked:
-            exact += [pin for pin in pins.get(name, []) if pin.version]
-        unpinned = self.tracked.keys() - {pin.name for pin in exact}
+            holders |= exact(pins.get(name, []))
+        unpinned = self.tracked.keys() - by_name(holders.values())
         found = {}
-        for holder in exact:
-            for name, pin in required_pins(
-                self.project, self.lookups, holder.name, str(holder.version)
-            ).items():
-                if pin.version and name in unpinned:
-                    found[name] = (pin.version, holder)
+        for key, holder in holders.items():
+            for name, version in exact(required_pins(self.project, self.lookups, *key).values()):
+                if name in unpinned:
+                    found[name] = (version, holder)
         return found
 
     def _add_implied(self, name: str, old: str, holder: Pin, directory: Path) -> None:
@@ -117,7 +114,9 @@ class Planner:
                 assumed = f"{old} is a pre-release, and already has some of its release's changes"
         elif pin.specifier and (known := admitted(self.lookups, pin)):
             # The oldest shows every change that could matter. With no floor, an installer takes the newest.
-            old, which = (known[0], "oldest") if pin.floors else (known[-1], "newest")
+            old, which = known[-1], "newest"
+            if pin.floors:
+                old, which = known[0], "oldest"
             assumed = (
                 f"{pin.name}{pin.specifier} is not a pin, so we assumed {old}, the {which} that it admits"
             )
@@ -151,7 +150,7 @@ class Planner:
         self.plan.warnings.append(warning)
 
     def _add_unpinned(self) -> None:
-        planned = {step.package for step in self.plan.steps}
+        planned = self.plan.packages
         self.lookups.history.update(dict.fromkeys(self.tracked))
         for name in self.tracked:
             final = [release for release in self.lookups.fetch_releases(name) if not release.prerelease]
@@ -165,7 +164,7 @@ class Planner:
             cause = "no tracked package is pinned, nor any that the code imports"
             advice = f"{self.project.tree.root}: {cause}. Say what you use: --from torch==2.13.0"
             raise InputError("\n".join([advice, *reasons]))
-        planned = {step.package for step in self.plan.steps}
+        planned = self.plan.packages
         required = self.given.packages if planned else chosen
         for name in required:
             if name not in planned:

@@ -54,8 +54,8 @@ def _resolve(lookups: Lookups, setup: Setup, reasons: dict[str, str]) -> dict[St
     solver = Solver(lookups, setup)
     answer = solver.solve(setup.targets)
     if isinstance(answer, Conflict):
-        holders = [step.package for step in setup.steps if step.package in answer.packages]
-    elif not (holders := [name for name in solver.given_up if solver.causes[name]]):
+        holders = [step.package for step in setup.involved_in(answer)]
+    elif not (holders := list(filter(solver.causes.get, solver.given_up))):
         return {}
     solver.holds.update(dict.fromkeys(solver.causes, Hold.FLOOR))
     answer = solver.solve({step.package: _range(lookups, step) for step in setup.steps})

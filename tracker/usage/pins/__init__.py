@@ -73,7 +73,7 @@ def _run(reader: PinReader | None, path: Path, load: Load) -> tuple[list[Pin], l
     found = []
     try:
         for pin in reader.read(file):
-            found.append(replace(pin, locked=True) if reader.locked else pin)
+            found.append(replace(pin, locked=pin.locked or reader.locked))
     except InputError as error:
         file.problems.append(str(error))
     return found, file.problems

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import Pin, versioned
 from tracker.usage.pins.reader import PinFile, PinReader
 from tracker.usage.pins.syntax import conda_spec, logical_lines, requirement
 
@@ -15,10 +15,9 @@ def read(file: PinFile) -> Iterator[Pin]:
     # conda-lock adds pip's packages as comments.
     for number, line in logical_lines(re.sub(r"(?m)^# pip ", "", file.text)):
         if "://" in line:
-            pins = archive(file, line, number) or requirement(line, file.path, number)
+            yield from versioned(archive(file, line, number) or requirement(line, file.path, number))
         else:
-            pins = list(conda_spec(line, file.path, number))
-        yield from (pin for pin in pins if pin.specifier)
+            yield from versioned(conda_spec(line, file.path, number))
 
 
 def archive(file: PinFile, address: str, line: int) -> list[Pin]:

@@ -1,6 +1,8 @@
 """One statement of a package's version."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -41,8 +43,8 @@ class Pin:
     @cached_property
     def version(self) -> str | None:
         """The exact version, if it is one."""
-        exact = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
-        if exact and (parsed := versions.parse(exact[1])):
+        found = re.search(r"(?:^|,)===?([^,*]+)(?:,|$)", self.specifier)
+        if found and (parsed := versions.parse(found[1])):
             return versions.normalise(parsed)
         return None
 
@@ -66,7 +68,26 @@ class Pin:
         return SpecifierSet(self.specifier).contains(version, prereleases=True)
 
 
+def by_name(pins: Iterable[Pin]) -> defaultdict[str, list[Pin]]:
+    """Groups pins by their package. Any other name has an empty list."""
+    groups = defaultdict(list)
+    for pin in pins:
+        groups[pin.name].append(pin)
+    return groups
+
+
+def exact(pins: Iterable[Pin]) -> dict[tuple[str, str], Pin]:
+    """Returns the pins that give one version, by their package and that version."""
+    return {(pin.name, pin.version): pin for pin in pins if pin.version}
+
+
+def versioned(pins: Iterable[Pin]) -> list[Pin]:
+    """Returns the pins that are more than a bare name."""
+    return [pin for pin in pins if pin.specifier]
+
+
 def cuda_in(text: str) -> str | None:
     """Returns the version in `cu124`, `cuda12.4` or `cuda118`."""
-    found = re.search(r"(?<![a-z])(?:cu|cuda[:-]?)(1\d|9)\.?(\d)(?!\d)", text)
-    return found.expand(r"\1.\2") if found else None
+    if found := re.search(r"(?<![a-z])(?:cu|cuda[:-]?)(1\d|9)\.?(\d)(?!\d)", text):
+        return f"{found[1]}.{found[2]}"
+    return None

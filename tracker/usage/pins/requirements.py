@@ -18,7 +18,7 @@ def read(file: PinFile) -> Iterator[Pin]:
             file.problems.append(f"{file.path}:{number}: a merge has left its conflict here")
         is_constraint = has_constraints or line.startswith(("-c", "--con"))
         for pin in read_line(file, line, number):
-            yield replace(pin, passive=True) if is_constraint else pin
+            yield replace(pin, passive=pin.passive or is_constraint)
 
 
 def read_line(file: PinFile, line: str, number: int | None) -> Iterator[Pin]:

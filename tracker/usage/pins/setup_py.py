@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from tracker.usage.pins.pin import PYTHON, Pin
+from tracker.usage.pins.pin import PYTHON, Pin, versioned
 from tracker.usage.pins.reader import PinFile, PinReader
 from tracker.usage.pins.syntax import requirement, specifier
 from tracker.util.syntax import parse
@@ -21,8 +21,7 @@ def read(file: PinFile) -> Iterator[Pin]:
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 for item in items:
                     if isinstance(item, ast.Constant) and isinstance(item.value, str):
-                        pins = requirement(item.value, file.path, item.lineno)
-                        yield from (pin for pin in pins if pin.specifier)
+                        yield from versioned(requirement(item.value, file.path, item.lineno))
 
 
 READER = PinReader(r"/setup\.py$", read)

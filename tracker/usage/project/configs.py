@@ -43,7 +43,9 @@ def family(file: Path) -> Family | None:
     for candidate, pattern in _NAMES.items():
         if re.fullmatch(pattern, name):
             return candidate
-    return "shell" if _SHELL.search(kinds.opening(file)) else None
+    if _SHELL.search(kinds.opening(file)):
+        return "shell"
+    return None
 
 
 class SortedFiles(NamedTuple):

@@ -72,8 +72,9 @@ def _mapped_paths(folder: Path) -> Iterator[Path]:
             except (SyntaxError, ValueError, TypeError, AttributeError) as error:
                 raise InputError(f"{file}: its MAPPING cannot be read") from error
             for place in places:
-                module = place.with_name(f"{place.name}.py")
-                yield module.resolve() if module.is_file() else place.resolve()
+                if (module := place.with_name(f"{place.name}.py")).is_file():
+                    place = module
+                yield place.resolve()
 
 
 def _checkouts(folder: Path) -> Iterator[Path]:

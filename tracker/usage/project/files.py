@@ -154,9 +154,10 @@ class _Walk:
             return _Folder(root, [], git.GitIndex())
         index = self._index(root)
         rules: git.Rules = []
-        for folder in reversed(git.ancestors(root)):
-            self._note_submodules(folder, index)
-            rules += git.rules(folder)
+        for folder in reversed(above(root)):
+            if git.top(folder):
+                self._note_submodules(folder, index)
+                rules += git.rules(folder)
         if git.ignored(root, True, rules):
             rules = []  # Whoever names an ignored folder wants it checked.
         return _Folder(root, rules, index)
@@ -169,8 +170,9 @@ class _Walk:
             return folder
         if path != self.tree.root and (git.is_top(path) or path.is_symlink()):
             # The rules around it do not reach into another repository, nor through a link.
-            index = self._index(path) if git.is_top(path) else git.GitIndex()
-            folder = replace(folder, rules=[], index=index, only_tracked=False)
+            folder = replace(folder, rules=[], index=git.GitIndex(), only_tracked=False)
+            if git.is_top(path):
+                folder = replace(folder, index=self._index(path))
         self._note_submodules(path, folder.index)
         rules = git.rules(path)
         # An environment brings a .gitignore that says `*`, which is not about any code that was there before.

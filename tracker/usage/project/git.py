@@ -39,12 +39,6 @@ def top(folder: Path) -> Path | None:
     return next(filter(is_top, (folder, *folder.parents)), None)
 
 
-def ancestors(folder: Path) -> list[Path]:
-    """Returns the folders above, up to the top of the repository. Outside a repository there are none."""
-    highest = top(folder) or folder
-    return [parent for parent in folder.parents if parent.is_relative_to(highest)]
-
-
 class GitError(Exception):
     """With the first line of what git said."""
 

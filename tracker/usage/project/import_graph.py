@@ -84,9 +84,11 @@ def _names(tree: ast.Module) -> Iterator[tuple[int, str]]:
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):
-                yield from ((0, alias.name) for alias in names)
+                for alias in names:
+                    yield 0, alias.name
             case ast.ImportFrom(module=module, names=names, level=level):
-                yield from ((level, f"{module or ''}.{alias.name}".lstrip(".")) for alias in names)
+                for alias in names:
+                    yield level, f"{module or ''}.{alias.name}".lstrip(".")
             case ast.Call(
                 func=ast.Name(id="import_module") | ast.Attribute(attr="import_module"),
                 args=[ast.Constant(value=str(name)), *_],

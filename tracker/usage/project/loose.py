@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.config.tracked import canonical
-from tracker.usage.pins.pin import NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, Pin, versioned
 from tracker.usage.pins.syntax import logical_lines, specifier
 from tracker.usage.project import configs, kinds
 from tracker.usage.project.files import Tree
@@ -43,7 +43,8 @@ class LoosePins(NamedTuple):
 
 def read(tree: Tree, revision: Revision, now: Scopes, before: Scopes) -> Iterator[LoosePins]:
     candidates = _candidates(tree, now)
-    sources = [*candidates, *(file for file in tree.others if "version" in file.name.lower()), *tree.code]
+    version_files = [file for file in tree.others if "version" in file.name.lower()]
+    sources = candidates + version_files + tree.code
     current = _Snapshot(cache(kinds.text_of), now, sources)
     earlier = _Snapshot(lambda file: decode(revision.content(file) or b""), before, sources)
     for file in candidates:
@@ -75,12 +76,15 @@ class _Snapshot:
 
     def numbers(self, file: Path) -> list[str]:
         """Returns the versions in a file, without those of a workflow's actions, which change often."""
-        lines = (line for _, line in logical_lines(self.text(file)) if "uses:" not in line)
-        return re.findall(_NUMBER, "\n".join(lines))
+        found = []
+        for _, line in logical_lines(self.text(file)):
+            if "uses:" not in line:
+                found += re.findall(_NUMBER, line)
+        return found
 
     def pins(self, file: Path) -> tuple[list[Pin], list[Pin]]:
         """Returns the pins that no reader has seen: those with a version, and those without."""
-        seen = {(pin.name, pin.specifier) for pin in self.scopes.all() if pin.specifier and pin.path == file}
+        seen = {(pin.name, pin.specifier) for pin in versioned(self.scopes.all()) if pin.path == file}
         known, unknown = [], []
         for number, line in logical_lines(self.text(file)):
             for written, stated in self._mentions(line, file):
@@ -118,5 +122,8 @@ class _Snapshot:
 def _assigned(variable: str, text: str) -> list[str]:
     if variable not in text:
         return []
-    values = [single or listed for name, single, listed in _ASSIGNED.findall(text) if name == variable]
-    return re.findall(_NUMBER, " ".join(values))
+    found = []
+    for name, single, listed in _ASSIGNED.findall(text):
+        if name == variable:
+            found += re.findall(_NUMBER, single or listed)
+    return found

@@ -74,7 +74,9 @@ def _platform(text: str | None) -> str | None:
 def target(text: str) -> str:
     """Returns what `--to` names, as a requirement. A bare name is the latest."""
     pin = _pin("--to", text)
-    return pin.name + pin.specifier if pin.version else pin.name
+    if not pin.version:
+        return pin.name
+    return pin.name + pin.specifier
 
 
 def _pin(flag: str, text: str) -> Pin:

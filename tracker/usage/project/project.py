@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from tracker.model.changes import Change
 from tracker.model.report import Place, Unchecked
 from tracker.model.versions import Window
 from tracker.usage import pins
-from tracker.usage.pins.pin import CUDA, NOT_PACKAGES, Pin
+from tracker.usage.pins.pin import CUDA, NOT_PACKAGES, Pin, by_name, versioned
 from tracker.usage.project import base, environments, files, ignores, imports
 from tracker.usage.project.base import Base
 from tracker.usage.project.files import Tree
@@ -48,10 +48,6 @@ class Project:
     unchecked: list[Unchecked] = field(default_factory=list)
 
     @property
-    def before(self) -> Scopes | None:
-        return self.base.pins if self.base else None
-
-    @property
     def changed(self) -> set[Path]:
         return self.base.changed if self.base else set()
 
@@ -79,10 +75,9 @@ class Project:
                 stated += loose.before + loose.now
             bare = {pin.name for pin in earlier.effective_in(*earlier.effective) if not pin.specifier}
         windows = {}
-        for name in self.pins.config.packages.keys() - bare:
-            own = self.given.old.get(name) or [pin for pin in stated if pin.name == name and pin.specifier]
+        for name, own in (by_name(versioned(stated)) | self.given.old).items():
             oldest = [versions.parse(pin.version or min(pin.floors, default="")) for pin in own]
-            if not oldest or None in oldest:
+            if name not in self.pins.config.packages or name in bare or None in oldest:
                 continue
             ordered = sorted(filter(None, oldest))
             upto = self.given.new.get(name)
@@ -143,7 +138,7 @@ def read(paths: Sequence[Path], config: Config, options: Options) -> Project:
         project.dependencies = _dependencies(options.environment or usual_environment(tree.root, "--deps"))
     if options.environment:
         installed, project.requires = environments.installed(environments.site_packages(options.environment))
-        scopes.add(tree.root, [replace(pin, name=scopes.tracked_name(pin.name)) for pin in installed])
+        scopes.add(tree.root, scopes.renamed(installed))
     else:
         scopes.gather(tree, [*tree.others, *filter(pins.accepts, tree.code)], tree.code)
     if options.base is not None:

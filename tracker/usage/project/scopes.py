@@ -9,7 +9,7 @@ from pathlib import Path
 from tracker.config.tracked import Config
 from tracker.model.machines import Machine
 from tracker.usage import pins
-from tracker.usage.pins.pin import NOT_PACKAGES, PYTHON, Pin
+from tracker.usage.pins.pin import NOT_PACKAGES, PYTHON, Pin, by_name
 from tracker.usage.pins.reader import Load
 from tracker.usage.project import files
 from tracker.util.text import read_bytes
@@ -45,6 +45,9 @@ class Scopes:
         """Returns the name under which a package is tracked, such as torch for conda's pytorch."""
         return self._tracked_names.get(name, name)
 
+    def renamed(self, found: list[Pin]) -> list[Pin]:
+        return [replace(pin, name=self.tracked_name(pin.name)) for pin in found]
+
     def inherited(self, scope: Path, name: str) -> list[Pin]:
         """Returns the pins of the nearest scope that has any for a package."""
         for folder in (scope, *scope.parents):
@@ -69,7 +72,7 @@ class Scopes:
             if not file.name.endswith(".py.lock") and (stated := self._read(file)):
                 found[_scope_of(file, tree.root, with_code)] += stated
         for folder in files.above(tree.root):
-            if any(pin.name in self._tracked_names for pin in found[tree.root]):
+            if by_name(found[tree.root]).keys() & self._tracked_names:
                 break
             for file in files.pin_files(folder):
                 if file not in self.files:
@@ -93,7 +96,7 @@ class Scopes:
             self.problems.append((file, problem))
         if found or problems or pins.accepts(file):
             self.files.append(file)
-        return [replace(pin, name=self.tracked_name(pin.name)) for pin in found]
+        return self.renamed(found)
 
     def _is_met(self, pin: Pin, folder: Path) -> bool:
         """`pip install torch>=2` leaves alone the version that the project has, if that will do."""
@@ -103,12 +106,12 @@ class Scopes:
         return not pin.specifier or all(other.version and pin.admits(other.version) for other in around)
 
     def add(self, scope: Path, stated: list[Pin]) -> None:
-        by_name = defaultdict(list)
-        for pin in dict.fromkeys(stated):
-            by_name[pin.name].append(pin)
-        if stated:
-            self.stated[scope] = stated
-            self.effective[scope] = {name: self._decide(rivals) for name, rivals in by_name.items()}
+        if not stated:
+            return
+        self.stated[scope] = stated
+        self.effective[scope] = {}
+        for name, rivals in by_name(dict.fromkeys(stated)).items():
+            self.effective[scope][name] = self._decide(rivals)
 
     def _decide(self, rivals: list[Pin]) -> list[Pin]:
         """Where two pins contradict each other, we cannot tell which is out of date, and keep both."""
