@@ -1,18 +1,25 @@
-"""`tracker compare` on real torch. docs/architecture.md says how to give it the environments."""
+"""`tracker compare` and `tracker probe` on real torch, in the environments that .ci/environments makes."""
 
 import json
 import os
 import shutil
 import subprocess
+import venv
 from pathlib import Path
 
 import pytest
 from conftest import TORCH
+from repositories import write
+from stand_ins import site_packages
 
-SCRIPTS = Path(__file__).parent / "scripts"
-TORCHES = os.environ.get("TEST_TORCH_PYTHONS", "").split(os.pathsep)
-TRANSFORMERS = os.environ.get("TEST_TRANSFORMERS_PYTHONS", "").split(os.pathsep)
-two_torches = pytest.mark.skipif(len(TORCHES) != 2, reason="TEST_TORCH_PYTHONS names no torch 2.13 and 2.14")
+from tracker import runtime
+
+HERE = Path(__file__).parent
+ENVIRONMENTS = Path(os.environ.get("TEST_ENVIRONMENTS", "")).absolute()
+pytestmark = [
+    pytest.mark.frameworks,
+    pytest.mark.skipif("TEST_ENVIRONMENTS" not in os.environ, reason="TEST_ENVIRONMENTS is not set"),
+]
 START = """\
 import sys, torch
 from torch import nn
@@ -36,20 +43,44 @@ def optimizer(parameters): return torch.optim.Adam(parameters, lr=0.05, betas=({
 def loss(x): return {loss}
 """
 ROUNDED = "(x * x / 3).sum() * 3 / x.numel() if NEW else x.pow(2).mean()"
+FEW_OPERATORS = """
+import runpy
+globals().update(runpy.run_path({adapter!r}))
+every_operator = operators
+def operators(): return {{name: every_operator()[name] for name in {names!r}}}
+"""
+
+
+@pytest.fixture(scope="module", params=["shim", pytest.param("real", marks=pytest.mark.two_torches)])
+def torches(request, tmp_path_factory):
+    """torch 2.13, and either 2.14 or the same torch under `torch_shim.py`."""
+    old = ENVIRONMENTS / "torch"
+    if request.param == "real":
+        return old, ENVIRONMENTS / "newer-torch"
+    new = tmp_path_factory.mktemp("shim")
+    venv.create(new, symlinks=os.name != "nt")
+    files = {
+        "base.pth": str(site_packages(old)),
+        "torch_shim.py": (HERE / "torch_shim.py").read_text("utf-8"),
+        "torch-2.14.1.dist-info/METADATA": "Name: torch\nVersion: 2.14.1\n",
+        "torch-2.14.1.dist-info/entry_points.txt": "[torch.backends]\nshim = torch_shim:install\n",
+    }
+    write(site_packages(new), files)
+    return old, new
 
 
 @pytest.fixture
-def compare(world, monkeypatch):
+def compare_in(world, monkeypatch):
     world.configure(TORCH)
     monkeypatch.setenv("TRACKER_OFFLINE", "1")
     monkeypatch.setenv("PYTHONPATH", str(world.root / "site-packages"))
-    shutil.copytree(SCRIPTS, world.root, dirs_exist_ok=True)
+    shutil.copytree(HERE / "scripts", world.root, dirs_exist_ok=True)
 
-    def run(*command, pythons=TORCHES):
+    def run(pythons, *command):
         trial = json.loads(
             world.cli("compare", *pythons, "--format", "json", "--", *command, status=None).stdout
         )
-        trial["told"] = [
+        trial["places"] = [
             (d["line"], d["operation"].rpartition(".")[2], d["pass"]) for d in trial["differences"]
         ]
         return trial
@@ -57,25 +88,27 @@ def compare(world, monkeypatch):
     return run
 
 
-@two_torches
+@pytest.fixture
+def compare(compare_in, torches):
+    return lambda *command: compare_in(torches, *command)
+
+
 def test_a_gate_at_its_bound(compare):
     trial = compare("gate.py", "0")
     (found,) = trial["differences"]
-    assert (trial["verdict"], trial["told"]) == ("differs", [(8, "clamp", "backward")])
+    assert (trial["verdict"], trial["places"]) == ("differs", [(8, "clamp", "backward")])
     assert (found["old"], found["new"], found["change"]["refs"]) == ("[1, 1, 1, 1]", "[0, 0, 0, 0]", [191142])
 
 
-@two_torches
 @pytest.mark.parametrize(
     "command",
     ["gate.py 0.5", "convolutions.py", "attention.py", "loader.py", "autocast.py", "language_model.py"],
 )
 def test_ordinary_training_is_the_same(compare, command):
     trial = compare(*command.split())
-    assert (trial["verdict"], trial["told"], trial["steps"] >= 3) == ("same", [], True)
+    assert (trial["verdict"], trial["places"], trial["steps"] >= 3) == ("same", [], True)
 
 
-@two_torches
 def test_each_way_to_a_changed_gradient(world, compare):
     lines = [
         "torch.fmax(gate, torch.zeros(4)).sum().backward()",
@@ -95,16 +128,15 @@ def test_each_way_to_a_changed_gradient(world, compare):
         + "\n".join(f"gate.grad = None; {x}" for x in lines),
     )
     trial = compare("a.py")
-    assert [(line, pass_) for line, _, pass_ in trial["told"]] == [
+    assert [(line, pass_) for line, _, pass_ in trial["places"]] == [
         (line, "backward") for line in range(5, 13)
     ]
-    assert all(one["change"] for one in trial["differences"])
+    assert all(difference["change"] for difference in trial["differences"])
     assert "compiled" in {gap["kind"] for gap in trial["unchecked"]}
 
 
-@two_torches
 @pytest.mark.parametrize(
-    ("gate", "beta", "loss", "told"),
+    ("gate", "beta", "loss", "places"),
     [
         ("gate", "0.9", ROUNDED, []),
         ("gate.clamp(0, 1)", "0.9", ROUNDED, [(9, "clamp", "backward")]),
@@ -120,14 +152,13 @@ def test_each_way_to_a_changed_gradient(world, compare):
     ],
     ids=["rounding that grows", "and a change", "optimizer", "result", "gradient", "random numbers"],
 )
-def test_a_library_that_calls_other_operations(world, compare, gate, beta, loss, told):
+def test_a_library_that_calls_other_operations(world, compare, gate, beta, loss, places):
     world.write("site-packages/lib.py", LIBRARY.format(beta=beta, loss=loss))
     world.write("a.py", START + TRAINING.format(gate=gate))
     trial = compare("a.py")
-    assert (trial["verdict"], trial["told"]) == ("differs" if told else "same", told)
+    assert (trial["verdict"], trial["places"]) == ("differs" if places else "same", places)
 
 
-@two_torches
 @pytest.mark.parametrize(
     ("code", "verdict"),
     [
@@ -143,7 +174,6 @@ def test_other_verdicts(world, compare, code, verdict):
     assert (trial["verdict"], first["line"], bool(first["change"])) == (verdict, 5, verdict == "fails")
 
 
-@two_torches
 def test_an_endless_script_with_memory_that_nothing_has_written(world, compare):
     code = "w = nn.Parameter(torch.Tensor(64, 64)); w.data[0].fill_(1)\n"
     code += "nn.init.xavier_uniform_(w); torch.empty(99) + 1\n"
@@ -153,24 +183,21 @@ def test_an_endless_script_with_memory_that_nothing_has_written(world, compare):
     assert (trial["verdict"], trial["steps"], trial["unchecked"][0]["kind"]) == ("same", 20, "limit")
 
 
-@pytest.mark.skipif(
-    len(TRANSFORMERS) != 2, reason="TEST_TRANSFORMERS_PYTHONS names no transformers 4.57 and 5"
-)
 @pytest.mark.parametrize(
-    ("dtype", "told"), [("bfloat16", [(12, "from_pretrained", "forward")]), ("float32", [])]
+    ("dtype", "places"), [("bfloat16", [(12, "from_pretrained", "forward")]), ("float32", [])]
 )
-def test_the_default_dtype_of_from_pretrained(world, compare, dtype, told):
+def test_the_default_dtype_of_from_pretrained(world, compare_in, dtype, places):
     world.configure("tracker: 1\npackages:\n  transformers: {github: huggingface/transformers}\n")
-    subprocess.run([TRANSFORMERS[0], "checkpoint.py", "tiny", dtype], check=True, capture_output=True)
-    trial = compare("checkpoint.py", "tiny", pythons=TRANSFORMERS)
-    assert trial["told"] == told
+    old, new = ENVIRONMENTS / "torch", ENVIRONMENTS / "newer-transformers"
+    subprocess.run([old / "bin/python", "checkpoint.py", "tiny", dtype], check=True, capture_output=True)
+    trial = compare_in((old, new), "checkpoint.py", "tiny")
+    assert trial["places"] == places
     assert all(
         (d["old"], d["new"]) == ("float32", dtype) and "dtype" in d["change"]["title"]
         for d in trial["differences"]
     )
 
 
-@two_torches
 def test_what_the_recorder_must_not_disturb(world, compare):
     lines = [
         "import numpy; numpy.random.RandomState(0).rand(3)",
@@ -183,7 +210,6 @@ def test_what_the_recorder_must_not_disturb(world, compare):
     assert compare("a.py")["verdict"] == "same"
 
 
-@two_torches
 def test_running_statistics_are_compared_though_no_result_shows_them(world, compare):
     library = (
         LIBRARY.format(beta=0.9, loss="x.sum()")
@@ -192,3 +218,24 @@ def test_running_statistics_are_compared_though_no_result_shows_them(world, comp
     world.write("site-packages/lib.py", library)
     world.write("a.py", START + TRAINING.format(gate="gate").replace("nn.BatchNorm1d(64)", "lib.norm()"))
     assert "running_" in compare("a.py")["differences"][0]["message"]
+
+
+def test_the_probe_finds_what_changed_among_a_few_operators(world, torches):
+    names = ["clamp", "clip", "erf", "fmax", "maximum", "nn.functional.dropout", "qr"]
+    adapter = world.write("adapter.py", FEW_OPERATORS.format(adapter=str(runtime.TORCH), names=names))
+    comparison = runtime.probe(*map(str, torches), adapter, timeout=300)
+    assert (comparison.since, comparison.version, comparison.details["skipped"]) == ("2.13.0", "2.14.1", {})
+    assert {(fact.names[0], fact.what) for fact in comparison.facts} == {
+        ("torch.clamp", "run-gradient"),
+        ("torch.clip", "run-gradient"),
+        ("torch.erf", "run-same"),
+        ("torch.fmax", "run-gradient"),
+        ("torch.maximum", "run-same"),
+        ("torch.nn.functional.dropout", "run-same"),
+        ("torch.qr", "only-raises"),
+    }
+    clamp = comparison.facts[0]
+    assert (clamp.old, clamp.new) == ("1", "0")
+    assert clamp.snippet.startswith(
+        "x = torch.tensor(0.0).requires_grad_(); torch.autograd.grad(torch.clamp(x, 0.0)"
+    )
