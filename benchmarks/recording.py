@@ -7,8 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tracker.runtime.scripts import environments
-from tracker.runtime.scripts.runs import Runner, Script
+from tracker.runtime import environments
+from tracker.runtime.compare.runs import Script, ScriptRunner
+from tracker.runtime.isolation.project_copy import InPlace
 
 GOAL, STEPS, WARM_UP = 5, 15, 3
 MODELS = {
@@ -34,7 +35,7 @@ import time, torch
 from torch import nn
 model = {}
 inputs, optimizer = torch.randn{}, torch.optim.{}(model.parameters(), lr=1e-3)
-print("parameters", sum(one.numel() for one in model.parameters()))
+print("parameters", sum(parameter.numel() for parameter in model.parameters()))
 for _ in range({}):
     start = time.perf_counter()
     optimizer.zero_grad()
@@ -59,7 +60,7 @@ def main() -> None:
             file.write_text(TRAINING.format(*parts, STEPS), "utf-8")
             plain = subprocess.check_output([environment.python, file], text=True).split("\n")
             script = Script([str(file)], steps=STEPS + 1, echo=recorded.append)
-            Runner(environment.python, [], script).run(Path(folder, "run"), 600)
+            ScriptRunner(environment.python, [], script, InPlace()).run(Path(folder, "run"), 600)
         before, after = (statistics.median(figures(lines, "step")[WARM_UP:]) for lines in (plain, recorded))
         ratios.append(after / before)
         count = figures(plain, "parameters")[0]

@@ -28,7 +28,7 @@ from tracker.model.comparisons import READER, Comparison, Fact
 from tracker.model.confidence import Doubt
 from tracker.model.releases import Listing, Wheel
 from tracker.pipeline import inspection, reading
-from tracker.runtime import probe
+from tracker.runtime.probe import probe
 from tracker.store import database, releases
 from tracker.util.fingerprint import code_version
 

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from tracker.check.lookups import Lookups
     from tracker.evidence.story import Story
     from tracker.model.report import Report
-    from tracker.model.runs import Trial
+    from tracker.model.runs import RunComparison
     from tracker.pipeline.sync import Outcome
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
-    from tracker.runtime.scripts.runs import Script
+    from tracker.runtime.compare.runs import Script
     from tracker.sources.trying import ConnectionReport
     from tracker.usage.project.options import Options
     from tracker.usage.project.project import Project
@@ -135,10 +135,11 @@ class Workspace(Runner):
 
     def compare(
         self, old: str, new: str | Sequence[str], script: "Script", may_build: Sequence[str] = ()
-    ) -> "Trial":
+    ) -> "RunComparison":
         """`new` is another Python, or the upgrades from which to make one."""
         from tracker.pipeline import causes, lookups
-        from tracker.runtime.scripts import comparing, environments
+        from tracker.runtime import environments
+        from tracker.runtime.compare import comparing
         from tracker.sources.environments import upgraded
         from tracker.sources.network import Network
         from tracker.sources.uv import Uv

@@ -34,15 +34,16 @@ def compare(world, services, environments):
     return run
 
 
-def told(trial):
+def summary(trial):
     return [
-        (one["line"], one["operation"], one["what"], one["old"], one["new"]) for one in trial["differences"]
+        (item["line"], item["operation"], item["what"], item["old"], item["new"])
+        for item in trial["differences"]
     ]
 
 
 def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, environments):
     trial = compare("print('{')\nys = widget.squash([2.0, 0.0])\nwidget.steady(ys)", status=1)
-    assert (trial["verdict"], told(trial)) == ("differs", [(3, "widget.squash", "values", "[0]", "[1]")])
+    assert (trial["verdict"], summary(trial)) == ("differs", [(3, "widget.squash", "values", "[0]", "[1]")])
     (first,) = trial["differences"]
     assert (first["path"], first["pass"], first["change"]["id"]) == (
         "train.py",
@@ -90,17 +91,17 @@ def test_unrepeatable(compare, code, flags):
 
 
 @pytest.mark.parametrize(
-    ("code", "said", "change"),
+    ("code", "message", "change"),
     [
         ("widget.old_solve()", "has no attribute 'old_solve'", "widget-2.0.0-102"),
         ("widget.crash()", "The process ended", None),
         ("raise SystemExit(widget.NEW)", "SystemExit: 1", None),
     ],
 )
-def test_fails(compare, code, said, change):
+def test_fails(compare, code, message, change):
     trial = compare(f"widget.steady([1.0])\n{code}", status=1)
     first = trial["differences"][0]
-    assert (trial["verdict"], first["line"], said in first["new"]) == ("fails", 3, True)
+    assert (trial["verdict"], first["line"], message in first["new"]) == ("fails", 3, True)
     assert (first["change"] or {}).get("id") == change
 
 
@@ -108,8 +109,9 @@ def test_new_deprecations_show_though_the_script_hides_them(compare):
     trial = compare(
         "import warnings; warnings.simplefilter('ignore')\nwidget.legacy()\nwidget.logged()", status=1
     )
-    assert [(one["line"], one["what"]) for one in trial["differences"]] == [(3, "warning"), (4, "warning")]
-    assert trial["differences"][0]["change"]["id"] == "widget-2.0.0-104"
+    assert [(item["line"], item["what"]) for item in trial["differences"]] == [(3, "warning"), (4, "warning")]
+    warned, logged = trial["differences"]
+    assert (warned["change"]["id"], logged["change"]) == ("widget-2.0.0-104", None)
 
 
 def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world, compare):
@@ -145,7 +147,7 @@ def test_the_script_runs_as_under_python(world, compare, environments):
 
 def test_bad_input(world, environments):
     world.write("a.py", "\n1 / 0")
-    for arguments, said in (
+    for arguments, message in (
         ([*environments, "--", "a.py"], "a.py:2: it fails in the old environment"),
         ([*environments, "--", "b.py"], "b.py: there is no such file"),
         ([*environments], "There is no script"),
@@ -153,7 +155,7 @@ def test_bad_input(world, environments):
         ([environments[0], "nowhere", "--", "a.py"], "nowhere: there is no such Python"),
         (["--env", environments[0], "--to", "absent==1", "--", "a.py"], "absent==1 cannot be installed"),
     ):
-        assert said in world.cli("compare", *arguments, status=2).stderr
+        assert message in world.cli("compare", *arguments, status=2).stderr
     assert "more than once" in " ".join(world.cli("compare", "--help").stdout.split())
 
 
@@ -168,13 +170,13 @@ def test_to_makes_the_new_environment_and_leaves_the_projects_alone(world, servi
     ):
         install(world.root / ".venv", name, "1.0.0", code, needs)
     world.write("train.py", "import ours, widget\nwidget.squash([0.0])")
-    held = snapshot(world.root / ".venv")
+    before = snapshot(world.root / ".venv")
     trial = json.loads(
         world.cli("compare", "--to", "widget==2.0.0", "--format", "json", "--", "train.py", status=1).stdout
     )
-    assert [(one["package"], one["new"]) for one in trial["packages"]] == [
+    assert [(item["package"], item["new"]) for item in trial["packages"]] == [
         ("plugin", "2.0"),
         ("widget", "2.0.0"),
     ]
-    assert told(trial) == [(2, "widget.squash", "values", "[0]", "[1]")]
-    assert (snapshot(world.root / ".venv"), list(world.data.glob("cache/env-*"))) == (held, [])
+    assert summary(trial) == [(2, "widget.squash", "values", "[0]", "[1]")]
+    assert (snapshot(world.root / ".venv"), list(world.data.glob("cache/env-*"))) == (before, [])

@@ -143,8 +143,8 @@ def test_a_write_outside_the_copy_is_refused(project, code):
     saver = "import ctypes\ndef serialize_file(data, filename): ctypes.CDLL(None).creat(filename.encode(), 0)"
     for environment in project.environments:
         install(environment, "safetensors", "1.0", saver)
-    said = project.compare(f"ROOT = {str(project.root)!r}\n{code}", "--share=inputs", status=2)
-    assert f"train.py:4: it writes to {project.home}" in said and "--allow-write" in said
+    message = project.compare(f"ROOT = {str(project.root)!r}\n{code}", "--share=inputs", status=2)
+    assert f"train.py:4: it writes to {project.home}" in message and "--allow-write" in message
 
 
 def test_a_refusal_that_the_script_survives_is_named(project):
@@ -192,8 +192,8 @@ def test_a_large_project_stops_and_names_what_to_share(project):
     write(project.root, {"a.py": "import widget; widget.steady([1.0]); open('inputs/a.csv')"})
     assert "--share inputs\n" in project.run("--", "a.py", status=2).stderr
     project.run("--share", "inputs", "--", "a.py")
-    for flag, said in (("--share=absent", "no such file"), ("--share=.", "--in-place")):
-        assert said in project.run(flag, "--", "a.py", status=2).stderr
+    for flag, message in (("--share=absent", "no such file"), ("--share=.", "--in-place")):
+        assert message in project.run(flag, "--", "a.py", status=2).stderr
 
 
 def test_the_script_gets_none_of_our_tokens(project, monkeypatch):

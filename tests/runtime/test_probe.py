@@ -10,7 +10,7 @@ import pytest
 from conftest import NOTES
 
 from tracker.errors import InputError
-from tracker.runtime import probe
+from tracker.runtime.probe import probe
 
 PACKAGE = """
 import os, random, time
@@ -102,10 +102,10 @@ def test_it_is_stored_merged_and_keeps_its_guid_when_the_notes_come(pair, world,
 
 
 @pytest.mark.parametrize(
-    ("order", "said"),
+    ("order", "message"),
     [((1, 0), "Name the older first"), ((0, 2), "No module named 'widget'"), ((0, 3), "no such Python")],
 )
-def test_wrong_environments(pair, order, said):
+def test_wrong_environments(pair, order, message):
     choices = [*pair[:2], sys.executable, "nowhere"]
-    with pytest.raises(InputError, match=said):
+    with pytest.raises(InputError, match=message):
         probe(*(choices[n] for n in order), pair[2])

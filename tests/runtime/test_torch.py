@@ -12,7 +12,7 @@ from conftest import TORCH
 from repositories import write
 from stand_ins import site_packages
 
-from tracker import runtime
+from tracker.runtime import probe
 
 HERE = Path(__file__).parent
 ENVIRONMENTS = Path(os.environ.get("TEST_ENVIRONMENTS", "")).absolute()
@@ -222,8 +222,8 @@ def test_running_statistics_are_compared_though_no_result_shows_them(world, comp
 
 def test_the_probe_finds_what_changed_among_a_few_operators(world, torches):
     names = ["clamp", "clip", "erf", "fmax", "maximum", "nn.functional.dropout", "qr"]
-    adapter = world.write("adapter.py", FEW_OPERATORS.format(adapter=str(runtime.TORCH), names=names))
-    comparison = runtime.probe(*map(str, torches), adapter, timeout=300)
+    adapter = world.write("adapter.py", FEW_OPERATORS.format(adapter=str(probe.TORCH), names=names))
+    comparison = probe.probe(*map(str, torches), adapter, timeout=300)
     assert (comparison.since, comparison.version, comparison.details["skipped"]) == ("2.13.0", "2.14.1", {})
     assert {(fact.names[0], fact.what) for fact in comparison.facts} == {
         ("torch.clamp", "run-gradient"),

@@ -198,10 +198,10 @@ def test_a_killed_run_leaves_no_login_and_the_next_clears_up(world, private, mon
     with subprocess.Popen(command) as process:
         assert asked.wait(60)
         process.kill()
-    held = snapshot(world.data)
+    before = snapshot(world.data)
     killed.set()
     assert list(world.data.glob("cache/env-*"))
     private.faults.clear()
     assert compare(world) == "[2]"
     assert list(world.data.glob("cache/env-*")) == []
-    assert [name for name, content in (held | snapshot(world.data)).items() if b"sesame" in content] == []
+    assert [name for name, content in (before | snapshot(world.data)).items() if b"sesame" in content] == []

@@ -14,7 +14,7 @@ from tracker.errors import InputError
 from tracker.util.text import first_few, plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model.runs import Difference, Trial
+    from tracker.model.runs import RunComparison, RunDifference
 
 _USAGE = (
     "Write `tracker compare OLD_PYTHON NEW_PYTHON -- SCRIPT`, or `tracker compare --to PKG==V -- SCRIPT`."
@@ -81,8 +81,8 @@ def compare(
     It runs the script more than once: two times, or four where the runs part. Each run has its own copy
     of the project. Whatever the script sends, it sends each time.
     """
+    from tracker.runtime.compare.runs import Script
     from tracker.runtime.isolation.project_copy import Isolation
-    from tracker.runtime.scripts.runs import Script
 
     old, new = _environments(pythons or [], to or [], env)
     echo = (lambda line: typer.echo(line, err=True)) if verbose else Script.echo
@@ -127,7 +127,7 @@ def _command(words: list[str]) -> list[str]:
     return words
 
 
-def _show(trial: "Trial", tracked: set[str]) -> None:
+def _show(trial: "RunComparison", tracked: set[str]) -> None:
     changed = [package for package in trial.packages if package.old and package.new]
     changed.sort(key=lambda package: package.package not in tracked)
     title = first_few(
@@ -149,7 +149,7 @@ def _show(trial: "Trial", tracked: set[str]) -> None:
         label = " " * len(label)
 
 
-def _show_difference(difference: "Difference", is_chance: bool) -> None:
+def _show_difference(difference: "RunDifference", is_chance: bool) -> None:
     is_raised = difference.what in ("error", "warning")
     label = difference.what if is_raised else difference.pass_
     place = ":".join(map(str, filter(None, (difference.path, difference.line))))

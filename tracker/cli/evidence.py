@@ -74,12 +74,12 @@ def probe(
     data_dir: DataDir = None,
 ) -> None:
     """Run torch's operators in two environments, and store what differs."""
-    from tracker import runtime
     from tracker.evidence import facts
+    from tracker.runtime import probe as prober
 
     with workspace(sources, data_dir) as work:
         work.status()  # A database that we cannot use is better known before the run.
-        comparison = runtime.probe(old_python, new_python, adapter or runtime.TORCH, timeout, work.progress)
+        comparison = prober.probe(old_python, new_python, adapter or prober.TORCH, timeout, work.progress)
         stored = work.keep(comparison)
     details = comparison.details
     ran = f"Ran {plural(details['cases'], 'case')} of {plural(details['operators'], 'operator')}"

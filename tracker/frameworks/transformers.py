@@ -14,11 +14,8 @@ _MADE = {
 
 
 def made_by(module: str, factory: str) -> list[str]:
-    if not module.startswith("transformers."):
-        return []
-    return [
-        f"transformers.{base}"
-        for name, bases in _MADE.items()
-        if re.fullmatch(name, factory)
-        for base in bases
-    ]
+    """Returns the bases of what a factory in a module makes."""
+    for pattern, bases in _MADE.items():
+        if module.startswith("transformers.") and re.fullmatch(pattern, factory):
+            return [f"transformers.{base}" for base in bases]
+    return []

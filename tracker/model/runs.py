@@ -8,11 +8,12 @@ from tracker.model.changes import Change
 from tracker.model.record import Record
 
 Pass = Literal["forward", "backward", "step"]
-What = Literal["values", "dtype", "shape", "input", "random", "steps", "warning", "error"]
+DifferenceKind = Literal["values", "dtype", "shape", "input", "random", "steps", "warning", "error"]
+RunVerdict = Literal["same", "differs", "fails", "unrepeatable", "incomplete"]
 _STATUS = {"same": 0, "differs": 1, "fails": 1, "unrepeatable": 3, "incomplete": 3}
 
 
-class Difference(Record):
+class RunDifference(Record):
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
     path: str
@@ -22,7 +23,7 @@ class Difference(Record):
     old: str
     new: str
     change: Change | None = None
-    what: What = "values"
+    what: DifferenceKind = "values"
     message: str = ""
     # The call into a library in which the operation ran.
     within: str | None = None
@@ -33,7 +34,7 @@ class Difference(Record):
     parts: tuple[str, ...] = Field(default=(), exclude=True)
 
 
-class Unseen(Record):
+class RunGap(Record):
     kind: Literal[
         "compiled", "processes", "threads", "values", "limit", "rounding", "operations", "notes", "writes"
     ]
@@ -42,7 +43,7 @@ class Unseen(Record):
     line: int | None = None
 
 
-class Installed(Record):
+class PackageVersions(Record):
     """A package that the two environments do not have alike. None where one lacks it."""
 
     package: str
@@ -50,11 +51,11 @@ class Installed(Record):
     new: str | None
 
 
-class Trial(Record):
-    verdict: Literal["same", "differs", "fails", "unrepeatable", "incomplete"]
-    differences: tuple[Difference, ...] = ()
-    unchecked: tuple[Unseen, ...] = ()
-    packages: tuple[Installed, ...] = ()
+class RunComparison(Record):
+    verdict: RunVerdict
+    differences: tuple[RunDifference, ...] = ()
+    unchecked: tuple[RunGap, ...] = ()
+    packages: tuple[PackageVersions, ...] = ()
     # How many operations and optimizer steps were compared, and how often the script was run in all.
     operations: int = 0
     steps: int = 0

@@ -1,17 +1,20 @@
-"""The stored change that explains a difference between two runs of a script."""
+"""Finds the stored change that explains a difference between two runs of a script."""
 
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import product
+from typing import NamedTuple
 
 from tracker.check.lookups import Lookups
+from tracker.config.tracked import Config
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change
-from tracker.model.runs import Difference, Installed, Trial, Unseen
+from tracker.model.runs import PackageVersions, RunComparison, RunDifference, RunGap
 from tracker.store import changes, search
 from tracker.store.database import Database
 
-Span = tuple[str, str, str]
+# What a change has to speak of, to explain a difference of each kind.
 _TOPICS = {
     "dtype": r"dtype|precision|float\d\d",
     "shape": r"shape|dimension|size",
@@ -19,48 +22,64 @@ _TOPICS = {
 }
 
 
-def explain(db: Database, trial: Trial, known: Lookups) -> Trial:
-    spans = list(_spans(trial.packages, known))
-    if trial.verdict not in ("differs", "fails") or not spans:
-        return trial
-    known.history.update({name: new for name, _, new in spans})
-    stored = [c for span in spans for c in changes.between(db, *span, True, True, False, parts=True)]
-    found = [_cause(db, one, spans, stored, known) for one in trial.differences]
-    told = [one.model_copy(update={"change": c}) for one, c in zip(trial.differences, found, strict=True)]
-    gaps = [] if all(found) else list(_missing(spans, known))
-    return trial.model_copy(update={"differences": tuple(told), "unchecked": (*trial.unchecked, *gaps)})
+class _VersionRange(NamedTuple):
+    package: str
+    older: str
+    newer: str
 
 
-def _spans(packages: Sequence[Installed], known: Lookups) -> Iterator[Span]:
-    """Going back meets the same changes."""
-    spellings = {
-        o: name for name, package in known.config.packages.items() for o in (name, *package.pinned_as)
-    }
-    for one in (one for one in packages if one.package in spellings):
-        ends = sorted(filter(None, (versions.parse(end or "") for end in (one.old, one.new))))
-        if len({*map(versions.normalise, ends)}) == 2:
-            yield spellings[one.package], versions.normalise(ends[0]), versions.normalise(ends[1])
+def explain(db: Database, comparison: RunComparison, lookups: Lookups) -> RunComparison:
+    """Returns the comparison with a stored change on each difference that one explains."""
+    ranges = list(_ranges(comparison.packages, lookups.config))
+    if comparison.verdict not in ("differs", "fails") or not ranges:
+        return comparison
+    lookups.history.update({package: newer for package, _, newer in ranges})
+    stored = []
+    for package, older, newer in ranges:
+        stored += changes.between(
+            db, package, older, newer, prereleases=True, private=True, warnings_only=False, parts=True
+        )
+    differences = []
+    for difference in comparison.differences:
+        if difference.what in ("error", "warning"):
+            cause = _cause_of_message(db, difference, ranges, lookups.config)
+        else:
+            cause = _cause_of_result(difference, stored)
+        differences.append(difference.model_copy(update={"change": cause}))
+    unchecked = comparison.unchecked
+    if not all(difference.change for difference in differences):
+        unchecked += tuple(_missing_notes(ranges, lookups))
+    return comparison.model_copy(update={"differences": tuple(differences), "unchecked": unchecked})
 
 
-def _missing(spans: list[Span], known: Lookups) -> Iterator[Unseen]:
-    for span in spans:
-        if missing := known.history.changes(*span).missing:
-            yield Unseen(kind="notes", message=f"notes of {span[0]} {', '.join(missing)}, which are missing")
+def _ranges(packages: Sequence[PackageVersions], config: Config) -> Iterator[_VersionRange]:
+    """Yields a range for each tracked package that moves. A downgrade meets the same changes."""
+    for installed in packages:
+        old, new = versions.parse(installed.old or ""), versions.parse(installed.new or "")
+        if not old or not new:
+            continue
+        older, newer = map(versions.normalise, sorted([old, new]))
+        for name, package in config.packages.items():
+            if older != newer and installed.package in (name, *package.pinned_as):
+                yield _VersionRange(name, older, newer)
 
 
-def _cause(
-    db: Database, difference: Difference, spans: list[Span], stored: list[Change], known: Lookups
-) -> Change | None:
-    if difference.what in ("error", "warning"):
-        return _searched(db, difference, spans, known)
+def _missing_notes(ranges: list[_VersionRange], lookups: Lookups) -> Iterator[RunGap]:
+    for package, older, newer in ranges:
+        if missing := lookups.history.changes(package, older, newer).missing:
+            yield RunGap(kind="notes", message=f"notes of {package} {', '.join(missing)}, which are missing")
+
+
+def _cause_of_result(difference: RunDifference, stored: list[Change]) -> Change | None:
     if difference.what == "input":
         return None
+    candidates = [change for change in stored if _can_cause(change, difference)]
     # The operation itself, then the call that it ran in, then what its backward pass is made of.
     package = difference.operation.partition(".")[0]
     parts = [f"{package}.{part}" for part in difference.parts]
     for names in ([difference.operation], [difference.within or ""], parts):
-        spellings = {spelling for name in names for spelling in _spellings(name)}
-        if found := [c for c in stored if _can_cause(c, difference) and _names(c, spellings)]:
+        spellings = set().union(*map(_spellings, names))
+        if found := [change for change in candidates if _concerns(change, spellings)]:
             return min(found, key=lambda change: _rank(change, difference))
     return None
 
@@ -72,41 +91,45 @@ def _spellings(name: str) -> list[str]:
     return [name, short, f"{name}.__init__", name.replace(".Tensor.", ".")]
 
 
-def _names(change: Change, spellings: set[str]) -> bool:
-    patterns = [trigger.symbol for trigger in change.triggers if "*" in trigger.symbol]
-    named = {*change.symbols, *(trigger.symbol for trigger in change.triggers)}
-    return bool(named & spellings) or any(fnmatchcase(n, pattern) for n in spellings for pattern in patterns)
+def _concerns(change: Change, names: set[str]) -> bool:
+    if names.intersection(change.symbols):
+        return True
+    return any(fnmatchcase(name, trigger.symbol) for name, trigger in product(names, change.triggers))
 
 
-def _can_cause(change: Change, difference: Difference) -> bool:
+def _can_cause(change: Change, difference: RunDifference) -> bool:
     if change.effect != "silent" and not change.wrong_results:
         return False
     if change.aspect == "gradient":
         return difference.pass_ == "backward" and difference.what == "values"
-    topic = _TOPICS.get(difference.what)
-    return not topic or re.search(topic, f"{change.title} {change.body}", re.IGNORECASE) is not None
+    topic = _TOPICS.get(difference.what, "")
+    return bool(re.search(topic, f"{change.title} {change.body}", re.IGNORECASE))
 
 
-def _rank(change: Change, difference: Difference) -> tuple[object, ...]:
-    topic = _TOPICS.get(difference.what)
+def _rank(change: Change, difference: RunDifference) -> tuple[object, ...]:
+    """The likeliest cause sorts first."""
     return (
         (change.aspect == "gradient") != (difference.pass_ == "backward"),
-        not (topic and re.search(topic, change.title)),
+        not re.search(_TOPICS.get(difference.what, ""), change.title),
         not any(f"{parameter}=" in difference.old for parameter in change.parameters),
         CONFIDENCE_RANK[change.confidence],
         change.urgency(),
     )
 
 
-def _searched(db: Database, difference: Difference, spans: list[Span], known: Lookups) -> Change | None:
-    """What `search` finds within the upgrade. It offers guesses too, so a name has to be shared."""
+def _cause_of_message(
+    db: Database, difference: RunDifference, ranges: list[_VersionRange], config: Config
+) -> Change | None:
+    """Returns what `search` finds within the upgrade. It offers guesses too, so a name has to be shared."""
     text = difference.traceback or difference.new
     kinds = ("deprecation", "breaking", "regression")
     words = set(re.findall(r"\w+", f"{text} {difference.operation}"))
-    for name, old, new in sorted(spans, key=lambda span: known.config.module(span[0]) not in words):
-        filters = search.Filters([name], kinds, (), old, new, {name: known.config.module(name)})
+    message_start = difference.new.split(": ", 1)[-1][:40]
+    # The packages that the text names come first.
+    for package, older, newer in sorted(ranges, key=lambda span: config.module(span.package) not in words):
+        filters = search.Filters([package], kinds, (), older, newer, {package: config.module(package)})
         for change in search.search(db, text, filters, 3):
-            ends = {symbol.rpartition(".")[2] for symbol in (*change.symbols, *change.parameters)}
-            if ends & words or difference.new.partition(": ")[2][:40] in change.body:
+            short_names = {symbol.rpartition(".")[2] for symbol in (*change.symbols, *change.parameters)}
+            if short_names & words or message_start in change.body:
                 return change
     return None

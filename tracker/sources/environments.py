@@ -11,8 +11,8 @@ from packaging.requirements import Requirement
 
 from tracker.config import indexes
 from tracker.errors import InputError, SourceError
-from tracker.runtime.scripts import environments
-from tracker.runtime.scripts.environments import Environment
+from tracker.runtime import environments
+from tracker.runtime.environments import Environment
 from tracker.sources.uv import WITH_PINS, Uv, complaint
 from tracker.util.scratch import scratch_folder
 from tracker.util.text import shorten

@@ -37,46 +37,59 @@ def has_bounds(symbol: str) -> bool:
 
 
 def doubts(module: ast.Module, sites: Sequence[Site], bases: Iterable[str]) -> Iterator[BoundHint]:
-    """One for each site. `bases` are the base classes of the module's classes."""
+    """Yields a hint for each site. `bases` are the base classes of the module's classes."""
     has_optimizer = any(base.startswith(_OPTIMIZERS) for base in bases)
-    parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
+    parents: dict[ast.AST, ast.AST] = {}
+    for node in ast.walk(module):
+        parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
     for site in sites:
-        path = _way_up(parents, site.call) if site.call in parents else [site.call, module]
-        harmless = _by_its_arguments(site, path) or _by_its_place(site, path, has_optimizer)
+        path = _ancestors(site.call, parents, module)
+        harmless = _harmless_arguments(site, path) or _harmless_context(site, path, has_optimizer)
         yield BoundHint(harmless, _unlikely(site, path))
 
 
-def _way_up(parents: dict[ast.AST, ast.AST], call: ast.Call) -> list[ast.AST]:
-    """From a call up to the function or module that it stands in."""
+def _ancestors(call: ast.Call, parents: dict[ast.AST, ast.AST], module: ast.Module) -> list[ast.AST]:
+    """Returns the nodes from a call up to the function or module that it stands in."""
     path: list[ast.AST] = [call]
     while not isinstance(path[-1], ast.FunctionDef | ast.AsyncFunctionDef | ast.Module):
-        path.append(parents[path[-1]])
+        path.append(parents.get(path[-1], module))
     return path
 
 
-def _by_its_arguments(site: Site, path: list[ast.AST]) -> str | None:
+def _operand_and_bounds(site: Site) -> tuple[ast.expr | None, list[ast.expr]]:
     call = site.call
-    given = [getattr(call.func, "value", call.func), *call.args] if site.is_method else call.args
-    bounds = [*given[1:], *(keyword.value for keyword in call.keywords)]
+    keywords = [keyword.value for keyword in call.keywords]
+    if not site.is_method:
+        return next(iter(call.args), None), call.args[1:] + keywords
+    if isinstance(call.func, ast.Attribute):
+        return call.func.value, call.args + keywords
+    return call.func, call.args + keywords
+
+
+def _harmless_arguments(site: Site, path: list[ast.AST]) -> str | None:
+    call = site.call
+    operand, bounds = _operand_and_bounds(site)
     if bounds and all(map(_is_tiny, bounds)):
         return "an input rarely equals a bound that is an epsilon"
-    if bounds and all(abs(_number(bound) or 0) >= _HUGE for bound in bounds):
+    if bounds and all((_magnitude(bound) or 0) >= _HUGE for bound in bounds):
         return "the bounds only guard against overflow"
-    if _is_logged(path) and len(bounds) == 1 and _number(bounds[0]) != 0:
+    if _is_inside_logarithm(path) and len(bounds) == 1 and _magnitude(bounds[0]) != 0:
         return "the bound only keeps a logarithm finite"
-    if any(map(_is_count, given[:1])) or _keeps_at_least_one(call, bounds) or any(map(_is_extent, bounds)):
+    if (operand and _is_count(operand)) or _keeps_at_least_one(call, bounds) or any(map(_is_extent, bounds)):
         return "the input looks like a count, an index or a mask"
     return None
 
 
-def _by_its_place(site: Site, path: list[ast.AST], has_optimizer: bool) -> str | None:
+def _harmless_context(site: Site, path: list[ast.AST], has_optimizer: bool) -> str | None:
     if has_optimizer and not isinstance(path[-1], ast.Module):
         return "this file defines an optimizer, and those run without gradients"
     if site.grad:
         return None
-    if any(map(_is_idle_branch, path, path[1:])):
+    if any(map(_is_branch_without_gradients, path, path[1:])):
         return "the code has just found that none is needed"
-    return "only a bound could carry one" if site.input_grad is False else None
+    if site.input_grad is False:
+        return "only a bound could carry one"
+    return None
 
 
 def _unlikely(site: Site, path: list[ast.AST]) -> str | None:
@@ -89,12 +102,15 @@ def _unlikely(site: Site, path: list[ast.AST]) -> str | None:
     return None
 
 
-def _is_logged(path: list[ast.AST]) -> bool:
-    parent = path[1]
-    return last_name(parent.func if isinstance(parent, ast.Call) else parent) in _LOGARITHMS
+def _is_inside_logarithm(path: list[ast.AST]) -> bool:
+    return _called_name(path[1]) in _LOGARITHMS
 
 
-def _is_idle_branch(child: ast.AST, parent: ast.AST) -> bool:
+def _called_name(node: ast.AST) -> str:
+    return last_name(node.func if isinstance(node, ast.Call) else node)
+
+
+def _is_branch_without_gradients(child: ast.AST, parent: ast.AST) -> bool:
     if isinstance(parent, ast.If):
         return child in parent.body and _rules_out_gradients(parent.test)
     return isinstance(parent, ast.IfExp) and child is parent.body and _rules_out_gradients(parent.test)
@@ -106,7 +122,7 @@ def _rules_out_gradients(test: ast.expr) -> bool:
         case ast.BoolOp(ast.And(), parts):
             return any(map(_rules_out_gradients, parts))
         case ast.UnaryOp(ast.Not(), inner):
-            return _WANTS_GRADIENT.search(last_name(getattr(inner, "func", inner))) is not None
+            return _WANTS_GRADIENT.search(_called_name(inner)) is not None
     return False
 
 
@@ -119,48 +135,52 @@ def _is_count(operand: ast.expr) -> bool:
 
 
 def _keeps_at_least_one(call: ast.Call, bounds: list[ast.expr]) -> bool:
-    is_lower = all(keyword.arg == "min" for keyword in call.keywords) and "max" not in last_name(call.func)
-    return is_lower and [getattr(bound, "value", None) for bound in bounds] == [1]
+    match bounds:
+        case [ast.Constant(1)]:
+            return all(keyword.arg == "min" for keyword in call.keywords) and "max" not in last_name(
+                call.func
+            )
+    return False
 
 
 def _is_symmetric(site: Site) -> bool:
     """Whether the bounds are `-c` and `c`, between which a value that starts at zero lies."""
-    match [*site.call.args[not site.is_method :], *(keyword.value for keyword in site.call.keywords)]:
+    match _operand_and_bounds(site)[1]:
         case [ast.UnaryOp(ast.USub(), low), high]:
             return ast.dump(low) == ast.dump(high)
     return False
 
 
-def _number(node: ast.expr) -> float | None:
-    value = getattr(getattr(node, "operand", node), "value", None)
-    return value if isinstance(value, int | float) else None
+def _magnitude(node: ast.expr) -> float | None:
+    match node:
+        case ast.Constant(int(value) | float(value)) | ast.UnaryOp(
+            _, ast.Constant(int(value) | float(value))
+        ):
+            return value
+    return None
 
 
 def _is_extent(bound: ast.expr) -> bool:
     """Whether a bound is the size of something, or its last index: `width`, `n - 1`."""
-    return any(
-        _EXTENTS.search(last_name(part))
-        or (
-            isinstance(part, ast.BinOp)
-            and isinstance(part.op, ast.Sub)
-            and type(getattr(part.right, "value", None)) is int
-        )
-        for part in ast.walk(bound)
-    )
+    for node in ast.walk(bound):
+        match node:
+            case ast.BinOp(_, ast.Sub(), ast.Constant(int())):
+                return True
+        if _EXTENTS.search(last_name(node)):
+            return True
+    return False
 
 
-def _is_tiny(node: ast.expr) -> bool:
+def _is_tiny(bound: ast.expr) -> bool:
     """Whether a bound is an epsilon, or is offset by one."""
-    return any(
-        (isinstance(number := getattr(part, "value", None), float) and 0 < number <= 1e-3)
-        or _EPSILON.search(last_name(part))
-        or _is_small_power(part)
-        for part in ast.walk(node)
-    )
-
-
-def _is_small_power(node: ast.AST) -> bool:
-    match node:
-        case ast.BinOp(ast.Constant(), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(exponent)))):
-            return exponent >= 4
+    for node in ast.walk(bound):
+        match node:
+            case ast.Constant(float(number)) if 0 < number <= 1e-3:
+                return True
+            case ast.BinOp(ast.Constant(), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(power)))) if (
+                power >= 4
+            ):
+                return True
+        if _EPSILON.search(last_name(node)):
+            return True
     return False

@@ -35,15 +35,13 @@ _NOT_OPERATORS = _words(
 # Their result has no history, whatever went in, unless it is asked to have one.
 FRESH = _words(
     "tensor zeros ones empty full arange linspace logspace eye rand randn randint randperm from_numpy "
-    "zeros_like "
-    "ones_like empty_like full_like rand_like randn_like new_zeros new_ones new_full new_empty new_tensor "
-    "FloatTensor LongTensor Tensor _shape_as_tensor"
+    "zeros_like ones_like empty_like full_like rand_like randn_like new_zeros new_ones new_full new_empty "
+    "new_tensor FloatTensor LongTensor Tensor _shape_as_tensor"
 )
 # No gradient passes back through these.
 STOPS = _words(
     "detach detach_ long int short bool byte char argmax argmin argsort nonzero floor ceil round sign "
-    "bincount "
-    "bucketize searchsorted count_nonzero any all isnan isfinite eq ne gt ge lt le stop_gradient"
+    "bincount bucketize searchsorted count_nonzero any all isnan isfinite eq ne gt ge lt le stop_gradient"
 )
 # What went in at a round number, such as 0 or 1, comes out at one.
 _KEEPS = _words(
@@ -60,9 +58,8 @@ _INTEGER_TYPES = re.compile(r"\b(?:u?int\d*|long|short|bool)\b")
 # Methods that arrays, data frames, strings and paths have too, so that the name alone says little.
 COMMON_METHODS = _words(
     "all any argmax argmin argsort astype clip copy cumprod cumsum dot flatten imag item max mean min "
-    "names prod "
-    "real rename repeat reshape resize round select size sort split squeeze std sum take to trace "
-    "transpose var view"
+    "names prod real rename repeat reshape resize round select size sort split squeeze std sum take to "
+    "trace transpose var view"
 )
 
 
@@ -77,7 +74,7 @@ def keeps_values(name: str) -> bool:
 
 
 def index_position(name: str) -> int | None:
-    """Which argument of a call is an index, through which no gradient flows."""
+    """Returns the position of the argument that is an index, through which no gradient flows."""
     if name.rpartition(".")[2] not in _INDEXING:
         return None
     is_function = name.count(".") == 1 and not name.startswith(".")
@@ -91,7 +88,7 @@ def makes_a_tensor(name: str) -> bool:
 
 
 def asked_gradient(call: ast.Call, name: str) -> ast.expr | None:
-    """The argument with which a call switches its result's gradient on or off."""
+    """Returns the argument with which a call switches its result's gradient on or off."""
     for keyword in call.keywords:
         if keyword.arg == "requires_grad":
             return keyword.value
@@ -104,12 +101,16 @@ def asked_gradient(call: ast.Call, name: str) -> ast.expr | None:
 
 def is_off_under(context: ast.expr, names: tuple[str, ...], was_off: bool) -> bool:
     """Whether gradients are off under a context manager or a decorator that has these names."""
-    switch = context.args[0] if isinstance(context, ast.Call) and context.args else None
-    stated = switch.value if isinstance(switch, ast.Constant) else None
+    switch: object = True
+    match context:
+        case ast.Call(args=[ast.Constant(switch), *_]):
+            pass
+        case ast.Call(args=[_, *_]):
+            switch = None
     if _NO_GRAD.intersection(names):
-        return switch is None or stated is True
+        return switch is True
     if _GRAD_SWITCH.intersection(names):
-        return stated is False
+        return switch is False
     return was_off and not _ENABLE_GRAD.intersection(names)
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +15,7 @@ _NAMED = 5
 
 
 def project_root(start: Path) -> Path:
-    """The repository, or else the nearest folder with a manifest. A home folder is no project."""
+    """Returns the repository, or else the nearest folder with a manifest. A home folder is no project."""
     home = Path.home().resolve()
     folders = [folder for folder in (start, *start.parents) if not home.is_relative_to(folder)]
     for marks in ([".git"], ["pyproject.toml", "setup.py"]):
@@ -29,34 +29,38 @@ class ProjectFiles:
     """Paths are relative to `root`. A link out of the project is replaced by a copy of its target."""
 
     def __init__(self, root: Path, shared: Collection[Path], left_out: Collection[Path]) -> None:
-        self.root, self._shared, self._left_out = root, shared, left_out
+        self.root = root
+        self._shared = shared
+        self._left_out = left_out
         self.folders: list[Path] = []
         self.files: dict[Path, os.stat_result] = {}
         # Links within the project, and links that lead out of the copy: to what is shared, or to nothing.
         self.inner_links: dict[Path, Path] = {}
         self.outer_links: dict[Path, Path] = {}
-        self._repositories: list[Path] = []
+        self._git_objects: list[Path] = []
         self._list(Path(), (root,))
 
     def _list(self, folder: Path, above: tuple[Path, ...]) -> None:
         self.folders.append(folder)
         try:
-            names = sorted(path.name for path in above[-1].iterdir())
+            entries = sorted(above[-1].iterdir())
         except PermissionError:
             return  # Nor could the script read it.
-        for name in names:
-            if name != "__pycache__":
-                self._add(folder / name, above)
+        for entry in entries:
+            if entry.name != "__pycache__":
+                self._add(folder / entry.name, above)
 
     def _add(self, path: Path, above: tuple[Path, ...]) -> None:
-        found = above[-1] / path.name
-        real = Path(os.path.realpath(found)) if found.is_symlink() else found
+        """`above` are the real folders that lead to `path`, which tell a link that makes a loop."""
+        real = above[-1] / path.name
+        if real.is_symlink():
+            real = Path(os.path.realpath(real))
         if real in self._left_out:
             return
         if real.is_relative_to(self.root) and real != self.root / path:
             self.inner_links[path] = real.relative_to(self.root)
         elif path.name == "objects" and ".git" in path.parts:
-            self._repositories.append(path)
+            self._git_objects.append(path)
         elif self._is_shared(real) or any(folder.is_relative_to(real) for folder in above):
             self.outer_links[path] = real
         elif os.path.isdir(real):  # noqa: PTH112 - it never raises.
@@ -77,7 +81,8 @@ class ProjectFiles:
         lines, flags = [], []
         for part in _largest_parts(sizes, start.relative_to(self.root)):
             name = printable(os.path.relpath(self.root / part, start))
-            lines.append(f"  {name}  ({_amount(s for p, s in sizes.items() if p.is_relative_to(part))})")
+            part_sizes = [size for path, size in sizes.items() if path.is_relative_to(part)]
+            lines.append(f"  {name}  ({_amount(part_sizes)})")
             flags.append(f'--share "{name}"' if " " in name else f"--share {name}")
         raise InputError(
             f"{self.root}: the project is too large to copy for each run ({_amount(sizes.values())}; the "
@@ -98,7 +103,7 @@ class ProjectFiles:
                 link(target / path, target / inner, (self.root / inner).is_dir())
             for path, real in self.outer_links.items():
                 link(target / path, real, real.is_dir())
-            for objects in self._repositories:
+            for objects in self._git_objects:
                 # git reads the history from there, and writes new objects here.
                 (target / objects / "info").mkdir(parents=True)
                 (target / objects / "info/alternates").write_bytes(bytes(self.root / objects))
@@ -109,7 +114,7 @@ class ProjectFiles:
             ) from error
 
     def changed(self) -> list[Path]:
-        """The real files that were written, made or removed since they were listed."""
+        """Returns the real files that were written, made or removed since they were listed."""
         now = ProjectFiles(self.root, self._shared, self._left_out)
         before, after = _stamps(self.files), _stamps(now.files)
         return sorted({path for path, _, _ in before ^ after})
@@ -129,13 +134,12 @@ def _stamps(files: dict[Path, os.stat_result]) -> set[tuple[Path, int, int]]:
     return {(path, stat.st_size, stat.st_mtime_ns) for path, stat in files.items()}
 
 
-def _amount(sizes: Iterable[int]) -> str:
-    listed = list(sizes)
-    return f"{sum(listed) // limits.MB:,} MB in {plural(len(listed), 'file')}"
+def _amount(sizes: Collection[int]) -> str:
+    return f"{sum(sizes) // limits.MB:,} MB in {plural(len(sizes), 'file')}"
 
 
 def _largest_parts(sizes: dict[Path, int], start: Path) -> list[Path]:
-    """As few as bring the rest under the limits. None holds the folder that the script starts in."""
+    """Returns as few parts as bring the rest under the limits. None holds the folder `start`."""
     holding_start = {start, *start.parents}
     weights: dict[Path, float] = defaultdict(float)
     for path, size in sizes.items():

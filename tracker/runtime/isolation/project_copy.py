@@ -18,7 +18,7 @@ from tracker.util.scratch import remove_tree
 STARTUP = Path(__file__).with_name("startup")
 _SYSTEM_FOLDERS = ("/tmp", "/var/tmp", "/dev", "/proc")
 _HOME_CACHES = (
-    *(".cache", "Library/Caches", "AppData/Local", ".triton", ".nv", ".keras", ".cupy"),
+    *("Library/Caches", "AppData/Local", ".triton", ".nv", ".keras", ".cupy"),
     *(".matplotlib", ".config/matplotlib", "scikit_learn_data"),
 )
 _CACHE_VARIABLE = re.compile(
@@ -63,7 +63,7 @@ class InPlace:
 
 
 class ProjectCopy:
-    """Of the project around the current folder. Every run has it at the same path, under `scratch`."""
+    """A copy of the project around the current folder. Every run has it at the same path, under `scratch`."""
 
     def __init__(self, isolation: Isolation, scratch: Path) -> None:
         for given in (*isolation.shared, *isolation.writable):
@@ -84,7 +84,7 @@ class ProjectCopy:
         self.refused: list[str] = []
 
     def inside(self, text: str) -> str:
-        """An argument or a variable, in which absolute paths into the project now lead into the copy."""
+        """Returns an argument or a variable in which absolute paths into the project lead into the copy."""
         return re.sub(rf"(?:^|(?<=[=,{os.pathsep}]))(?:[A-Za-z]:)?[/\\][^=,{os.pathsep}]*", self._moved, text)
 
     def _moved(self, match: re.Match[str]) -> str:
@@ -95,16 +95,18 @@ class ProjectCopy:
                 rest = path.relative_to(above)
                 if any(map(rest.is_relative_to, self._files.outer_links)):
                     break
-                return str(self.root / rest) + os.sep * match[0].endswith(os.sep)
+                if match[0].endswith(os.sep):
+                    return str(self.root / rest) + os.sep
+                return str(self.root / rest)
         return match[0]
 
     def outside(self, text: str) -> str:
-        """What a run has said, with the paths that the user knows."""
+        """Returns a run's output with the paths that the user knows."""
         return text.replace(str(self.root), str(self.real_root))
 
     @contextmanager
     def fresh(self, variables: Mapping[str, str]) -> Iterator[dict[str, str]]:
-        """Makes the copy, and gives the environment for a Python that starts in `start`."""
+        """Makes the copy, and yields the environment for a Python that starts in `start`."""
         log = self._scratch / "refused"
         log.write_bytes(b"")
         try:
@@ -117,40 +119,41 @@ class ProjectCopy:
             remove_tree(self._scratch / "tmp")
 
     def changed(self) -> list[str]:
-        """The project's real files that are not as they were. A log that another process has open is none."""
+        """Returns the project's real files that have changed, except logs that other processes have open."""
         paths = [self.real_root / path for path in self._files.changed()]
         if not paths:
             return []
-        processes = psutil.process_iter(["open_files"])
-        held = {file.path for process in processes for file in process.info["open_files"] or ()}
-        return [os.path.relpath(path, self._real_start) for path in paths if str(path) not in held]
+        open_files: set[str] = set()
+        for process in psutil.process_iter(["open_files"], ad_value=()):
+            open_files.update(file.path for file in process.info["open_files"])
+        return [os.path.relpath(path, self._real_start) for path in paths if str(path) not in open_files]
 
     def _link_neighbours(self) -> None:
-        for real, copied in list(zip(self.real_root.parents, self.root.parents, strict=False))[
-            :_LEVELS_ABOVE
-        ]:
+        """Links what lies beside the project, so that a script can still read `../data`."""
+        for real, copied in zip(self.real_root.parents[:_LEVELS_ABOVE], self.root.parents, strict=False):
             for neighbour in real.glob("*"):
                 with suppress(OSError):  # One of them is the copy.
-                    target = Path(self.inside(os.path.realpath(neighbour)))
+                    target = neighbour
+                    if neighbour.is_symlink():
+                        target = Path(self.inside(os.path.realpath(neighbour)))
                     link(copied / neighbour.name, target, neighbour.is_dir())
 
     def _variables(self, given: Mapping[str, str], log: Path) -> dict[str, str]:
         variables = {name: self.inside(value) for name, value in given.items()}
-        linked = [(self.real_root / path) for path in self._files.folders]
-        linked = [path.resolve() for path in linked if path.is_symlink()]
+        protected = [self.real_root, Path.home().resolve(), *self._shared]
+        for folder in self._files.folders:
+            if (self.real_root / folder).is_symlink():
+                protected.append((self.real_root / folder).resolve())
         rules = {
-            "project": str(self.real_root),
-            "copy": str(self.root),
-            "scratch": str(self._scratch),
-            "linked": [str(self.real_root / path) for path in self._files.outer_links],
-            "left_out": [str(path) for path in self._left_out],
-            "writable": [str(path) for path in (*_caches(variables), *self._writable, self._scratch)],
-            "protected": [
-                str(path) for path in (self.real_root, Path.home().resolve(), *linked, *self._shared)
-            ],
-            "log": str(log),
+            "project": self.real_root,
+            "copy": self.root,
+            "scratch": self._scratch,
+            "not_copied": [*map(self.real_root.joinpath, self._files.outer_links), *self._left_out],
+            "writable": [*_cache_folders(variables), *self._writable, self._scratch],
+            "protected": protected,
+            "log": log,
         }
-        (self._scratch / "rules.json").write_text(json.dumps(rules), "utf-8")
+        (self._scratch / "rules.json").write_text(json.dumps(rules, default=str), "utf-8")
         temporary = self._scratch / "tmp"
         if len(str(temporary)) <= _LONGEST_TMPDIR or os.name == "nt":
             temporary.mkdir()
@@ -165,20 +168,19 @@ class ProjectCopy:
         }
 
 
-def _caches(variables: Mapping[str, str]) -> list[Path]:
-    """Temporary and cache folders."""
-    named = [Path(value) for name, value in variables.items() if _CACHE_VARIABLE.fullmatch(name)]
-    named = [folder for folder in named if folder.is_absolute()]
+def _cache_folders(variables: Mapping[str, str]) -> list[Path]:
+    """Returns the temporary and cache folders, which a run may write to."""
     cache = Path.home() / ".cache"
-    for folder in (cache, *named):
+    folders = [cache]
+    for name, value in variables.items():
+        if _CACHE_VARIABLE.fullmatch(name) and Path(value).is_absolute():
+            folders.append(Path(value))
+    for folder in folders:
         if not folder.suffix:
             with suppress(OSError):  # Landlock can only allow what exists.
                 folder.mkdir(parents=True, exist_ok=True)
     # A cache of models is often a link to a larger disk.
-    named += [path for path in (*cache.glob("*"), *cache.glob("huggingface/*")) if os.path.islink(path)]  # noqa: PTH114
-    usual = [
-        Path(tempfile.gettempdir()),
-        *map(Path, _SYSTEM_FOLDERS),
-        *(Path.home() / name for name in _HOME_CACHES),
-    ]
-    return [folder.resolve() for folder in (*usual, *named) if os.path.lexists(folder)]
+    folders += filter(os.path.islink, [*cache.glob("*"), *cache.glob("huggingface/*")])
+    folders += map(Path, [tempfile.gettempdir(), *_SYSTEM_FOLDERS])
+    folders += map(Path.home().joinpath, _HOME_CACHES)
+    return [folder.resolve() for folder in folders if os.path.lexists(folder)]

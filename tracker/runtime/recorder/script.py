@@ -1,4 +1,4 @@
-"""Runs the script as Python would, and says how it ended."""
+"""Runs the script as Python would, and records how it ended."""
 
 from __future__ import annotations
 
@@ -14,52 +14,54 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import imports, notices, readers
-from .calls import Calls
-from .places import NOWHERE, OURS
-from .tape import Tape
+from . import imports, side_effects
+from .calls import CallRecorder
+from .origins import TRACKER
+from .readers import ArrayReader, NumberReader
+from .writer import TraceWriter
 
 _LONGEST_TRACEBACK = 20_000
 
 
 def run(plan: dict[str, Any], load: Callable[[str, str], ModuleType]) -> None:
-    tape = Tape(plan)
-    tape.readers += [readers.Arrays(tape), readers.Plain(tape)]
-    # Its watchdog needs no turn from the interpreter, and so also ends a run that hangs in compiled code.
-    stack = os.open(tape.folder / "stack", os.O_WRONLY | os.O_CREAT)
-    faulthandler.enable(stack, all_threads=False)
-    faulthandler.dump_traceback_later(plan["seconds"], file=stack, exit=True)
+    writer = TraceWriter(plan)
+    writer.readers += [ArrayReader(writer), NumberReader(writer)]
+    # faulthandler needs no turn from the interpreter, and so also ends a run that hangs in compiled code.
+    stack_file = os.open(writer.folder / "stack", os.O_WRONLY | os.O_CREAT)
+    faulthandler.enable(stack_file, all_threads=False)
+    faulthandler.dump_traceback_later(plan["seconds"], file=stack_file, exit=True)
 
-    def install(name: str, _: ModuleType) -> None:
+    def install_framework(name: str, _: ModuleType) -> None:
         try:
-            load(plan["frameworks"][name], f"_recorder_{name}").install(tape)
-        except Exception as error:  # A version that it was not written for.
-            tape.gap("values", f"{name}'s operations, since this version cannot be recorded ({error})")
+            load(plan["frameworks"][name], f"_recorder_{name}").install(writer)
+        except Exception as error:  # A version that its recorder was not written for.
+            writer.gap("values", f"{name}'s operations, since this version cannot be recorded ({error})")
 
-    def in_a_child() -> None:
-        tape.is_on = False
+    def stop_in_child() -> None:
+        writer.is_on = False
         sys.settrace(None)
 
     random.seed(plan["seed"])
-    tape.hooks.update({name: partial(install, name) for name in plan["frameworks"]})
-    tape.hooks["numpy.random"] = lambda module: module.seed(plan["seed"])
-    imports.watch(tape.owners, tape.hooks)
+    for name in plan["frameworks"]:
+        writer.import_hooks[name] = partial(install_framework, name)
+    writer.import_hooks["numpy.random"] = lambda module: module.seed(plan["seed"])
+    imports.watch(writer.origins, writer.import_hooks)
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=in_a_child)
-    notices.watch(tape)
-    Calls(tape).start()
-    ours = sys.gettrace()
+        os.register_at_fork(after_in_child=stop_in_child)
+    side_effects.watch(writer)
+    CallRecorder(writer).start()
+    tracer = sys.gettrace()
     try:
         _execute(plan["command"])
     except BaseException as error:
         if not isinstance(error, SystemExit) or error.code not in (0, None):
-            tape.write("end", why="error", **_failure(tape, error))
+            _record_failure(writer, error)
             raise
     finally:
-        if sys.gettrace() is not ours:
-            tape.gap("values", "what libraries returned, from where a debugger or a tracer took over")
+        if sys.gettrace() is not tracer:
+            writer.gap("values", "what libraries returned, from where a debugger or a tracer took over")
         sys.settrace(None)
-    tape.write("end", why="done")
+    writer.write("end", reason="done")
 
 
 def _execute(command: list[str]) -> None:
@@ -76,16 +78,22 @@ def _execute(command: list[str]) -> None:
     exec(compile(Path(main.__file__).read_bytes(), main.__file__, "exec", dont_inherit=True), vars(main))
 
 
-def _failure(tape: Tape, error: BaseException) -> dict[str, Any]:
+def _record_failure(writer: TraceWriter, error: BaseException) -> None:
     if isinstance(error, SystemExit) and error.__context__:
         error = error.__context__
-    told = traceback.TracebackException.from_exception(error)
-    told.stack[:] = [one for one in told.stack if tape.owners[one.filename] != OURS and "runpy" not in one[0]]
-    places = [tape.owners.place(one.filename, one.lineno or 0) for one in told.stack]
+    report = traceback.TracebackException.from_exception(error)
+    frames, lines = [], []
+    for frame in report.stack:
+        if writer.origins[frame.filename] != TRACKER and "runpy" not in frame.filename:
+            frames.append(frame)
+            lines.append((frame.filename, frame.lineno or 0))
+    report.stack[:] = frames
     if isinstance(error, SyntaxError) and error.filename:
-        places.append(tape.owners.place(error.filename, error.lineno or 0))
-    return {
-        "at": next((place for place in reversed(places) if place != NOWHERE), NOWHERE),
-        "text": f"{type(error).__name__}: {error}".strip()[:2000],
-        "traceback": "".join(told.format())[-_LONGEST_TRACEBACK:],
-    }
+        lines.append((error.filename, error.lineno or 0))
+    writer.write(
+        "end",
+        reason="error",
+        at=writer.origins.first_user_line(reversed(lines)),
+        text=f"{type(error).__name__}: {error}".strip()[:2000],
+        traceback="".join(report.format())[-_LONGEST_TRACEBACK:],
+    )

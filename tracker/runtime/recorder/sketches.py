@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import hashlib
 import math
+import operator
 import random
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 PARTS = 32
@@ -27,12 +29,12 @@ class Sketch(NamedTuple):
     sums: Sequence[float] = ()
     norms: Sequence[float] = ()
     digest: str = ""
-    # Of the places of large floats, and of NaN and the infinities, which count as 0 in the sums.
-    odd: str = ""
+    # A digest of where the large floats are, and NaN and the infinities, which count as 0 in the sums.
+    outliers: str = ""
 
 
 def layout(size: int) -> tuple[int, int]:
-    """The rows of one part, and their width."""
+    """Returns how many rows one part has, and their width."""
     length = max(math.ceil(size / PARTS), 1)
     width = min(length, _WIDTH)
     return math.ceil(length / width), width
@@ -40,7 +42,7 @@ def layout(size: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=256)
 def weights(count: int, seed: int) -> list[float]:
-    """The first is 1, so that a small array is its own sketch. None is near 0."""
+    """The first weight is 1, so that a small array is its own sketch. None is near 0."""
     draw = random.Random(seed).random
     return [1.0] + [math.copysign(0.5 + draw(), draw() - 0.5) for _ in range(count - 1)]
 
@@ -54,17 +56,33 @@ def is_float(dtype: str) -> bool:
 
 
 def of_numbers(numbers: Sequence[float], dtype: str, shape: tuple[int, ...]) -> Sketch:
-    sums, odd = [float(x) for x in numbers], []
-    exact = digest(array("d", [x if x == x else 0 for x in sums]))
-    for place, x in enumerate(sums if is_float(dtype) else ()):
-        if not abs(x) < LARGE:
-            odd.append((place, "large" if math.isfinite(x) else str(x)))
-            sums[place] = math.copysign(math.log(abs(x)), x) if math.isfinite(x) else 0
-    norms = [abs(x) for x in sums]
-    if len(numbers) > PARTS:
-        rows, width = layout(len(numbers))
-        pattern = [down * across for down in weights(rows, 1) for across in weights(width, 0)]
-        parts = [sums[start : start + len(pattern)] for start in range(0, PARTS * len(pattern), len(pattern))]
-        sums = [sum(x * weight for x, weight in zip(part, pattern)) for part in parts]
-        norms = [math.hypot(*part) for part in parts]
-    return Sketch(dtype, shape, sums, norms, exact, digest(repr(odd).encode()) if odd else "")
+    values, exact, outliers = [], array("d"), []
+    are_floats = is_float(dtype)
+    for index, value in enumerate(map(float, numbers)):
+        # NaN has many patterns of bits.
+        exact.append(0 if math.isnan(value) else value)
+        if not are_floats or abs(value) < LARGE:
+            values.append(value)
+        elif math.isfinite(value):
+            outliers.append((index, "large"))
+            values.append(math.copysign(math.log(abs(value)), value))
+        else:
+            outliers.append((index, str(value)))
+            values.append(0)
+    sums, norms = _project(values)
+    outlier_digest = digest(repr(outliers).encode()) if outliers else ""
+    return Sketch(dtype, shape, sums, norms, digest(exact), outlier_digest)
+
+
+def _project(values: list[float]) -> tuple[list[float], list[float]]:
+    """Returns the weighted sum and the norm of each part."""
+    if len(values) <= PARTS:
+        return values, list(map(abs, values))
+    rows, width = layout(len(values))
+    pattern = list(map(math.prod, product(weights(rows, 1), weights(width, 0))))
+    sums, norms = [], []
+    for start in range(0, PARTS * len(pattern), len(pattern)):
+        part = values[start : start + len(pattern)]
+        sums.append(sum(map(operator.mul, part, pattern)))
+        norms.append(math.hypot(*part))
+    return sums, norms

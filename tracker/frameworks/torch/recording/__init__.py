@@ -7,28 +7,29 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from .operations import Operations
-from .steps import Steps
-from .tensors import Tensors
+from .operations import OperationRecorder
+from .steps import StepRecorder
+from .tensors import TensorReader
 
 if TYPE_CHECKING:
-    from tracker.runtime.recorder.tape import Tape
+    from tracker.runtime.recorder.writer import TraceWriter
 
 
-def install(tape: Tape) -> None:
-    torch.manual_seed(tape.plan["seed"])
-    tensors = Tensors(tape)
-    tape.readers.insert(0, tensors)
-    tape.models.append(tensors.of_a_model)
-    Operations(tape, tensors).__enter__()
-    Steps(tape, tensors).start()
-    tape.hooks["torch._dynamo"] = _run_as_written
-    tape.cannot_see(torch.compile, "compiled", "regions under `torch.compile`, which ran uncompiled")
+def install(writer: TraceWriter) -> None:
+    torch.manual_seed(writer.plan["seed"])
+    tensors = TensorReader(writer)
+    writer.readers.insert(0, tensors)
+    steps = StepRecorder(writer, tensors)
+    writer.model_readers.append(steps.read_model)
+    OperationRecorder(writer, tensors).__enter__()
+    steps.start()
+    writer.import_hooks["torch._dynamo"] = _disable_compiler
+    writer.mark_opaque(torch.compile, "compiled", "regions under `torch.compile`, which ran uncompiled")
     for function in (torch.jit.script, torch.jit.trace, torch.jit.load):
-        tape.cannot_see(function, "compiled", "compiled regions of TorchScript")
+        writer.mark_opaque(function, "compiled", "compiled regions of TorchScript")
 
 
-def _run_as_written(dynamo: ModuleType) -> None:
+def _disable_compiler(dynamo: ModuleType) -> None:
     """What the compiler makes cannot be recorded."""
     if hasattr(torch.compiler, "set_stance"):
         torch.compiler.set_stance("force_eager")

@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from . import gradients, trials
-from .chance import Chance
-from .tensors import Tensors, is_traced, storage, unobserved, version, within
+from . import gradients
+from .randomness import RandomStates
+from .replay import replay
+from .tensors import TensorReader, is_traced, storage_address, tensors_in, unobserved, version_counter
 
 if TYPE_CHECKING:
-    from tracker.runtime.recorder.tape import Seen, Tape
+    from tracker.runtime.recorder.writer import Recorded, TraceWriter
 
 # They take values to where we cannot follow them.
 _EXITS = {
@@ -38,117 +39,142 @@ _IDLE = {"__get__", "__set__", "__delete__", "__len__", "__hash__", "__repr__", 
 _IDLE |= {"size", "dim", "numel", "stride", "is_floating_point", "is_complex", "is_contiguous", "data_ptr"}
 _OPTIMIZERS = str(Path(torch.optim.__file__).parent)
 _WRAPPERS = ("handle_torch_function", "wrapped", "fn")
-_SPELLED = (bool, int, float, complex, str, slice, type(None), type(...), torch.dtype, torch.memory_format)
+_LITERALS = (bool, int, float, complex, str, type(None), type(...), torch.dtype, torch.memory_format)
+_NAMESPACES = {"torch.Tensor": torch.Tensor, "torch": torch, "torch.nn.functional": torch.nn.functional}
 
 
-class Operations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
-    def __init__(self, tape: Tape, tensors: Tensors) -> None:
+class OperationRecorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+    def __init__(self, writer: TraceWriter, tensors: TensorReader) -> None:
         super().__init__()
-        self.tape, self.tensors, self.chance = tape, tensors, Chance(tape)
+        self.writer = writer
+        self.tensors = tensors
+        self.random_states = RandomStates(writer)
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, short = kwargs or {}, getattr(function, "__name__", "")
-        if short in _IDLE or not self.tape.is_on or is_traced():
+        kwargs = kwargs or {}
+        short_name = getattr(function, "__name__", "")
+        if short_name in _IDLE or not self.writer.is_on or is_traced():
             return function(*args, **kwargs)
-        caller = _caller(sys._getframe(1), short)
+        caller = _caller(sys._getframe(1), short_name)
         # A step is recorded as a whole, which saves ten passes over the parameters.
         if caller.f_code.co_filename.startswith(_OPTIMIZERS):
             return function(*args, **kwargs)
-        at = self.tape.owners.of(caller)
-        facts = {
-            "at": at,
-            "operation": _name(function),
-            "own": self.tape.owners[caller.f_code.co_filename] == "user",
-            "within": "".join(self.tape.calls[-1:]),
+        fields = {
+            "at": self.writer.origins.user_line(caller),
+            "operation": _public_name(function),
+            "at_boundary": self.writer.origins.of(caller) == "user",
+            "within": self.writer.current_call(),
         }
-        if short in ("backward", "grad"):
-            return gradients.propagate(self, facts, function, args, kwargs)
-        given = within((args, kwargs))
-        if short in _EXITS:
-            self.record("exit", self.tensors.all(given), {}, facts)
+        if short_name in ("backward", "grad"):
+            return gradients.record_pass(self, fields, function, args, kwargs)
+        if short_name in _EXITS:
+            self.write_event("exit", self.tensors.record_all(tensors_in((args, kwargs))), {}, fields)
             return function(*args, **kwargs)
-        return self._forward(facts, given, function, args, kwargs)
+        return self._run_forward(fields, function, args, kwargs)
 
-    def record(self, kind: str, ins: dict[str, Seen], outs: dict[str, Seen], facts: dict[str, Any]) -> None:
-        self.tape.event(kind, self.tape.name(kind, facts["at"], facts["operation"]), ins, outs, **facts)
+    def write_event(
+        self, kind: str, inputs: dict[str, Recorded], outputs: dict[str, Recorded], fields: dict[str, Any]
+    ) -> None:
+        name = self.writer.event_name(kind, fields["at"], fields["operation"])
+        self.writer.write_event(kind, name, inputs, outputs, **fields)
 
-    def _forward(self, facts: dict[str, Any], given: list[Any], function: Any, args: Any, kwargs: Any) -> Any:
-        tape, tensors = self.tape, self.tensors
-        name, ins = tape.name("forward", facts["at"], facts["operation"]), tensors.all(given)
-        if len(ins) < len(given):
+    def _run_forward(self, fields: dict[str, Any], function: Any, args: Any, kwargs: Any) -> Any:
+        name = self.writer.event_name("forward", fields["at"], fields["operation"])
+        operands = tensors_in((args, kwargs))
+        inputs = self.tensors.record_all(operands)
+        if len(inputs) < len(operands):
             return function(*args, **kwargs)
-        facts["arguments"] = _spelled(args, tape) + "".join(
-            f" {k}={_spelled(v, tape)}" for k, v in kwargs.items()
-        )
-        if name in tape.plan["trials"]:
-            trials.run(tensors, name, function, args, kwargs)
+        fields["arguments"] = self._describe(args)
+        for keyword, value in kwargs.items():
+            fields["arguments"] += f" {keyword}={self._describe(value)}"
+        if name in self.writer.plan["replays"]:
+            replay(self.tensors, name, function, args, kwargs)
         with torch._C.DisableTorchFunction():
-            before, edges = [version(one) for one in given], gradients.edges(given)
-            draw = self.chance.before(facts, given, kwargs)
+            counters = list(map(version_counter, operands))
+            edges = list(map(gradients.edge, operands))
+            draw = self.random_states.before(fields, operands, kwargs)
         result = function(*args, **kwargs)
         with torch._C.DisableTorchFunction():
-            made = [one for one in within(result) if not any(one is other for other in given)]
-            changed = [one for one, was in zip(given, before) if version(one) != was]
-            # An inference tensor does not count its changes.
-            changed += [one for one in given[:1] if before[0] is None and not made and result is not False]
-            for one in changed:
-                tensors.written(one)
-            if "empty" in facts["operation"]:
-                _clear(made)
-            if not (made or changed):
+            created, modified = _effects(operands, counters, result)
+            for tensor in modified:
+                self.tensors.mark_written(tensor)
+            if "empty" in fields["operation"]:
+                _fill_with_zeros(created)
+            results = created + modified
+            if not results:
                 return result
             # A view, or a tensor that is being filled, may hold memory that nothing has written yet.
-            is_view = bool(made and given and storage(made[0]) == storage(given[0]))
-            facts["own"] &= not (is_view or changed)
-            outs = tensors.all(made + changed)
-            gradients.follow(self, name, facts, ins, edges, made + changed)
-            tape.event("forward", name, ins, outs, **facts, **self.chance.after(draw))
+            if modified or (operands and storage_address(created[0]) == storage_address(operands[0])):
+                fields["at_boundary"] = False
+            outputs = self.tensors.record_all(results)
+            if any(edges):
+                gradients.BackwardRecorder(self, name, fields, inputs).attach(edges, results)
+            self.writer.write_event(
+                "forward", name, inputs, outputs, **fields, **self.random_states.after(draw)
+            )
         return result
 
+    def _describe(self, argument: Any) -> str:
+        """Returns a text for the arguments that are no tensors, short enough to keep."""
+        digest = self.writer.sketches.digest
+        if isinstance(argument, torch.Tensor):
+            return "·"
+        if isinstance(argument, (list, tuple)):
+            text = f"({', '.join(map(self._describe, argument))})"
+            if len(text) < 200:
+                return text
+            return f"(… {digest(text.encode(errors='replace'))})"
+        if isinstance(argument, slice):
+            return ":".join(map(self._describe, (argument.start, argument.stop, argument.step)))
+        if type(argument) is float:
+            return f"{argument:.9g}"
+        if isinstance(argument, _LITERALS):
+            return repr(argument)
+        if type(argument).__module__ != "numpy":
+            return type(argument).__name__
+        if hasattr(argument, "tobytes"):
+            return f"array {digest(argument.tobytes())}"
+        return str(argument)
 
-def _caller(frame: FrameType, short: str) -> FrameType:
-    """The frame that asked, past the function's own way here."""
-    while frame.f_back and (frame.f_code.co_name == short or frame.f_code.co_name in _WRAPPERS):
+
+def _effects(operands: list[Any], counters: list[int | None], result: Any) -> tuple[list[Any], list[Any]]:
+    """Returns the tensors that an operation created, and those that it modified in place."""
+    operand_ids = set(map(id, operands))
+    created = [tensor for tensor in tensors_in(result) if id(tensor) not in operand_ids]
+    modified = [tensor for tensor, before in zip(operands, counters) if version_counter(tensor) != before]
+    # An inference tensor does not count its changes.
+    if operands and counters[0] is None and not created and result is not False:
+        modified.append(operands[0])
+    return created, modified
+
+
+def _caller(frame: FrameType, short_name: str) -> FrameType:
+    """Returns the frame that called the function, past torch's own wrappers."""
+    while frame.f_back and frame.f_code.co_name in (short_name, *_WRAPPERS):
         if not str(frame.f_globals.get("__name__")).startswith("torch."):
             break
         frame = frame.f_back
     return frame
 
 
-def _clear(made: list[Any]) -> None:
+def _fill_with_zeros(tensors: list[Any]) -> None:
     """What `empty` returns is left over from before, and differs from run to run."""
     with unobserved():
-        for tensor in made:
-            if storage(tensor) and not tensor.is_quantized:
+        for tensor in tensors:
+            if storage_address(tensor) and not tensor.is_quantized:
                 tensor.data.zero_()
 
 
 @lru_cache(maxsize=4096)
-def _name(function: Any) -> str:
-    short = str(getattr(function, "__name__", function))
-    homes = {"torch.Tensor": torch.Tensor, "torch": torch, "torch.nn.functional": torch.nn.functional}
-    if home := next((name for name, owner in homes.items() if vars(owner).get(short) is function), None):
-        return f"{home}.{short}"
-    if getattr(torch.Tensor, short, None) is function:
-        return f"torch.Tensor.{short}"
-    family, _, rest = short.partition("_")
+def _public_name(function: Any) -> str:
+    short_name = str(getattr(function, "__name__", function))
+    for prefix, namespace in _NAMESPACES.items():
+        if vars(namespace).get(short_name) is function:
+            return f"{prefix}.{short_name}"
+    if getattr(torch.Tensor, short_name, None) is function:
+        return f"torch.Tensor.{short_name}"
+    family, _, rest = short_name.partition("_")
     if family in ("linalg", "fft", "special", "sparse"):
         return f"torch.{family}.{rest}"
     module = getattr(function, "__module__", None) or "torch"
-    return f"{module}.{short}".replace("torch._ops.", "torch.ops.")
-
-
-def _spelled(thing: Any, tape: Tape) -> str:
-    """The arguments that are no tensors, short enough to keep."""
-    if isinstance(thing, torch.Tensor):
-        return "·"
-    if isinstance(thing, (list, tuple)):
-        text = f"({', '.join(_spelled(item, tape) for item in thing)})"
-        return text if len(text) < 200 else f"(… {tape.sketches.digest(text.encode(errors='replace'))})"
-    if isinstance(thing, slice):
-        return ":".join(_spelled(end, tape) for end in (thing.start, thing.stop, thing.step))
-    if isinstance(thing, _SPELLED):
-        return repr(thing) if type(thing) is not float else f"{thing:.9g}"
-    if type(thing).__module__ == "numpy":
-        return f"array {tape.sketches.digest(thing.tobytes())}" if hasattr(thing, "tobytes") else str(thing)
-    return type(thing).__name__
+    return f"{module}.{short_name}".replace("torch._ops.", "torch.ops.")

@@ -1,72 +1,102 @@
-"""Records each step of an optimizer as one operation."""
+"""Records each step of an optimizer as one operation, and a model's buffers at the first step."""
 
 from __future__ import annotations
 
-import sys
+import weakref
 from typing import TYPE_CHECKING, Any
 
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
-from .tensors import Tensors
+from .tensors import TensorReader
 
 if TYPE_CHECKING:
-    from tracker.runtime.recorder.tape import Seen, Tape
+    from tracker.runtime.recorder.writer import Recorded, TraceWriter
 
 
-class Steps:
-    def __init__(self, tape: Tape, tensors: Tensors) -> None:
-        self.tape, self.tensors = tape, tensors
-        # An optimizer may wrap another, or call the step of its base class.
-        self._open: list[dict[str, Seen]] = []
+class StepRecorder:
+    def __init__(self, writer: TraceWriter, tensors: TensorReader) -> None:
+        self.writer = writer
+        self.tensors = tensors
+        # The inputs of each step that has begun. An optimizer may wrap another, or call its base's step.
+        self._open_steps: list[dict[str, Recorded]] = []
+        # The models that may have buffers, each with the line that made it.
+        self._models: weakref.WeakKeyDictionary[Any, tuple[str, int]] = weakref.WeakKeyDictionary()
 
     def start(self) -> None:
-        register_optimizer_step_pre_hook(self._before)
-        register_optimizer_step_post_hook(self._after)
+        register_optimizer_step_pre_hook(self._before_step)
+        register_optimizer_step_post_hook(self._after_step)
 
-    def _before(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        self._open.append(self.tensors.all(_parameters(optimizer)) if self.tape.is_on else {})
+    def read_model(self, value: Any) -> dict[str, Any] | None:
+        """Returns a model's parameters, and keeps the model for a look at its buffers."""
+        if not issubclass(type(value), torch.nn.Module) or "_parameters" not in vars(value):
+            return None
+        if value._buffers.keys() - value._non_persistent_buffers_set or value._modules:
+            self._models.setdefault(value, self.writer.user_line())
+        return dict(torch.nn.Module.named_parameters(value))
 
-    def _after(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        ins, parameters = self._open.pop(), _parameters(optimizer)
-        if self._open or not self.tape.is_on:
+    def _before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
+        if self.writer.is_on:
+            self._open_steps.append(self.tensors.record_all(_parameters(optimizer)))
+
+    def _after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
+        if not self.writer.is_on:
             return
+        inputs = self._open_steps.pop()
+        if self._open_steps:
+            return
+        parameters = _parameters(optimizer)
         with torch._C.DisableTorchFunction():
-            for place, parameter in enumerate(parameters):
-                self.tensors.written(parameter)
-                # Only now, since a closure computes them during the step.
-                if parameter.grad is not None and (seen := self.tensors.see(parameter.grad)):
-                    ins[f"gradient {place}"] = seen
-        self._buffers()
-        kind, at = type(optimizer), self.tape.owners.of(sys._getframe())
-        module = "torch.optim" if kind.__module__.startswith("torch.optim") else kind.__module__
-        settings = {
-            f"{key}={value!r}": None
-            for group in optimizer.param_groups
-            for key, value in sorted(group.items())
-            if type(value) in (int, float, tuple)
-        }
-        facts = {"at": at, "operation": f"{module}.{kind.__name__}.step", "arguments": " ".join(settings)}
-        name, outs = self.tape.name("step", at, ""), self.tensors.all(parameters)
-        self.tape.event("step", name, ins, outs, **facts, own=True, within="".join(self.tape.calls[-1:]))
+            for position, parameter in enumerate(parameters):
+                self.tensors.mark_written(parameter)
+                # Only now, since a closure computes the gradients during the step.
+                if recorded := self.tensors.record(parameter.grad):
+                    inputs[f"gradient {position}"] = recorded
+        for model, made_at in list(self._models.items()):
+            self._record_buffers(model, made_at)
+        self._models.clear()
+        module = type(optimizer).__module__
+        if module.startswith("torch.optim"):
+            module = "torch.optim"
+        at = self.writer.user_line()
+        self.writer.write_event(
+            "step",
+            self.writer.event_name("step", at, ""),
+            inputs,
+            self.tensors.record_all(parameters),
+            at=at,
+            operation=f"{module}.{type(optimizer).__name__}.step",
+            arguments=_settings(optimizer),
+            at_boundary=True,
+            within=self.writer.current_call(),
+        )
 
-    def _buffers(self) -> None:
+    def _record_buffers(self, model: Any, at: tuple[str, int]) -> None:
         """Running statistics reach no result while a model trains. Each is looked at once, and early."""
-        models = list(self.tensors.models.items())
-        self.tensors.models.clear()
-        for model, at in models:
-            found = {
-                f".{path}.{name}": buffer
-                for path, module in model.named_modules()
-                for name, buffer in module._buffers.items()
-                if buffer is not None and name not in module._non_persistent_buffers_set
-            }
-            for buffer in found.values():
-                self.tensors.written(buffer)
-            if outs := {label: seen for label, one in found.items() if (seen := self.tensors.see(one))}:
-                facts = {"at": at, "operation": type(model).__name__, "method": "buffers", "own": True}
-                self.tape.event("return", self.tape.name("return", at, "buffers"), {}, outs, **facts)
+        buffers = {}
+        for path, module in model.named_modules():
+            for name, buffer in module._buffers.items():
+                if buffer is not None and name not in module._non_persistent_buffers_set:
+                    self.tensors.mark_written(buffer)
+                    buffers[f".{path}.{name}"] = buffer
+        if outputs := self.writer.record_values(buffers.items()):
+            fields = {"at": at, "operation": type(model).__name__, "method": "buffers", "at_boundary": True}
+            self.writer.write_event(
+                "return", self.writer.event_name("return", at, "buffers"), {}, outputs, **fields
+            )
 
 
 def _parameters(optimizer: Any) -> list[Any]:
-    return [parameter for group in optimizer.param_groups for parameter in group["params"]]
+    parameters = []
+    for group in optimizer.param_groups:
+        parameters += group["params"]
+    return parameters
+
+
+def _settings(optimizer: Any) -> str:
+    settings = []
+    for group in optimizer.param_groups:
+        for key, value in sorted(group.items()):
+            if type(value) in (int, float, tuple):
+                settings.append(f"{key}={value!r}")
+    return " ".join(dict.fromkeys(settings))

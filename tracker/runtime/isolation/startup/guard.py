@@ -42,10 +42,13 @@ def install(rules: dict[str, Any]) -> None:
 
 class Guard:
     def __init__(self, rules: dict[str, Any]) -> None:
-        self.project, self.scratch, self.log = rules["project"], rules["scratch"], Path(rules["log"])
-        self.writable = {Path(path): False for path in (*rules["protected"], os.path.realpath(sys.prefix))}
-        self.writable.update((Path(path), True) for path in rules["writable"])
-        self.writable[Path(self.project)] = False
+        self.project = Path(rules["project"])
+        self.scratch = Path(rules["scratch"])
+        self.log = Path(rules["log"])
+        # Whether a folder may be written. The nearest one above a path decides.
+        self.writable = dict.fromkeys(map(Path, [*rules["protected"], os.path.realpath(sys.prefix)]), False)
+        self.writable.update(dict.fromkeys(map(Path, rules["writable"]), True))
+        self.writable[self.project] = False
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _WATCHED:
@@ -80,15 +83,17 @@ class Guard:
     def _allows(self, path: Path, real: Path) -> bool:
         if "__pycache__" in real.parts and not real.is_relative_to(self.project):
             return True
-        nearest = next((folder for folder in (real, *real.parents) if folder in self.writable), None)
-        if nearest is None:
-            return str(path).startswith("\\\\.\\")  # A device or a pipe on Windows.
-        # A link may lead from the copy to the user's files beside a project that is in a temporary folder.
-        is_way_out = path.is_relative_to(self.scratch) and Path(self.project).is_relative_to(nearest)
-        return self.writable[nearest] and not is_way_out
+        for folder in (real, *real.parents):
+            if folder in self.writable:
+                # A link may lead from the copy to the user's files beside a project in a temporary folder.
+                is_way_out = path.is_relative_to(self.scratch) and self.project.is_relative_to(folder)
+                return self.writable[folder] and not is_way_out
+        return str(path).startswith("\\\\.\\")  # A device or a pipe on Windows.
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec = find_after(self, name, path, target) if name in _SAVERS else None
+        if name not in _SAVERS:
+            return None
+        spec = find_after(self, name, path, target)
         if spec and spec.loader:
             execute = spec.loader.exec_module
 
@@ -105,8 +110,8 @@ class Guard:
             return
 
         @functools.wraps(save)
-        def guarded(*given: Any, **named: Any) -> Any:
-            self.check(given[position] if len(given) > position else named.get(keyword))
-            return save(*given, **named)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            self.check(args[position] if len(args) > position else kwargs.get(keyword))
+            return save(*args, **kwargs)
 
         setattr(module, name, guarded)

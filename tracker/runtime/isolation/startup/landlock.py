@@ -39,9 +39,11 @@ def _restrict(writable: list[str]) -> None:
         return int(function(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)))
 
     version = call(libc.syscall, _CREATE_RULESET, 0, 0, _ASK_VERSION)
-    if version < 2:  # The first forbids every move from one folder to another.
+    if version < 2:  # The first version forbids every move from one folder to another.
         return
-    on_files = _WRITE_FILE | _TRUNCATE if version > 2 else _WRITE_FILE
+    on_files = _WRITE_FILE
+    if version > 2:
+        on_files |= _TRUNCATE
     on_folders = on_files | _CHANGE_ENTRIES
     ruleset = call(libc.syscall, _CREATE_RULESET, struct.pack("=Q", on_folders), 8, 0)
     for path in writable:

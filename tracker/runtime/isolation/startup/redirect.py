@@ -18,10 +18,9 @@ def install(rules: dict[str, Any]) -> None:
 
 
 def find_after(finder: Any, name: str, path: Any, target: Any) -> ModuleSpec | None:
-    """What the finders behind this one find."""
+    """Returns what the finders behind `finder` find."""
     for later in sys.meta_path[sys.meta_path.index(finder) + 1 :]:
-        spec = later.find_spec(name, path, target) if hasattr(later, "find_spec") else None
-        if spec:
+        if hasattr(later, "find_spec") and (spec := later.find_spec(name, path, target)):
             return spec
     return None
 
@@ -31,7 +30,7 @@ class CopyFinder:
 
     def __init__(self, rules: dict[str, Any]) -> None:
         self.project, self.copy = Path(rules["project"]), Path(rules["copy"])
-        self.not_copied = [*rules["linked"], *rules["left_out"]]
+        self.not_copied = rules["not_copied"]
 
     def in_copy(self, name: str) -> str:
         path = Path(os.path.realpath(name))
@@ -48,5 +47,5 @@ class CopyFinder:
             return spec
         folders = spec.submodule_search_locations
         if folders is not None:
-            folders = [self.in_copy(folder) for folder in folders]
+            folders = list(map(self.in_copy, folders))
         return importlib.util.spec_from_file_location(name, origin, submodule_search_locations=folders)

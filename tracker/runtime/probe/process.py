@@ -2,7 +2,6 @@
 
 import json
 import queue
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from tracker.errors import InputError
+from tracker.runtime.environments import find_interpreter
 from tracker.util.children import child_environment
 from tracker.util.text import printable
 
@@ -18,24 +18,15 @@ _WORKER = Path(__file__).with_name("worker.py")
 _START_SECONDS = 300
 
 
-class Lost(Exception):
-    """The worker gave no answer."""
-
-
-def interpreter(given: str) -> str:
-    """Takes an interpreter, or an environment's folder."""
-    inside = [Path(given) / name for name in ("bin/python", "Scripts/python.exe", "python.exe")]
-    found = next((str(path) for path in inside if path.is_file()), None) or shutil.which(given)
-    if found is None:
-        raise InputError(
-            f"{given}: there is no such Python. Give an environment's interpreter, or its folder."
-        )
-    return str(Path(found).absolute())
+class NoAnswer(Exception):
+    """The worker crashed, hung or failed."""
 
 
 class Worker:
     def __init__(self, python: str, adapter: Path, timeout: float) -> None:
-        self.python, self._adapter, self._timeout = interpreter(python), adapter.absolute(), timeout
+        self.python = find_interpreter(python)
+        self._adapter = adapter.absolute()
+        self._timeout = timeout
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process: subprocess.Popen[str] | None = None
         self._answers: queue.Queue[str] = queue.Queue()
@@ -46,15 +37,16 @@ class Worker:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.restart()
+        self.stop()
         self._folder.cleanup()
 
-    def restart(self) -> None:
+    def stop(self) -> None:
+        """Ends the process. The next question starts another."""
         if self._process:
             self._process.kill()
             self._process.wait()
+            assert self._process.stdin
             with suppress(OSError):
-                assert self._process.stdin
                 self._process.stdin.close()
         self._process = None
 
@@ -62,31 +54,32 @@ class Worker:
         """Asks for something without which there is no probe."""
         try:
             answer = self._exchange(verb, [], _START_SECONDS)
-        except Lost as error:
+        except NoAnswer as error:
             message = f"{self.python}: {error}."
-            if "No module" in str(error):
+            if "No module" in message:
                 message += " Install it there; torch's catalogue also needs expecttest and numpy."
             raise InputError(message) from error
         self._warm_up.append(verb)
         return answer
 
-    def ask(self, verb: str, argument: list[Any]) -> Any:
+    def ask(self, verb: str, arguments: list[Any]) -> Any:
         if self._process is None:
-            for first in self._warm_up:
-                self._exchange(first, [], _START_SECONDS)
-        return self._exchange(verb, argument, self._timeout)
+            for setup_verb in self._warm_up:
+                self._exchange(setup_verb, [], _START_SECONDS)
+        return self._exchange(verb, arguments, self._timeout)
 
     def _start(self) -> subprocess.Popen[str]:
+        variables = {
+            name: value for name, value in child_environment().items() if not name.endswith("_TOKEN")
+        }
         try:
             process = subprocess.Popen(
-                [self.python, str(_WORKER), str(self._adapter)],
+                [self.python, _WORKER, self._adapter],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 cwd=self._folder.name,
-                env={
-                    name: value for name, value in child_environment().items() if not name.endswith("_TOKEN")
-                },
+                env=variables,
                 encoding="utf-8",
                 errors="replace",
             )
@@ -96,24 +89,24 @@ class Worker:
         threading.Thread(target=_relay, args=(process.stdout, self._answers), daemon=True).start()
         return process
 
-    def _exchange(self, verb: str, argument: list[Any], timeout: float) -> Any:
-        process = self._process = self._process or self._start()
-        assert process.stdin
+    def _exchange(self, verb: str, arguments: list[Any], timeout: float) -> Any:
+        if self._process is None:
+            self._process = self._start()
         try:
-            print(json.dumps([verb, argument]), file=process.stdin, flush=True)
+            print(json.dumps([verb, arguments]), file=self._process.stdin, flush=True)
             answer = json.loads(self._answers.get(timeout=timeout))
         except queue.Empty as error:
-            self.restart()
-            raise Lost(f"no answer in {timeout:g} s") from error
+            self.stop()
+            raise NoAnswer(f"no answer in {timeout:g} s") from error
         except (OSError, ValueError) as error:
-            self.restart()
-            raise Lost("the process crashed") from error
+            self.stop()
+            raise NoAnswer("the process crashed") from error
         if "failure" in answer:
-            raise Lost(printable(": ".join(answer["failure"]))[:200])
+            raise NoAnswer(printable(answer["failure"])[:200])
         return answer["result"]
 
 
-def _relay(stream: IO[str], answers: "queue.Queue[str]") -> None:
+def _relay(stream: IO[str], answers: queue.Queue[str]) -> None:
     with stream:
         for line in stream:
             if line.startswith('{"'):

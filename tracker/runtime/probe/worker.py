@@ -37,17 +37,18 @@ def main() -> None:
     warnings.simplefilter("ignore")
     adapter: dict[str, Any] = {}
     for line in sys.stdin:
-        verb, argument = json.loads(line)
+        verb, arguments = json.loads(line)
+        answer: dict[str, Any]
         try:
             adapter = adapter or runpy.run_path(sys.argv[1])
             if verb == "run":
-                answer = {"result": [_run(adapter, case) for case in argument]}
+                answer = {"result": [_run(adapter, case) for case in arguments]}
             elif verb == "version":
                 answer = {"result": [adapter["PACKAGE"], adapter["version"]()]}
             else:
-                answer = {"result": adapter[verb](*argument)}
+                answer = {"result": adapter[verb](*arguments)}
         except Exception as error:
-            answer = {"failure": [type(error).__name__, str(error)]}
+            answer = {"failure": f"{type(error).__name__}: {error}"}
         print(json.dumps(answer), file=answers, flush=True)
 
 
