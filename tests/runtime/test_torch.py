@@ -77,9 +77,8 @@ def compare_in(world, monkeypatch):
     shutil.copytree(HERE / "scripts", world.root, dirs_exist_ok=True)
 
     def run(pythons, *command):
-        trial = json.loads(
-            world.cli("compare", *pythons, "--format", "json", "--", *command, status=None).stdout
-        )
+        arguments = [*pythons, "--format=json", "--seconds=280", "--", *command]
+        trial = json.loads(world.cli("compare", *arguments, status=None).stdout)
         trial["places"] = [
             (d["line"], d["operation"].rpartition(".")[2], d["pass"]) for d in trial["differences"]
         ]
