@@ -23,9 +23,7 @@ from tracker.workspace import Workspace
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus"
-needs_corpus = pytest.mark.skipif(
-    not CORPUS.exists(), reason="the corpus of real notes is not beside the project"
-)
+needs_corpus = pytest.mark.corpus
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.load_profile("seeded")
@@ -133,6 +131,11 @@ class World:
 def tracker(*args, stdin=None, **more):
     command = [sys.executable, "-m", "tracker", *map(str, args)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", input=stdin, timeout=300, **more)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("corpus") and not CORPUS.exists():
+        pytest.skip("the corpus of real notes is not beside the project")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,29 +3,38 @@
 Importing is most of a short command's time. A test of how the command starts uses `conftest.tracker`.
 """
 
-import multiprocessing
+import functools
+import multiprocessing.forkserver
 import os
 import runpy
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 # macOS cannot fork safely, and Windows cannot fork.
 AVAILABLE = sys.platform == "linux"
-_IMPORTED = ["pytest", "rich.table", "tracker.api", "tracker.cli", "tracker.pipeline.sync", "tracker.publish"]
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
-def tracker(*args, stdin=None):
+@functools.cache
+def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_IMPORTED)
+    context.set_forkserver_preload(["preloaded", __name__])
+    # The server does not take over our `sys.path` before it preloads.
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):
+        multiprocessing.forkserver.ensure_running()
+    return context
+
+
+def tracker(*args, stdin=None):
     command = ["tracker", *map(str, args)]
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in _STREAMS]
         for file, text in zip(files, (stdin or "", "", ""), strict=True):
             file.write_text(text, "utf-8")
-        process = context.Process(target=_main, args=(command, dict(os.environ), files))
+        process = _context().Process(target=_main, args=(command, dict(os.environ), files))
         process.start()
         try:
             process.join(300)
