@@ -62,7 +62,7 @@ class CallPair:
             return False
         if self.reference:
             return True
-        return "." not in self.old.declaration.name or self.old.function != self.new.function
+        return "." not in self.old.declaration.name
 
     def arguments(self, callee: Callee) -> CallShape:
         if self.reference is None:

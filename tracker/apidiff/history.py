@@ -134,7 +134,8 @@ class _Walk:
     def _changes(
         self, route: Steps, before: Declaration, after: Declaration | None, owner: Declaration | None = None
     ) -> list[ApiChange]:
-        if after is None or (after is OPAQUE and owner):
+        # A base class that we cannot see may supply any member.
+        if after is None or (after is OPAQUE and owner and all(b.is_class for b in self.new.ancestry(owner))):
             # What could still supply it depends on where it is looked up.
             return self.diff.of(route)
         if OPAQUE in (before, after):

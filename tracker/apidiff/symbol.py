@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tracker.apidiff import removals
 from tracker.apidiff.api import routes
-from tracker.apidiff.api.definitions import Class
+from tracker.apidiff.api.definitions import Class, Function
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import CALL, ResolvedObject, Steps
 from tracker.apidiff.api.version import Api
@@ -109,10 +109,20 @@ class Symbol:
         """The two functions that a call of the name enters."""
         if not self.is_looked_up or not self.is_called:
             return None
+        if self.reference is None and not self._stays_a_function_or_a_class:
+            return None
         old, new = self.old.callee_at(self.route), self.new.callee_at(self.route)
         if old is None or new is None or not old.function.signatures or not new.function.signatures:
             return None
         return CallPair(self.old, self.new, old, new, self.reference)
+
+    @property
+    def _stays_a_function_or_a_class(self) -> bool:
+        """An object that is called may be made by a decorator, whose signature we cannot compare."""
+        if self.versions is None:
+            return False
+        before, after = self.versions[0].found.definition, self.versions[1].found.definition
+        return isinstance(before, Function | Class) and type(before) is type(after)
 
     @property
     def working_call(self) -> CallPair | None:

@@ -73,8 +73,12 @@ def _in_signatures(call: CallPair) -> Iterator[_Default]:
 
 def _in_effect(call: CallPair, name: str, old: str, new: str) -> tuple[str, str]:
     """The two defaults, with what a placeholder or None stands for where that can be told."""
-    old = defaults.meant(call.old_api, call.old, call.old_outcome, name, old)
-    new = defaults.meant(call.new_api, call.new, call.new_outcome, name, new)
+    if defaults.is_placeholder(old):
+        old = defaults.meant(call.old_api, call.old, call.old_outcome, name, old)
+    if defaults.is_placeholder(new):
+        new = defaults.meant(call.new_api, call.new, call.new_outcome, name, new)
+    if call.reference is None and not call.has_bodies:
+        return old, new
     if old == "None":
         return defaults.filled_in(call.old, call.old_outcome, name) or old, new
     if new == "None":

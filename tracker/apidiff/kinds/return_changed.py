@@ -38,7 +38,9 @@ class ReturnChanged(ApiChange):
             return
         if _are_other_classes(was.definition, now.definition) and _loses_attribute(symbol, function):
             new = " | ".join(now.definition.returns)
-            yield cls(symbol, was, symbol.names(was, function), new=new, doubt=Doubt.INFERRED)
+            # Most annotations change only to say what was always returned.
+            doubt = Doubt.INFERRED if symbol.reference else Doubt.SUSPECTED
+            yield cls(symbol, was, symbol.names(was, function), new=new, doubt=doubt)
 
     def affects(self, reference: Reference) -> Match | None:
         return Match(f"its result has no `{self.symbol.name}`", Doubt.INFERRED)
