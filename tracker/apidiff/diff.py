@@ -1,5 +1,6 @@
 """The one differ. `check` asks it about the names that a project uses, and `history.py` about all."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tracker.apidiff.api import routes
@@ -22,9 +23,12 @@ class Impact(NamedTuple):
 class ApiDiff:
     """It is lazy: a module is parsed only when a question leads into it."""
 
-    def __init__(self, old: Api, new: Api, project: ProjectNames = NO_PROJECT) -> None:
+    def __init__(
+        self, old: Api, new: Api, project: ProjectNames = NO_PROJECT, kinds: Collection[str] = KINDS
+    ) -> None:
         self.old, self.new, self.project = old, new, project
         self.commands = Commands(old, self.concerns), Commands(new, self.concerns)
+        self.kinds = [KINDS[name] for name in kinds]
         self._impacts: dict[object, list[Impact]] = {}
 
     def concerns(self, root: str) -> bool:
@@ -38,7 +42,7 @@ class ApiDiff:
         """The changes of one symbol."""
         symbol = self.symbol(route, reference, is_last)
         changes: list[ApiChange] = []
-        for kind in KINDS.values():
+        for kind in self.kinds:
             if kind.affects_settings or not (reference and reference.setting):
                 changes += kind.find(symbol)
         superseded = {kind for change in changes for kind in change.supersedes}

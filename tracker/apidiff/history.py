@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.apidiff.api import binding, constructors, exceptions, exports
-from tracker.apidiff.api.definitions import Import, Variable
+from tracker.apidiff.api import binding, constructors, exports
+from tracker.apidiff.api.definitions import Function, Import, Variable
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
 from tracker.apidiff.api.routes import Steps
@@ -34,10 +34,11 @@ def compare(old: Distribution, new: Distribution, both_ways: bool = False) -> Co
     with parallel.collector_paused():
         old.read_with(new)
         before, after = Api.of(old), Api.of(new)
-        facts = tuple(_Walk(before, after).facts())
+        facts = tuple(_Walk(ApiDiff(before, after)).facts())
         undoes = []
         if both_ways:
-            for fact in _Walk(after, before).facts():
+            reversible = [name for name, kind in KINDS.items() if kind.is_reversible]
+            for fact in _Walk(ApiDiff(after, before, kinds=reversible)).facts():
                 # A name that comes back only to raise is still gone.
                 if fact.what != "name-removed" or after.works(fact.names[0]):
                     undoes.append(fact)
@@ -59,8 +60,8 @@ def compare(old: Distribution, new: Distribution, both_ways: bool = False) -> Co
 
 
 class _Walk:
-    def __init__(self, old: Api, new: Api) -> None:
-        self.old, self.new, self.diff = old, new, ApiDiff(old, new)
+    def __init__(self, diff: ApiDiff) -> None:
+        self.old, self.new, self.diff = diff.old, diff.new, diff
         # A definition is compared once, however many names and subclasses lead to it.
         self._known: dict[object, list[ApiChange]] = {}
         self._members: dict[object, list[tuple[str, ApiChange]]] = {}
@@ -76,7 +77,7 @@ class _Walk:
             likeliest = sorted(spellings)[:_MOST_NAMES]
             names = tuple(dict.fromkeys(spelling.name for spelling in likeliest))
             yield fact.model_copy(update={"names": names, "private": likeliest[0].is_private})
-        for kind in KINDS.values():
+        for kind in self.diff.kinds:
             yield from kind.find_in_package(self.old, self.new)
 
     def _module(self, module: str) -> None:
@@ -149,14 +150,16 @@ class _Walk:
         """A quick test, which spares most definitions the differ."""
         if before.is_class:
             # An exception's base may keep its name, and come from another package.
-            if exceptions.is_exception(exceptions.ancestors(self.old.namespace, before)):
-                return False
-            return self.old.ancestry(before) == self.new.ancestry(after)
+            ancestry = self.old.ancestry(before)
+            is_exception = any(base.name.endswith(("Error", "Exception")) for base in ancestry)
+            return not is_exception and ancestry == self.new.ancestry(after)
         if self.old.namespace.in_effect(before) != self.new.namespace.in_effect(after):
             return False
-        if "." in before.name or self.old.namespace.is_hidden(self.old.public_name(before)):
+        if "." in before.name or not isinstance(before.definition, Function):
             return True
-        return _source(self.old, before) == _source(self.new, after)
+        if self.old.namespace.is_hidden(self.old.public_name(before)):
+            return True
+        return _has_the_same_source(self.old, before, self.new, after)
 
     def _note(
         self, change: ApiChange, name: str, is_private: bool, named: Declaration, is_borrowed: bool = False
@@ -173,9 +176,14 @@ class _Walk:
         self._spellings[key].add(_Spelling(is_private, distance, name.count("."), name))
 
 
-def _source(api: Api, declaration: Declaration) -> list[bytes]:
-    package = api.supplier(declaration.module)
-    if package is None:
-        return []
-    _, paths = api.namespace.modules.files(declaration.module)
-    return [package.source_of(path, declaration.name) for path in paths]
+def _has_the_same_source(old: Api, before: Declaration, new: Api, after: Declaration) -> bool:
+    was, now = old.supplier(before.module), new.supplier(after.module)
+    old_paths, new_paths = (
+        old.namespace.modules.files(before.module)[1],
+        new.namespace.modules.files(after.module)[1],
+    )
+    if was is None or now is None or not old_paths or not new_paths:
+        return True
+    if was.content(old_paths[0]) == now.content(new_paths[0]):
+        return True
+    return was.source_of(old_paths[0], before.name) == now.source_of(new_paths[0], after.name)

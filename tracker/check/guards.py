@@ -43,6 +43,8 @@ def weak_evidence(change: Change) -> Match | None:
     if change.aspect == "default" and change.evidence == ("wheel",):
         reason = "only the signature shows the change, and the new default may mean the same"
         return Match(reason, Doubt.MAY_BE_EQUIVALENT)
+    if change.confidence == "medium" and change.evidence == ("wheel",):
+        return Match("the wheels suggest it, and do not prove it", Doubt.INFERRED)
     return None
 
 

@@ -33,6 +33,8 @@ class ApiChange:
     when: ClassVar[When] = "used"
     # Whether the rest of a route no longer matters.
     ends_route: ClassVar[bool] = False
+    # Whether comparing the two versions backwards shows that a later release undoes it.
+    is_reversible: ClassVar[bool] = True
     # The kinds that say less, where both are found in one symbol.
     supersedes: ClassVar[tuple[str, ...]] = ()
     # Whether two changes of one name and parameter are told apart by `old`.

@@ -22,6 +22,7 @@ class KeywordIgnored(ApiChange):
     aspect = "parameter"
     when = "passed"
     affects_settings = True
+    is_reversible = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
@@ -34,7 +35,9 @@ class KeywordIgnored(ApiChange):
             change = cls.of_call(symbol, keyword.name, deciding=keyword.before.decided_in)
             if call.reference is None:
                 change.is_stored = _was_read(call, keyword.name)
-                change.doubt = Doubt.MAY_BE_EQUIVALENT
+                # A method's keywords are often read by a decorator, or were only ever passed by the package.
+                is_method = "." in change.declaration.name
+                change.doubt = Doubt.SUSPECTED if is_method else Doubt.MAY_BE_EQUIVALENT
             yield change
 
     def affects(self, reference: Reference) -> Match | None:

@@ -17,6 +17,7 @@ class MethodRequired(ApiChange):
     template = "Subclasses now have to define {name}"
     aspect = "required"
     when = "called"
+    is_reversible = False
     is_named_by_its_symbol = False
 
     @classmethod
@@ -32,7 +33,7 @@ class MethodRequired(ApiChange):
             return  # A class that left others abstract is a base itself.
         for name, method in after.items():
             if name not in before:
-                yield cls(symbol, method, (symbol.new.public_name(method),), doubt=Doubt.INFERRED)
+                yield cls(symbol, method, (symbol.new.public_name(method),))
 
     def affects(self, reference: Reference) -> Match | None:
         return Match(f"this class has no `{self.declaration.name.rpartition('.')[2]}`", Doubt.MAY_NOT_RUN)

@@ -15,6 +15,7 @@ class NowProperty(ApiChange):
     kind = "now-property"
     template = "{name} is now a property, and is not called"
     when = "called"
+    is_reversible = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:

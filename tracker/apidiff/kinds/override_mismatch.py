@@ -29,6 +29,7 @@ class OverrideMismatch(ApiChange):
     template = "Overrides of {name} are called with other arguments"
     aspect = "required"
     when = "called"
+    is_reversible = False
 
     match: Match | None = None
 

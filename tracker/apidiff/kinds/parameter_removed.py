@@ -28,18 +28,33 @@ class ParameterRemoved(ApiChange):
         call = symbol.working_call
         if call is None:
             return
+        if call.reference is None:
+            yield from cls._for_the_history(symbol, call)
+            return
         for keyword in keywords.lost(call):
-            if keyword.after.status == "ignored":
-                continue
-            position = _lost_position(call, keyword.name)
-            change = cls.of_call(symbol, keyword.name, position, deciding=keyword.before.decided_in)
-            change.keyword = keyword
-            if keyword.after.status == "unknown" and call.reference is None:
-                change.is_stored = not _takes_any_field(call) and not _is_still_known(call, keyword)
-                change.doubt = Doubt.INFERRED
-            yield change
-        if call.reference and call.alignment:
+            if keyword.after.status != "ignored":
+                change = cls.of_call(symbol, keyword.name, deciding=keyword.before.decided_in)
+                change.keyword = keyword
+                yield change
+        if call.alignment:
             yield from cls._passed_by_position(symbol, call, call.alignment.old_slots)
+
+    @classmethod
+    def _for_the_history(cls, symbol: Symbol, call: CallPair) -> Iterator[Self]:
+        if call.old.declaration.is_class and call.is_stub:
+            return  # Its constructor is our guess from the annotations, which count as names.
+        lost = {keyword.name: keyword for keyword in keywords.lost(call)}
+        for name in keywords.named(call):
+            position = _lost_position(call, name)
+            if name not in lost:
+                if call.alignment and call.alignment.is_dropped(name):
+                    # A decorator knows the word, and may still take it.
+                    yield cls.of_call(symbol, name, position, doubt=Doubt.PARTIAL_SOURCES)
+            elif lost[name].after.status == "refused":
+                yield cls.of_call(symbol, name, position)
+            elif lost[name].after.status == "unknown":
+                is_gone = not _takes_any_field(call) and not _is_still_known(call, lost[name])
+                yield cls.of_call(symbol, name, doubt=Doubt.INFERRED, is_stored=is_gone)
 
     @classmethod
     def _passed_by_position(cls, symbol: Symbol, call: CallPair, slots: list[str]) -> Iterator[Self]:

@@ -18,6 +18,7 @@ class ReturnChanged(ApiChange):
     template = "{name} now gives a {new}"
     aspect = "result"
     when = "called"
+    is_reversible = False
     ends_route = True
     supersedes = ("name-removed", "field-unread")
 

@@ -19,6 +19,7 @@ class TupleChanged(ApiChange):
     template = "{name} now returns {new_text}"
     aspect = "result"
     when = "called"
+    is_reversible = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:

@@ -19,6 +19,7 @@ class TypeNarrowed(ApiChange):
     template = "{name} now expects a {new} where it took a {old}"
     aspect = "parameter"
     when = "called"
+    is_reversible = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:

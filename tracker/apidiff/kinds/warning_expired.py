@@ -19,6 +19,7 @@ class WarningExpired(ApiChange):
     effect = "silent"
     aspect = "behaviour"
     when = "called"
+    is_reversible = False
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
