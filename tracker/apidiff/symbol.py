@@ -121,7 +121,7 @@ class Symbol:
         """An object that is called may be made by a decorator, whose signature we cannot compare."""
         if self.versions is None:
             return False
-        before, after = self.versions[0].found.definition, self.versions[1].found.definition
+        before, after = self.versions[0].declaration.definition, self.versions[1].declaration.definition
         return isinstance(before, Function | Class) and type(before) is type(after)
 
     @property

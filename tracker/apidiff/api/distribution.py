@@ -77,7 +77,7 @@ class Distribution:
         """Reads all files of both versions, on several cores. A file that has not changed is read once."""
         for path in set(newer.paths).intersection(self._memo).difference(newer._memo):
             if newer.content(path) == self.content(path):
-                newer._learn(path, self.definitions(path))
+                newer._add_module(path, self.definitions(path))
         owners = defaultdict(list)
         for distribution in (self, newer):
             for path in set(distribution.paths) - distribution._memo.keys() - distribution.unread:
