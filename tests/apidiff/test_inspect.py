@@ -190,6 +190,16 @@ def test_cutting_bodies_keeps_the_definitions():
     assert (list(names), list(names["C"].members)) == (["a", "C"], ["b", "n"])
 
 
+def test_names_from_a_star_import_come_in_the_same_order_on_every_run(tmp_path):
+    names = list("abcdefgh")
+    old = f"__all__ = {names}\n" + "".join(f"def {name}(x): pass\n" for name in names)
+    star = {INIT: "from .core import *"}
+    found = compare(
+        tmp_path, {**star, "widget/core.py": old}, {**star, "widget/core.py": old.replace("(x)", "()")}
+    )
+    assert [fact.names[0] for fact in found.facts] == [f"widget.{name}" for name in names]
+
+
 def test_operators():
     names = ("spin", "spin.out", "warp", "warp.named", "calm")
     schemas = "".join(f"- func: {name}(Tensor a)\n" for name in names)

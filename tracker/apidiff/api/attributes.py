@@ -25,7 +25,9 @@ def has(namespace: Namespace, owner: ResolvedObject, name: str) -> bool | None:
         return True
     if any(_sets_by_name(namespace, base, name) for base in classes):
         return True
-    return False if lineage.is_complete else None
+    if lineage.is_complete:
+        return False
+    return None
 
 
 def is_stray(namespace: Namespace, owner: ResolvedObject, name: str) -> bool:

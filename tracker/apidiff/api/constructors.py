@@ -15,7 +15,9 @@ def declared(namespace: Namespace, called: Declaration, skip: int = 0) -> Callee
             return Callee(_of_dataclass(classes, owner), called, called)
         if "__init__" in owner.members:
             init = owner.member("__init__")
-            return Callee(init.definition, init, called) if isinstance(init.definition, Function) else None
+            if isinstance(init.definition, Function):
+                return Callee(init.definition, init, called)
+            break
     return None
 
 

@@ -197,8 +197,9 @@ def _definition(content: bytes, name: str) -> bytes:
     start = max(content.rfind(header.encode()) for header in headers)
     if start < 0:
         return b""
-    end = _NEXT_BLOCK.search(content, start + 1)
-    return content[content.rfind(b"\n\n", 0, start + 1) + 1 : end.start() if end else None]
+    if following := _NEXT_BLOCK.search(content, start + 1):
+        content = content[: following.start()]
+    return content[content.rfind(b"\n\n", 0, start + 1) + 1 :]
 
 
 def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:

@@ -33,7 +33,9 @@ def read(node: FunctionNode, earlier: Definition | None, in_class: bool, conditi
         decorators=tuple(decorators),
     )
     if any(map(_PROPERTY.search, decorators)):
-        return earlier if isinstance(earlier, Function) else function
+        if isinstance(earlier, Function):
+            return earlier
+        return function
     signature = _signature(node, is_bound=function.receives is not None)
     is_overload = any(name.endswith("overload") for name in decorators)
     if isinstance(earlier, Function) and (conditional or is_overload):

@@ -126,7 +126,7 @@ class TypeInference:
     ) -> ResolvedObjects:
         """`function` contains the expression. `method` is that function, as reached through an object."""
         start, steps = origins.of(value, function)
-        receiver = method.owner if method else None
+        receiver = method and method.owner
         if isinstance(start, ast.arg) and start.annotation:
             objects = self.instances(module, annotated(start.annotation))
         elif isinstance(start, ast.arg) and start.arg == "self" and receiver:

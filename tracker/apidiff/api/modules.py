@@ -97,7 +97,9 @@ class Modules(Mapping[str, ParsedModule]):
     def _read_exported(self, name: str) -> frozenset[str] | None:
         """A plain list is read without the parser, since one star import may reach 2,000 modules."""
         owner, paths = self._files[name]
-        content = owner.content(paths[0]) if paths else b""
+        if not paths:
+            return None
+        content = owner.content(paths[0])
         if content.count(b"__all__") == 1 and (plain := _PLAIN_EXPORTS.search(content)):
             return frozenset(re.findall(r"\w+", plain[1].decode()))
         return self[name].exported
@@ -129,7 +131,9 @@ class Modules(Mapping[str, ParsedModule]):
             if not paths:
                 return ParsedModule({}, open=name in self._compiled)
             module, *stubs = map(owner.definitions, paths)
-            self._read[name] = _with_stub(module, stubs[-1]) if stubs else module
+            if stubs:
+                module = _with_stub(module, stubs[-1])
+            self._read[name] = module
         return self._read[name]
 
     def __iter__(self) -> Iterator[str]:

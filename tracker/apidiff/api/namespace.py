@@ -101,10 +101,10 @@ class Namespace:
         if any(supplier.open for supplier in suppliers):
             return None
         # The object that stands in for a lazy module may answer names that it does not list.
-        stand_in = self.modules[module].stand_in
-        loader = self.resolve(module, stand_in) if stand_in else None
-        if loader and isinstance(loader.definition, Class) and name.endswith(loader.definition.endings):
-            return None
+        if stand_in := self.modules[module].stand_in:
+            loader = self.resolve(module, stand_in)
+            if loader and isinstance(loader.definition, Class) and name.endswith(loader.definition.endings):
+                return None
         return False
 
     def lookup(self, module: str, name: str) -> Declaration | None:
@@ -112,13 +112,15 @@ class Namespace:
         key = module, name
         if key not in self._declarations:
             self._declarations[key] = OPAQUE  # In case of a cycle.
-            declaration = self._lookup(module, name) if module in self.modules else OPAQUE
+            declaration = self._lookup(module, name)
             if declaration is OPAQUE:
                 declaration = self._class_in_stub(module, name)
             self._declarations[key] = declaration
         return self._declarations[key]
 
     def _lookup(self, module: str, name: str) -> Declaration | None:
+        if module not in self.modules:
+            return OPAQUE
         submodule = self.module(f"{module}.{name}")
         visible = self.visible(module)
         if name not in visible:
@@ -150,7 +152,9 @@ class Namespace:
         return Declaration(module, name, definition)
 
     def _class_in_stub(self, module: str, name: str) -> Declaration:
-        stub = self.modules[module].stub if module in self.modules else None
+        if module not in self.modules:
+            return OPAQUE
+        stub = self.modules[module].stub
         if stub and isinstance(stub.names.get(name), Class):
             return Declaration(module, name, from_stub(stub.names[name]))
         return OPAQUE
@@ -222,11 +226,15 @@ class Namespace:
     def _origin(self, module: str, name: str) -> str:
         """The top-level module from which a dotted name was imported. Empty for any other name."""
         imported = self.modules[module].names.get(name.partition(".")[0])
-        return imported.module.partition(".")[0] if isinstance(imported, Import) else ""
+        if isinstance(imported, Import):
+            return imported.module.partition(".")[0]
+        return ""
 
     def _standard_class(self, module: str, name: str) -> Declaration | None:
         """A class from the standard library, of whose members we know only the names."""
-        origin = self._origin(module, name) if name.partition(".")[0] in self.visible(module) else "builtins"
+        origin = "builtins"
+        if name.partition(".")[0] in self.visible(module):
+            origin = self._origin(module, name)
         last = name.rpartition(".")[2]
         if origin == "typing":
             real = typing.get_origin(getattr(typing, last, None))

@@ -21,10 +21,12 @@ def of(value: ast.expr, function: FunctionNode | None) -> ValueOrigin:
     match value:
         case ast.Call(ast.Name("super")):
             return ValueOrigin(SUPER)
-        case ast.Call(inner) | ast.Attribute(inner):
+        case ast.Call(inner):
             start, steps = of(inner, function)
-            last = value.attr if isinstance(value, ast.Attribute) else CALL
-            return ValueOrigin(start, (*steps, last))
+            return ValueOrigin(start, (*steps, CALL))
+        case ast.Attribute(inner, attribute):
+            start, steps = of(inner, function)
+            return ValueOrigin(start, (*steps, attribute))
         case ast.Name() if function:
             return _of_variable(value, function)
         case ast.Name(name):
@@ -63,7 +65,9 @@ def returned(function: FunctionNode, position: int | None) -> Iterator[ast.expr]
         match statement:
             case ast.Return(None | ast.Constant(None)):
                 pass
+            case ast.Return(ast.expr() as value) if position is None:
+                yield value
             case ast.Return(ast.Tuple(parts)) if position is not None and position < len(parts):
                 yield parts[position]
-            case ast.Return(ast.expr() as value):
-                yield value if position is None else ast.Constant(...)
+            case ast.Return():
+                yield ast.Constant(...)  # Nothing is known of that position.

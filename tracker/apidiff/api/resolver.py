@@ -92,7 +92,9 @@ class RouteResolver:
         """What a call of a function, a class or an instance enters."""
         function, owner = self.namespace.in_effect(called.declaration), called.owner
         if isinstance(function, Function):
-            through = owner.declaration if owner and not owner.declaration.is_module else None
+            through = None
+            if owner and not owner.declaration.is_module:
+                through = owner.declaration
             unbound = function.receives == "self" and not (owner and owner.instance)
             return Callee(function, called.declaration, through, unbound)
         if not called.instance:

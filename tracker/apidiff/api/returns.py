@@ -50,4 +50,6 @@ def _of_variable(name: str, statements: list[ast.stmt], seen: tuple[str, ...]) -
         yield UNKNOWN
         return
     for shape in _shapes(values[-1], statements, seen):
-        yield min(shape, SOME_TUPLE) if grows or len(values) > 1 else shape
+        if shape >= 0 and (grows or len(values) > 1):
+            shape = SOME_TUPLE
+        yield shape

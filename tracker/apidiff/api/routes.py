@@ -34,7 +34,9 @@ class ResolvedObject(NamedTuple):
     def member(self, namespace: Namespace, name: str) -> "ResolvedObject | None":
         """None only where the name is surely absent."""
         member = namespace.attribute(self.declaration, name, self.skip)
-        return ResolvedObject(member, owner=self) if member else None
+        if member:
+            return ResolvedObject(member, owner=self)
+        return None
 
 
 # All that a route may lead to. Empty where we cannot tell.

@@ -1,7 +1,5 @@
 """The names that `from module import *` brings into a module."""
 
-from collections.abc import Iterable
-
 from tracker.apidiff.api.definitions import Import, ParsedModule
 from tracker.apidiff.api.modules import Modules
 
@@ -50,13 +48,13 @@ class StarImports:
             return submodule
         return self._modules.absolute(name, star)
 
-    def _starred(self, source: str) -> Iterable[str]:
+    def _starred(self, source: str) -> list[str]:
         """The names that a star import takes from a module."""
         exported = self._modules.exported(source)
-        if exported is not None and self._modules.gathers(source):
-            return exported.union(name for name, origin in self.visible(source).items() if origin)
         if exported is not None:
-            return exported
+            if self._modules.gathers(source):
+                exported |= {name for name, origin in self.visible(source).items() if origin}
+            return sorted(exported)  # A set's order differs from run to run, and would show in reports.
         public = [name for name in self.visible(source) if name[0] != "_"]
         if source not in self._modules.stubs:
             return public
