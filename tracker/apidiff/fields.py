@@ -36,7 +36,8 @@ def of(api: Api, owner: Declaration) -> dict[str, Declaration]:
 
 
 def choices(api: Api, owner: Declaration, field: str) -> Choices:
-    home = of(api, owner).get(field)
+    # Looking at the bases may fetch another package.
+    home = owner if field in declared(owner) else of(api, owner).get(field)
     body = home and bodies.node(api.namespace, home)
     if not home or not body:
         return Choices()

@@ -27,6 +27,11 @@ class CommandPair:
         return shlex.join(self.words)
 
     @property
+    def module(self) -> str | None:
+        """For `python -m`."""
+        return self.words[2] if self.words[0] == "python" else None
+
+    @property
     def old(self) -> Interface:
         return self.old_commands.interface(self.old_entry)
 

@@ -24,7 +24,7 @@ class CommandRemoved(ApiChange):
         if command is None or not command.is_a_packages:
             return
         change = cls(symbol, Declaration(command.old_entry, "", None), (command.name,))
-        module = command.words[2] if command.words[0] == "python" else None
+        module = command.module
         if module and module not in symbol.new.namespace.modules:
             return  # That is `module-removed`, as for an import.
         if command.new_entry is None:

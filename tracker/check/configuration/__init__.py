@@ -1,1 +1,1 @@
-"""What the settings and command lines of a project mean to each version of its packages."""
+"""Works out which command or class each flag and key is for, and so makes references of them."""

@@ -5,185 +5,166 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from tracker.apidiff.api.version import Api
-from tracker.check.configuration.interfaces import Interface, Interfaces
-from tracker.check.configuration.project import Code
+from tracker.apidiff.commands.interfaces import Interface
+from tracker.apidiff.commands.pair import CommandPair, find_command
+from tracker.check.configuration.project import module_of
 from tracker.check.planning.plan import requirements
 from tracker.check.version_pair import VersionPair
-from tracker.usage.readers.configs.written import Command, Word, is_flag, plain
+from tracker.model.confidence import Doubt, Match
+from tracker.usage.readers.configs.config_file import CommandLine, ConfigFile, Word, is_flag
 
 # What an image starts, which no wheel tells.
 IMAGES = {"vllm-openai": ("vllm", "serve")}
 
 # What follows these is the name of a package or of a file, or runs in an environment of its own.
-_NOT_RUN = re.compile(r"install|uninstall|add|remove|activate|show|uvx|pipx|git|cd|cp|mv|rm|ln|mkdir|-v")
+_NOT_RUN = re.compile(r"install|uninstall|add|remove|activate|show|uvx|pipx|git|cd|cp|mv|rm|ln|mkdir")
 _WRAPS = re.compile(
     r"exec|sudo|env|nohup|time|timeout|srun|mpirun|xargs|uv|poetry|pdm|pixi|conda|docker|\w+=.*"
 )
 _SHELL = re.compile(r"(?:ba|z)?sh|python[\d.]*|sleep|tail")
 
 
-class Call(NamedTuple):
-    """One program and its arguments. It has no entries where we do not know it."""
+class Invocation(NamedTuple):
+    """The arguments of one program. Its command is None where we do not know it."""
 
-    arguments: Command
-    # Its word on the line, and how it is spoken of.
-    word: Word = Word("", 0)
-    label: str = ""
-    # The module that starts it in each version.
-    old: str | None = None
-    new: str | None = None
-    # For `python -m`.
-    module: str | None = None
+    arguments: CommandLine
+    command: CommandPair | None = None
+    line: int = 0
     # Why it may not be what is run.
-    doubt: str | None = None
+    caveat: Match | None = None
 
 
-class Programs:
-    def __init__(self, apis: VersionPair, code: Code, old: Interfaces, new: Interfaces) -> None:
-        self._sides, self._code, self._old, self._new = apis, code, old, new
-        self._needed = {
-            name for pair in apis.moving for name, _ in requirements(pair[0].outline.requires, optional=True)
-        }
+def split(apis: VersionPair, file: ConfigFile, words: CommandLine) -> Iterator[Invocation]:
+    for place in program_places(words):
+        invocation = _program(apis, file.path, words, place)
+        if invocation is None:
+            continue
+        yield Invocation(words[:place])
+        arguments, command = invocation.arguments, invocation.command
+        if command and command.old.launches:
+            count = _count_own_arguments(arguments, command.old)
+            yield invocation._replace(arguments=arguments[:count])
+            yield from split(apis, file, arguments[count:])
+        else:
+            yield invocation
+        return
+    yield _assumed(apis, file, words) or Invocation(words)
 
-    def calls(self, words: Command, file: Path) -> Iterator[Call]:
-        start = 0
-        while start < len(words):
-            end, call = self._next(words, start, file)
-            if end > start:
-                yield Call(words[start:end])
-            if call is None:
-                return
-            interface = self._old.of(call.old) if call.old else Interface()
-            own = _own_arguments(call.arguments, interface) if interface.launches else len(call.arguments)
-            yield call._replace(arguments=call.arguments[:own])
-            start = len(words) - len(call.arguments) + own
 
-    def assumed(self, call: Call, text: str) -> Call:
-        """Flags with no program, in a file that speaks of an image: a chart's values, for one."""
-        for script, *subcommand in IMAGES.values():
-            if call.arguments and is_flag(call.arguments[0]) and script in text.lower():
-                found = self._script(Word(script, 0), (*(Word(w, 0) for w in subcommand), *call.arguments))
-                if found and found.new:
-                    return found._replace(doubt=f"the flags are probably for `{found.label}`")
-        return call
+def program_places(words: CommandLine) -> range:
+    """Returns the positions at which the name of a program may stand."""
+    for place, word in enumerate(words[:4]):
+        if _NOT_RUN.fullmatch(word.text) or (words[0].text, word.text) == ("command", "-v"):
+            return range(place)
+    return range(len(words))
 
-    def _next(self, words: Command, start: int, file: Path) -> tuple[int, Call | None]:
-        for place in range(start, len(words)):
-            word, rest = words[place], words[place + 1 :]
-            if (
-                place < 4
-                and _NOT_RUN.fullmatch(word.text)
-                and (word.text != "-v" or words[0].text == "command")
-            ):
-                break
-            if word.text in ("-m", "--module") and rest and (call := self._module(rest[0], rest[1:])):
-                return place, call
-            if word.text.endswith(".py") and not word.text.startswith("-"):
-                script = self.find(word.text, file, self._sides.own.files)
-                entry = self._code.module(script) if script else None
-                return place, Call(rest, word, word.text, entry, entry)
-            if call := self._image(words, place) or self._script(word, rest):
-                is_run = place == start or _WRAPS.fullmatch(words[0].text)
-                return place, call if is_run or call.new else call._replace(doubt="it may only be named here")
-        return len(words), None
 
-    def find(self, written: str, beside: Path, files: Iterable[Path]) -> Path | None:
-        """The file with the longest ending in common, since where a command runs is not known."""
-        parts = PurePosixPath(written.replace("\\", "/")).parts[::-1]
+def find_file(written: str, beside: Path, files: Iterable[Path]) -> Path | None:
+    """Returns the file with the longest ending in common, since where a command runs is not known."""
+    parts = PurePosixPath(written.replace("\\", "/")).parts
 
-        def likeness(file: Path) -> tuple[int, bool, int]:
-            same = [a == b for a, b in zip(parts, file.parts[::-1], strict=False)]
-            count = [*same, False].index(False)
-            return count, beside.is_relative_to(file.parents[count - 1]), -len(file.parts)
+    def likeness(file: Path) -> tuple[int, bool, int]:
+        count = max(n for n in range(1, len(parts) + 1) if file.parts[-n:] == parts[-n:])
+        return count, beside.is_relative_to(file.parents[count - 1]), -len(file.parts)
 
-        return max((file for file in files if (file.name,) == parts[:1]), key=likeness, default=None)
+    return max((file for file in files if (file.name,) == parts[-1:]), key=likeness, default=None)
 
-    def _module(self, word: Word, rest: Command) -> Call | None:
-        root = word.text.partition(".")[0]
-        if not re.fullmatch(r"\w+(?:\.\w+)*", word.text) or not self._sides.concerns(root):
-            return None
-        old, new = (_main(api, word.text) for api in (self._sides.old, self._sides.new))
-        return self._with_subcommand(Call(rest, word, f"python -m {word.text}", old, new, word.text))
 
-    def _image(self, words: Command, place: int) -> Call | None:
-        word, rest = words[place], words[place + 1 :]
-        name = re.split(r"[:@]", word.text.rpartition("/")[2])[0]
-        started = next((words for image, words in IMAGES.items() if name.startswith(image)), None)
-        if not started or "/" not in word.text or any(w.text.startswith("--entrypoint") for w in words):
-            return None
+def _program(apis: VersionPair, path: Path, words: CommandLine, place: int) -> Invocation | None:
+    word, rest = words[place], words[place + 1 :]
+    if word.text in ("-m", "--module") and rest and apis.concerns(rest[0].text.partition(".")[0]):
+        return _invoked(apis, ["python", "-m", rest[0].text], rest[1:], rest[0].line)
+    if _is_a_script(word):
+        script = find_file(word.text, path, apis.own.files)
+        invocation = script and _invoked(apis, ["python", "-m", module_of(apis, script)], rest, word.line)
+        return invocation or Invocation(rest)
+    invocation = _image(apis, words, place) or _installed(apis, word, rest)
+    is_run = place == 0 or _WRAPS.fullmatch(words[0].text)
+    if invocation and invocation.command and invocation.command.new_entry is None and not is_run:
+        return invocation._replace(caveat=Match("it may only be named here", Doubt.MAY_NOT_RUN))
+    return invocation
+
+
+def _invoked(apis: VersionPair, program: list[str], rest: CommandLine, line: int) -> Invocation | None:
+    command = find_command(*apis.commands, program + [word.text for word in rest[:2]])
+    if command is None:
+        return None
+    return Invocation(rest[len(command.words) - len(program) :], command, line)
+
+
+def _installed(apis: VersionPair, word: Word, rest: CommandLine) -> Invocation | None:
+    name = re.sub(r"^.*bin/|\.exe$", "", word.text)
+    # A template may name the program in each of two branches.
+    if rest and rest[0].text.rpartition("/")[2] == name:
+        return None
+    if "-" in name.strip("-"):
+        _fetch_namesake(apis, name)
+    invocation = _invoked(apis, [name], rest, word.line)
+    # Another package that is pinned may install it too.
+    if invocation and apis.commands[1].script(name) is None:
+        is_installed = any(name in outline.scripts for outline in apis.pinned.values())
+        return Invocation(rest) if is_installed else invocation
+    return invocation
+
+
+def _fetch_namesake(apis: VersionPair, script: str) -> None:
+    """It may be the command of a package that is dragged along, and that nothing has fetched yet."""
+    stem = script.partition("-")[0]
+    alike = set()
+    for old, _ in apis.moving:
+        lines = [line for line in old.outline.requires if line.lower().startswith(stem)]
+        alike |= {name for name, _ in requirements(lines, optional=True) if name.partition("-")[0] == stem}
+    # A word that starts many packages' names is their vendor's, and tells of none of them.
+    if len(alike) == 1:
+        module = alike.pop().replace("-", "_")
+        if module not in apis.old.namespace.modules:
+            apis.old.namespace.unseen.add((module, ""))
+
+
+def _image(apis: VersionPair, words: CommandLine, place: int) -> Invocation | None:
+    word, rest = words[place], words[place + 1 :]
+    for image, started in IMAGES.items():
+        if not re.search(rf"/{image}[^/]*$", word.text):
+            continue
         first = rest[0].text.rpartition("/")[2] if rest else ""
-        if first == started[0] or _SHELL.fullmatch(first):
-            return None
-        call = self._script(Word(started[0], word.line), tuple(Word(w, word.line) for w in started[1:]))
-        return call._replace(arguments=rest) if call and call.new else None
-
-    def _script(self, word: Word, rest: Command) -> Call | None:
-        name = re.sub(r"^.*bin/|\.exe$", "", word.text)
-        if "-" in name.strip("-"):
-            # It may be the command of a package that is dragged along, and that nothing has fetched yet.
-            namespace = self._sides.old.namespace
-            alike = {one for one in self._needed if one.partition("-")[0] == name.partition("-")[0]}
-            # A word that starts many packages' names is their vendor's, and tells of none of them.
-            module = alike.pop().replace("-", "_") if len(alike) == 1 else None
-            if module and module not in namespace.modules:
-                namespace.unseen.add((module, ""))
-        old, new = (_entry(api, name) for api in (self._sides.old, self._sides.new))
-        # A template may name the program in each of two branches.
-        if old is None or (rest and rest[0].text.rpartition("/")[2] == name):
-            return None
-        is_elsewhere = any(name in outline.scripts for outline in self._sides.pinned.values())
-        return self._with_subcommand(
-            Call(rest, word, name, old, old if new is None and is_elsewhere else new)
-        )
-
-    def _with_subcommand(self, call: Call) -> Call:
-        leading = [word.text for word in call.arguments[:2]]
-        if not call.old or not call.new or not self._sides.old.supplier(call.old):
-            return call
-        for words in (leading[:count] for count in (2, 1) if count <= len(leading)):
-            if not all(re.fullmatch(r"[a-z][\w-]*", word) for word in words):
-                continue
-            old, new = self._old.subcommand(call.old, words), self._new.subcommand(call.new, words)
-            if old or new:
-                is_gone = not new and not self._new.names(call.new, words[-1])
-                return call._replace(
-                    arguments=call.arguments[len(words) :],
-                    label=" ".join([call.label, *words]),
-                    old=old or call.old,
-                    new=None if is_gone else new or call.new,
-                )
-        return call
+        has_entry_point = any(other.text.startswith("--entrypoint") for other in words)
+        if not has_entry_point and first != started[0] and not _SHELL.fullmatch(first):
+            return _started(apis, started, rest)
+    return None
 
 
-def _entry(api: Api, script: str) -> str | None:
-    points = (
-        one.outline.scripts[script] for one in api.distributions.values() if script in one.outline.scripts
-    )
-    point = next(points, None)
-    if not point:
-        return point
-    module, _, function = (part.strip() for part in point.partition(":"))
-    found = api.namespace.lookup(module, function)
-    return found.module if found and found.module else module
+def _assumed(apis: VersionPair, file: ConfigFile, words: CommandLine) -> Invocation | None:
+    """Flags with no program, in a file that speaks of an image: a chart's values, for one."""
+    if not words or not is_flag(words[0]):
+        return None
+    text = " ".join([file.path.relative_to(apis.own.root).as_posix(), *file.lines]).lower()
+    for started in IMAGES.values():
+        if started[0] in text and (invocation := _started(apis, started, words)):
+            caveat = Match(f"the flags are probably for `{' '.join(started)}`", Doubt.PROBABLE_NAME)
+            return invocation._replace(caveat=caveat)
+    return None
 
 
-def _main(api: Api, module: str) -> str | None:
-    entry = f"{module}.__main__" if module in api.namespace.packages else module
-    return entry if module in api.namespace.modules and entry in api.namespace.modules else None
+def _started(apis: VersionPair, started: tuple[str, ...], arguments: CommandLine) -> Invocation | None:
+    command = find_command(*apis.commands, started)
+    return Invocation(arguments, command) if command and command.new_entry else None
 
 
-def _own_arguments(words: Command, launcher: Interface) -> int:
-    """How many of the words are a launcher's. The rest are the script's."""
+def _is_a_script(word: Word) -> bool:
+    return word.text.endswith(".py") and not word.text.startswith("-")
+
+
+def _count_own_arguments(words: CommandLine, launcher: Interface) -> int:
+    """Returns how many of the words are a launcher's. The rest are the script's."""
     awaits_value = False
     for place, word in enumerate(words):
-        if word.text in ("-m", "--module") or (word.text.endswith(".py") and word.text[:1] != "-"):
+        if word.text in ("-m", "--module") or _is_a_script(word):
             return place
         if word.text.startswith("-"):
-            option = launcher.options.get(plain(word.text))
-            awaits_value = "=" not in word.text and not (option and option.flag.is_switch)
-        elif not awaits_value:
-            return place
-        else:
+            option = launcher.find(word.text)
+            awaits_value = "=" not in word.text and not (option and option.is_switch)
+        elif awaits_value:
             awaits_value = False
+        else:
+            return place
     return len(words)

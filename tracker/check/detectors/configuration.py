@@ -1,141 +1,151 @@
-"""Finds the settings, flags and commands that the new versions no longer take."""
+"""Reads configuration and command lines into references, which meet changes as those of Python do."""
 
-import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from tracker.apidiff.diff import Impact
-from tracker.check.configuration.judge import Judge
-from tracker.check.configuration.problems import Problem, reason
-from tracker.check.configuration.stored import Removals
+from tracker.apidiff.commands.parsers import option_name
+from tracker.check.configuration import offline
+from tracker.check.configuration.classes import NAMED_FOR_SETTINGS
+from tracker.check.configuration.references import ConfigReferences
 from tracker.check.detectors import resolved, stored
-from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Detection
-from tracker.check.explaining import on_the_spot
 from tracker.errors import InputError
-from tracker.model.confidence import Doubt, Match
-from tracker.model.references import Reference
+from tracker.model.references import VARIABLE_NAME
 from tracker.model.report import Unchecked
 from tracker.usage import readers
 from tracker.usage.project.configs import family
 from tracker.usage.readers import configs
-from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.configs import code
+from tracker.usage.readers.configs.config_file import ConfigFile
 from tracker.usage.readers.configs.documents import RUNS, TARGETS
-from tracker.usage.readers.configs.written import VARIABLE, Command, Target, Written, flags
-from tracker.usage.readers.python import file as python_file
-from tracker.usage.readers.python.source import Source, describe
-from tracker.util import parallel, stack
+from tracker.usage.readers.python.source import describe
+from tracker.util import stack
 from tracker.util.text import decode, plural
 
 # What makes a document worth parsing, whichever package moves.
 _SIGNS = re.compile(
-    rf"""--[a-z]|\b{VARIABLE}|\b(?:{"|".join(TARGETS)}|(?:\w+_)?{RUNS}|tasks)["']?[ \t]*[:=\]]"""
+    rf"""--[a-z]|\b{VARIABLE_NAME}|\b(?:{"|".join(TARGETS)}|(?:\w+_)?{RUNS}|tasks)["']?[ \t]*[:=\]]"""
 )
-_Result = Detection | Unchecked
+_RUNS_SOMETHING = re.compile(rf"--[a-z]|-cli\b|\b(?:{'|'.join(TARGETS)})\b")
+_NOTEBOOK_SHELL = re.compile(r"!\w|%(?:%|env|set_env|run|sx|system)")
 
 
-def detect(context: CheckContext) -> Iterator[_Result]:
+def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
     own = {*context.project.tree.configs, *context.project.tree.code}
     paths = [file.path for file in context.files if file.path in own]
-    moving = [span for span in context.changes if span.old != span.new]
-    read = context.apis.moving.values() if context.apis else ()
+    unread = {span: changes for span, changes in context.changes.items() if span.old != span.new}
     if context.apis:
-        with parallel.collector_paused():
-            found = list(_from_wheels(context, Judge(context.apis, context.project.tree.configs), paths))
-        yield from (replace(one, in_settings=True) if isinstance(one, Detection) else one for one in found)
-    if unread := {span: context.changes[span] for span in moving if span not in read}:
-        yield from _from_stored(replace(context, changes=unread, apis=None), paths)
+        yield from _with_wheels(context, ConfigReferences(context.apis, context.project.tree.configs), paths)
+        for span in context.apis.moving.values():
+            unread.pop(span, None)
+    if unread:
+        yield from _without_wheels(replace(context, changes=unread, apis=None), paths)
 
 
-def _from_wheels(context: CheckContext, judge: Judge, paths: Sequence[Path]) -> Iterator[_Result]:
-    files, gaps = _read(context, paths, lambda text: bool(_SIGNS.search(text)) or judge.may_matter(text))
+def _with_wheels(
+    context: CheckContext, references: ConfigReferences, paths: Sequence[Path]
+) -> Iterator[Detection | Unchecked]:
+    files, gaps = _read(context, paths, lambda text: bool(_SIGNS.search(text)) or references.may_matter(text))
     yield from gaps
-    names: list[ScannedFile] = []
-    for written in files.values():
-        names.append(ScannedFile(written.path, references=[_call(written, one) for one in written.targets]))
-        for command in written.commands:
-            for call in judge.calls(written, command):
-                yield from (_hit(context, written, one, command) for one in judge.of_call(written, call))
-                if call.module:
-                    reference = Reference(call.module, call.word.line, role="import")
-                    reference.modules = call.module.count(".") + 1
-                    names[-1].references.append(_placed(written, reference, command))
-    given = [path for path in paths if path in judge.readers and path not in files]
-    files |= _read(context, given, lambda _: True)[0]
-    for written in files.values():
-        found = [one for section in written.sections for one in judge.of_section(written, section)]
-        yield from (_hit(context, written, one) for one in (*found, *judge.of_variables(written)))
-        if written.skipped and _skipped_may_matter(context, judge, written):
-            yield _gap(context, written.path, f"line {written.skipped[0]}")
-    for hit in resolved.detect(replace(context, files=names)):
-        yield replace(
-            hit, match=hit.match._replace(reason=hit.match.reason.replace("it is imported", "it is run"))
-        )
+    for file in files:
+        file.references += references.of_command_lines(file)
+    unread = set(references.given_to).intersection(paths) - {file.path for file in files}
+    files += _read(context, sorted(unread), lambda _: True)[0]
+    for file in files:
+        file.references += references.of_sections(file)
+        file.references = [found for found in file.references if not references.is_read_by_project(found)]
+        if file.skipped and _skipped_may_matter(context, references, file):
+            yield _gap(context, file.path, f"line {file.skipped[0]}")
+    yield from _worded(resolved.detect(replace(context, files=[file.scanned() for file in files])))
 
 
-def _from_stored(context: CheckContext, paths: Sequence[Path]) -> Iterator[_Result]:
-    removals = Removals((change for some in context.changes.values() for change in some), context.own)
-    packages = ", ".join(span.package for span in context.changes)
-    files, gaps = _read(
-        context, paths, lambda text: removals.may_matter(text) or _names_a_package(context, text)
-    )
+def _without_wheels(context: CheckContext, paths: Sequence[Path]) -> Iterator[Detection | Unchecked]:
+    packages = [span.package for span in context.changes]
+    fields, symbols = set(), set()
+    for word, _, trigger in stored.triggers(chain(*context.changes.values())):
+        symbols.add(trigger.symbol)
+        if (
+            trigger.when == "passed"
+            and "_" in (trigger.parameter or "")
+            and NAMED_FOR_SETTINGS.fullmatch(word)
+        ):
+            fields.add(trigger.parameter)
+
+    def is_wanted(text: str) -> bool:
+        words = set(map(option_name, re.findall(r"[\w-]+", text)))
+        return bool(words & fields or words & symbols) or _names_a_package(context, text)
+
+    files, gaps = _read(context, paths, is_wanted)
     yield from gaps
-    unsure = []
-    for written in files.values():
-        given = [setting for command in written.commands for setting in flags(command)]
-        settings = [*given, *(setting for section in written.sections for setting in section.settings)]
-        for setting in settings:
-            for change, trigger in removals.of(setting):
-                reference = _placed(written, Reference(trigger.symbol, setting.line))
-                told = f"{reason(setting)}, and the code uses that class"
-                yield Detection(
-                    written.path,
-                    reference,
-                    change,
-                    trigger,
-                    Match(told, Doubt.PROBABLE_NAME),
-                    advice(change, []),
-                )
-        runs = any(_runs_a_package(context, command) for command in written.commands)
-        if runs or any(removals.may_matter(one.name) and not any(removals.of(one)) for one in settings):
-            unsure.append(context.project.tree.relative(written.path))
-    calls = [ScannedFile(one.path, [_call(one, target) for target in one.targets]) for one in files.values()]
-    yield from stored.detect(replace(context, files=calls))
+    classes = offline.settings_classes(context.own)
+    unsure = set()
+    for file in files:
+        for reference in file.references:
+            if reference.role == "shell":
+                reference.caveat = offline.NO_WHEELS
+        file.references += offline.of_settings(file, classes)
+        for words in file.commands:
+            run = list(offline.of_command_line(words, packages))
+            file.references += run
+            if any(reference.setting or reference.name.endswith("-cli") for reference in run):
+                unsure.add(file.path)
+    detections = list(_worded(stored.detect(replace(context, files=[file.scanned() for file in files]))))
+    yield from detections
+    matched = {(detection.path, detection.trigger.parameter) for detection in detections}
+    for file in files:
+        if any(key.name in fields and (file.path, key.name) not in matched for key in file.settings()):
+            unsure.add(file.path)
     if unsure:
-        more = f" and {plural(len(unsure) - 1, 'other file')}" if unsure[1:] else ""
-        message = f"the settings and commands in {unsure[0]}{more}, which need the wheels of {packages}"
-        yield Unchecked(kind="file", path=unsure[0], message=message)
+        first = context.project.tree.relative(min(unsure))
+        more = f" and {plural(len(unsure) - 1, 'other file')}" if len(unsure) > 1 else ""
+        message = (
+            f"the settings and commands in {first}{more}, which need the wheels of {', '.join(packages)}"
+        )
+        yield Unchecked(kind="file", path=first, message=message)
+
+
+def _worded(detections: Iterable[Detection]) -> Iterator[Detection]:
+    """Rewords reasons that speak of Python's imports and keywords."""
+    for detection in detections:
+        reason = detection.match.reason.replace("it is imported", "it is run")
+        if setting := detection.reference.setting:
+            verb = "passed" if setting.startswith("--") else "set"
+            reason = reason.replace(
+                f"`{detection.trigger.parameter}` is passed", f"`{setting}` is {verb} here"
+            )
+        yield replace(detection, match=detection.match._replace(reason=reason), in_settings=True)
 
 
 def _read(
-    context: CheckContext, paths: Sequence[Path], wanted: Callable[[str], bool]
-) -> tuple[dict[Path, Written], list[Unchecked]]:
-    """Scripts are few, and all are read. Of the documents, only those that are `wanted`."""
-    files, gaps = {}, []
-    is_code = set(context.project.tree.code)
+    context: CheckContext, paths: Sequence[Path], is_wanted: Callable[[str], bool]
+) -> tuple[list[ConfigFile], list[Unchecked]]:
+    """Scripts are few, and all are read. Of the documents, only those that are wanted."""
+    files, gaps = [], []
+    code_files = set(context.project.tree.code)
+    already_named = {file.path for file in context.own if file.problems}
     for path in paths:
         try:
             data = readers.content(path, context.scan_filter)
             text = decode(data)
-            if path not in is_code:
-                if family(path) not in ("yaml", "json", "table") or wanted(text):
-                    files[path] = configs.read(path, text)
+            if path not in code_files:
+                if family(path) not in ("yaml", "json", "table") or is_wanted(text):
+                    files.append(configs.read(path, text))
             elif _has_commands(context, path, text):
-                files[path] = configs.read_code(path, stack.with_room(partial(readers.source_of, path, data)))
+                files.append(configs.read_code(path, stack.with_room(partial(readers.source_of, path, data))))
         except Exception as error:  # Even a fault of our own costs only this file, and the report names it.
-            was_named = path in is_code and any(file.path == path and file.problems for file in context.own)
             why = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else describe(error)
-            gaps += [] if was_named else [_gap(context, path, why)]
+            if path not in already_named:
+                gaps.append(_gap(context, path, why))
     return files, gaps
 
 
 def _has_commands(context: CheckContext, path: Path, text: str) -> bool:
     if path.suffix == ".ipynb":
-        return code.may_matter(text) or re.search(r"!\w|%(?:%|env|set_env|run|sx|system)", text) is not None
+        return code.may_matter(text) or bool(_NOTEBOOK_SHELL.search(text))
     # Without wheels, only a command that names a package, or passes a long flag, can tell anything.
     return code.may_matter(text) and bool(context.apis or re.search(r"--[a-z]|-cli\b", text))
 
@@ -145,57 +155,13 @@ def _gap(context: CheckContext, file: Path, why: str) -> Unchecked:
     return Unchecked(kind="file", path=path, message=f"the settings in {path}, which does not parse ({why})")
 
 
-def _skipped_may_matter(context: CheckContext, judge: Judge, written: Written) -> bool:
-    lost = "\n".join(line for number in written.skipped for line in written.lines[number - 1 : number])
-    runs = re.search(rf"--[a-z]|-cli\b|\b(?:{'|'.join(TARGETS)})\b", lost)
-    return judge.may_matter(lost) or bool(runs and _names_a_package(context, "\n".join(written.lines)))
+def _skipped_may_matter(context: CheckContext, references: ConfigReferences, file: ConfigFile) -> bool:
+    skipped = set(file.skipped)
+    lost = "\n".join(line for number, line in enumerate(file.lines, 1) if number in skipped)
+    if _RUNS_SOMETHING.search(lost) and _names_a_package(context, "\n".join(file.lines)):
+        return True
+    return references.may_matter(lost)
 
 
 def _names_a_package(context: CheckContext, text: str) -> bool:
     return any(module.partition("_")[0] in text for module in context.scan_filter.modules)
-
-
-def _runs_a_package(context: CheckContext, command: Command) -> bool:
-    """Without its wheel, a package's commands are taken to start as its name does."""
-    modules = "|".join(re.escape(span.package.partition("-")[0]) for span in context.changes)
-    words = " ".join(word.text for word in command)
-    return re.search(rf"(?:^|-m |exec )(?:{modules})(?:[\w./:-]* .*--\w|-cli\b)", words) is not None
-
-
-def _call(written: Written, target: Target) -> Reference:
-    """Whatever makes the call may add arguments of its own."""
-    reference = Reference(target.name.text, target.name.line, dotted_names=(target.name.text,), called=True)
-    reference.more_keywords = reference.more_positional = True
-    for one in target.keywords:
-        reference.keywords[one.written] = (
-            repr(one.value) if re.fullmatch(r"[a-z][\w.-]*", one.value or "") else None
-        )
-        reference.keyword_lines[one.written] = one.line
-    lines = [reference.line, *reference.keyword_lines.values()]
-    return _within(written, reference, (min(lines), max(lines)))
-
-
-def _placed(written: Written, reference: Reference, command: Command = ()) -> Reference:
-    """A continued line cannot hold a comment, so an ignore counts for the whole of its command."""
-    first = last = reference.line
-    while command and first > 1 and written.lines[first - 2].rstrip().endswith("\\"):
-        first -= 1
-    while command and last < len(written.lines) and written.lines[last - 1].rstrip().endswith("\\"):
-        last += 1
-    return _within(written, reference, (first, last))
-
-
-def _within(written: Written, reference: Reference, span: tuple[int, int]) -> Reference:
-    reference.span = span
-    python_file.locate(reference, Source(ast.Module([], []), written.lines, "", written.places))
-    return reference
-
-
-def _hit(context: CheckContext, written: Written, problem: Problem, command: Command = ()) -> Detection:
-    found = problem.change
-    reference = _placed(written, Reference(found.names[0], problem.line), command)
-    if found.declaration.name:
-        return resolved.hit(context, ScannedFile(written.path), reference, Impact(found, problem.match))
-    assert context.apis
-    change = on_the_spot(context.apis.blame(found.declaration.module), found.fact)
-    return Detection(written.path, reference, change, change.triggers[0], problem.match, direct=True)

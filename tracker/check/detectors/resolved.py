@@ -22,7 +22,8 @@ def detect(context: CheckContext) -> Iterator[Detection]:
     for file in context.files:
         for reference in file.references:
             root = routes.steps(reference.name)[0]
-            if apis.concerns(root) and not is_shadowed(apis, file, root):
+            is_outside_python = reference.role == "shell" or reference.setting
+            if is_outside_python or (apis.concerns(root) and not is_shadowed(apis, file, root)):
                 for impact in apis.affecting(reference):
                     yield hit(context, file, reference, impact)
 
@@ -37,6 +38,7 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: 
     change, trigger = context.explainer.explain(impact.change)
     provision = _provided_for(context.apis, file, reference, impact.change)
     match = impact.match.weakened_by(
+        reference.caveat,
         guards.code_guard(change, trigger, reference),
         provision,
         guards.weak_evidence(change),

@@ -84,6 +84,8 @@ class _Matcher:
         """The reference has one of its dotted names in place of its route."""
         for word in dict.fromkeys(reference.name.split(".")):
             for change, trigger in self._by_word.get(word, ()):
+                if reference.setting and not _is_about_the_setting(trigger, reference):
+                    continue
                 if has_unknown_head(reference.name):
                     named = self._by_method_name(change, trigger, reference, self._module in file.imported)
                 else:
@@ -93,6 +95,7 @@ class _Matcher:
                     continue
                 match = condition.weakened_by(
                     named,
+                    reference.caveat,
                     guards.code_guard(change, trigger, reference),
                     guards.weak_evidence(change),
                     guards.open_condition(change, trigger),
@@ -124,6 +127,10 @@ class _Matcher:
         if is_distinctive and change.evidence != ("wheel",) and trigger.when != "called":
             return Match("the object's class is not known", Doubt.PROBABLE_NAME)
         return _ONLY_THE_NAME
+
+
+def _is_about_the_setting(trigger: Trigger, reference: Reference) -> bool:
+    return trigger.when == "passed" and trigger.parameter in reference.keywords
 
 
 def _by_full_name(trigger: Trigger, reference: Reference) -> Match | None:

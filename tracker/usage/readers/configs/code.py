@@ -3,8 +3,8 @@
 import ast
 import re
 
-from tracker.usage.readers.configs import shell
-from tracker.usage.readers.configs.written import UNKNOWN, VARIABLE, Word, Written
+from tracker.usage.readers.configs.config_file import UNKNOWN, ConfigFile, Word
+from tracker.usage.readers.configs.shell import Shell
 from tracker.util.syntax import last_name
 
 _SIGNS = re.compile(r"subprocess|os\.system|popen|putenv|environ(?:\[.*\] *=|\.setdefault|\.update|\.copy)")
@@ -19,60 +19,70 @@ def may_matter(text: str) -> bool:
     return bool(_SIGNS.search(text)) or len(_FLAG.findall(text)) > text.count("add_argument(")
 
 
-def read(written: Written, tree: ast.Module) -> None:
+def read(file: ConfigFile, tree: ast.Module) -> None:
     """It goes in the order of the text, and so takes what is added to a list to be part of it."""
     lists: dict[str, list[Word]] = {}
-    with shell.Shell(written) as one:
+    with Shell(file) as shell:
         commands: list[list[Word]] = []
         pending: list[ast.AST] = [tree]
         while pending:
             node = pending.pop()
-            written.variables += _variables(node)
+            for variable in filter(None, _variables(node)):
+                file.add_variable(*_word(variable))
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if (
-                    value and (words := _words(value, lists, one))
+                    value and (words := _words(value, lists, shell))
                 ):
                     lists[name] = words
                     commands.append(words)
                 case ast.AugAssign(ast.Name(name), ast.Add(), value) | ast.Call(
                     ast.Attribute(ast.Name(name), "append" | "extend"), [value]
                 ) if name in lists:
-                    lists[name] += _words(value, lists, one) or one.words(*_word(value))
+                    lists[name] += _words(value, lists, shell) or shell.words(*_word(value))
                 case ast.Call(function, [ast.Constant(str()) | ast.JoinedStr() as text, *_]) if (
                     _STARTS.fullmatch(last_name(function))
                 ):
-                    one.read(*_word(text))
+                    shell.read(*_word(text))
                 case ast.Call(function, [ast.List(items), *_]) if _STARTS.fullmatch(last_name(function)):
-                    one.run([word for item in items for word in _item(item, lists)])
+                    shell.run(_items(items, lists))
                     pending += node.keywords
-                case ast.List() | ast.Tuple() | ast.BinOp() if words := _words(node, lists, one):
+                case ast.List() | ast.Tuple() | ast.BinOp() if words := _words(node, lists, shell):
                     commands.append(words)
                 case _:
                     pending += reversed(list(ast.iter_child_nodes(node)))
-        started = {found[1] for line in written.lines for found in _STARTED.finditer(line)}
+        started = _STARTED.findall("\n".join(file.lines))
         for words in commands:
             if any(word.text[:1] == "-" for word in words) or any(lists.get(n) is words for n in started):
-                one.run(words)
+                shell.run(words)
 
 
-def _words(node: ast.expr, lists: dict[str, list[Word]], one: shell.Shell) -> list[Word]:
+def _words(node: ast.expr, lists: dict[str, list[Word]], shell: Shell) -> list[Word]:
     """Empty for what does not look like a command line, or like a part of one."""
     match node:
         case ast.List(items) | ast.Tuple(items):
-            is_flat = not any(isinstance(item, ast.List | ast.Tuple | ast.Dict) for item in items)
-            words = [word for item in items for word in _item(item, lists)] if is_flat else []
-            return words if any(word.text != UNKNOWN for word in words) else []
+            is_nested = any(isinstance(item, ast.List | ast.Tuple | ast.Dict) for item in items)
+            words = _items(items, lists)
+            if not is_nested and any(word.text != UNKNOWN for word in words):
+                return words
         case ast.BinOp(ast.Name(name), ast.Add(), ast.List() as right):
-            return lists.get(name, []) + _words(right, lists, one)
+            return lists.get(name, []) + _words(right, lists, shell)
         case ast.BinOp(ast.List() as left, ast.Add(), ast.List() | ast.Name() as right):
-            return _words(left, lists, one) + (_words(right, lists, one) or lists.get(last_name(right), []))
+            return _words(left, lists, shell) + (
+                _words(right, lists, shell) or lists.get(last_name(right), [])
+            )
         case ast.Constant(str()) | ast.JoinedStr() if _PROGRAM.match(_word(node).text):
-            return one.words(*_word(node))
+            return shell.words(*_word(node))
     return []
 
 
-def _item(node: ast.expr, lists: dict[str, list[Word]]) -> list[Word]:
-    return lists.get(last_name(node.value), []) if isinstance(node, ast.Starred) else [_word(node)]
+def _items(items: list[ast.expr], lists: dict[str, list[Word]]) -> list[Word]:
+    words = []
+    for item in items:
+        if isinstance(item, ast.Starred):
+            words += lists.get(last_name(item.value), [])
+        else:
+            words.append(_word(item))
+    return words
 
 
 def _word(node: ast.expr) -> Word:
@@ -84,17 +94,15 @@ def _word(node: ast.expr) -> Word:
     return Word(UNKNOWN, node.lineno)
 
 
-def _variables(node: ast.AST) -> list[Word]:
-    names: list[ast.expr | None] = []
+def _variables(node: ast.AST) -> list[ast.expr | None]:
+    """Returns the names that a node sets in the environment."""
     match node:
         case ast.Subscript(owner, name, ast.Store()) if "env" in last_name(owner).lower():
-            names = [name]
-        case ast.Call(ast.Attribute(owner, "setdefault" | "update"), [first, *_]) if "env" in last_name(
-            owner
-        ):
-            names = first.keys if isinstance(first, ast.Dict) else [first]
-        case ast.Call(ast.Attribute(_, "putenv"), [first, *_]):
-            names = [first]
+            return [name]
+        case ast.Call(ast.Attribute(owner, "setdefault" | "update"), [key, *_]) if "env" in last_name(owner):
+            return key.keys if isinstance(key, ast.Dict) else [key]
+        case ast.Call(ast.Attribute(_, "putenv"), [name, *_]):
+            return [name]
         case ast.keyword("env", ast.Dict(keys)):
-            names = keys
-    return [word for word in map(_word, filter(None, names)) if re.fullmatch(VARIABLE, word.text)]
+            return keys
+    return []

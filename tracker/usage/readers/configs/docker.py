@@ -2,8 +2,8 @@
 
 import re
 
+from tracker.usage.readers.configs.config_file import ConfigFile, Word
 from tracker.usage.readers.configs.shell import Shell
-from tracker.usage.readers.configs.written import Word, Written
 
 _INSTRUCTION = re.compile(
     r"(?mi)^[ \t]*(FROM|RUN|CMD|ENTRYPOINT|ENV|ARG|[A-Z]+(?= ))[ \t]+((?:\\[ \t]*\n|.)*)"
@@ -11,12 +11,12 @@ _INSTRUCTION = re.compile(
 _HERE_DOCUMENT = re.compile(r"""<<-?['"]?(\w+).*?\n\1$""", re.DOTALL | re.MULTILINE)
 
 
-def read(written: Written, text: str, line: int = 1) -> None:
+def read(file: ConfigFile, text: str, line: int = 1) -> None:
     # Unlike a shell, Docker reads on past a comment or an empty line.
     text = re.sub(r"\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)+", lambda found: "\\\n" * found[0].count("\n"), text)
     start: dict[str, list[Word]] = {}
     position = counted = 0
-    with Shell(written) as shell:
+    with Shell(file) as shell:
         while found := _INSTRUCTION.search(text, position):
             line += text.count("\n", counted, found.start())
             (counted, position), verb = found.span(), found[1].upper()

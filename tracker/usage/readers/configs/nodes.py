@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from tracker.usage.readers.configs.written import Word
+from tracker.usage.readers.configs.config_file import Word
 
 _DEEPEST = 100
 _MOST_FAULTS = 30

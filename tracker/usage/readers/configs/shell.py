@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tracker.usage.readers.configs.written import UNKNOWN, VARIABLE, Word, Written, is_flag
+from tracker.usage.readers.configs.config_file import UNKNOWN, ConfigFile, Word, is_flag
 
 _DEEPEST = 4
 _MOST_WORDS = 2000  # In one variable, which a script may double on each line.
@@ -29,8 +29,8 @@ _RUNS_ITS_ARGUMENT = re.compile(r"-\w*c|eval|--wrap")
 _TEMPLATE = re.compile(r"\$?\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}", re.DOTALL)
 
 
-def read(written: Written, text: str, line: int = 1) -> None:
-    with Shell(written) as shell:
+def read_shell(file: ConfigFile, text: str, line: int = 1) -> None:
+    with Shell(file) as shell:
         shell.read(text, line)
 
 
@@ -43,8 +43,8 @@ def untemplated(text: str, between: str = "") -> str:
 class Shell:
     """It keeps track of variables, so that flags count for the command that is given them in the end."""
 
-    def __init__(self, written: Written) -> None:
-        self._written = written
+    def __init__(self, file: ConfigFile) -> None:
+        self._file = file
         self._values: dict[str, list[Word]] = {}
         self._used: set[Word] = set()
         self._depth = 0
@@ -69,7 +69,9 @@ class Shell:
         if self._depth >= _DEEPEST:
             return []
         self._depth += 1
-        found = [word for words in self._statements(text, line) for word in self._expanded(words)]
+        found = []
+        for words in self._statements(text, line):
+            found += self._expanded(words)
         self._depth -= 1
         return found
 
@@ -80,8 +82,8 @@ class Shell:
         self._used.update(words)
         command: list[Word] = []
         for before, word in zip((Word("", 0), *words), words, strict=False):
-            if variable := re.match(rf"(?:--env=)?({VARIABLE})=", word.text):
-                self._written.variables.append(Word(variable[1], word.line))
+            if variable := re.match(r"(?:--env=)?(\w+)=", word.text):
+                self._file.add_variable(variable[1], word.line)
             if not re.search(r"\s", word.text):
                 command.append(word)
             elif re.match(r"--[\w-]+\s", word.text):
@@ -90,10 +92,12 @@ class Shell:
                 self.read(re.sub(r"^--[\w-]+=", "", word.text), word.line)
             else:
                 command.append(word)
-        self._written.commands.append(tuple(command))
+        self._file.commands.append(tuple(command))
 
     def _statements(self, text: str, line: int) -> Iterator[list[Word]]:
-        text = untemplated(text, "\\") + "\n" if self._depth == 1 else text + "\n"
+        if self._depth == 1:
+            text = untemplated(text, "\\")
+        text += "\n"
         words: list[Word] = []
         array = here = None
         position = counted = 0
@@ -121,8 +125,10 @@ class Shell:
         yield words
 
     def _here_document(self, opening: str, body: Word) -> None:
-        if file := re.search(r"[\w.-]+\.(?:ya?ml|json|toml)\b|(?<=kubectl )\w+", opening):
-            self._written.embedded.append((file[0] if "." in file[0] else "-.yaml", body))
+        if saved := re.search(r"[\w.-]+\.(?:ya?ml|json|toml)\b", opening):
+            self._file.embedded.append((saved[0], body))
+        elif "kubectl " in opening:
+            self._file.embedded.append(("-.yaml", body))
         elif not re.search(r"\bpython[\d.]* +(?:- +)?<<|\bcat +<<[^>|]*(?:>&2)?$|^\s*: ", opening):
             self.read(*body)
 
@@ -136,8 +142,7 @@ class Shell:
         for word in words:
             if assigned := _ASSIGNMENT.fullmatch(_unquoted(word.text)):
                 name, adds, value = assigned.groups()
-                if re.fullmatch(VARIABLE, name):
-                    self._written.variables.append(Word(name, word.line))
+                self._file.add_variable(name, word.line)
                 self._assign(name, self.words(value, word.line), bool(adds))
             elif word.text not in _DECLARES + _GRAMMAR:
                 break
@@ -148,8 +153,9 @@ class Shell:
         """Flags add up, since each assignment may stand in a branch of its own."""
         before, given = self._values.get(name, []), set(words)
         stays = adds or (before and is_flag(before[0]) and self._used.isdisjoint(before))
-        kept = [word for word in before if word not in given] if stays else []
-        self._values[name] = (kept + words)[:_MOST_WORDS]
+        if stays:
+            words = [word for word in before if word not in given] + words
+        self._values[name] = words[:_MOST_WORDS]
 
     def _expanded(self, words: list[Word]) -> list[Word]:
         found: list[Word] = []

@@ -1,12 +1,14 @@
 """TOML and INI. Their parsers tell no lines, and keys and headings are all that is needed here."""
 
 import re
+from collections import defaultdict
 
-from tracker.usage.readers.configs import shell
+from tracker.usage.readers.configs.config_file import ConfigFile, Section, Setting, Word
 from tracker.usage.readers.configs.documents import RUNS, TARGETS
-from tracker.usage.readers.configs.written import VARIABLE, Section, Setting, Target, Word, Written
+from tracker.usage.readers.configs.shell import Shell, read_shell
 
 _STRING = r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+\''''
+_RUNS = re.compile(rf"(?:{RUNS}|tasks)$")
 _ENTRY = re.compile(
     rf"""^[ \t]*+(?:\[+(?P<heading>[^\[\]\n]+)\]+[ \t]*(?:\#.*)?$
     |(?P<key>[\w."'-]++)[ \t]*[=:][ \t]*
@@ -15,50 +17,45 @@ _ENTRY = re.compile(
 )
 
 
-def read(written: Written, text: str, line: int = 1) -> None:
-    tables: list[tuple[str, dict[str, list[Setting]]]] = [("", {})]
-    counted = 0
+def read(file: ConfigFile, text: str, line: int = 1) -> None:
+    # By the position of a table, which may be repeated, and by its heading or the start of a dotted key.
+    groups: dict[tuple[int, str], list[Setting]] = defaultdict(list)
+    heading, table, counted = "", 0, 0
     for entry in _ENTRY.finditer(text):
         line += text.count("\n", counted, entry.start())
         counted = entry.start()
         if entry["heading"]:
-            tables.append((entry["heading"].strip(), {}))
+            heading, table = entry["heading"].strip(), entry.end()
             continue
-        heading, groups = tables[-1]
         group, _, key = re.sub("[\"']", "", entry["key"]).rpartition(".")
         value = entry["value"]
-        groups.setdefault(group or heading, []).append(Setting(key, line, _bare(value)))
-        if re.fullmatch(VARIABLE, key):
-            written.variables.append(Word(key, line))
-        if (
-            re.search(rf"(?:{RUNS}|tasks)$", key)
-            or re.search(rf"(?:{RUNS}|tasks)$", heading)
-            or "--" in value
-        ):
-            _commands(written, Word(value, line))
-    for heading, settings in (group for _, groups in tables for group in groups.items()):
-        written.sections.append(Section(tuple(settings), heading.rpartition(".")[2]))
-        for named in (one for one in settings if TARGETS.get(one.written, "") is None):
-            keywords = tuple(one for one in settings if one.written[:1] != "_")
-            written.targets.append(Target(Word(named.value or "", named.line), keywords))
+        groups[table, group or heading].append(Setting(key, line, _bare(value)))
+        file.add_variable(key, line)
+        if _RUNS.search(key) or _RUNS.search(heading) or "--" in value:
+            _commands(file, Word(value, line))
+    for (_, heading), settings in groups.items():
+        file.sections.append(Section(settings, heading.rpartition(".")[2]))
+        for setting in settings:
+            if setting.value and setting.written in TARGETS and not TARGETS[setting.written]:
+                file.add_call(Word(setting.value, setting.line), settings)
 
 
 def _bare(value: str) -> str:
     return value.partition(" #")[0].strip().strip("\"'")
 
 
-def _commands(written: Written, value: Word) -> None:
+def _commands(file: ConfigFile, value: Word) -> None:
     if value.text[:1] not in ("[", "{", '"', "'"):
-        shell.read(written, *value)
+        read_shell(file, *value)
         return
     strings = [
         Word(found[0].strip(found[0][0]), value.line + value.text.count("\n", 0, found.start()))
         for found in re.finditer(rf"{_STRING}|#.*", value.text)
         if found[0][0] != "#"
     ]
-    with shell.Shell(written) as one:
+    with Shell(file) as shell:
         if strings and not re.search(r"\s", strings[0].text):
-            one.run(strings)
+            shell.run(strings)
             return
         for string in strings:
-            one.read(*string)
+            shell.read(*string)
