@@ -43,7 +43,7 @@ class Front:
     {front}
 
 def main():
-    parser = argparse.ArgumentParser()
+    parser = argparse.ArgumentParser().add_subparsers().add_parser("serve")
     add_engine_args(parser)
     parser.add_argument("--config")
     parser.add_argument("--port")
@@ -392,6 +392,27 @@ def test_offline_it_uses_stored_changes_or_says_what_it_did_not_check(check, wor
         world.write(f"app/{path}", text)
     report = world.json("check", "app", "--offline", "--from", "widget==1.0.0", "--rules", rules)
     assert [(one["path"], one["line"], one["confidence"]) for one in report["findings"]] == [
-        ("a.yaml", 3, "medium")
+        ("a.yaml", 3, "medium"),
+        ("a.sh", 1, "medium"),
     ]
     assert [gap["path"] for gap in report["unchecked"] if gap["kind"] == "file"] == ["a.sh"]
+
+
+def test_offline_it_meets_the_stored_commands_flags_and_variables(check, world):
+    world.run()
+    lines = {
+        "widget-cli login": "The command `widget-cli` is gone",
+        "widget serve model --task x": "`widget serve` no longer takes `--task`",
+        "export WIDGET_FAST=1": "The environment variable `WIDGET_FAST` is no longer read",
+        "python -m widget.export": "The module `widget.export` is gone",
+        "widget serve --port 1": None,
+        "widget bench --task x": None,
+        "pip install widget-cli": None,
+    }
+    world.write("app/main.py", "import widget")
+    world.write("app/a.sh", "\n".join(lines))
+    (world.data / "cache").rename(world.data / "elsewhere")
+    report = Tracker(offline=True).check("app", from_=["widget==1.0.0"], to=["widget==2.0.0"])
+    assert sorted((f.line, f.change.title, f.confidence) for f in report.findings) == [
+        (number, title, "medium") for number, title in enumerate(lines.values(), 1) if title
+    ]
