@@ -114,6 +114,7 @@ FAULTS = {
     "429 with a long wait": (lambda h: h.reply(429, Retry_After=3600), "3600 s"),
     "502 in HTML": (lambda h: h.reply(502, b"<h1>Bad</h1>", Content_Type="text/html"), "502"),
     "cut": (cut, "broke off"),
+    "cut gzip": (lambda h: h.reply(200, gzip.compress(b"[]")[:-4], Content_Encoding="gzip"), "broke off"),
     "trickled body": (trickle(b"HTTP/1.1 200 OK\r\n\r\n"), "limit of 1 s"),
     "trickled headers": (trickle(b"HTTP/1.1 200 OK\r\nX-Slow: "), "limit of 1 s"),
     "not JSON": (lambda h: h.reply(200, b"{oops"), "JSON"),

@@ -5,6 +5,7 @@ import re
 import ssl
 import threading
 import time
+import zlib
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,13 +93,15 @@ class _Download(threading.Thread):
 
     def _read(self, response: httpx.Response) -> Reply:
         limit = self.request.extensions["limit"]
-        # httpx inflates each chunk whole. One layer of gzip makes that at most 66 MB; two have no bound.
-        if response.headers.get("content-encoding") not in ("gzip", "deflate"):
-            response.headers.pop("content-encoding", None)
+        # httpx would inflate without a limit, and take a stream that was cut short for a whole one.
+        is_compressed = response.headers.pop("content-encoding", None) in ("gzip", "deflate")
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
         first_deadline = self.deadline
         content = bytearray()
         try:
-            for chunk in response.iter_bytes():
+            for chunk in response.iter_raw():
+                if is_compressed:
+                    chunk = inflater.decompress(chunk, limit + 1 - len(content))
                 content += chunk
                 if max(len(content), response.num_bytes_downloaded) > limit:
                     size = f"{limit / limits.MB:,.0f} MB"
@@ -108,7 +111,8 @@ class _Download(threading.Thread):
                 self.check_deadline()
         finally:
             response.close()
-        response.headers.pop("content-encoding", None)
+        if is_compressed and content and not inflater.eof:
+            raise zlib.error
         # After these redirects httpx would turn a POST into a GET, and so drop its body.
         if response.status_code in (301, 302, 303):
             response.status_code = 307
@@ -186,7 +190,7 @@ class Http(httpx.BaseTransport):
             raise SourceError(message) from error
         except httpx.TimeoutException as error:
             raise TimeoutError from error
-        except (httpx.HTTPError, ssl.SSLError) as error:
+        except (httpx.HTTPError, ssl.SSLError, zlib.error) as error:
             raise Transient(f"the reply from {request.url} broke off: {type(error).__name__}") from error
 
     def _download(self, host: _Host, request: httpx.Request) -> Reply:
