@@ -30,7 +30,7 @@ def decide(shapes: list[str], code: tuple[str, ...], area: str | None) -> tuple[
     )
     if moves_numbers(shapes):
         return "silent", "results are said to change"
-    subject = effects.CONDITION.sub(r"\1", title)
+    subject = effects.CONDITION.regex.sub(r"\1", title)
     if effects.ABOUT_PLATFORM(subject) and not about_names and not re.search(r"c\+\+ (?!\d)", title):
         return "platform", "it concerns a platform or a requirement"
     if effects.PLATFORM_AREA(shape(area or "")) and not re.search(

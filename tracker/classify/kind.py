@@ -188,7 +188,7 @@ def _match(form: str, plain_only: bool) -> kinds.KindRule | None:
     said = statement(form)
     rules = _FIRM_RULES if setting.GAIN(said) else _ALL_RULES
     for rule in kinds.PLAIN_RULES if plain_only and not setting.GIVES_AND_TAKES(said) else rules:
-        if (found := rule.cue.search(said)) and not (rule.unless and rule.unless(said)):
+        if (found := rule.cue.regex.search(said)) and not (rule.unless and rule.unless(said)):
             # Only the words up to the rule's own count: advice after them may mention tests or docs.
             subject = form[: len(form) - len(said) + found.end() + 25]
             if (

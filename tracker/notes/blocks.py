@@ -1,7 +1,7 @@
 """A Markdown document as a tree of blocks that remember their lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,16 +36,18 @@ class Block:
     level: int = 0
     children: list["Block"] = field(default_factory=list)
 
-    def walk(self) -> Iterator["Block"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
     @property
     def lead(self) -> str:
         """A list item's first paragraph, or the block's own text."""
         first = self.children[0] if self.children else self
         return first.text if first.type in ("paragraph", "heading") else ""
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks and all that they hold, in the order of the document."""
+    for block in blocks:
+        yield block
+        yield from walk(block.children)
 
 
 def parse(text: str) -> tuple[list[Block], list[str]]:
@@ -78,10 +80,13 @@ def parse(text: str) -> tuple[list[Block], list[str]]:
             case "html_block":
                 siblings.append(Block("other", start, end, token.content))
             case "table_open":
-                cells = ((n, re.split(r"(?<!\\)\|", lines[n].strip("| "))) for n in range(start + 2, end))
-                rows = [Block("paragraph", n, n + 1, " — ".join(map(str.strip, row))) for n, row in cells]
+                rows = [Block("paragraph", n, n + 1, _row_text(lines[n])) for n in range(start + 2, end)]
                 siblings.append(Block("table", start, end, children=rows))
     return root.children, lines
+
+
+def _row_text(row: str) -> str:
+    return " — ".join(map(str.strip, re.split(r"(?<!\\)\|", row.strip("| "))))
 
 
 def html_paragraphs(block: Block) -> list[Block]:
@@ -95,8 +100,9 @@ def html_paragraphs(block: Block) -> list[Block]:
 
 def _starts_anew(before: str, line: str) -> bool:
     """Whether writers mean a new block here, although CommonMark would go on with the last one."""
-    if any(_BOLD_LINE.fullmatch(one) and headings.role_of(one) for one in (before, line)):
-        return bool(before.strip() and line.strip())
+    for text in (before, line):
+        if _BOLD_LINE.fullmatch(text) and headings.role_of(text):
+            return bool(before.strip() and line.strip())
     after_html = before.startswith("<") and not re.search(r"<(?:pre|code)\b", before)
     return after_html and re.match(r"#{1,6} |[-*] ", line) is not None
 
@@ -111,7 +117,10 @@ def _without_layout_html(lines: list[str]) -> list[str]:
         if not fence and re.fullmatch(r"~{4,}", line) and 0 < len(before.strip()) <= len(line):
             line = "---"  # An underline, as reStructuredText writes it.
         elif found := _FENCE.match(line):
-            fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
+            if not fence:
+                fence = found[1]
+            elif found[1].startswith(fence):
+                fence = ""
         elif fence or not line.lstrip().startswith(("<", "•")):
             pass
         elif found := _HTML_HEADING.match(line):

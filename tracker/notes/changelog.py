@@ -2,10 +2,13 @@
 
 import re
 from datetime import UTC, datetime
+from statistics import multimode
+from typing import NamedTuple
 
 from tracker.model import versions
 from tracker.model.releases import Notes
 from tracker.notes import blocks, headings, markup
+from tracker.notes.blocks import Block
 from tracker.util.text import unix_lines
 
 _VERSION = re.compile(
@@ -18,56 +21,88 @@ _UNRELEASED = re.compile(
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
+class _VersionHeading(NamedTuple):
+    block: Block
+    # The words before the version, and the text after it.
+    prefix: str
+    version: str
+    suffix: str
+
+
 def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
     """The released versions of `package`. `names` are other words that its headings may call it."""
     top, lines = blocks.parse(unix_lines(text))
-    own = _NEUTRAL | set(re.findall(r"[a-z0-9]+", " ".join((package, *names)).lower()))
-    marks = [
-        (b, found) for b in top if b.type == "heading" and (found := _VERSION.match(markup.plain(b.text)))
-    ]
-    ours = [(b, found) for b, found in marks if own.issuperset(re.findall(r"[a-z0-9]+", found[1].lower()))]
-    # A heading for an entry can start with a number too, but it sits deeper than those for versions.
-    top_level = min((block.level for block, _ in ours), default=0)
-    ours = [(b, found) for b, found in ours if b.level == top_level or not _is_numbered_entry(found)]
-    levels = [block.level for block, _ in ours]
-    deepest = (
-        max(levels, key=lambda level: (levels.count(level), -level), default=0) if len(set(levels)) > 1 else 7
-    )
-    ours = [(b, found) for b, found in ours if b.level <= deepest or _date(found[3]) or not found[3].strip()]
-    starts = {block.start for block, _ in ours}
-    named = {block.start for block, _ in marks}
-    heads = [block for block in top if block.type == "heading"]
-    position = {block.start: index for index, block in enumerate(heads)}
-
-    def end_of(block: blocks.Block) -> int:
-        for index in range(position[block.start] + 1, len(heads)):
-            other = heads[index]
-            sibling = other.level == block.level and (other.start in named or _UNRELEASED.search(other.text))
-            if other.start in starts or ((other.level < block.level or sibling) and not _goes_on(other.text)):
-                return other.start
-        return len(lines)
-
+    all_headings = [block for block in top if block.type == "heading"]
+    candidates = []
+    for block in all_headings:
+        if found := _VERSION.match(markup.plain(block.text)):
+            candidates.append(_VersionHeading(block, *found.groups()))
+    ours = _own_headings(candidates, _NEUTRAL | _words(" ".join((package, *names))))
+    ends = _section_ends(all_headings, candidates, ours)
     released: dict[str, Notes] = {}
-    for block, found in ours:
-        version = versions.parse(found[2])
-        body = "\n".join(lines[block.end : end_of(block)]).strip()
+    for heading in ours:
+        version = versions.parse(heading.version)
+        if version is None or _UNRELEASED.search(heading.suffix):
+            continue
+        body = "\n".join(lines[heading.block.end : ends.get(heading.block.start)]).strip()
         # The newest section is a draft for as long as it holds the template's instructions.
-        if version is None or _UNRELEASED.search(found[3]) or (not released and markup.has_template(body)):
+        if not released and markup.has_template(body):
             continue
         name = versions.normalise(version)
         if earlier := released.get(name):
             released[name] = earlier.model_copy(update={"body": f"{earlier.body}\n\n{body}".strip()})
         else:
-            date = _date(found[3]) or _date_line(body)
+            date = _date(heading.suffix) or _date_line(body)
             released[name] = Notes(
                 version=name, body=body, published_at=date, prerelease=version.is_prerelease
             )
     return list(released.values())
 
 
-def _is_numbered_entry(found: re.Match[str]) -> bool:
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+", text.lower()))
+
+
+def _own_headings(candidates: list[_VersionHeading], own_words: set[str]) -> list[_VersionHeading]:
+    """The headings that open a version of this package, and not another's version or an entry."""
+    ours = [heading for heading in candidates if _words(heading.prefix) <= own_words]
+    if not ours:
+        return []
+    # A heading for an entry can start with a number too, but it sits deeper than those for versions.
+    top_level = min(heading.block.level for heading in ours)
+    ours = [
+        heading for heading in ours if heading.block.level == top_level or not _is_numbered_entry(heading)
+    ]
+    usual_level = min(multimode(heading.block.level for heading in ours))
+    return [h for h in ours if h.block.level <= usual_level or _date(h.suffix) or not h.suffix.strip()]
+
+
+def _section_ends(
+    all_headings: list[Block], candidates: list[_VersionHeading], ours: list[_VersionHeading]
+) -> dict[int, int]:
+    """From the line of each of our headings to the line that ends its section, unless the text does."""
+    own_lines = {heading.block.start for heading in ours}
+    version_lines = {heading.block.start for heading in candidates}
+    ends: dict[int, int] = {}
+    current = None
+    for block in all_headings:
+        if current:
+            is_version = block.start in version_lines or _UNRELEASED.search(block.text)
+            closes = block.level < current.level or (block.level == current.level and is_version)
+            if block.start in own_lines or (closes and not _goes_on(block.text)):
+                ends.setdefault(current.start, block.start)
+        if block.start in own_lines:
+            current = block
+    return ends
+
+
+def _is_numbered_entry(heading: _VersionHeading) -> bool:
     """Such as "1.2 Removed x"."""
-    return found[2].count(".") == 1 and not _date(found[3]) and headings.is_statement(found[3])
+    return (
+        heading.version.count(".") == 1
+        and not _date(heading.suffix)
+        and headings.is_statement(heading.suffix)
+    )
 
 
 def _goes_on(heading: str) -> bool:
@@ -88,7 +123,8 @@ def _date(text: str) -> datetime | None:
         year, month, day = map(int, found.groups())
     else:
         name = re.search(rf"\b({'|'.join(_MONTHS)})[a-z]*\b", text)
-        long, short = re.search(r"\b\d{4}\b", text), re.search(r"\b(\d\d?)(?:st|nd|rd|th)?\b(?!\.\d)", text)
+        long = re.search(r"\b\d{4}\b", text)
+        short = re.search(r"\b(\d\d?)(?:st|nd|rd|th)?\b(?!\.\d)", text)
         if not (name and long and short):
             return None
         year, month, day = int(long[0]), _MONTHS.index(name[1]) + 1, int(short[1])

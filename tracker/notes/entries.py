@@ -4,13 +4,14 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 
 from tracker.errors import InputError
 from tracker.notes import blocks, headings, markers, markup
 from tracker.notes.blocks import Block
 from tracker.notes.headings import WARNING_ROLES, Role
 from tracker.util import limits
+from tracker.util.dotted import last_part
 from tracker.util.text import printable
 
 _BOILERPLATE = re.compile(
@@ -29,6 +30,7 @@ _POINTER = re.compile(
     r"|https?://\S+$)",
     re.I,
 )
+_TITLE = re.compile(r"release notes$|^\W*(?:\w+ )?v?\d+\.\d+[\w.]*\W*(?:\(.*\)|release|[\d-]+)?$", re.I)
 _ANCHOR_LINK = re.compile(r"\[[^\]]*\]\(#[^)]*\)")
 _CONTINUES = re.compile(r"\W*(?:The|This|These|It|To|Users|Please|Instead|Use|If|For|See|Note|Previously)\b")
 
@@ -63,10 +65,12 @@ class _Place:
     def enter(self, label: str, subdivides: bool = False) -> "_Place":
         """`subdivides` is for the subheadings of a section that has nothing but subheadings."""
         role, name = headings.role_of(label), markup.plain(label).strip(": ")
-        role = role or ("breaking" if markers.is_marked(label) else None)
+        if role is None and markers.is_marked(label):
+            role = "breaking"
         # Under "Breaking changes", a heading such as "Performance" names an area.
-        areas = ("changes", "internal", "security", "highlights", *(("fix", "feature") if subdivides else ()))
-        if role is None or (self.warns and role in areas):
+        is_area = role in ("changes", "internal", "security", "highlights")
+        is_area |= subdivides and role in ("fix", "feature")
+        if role is None or (self.warns and is_area):
             return replace(self, area=name.replace("`", ""))
         return _Place(role, name, self.area)
 
@@ -81,30 +85,42 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
     def flatten(self) -> list[Block]:
-        return [self.heading, *self.content, *(block for child in self.children for block in child.flatten())]
+        flat = [self.heading, *self.content]
+        for child in self.children:
+            flat += child.flatten()
+        return flat
 
 
-_Found = tuple[_Place, list[Block]]
+# What follows the last block of a run.
+_END = Block("other", 0, 0)
+# The blocks of one entry, and where they stand.
+_Located = tuple[_Place, list[Block]]
 
 
 def parse(text: str) -> list[Entry]:
     if len(text) > limits.NOTES_CHARACTERS:
         raise InputError(f"the notes are longer than the limit of {limits.NOTES_CHARACTERS:,} characters")
     top, lines = blocks.parse(printable(text))
-    found = _under(_outline(top), _Place())
-    return [entry for place, parts in _with_marked(found) if (entry := _entry(place, parts, lines))]
+    entries = []
+    for place, parts in _in_section(_outline(top), _Place()):
+        for entry_parts in _with_marked(place, parts):
+            if entry := _entry(place, entry_parts, lines):
+                entries.append(entry)
+    return entries
 
 
-def _with_marked(found: Iterator[_Found]) -> Iterator[_Found]:
+def _prose(parts: list[Block]) -> list[Block]:
+    return [block for block in blocks.walk(parts) if block.type in ("paragraph", "heading")]
+
+
+def _with_marked(place: _Place, parts: list[Block]) -> Iterator[list[Block]]:
     """A paragraph that is marked as breaking is an entry, even inside another or in a skipped section."""
-    for place, parts in found:
-        texts = [block for part in parts for block in part.walk() if block.type in ("paragraph", "heading")]
-        marked = [block for block in texts if markers.is_marked(block.text)]
-        leads = bool(marked) and marked[0] is texts[0]
-        if leads or place.role != "skip":
-            yield place, parts
-        if not leads and place.role != "breaking":
-            yield from ((place, [block]) for block in marked)
+    prose = _prose(parts)
+    opens_marked = prose and markers.is_marked(prose[0].text)
+    if opens_marked or place.role != "skip":
+        yield parts
+    if not opens_marked and place.role != "breaking":
+        yield from ([block] for block in prose[1:] if markers.is_marked(block.text))
 
 
 def _outline(top: list[Block]) -> _Node:
@@ -121,7 +137,8 @@ def _outline(top: list[Block]) -> _Node:
         bold_area = role in WARNING_ROLES and block.level == blocks.BOLD_LEVEL and not is_section
         if empty and role and (bold_area or headings.is_statement(block.text)):
             current.level -= 0.5
-        while stack[-1].level >= block.level - (0.5 if is_section else 0):
+        closed_level = block.level - 0.5 if is_section else block.level
+        while stack[-1].level >= closed_level:
             stack.pop()
         stack[-1].children.append(_Node(block, block.level))
         stack.append(stack[-1].children[-1])
@@ -141,23 +158,22 @@ def _is_stated(node: _Node) -> bool:
     return headings.role_of(node.heading.text) is None and headings.is_statement(node.heading.text)
 
 
-def _under(node: _Node, place: _Place) -> Iterator[_Found]:
-    yield from _among(node.content, place)
+def _in_section(node: _Node, place: _Place) -> Iterator[_Located]:
+    yield from _in_blocks(node.content, place)
     for child in node.children:
         text = child.heading.text
-        if _is_title(text):
-            yield from _under(child, place)
+        if _TITLE.search(markup.plain(text[:200])):
+            yield from _in_section(child, place)
         elif place.role != "skip" and _is_entry(child, place):
             # A subheading with a role or a reference of its own is not part of this entry.
-            inner = [n for n in child.children if _stands_alone(n)]
-            own = replace(child, children=[n for n in child.children if not _stands_alone(n)])
-            yield place, own.flatten()
-            yield from _under(replace(child, content=[], children=inner), place)
+            inner = list(filter(_stands_alone, child.children))
+            yield place, replace(child, children=list(filterfalse(_stands_alone, child.children))).flatten()
+            yield from _in_section(replace(child, content=[], children=inner), place)
         elif _lists_commits(child):
-            yield from _under(child, _Place().enter(text))
+            yield from _in_section(child, _Place().enter(text))
         else:
             subdivides = not node.content and not any(map(_is_stated, node.children))
-            yield from _under(child, place.enter(text, subdivides))
+            yield from _in_section(child, place.enter(text, subdivides))
 
 
 def _lists_commits(node: _Node) -> bool:
@@ -165,22 +181,13 @@ def _lists_commits(node: _Node) -> bool:
     if not headings.is_commit_list(node.heading.text):
         return False
     items = [block for block in node.flatten() if block.type == "item"]
-    return sum(bool(markup.references(i.lead)) or markup.is_commit_line(i.lead) for i in items) * 2 > len(
-        items
-    )
+    commits = [item for item in items if markup.references(item.lead) or markup.is_commit_line(item.lead)]
+    return len(commits) * 2 > len(items)
 
 
 def _stands_alone(node: _Node) -> bool:
     text = node.heading.text
     return bool(markup.references(text) or headings.role_of(text)) or any(map(_stands_alone, node.children))
-
-
-def _is_title(text: str) -> bool:
-    words = markup.plain(text[:200])
-    return (
-        re.search(r"release notes$|^\W*(?:\w+ )?v?\d+\.\d+[\w.]*\W*(?:\(.*\)|release|[\d-]+)?$", words, re.I)
-        is not None
-    )
 
 
 def _is_entry(node: _Node, place: _Place) -> bool:
@@ -204,15 +211,15 @@ def _is_entry(node: _Node, place: _Place) -> bool:
     return not items or (place.role == "feature" and cited <= 3)
 
 
-def _among(content: list[Block], place: _Place) -> list[_Found]:
+def _in_blocks(content: list[Block], place: _Place) -> list[_Located]:
     """The entries in a run of blocks that has no heading in it."""
-    found: list[_Found] = []
+    found: list[_Located] = []
     current: list[Block] = []
     for index, block in enumerate(content):
-        following = content[index + 1 : index + 3]
+        following = content[index + 1] if index + 1 < len(content) else _END
         if block.type == "item" and _is_label(block):
             inner = place.enter(block.lead)
-            nested = _among(block.children[1:], inner)
+            nested = _in_blocks(block.children[1:], inner)
             found += nested
             current = nested[-1][1] if nested else []
         elif block.type == "paragraph" and _is_section_line(block, following):
@@ -241,23 +248,24 @@ def _is_label(item: Block) -> bool:
     separate = sum(bool(markup.references(n.lead)) and headings.opens_change(n.lead) for n in nested)
     if separate > 1 and "`" not in item.lead and not markup.references(item.lead):
         return True
-    return not headings.is_statement(item.lead) and any(
-        headings.is_statement(n.lead) or n.children[1:] for n in nested
+    if headings.is_statement(item.lead):
+        return False
+    return any(headings.is_statement(child.lead) or child.children[1:] for child in nested)
+
+
+def _is_section_line(block: Block, following: Block) -> bool:
+    """A plain "Breaking changes:" above a list."""
+    return (
+        following.type == "item" and len(block.text.split()) <= 4 and headings.role_of(block.text) is not None
     )
 
 
-def _is_section_line(block: Block, following: list[Block]) -> bool:
-    """A plain "Breaking changes:" above a list."""
-    listed = bool(following) and following[0].type == "item"
-    return listed and len(block.text.split()) <= 4 and headings.role_of(block.text) is not None
-
-
-def _introduces(paragraph: Block, following: list[Block], place: _Place) -> bool:
+def _introduces(paragraph: Block, following: Block, place: _Place) -> bool:
     """A lead-in to a section's list, which would otherwise be taken for one of its changes."""
-    if not place.role or not following or following[0].type not in ("item", "table"):
+    if not place.role or following.type not in ("item", "table"):
         return False
     names_code = re.search(r"`|(?<!\S)[a-z]\w+\.[a-z]\w+", paragraph.text)
-    if len(paragraph.text) > 200 or names_code or _heads_names(paragraph, following[0]):
+    if len(paragraph.text) > 200 or names_code or _heads_names(paragraph, following):
         return False
     return re.search(r":[* ]*$|\b(?:following|below|this section)\b", paragraph.text, re.I) is not None
 
@@ -271,42 +279,39 @@ def _heads_names(paragraph: Block, item: Block) -> bool:
     )
 
 
-def _belongs(block: Block, current: list[Block], following: list[Block], place: _Place) -> bool:
+def _belongs(block: Block, current: list[Block], following: Block, place: _Place) -> bool:
     """Whether `block` goes on with the entry so far."""
     first, last = current[0], current[-1]
     if block.type == "item":
         return _item_belongs(block, current, following, place)
-    if block.type != "paragraph":
+    if block.type != "paragraph" or markup.only_cites(block.text):
         return True
     if headings.is_detail(block.text) or markup.is_commit_line(block.text) or last.type == "heading":
-        return True
-    if markup.only_cites(block.text):
         return True
     if markup.references(block.text) or (first.type == "paragraph" and last.type == "item"):
         return False
     if headings.opens_change(block.text) and _is_about_another(block, current):
         return False
-    leads_code = bool(following) and following[0].type == "code"
     if first.type == "item":
-        return leads_code or (place.warns and not (following and following[0].type == "item"))
-    return (leads_code and len(block.text) < 120) or (
-        _CONTINUES.match(block.text) is not None and not block.text.startswith("The")
-    )
+        return following.type == "code" or (place.warns and following.type != "item")
+    if following.type == "code" and len(block.text) < 120:
+        return True
+    return bool(_CONTINUES.match(block.text)) and not block.text.startswith("The")
 
 
 def _is_about_another(paragraph: Block, current: list[Block]) -> bool:
-    name = markup.code_spans(paragraph.text)[0].rstrip("()").rpartition(".")[2]
-    return not any(name in block.text for part in current[:20] for block in part.walk())
+    name = last_part(markup.code_spans(paragraph.text)[0].rstrip("()"))
+    return not any(name in block.text for block in blocks.walk(current[:20]))
 
 
-def _item_belongs(item: Block, current: list[Block], following: list[Block], place: _Place) -> bool:
+def _item_belongs(item: Block, current: list[Block], following: Block, place: _Place) -> bool:
     first, last = current[0], current[-1]
     if first.type == "paragraph":
         lead_in = next(block for block in reversed(current) if block.type != "item")
         if lead_in.type == "heading" or (lead_in.type == "paragraph" and _heads_names(lead_in, item)):
             return True
         # Prose, then the one pull request that it explains.
-        alone = last.type != "item" and not (following and following[0].type == "item")
+        alone = last.type != "item" and following.type != "item"
         return alone and bool(markup.references(item.lead)) and not markup.references(first.text)
     # A second bullet with no reference, which goes on about the first one's subject.
     return (
@@ -319,9 +324,8 @@ def _item_belongs(item: Block, current: list[Block], following: list[Block], pla
 
 
 def _entry(place: _Place, parts: list[Block], lines: list[str]) -> Entry | None:
-    inner = [block for part in parts for block in part.walk()]
-    texts = (block.text for block in inner if block.type in ("paragraph", "heading"))
-    paragraphs = tuple(dropwhile(markup.only_cites, texts))
+    inner = list(blocks.walk(parts))
+    paragraphs = tuple(dropwhile(markup.only_cites, (block.text for block in _prose(parts))))
     if not paragraphs or not _says_something(paragraphs[0], alone=len(inner) <= 2):
         return None
     cited = "\n".join(block.text for block in inner if block.type != "code")
@@ -349,7 +353,9 @@ def _says_something(lead: str, alone: bool) -> bool:
     # A bare section name is a line of a table of contents.
     if alone and len(lead.split()) <= 3 and headings.role_of(lead) and not headings.is_statement(lead):
         return False
-    return re.search(r"\w", markup.plain(lead) if lead[0] in "!<" else lead) is not None
+    if lead[0] in "!<":  # An image or a tag.
+        lead = markup.plain(lead)
+    return bool(re.search(r"\w", lead))
 
 
 def _markdown(parts: list[Block], lines: list[str]) -> str:
@@ -381,6 +387,5 @@ def has_all_sections(text: str) -> bool:
     """False for an excerpt: notes that lack several of the sections in their own table of contents."""
     listed = re.findall(r"(?m)^[-*] \[?([A-Z][\w ]{2,40})(?:\]\(#[\w-]+\))? *$", text[:3000])
     present = " ".join(re.findall(r"(?m)^#.*", text)).lower()
-    return (
-        sum(headings.role_of(name) is not None and name.strip().lower() not in present for name in listed) < 2
-    )
+    absent = [name for name in listed if headings.role_of(name) and name.strip().lower() not in present]
+    return len(absent) < 2

@@ -136,8 +136,10 @@ def role_of(text: str) -> Role | None:
         return "breaking"
     if len(words.split()) > 7 or re.search(r"\b(?:is|are|now|no longer|will|was|not)\b", words):
         return None
-    role = next((role for role, pattern in _SECTION_PATTERNS if pattern.search(words)), None)
-    return None if role and _AN_ENTRY.search(markup.plain(text)) else role
+    for role, pattern in _SECTION_PATTERNS:
+        if pattern.search(words):
+            return None if _AN_ENTRY.search(markup.plain(text)) else role
+    return None
 
 
 def is_commit_list(text: str) -> bool:

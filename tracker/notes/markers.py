@@ -3,30 +3,30 @@
 import re
 
 from tracker.model.changes import Kind
-from tracker.util.patterns import Pattern
 
 BREAKING = r"breaking(?: changes?)?"
 _REACH = 300
 
 # "Breaking: ...", "[BREAKING] ...", "... (breaking)"
-_LABEL = Pattern(rf"^\W*(?:!\w+\]\W*)?(?:bc[- ])?{BREAKING}\W{{0,3}}[:\]]\W*\w|\w \(breaking\)\W*$", re.I)
+_LABEL = re.compile(rf"^\W*(?:!\w+\]\W*)?(?:bc[- ])?{BREAKING}\W{{0,3}}[:\]]\W*\w|\w \(breaking\)\W*$", re.I)
 
 _EMOJI = r"🚨|🔴|💥|:rotating_light:|:boom:"
 _IN_CAPITALS = r"(?<!NON-)\bBREAKING\b"
 _CONVENTIONAL_COMMIT = r"^\W*\w+(?:\([\w ,/-]{1,30}\))?!:"
 _IN_BRACKETS = rf"(?i:[\[(]\W{{0,3}}(?:bc[- ]?)?{BREAKING}\W{{0,3}}[\])]|\[bc\])"
 _PREFIX = rf"(?i:^\W*(?:bc[- ]|api )?(?:{BREAKING}|backwards?[- ]incompatible(?: change)?)\W{{0,3}}(?::| - ))"
-_MARKERS: dict[Kind, Pattern] = {
-    "breaking": Pattern("|".join((_EMOJI, _IN_CAPITALS, _CONVENTIONAL_COMMIT, _IN_BRACKETS, _PREFIX))),
-    "deprecation": Pattern(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I),
-    "security": Pattern(r"\[security\]|^\W*security\W{0,3}:", re.I),
-    "regression": Pattern(r"^\W*known (?:issue|problem|bug|regression)s?\W{0,3}:(?=\W*\w)", re.I),
+_MARKERS: dict[Kind, re.Pattern[str]] = {
+    "breaking": re.compile("|".join((_EMOJI, _IN_CAPITALS, _CONVENTIONAL_COMMIT, _IN_BRACKETS, _PREFIX))),
+    "deprecation": re.compile(r"\[deprecat(?:ion|ed?)s?\]|^\W*deprecat(?:ions?|ed)\W{0,3}:", re.I),
+    "security": re.compile(r"\[security\]|^\W*security\W{0,3}:", re.I),
+    "regression": re.compile(r"^\W*known (?:issue|problem|bug|regression)s?\W{0,3}:(?=\W*\w)", re.I),
 }
 
 
 def is_marked(text: str) -> bool:
     """Whether it is labelled as a break. Unlike other marks, that makes an entry and outweighs a heading."""
-    return _LABEL.search(text[:_REACH]) is not None
+    opening = text[:_REACH]
+    return "breaking" in opening.lower() and bool(_LABEL.search(opening))
 
 
 def declared(text: str) -> tuple[Kind, str] | None:

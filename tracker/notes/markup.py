@@ -5,44 +5,44 @@ Repeats in these patterns are bounded, so that no line can make them slow.
 
 import html
 import re
-
-from tracker.util.patterns import Pattern
+from functools import lru_cache
 
 CODE_SPAN = re.compile(r"``([^\n]{1,400}?)``|`([^`\n]{1,400})`")
-_ROLE = Pattern(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
-_ISSUE_ROLE = Pattern(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
+_ROLE = re.compile(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
+_ISSUE_ROLE = re.compile(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
 _LINK = re.compile(
     r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){0,400})\]\([^()\s]{0,500}(?:\([^()\s]{0,80}\))?\)"
 )
-_TAG = Pattern(
+_TAG = re.compile(
     r"</?(?:a|b|br|code|details|div|em|h[1-6]|i|img|li|p|span|strong|sub|summary|sup|ul|video)\b[^<>]{0,500}>",
     re.I,
 )
 _PULL_URL = r"https?://[\w.-]{1,80}/[\w.-]{1,80}/[\w.-]{1,80}/(?:pull|issues)/(\d{1,8})"
 _REF = re.compile(rf"{_PULL_URL}|(?<![\w&/])(?:#|gh-|GH-?)(\d{{1,8}})\b|\((\d{{5,7}})\)")
 _ONE_REF = rf"(?:{_PULL_URL}[\w/#-]{{0,40}}|\[?(?<![\w&/])(?:#|gh-)\d{{1,8}}\b\]?)"
-_CREDIT = Pattern(
+_CREDIT = re.compile(
     rf" ?\bby @(?:<[^>]{{1,20}}>|[\w\[\]-]{{1,60}})(?: in {_ONE_REF})?| ?\(@[\w-]{{1,60}}(?: #\d{{1,8}})?\)"
 )
-_REF_GROUP = Pattern(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
-_TRAILING_REFS = Pattern(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
-_EMPHASIS = Pattern(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
+_REF_GROUP = re.compile(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
+_TRAILING_REFS = re.compile(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
+_EMPHASIS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
 _SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!^\d.) (?=[A-Z`*\[(\x00])")
+_AUTHOR = re.compile(r"\bby @\S{1,60}(?: FOUND>)?(?: in \S{1,200})?\s*$|\(@[\w-]{1,60} #\d+\)$")
 _PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
 
 
+@lru_cache(maxsize=4096)
 def references(text: str) -> tuple[int, ...]:
     """Pull request and issue numbers, in order of appearance."""
-    text = CODE_SPAN.sub(" ", _ISSUE_ROLE.sub(r" #\1", text))
+    if "}`" in text or ":`" in text:
+        text = _ISSUE_ROLE.sub(r" #\1", text)
+    text = CODE_SPAN.sub(" ", text)
     return tuple(dict.fromkeys(int(a or b or c) for a, b, c in _REF.findall(text)))
 
 
 def is_commit_line(text: str) -> bool:
     """Whether this is a line of a generated list: a pull request's title and its author."""
-    return (
-        re.search(r"\bby @\S{1,60}(?: FOUND>)?(?: in \S{1,200})?\s*$|\(@[\w-]{1,60} #\d+\)$", text[-300:])
-        is not None
-    )
+    return bool(_AUTHOR.search(text[-300:]))
 
 
 def only_cites(text: str) -> bool:
@@ -59,24 +59,28 @@ def is_placeholder(text: str) -> bool:
 
 
 def has_template(text: str) -> bool:
-    lines = [line for line in text.split("\n") if (found := _PLACEHOLDER.search(line)) and " " in found[0]]
-    return any(map(is_placeholder, lines))
+    for line in text.split("\n"):
+        found = _PLACEHOLDER.search(line)
+        if found and " " in found[0] and is_placeholder(line):
+            return True
+    return False
 
 
 def without_roles(text: str) -> str:
     """Sphinx's {func}`name` as a code span, and its {issue}`1` as #1."""
+    if "}`" not in text and ":`" not in text:
+        return text
     return _ROLE.sub(r"`\1`", _ISSUE_ROLE.sub(r"#\1", text))
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """One line of words and code spans, without links, tags, emphasis, credits or references."""
-    text = " ".join(text.split())
-    text = without_roles(text)
+    text = without_roles(" ".join(text.split()))
     if "<code>" in text:
         text = re.sub(r"</?code>", "`", text)
     text, spans = _hide_code(text)
-    if "](" in text:
-        text = _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text)
+    text = _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text)
     text = _CREDIT.sub("", text)
     text = _REF_GROUP.sub("", _EMPHASIS.sub("", _TAG.sub(" ", text))).strip()
     text = text[:-400] + _TRAILING_REFS.sub("", text[-400:])
@@ -100,8 +104,10 @@ def _hide_code(text: str) -> tuple[str, list[str]]:
         spans.append((span[1] or span[2]).strip().replace("`", "'"))
         return f"\x00{len(spans) - 1}\x01"
 
-    return (CODE_SPAN.sub(hide, text) if "`" in text else text), spans
+    return CODE_SPAN.sub(hide, text), spans
 
 
 def _show_code(text: str, spans: list[str]) -> str:
-    return re.sub("\x00(\\d+)\x01", lambda n: f"`{spans[int(n[1])]}`", text) if spans else text
+    if not spans:
+        return text
+    return re.sub("\x00(\\d+)\x01", lambda number: f"`{spans[int(number[1])]}`", text)

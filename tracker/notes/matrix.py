@@ -9,8 +9,10 @@ def parse(text: str) -> list[Support]:
     found: dict[str, Support] = {}
     heads: list[str] = []
     for row in text.split("\n"):
-        cells = [cell.strip() for cell in row.strip().strip("|").split("|")] if "|" in row else []
-        if not cells or not heads:
+        cells = list(map(str.strip, row.strip().strip("|").split("|")))
+        if "|" not in row:
+            heads = []
+        elif not heads:
             heads = [cell.lower() for cell in cells]
         elif "python" in heads and re.fullmatch(r"\d+\.\d+", cells[0]):
             columns = list(zip(heads, cells, strict=False))
@@ -25,8 +27,10 @@ def parse(text: str) -> list[Support]:
 
 
 def _pythons(cell: str) -> tuple[str, ...]:
-    minors = [int(minor) for minor in re.findall(r"\b3\.(\d\d?)", cell)]
-    plain = [f"3.{minor}" for minor in range(min(minors), max(minors) + 1)] if minors else []
+    minors = list(map(int, re.findall(r"\b3\.(\d\d?)", cell)))
+    if not minors:
+        return ()
+    plain = [f"3.{minor}" for minor in range(min(minors), max(minors) + 1)]
     return (*plain, *re.findall(r"\b3\.\d+t", cell))
 
 

@@ -1,16 +1,22 @@
 """The words that rules share."""
 
-from tracker.util.patterns import Pattern
+import re
+from functools import cached_property
 
 
-class Cue(Pattern):
-    """Any of several patterns."""
+class Cue:
+    """Any of several patterns. Calling it tells whether one of them matches."""
 
     def __init__(self, *patterns: str) -> None:
-        super().__init__("|".join(patterns).replace("~", "[^;]{0,70}?"))
+        self.source = "|".join(patterns).replace("~", "[^;]{0,70}?")
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        """Compiled on first use, since most commands need few of the cues."""
+        return re.compile(self.source)
 
     def __call__(self, shape: str) -> bool:
-        return self.search(shape) is not None
+        return self.regex.search(shape) is not None
 
 
 EMOJI = (
