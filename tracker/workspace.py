@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import threading
 
     from tracker.check.lookups import Lookups
-    from tracker.evidence.story import Story
+    from tracker.evidence.symbol_history import SymbolHistory
     from tracker.model.report import Report
     from tracker.model.runs import RunComparison
     from tracker.pipeline.sync import Outcome
@@ -229,9 +229,9 @@ class Workspace(Runner):
             if fault.package in config.packages or fault.part in watches or fault.part.startswith("site ")
         ]
 
-    def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[Story, list[Advisory]]":
+    def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[SymbolHistory, list[Advisory]]":
         from tracker.evidence import vulnerabilities
-        from tracker.evidence.story import Story
+        from tracker.evidence.symbol_history import SymbolHistory
         from tracker.store import advisories, deprecations, search
 
         config = self.settings.config
@@ -248,7 +248,8 @@ class Workspace(Runner):
                 named += [found for found in advisories.of(db, name) if vulnerabilities.names(found, symbol)]
             rows = deprecations.named(db, chosen, symbol)
             removing = [row.removed_by for row in rows if row.removed_by]
-            return Story(symbol, search.about(db, symbol, search.Filters(chosen), removing), rows), named
+            found = search.about(db, symbol, search.Filters(chosen), removing)
+            return SymbolHistory(symbol, found, rows), named
 
     def backup(self, target: Path) -> Path:
         source = self.settings.database

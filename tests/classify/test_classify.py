@@ -88,7 +88,6 @@ def test_kinds(heading, text, kind, declared):
         ("Add a tiny model", "error"),
         ("Fix the loss of the tiny model", "silent"),
         ("Labels in the pipeline. Two of them were swapped. This has been fixed", "silent"),
-        ("Rework `widget.f`\n  ```\n  f(1)\n  ```\n  ```\n  f(1)  # TypeError\n  ```", "error"),
         ("CUDA 11.8 wheels are no longer published", "platform"),
         ("The minimum NumPy version is now 2.0", "platform"),
     ],

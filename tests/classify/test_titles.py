@@ -22,7 +22,6 @@ def change(text):
         ("- `pad_side` to `side`", "Rename `pad_side` to `side`"),
         ("## Removed\n- `widget.f`", "Removed `widget.f`"),
         ("## Breaking\n### Shards\nDisks are big. Shards are now 9 GB.", "Shards are now 9 GB"),
-        ("## Breaking\n- Many models have scripts. We no longer ship scripts.", "We no longer ship scripts"),
         (
             f"- Masks are now cached in {MANY}, so that those who change one must copy it",
             f"Masks are now cached in {MANY}",

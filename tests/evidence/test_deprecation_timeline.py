@@ -2,7 +2,7 @@ import pytest
 
 from tracker.classify import Vocabulary, classify_notes
 from tracker.evidence import deprecation_timeline, merge
-from tracker.evidence.story import Story
+from tracker.evidence.symbol_history import SymbolHistory
 from tracker.model import versions
 from tracker.model.comparisons import Comparison, Fact
 from tracker.model.releases import Release
@@ -146,4 +146,4 @@ DEPRECATED = "deprecated in 1.0.0, removal promised for 3.0"
     ],
 )
 def test_story(asked, told, expected):
-    assert Story(asked, *life(told)).summary().get("widget") == expected
+    assert SymbolHistory(asked, *life(told)).summary().get("widget") == expected

@@ -4,7 +4,7 @@ import pytest
 
 from tracker import brief
 from tracker.evidence import change_groups, deprecation_timeline, merge, reach, reverts
-from tracker.evidence.story import Story
+from tracker.evidence.symbol_history import SymbolHistory
 from tracker.model.changes import Change, Trigger
 from tracker.model.comparisons import Fact
 from tracker.model.releases import Release
@@ -26,7 +26,7 @@ def test_each_change_keeps_its_own_line():
     assert list(reverts.net(folded, None)) == changes
     made = brief.of(folded)
     assert [line.title for line in (*made.lines, *made.rest)] == [c.title for c in changes]
-    assert Story(NAMES[0], folded[:1], []).summary() == {"widget": "changed in 2.0.0"}
+    assert SymbolHistory(NAMES[0], folded[:1], []).summary() == {"widget": "changed in 2.0.0"}
     assert not list(
         deprecation_timeline.deprecations(folded, [Release(package="widget", version="2.0.0")], {})
     )

@@ -8,7 +8,7 @@ import pytest
 from tracker.config.tracked import Package
 from tracker.model import versions
 from tracker.model.releases import Listing, Notes
-from tracker.pipeline.decision import Arrival, may_be_cut, says_something
+from tracker.pipeline.decision import IncomingNotes, may_be_cut, says_something
 from tracker.store.releases import Details, NotesHistory, NotesOrigin, NotesRevision, Stored
 from tracker.util.text import digest
 
@@ -24,7 +24,7 @@ LAST = NotesHistory(NotesOrigin(tag="v1"), (NotesRevision(1, digest(OLD), OLD),)
 
 def arrival(body, source="releases", is_news=True, newest="0", **given):
     notes = Notes(**{"version": "1.0.0", "body": body, "tag": "v1"} | given)
-    return Arrival(notes, source, PACKAGE, is_news, NOW, versions.sort_key(newest))
+    return IncomingNotes(notes, source, PACKAGE, is_news, NOW, versions.sort_key(newest))
 
 
 def decide(old, last, body, **given):

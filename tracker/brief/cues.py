@@ -30,7 +30,7 @@ NOBODY = Cue(
     r"\b(?:commits?|contributors?|thanks|pip install)\b|\bfollowing\b[^:]*$",
 )
 # Modules for those who extend a framework, or for its own use.
-BACKSTAGE = Cue(r"\.(?:core|interpreters|utils?|experimental|tools|_\w+)\.")
+INTERNAL_MODULE = Cue(r"\.(?:core|interpreters|utils?|experimental|tools|_\w+)\.")
 
 TAKES_AWAY = Cue(r"\b(?:remov|drop|delet|renam)")
 GIVES = Cue(r"^(?:add(?:s|ed)?|fix(?:e[sd])?|support|improve[sd]?|introduce[sd]?)\b")

@@ -1,13 +1,15 @@
 """Chooses the lines of a brief, and with them the order of everything else."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from tracker.brief import phrasing, weight
 from tracker.model.changes import Change
+from tracker.util.grouping import group_by
 
 MOST_LINES = 8
 # The share of its kind's harm that a change has to keep for a line, and for being the only one of its kind.
@@ -22,9 +24,9 @@ _SECOND_IN_TITLE = 0.7
 _MOST_NAMED = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
-    """One change, or several names of one module that share a fate. The weightiest comes first."""
+    """One change, or several names of one module to which the same happened. The weightiest comes first."""
 
     changes: tuple[Change, ...]
     weight: float
@@ -44,7 +46,10 @@ class Line:
 
     @property
     def named(self) -> tuple[Change, ...]:
-        return self.changes if self.change.is_written else self.changes[: max(self.title.count("`") // 2, 1)]
+        """The changes whose names the title shows."""
+        if self.change.is_written:
+            return self.changes
+        return self.changes[: max(self.title.count("`") // 2, 1)]
 
     @cached_property
     def names(self) -> list[str]:
@@ -60,9 +65,8 @@ class Line:
     def can_stand_for_its_kind(self) -> bool:
         """A kind that we only inferred from weak words, or that concerns nobody, is left to the counts."""
         is_inferred = self.change.confidence != "high" and self.change.effect == "error"
-        return bool(self.change.measurements) or self.worth >= (
-            _WORTH_A_LINE if is_inferred else _WORTH_ITS_KIND
-        )
+        least = _WORTH_A_LINE if is_inferred else _WORTH_ITS_KIND
+        return bool(self.change.measurements) or self.worth >= least
 
     @property
     def is_telling(self) -> bool:
@@ -77,16 +81,14 @@ class Line:
     def _words(self) -> set[str]:
         return {word[:5] for word in re.findall(r"[a-z]{4,}|\d[\d.]*\d", self.title.lower())}
 
-    def retells(self, other: "Line") -> bool:
+    def repeats(self, other: "Line") -> bool:
         """Notes often tell a thing twice: among the highlights, and in its place."""
         mine, theirs = self.change, other.change
         if (mine.package, mine.version) != (theirs.package, theirs.version) or "notes" not in mine.evidence:
             return False
         if mine.refs and mine.refs == theirs.refs and not (mine.declared and theirs.declared):
             return True
-        if mine.symbols and theirs.symbols and set(mine.symbols).isdisjoint(theirs.symbols):
-            return False
-        if phrasing.differ_in_a_name(self.title, other.title):
+        if mine.is_about_other_symbols(theirs) or phrasing.differ_in_a_name(self.title, other.title):
             return False
         shared = len(self._words & other._words)
         return shared >= 2 and shared >= 0.7 * min(len(self._words), len(other._words))
@@ -100,59 +102,57 @@ class Brief:
 
     @property
     def changes(self) -> list[Change]:
-        return [change for line in (*self.lines, *self.rest) for change in line.changes]
+        return _changes_of(self.lines + self.rest)
 
     def by_name(self, group: str) -> list[Line]:
         """The next changes of a kind that a name can tell."""
         named = [line for line in self.rest if line.group == group and line.names]
-        has_a_line = any(line.group == group for line in self.lines)
-        return [line for line in named if line.is_telling][:_MOST_NAMED] or ([] if has_a_line else named[:1])
+        telling = [line for line in named if line.is_telling]
+        if telling or any(line.group == group for line in self.lines):
+            return telling[:_MOST_NAMED]
+        return named[:1]
 
     def further(self, room: int) -> list[Line]:
         """The next of those that need their words."""
-        told = {line.group for line in (*self.lines, *self.by_name("error"), *self.by_name("deprecation"))}
+        shown = {line.group for line in (*self.lines, *self.by_name("error"), *self.by_name("deprecation"))}
         unnamed = (line for line in self.rest if not line.names)
-        return [line for line in unnamed if line.is_telling or line.group not in told][:room]
+        return [line for line in unnamed if line.is_telling or line.group not in shown][:room]
 
     def headline(self, room: int) -> str:
         """The one or two things that matter, in at most `room` characters."""
         worthy = [line for line in self.lines if line.change.notable or line.weight >= _SERIOUS_FIX]
         if not worthy:
             return ""
-        first, *others = worthy
-        both = [first, *(line for line in others[:1] if line.weight >= _SECOND_IN_TITLE * first.weight)]
-        return phrasing.headline([line.title for line in both], room)
+        least = _SECOND_IN_TITLE * worthy[0].weight
+        return phrasing.headline([line.title for line in worthy[:2] if line.weight >= least], room)
 
 
 def of(changes: Iterable[Change]) -> Brief:
     """Takes the changes in the order of their notes, which settles ties."""
-    everything = sorted(_lines(changes), key=lambda line: -line.weight)
+    everything = _lines(changes)
     notable = [line for line in everything if line.change.notable]
-    chosen = _one_of_each_kind([line for line in notable if line.can_stand_for_its_kind] or notable[:1])
-    _fill(chosen, [line for line in notable if line.worth >= _WORTH_A_LINE], MOST_LINES)
-    _fill(
-        chosen,
-        [line for line in notable if line.change.declared and line.can_stand_for_its_kind],
-        _FEWEST_LINES,
-    )
     lesser = [line for line in everything if not line.change.notable and line.change.is_written]
-    least = _SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _TELLING
-    room = min(len(chosen) + (_MOST_FIXES // 2 if chosen else _MOST_FIXES), MOST_LINES)
-    _fill(chosen, [line for line in lesser if line.weight >= least], room)
+    typical = [line for line in notable if line.can_stand_for_its_kind]
+    chosen = _one_of_each_kind(typical or notable[:1])
+    _fill(chosen, [line for line in notable if line.worth >= _WORTH_A_LINE], MOST_LINES)
+    _fill(chosen, [line for line in typical if line.change.declared], _FEWEST_LINES)
+
+    def add_lesser(least: float, room: int) -> None:
+        _fill(chosen, [line for line in lesser if line.weight >= least], room)
+
+    room = min(len(chosen) + _MOST_FIXES // 2, MOST_LINES) if chosen else _MOST_FIXES
+    add_lesser(_SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _TELLING, room)
     if not notable:
-        _fill(chosen, [line for line in lesser if line.weight >= _ANY_FIX], _FEWEST_LINES)
-        _fill(chosen, [line for line in lesser if line.weight >= _ANY_ENTRY], 1)
+        add_lesser(_ANY_FIX, _FEWEST_LINES)
+        add_lesser(_ANY_ENTRY, 1)
     chosen.sort(key=lambda line: (not line.change.notable, -line.weight))
-    taken = {id(line) for line in chosen}
-    return Brief(tuple(chosen), tuple(line for line in notable if id(line) not in taken))
+    return Brief(tuple(chosen), tuple(line for line in notable if line not in chosen))
 
 
-def shortlist(made: Brief, lesser: Sequence[Change]) -> list[Change]:
+def shortlist(brief: Brief, lesser: Sequence[Change]) -> list[Change]:
     """The few lesser entries from which the same brief comes again."""
-    kept = {change.id for change in made.changes}
     # How many there are counts, up to a point.
-    lines = sorted(_lines(lesser), key=lambda line: -line.weight)[: _FEW_ENTRIES + 1]
-    kept.update(change.id for line in lines for change in line.changes)
+    kept = {change.id for change in brief.changes + _changes_of(_lines(lesser)[: _FEW_ENTRIES + 1])}
     return [change for change in lesser if change.id in kept]
 
 
@@ -163,29 +163,33 @@ def ordered(changes: Iterable[Change]) -> list[Change]:
     return [*first, *sorted((change for change in everything if not change.notable), key=Change.urgency)]
 
 
-def _lines(changes: Iterable[Change]) -> Iterator[Line]:
-    siblings: dict[object, list[tuple[float, Change]]] = defaultdict(list)
-    for change in changes:
-        if not change.private:
-            siblings[phrasing.family(change) or change.id].append((weight.of(change), change))
-    for some in siblings.values():
-        some.sort(key=lambda pair: -pair[0])
-        yield Line(tuple(change for _, change in some), some[0][0])
+def _lines(changes: Iterable[Change]) -> list[Line]:
+    """The weightiest first."""
+    public = (change for change in changes if not change.private)
+    lines = []
+    for family in group_by(public, lambda change: phrasing.family(change) or change.id).values():
+        family.sort(key=weight.of, reverse=True)
+        lines.append(Line(tuple(family), weight.of(family[0])))
+    return sorted(lines, key=lambda line: -line.weight)
+
+
+def _changes_of(lines: Iterable[Line]) -> list[Change]:
+    return list(chain.from_iterable(line.changes for line in lines))
 
 
 def _one_of_each_kind(notable: list[Line]) -> list[Line]:
     chosen: dict[str, Line] = {}
     for line in notable:
-        if line.group not in chosen and not any(line.retells(other) for other in chosen.values()):
+        if line.group not in chosen and not any(map(line.repeats, chosen.values())):
             chosen[line.group] = line
     return list(chosen.values())
 
 
 def _fill(chosen: list[Line], candidates: list[Line], room: int) -> None:
-    left = [line for line in candidates[: 20 * MOST_LINES] if all(line is not other for other in chosen)]
+    left = [line for line in candidates[: 20 * MOST_LINES] if line not in chosen]
     while left and len(chosen) < room:
-        told = Counter((line.change.package, line.group) for line in chosen)
-        weights = [line.weight * AGAIN ** told[line.change.package, line.group] for line in left]
+        shown = Counter((line.change.package, line.group) for line in chosen)
+        weights = [line.weight * AGAIN ** shown[line.change.package, line.group] for line in left]
         best = left.pop(weights.index(max(weights)))
-        if not any(best.retells(line) for line in chosen):
+        if not any(map(best.repeats, chosen)):
             chosen.append(best)

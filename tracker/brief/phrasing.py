@@ -11,6 +11,7 @@ from tracker.util.dotted import last_part, parent
 from tracker.util.text import shorten
 
 _NUMBER = re.compile(r"\b\d+(?:\.\d+)+\b")
+_NAME = re.compile(r"`[^`]+`|\d[\d.]*\d|\b[A-Z]+\d*[A-Z]\w*")
 _MOST_NAMES, _NAMES_WIDTH = 5, 75
 _SHORTEST_GIST, _LINE_WIDTH = 25, 160
 # Where a sentence turns from what happened to why, or to what follows. Never inside a code span.
@@ -39,32 +40,27 @@ def in_a_line(change: Change) -> str:
     whole = titles.in_full(change).rstrip(" .:")
     lost = whole.removeprefix(change.title)
     if lost.startswith((", including", ", such as")) and (examples := markup.code_spans(lost)[:3]):
-        return f"{change.title}, such as {', '.join(f'`{name}`' for name in examples)}"
+        return f"{change.title}, such as `{'`, `'.join(examples)}`"
     if lost.startswith(", so ") and len(whole) <= _LINE_WIDTH:
         return whole
-    if "`" in change.title and not change.title.endswith("…"):
-        return change.title
     if change.title.endswith("…"):
-        return titles.fit(whole, _LINE_WIDTH) if _is_its_source(whole, change.title) else change.title
+        is_its_source = whole[:10] == change.title[:10] or titles.fit(whole) == change.title
+        return titles.fit(whole, _LINE_WIDTH) if is_its_source else change.title
     has_preamble = whole.lower().endswith(change.title.lower()) and ";" not in whole
-    return whole if has_preamble and len(whole) <= _LINE_WIDTH + 40 else change.title
-
-
-def _is_its_source(sentence: str, title: str) -> bool:
-    return sentence[:10] == title[:10] or titles.fit(sentence) == title
+    if has_preamble and "`" not in change.title and len(whole) <= _LINE_WIDTH + 40:
+        return whole
+    return change.title
 
 
 def names(change: Change) -> list[str]:
     """What its title names of the things that it takes away. Empty where a name alone would not do."""
     if change.group not in ("error", "deprecation") or change.aspect not in ("name", "parameter"):
         return []
-    own = {name.rpartition(".")[2] for name in (*change.symbols, *change.parameters)}
+    if change.symbols and change.parameters:
+        return [f"{min(change.symbols, key=len)}({'=, '.join(change.parameters[:3])}=)"]
+    own = set(map(last_part, change.symbols + change.parameters))
     spans = (span.removesuffix("()") for span in markup.code_spans(change.title))
-    named = [span for span in spans if span.rpartition(".")[2] in own and span not in change.replacements]
-    if not change.symbols or not change.parameters:
-        return named[:3]
-    owner = min(change.symbols, key=len)
-    return [f"{owner}({', '.join(f'{name}=' for name in change.parameters[:3])})"]
+    return [span for span in spans if last_part(span) in own and span not in change.replacements][:3]
 
 
 def together(changes: Sequence[Change]) -> str:
@@ -84,12 +80,10 @@ def together(changes: Sequence[Change]) -> str:
     return f"{', '.join(shown[:-1])} and {shown[-1]} {wording.for_many_names(changes[0].triggers[0].what)}"
 
 
-def differ_in_a_name(one: str, other: str) -> bool:
+def differ_in_a_name(title: str, other_title: str) -> bool:
     """Whether each has a name or a number that the other lacks, as "Drop 0.14" and "Drop 0.15" do."""
-    first, second = (
-        set(re.findall(r"`[^`]+`|\d[\d.]*\d|\b[A-Z]+\d*[A-Z]\w*", text)) for text in (one, other)
-    )
-    return bool(first - second) and bool(second - first)
+    first, second = set(_NAME.findall(title)), set(_NAME.findall(other_title))
+    return bool(first - second and second - first)
 
 
 def gist(title: str) -> str:
@@ -99,6 +93,9 @@ def gist(title: str) -> str:
 
 def headline(lines: Sequence[str], room: int) -> str:
     """The second is left out rather than cut."""
-    whole, gists = ([cut(title).replace("`", "") for title in lines] for cut in (str, gist))
-    choices = ("; ".join(whole), "; ".join(gists), whole[0], gists[0])
-    return next((text for text in choices if len(text) <= room), None) or shorten(gists[0], room)
+    gists = list(map(gist, lines))
+    for choice in ("; ".join(lines), "; ".join(gists), lines[0], gists[0]):
+        text = choice.replace("`", "")
+        if len(text) <= room:
+            break
+    return shorten(text, room)

@@ -5,10 +5,11 @@ import re
 import weakref
 
 from tracker.brief import cues
-from tracker.classify import mending, titles
-from tracker.classify.rules import mends
+from tracker.classify import serious_fixes, titles
+from tracker.classify.rules import fixes
 from tracker.evidence import reach
 from tracker.model.changes import Change
+from tracker.util.dotted import parent
 
 HARM = {
     "silent": 10.0,
@@ -22,7 +23,7 @@ HARM = {
     "other": 1.5,
     "feature": 1.0,
 }
-_SURENESS = {"high": 1.0, "medium": 0.8, "low": 0.25}
+_CONFIDENCE = {"high": 1.0, "medium": 0.8, "low": 0.25}
 # What a change counts for when nobody in the sample uses its names. The sample is small and up to date, and
 # an entry of the notes shows that someone thought of users.
 _UNUSED_IN_NOTES, _UNUSED = 1.0, 0.2
@@ -30,13 +31,14 @@ _UNUSED_IN_NOTES, _UNUSED = 1.0, 0.2
 _ALL, _SOME = 2.2, 1.15
 # What a sign that it concerns few, or nobody, leaves of its weight.
 _FEW, _NOBODY = 0.5, 0.2
+# The length of a body that explains, the size of a whole module, and the depth of an internal name.
 _EXPLAINED, _MANY_NAMES, _DEEP = 400, 15, 3
 # By identity, since hashing a change takes about as long as weighing it.
 _known: dict[int, tuple[float, object]] = {}
 
 
 def of(change: Change) -> float:
-    """A page, its scripts and several feeds all ask."""
+    """The weight of a change. It is cached, since a page, its scripts and several feeds all ask."""
     if id(change) not in _known:
         remember(change, _weigh(change))
     return _known[id(change)][0]
@@ -48,29 +50,25 @@ def remember(change: Change, weight: float) -> None:
 
 
 def _weigh(change: Change) -> float:
-    said = " ".join(mending.words(_sentence(change)).split())
-    if (
-        change.kind == "breaking"
-        and change.confidence == "low"
-        and change.is_written
-        and not cues.HURTS(said)
-    ):
+    text = " ".join(serious_fixes.words(_sentence(change)).split())
+    is_doubtful_break = change.kind == "breaking" and change.confidence == "low" and change.is_written
+    if is_doubtful_break and not cues.HURTS(text):
         # Only a later sentence hints at a break, and a line would not show that.
         change = change.model_copy(update={"kind": "other", "effect": None})
     weight = HARM[change.group] * _audience(change)
-    if _concerns_few(change, said):
+    if _concerns_few(change, text):
         weight *= _FEW
     if "notes" in change.evidence or change.effect == "platform":
-        weight *= _by_its_words(change, said)
+        weight *= _by_its_words(change, text)
     # Shifted numbers are the hardest to notice.
     if change.effect == "silent" and change.aspect in ("gradient", "result"):
         weight *= 1.2
     if change.private:
-        weight *= _SURENESS["low"]
+        weight *= _CONFIDENCE["low"]
     if change.group in ("fix", "other", "feature"):
         is_listing = len(change.refs) > 2 and ";" in change.title
-        return weight if is_listing else weight * _as_a_lesser_entry(said)
-    return weight * _SURENESS[change.confidence]
+        return weight if is_listing else weight * _as_a_lesser_entry(text)
+    return weight * _CONFIDENCE[change.confidence]
 
 
 def _sentence(change: Change) -> str:
@@ -96,42 +94,39 @@ def _audience(change: Change) -> float:
 def _meets_every_use(change: Change) -> bool:
     """An operator's overload is known by the function that it serves, which goes on working."""
     is_overload = any(trigger.what == "operator-removed" for trigger in change.triggers[:1])
-    warns = change.kind in ("breaking", "deprecation")
-    return warns and change.aspect in ("name", "parameter", "default") and not is_overload
+    return change.warns and change.aspect in ("name", "parameter", "default") and not is_overload
 
 
-def _concerns_few(change: Change, said: str) -> bool:
+def _concerns_few(change: Change, text: str) -> bool:
     if change.effect == "platform":
-        title = mending.words(change.title)
+        title = serious_fixes.words(change.title)
         return cues.FEW(title) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", title)
-    warns = change.kind in ("breaking", "deprecation")
-    if warns and change.symbols and all(_is_backstage(change, name) for name in change.symbols):
+    if change.warns and change.symbols and all(_is_internal(change, name) for name in change.symbols):
         return True
     if "notes" not in change.evidence or "rule" in change.evidence:
         return False
     explained = change.body[:_EXPLAINED].lower()
-    return cues.FEW(said) or (warns and (cues.EDGE_CASE(said) or cues.FEW_EXPLAINED(explained)))
+    return cues.FEW(text) or (change.warns and (cues.EDGE_CASE(text) or cues.FEW_EXPLAINED(explained)))
 
 
-def _is_backstage(change: Change, symbol: str) -> bool:
-    """A name that lies deep is backstage too, unless the sample shows that it has users."""
+def _is_internal(change: Change, symbol: str) -> bool:
+    """A name that lies deep is internal too, unless the sample shows that it has users."""
     modules = sum(not part[:1].isupper() for part in symbol.split(".")[:-1])
-    return cues.BACKSTAGE(f"{symbol.rpartition('.')[0]}.") or (modules >= _DEEP and change.reach == 0)
+    return cues.INTERNAL_MODULE(f"{parent(symbol)}.") or (modules >= _DEEP and change.reach == 0)
 
 
-def _by_its_words(change: Change, said: str) -> float:
+def _by_its_words(change: Change, text: str) -> float:
     prose = re.sub(r"`[^`]*`", "", change.title).lower()
-    warns = change.kind in ("breaking", "deprecation")
     factor = 1.0
-    if cues.EVERYONE(said) or (cues.DEFAULT(said) and change.kind != "deprecation"):
+    if cues.EVERYONE(text) or (cues.DEFAULT(text) and change.kind != "deprecation"):
         factor *= 1.3
-    if (cues.NOBODY(prose) and not (change.declared and warns)) or _is_harmless(change, said):
+    if (cues.NOBODY(prose) and not (change.declared and change.warns)) or _is_harmless(change, text):
         factor *= _NOBODY
     if change.effect == "error" and cues.TAKES_AWAY(prose):
         factor *= 1.1
-    if warns:
+    if change.warns:
         factor *= _by_its_names(change, prose)
-    if not _title_tells(change) or cues.SUMS_UP(said) or _is_vague(change, said):
+    if not _title_fits_kind(change) or cues.SUMS_UP(text) or _is_vague(change, text):
         factor *= _FEW
     # Maintainers explain what they expect to be asked about, and we write a rule for what has hurt.
     if len(change.body) > _EXPLAINED or "rule" in change.evidence:
@@ -139,17 +134,17 @@ def _by_its_words(change: Change, said: str) -> float:
     return factor
 
 
-def _is_harmless(change: Change, said: str) -> bool:
+def _is_harmless(change: Change, text: str) -> bool:
     """Whether its own words tell of nothing to act on, whatever its heading or a later sentence says."""
-    if cues.HARMLESS(said) or titles.says_nothing(change.title):
+    if cues.HARMLESS(text) or titles.says_nothing(change.title):
         return True
     if change.kind == "deprecation":
-        return not (cues.WARNS(said) or cues.HURTS(said) or change.symbols)
+        return not (cues.WARNS(text) or cues.HURTS(text) or change.symbols)
     # Maintainers mark additions and fixes as breaking too, just in case.
-    return change.kind == "breaking" and cues.GIVES(said) and not cues.HURTS(said)
+    return change.kind == "breaking" and cues.GIVES(text) and not cues.HURTS(text)
 
 
-def _is_vague(change: Change, said: str) -> bool:
+def _is_vague(change: Change, text: str) -> bool:
     """Whether it leaves open what is meant, or whether that was ever public."""
     if change.confidence == "low":
         return cues.FRAGMENT(change.title.lower()) and "_" not in change.title
@@ -157,7 +152,7 @@ def _is_vague(change: Change, said: str) -> bool:
         return False
     if change.effect == "error" and not change.declared and change.evidence == ("notes",):
         return not change.symbols and len(change.body) < _EXPLAINED / 2 and bool(change.refs)
-    return "wheel" not in change.evidence and cues.UNNAMED(said) and "`" not in _sentence(change)
+    return "wheel" not in change.evidence and cues.UNNAMED(text) and "`" not in _sentence(change)
 
 
 def _by_its_names(change: Change, prose: str) -> float:
@@ -168,18 +163,24 @@ def _by_its_names(change: Change, prose: str) -> float:
     return 1.4 if is_whole_module else 1.15
 
 
-def _title_tells(change: Change) -> bool:
+def _title_fits_kind(change: Change) -> bool:
     """False for a summary of many fixes, whose opening words are about some other."""
-    if change.kind == "security" and change.declared:
-        return mending.closes_a_flaw(change.title) or not cues.HARDENING(change.title.lower())
-    if change.kind == "security":
-        return mending.closes_a_flaw(change.title) or len(change.body) < _EXPLAINED / 2
-    return not change.wrong_results or change.declared or mending.corrects_results(change.title, is_fix=True)
+    if change.kind != "security":
+        return (
+            not change.wrong_results
+            or change.declared
+            or serious_fixes.corrects_results(change.title, is_fix=True)
+        )
+    if serious_fixes.closes_a_flaw(change.title):
+        return True
+    if change.declared:
+        return not cues.HARDENING(change.title.lower())
+    return len(change.body) < _EXPLAINED / 2
 
 
-def _as_a_lesser_entry(said: str) -> float:
-    if cues.FRAGMENT(said) or cues.COSMETIC(said):
+def _as_a_lesser_entry(text: str) -> float:
+    if cues.FRAGMENT(text) or cues.COSMETIC(text):
         return 0.5
-    if cues.NEW_DEFAULT(said) or (mends.COMPUTES(said) and not mends.LOUD(said)):
+    if cues.NEW_DEFAULT(text) or (fixes.COMPUTES(text) and not fixes.LOUD(text)):
         return 2.0
-    return 1.5 if cues.ALARM(said) else 1.0
+    return 1.5 if cues.ALARM(text) else 1.0

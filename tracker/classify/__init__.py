@@ -3,101 +3,100 @@
 import re
 from typing import Any
 
-from tracker.classify import effect, folding, identity, kind, mending, subjects, titles
+from tracker.classify import effect, folding, identity, kind, serious_fixes, subjects, titles
+from tracker.classify.kind import Verdict
 from tracker.classify.names import Vocabulary
-from tracker.classify.rules import effects, setting
+from tracker.classify.rules import effects
 from tracker.classify.wording import Wording, shape
-from tracker.model.changes import Change, Kind
+from tracker.model.changes import Change
 from tracker.notes import entries
-from tracker.notes.headings import WARNING_ROLES, has_verb, is_statement
+from tracker.notes.headings import has_verb, is_statement
 
 __all__ = ["Vocabulary", "classify_notes"]
 
 
 def classify_notes(
-    text: str, package: str, version: str, words: Vocabulary, url: str | None = None
+    text: str, package: str, version: str, vocabulary: Vocabulary, url: str | None = None
 ) -> list[Change]:
     """Every entry of one release's notes, in the order of the document."""
-    found = [Wording(entry) for entry in entries.parse(text)]
+    wordings = list(map(Wording, entries.parse(text)))
     # Where entries share a reference, the one that explains it gets the plain id.
-    order = sorted(range(len(found)), key=lambda n: found[n].entry.commit_line)
-    stems = (identity.stem(package, version, found[n].entry.refs, found[n].sentences[0]) for n in order)
-    ids = dict(zip(order, identity.distinct(stems), strict=True))
-    common = {"package": package, "version": version, "url": url}
-    return folding.fold([(w.entry, _change(w, words, id=ids[n], **common)) for n, w in enumerate(found)])
+    by_priority = sorted(wordings, key=lambda wording: wording.entry.commit_line)
+    stems = (identity.stem(package, version, w.entry.refs, w.sentences[0]) for w in by_priority)
+    ids = dict(zip(by_priority, identity.distinct(stems), strict=True))
+    pairs = []
+    for wording in wordings:
+        change = _change(wording, vocabulary, id=ids[wording], package=package, version=version, url=url)
+        pairs.append((wording.entry, change))
+    return folding.fold(pairs)
 
 
-def _change(wording: Wording, words: Vocabulary, **known: Any) -> Change:
-    entry, decision = wording.entry, kind.decide(wording, words.module)
-    sentences = list(decision.focus) or _with_verb(wording, decision.kind)
-    outcome, reason = decision.effect, decision.reason
-    if decision.kind == "breaking" and not outcome:
-        shapes = [shape(clause) for clause in decision.focus] or wording.shapes
-        outcome, why = effect.decide(shapes, entry.code, entry.area)
+def _change(wording: Wording, vocabulary: Vocabulary, **fields: Any) -> Change:
+    entry, verdict = wording.entry, kind.decide(wording, vocabulary.module)
+    outcome, reason = verdict.effect, verdict.reason
+    if verdict.kind == "breaking" and not outcome:
+        outcome, why = effect.decide(list(map(shape, verdict.focus)) or wording.shapes, entry.area)
         reason = f"{reason}; {outcome} because {why}"
+    sentences = list(verdict.focus) or _with_verb(wording, verdict)
+    if verdict.kind in ("breaking", "deprecation") and outcome != "platform":
+        fields |= subjects.describe(sentences, entry.code, vocabulary, breaks=verdict.kind == "breaking")
+    else:
+        fields["symbols"] = vocabulary.spelled_out(sentences[0])[: subjects.MOST_SYMBOLS]
     return Change(
-        **known,
-        kind=decision.kind,
+        **fields,
+        kind=verdict.kind,
         effect=outcome,
-        declared=decision.declared,
-        title=_title(wording, decision),
+        declared=verdict.declared,
+        title=_title(wording, verdict),
         body=entry.body,
         area=entry.area,
         refs=entry.refs,
-        confidence=decision.confidence,
+        confidence=verdict.confidence,
         reason=reason,
-        wrong_results=decision.kind == "fix" and _corrects_results(wording, decision),
-        **subjects.describe(
-            sentences,
-            entry.code,
-            words,
-            warns=decision.kind in ("breaking", "deprecation") and outcome != "platform",
-            breaks=decision.kind == "breaking",
-        ),
+        removal_version=subjects.removal_version(sentences, vocabulary),
+        wrong_results=verdict.kind == "fix" and _corrects_results(wording, verdict),
     )
 
 
-def _corrects_results(wording: Wording, decision: kind.Decision) -> bool:
+def _corrects_results(wording: Wording, verdict: Verdict) -> bool:
     if wording.entry.role == "wrong-results":
         return True
     if wording.is_listing:
-        return bool(decision.focus)
+        return bool(verdict.focus)
     first, *rest = wording.sentences
-    return mending.corrects_results(wording.tags + first, is_fix=True) or mending.explains_damage(first, rest)
+    return serious_fixes.corrects_results(wording.tags + first, is_fix=True) or serious_fixes.explains_damage(
+        first, rest
+    )
 
 
-def _title(wording: Wording, decision: kind.Decision) -> str:
-    if decision.focus:
-        return titles.of_clauses(decision.focus)
-    if decision.kind not in ("breaking", "deprecation"):
+def _title(wording: Wording, verdict: Verdict) -> str:
+    if verdict.focus:
+        return titles.of_clauses(verdict.focus)
+    if verdict.kind not in ("breaking", "deprecation"):
         return titles.of_entry(wording.tags, wording.sentences)
-    (first, *rest), form = wording.sentences, wording.shapes[0]
-    silent_on_it = not effects.NEWS(form) and not wording.entry.commit_line
-    is_bare = silent_on_it and not has_verb(first) and wording.entry.role != "breaking-or-deprecation"
-    if is_bare and (verb := _verb_in_heading(wording, decision.kind)):
-        return titles.of_entry(wording.tags, [f"{verb}{' ' if first[0] == '`' else ': '}{first}", *rest])
-    telling = (s for s, said in zip(rest[:8], wording.shapes[1:], strict=False) if effects.TELLS(said))
-    told = next(telling, None)
-    if told and silent_on_it and setting.BACKGROUND(form) and not setting.REFERS_BACK(shape(told)):
-        return titles.of_clauses([told])
-    return titles.of_entry(wording.tags, wording.sentences, told)
+    first, *rest = wording.sentences
+    verb = _verb_in_heading(wording, verdict)
+    is_bare = not (effects.NEWS(wording.shapes[0]) or wording.entry.commit_line or has_verb(first))
+    if verb and is_bare and wording.entry.role != "breaking-or-deprecation":
+        separator = " " if first.startswith("`") else ": "
+        return titles.of_entry(wording.tags, [verb + separator + first, *rest])
+    statement = next((sentence for sentence in rest[:8] if effects.STATES_CHANGE(shape(sentence))), None)
+    return titles.of_entry(wording.tags, wording.sentences, statement)
 
 
-def _verb_in_heading(wording: Wording, decided: Kind) -> str | None:
+def _verb_in_heading(wording: Wording, verdict: Verdict) -> str | None:
     """Under "Removed", a bullet can be a bare name."""
     entry = wording.entry
-    declares = entry.role in WARNING_ROLES and entry.role != "compatibility"
-    if not declares or not re.search(r"remov|delet|deprecat", entry.section or "", re.I):
+    if entry.role not in ("breaking", "breaking-or-deprecation", "deprecation"):
         return None
-    return "Deprecated" if decided == "deprecation" else "Removed"
+    if not re.search(r"remov|delet|deprecat", entry.section or "", re.I):
+        return None
+    return "Deprecated" if verdict.kind == "deprecation" else "Removed"
 
 
-def _with_verb(wording: Wording, decided: Kind) -> list[str]:
+def _with_verb(wording: Wording, verdict: Verdict) -> list[str]:
     first, *rest = wording.sentences
-    if (
-        first.startswith("`")
-        and not is_statement(first[:60])
-        and (verb := _verb_in_heading(wording, decided))
-    ):
-        return [f"{verb} {first}", *rest]
-    return wording.sentences
+    verb = _verb_in_heading(wording, verdict)
+    if verb and first.startswith("`") and not is_statement(first[:60]):
+        first = f"{verb} {first}"
+    return [first, *rest]

@@ -6,8 +6,12 @@ from tracker.classify.rules import effects
 from tracker.classify.wording import shape
 from tracker.model.changes import Effect
 
-_ERROR_SHOWN = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b|\berror:")
 _ABOUT_BEFORE = re.compile(r"^(?:previously|before|prior to|until|in #)\b|\b(?:used to|would|could)\b")
+_ABOUT_CODE = re.compile(r"^(?:the |passing |calling )?[§¤](?! (?:is|are) (?:now )?required)|c\+\+ (?!\d)")
+_API_WORD = re.compile(r"\b(?:enum|function|class|argument)")
+_FAILS: tuple[Effect, str] = "error", "code is said to fail"
+_GOES: tuple[Effect, str] = "error", "a name goes away"
+_SHIFTS: tuple[Effect, str] = "silent", "behaviour shifts, and no error is mentioned"
 
 
 def moves_numbers(shapes: list[str]) -> bool:
@@ -16,46 +20,35 @@ def moves_numbers(shapes: list[str]) -> bool:
 
 def _present(shapes: list[str]) -> list[str]:
     """What an entry says of the old version tells nothing of how the new one fails."""
-    return [
-        form.partition("; previously")[0]
-        for n, form in enumerate(shapes)
-        if not n or "now" in form or "after" in form or not _ABOUT_BEFORE.search(form)
-    ]
+    kept = shapes[:1]
+    for form in shapes[1:]:
+        if "now" in form or "after" in form or not _ABOUT_BEFORE.search(form):
+            kept.append(form)
+    return [form.partition("; previously")[0] for form in kept]
 
 
-def decide(shapes: list[str], code: tuple[str, ...], area: str | None) -> tuple[Effect, str]:
-    title, rest = shapes[0], _present(shapes)[1:]
-    about_names = (
-        re.match(r"(?:the |passing |calling )?[§¤](?! (?:is|are) (?:now )?required)", title) is not None
-    )
+def decide(shapes: list[str], area: str | None) -> tuple[Effect, str]:
+    """The effect and the reason for it. The title counts first, and then the next few sentences."""
+    title, rest = shapes[0], _present(shapes)[1:5]
     if moves_numbers(shapes):
         return "silent", "results are said to change"
-    subject = effects.CONDITION.regex.sub(r"\1", title)
-    if effects.ABOUT_PLATFORM(subject) and not about_names and not re.search(r"c\+\+ (?!\d)", title):
+    if effects.ABOUT_PLATFORM(effects.CONDITION.regex.sub(r"\1", title)) and not _ABOUT_CODE.search(title):
         return "platform", "it concerns a platform or a requirement"
-    if effects.PLATFORM_AREA(shape(area or "")) and not re.search(
-        r"\b(?:enum|function|class|argument)", " ".join(shapes[:2])
-    ):
+    if area and effects.PLATFORM_AREA(shape(area)) and not _API_WORD.search(" ".join(shapes[:2])):
         return "platform", f'it is filed under "{area}"'
-    for effect, reason, cue in effects.EFFECT_RULES:
-        if cue(title) and not (cue is effects.TAKES_AWAY and effects.DEFAULT(title)):
-            return effect, reason
-    if (
-        len(code) > 1
-        and _ERROR_SHOWN.search(code[-1])
-        and not _ERROR_SHOWN.search(code[0])
-        and not effects.SHIFTS(title)
-    ):
-        return "error", "the new code shows an error"
+    if effects.STOPS(title):
+        return _FAILS
+    if effects.TAKES_AWAY(title) and not effects.DEFAULT(title):
+        return _GOES
     if effects.SHIFTS(title):
         # The title promises a shift. Only a failure that follows at once outweighs that.
-        if any(effects.FAILS_NOW(form) for form in rest[:2]) or any(map(effects.STRICTER, shapes[:3])):
-            return "error", "code is said to fail"
-        return "silent", "behaviour shifts, and no error is mentioned"
-    for effect, reason, cue in effects.EFFECT_RULES:
-        if any(map(cue, rest[:4])):
-            return effect, reason
+        fails = any(map(effects.FAILS_NOW, rest[:2])) or any(map(effects.STRICTER, shapes[:3]))
+        return _FAILS if fails else _SHIFTS
+    if any(map(effects.STOPS, rest)):
+        return _FAILS
+    if any(map(effects.TAKES_AWAY, rest)):
+        return _GOES
     adjusts = effects.ADJUSTS(title) and (rest or "§" in title or effects.COMPUTATION(title))
-    if any(map(effects.SHIFTS, rest[:4])) or adjusts or any(map(effects.MENDED, shapes)):
-        return "silent", "behaviour shifts, and no error is mentioned"
+    if adjusts or any(map(effects.SHIFTS, rest)) or any(map(effects.MENDED, shapes)):
+        return _SHIFTS
     return "error", "the entry does not say how it breaks"

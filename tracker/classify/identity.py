@@ -1,11 +1,12 @@
 """Ids for changes. A subscriber sees each id once, so these rules can never change."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from tracker.model.changes import Change
+from tracker.util.grouping import group_by
 from tracker.util.text import digest, slug
 
 # Entries that an edit leaves unmatched are compared in pairs. Past this many, only equal ones match.
@@ -22,41 +23,45 @@ def distinct(stems: Iterable[str]) -> list[str]:
     """Entries that share a stem are numbered in the order given."""
     seen: Counter[str] = Counter()
     ids = []
-    for one in stems:
-        seen[one] += 1
-        ids.append(one if seen[one] == 1 else f"{one}_{seen[one]}")
+    for id_ in stems:
+        seen[id_] += 1
+        ids.append(id_ if seen[id_] == 1 else f"{id_}_{seen[id_]}")
     return ids
 
 
 def follow(old: Sequence[Change], new: Sequence[Change]) -> list[Change]:
     """Gives each entry of an edited release the id that it had before."""
-    kept: dict[int, str] = {}
-    by_text = defaultdict(list)
-    for change in reversed(old):
-        by_text[change.body].append(change.id)
+    ids: dict[int, str] = {}
+    by_body = group_by(reversed(old), lambda change: change.body)
     for index, change in enumerate(new):
-        if by_text[change.body]:
-            kept[index] = by_text[change.body].pop()
-    used = set(kept.values())
-    lost = [(change, _words(change.body[:600])) for change in old if change.id not in used]
-    fresh = [(index, _words(change.body[:600])) for index, change in enumerate(new) if index not in kept]
-    by_id = {change.id: (change, words) for change, words in lost}
-    scored = []
-    for index, words in fresh:
-        same_id = [by_id[new[index].id]] if new[index].id in by_id else []
-        for change, old_words in lost if len(lost) * len(fresh) <= _MOST_PAIRS else same_id:
-            if (score := _likeness(change, old_words, new[index], words)) > 0:
-                scored.append((-score, index, change.id))
-    for _, index, old_id in sorted(scored):
-        if index not in kept and old_id not in used:
-            kept[index] = old_id
+        if by_body.get(change.body):
+            ids[index] = by_body[change.body].pop().id
+    used = set(ids.values())
+    lost = {change.id: change for change in old if change.id not in used}
+    fresh = {index: change for index, change in enumerate(new) if index not in ids}
+    for _, index, old_id in sorted(_similar_pairs(lost, fresh)):
+        if index not in ids and old_id not in used:
+            ids[index] = old_id
             used.add(old_id)
     taken = {change.id for change in old}
-    for index, change in enumerate(new):
-        if index not in kept:
-            kept[index] = _unused(change.id, taken)
-            taken.add(kept[index])
-    return [c if c.id == kept[i] else c.model_copy(update={"id": kept[i]}) for i, c in enumerate(new)]
+    for index, change in fresh.items():
+        if index not in ids:
+            ids[index] = _unused(change.id, taken)
+            taken.add(ids[index])
+    return [change.model_copy(update={"id": ids[index]}) for index, change in enumerate(new)]
+
+
+def _similar_pairs(lost: dict[str, Change], fresh: dict[int, Change]) -> Iterator[tuple[float, int, str]]:
+    """The negated likeness, the new entry's index and the old one's id, wherever the two may be one."""
+    if not lost:
+        return
+    old_words = {id_: _words(change.body[:600]) for id_, change in lost.items()}
+    for index, change in fresh.items():
+        words = _words(change.body[:600])
+        candidates = lost.keys() if len(lost) * len(fresh) <= _MOST_PAIRS else lost.keys() & {change.id}
+        for old_id in candidates:
+            if score := _likeness(lost[old_id], old_words[old_id], change, words):
+                yield -score, index, old_id
 
 
 def _likeness(old: Change, old_words: list[str], new: Change, new_words: list[str]) -> float:
@@ -68,15 +73,14 @@ def _likeness(old: Change, old_words: list[str], new: Change, new_words: list[st
         SequenceMatcher(None, old_words, new_words, autojunk=False).ratio(),
         SequenceMatcher(None, old.title, new.title, autojunk=False).ratio() - 0.1,
     )
-    others = bool(old.symbols and new.symbols) and set(old.symbols).isdisjoint(new.symbols)
+    has_other_symbols = old.is_about_other_symbols(new)
     # An entry about other names may cite the old one's pull request in passing.
-    if shares_ref and (old.refs[0] == new.refs[0] or not others):
+    if shares_ref and (old.refs[0] == new.refs[0] or not has_other_symbols):
         return 1 + alike + (old.refs[0] == new.refs[0])
     if old.refs and new.refs:
         return alike if old.title == new.title else 0  # Only a mistyped number was mended.
-    if others:
-        return 0
-    return alike if alike >= (0.45 if old.symbols and old.symbols == new.symbols else 0.65) else 0
+    least = 0.45 if old.symbols and old.symbols == new.symbols else 0.65
+    return alike if alike >= least and not has_other_symbols else 0
 
 
 def _unused(wanted: str, taken: set[str]) -> str:

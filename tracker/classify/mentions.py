@@ -3,8 +3,11 @@
 import builtins
 import keyword
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
+
+from tracker.util.dotted import parent
 
 # `gone` is removed, renamed or deprecated. An `owner` holds what changes: "`x` is gone from `owner`".
 Part = Literal["gone", "subject", "owner", "parameter", "replacement", "aside"]
@@ -82,6 +85,9 @@ _NARROWS = re.compile(
     r"'s | (?:support|backend|mode|path|value|check|call|usage|logic|handling|dependency|package|includes?"
     r"|objects|instances|design|warnings?)\b| with `\w+ ?="
 )
+_AFTER_OWNER = re.compile(r"(?:'s |: `| (?:no longer (?:accepts?|takes?)|constructor)\b)")
+_PASSIVE = re.compile(r"\b(?:was|were|been|is|are) \w+ed (?!from|including)\w+ [\w ]*$")
+_NOT_NAMES = ("self", "e.g", "i.e", "true", "false", "to")
 _RENAMES = re.compile(r"\b(?:renam|mov|chang|convert|migrat)(?:e|es|ed|ing)\b", re.I)
 
 
@@ -99,114 +105,102 @@ class Mention:
 
 def find(sentence: str, is_title: bool = False) -> list[Mention]:
     sentence = _ROLE.sub("", sentence)
-    spans = list(_SPAN.finditer(sentence))
-    advice = _ADVICE.match(sentence) is not None and not (
-        is_title and not re.search(r"\binstead\b", sentence)
-    )
+    is_advice = bool(_ADVICE.match(sentence) and (not is_title or re.search(r"\binstead\b", sentence)))
+    # Names joined by commas and "and" all play the same part.
+    runs: list[list[re.Match[str]]] = []
+    for span in _SPAN.finditer(sentence):
+        if runs and _are_joined(sentence, runs[-1][-1], span):
+            runs[-1].append(span)
+        else:
+            runs.append([span])
     found: list[Mention] = []
-    start = 0
-    while start < len(spans):
-        # Names joined by commas and "and" all play the same part.
-        end = start
-        while end + 1 < len(spans) and _joined(sentence, spans[end], spans[end + 1]):
-            end += 1
-        before, after = sentence[: spans[start].start()], sentence[spans[end].end() :]
-        part = _part(before[-200:], after[:160], advice, seen=bool(found))
-        found += _as_siblings([m for span in spans[start : end + 1] for m in _read(span[1] or span[2], part)])
-        start = end + 1
+    for run in runs:
+        before, after = sentence[: run[0].start()], sentence[run[-1].end() :]
+        part = _part(before[-200:], after[:160], is_advice, is_first=not found)
+        siblings: list[Mention] = []
+        for span in run:
+            siblings += _read(span[1] or span[2], part)
+        for mention in siblings:
+            # In "`pkg.mod.a`, `b` and `c`", all three live in `pkg.mod`.
+            home = parent(siblings[0].name)
+            if home and "." not in mention.name and mention.part != "parameter":
+                mention = replace(mention, name=f"{home}.{mention.name}")
+            found.append(mention)
     return found
 
 
-def _joined(sentence: str, left: re.Match[str], right: re.Match[str]) -> bool:
-    opens = (
-        left.start() < 8
-        and sentence[: left.start()].lower() in ("in ", "from ")
-        and sentence[left.end() :][:1] == ","
-    )
+def _are_joined(sentence: str, left: re.Match[str], right: re.Match[str]) -> bool:
+    if sentence[: left.start()].lower() in ("in ", "from ") and sentence.startswith(",", left.end()):
+        return False  # "In `pkg.mod`, `a` and `b` are gone"
     alike = ("=" in left[0].partition("(")[0]) == ("=" in right[0].partition("(")[0])
-    return alike and not opens and _JOINER.fullmatch(sentence, left.end(), right.start()) is not None
+    return alike and bool(_JOINER.fullmatch(sentence, left.end(), right.start()))
 
 
-def _as_siblings(group: list[Mention]) -> list[Mention]:
-    """In "`pkg.mod.a`, `b` and `c`", all three live in `pkg.mod`."""
-    home = group[0].name.rpartition(".")[0] if group else ""
-    return [
-        replace(m, name=f"{home}.{m.name}") if home and "." not in m.name and m.part != "parameter" else m
-        for m in group
-    ]
-
-
-def _part(before: str, after: str, advice: bool, seen: bool) -> Part:
-    if advice:
+def _part(before: str, after: str, is_advice: bool, is_first: bool) -> Part:
+    if is_advice:
         if re.search(r"(?:instead of|^\W*replace(?: the)?) $", before, re.I):
             return "parameter" if _AFTER_PARAMETER.match(after) else "gone"
         return "replacement"
-    if _BEFORE_REPLACEMENT.search(before) or (seen and before.endswith(" to ") and _RENAMES.search(before)):
+    renames = _RENAMES.search(before)
+    if _BEFORE_REPLACEMENT.search(before) or (renames and not is_first and before.endswith(" to ")):
         return "replacement"
     if _BEFORE_PARAMETER.search(before) or _AFTER_PARAMETER.match(after):
         return "parameter"
-    if _BEFORE_GONE.search(before) and not re.search(
-        r"\b(?:was|were|been|is|are) \w+ed (?!from|including)\w+ [\w ]*$", before
-    ):
-        return "subject" if _NARROWS.match(after) else "gone"
-    if _BEFORE_OWNER.search(before) and not _NOT_AN_OWNER.search(before):
-        return "owner"
-    if re.match(r"'s |: `| (?:no longer (?:accepts?|takes?)|constructor)\b", after):
+    gone: Part = "subject" if _NARROWS.match(after) else "gone"
+    if _BEFORE_GONE.search(before) and not _PASSIVE.search(before):
+        return gone
+    if (_BEFORE_OWNER.search(before) and not _NOT_AN_OWNER.search(before)) or _AFTER_OWNER.match(after):
         return "owner"
     if _BEFORE_ASIDE.search(before):
         return "aside"
+    verb = _AFTER_GONE.match(after)
+    if not verb or (verb[0].endswith(" to") and not renames):
+        return "subject"
     # In "tensors of `x` are deprecated", it is not `x` that goes.
-    heads = not re.search(r"\b(?:with|of|for|in|to|from|on)\b", re.split(r"[,;:]", before)[-1])
-    said = _AFTER_GONE.match(after)
-    goes = said and (not said[0].endswith(" to") or _RENAMES.search(before))
-    return (
-        "gone" if goes and (heads or (said and said[0] == " to")) and not _NARROWS.match(after) else "subject"
-    )
+    if verb[0] != " to" and re.search(r"\b(?:with|of|for|in|to|from|on)\b[^,;:]*$", before):
+        return "subject"
+    return gone
 
 
-def _read(text: str, part: Part) -> list[Mention]:
+def _read(text: str, part: Part) -> Iterator[Mention]:
     """The names in one code span."""
     text = text.strip().removesuffix(".*")
     if braces := _BRACES.fullmatch(text):
-        return [
-            m for inner in braces[2].split(",") for m in _read(braces[1] + inner.strip() + braces[3], part)
-        ]
-    if imported := re.fullmatch(r"from ([\w.]+) import ([\w, ]+)", text):
-        return [Mention(f"{imported[1]}.{name.strip()}", part) for name in imported[2].split(",")]
-    if keyword_argument := _KEYWORD.fullmatch(text):
-        if keyword_argument[1].isupper():
-            return []
-        own: Part = "replacement" if part == "replacement" else "parameter"
-        return [Mention(keyword_argument[1], own, keyword_argument[2].strip())]
-    call = _CALL.fullmatch(text)
-    if not call or not _is_name(call[1], part):
-        return []
-    if part == "parameter" and _KEYWORD.search(call[2] or ""):
-        part = "owner"
-    elif part == "parameter" and "." in call[1]:
-        part = "gone" if "config" in call[1] else "subject"
-    keywords = _KEYWORD.findall(call[2] or "") if part in ("gone", "subject", "owner") else []
-    if part == "gone" and not keywords and _BARE_KEYWORDS.fullmatch(call[2] or ""):
-        keywords = [(name.strip(), "") for name in call[2].split(",")]
-    example = bool((call[2] or "").strip(" .…"))
+        for inner in braces[2].split(","):
+            yield from _read(braces[1] + inner.strip() + braces[3], part)
+    elif imported := re.fullmatch(r"from ([\w.]+) import ([\w, ]+)", text):
+        for name in imported[2].split(","):
+            yield Mention(f"{imported[1]}.{name.strip()}", part)
+    elif assignment := _KEYWORD.fullmatch(text):
+        name, value = assignment.groups()
+        if not name.isupper():
+            yield Mention(name, part if part == "replacement" else "parameter", value.strip())
+    elif (call := _CALL.fullmatch(text)) and _is_name(call[1], part):
+        yield from _read_call(call[1], call[2], part)
+
+
+def _read_call(name: str, arguments: str | None, part: Part) -> Iterator[Mention]:
+    """A name and the keywords that it is quoted with. `arguments` is None where it has no brackets."""
+    is_called, arguments = arguments is not None, arguments or ""
+    is_example = bool(arguments.strip(" .…"))
+    keywords = [] if part in ("replacement", "aside") else _KEYWORD.findall(arguments)
+    if part == "parameter" and "." in name:
+        part = "gone" if "config" in name else "subject"
+    if part == "gone" and _BARE_KEYWORDS.fullmatch(arguments):
+        keywords = [(word.strip(), "") for word in arguments.split(",")]
     if keywords:
         part = "owner"
-    elif example and part == "gone":
+    elif is_example and part == "gone":
         part = "subject"
-    return [
-        Mention(call[1], part, called=call[2] is not None, example=example),
-        *(Mention(name, "parameter", value.strip(), called=True, callee=call[1]) for name, value in keywords),
-    ]
+    yield Mention(name, part, called=is_called, example=is_example)
+    for word, value in keywords:
+        yield Mention(word, "parameter", value.strip(), called=True, callee=name)
 
 
 def _is_name(name: str, part: Part) -> bool:
-    if (
-        keyword.iskeyword(name)
-        or _FILE.fullmatch(name)
-        or name in ("self", "e.g", "i.e", "true", "false", "to")
-    ):
+    if keyword.iskeyword(name) or _FILE.fullmatch(name) or name in _NOT_NAMES:
         return False
     if part == "parameter" or "." in name:
         return True
-    builtin = isinstance(getattr(builtins, name, None), type)
-    return not builtin and not (name.isupper() and "_" in name)
+    is_builtin_type = isinstance(vars(builtins).get(name), type)
+    return not is_builtin_type and not (name.isupper() and "_" in name)

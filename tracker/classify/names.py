@@ -2,35 +2,15 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from tracker.util.dotted import last_part, parent
 from tracker.util.text import unique
 
-_FOREIGN = sys.stdlib_module_names | {
-    "np",
-    "numpy",
-    "scipy",
-    "pandas",
-    "torch",
-    "tf",
-    "jax",
-    "self",
-    "ctx",
-    "model",
-}
-_PROJECTS = {
-    "python",
-    "numpy",
-    "scipy",
-    "pandas",
-    "torch",
-    "tensorflow",
-    "jax",
-    "keras",
-    "transformers",
-    "cuda",
-}
+_LIBRARIES = {"numpy", "scipy", "pandas", "torch", "jax"}
+_FOREIGN = {*sys.stdlib_module_names, *_LIBRARIES, "np", "tf", "self", "ctx", "model"}
+_PROJECTS = {*_LIBRARIES, "python", "tensorflow", "keras", "transformers", "cuda"}
 _DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
 _IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?\s*([\w, ]+)")
 
@@ -48,7 +28,9 @@ class Vocabulary:
 
     def owners(self, parameter: str) -> list[str]:
         """Whose parameter it is, where it is distinctive enough to tell."""
-        found = self.parameters.get(parameter, ()) if "_" in parameter else ()
+        if "_" not in parameter:
+            return []
+        found = self.parameters.get(parameter, ())
         nearest = [name for name in found if name.count(".") == 1]
         return nearest if len(nearest) <= 3 else []
 
@@ -66,20 +48,15 @@ class Vocabulary:
 
     def knows(self, name: str) -> bool:
         if self.known:
-            return name in self.known.get(name.rpartition(".")[2], ())
-        return name.rpartition(".")[0] == self.tensor_class
+            return name in self.known.get(last_part(name), ())
+        return parent(name) == self.tensor_class
 
     def spelled_out(self, text: str) -> list[str]:
         """The package's qualified names that a text spells out or imports."""
-        imported = [
-            f"{module}.{n.split()[0]}"
-            for module, names in _IMPORT.findall(text)
-            for n in names.split(",")
-            if n.strip()
-        ]
-        return [
-            name for name in unique(map(self.expand, _DOTTED.findall(text) + imported)) if self.owns(name)
-        ]
+        found = _DOTTED.findall(text)
+        for module, names in _IMPORT.findall(text):
+            found += [f"{module}.{name.split()[0]}" for name in names.split(",") if name.strip()]
+        return list(filter(self.owns, unique(map(self.expand, found))))
 
     def qualify(self, name: str, nearby: list[str], guess: bool, surely: bool = False) -> list[str]:
         """`nearby` are the qualified names elsewhere in the entry, which are the best witnesses.
@@ -93,11 +70,11 @@ class Vocabulary:
             return []
         if self.owns(name):
             return [name]
-        if found := _ending_in(name, nearby):
+        if found := ending_in(name, nearby):
             return found[:2]
         if not self.module:
             return [name] if guess else []
-        if dot and (owners := _ending_in(head, nearby)):
+        if dot and (owners := ending_in(head, nearby)):
             return [f"{owners[0]}.{rest}"]
         if found := self._lookup(name):
             return found
@@ -107,20 +84,23 @@ class Vocabulary:
             return []
         return [f"{self.module}.{name}"] if guess and (surely or bool(dot) or not self.known) else []
 
-    def as_method(self, symbol: str) -> list[str]:
+    def as_method(self, symbol: str) -> str | None:
         """`torch.clamp` is also `Tensor.clamp`."""
         module, _, name = symbol.rpartition(".")
         method = f"{self.tensor_class}.{name}"
-        exists = method in self.known.get(name, ()) if self.known else name.islower()
-        return [method] if self.tensor_class and module == self.module and exists else []
+        exists = self.knows(method) if self.known else name.islower()
+        return method if self.tensor_class and module == self.module and exists else None
 
     def _lookup(self, name: str) -> list[str]:
-        found = _ending_in(name, list(self.known.get(name.rpartition(".")[2], ())))
-        nearest = [n for n in found if n.count(".") == min(other.count(".") for other in found)]
+        """The one or two known names nearest the top of the package that end in `name`."""
+        found = ending_in(name, self.known.get(last_part(name), ()))
+        depth = min((other.count(".") for other in found), default=0)
         # A plain word that is a name only somewhere deep in the package is a coincidence.
-        plain = name.isalpha() and name.islower()
-        return nearest if len(nearest) <= 2 and not (plain and nearest and nearest[0].count(".") > 1) else []
+        if name.isalpha() and name.islower() and depth > 1:
+            return []
+        nearest = [other for other in found if other.count(".") == depth]
+        return nearest if len(nearest) <= 2 else []
 
 
-def _ending_in(name: str, names: list[str]) -> list[str]:
+def ending_in(name: str, names: Iterable[str]) -> list[str]:
     return [other for other in names if other.endswith(f".{name}")]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from tracker.classify.rules.terms import EMOJI
 from tracker.model.changes import Change
@@ -59,35 +60,33 @@ _LOOSE_END = re.compile(
 )
 _DOTTED = re.compile(r"`(?:\w+\.){2,}(?=\w)[\w.]*")
 _NAMES = re.compile(r"`[^` ]+`(?:(?:,|,? and|,? or| /) `[^` ]+`){3,200}")
+_PLAIN_WORD = re.compile(r"(?<![\w-])[a-z]{3,}(?![\w-])")
 _SPAN = re.compile(r"`[^`]*`")
 
 
-def of_entry(tags: str, sentences: Sequence[str], told: str | None = None) -> str:
-    """`told` is the first later sentence that tells of a change, where one does."""
-    first, *rest = (_tidy(sentence) for sentence in sentences[:12])
-    rest = [sentence for sentence in rest if sentence]
-    first = first or sentences[0].rpartition("/")[2]  # All that it has is a link.
+def of_entry(tags: str, sentences: Sequence[str], statement: str | None = None) -> str:
+    """`statement` is the first later sentence that states a change, where one does."""
+    rest = list(filter(None, map(_tidy, sentences[1:12])))
+    first = _tidy(sentences[0]) or sentences[0].rpartition("/")[2]  # All that it has is a link.
     if says_nothing(first):
-        first, *rest = [one for one in rest if not says_nothing(one)] or [first, *rest]
+        first, *rest = list(filterfalse(says_nothing, rest)) or [first, *rest]
     if re.match(r"`\w+` to `\w+`", first):
         first = f"Rename {first}"
     if first.endswith(":") and rest:
         # A lead-in such as "These are gone:" says nothing without what follows it.
         first = f"{first} {', '.join(sentence.rstrip('.:') for sentence in rest)}"
     elif rest and not is_statement(first) and "` to `" not in first:
-        first = _with_topic(first.rstrip("."), _tidy(told) if told else rest[0])
+        first = _with_topic(first.rstrip("."), _tidy(statement) if statement else rest[0])
     return fit(_untagged(re.sub(EMOJI, "", tags).lstrip() + first)) or "Untitled"
 
 
 def says_nothing(sentence: str) -> bool:
     """Such as "This is a patch release with two fixes"."""
-    said = sentence.lower()
-    every, telling = (
-        re.findall(r"(?<![\w-])[a-z]{3,}(?![\w-])", text) for text in (said, _EMPTY_WORDS.sub("", said))
-    )
-    return (
-        "`" not in said and len(every) > 2 and len(telling) < (2 if said.startswith(("this ", "see ")) else 1)
-    )
+    text = sentence.lower()
+    if "`" in text or len(_PLAIN_WORD.findall(text)) <= 2:
+        return False
+    fewest = 2 if text.startswith(("this ", "see ")) else 1
+    return len(_PLAIN_WORD.findall(_EMPTY_WORDS.sub("", text))) < fewest
 
 
 def of_clauses(clauses: Sequence[str]) -> str:
@@ -126,14 +125,14 @@ def fit(text: str, width: int = WIDTH) -> str:
 
 def _masked(text: str) -> str:
     """The same length, with nothing in a code span that a pattern could take for prose."""
-    return _SPAN.sub(lambda span: "\x00" + "_" * (len(span[0]) - 1), text) if "`" in text else text
+    return _SPAN.sub(lambda span: "\x00" + "_" * (len(span[0]) - 1), text)
 
 
 def _without(pattern: re.Pattern[str], text: str) -> str:
     """Takes matches out of the prose. A sentence that loses its opening gets a new capital."""
     found = list(pattern.finditer(_masked(text)))
-    for one in reversed(found):
-        text = text[: one.start()] + text[one.end() :]
+    for match in reversed(found):
+        text = text[: match.start()] + text[match.end() :]
     text = " ".join(text.split())
     return _capitalized(text) if found and found[0].start() == 0 else text
 
@@ -146,9 +145,8 @@ def _capitalized(text: str) -> str:
 def _tidy(sentence: str) -> str:
     if _MAY_BE_NOISY.search(sentence):
         sentence = _without(_NOISE, sentence)
-    return (
-        _without(_FILLER, " ".join(sentence.split())).replace(" , ", ", ").replace(" : ", ": ").strip(" ,;—–")
-    )
+    sentence = _without(_FILLER, " ".join(sentence.split()))
+    return sentence.replace(" , ", ", ").replace(" : ", ": ").strip(" ,;—–")
 
 
 def _untagged(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tracker.notes import markers, markup
 from tracker.notes.entries import Entry
@@ -28,6 +28,7 @@ _LABEL = re.compile(
     r"|add)))[\w/&.-]+(?: [\w/&.-]+){0,2}: ){1,3}(?=\S)"
 )
 _PRODUCT = re.compile(r"PyTorch|TensorFlow|NumPy|SciPy|GitHub|TensorBoard|ManyLinux|x86_64|sm_\d+|CXX11_ABI")
+_REQUIREMENT = re.compile(r"(?:[\w-]*(?=[ <>=])|[^\W_]*-?)\s?[<>=]*\s?\d[\d.]+\w?")
 # "Several fixes were made, including A, B, and C" says nothing before its list.
 _SUMMARY = re.compile(
     r"[^,;]{0,200}\b(?:fixes|improvements|changes|updates|enhancements)\b[^;]{0,200}?, including (?=[^.]*, )"
@@ -36,6 +37,7 @@ _OUTSIDE_CODE = r"(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)"
 _VERSION = re.compile(r"(?<![\w.])v?\d+(?:\.(?:\d+|x))+\w*|(?<=[a-z])\d\.\d+")
 
 
+@lru_cache(maxsize=4096)
 def shape(sentence: str) -> str:
     """Lower case, with names and versions replaced by signs. `rules` lists them."""
     if "://" in sentence:
@@ -45,7 +47,8 @@ def shape(sentence: str) -> str:
 
 def statement(form: str) -> str:
     """A shape from its first real word: without "PR 12 -", "(linux)" or "registry:"."""
-    return form[found.end() :] if (found := _LABEL.match(form)) else form
+    label = _LABEL.match(form)
+    return form[label.end() :] if label else form
 
 
 def _sign(found: re.Match[str]) -> str:
@@ -54,14 +57,12 @@ def _sign(found: re.Match[str]) -> str:
         return "deprecation warning"
     if re.match(r"\w*(?:Error|Exception)\b", name):
         return "an_error"
-    if _PRODUCT.fullmatch(name) or re.fullmatch(
-        r"(?:[\w-]*(?=[ <>=])|[^\W_]*-?)\s?[<>=]*\s?\d[\d.]+\w?", name
-    ):
+    if _PRODUCT.fullmatch(name) or _REQUIREMENT.fullmatch(name):
         return name
     return "¤" if re.match(r"(?:\w+\.)*_(?!_)", name) else "§"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wording:
     entry: Entry
 
@@ -103,11 +104,13 @@ class Wording:
 
     @cached_property
     def sentences(self) -> list[str]:
-        rest = (markup.plain(text[: _SENTENCE_WIDTH * 3]) for text in self.entry.paragraphs[1:_SENTENCES])
-        texts = (self._lead[len(self.tags) :], *rest)
-        found = [sentence[:_SENTENCE_WIDTH] for text in texts for sentence in markup.sentences(text)]
-        return found[:_SENTENCES] or [self._lead or self.entry.lead]
+        found = markup.sentences(self._lead[len(self.tags) :])
+        for paragraph in self.entry.paragraphs[1:_SENTENCES]:
+            found += markup.sentences(markup.plain(paragraph[: _SENTENCE_WIDTH * 3]))
+        if not found:
+            return [self._lead or self.entry.lead]
+        return [sentence[:_SENTENCE_WIDTH] for sentence in found[:_SENTENCES]]
 
     @cached_property
     def shapes(self) -> list[str]:
-        return [shape(sentence) for sentence in self.sentences]
+        return list(map(shape, self.sentences))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from tracker.classify.rules import setting
+from tracker.classify.rules import context
 from tracker.classify.wording import shape
 from tracker.evidence.removals import REMOVING_KINDS
 from tracker.model import versions
@@ -76,7 +76,7 @@ def _may_be_breaking(entry: Change) -> bool:
     # A bare "Deprecate `x`" often titles the removal. A deprecation that is explained is one.
     if entry.kind == "deprecation" and (entry.declared or len(entry.title.split()) > 5):
         return False
-    return not setting.ELSEWHERE(shape(entry.title))
+    return not context.ELSEWHERE(shape(entry.title))
 
 
 def _has_another_owner(entry: Change, owners: set[str]) -> bool:

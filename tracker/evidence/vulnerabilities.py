@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from tracker.config.tracked import canonical
 from tracker.model import versions
-from tracker.model.advisories import Advisory, Severity, Span
+from tracker.model.advisories import Advisory, Severity, VersionRange
 from tracker.notes import markup
 from tracker.util.text import printable
 
@@ -84,7 +84,7 @@ def _advisory(
     )
 
 
-def _reconciled(claims: list[Span]) -> list[Span]:
+def _reconciled(claims: list[VersionRange]) -> list[VersionRange]:
     """Duplicates disagree. We believe the widest claim, but not "never fixed" from one older than the fix."""
     closed = [span for span in claims if span.fixed or span.last]
     fixes = [span.fixed for span in closed if span.fixed]
@@ -92,7 +92,7 @@ def _reconciled(claims: list[Span]) -> list[Span]:
     for span in claims:
         fix = versions.first_after(span.first, fixes)
         if span not in closed and not (fix and _in_spans(closed, span.first or "0")):
-            spans.append(Span(first=span.first, fixed=fix))
+            spans.append(VersionRange(first=span.first, fixed=fix))
     return spans
 
 
@@ -131,7 +131,7 @@ def _bound(text: object) -> str | None:
     return versions.normalise(version) if version else None
 
 
-def _spans(affected: list[Record]) -> Iterator[Span]:
+def _spans(affected: list[Record]) -> Iterator[VersionRange]:
     for version_range in _lists(affected, "ranges"):
         if version_range.get("type") not in ("ECOSYSTEM", "SEMVER"):
             continue
@@ -142,13 +142,13 @@ def _spans(affected: list[Record]) -> Iterator[Span]:
                 first = None if bound == "0.0.0" else bound
                 is_open = True
             elif kind == "fixed" and is_open:
-                yield Span(first=first, fixed=bound)
+                yield VersionRange(first=first, fixed=bound)
                 is_open = False
             elif kind == "last_affected":
-                yield Span(first=first, last=bound)
+                yield VersionRange(first=first, last=bound)
                 is_open = False
         if is_open:
-            yield Span(first=first)
+            yield VersionRange(first=first)
 
 
 def _events(version_range: Record) -> list[tuple[str, str]]:
@@ -184,7 +184,7 @@ def _rating(vector: str) -> str:
         return "unknown"
 
 
-def _in_spans(spans: Sequence[Span], version: str) -> bool:
+def _in_spans(spans: Sequence[VersionRange], version: str) -> bool:
     key, sort_key = versions.sort_key(version), versions.sort_key
     return any(
         (not span.first or sort_key(span.first) <= key)
@@ -223,7 +223,10 @@ def oldest_without_serious(advisories: Sequence[Advisory], candidates: Sequence[
     if advisories and all(advisory.severity == "unknown" for advisory in advisories):
         return None
     serious = [advisory for advisory in advisories if advisory.severity in SERIOUS]
-    return next((version for version in candidates if not any(affects(a, version) for a in serious)), None)
+    for version in candidates:
+        if not any(affects(advisory, version) for advisory in serious):
+            return version
+    return None
 
 
 def names(advisory: Advisory, symbol: str) -> bool:

@@ -9,7 +9,7 @@ from tracker.model.record import Record
 Severity = Literal["critical", "high", "medium", "low", "unknown"]
 
 
-class Span(Record):
+class VersionRange(Record):
     """Versions from `first`, to just before `fixed` or up to `last`."""
 
     first: str | None = None
@@ -27,7 +27,7 @@ class Advisory(Record):
     details: str = ""
     severity: Severity = "unknown"
     published: datetime | None = None
-    spans: tuple[Span, ...] = ()
+    spans: tuple[VersionRange, ...] = ()
     versions: tuple[str, ...] = ()
     withdrawn: bool = False
 

@@ -167,6 +167,10 @@ class Change(Record):
             return False
         return self.group not in ("fix", "feature", "other") and self.confidence != "low"
 
+    def is_about_other_symbols(self, other: "Change") -> bool:
+        """Whether both have symbols, and share none."""
+        return bool(self.symbols and other.symbols) and set(self.symbols).isdisjoint(other.symbols)
+
     def urgency(self) -> tuple[int, ...]:
         """A sort key. Within a group, shifted numbers lead, since they are the hardest to notice."""
         return (

@@ -19,8 +19,8 @@ def to_markdown(page: bytes, url: str, selector: str) -> str:
     for link in soup.select("a[href]"):
         link["href"] = urljoin(url, str(link["href"]))
         del link["title"]
-    inside = {id(element) for element in chosen}
-    outermost = [element for element in chosen if not any(id(p) in inside for p in element.parents)]
+    inside = set(map(id, chosen))
+    outermost = [element for element in chosen if inside.isdisjoint(map(id, element.parents))]
     converter = MarkdownConverter(heading_style="atx", bullets="-", escape_underscores=False)
     try:
         return "\n\n".join(converter.convert_soup(element).strip() for element in outermost)

@@ -39,7 +39,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class IncomingNotes:
     """One release's notes, as they reach us."""
 
     notes: Notes
@@ -51,58 +51,59 @@ class Arrival:
     # The sort key of the highest version that we knew before this sync.
     newest: str = ""
 
-    def decide(self, old: Stored | None, said: NotesHistory) -> Decision | None:
-        """`said` is what this source said before. None where the notes are to be passed over."""
-        old = old or _unknown(self.notes)
-        if self._is_lesser_twin(said):
+    def decide(self, old: Stored | None, earlier: NotesHistory) -> Decision | None:
+        """`earlier` is what this source said before. None where the notes are to be passed over."""
+        old = old or Stored(Details(versions.sort_key(self.notes.version)))
+        if self._is_lesser_twin(earlier):
             return None
-        if self.is_news and (self._is_undated_history(old, said) or self._is_another_file(said)):
-            return replace(self, is_news=False).decide(old, said)
+        if self.is_news and (self._is_undated_history(old, earlier) or self._is_another_file(earlier)):
+            return replace(self, is_news=False).decide(old, earlier)
         text = tidy(self.notes.body)
-        revised = bool(text) and not (said.revisions and said.revisions[0].digest == digest(text))
+        revised = bool(text) and not (earlier.revisions and earlier.revisions[0].digest == digest(text))
         says = says_something(text)
         leads = old.source is None or (says and self._is_believed_over(old.source))
         decision = Decision(
             details=None if _is_guide(self.source) else self._details(old, leads),
-            origin=self._origin(said, says),
+            origin=self._origin(earlier, says),
             new_revision=digest(text) if revised else None,
         )
         if not (revised and says):
-            return replace(
-                decision, reread=decision.origin != said.origin and bool(said.revisions or old.source)
-            )
+            has_moved = decision.origin != earlier.origin and bool(earlier.revisions or old.source)
+            return replace(decision, reread=has_moved)
         if _is_guide(self.source) and old.source is None:
             return decision
-        return replace(decision, reread=True, late=self._is_late(old, said), counts_as=self._counts_as(old))
+        return replace(
+            decision, reread=True, late=self._is_late(old, earlier), counts_as=self._counts_as(old)
+        )
 
-    def _origin(self, said: NotesHistory, says: bool) -> NotesOrigin:
-        if said.origin and said.revisions and not says:
-            return said.origin
+    def _origin(self, earlier: NotesHistory, says: bool) -> NotesOrigin:
+        if earlier.origin and earlier.revisions and not says:
+            return earlier.origin
         return NotesOrigin(self.notes.tag, self.notes.url, self.notes.prerelease)
 
-    def _is_lesser_twin(self, said: NotesHistory) -> bool:
+    def _is_lesser_twin(self, earlier: NotesHistory) -> bool:
         """Where two tags name one version, the one with more to say stays, on whichever page it came."""
-        held = _standing(said)
-        if held is None or said.origin is None or said.origin.tag in (None, self.notes.tag):
+        standing = _standing(earlier)
+        if standing is None or earlier.origin is None or earlier.origin.tag in (None, self.notes.tag):
             return False
-        if self.notes.listed_tags is not None and said.origin.tag not in self.notes.listed_tags:
+        if self.notes.listed_tags is not None and earlier.origin.tag not in self.notes.listed_tags:
             return False
-        if said.origin.prerelease and not self.notes.prerelease:
+        if earlier.origin.prerelease and not self.notes.prerelease:
             return False
-        return len(self.notes.body) < len(held.body)
+        return len(self.notes.body) < len(standing.body)
 
-    def _is_undated_history(self, old: Stored, said: NotesHistory) -> bool:
+    def _is_undated_history(self, old: Stored, earlier: NotesHistory) -> bool:
         """Without a date, only its number can show that a version is new."""
         dated = (
             self.notes.published_at or old.details.published_at or (old.listing and old.listing.uploaded_at)
         )
-        if dated or said.revisions or self.notes.label:
+        if dated or earlier.revisions or self.notes.label:
             return False
         return old.details.sort_key < self.newest
 
-    def _is_another_file(self, said: NotesHistory) -> bool:
+    def _is_another_file(self, earlier: NotesHistory) -> bool:
         """Where sources.yaml now names another file or page, what it says of a known version is no edit."""
-        before = said.origin and said.origin.url
+        before = earlier.origin and earlier.origin.url
         return self.source != "releases" and bool(before) and before != self.notes.url
 
     def _is_believed_over(self, other: str) -> bool:
@@ -125,10 +126,10 @@ class Arrival:
             details = replace(details, sort_key=f"!{date:%Y-%m-%dT%H:%M:%S} {notes.version}")
         return details
 
-    def _is_late(self, old: Stored, said: NotesHistory) -> bool:
+    def _is_late(self, old: Stored, earlier: NotesHistory) -> bool:
         # Notes that fill a release which was published empty are as late as an edit.
         was_empty = old.source is None and old.details.first_seen is not None
-        was_read = bool(said.revisions) or said.origin is not None
+        was_read = bool(earlier.revisions) or earlier.origin is not None
         return self.is_news and (was_empty or was_read)
 
     def _counts_as(self, old: Stored) -> CountsAs | None:
@@ -155,14 +156,19 @@ def says_something(text: str) -> bool:
 
 
 def in_force(
-    package: Package, version: str, said: Mapping[str, NotesHistory], lead: str | None
+    package: Package, version: str, by_source: Mapping[str, NotesHistory], lead: str | None
 ) -> dict[str, NotesRevision]:
     """A release's notes by source, the most trusted first. `lead` is the source that came first so far."""
-    standing = {source: revision for source, own in said.items() if (revision := _standing(own))}
+    standing = {}
+    for source, earlier in by_source.items():
+        if revision := _standing(earlier):
+            standing[source] = revision
     sources = [source for source in package.sources_of(version) if source in standing]
     if all(map(_is_guide, sources)):
         # A source that is no longer configured stays until another has notes. A guide alone is none.
-        sources = [lead, *sources] if lead and lead in standing else []
+        if lead is None or lead not in standing:
+            return {}
+        sources.insert(0, lead)
     return {source: standing[source] for source in sources}
 
 
@@ -170,14 +176,10 @@ def may_be_cut(source: str, body: str) -> bool:
     return source == "releases" and (len(body) in _CUT_LENGTHS or len(tidy(body)) in _CUT_LENGTHS)
 
 
-def _standing(said: NotesHistory) -> NotesRevision | None:
+def _standing(earlier: NotesHistory) -> NotesRevision | None:
     """A body that says nothing never replaces notes that we hold."""
-    return next((revision for revision in said.revisions if says_something(tidy(revision.body))), None)
+    return next((revision for revision in earlier.revisions if says_something(tidy(revision.body))), None)
 
 
 def _is_guide(source: str) -> bool:
     return kind_of(source) == "guide"
-
-
-def _unknown(notes: Notes) -> Stored:
-    return Stored(Details(versions.sort_key(notes.version)))

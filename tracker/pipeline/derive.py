@@ -11,7 +11,7 @@ from tracker.model import versions
 from tracker.model.deprecations import Deprecation
 from tracker.model.releases import Release
 from tracker.pipeline import ingest
-from tracker.pipeline.reading import Reader
+from tracker.pipeline.reading import NotesClassifier
 from tracker.store import advisories, changes, comparisons, database, deprecations, releases
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
@@ -51,7 +51,7 @@ def prepare(db: Database, config: Config, name: str, now: datetime) -> None:
     if database.get(db, f"prepared/{name}") != _prepared_as(config, name):
         with db.atomic():
             _load_baseline(db, name)
-            ingest.reclassify(db, Reader(config), name, now)
+            ingest.reclassify(db, NotesClassifier(config), name, now)
             advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
             database.put(db, f"prepared/{name}", _prepared_as(config, name))
             database.touch(db, name)
@@ -68,11 +68,9 @@ def _load_baseline(db: Database, name: str) -> None:
         if requires is not None and releases.requirements(db, name, listing.version) is None:
             releases.save_requirements(db, name, listing.version, requires)
     comparisons.forget_baseline(db, name)
-    drops = (
-        c.model_copy(update={"from_baseline": True}) for c in support.drops(name, [one for one, _ in shipped])
-    )
+    drops = support.drops(name, [listing for listing, _ in shipped])
     for comparison in (*baseline.comparisons(name), *drops):
-        comparisons.save(db, comparison)
+        comparisons.save(db, comparison.model_copy(update={"from_baseline": True}))
     database.put(db, f"baseline/{name}", date)
 
 
@@ -96,9 +94,7 @@ def merged(db: Database, name: str) -> Merged:
     known += (Release(package=name, version=version) for version in added)
     if added:
         known.sort(key=lambda release: versions.sort_key(release.version))
-    folded = change_groups.fold(
-        ({entry.id: entry for entry in entries} | merger.changed).values(), reach.Census(name)
-    )
+    folded = change_groups.fold((merger.all | merger.changed).values(), reach.Census(name))
     rows = changes.merged_rows(db, name, entries, folded, merger.aliases)
     return Merged(added, rows, list(deprecation_timeline.deprecations(folded, known, baseline.names(name))))
 

@@ -1,15 +1,16 @@
-"""Merges the changes that several sources tell of one version. Pure."""
+"""Merges the changes that several sources give for one version. Pure."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 from tracker.classify import identity
 from tracker.config.tracked import kind_of
 from tracker.model.changes import Change
+from tracker.util.dotted import may_be_short_for
 
 # Shares of the pairs of adjacent words that two entries have in common.
 _SAME_WORDS, _ALIKE = 0.75, 0.5
@@ -21,7 +22,7 @@ _CITATION = re.compile(r"https?://[^\s)]+|#\d+|\bby @[\w-]+(?: in\b)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Telling:
+class SourceEntry:
     """One source's entry for a change."""
 
     source: str
@@ -50,104 +51,106 @@ class Telling:
 
     @property
     def warns(self) -> bool:
-        return self.change.kind in ("breaking", "deprecation") and self.change.notable
+        return self.change.warns and self.change.notable
 
 
-# The tellings of one change, with that of the most trusted source first.
-Story = list[Telling]
+# The entries for one change, with that of the most trusted source first.
+Cluster = list[SourceEntry]
 
 
-def merge(told: Mapping[str, Sequence[Change]], old: Sequence[Change] = ()) -> list[tuple[Change, set[str]]]:
-    """Each change with the sources that tell it.
+def merge(
+    by_source: Mapping[str, Sequence[Change]], old: Sequence[Change] = ()
+) -> list[tuple[Change, set[str]]]:
+    """Each change with the sources that describe it.
 
-    `told` has the most trusted source first, and a change takes its id from the first that tells it.
+    `by_source` has the most trusted source first, and a change takes its id from the first that has it.
     `old` are the release's stored entries, whose ids come before that.
     """
-    stories: list[Story] = []
-    for source, changes in told.items():
-        stories += _attach(stories, [Telling(source, change) for change in changes])
+    clusters: list[Cluster] = []
+    for source, changes in by_source.items():
+        unmatched = _attach(clusters, [SourceEntry(source, change) for change in changes])
+        clusters += [[entry] for entry in unmatched]
     places = {change.body: place for place, change in reversed(list(enumerate(old)))}
-    followed = identity.follow(old, [_as_stored(story, places) for story in stories])
-    return [
-        (_combined(story).model_copy(update={"id": known.id}), {telling.source for telling in story})
-        for story, known in zip(stories, followed, strict=True)
+    # We may have known a change by another source's entry than the one that we now show.
+    as_stored = [
+        min(cluster, key=lambda e: places.get(e.change.body, len(old))).change for cluster in clusters
     ]
+    merged = []
+    for cluster, known in zip(clusters, identity.follow(old, as_stored), strict=True):
+        change = _combined(cluster).model_copy(update={"id": known.id})
+        merged.append((change, {entry.source for entry in cluster}))
+    return merged
 
 
-def _as_stored(story: Story, places: Mapping[str, int]) -> Change:
-    """The telling by which we knew the change, which need not be the one that we now show."""
-    stored = [telling for telling in story if telling.change.body in places]
-    return min(stored, key=lambda telling: places[telling.change.body], default=story[0]).change
-
-
-def _attach(stories: list[Story], tellings: list[Telling]) -> list[Story]:
-    """Adds one source's entries to the stories that they tell. Returns the stories that are new."""
-    if not stories:
-        return [[telling] for telling in tellings]
-    matches = sorted(_matches(stories, tellings), key=lambda match: (-match[0], *match[1:]))
-    left = dict(enumerate(tellings))
+def _attach(clusters: list[Cluster], entries: list[SourceEntry]) -> list[SourceEntry]:
+    """Adds one source's entries to the clusters that they match. Returns those that match none."""
+    if not clusters:
+        return entries
+    matches = [(index, clusters[number]) for _, index, number in sorted(_matches(clusters, entries))]
+    left = dict(enumerate(entries))
     # First one to one, so that entries that share a pull request each find their own counterpart.
-    for _, entry, story in matches:
-        if entry in left and stories[story][-1].source != left[entry].source:
-            stories[story].append(left.pop(entry))
+    for index, cluster in matches:
+        if index in left and cluster[-1].source != left[index].source:
+            cluster.append(left.pop(index))
     # What remains may be a highlight of an entry that the same source also lists.
-    for _, entry, story in matches:
-        telling = left.get(entry)
-        if telling is None or not _adds_nothing(telling, stories[story]):
+    for index, cluster in matches:
+        entry = left.get(index)
+        if entry is None or not _adds_nothing(entry, cluster):
             continue
-        rivals = (other for other in stories[story] if other.source == telling.source)
-        if not (telling.change.declared and any(other.change.declared for other in rivals)):
-            stories[story].append(left.pop(entry))
-        elif telling.warns and _repeats(telling, stories[story]):
+        has_rival = any(other.source == entry.source and other.change.declared for other in cluster)
+        if not (entry.change.declared and has_rival):
+            cluster.append(left.pop(index))
+        elif entry.warns and any(_repeats(entry, other) for other in cluster):
             # Two declared entries of one source are never merged, but a reader need not meet both.
             update = {"confidence": "low", "reason": "retells a declared change"}
-            left[entry] = Telling(telling.source, telling.change.model_copy(update=update))
-    return [[telling] for telling in left.values()]
+            left[index] = SourceEntry(entry.source, entry.change.model_copy(update=update))
+    return list(left.values())
 
 
-def _matches(stories: list[Story], tellings: list[Telling]) -> Iterator[tuple[float, int, int]]:
-    """A score, an entry's number and a story's, wherever the two may be one change."""
-    having: dict[object, list[int]] = defaultdict(list)
-    for number, story in enumerate(stories):
-        for key in set().union(*(telling.keys for telling in story)):
-            having[key].append(number)
-    for entry, telling in enumerate(tellings):
-        shared = (having.get(key, []) for key in telling.keys)
-        near = Counter(number for numbers in shared if len(numbers) <= _COMMON for number in numbers)
-        for number in near:
-            if score := max(_likeness(other, telling) for other in stories[number]):
-                yield score, entry, number
+def _matches(clusters: list[Cluster], entries: list[SourceEntry]) -> Iterator[tuple[float, int, int]]:
+    """The negated likeness, an entry's index and a cluster's, wherever the two may be one change."""
+    by_key: dict[object, set[int]] = defaultdict(set)
+    for number, cluster in enumerate(clusters):
+        for entry in cluster:
+            for key in entry.keys:
+                by_key[key].add(number)
+    for index, entry in enumerate(entries):
+        candidates: set[int] = set()
+        for key in entry.keys:
+            if len(by_key[key]) <= _COMMON:
+                candidates |= by_key[key]
+        for number in candidates:
+            if score := max(_likeness(other, entry) for other in clusters[number]):
+                yield -score, index, number
 
 
-def _likeness(one: Telling, other: Telling) -> float:
-    """Above 0 where the two tell one change, and the higher the surer."""
-    first, second = one.change, other.change
-    alike = _alike(one, other)
-    if _share_a_reference(first, second):
-        # One pull request may make several breaks.
-        distinct = one.warns and other.warns and _name_other_things(one, other)
-        return 0 if distinct else 1 + alike + (first.title == second.title)
-    agree = one.subjects <= other.mentions or other.subjects <= one.mentions
-    if not agree or _have_other_symbols(first, second):
+def _likeness(first: SourceEntry, second: SourceEntry) -> float:
+    """Above 0 where the two describe one change, and the higher the surer."""
+    overlap, both_warn = _overlap(first, second), first.warns and second.warns
+    if _share_a_reference(first.change, second.change):
+        if both_warn and _name_other_things(first, second):
+            return 0  # One pull request may make several breaks.
+        return 1 + overlap + (first.change.title == second.change.title)
+    if _name_other_things(first, second):
         return 0
-    if first.refs and second.refs:
+    is_alike = first.subjects and first.subjects == second.subjects and overlap >= _ALIKE
+    if first.change.refs and second.change.refs:
         # One cites the issue and the other the pull request, or a number is mistyped.
-        same = one.subjects and one.subjects == other.subjects and alike >= _ALIKE
-        return alike if same and one.warns and other.warns else 0
-    if alike >= _SAME_WORDS or (one.subjects and one.subjects == other.subjects and alike >= _ALIKE):
-        return alike
-    if _quotes(one, other) or (one.warns and other.warns and _do_the_same(one, other)):
-        return 0.1 + alike / 2
+        return overlap if is_alike and both_warn else 0
+    if is_alike or overlap >= _SAME_WORDS:
+        return overlap
+    if _quotes(first, second) or (both_warn and _do_the_same(first.change, second.change)):
+        return 0.1 + overlap / 2
     return 0
 
 
-def _alike(one: Telling, other: Telling) -> float:
-    return 2 * len(one.pairs & other.pairs) / (len(one.pairs) + len(other.pairs) or 1)
+def _overlap(first: SourceEntry, second: SourceEntry) -> float:
+    return 2 * len(first.pairs & second.pairs) / (len(first.pairs) + len(second.pairs) or 1)
 
 
-def _quotes(one: Telling, other: Telling) -> bool:
+def _quotes(*entries: SourceEntry) -> bool:
     """Whether the longer holds the shorter, as where two sources divide one text otherwise."""
-    short, long = sorted((one, other), key=lambda telling: len(telling.pairs))
+    short, long = sorted(entries, key=lambda entry: len(entry.pairs))
     # The longer may warn of something else, and the shorter's warning would be lost in it.
     if short.warns and long.warns and short.change.kind != long.change.kind:
         return False
@@ -156,24 +159,20 @@ def _quotes(one: Telling, other: Telling) -> bool:
 
 def _share_a_reference(first: Change, second: Change) -> bool:
     """A later reference of both is often one that they only cite in passing."""
-    return bool({*first.refs[:1]} & {*second.refs} or {*second.refs[:1]} & {*first.refs})
+    return bool(first.refs and second.refs) and (first.refs[0] in second.refs or second.refs[0] in first.refs)
 
 
-def _name_other_things(one: Telling, other: Telling) -> bool:
-    if _have_other_symbols(one.change, other.change):
+def _name_other_things(first: SourceEntry, second: SourceEntry) -> bool:
+    if not (first.subjects <= second.mentions or second.subjects <= first.mentions):
         return True
-    return not (one.subjects <= other.mentions or other.subjects <= one.mentions)
+    if not first.change.symbols or not second.change.symbols:
+        return False
+    pairs = product(first.change.symbols, second.change.symbols)
+    return not any(may_be_short_for(a, b) or may_be_short_for(b, a) for a, b in pairs)
 
 
-def _have_other_symbols(first: Change, second: Change) -> bool:
-    """Notes often leave out a name's module, so `pkg.Loader` may be `pkg.data.Loader`."""
-    ours, theirs = ([f".{name.partition('.')[2]}" for name in c.symbols] for c in (first, second))
-    return bool(ours and theirs) and not any(a.endswith(b) or b.endswith(a) for a in ours for b in theirs)
-
-
-def _do_the_same(one: Telling, other: Telling) -> bool:
+def _do_the_same(first: Change, second: Change) -> bool:
     """A symbol alone is not enough, since a release may change one function in several ways."""
-    first, second = one.change, other.change
     if not (first.symbols and second.symbols):
         return False
     if (first.kind, first.aspect, {*first.parameters}) != (second.kind, second.aspect, {*second.parameters}):
@@ -181,59 +180,56 @@ def _do_the_same(one: Telling, other: Telling) -> bool:
     return first.kind == "deprecation" or first.aspect in ("name", "parameter", "default", "required")
 
 
-def _adds_nothing(telling: Telling, story: Story) -> bool:
-    if not telling.change.notable:
+def _adds_nothing(entry: SourceEntry, cluster: Cluster) -> bool:
+    if not entry.change.notable:
         return True
-    mentioned = set().union(*(other.mentions for other in story))
-    if not telling.subjects <= mentioned:
+    if entry.subjects.difference(*(other.mentions for other in cluster)):
         return False
-    return telling.change.declared or any(other.change.notable for other in story)
+    return entry.change.declared or any(other.change.notable for other in cluster)
 
 
-def _repeats(telling: Telling, story: Story) -> bool:
-    """Whether it is a copy of the story's warning, or a section that explains it at length."""
-    same_kind = [other for other in story if other.warns and other.change.kind == telling.change.kind]
-    explains = "\n\n" in telling.change.body
-    return any(
-        _alike(telling, other) >= _SAME_WORDS
-        or telling.change.title == other.change.title
-        or (telling.subjects and telling.subjects == other.subjects)
-        or (explains and other.source != telling.source and _share_a_reference(telling.change, other.change))
-        for other in same_kind
-    )
+def _repeats(entry: SourceEntry, other: SourceEntry) -> bool:
+    """Whether `entry` is a copy of the other's warning, or a section that explains it at length."""
+    if not other.warns or other.change.kind != entry.change.kind:
+        return False
+    if _overlap(entry, other) >= _SAME_WORDS or entry.change.title == other.change.title:
+        return True
+    if entry.subjects and entry.subjects == other.subjects:
+        return True
+    explains = "\n\n" in entry.change.body and other.source != entry.source
+    return explains and _share_a_reference(entry.change, other.change)
 
 
-def _knowledge(telling: Telling) -> tuple[bool, ...]:
-    change = telling.change
-    return change.notable and change.declared, change.notable, change.declared, change.kind != "other"
+def _certainty(entry: SourceEntry) -> tuple[bool, ...]:
+    change = entry.change
+    return change.notable, change.declared, change.kind != "other"
 
 
-def _best_informed(story: Story) -> Telling:
-    first, best = story[0], max(story, key=_knowledge)
+def _best_informed(cluster: Cluster) -> SourceEntry:
+    first, best = cluster[0], max(cluster, key=_certainty)
     if not best.change.notable:
-        return best if first.change.kind == "other" and _alike(first, best) >= _ALIKE else first
+        return best if first.change.kind == "other" and _overlap(first, best) >= _ALIKE else first
     # A guess from the same words knows less than the heading above them.
-    is_guess = first.change.declared and not best.change.declared and _alike(first, best) >= _SAME_WORDS
+    is_guess = first.change.declared and not best.change.declared and _overlap(first, best) >= _SAME_WORDS
     return first if is_guess else best
 
 
-def _combined(story: Story) -> Change:
+def _combined(cluster: Cluster) -> Change:
     """The best-informed kind, in the words of the first source that gives it."""
-    if len(story) == 1:
-        return story[0].change
-    best = _best_informed(story)
-    verdict = best.change
-    agreeing = [telling.change for telling in story if telling.change.kind == verdict.kind]
-    update: dict[str, object] = {
-        name: tuple(dict.fromkeys(item for change in agreeing for item in getattr(change, name)))
-        for name in ("refs", "symbols", "parameters", "triggers", "replacements")
-    }
-    update |= {name: getattr(verdict, name) for name in ("declared", "confidence")}
-    if verdict is not agreeing[0]:
-        update["reason"] = f"{verdict.reason} (in the {kind_of(best.source)})"
-    update["wrong_results"] = any(change.wrong_results for change in agreeing)
-    update["removal_version"] = next((c.removal_version for c in agreeing if c.removal_version), None)
-    return agreeing[0].model_copy(update=update)
+    if len(cluster) == 1:
+        return cluster[0].change
+    best = _best_informed(cluster)
+    combined, *others = (entry.change for entry in cluster if entry.change.kind == best.change.kind)
+    update = best.change.model_dump(include={"declared", "confidence"})
+    if best.change is not combined:
+        update["reason"] = f"{best.change.reason} (in the {kind_of(best.source)})"
+    for other in others:
+        for field in ("refs", "symbols", "parameters", "triggers", "replacements"):
+            update[field] = tuple(dict.fromkeys(getattr(combined, field) + getattr(other, field)))
+        update["wrong_results"] = combined.wrong_results or other.wrong_results
+        update["removal_version"] = combined.removal_version or other.removal_version
+        combined = combined.model_copy(update=update)
+    return combined.model_copy(update=update)
 
 
 def _numbers(text: str) -> set[str]:

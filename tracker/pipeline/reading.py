@@ -49,7 +49,7 @@ def _classify_all(config: Config, texts: list[Text]) -> dict[Text, list[Change]]
 
 
 @dataclass
-class Reader:
+class NotesClassifier:
     config: Config
     helpers: Helpers | None = None
     _coming: dict[Text, Callable[[], dict[Text, list[Change]]]] = field(default_factory=dict)
@@ -61,20 +61,26 @@ class Reader:
             return
         from tracker.pipeline.decision import tidy
 
-        held = releases.digests(db, name, source)
+        stored = releases.digests(db, name, source)
         texts = [(name, notes.version, tidy(notes.body), notes.url) for notes in update.notes]
-        texts = [text for text in texts if (text[1], digest(text[2])) not in held]
+        texts = [text for text in texts if (text[1], digest(text[2])) not in stored]
         self._expected += sum(len(text[2]) for text in texts)
+        if self._expected <= _WORTH_IT:
+            return
         batch: list[Text] = []
-        for text in texts if self._expected > _WORTH_IT else ():
+        size = 0
+        for text in texts:
             batch.append(text)
-            if text is texts[-1] or sum(len(one[2]) for one in batch) > _BATCH:
+            size += len(text[2])
+            if text is texts[-1] or size > _BATCH:
                 self._coming |= dict.fromkeys(batch, self.helpers.start(_classify_all, self.config, batch))
-                batch = []
+                batch, size = [], 0
 
     def classify(self, *text: *Text) -> list[Change]:
         # Where a version has several sources, all are read again as each arrives.
-        is_alone = not self.config.package(text[0]).notes_sources[1:]
-        waiting = self._coming.pop(text, None) if is_alone else self._coming.get(text)
-        done = waiting() if waiting else {}
-        return done[text] if text in done else classify(self.config, *text)
+        wait = self._coming.get(text)
+        if len(self.config.package(text[0]).notes_sources) <= 1:
+            self._coming.pop(text, None)
+        if wait and text in (done := wait()):
+            return done[text]
+        return classify(self.config, *text)

@@ -17,7 +17,7 @@ from tracker.model.versions import Window
 from tracker.pipeline import ingest, new_wheels, windows
 from tracker.pipeline.inspection import Inspector
 from tracker.pipeline.news import NewsRecorder
-from tracker.pipeline.reading import Reader
+from tracker.pipeline.reading import NotesClassifier
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY
@@ -75,7 +75,7 @@ def sync(
     for name in wanted:
         new_wheels.mark_start(db, name)
     tasks = _plan(db, settings, wanted, services, now, needed)
-    reader = Reader(settings.config, helpers)
+    classifier = NotesClassifier(settings.config, helpers)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
             while tasks and not http.is_stopped:
@@ -85,8 +85,8 @@ def sync(
                 while pending and not http.is_stopped:
                     task, future = pending.pop(0)
                     progress(f"Fetching {task}")
-                    _read_ahead(db, reader, unread, future)
-                    if _advance(db, reader, task, future.result, now, outcome):
+                    _read_ahead(db, classifier, unread, future)
+                    if _advance(db, classifier, task, future.result, now, outcome):
                         tasks.append(task)
         except BaseException:
             http.cancel()
@@ -105,13 +105,15 @@ def sync(
     return outcome
 
 
-def _read_ahead(db: Database, reader: Reader, unread: dict[_Fetch, _Task], awaited: _Fetch) -> None:
-    """Hands the reader each update that has come, or that comes before the awaited one does."""
+def _read_ahead(
+    db: Database, classifier: NotesClassifier, unread: dict[_Fetch, _Task], awaited: _Fetch
+) -> None:
+    """Hands the classifier each update that has come, or that comes before the awaited one does."""
     while True:
         for future in [future for future in unread if future.done()]:
             status = unread.pop(future).status
             if not future.exception() and (update := future.result()):
-                reader.expect(db, status.package, status.source, update)
+                classifier.expect(db, status.package, status.source, update)
         if awaited not in unread:
             return
         wait(unread, return_when=FIRST_COMPLETED)
@@ -163,7 +165,7 @@ def _is_first(db: Database, status: SourceStatus) -> bool:
 
 def _advance(
     db: Database,
-    reader: Reader,
+    classifier: NotesClassifier,
     task: _Task,
     result: Callable[[], Update | None],
     now: datetime,
@@ -193,7 +195,7 @@ def _advance(
         return False
     is_news = not task.recorder.is_first and not update.backfill
     with db.atomic(), task.recorder.over(db, update):
-        ingest.apply(db, reader, name, source, update, is_news, task.recorder.newest, now, outcome.news)
+        ingest.apply(db, classifier, name, source, update, is_news, task.recorder.newest, now, outcome.news)
         windows.keep(db, name, source, task.window)
         # An ETag is saved only with the data that it stands for.
         sources.progressed(db, name, source, task.configured_as, update.state, update.note, now)

@@ -1,7 +1,6 @@
 """What makes a breaking change silent, an error or a matter of platform."""
 
 from tracker.classify.rules.terms import BEEN, GONE, PLATFORM, REMOVE, REQUIREMENT, RESULTS, Cue
-from tracker.model.changes import Effect
 
 # Numbers that move are silent even where the same entry also describes an error.
 NUMBERS_MOVE = Cue(
@@ -57,8 +56,8 @@ TAKES_AWAY = Cue(
     r"^mov(?:e|ed)\b|->|→|^(?:please )?use\b",
 )
 # A sentence that says what happened, among those that give the background.
-TELLS = Cue(GOES_AWAY.source, r"\b(?:now|no longer|changed?|switched|updated|default|requires?)\b")
-NEWS = Cue(TELLS.source, STOPS.source, r"\b(?:will|instead|rather than)\b")
+STATES_CHANGE = Cue(GOES_AWAY.source, r"\b(?:now|no longer|changed?|switched|updated|default|requires?)\b")
+NEWS = Cue(STATES_CHANGE.source, STOPS.source, r"\b(?:will|instead|rather than)\b")
 # In "Defaults to `fused` for PyTorch 3", the platform only says who gets the new default.
 CONDITION = Cue(r"(?<=default)(s? (?:to|is|changed)\b.*?) (?:for|on|with|when|if)\b.*")
 ABOUT_PLATFORM = Cue(
@@ -86,9 +85,3 @@ COMPUTATION = Cue(
     r"|windows?|pad\w*|crop\w*|resiz\w+|normali[sz]\w+|scal\w+|round\w*|seeds?|sampl\w+|tokens?|timestamps?"
     r"|coordinates?|positions?|embeddings?|rope|forward|order|cache|equivalent|softmax)\b"
 )
-
-# Each is tried on the title first, and then on the rest of the entry.
-EFFECT_RULES: list[tuple[Effect, str, Cue]] = [
-    ("error", "code is said to fail", STOPS),
-    ("error", "a name goes away", TAKES_AWAY),
-]

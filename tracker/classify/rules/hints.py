@@ -1,7 +1,7 @@
 """Weaker signs of a change, tried after those in `kinds`. They stay out of the feeds."""
 
+from tracker.classify.rules.context import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS, SYMPTOM
 from tracker.classify.rules.kinds import KindRule
-from tracker.classify.rules.setting import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS, SYMPTOM
 from tracker.classify.rules.terms import BEEN, GONE, REMOVE, Cue
 
 RULES = [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracker.classify.rules.setting import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS, SYMPTOM
+from tracker.classify.rules.context import AT_RUN_TIME, NO_LONGER_FAILS, STILL_FAILS, SYMPTOM
 from tracker.classify.rules.terms import (
     API,
     BEEN,

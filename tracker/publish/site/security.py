@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tracker.check.planning.plan import candidates
 from tracker.evidence import vulnerabilities
-from tracker.model.advisories import Advisory, Span
+from tracker.model.advisories import Advisory, VersionRange
 from tracker.publish.catalog import Catalog
 
 _MOST_LISTED = 6
@@ -87,7 +87,7 @@ class Security:
         return f"{affected}. No fix is named"
 
 
-def _span(span: Span) -> str:
+def _span(span: VersionRange) -> str:
     if span.first and span.fixed:
         return f"{span.first} to before {span.fixed}"
     if span.fixed:

@@ -22,7 +22,7 @@ class HistoryStep(NamedTuple):
     restored_in: str | None = None
 
 
-class Story:
+class SymbolHistory:
     def __init__(self, asked: str, changes: Sequence[Change], rows: Sequence[Deprecation]) -> None:
         """`changes` are oldest first, with the parts of groups. `rows` are the name's deprecations."""
         self._asked, self.deprecations = asked, rows

@@ -50,10 +50,6 @@ ADDITION = Cue(
     r"|expose[sd]?|feat)\b"
 )
 REMOVES = Cue(rf"^(?!.*deprecat)(?:{GONE}\b|.*\b{GONE}\W*$)")
-# An opening that tells how things were, before the entry comes to what changes.
-BACKGROUND = Cue(
-    r"^(?:many|some|most|previously|until now|currently|historically|in the past|there (?:is|are|was|were))\b"
-)
 REASSURES = Cue(
     r"\b(?:is|are|remains?|stays?|still|fully|now) (?:\w+ )?(?:backwards?.)?compatible\b",
     r"\bno (?:user )?(?:action|changes?) (?:is |are )?(?:needed|required)|\btested (?:with|on|against)\b",

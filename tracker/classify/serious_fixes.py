@@ -2,9 +2,9 @@
 
 import re
 
-from tracker.classify.rules import mends
+from tracker.classify.rules import fixes
 
-_MENDS = re.compile(r"\b(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|bug|correct(?:s|ed)?|resolve[sd]?)\b")
+_FIX_WORD = re.compile(r"\b(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|bug|correct(?:s|ed)?|resolve[sd]?)\b")
 
 
 def words(text: str) -> str:
@@ -13,18 +13,20 @@ def words(text: str) -> str:
 
 
 def closes_a_flaw(text: str) -> bool:
-    return mends.SECURITY(words(text))
+    return fixes.SECURITY(words(text))
 
 
 def corrects_results(title: str, is_fix: bool) -> bool:
-    """`is_fix` is whether a heading or a tag has said so."""
-    said = " ".join(words(title).split())
+    """`is_fix` is whether a heading or a tag has text so."""
+    text = " ".join(words(title).split())
     # A test that is named late in the sentence is only where the fault showed.
-    if not (is_fix or _MENDS.search(said)) or mends.NOT_COMPUTED(f"{said[:25]} {title[:600].lower()}"):
+    if not (is_fix or _FIX_WORD.search(text)) or fixes.NOT_COMPUTED(f"{text[:25]} {title[:600].lower()}"):
         return False
-    return mends.WRONG_RESULTS(said) or (mends.DISTORTS(said) and not mends.LOUD(said))
+    return fixes.WRONG_RESULTS(text) or (fixes.DISTORTS(text) and not fixes.LOUD(text))
 
 
 def explains_damage(title: str, explanation: list[str]) -> bool:
     """A title may name only the remedy, and leave what went wrong to the next sentences."""
-    return not mends.NOT_COMPUTED(words(title)) and any(mends.DAMAGE(words(one)) for one in explanation[:2])
+    return not fixes.NOT_COMPUTED(words(title)) and any(
+        fixes.DAMAGE(words(sentence)) for sentence in explanation[:2]
+    )
