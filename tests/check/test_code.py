@@ -175,6 +175,7 @@ LAYER = "class M(nn.Module):\n def __init__(self):\n  {}\n def forward(self, x):
         ("class O(torch.optim.SGD):\n def zero_grad(self, **more): ...\nO(p).zero_grad()", None),
         ("for o in (torch.optim.SGD(p), torch.optim.Adam(p)): o.zero_grad()", "high"),
         ("both = [None, None]; both[0] = make(); both[0].zero_grad()", "medium"),
+        ("def step(o: torch.optim._Base): o.zero_grad()", "high"),
         ("def step(o): o.zero_grad()", "medium"),
         # Gradients
         ("g = torch.zeros(4, requires_grad=True); g.clamp(0, 1)", "high"),

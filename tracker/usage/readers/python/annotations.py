@@ -71,6 +71,6 @@ def _instance_of(reader: Reader, cls: Value) -> Value:
         return Value(symbols.shortened(route))
     # By its spelling alone, a class such as `torch.dtype` would be taken for a function.
     symbol = symbols.named_by(cls.route)
-    if symbol.name.islower():
+    if not symbol.name.rpartition(".")[2][:1].isupper():
         symbols.declare(route, symbol._replace(kind="instance"))
     return Value(symbols.shortened(route), tried=cls.tried, guard=cls.guard, members=cls.members)
