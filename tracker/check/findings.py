@@ -112,7 +112,7 @@ def collect(project: Project, detections: Iterable[Detection]) -> Findings:
 
 def _rank(detection: Detection) -> tuple[bool, int, bool]:
     """What the versions themselves show outranks a stored difference, but not a rule."""
-    is_only_stored = not detection.direct and "rule" not in detection.change.evidence
+    is_only_stored = not detection.api_change and "rule" not in detection.change.evidence
     return is_only_stored, CONFIDENCE_RANK[detection.confidence], detection.is_minor
 
 
@@ -163,7 +163,7 @@ def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], li
         trigger = candidate.detection.trigger
         if candidate.is_removal:
             removed.add(candidate.line_and_symbol)
-        if candidate.detection.direct and trigger.what in _SETTLING:
+        if candidate.detection.api_change and trigger.what in _SETTLING:
             settled.add(candidate.subject(trigger.parameter))
         if trigger.when == "omitted" and candidate.is_shown:
             omitted.add(candidate.subject(trigger.parameter))
@@ -194,7 +194,7 @@ def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], li
 def _is_settled(candidate: _Candidate, settled: set[tuple[object, ...]]) -> bool:
     """Whether a stored change is about a name or a parameter that the sources show to be gone."""
     change, trigger = candidate.detection.change, candidate.detection.trigger
-    if candidate.detection.direct:
+    if candidate.detection.api_change:
         return False
     if trigger.when != "used" and candidate.subject(None) in settled:
         return True

@@ -53,11 +53,9 @@ class Detection:
     trigger: Trigger
     match: Match
     advice: str | None = None
-    # Whether the sources of both versions show it, and not only a stored change.
-    direct: bool = False
     # The id that its change would have if none were stored.
     spot: str | None = None
-    # The difference between the two wheels, where that is about Python code.
+    # The difference that the two versions' sources show. None where only a stored change tells of it.
     api_change: ApiChange | None = None
     # Whether the code around it guards it, or a doubt about its change lowered its confidence.
     is_weakened: bool = False
@@ -85,7 +83,7 @@ class Detection:
     def symbol(self) -> str:
         return (
             self.trigger.symbol
-            if self.direct or has_unknown_head(self.reference.name)
+            if self.api_change or has_unknown_head(self.reference.name)
             else self.reference.name
         )
 

@@ -52,7 +52,6 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: 
         trigger,
         match,
         advice(change, others) or impact.change.advice(),
-        direct=True,
         spot=context.explainer.spot(impact.change).id,
         api_change=impact.change,
         is_weakened=provision is not None or match != impact.match,
