@@ -288,6 +288,7 @@ STUBBED = {
     ("old", "new", "before", "after"),
     [
         ("class Unet: ...", "class UNet: ...", "gadget.Unet", "gadget.UNet"),
+        ("def to_h5(path, mode=0): ...", "def toh5(path): ...", "gadget.to_h5(1, mode=2)", None),
         ("Inf = inf = float('inf')", "inf = float('inf')", "gadget.Inf", "gadget.inf"),
         (STUBBED, "inf = float('inf')", "gadget.Inf", "gadget.inf"),
         (f"{LOOP}@deprecated('old')\nclass Run(Loop): ...", LOOP, "gadget.Run", "gadget.Loop"),
@@ -310,6 +311,7 @@ STUBBED = {
     ],
     ids=[
         "respelled",
+        "respelled, and refuses the call",
         "a synonym",
         "a synonym behind a stub",
         "a subclass that warns",

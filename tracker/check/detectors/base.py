@@ -81,11 +81,9 @@ class Detection:
 
     @property
     def symbol(self) -> str:
-        return (
-            self.trigger.symbol
-            if self.api_change or has_unknown_head(self.reference.name)
-            else self.reference.name
-        )
+        if self.api_change or has_unknown_head(self.reference.name):
+            return self.trigger.symbol
+        return self.reference.name
 
 
 # A string is a warning.
