@@ -40,8 +40,8 @@ def of_command_line(words: CommandLine, packages: Sequence[str]) -> Iterator[Ref
         if before in ("-m", "exec", "run") and texts[place].startswith(stems):
             names = tuple(" ".join(texts[place : place + count]) for count in (1, 2, 3))
             route, line = COMMAND_HEAD + texts[place], words[place].line
-            # A bare word would also be taken for the package's module.
-            commands = tuple(name for name in names if re.search(r"\W", name))
+            # Only after `-m` may a word be taken for a name of Python's.
+            commands = tuple(name for name in names if before == "-m" or re.search(r"[ -]", name))
             yield Reference(route, line, role="shell", dotted_names=commands, caveat=NO_WHEELS)
             for flag in flags(words[place:]):
                 yield replace(flag.passed_to(route, flag.written), dotted_names=names, caveat=NO_WHEELS)
