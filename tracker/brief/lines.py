@@ -38,7 +38,9 @@ class Line:
     @property
     def group(self) -> str:
         """A guess that is too weak for the feeds gives no label."""
-        return "other" if self.change.confidence == "low" else self.change.group
+        if self.change.confidence == "low":
+            return "other"
+        return self.change.group
 
     @property
     def size(self) -> int:
@@ -75,7 +77,9 @@ class Line:
 
     @cached_property
     def title(self) -> str:
-        return phrasing.together(self.changes) if self.changes[1:] else phrasing.in_a_line(self.change)
+        if self.changes[1:]:
+            return phrasing.together(self.changes)
+        return phrasing.in_a_line(self.change)
 
     @cached_property
     def _words(self) -> set[str]:

@@ -45,7 +45,9 @@ def in_a_line(change: Change) -> str:
         return whole
     if change.title.endswith("…"):
         is_its_source = whole[:10] == change.title[:10] or titles.fit(whole) == change.title
-        return titles.fit(whole, _LINE_WIDTH) if is_its_source else change.title
+        if is_its_source:
+            return titles.fit(whole, _LINE_WIDTH)
+        return change.title
     has_preamble = whole.lower().endswith(change.title.lower()) and ";" not in whole
     if has_preamble and "`" not in change.title and len(whole) <= _LINE_WIDTH + 40:
         return whole
@@ -88,7 +90,9 @@ def differ_in_a_name(title: str, other_title: str) -> bool:
 
 def gist(title: str) -> str:
     turn = _TURN.search(title, _SHORTEST_GIST)
-    return title[: turn.start()].rstrip(",") if turn else title
+    if turn:
+        return title[: turn.start()].rstrip(",")
+    return title
 
 
 def headline(lines: Sequence[str], room: int) -> str:

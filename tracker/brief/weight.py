@@ -67,12 +67,16 @@ def _weigh(change: Change) -> float:
         weight *= _CONFIDENCE["low"]
     if change.group in ("fix", "other", "feature"):
         is_listing = len(change.refs) > 2 and ";" in change.title
-        return weight if is_listing else weight * _as_a_lesser_entry(text)
+        if is_listing:
+            return weight
+        return weight * _as_a_lesser_entry(text)
     return weight * _CONFIDENCE[change.confidence]
 
 
 def _sentence(change: Change) -> str:
-    return titles.in_full(change) if change.notable or change.title.endswith("…") else change.title
+    if change.notable or change.title.endswith("…"):
+        return titles.in_full(change)
+    return change.title
 
 
 def _audience(change: Change) -> float:
@@ -160,7 +164,9 @@ def _by_its_names(change: Change, prose: str) -> float:
     if not change.symbols or change.aspect not in ("name", "parameter"):
         return 1.0
     is_whole_module = re.search(r"\bmodules?\b", prose) or len(change.symbols) > _MANY_NAMES
-    return 1.4 if is_whole_module else 1.15
+    if is_whole_module:
+        return 1.4
+    return 1.15
 
 
 def _title_fits_kind(change: Change) -> bool:
@@ -183,4 +189,6 @@ def _as_a_lesser_entry(text: str) -> float:
         return 0.5
     if cues.NEW_DEFAULT(text) or (fixes.COMPUTES(text) and not fixes.LOUD(text)):
         return 2.0
-    return 1.5 if cues.ALARM(text) else 1.0
+    if cues.ALARM(text):
+        return 1.5
+    return 1.0

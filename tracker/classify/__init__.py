@@ -91,7 +91,9 @@ def _verb_in_heading(wording: Wording, verdict: Verdict) -> str | None:
         return None
     if not re.search(r"remov|delet|deprecat", entry.section or "", re.I):
         return None
-    return "Deprecated" if verdict.kind == "deprecation" else "Removed"
+    if verdict.kind == "deprecation":
+        return "Deprecated"
+    return "Removed"
 
 
 def _with_verb(wording: Wording, verdict: Verdict) -> list[str]:

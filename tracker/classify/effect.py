@@ -43,7 +43,9 @@ def decide(shapes: list[str], area: str | None) -> tuple[Effect, str]:
     if effects.SHIFTS(title):
         # The title promises a shift. Only a failure that follows at once outweighs that.
         fails = any(map(effects.FAILS_NOW, rest[:2])) or any(map(effects.STRICTER, shapes[:3]))
-        return _FAILS if fails else _SHIFTS
+        if fails:
+            return _FAILS
+        return _SHIFTS
     if any(map(effects.STOPS, rest)):
         return _FAILS
     if any(map(effects.TAKES_AWAY, rest)):

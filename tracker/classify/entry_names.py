@@ -187,4 +187,6 @@ def _may_be_parameter(mention: Mention) -> bool:
 
 def _as_list_item(mention: Mention) -> Mention:
     """In a list of what goes, a bare name goes too."""
-    return replace(mention, part="gone") if mention.part == "subject" and not mention.example else mention
+    if mention.part == "subject" and not mention.example:
+        return replace(mention, part="gone")
+    return mention

@@ -32,7 +32,9 @@ def _merged(entry: Entry, mention: Change, host_entry: Entry, host: Change) -> C
     """`host` with `mention` folded into it, or None if `mention` has to stand."""
     if not entry.commit_line:
         is_repeat = mention.warns and not mention.declared and host.declared and host.warns
-        return host if is_repeat and set(mention.refs) <= set(host.refs) else None
+        if is_repeat and set(mention.refs) <= set(host.refs):
+            return host
+        return None
     if not mention.warns:
         return host
     if host.warns:

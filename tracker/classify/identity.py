@@ -80,7 +80,9 @@ def _likeness(old: Change, old_words: list[str], new: Change, new_words: list[st
     if old.refs and new.refs:
         return alike if old.title == new.title else 0  # Only a mistyped number was mended.
     least = 0.45 if old.symbols and old.symbols == new.symbols else 0.65
-    return alike if alike >= least and not has_other_symbols else 0
+    if alike >= least and not has_other_symbols:
+        return alike
+    return 0
 
 
 def _unused(wanted: str, taken: set[str]) -> str:

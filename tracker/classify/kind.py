@@ -97,7 +97,9 @@ def _as_warning(wording: Wording, inferred: Verdict | None, heading: str, module
     if _closes_a_flaw(wording):
         flaws = _listed(wording, serious_fixes.closes_a_flaw)
         return Verdict("security", False, "medium", "names a vulnerability", flaws)
-    return None if role in _BY_ROLE else inferred
+    if role in _BY_ROLE:
+        return None
+    return inferred
 
 
 def _as_routine(wording: Wording, heading: str) -> Verdict:
@@ -122,7 +124,9 @@ def _as_routine(wording: Wording, heading: str) -> Verdict:
 
 def _listed(wording: Wording, is_wanted: Callable[[str], bool]) -> tuple[str, ...]:
     """Some of the unrelated things that one bullet strings together."""
-    return tuple(filter(is_wanted, wording.clauses(wording.sentences[0]))) if wording.is_listing else ()
+    if wording.is_listing:
+        return tuple(filter(is_wanted, wording.clauses(wording.sentences[0])))
+    return ()
 
 
 def _closes_a_flaw(wording: Wording) -> bool:

@@ -32,7 +32,9 @@ class Vocabulary:
             return []
         found = self.parameters.get(parameter, ())
         nearest = [name for name in found if name.count(".") == 1]
-        return nearest if len(nearest) <= 3 else []
+        if len(nearest) <= 3:
+            return nearest
+        return []
 
     def is_another_project(self, words: str) -> bool:
         """For the words before a version: "NumPy 2.0" is no version of ours."""
@@ -41,10 +43,14 @@ class Vocabulary:
 
     def expand(self, name: str) -> str:
         head, dot, rest = name.partition(".")
-        return self.aliases[head] + dot + rest if dot and head in self.aliases else name
+        if dot and head in self.aliases:
+            return self.aliases[head] + dot + rest
+        return name
 
     def owns(self, name: str) -> bool:
-        return name.partition(".")[0] == self.module if self.module else "." in name
+        if self.module:
+            return name.partition(".")[0] == self.module
+        return "." in name
 
     def knows(self, name: str) -> bool:
         if self.known:
@@ -82,14 +88,18 @@ class Vocabulary:
             return [f"{owners[0]}.{rest}"]
         if dot and (head in _FOREIGN or (self.known and head.islower() and head not in self.known)):
             return []
-        return [f"{self.module}.{name}"] if guess and (surely or bool(dot) or not self.known) else []
+        if guess and (surely or bool(dot) or not self.known):
+            return [f"{self.module}.{name}"]
+        return []
 
     def as_method(self, symbol: str) -> str | None:
         """`torch.clamp` is also `Tensor.clamp`."""
         module, _, name = symbol.rpartition(".")
         method = f"{self.tensor_class}.{name}"
         exists = self.knows(method) if self.known else name.islower()
-        return method if self.tensor_class and module == self.module and exists else None
+        if self.tensor_class and module == self.module and exists:
+            return method
+        return None
 
     def _lookup(self, name: str) -> list[str]:
         """The one or two known names nearest the top of the package that end in `name`."""
@@ -99,7 +109,9 @@ class Vocabulary:
         if name.isalpha() and name.islower() and depth > 1:
             return []
         nearest = [other for other in found if other.count(".") == depth]
-        return nearest if len(nearest) <= 2 else []
+        if len(nearest) <= 2:
+            return nearest
+        return []
 
 
 def ending_in(name: str, names: Iterable[str]) -> list[str]:

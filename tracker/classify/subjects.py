@@ -70,7 +70,9 @@ def describe(
 def _aspect(names: EntryNames, shapes: list[str]) -> Aspect | None:
     title = shapes[0]
     if moves_numbers(shapes) and not names.gone:
-        return "gradient" if effects.GRADIENT(title) and not names.parameters else "result"
+        if effects.GRADIENT(title) and not names.parameters:
+            return "gradient"
+        return "result"
     default_stays = names.gone or names.is_conditional or re.search(r"deprecat|non-default", title)
     if effects.DEFAULT(title) and not default_stays:
         return "default"
@@ -82,7 +84,9 @@ def _aspect(names: EntryNames, shapes: list[str]) -> Aspect | None:
         return "name"
     if names.affected:
         return "behaviour"
-    return "parameter" if names.parameters else None
+    if names.parameters:
+        return "parameter"
+    return None
 
 
 def _defaults(text: str, parameters: dict[str, str | None]) -> tuple[str | None, str | None]:
@@ -102,9 +106,13 @@ def _defaults(text: str, parameters: dict[str, str | None]) -> tuple[str | None,
 def _what(trigger: Trigger, raises: bool) -> str | None:
     """`raises` is for names that are said to raise, which those that are really gone cannot."""
     if trigger.when == "used":
-        return "only-raises" if raises else "name-removed"
+        if raises:
+            return "only-raises"
+        return "name-removed"
     # Where only one value is refused, the parameter stays.
-    return "parameter-removed" if trigger.when == "passed" and not trigger.value else None
+    if trigger.when == "passed" and not trigger.value:
+        return "parameter-removed"
+    return None
 
 
 def _triggers(symbol: str, aspect: Aspect | None, names: EntryNames) -> list[Trigger]:

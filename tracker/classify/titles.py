@@ -134,12 +134,16 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
     for match in reversed(found):
         text = text[: match.start()] + text[match.end() :]
     text = " ".join(text.split())
-    return _capitalized(text) if found and found[0].start() == 0 else text
+    if found and found[0].start() == 0:
+        return _capitalized(text)
+    return text
 
 
 def _capitalized(text: str) -> str:
     """Only where it opens with a plain word, since a name keeps its case."""
-    return text[0].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
+    if re.match(r"[a-z]+ ", text):
+        return text[0].upper() + text[1:]
+    return text
 
 
 def _tidy(sentence: str) -> str:
@@ -159,13 +163,17 @@ def _untagged(text: str) -> str:
         topics.append((tag[1] or tag[3] or "").strip("` "))
         text = text[tag.end() :].lstrip()
     kept = [t for t in topics if t and not _SORTING_TAG.fullmatch(t) and t.lower() not in text.lower()]
-    return f"{', '.join(kept)}: {text}" if kept else text
+    if kept:
+        return f"{', '.join(kept)}: {text}"
+    return text
 
 
 def _with_topic(topic: str, sentence: str) -> str:
     words = re.findall(r"\w{3,}", topic.lower())
     repeats = all(word in sentence.lower() for word in words)
-    return sentence if repeats else f"{topic}: {sentence}"
+    if repeats:
+        return sentence
+    return f"{topic}: {sentence}"
 
 
 def _last_parts(name: re.Match[str]) -> str:
@@ -173,7 +181,9 @@ def _last_parts(name: re.Match[str]) -> str:
     *_, home, last = name[0].strip("`.").split(".")
     if len(name[0]) < 40:
         return name[0]
-    return f"`{last}" if last[0].isupper() else f"`{home}.{last}"
+    if last[0].isupper():
+        return f"`{last}"
+    return f"`{home}.{last}"
 
 
 def _first_clauses(text: str, width: int) -> str | None:

@@ -48,7 +48,9 @@ def shape(sentence: str) -> str:
 def statement(form: str) -> str:
     """A shape from its first real word: without "PR 12 -", "(linux)" or "registry:"."""
     label = _LABEL.match(form)
-    return form[label.end() :] if label else form
+    if label:
+        return form[label.end() :]
+    return form
 
 
 def _sign(found: re.Match[str]) -> str:
@@ -59,7 +61,9 @@ def _sign(found: re.Match[str]) -> str:
         return "an_error"
     if _PRODUCT.fullmatch(name) or _REQUIREMENT.fullmatch(name):
         return name
-    return "¤" if re.match(r"(?:\w+\.)*_(?!_)", name) else "§"
+    if re.match(r"(?:\w+\.)*_(?!_)", name):
+        return "¤"
+    return "§"
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +104,9 @@ class Wording:
     def tags(self) -> str:
         """What stands before the words of the title: "[Core]", "fix:"."""
         found = _TAGS.match(self._lead)
-        return found[0] if found and found.end() < len(self._lead) else ""
+        if found and found.end() < len(self._lead):
+            return found[0]
+        return ""
 
     @cached_property
     def sentences(self) -> list[str]:

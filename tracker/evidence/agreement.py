@@ -30,7 +30,9 @@ def score(host: Change, witness: Change, fact: Fact | None) -> int:
     if witness.parameters:
         # Notes often say "the default" of a parameter that is new, required or gone, so only those differ.
         is_alike = (host.aspect == "default") == (witness.aspect == "default")
-        return 2 if shares_parameter and is_alike else 0
+        if shares_parameter and is_alike:
+            return 2
+        return 0
     if host.effect != witness.effect:
         return 0
     for gone, trigger in product(host.triggers, witness.triggers):

@@ -30,7 +30,9 @@ class Lasting(NamedTuple):
 
 
 def _lines(file: Path) -> list[str]:
-    return file.read_text("utf-8").splitlines() if file.exists() else []
+    if file.exists():
+        return file.read_text("utf-8").splitlines()
+    return []
 
 
 def _about(package: str) -> dict[str, str]:

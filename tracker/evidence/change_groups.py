@@ -72,7 +72,9 @@ def apart(changes: Sequence[Change]) -> list[Change]:
 
 
 def _detached(change: Change) -> Change:
-    return change.model_copy(update={"part_of": None}) if change.part_of else change
+    if change.part_of:
+        return change.model_copy(update={"part_of": None})
+    return change
 
 
 def _without_symbols(leader: Change, borrowed: set[str]) -> Change:
@@ -184,7 +186,9 @@ def _word(trigger: Trigger) -> str:
 
 
 def _owner(trigger: Trigger) -> str:
-    return trigger.symbol if trigger.parameter else parent(trigger.symbol)
+    if trigger.parameter:
+        return trigger.symbol
+    return parent(trigger.symbol)
 
 
 def _is_distinctive(word: str) -> bool:
@@ -235,7 +239,9 @@ def _start_pattern(name: str) -> str:
 def _frame_pattern(name: str) -> str | None:
     """Such as `tokenization_*_fast`."""
     first, *others = name.split("_")
-    return f"{first}_*_{others[-1]}" if len(others) > 1 else None
+    if len(others) > 1:
+        return f"{first}_*_{others[-1]}"
+    return None
 
 
 def _end_pattern(name: str) -> str:
@@ -277,13 +283,17 @@ def _noun(names: Sequence[str], plain: str, mixed: str) -> str:
             nouns.add("methods")
         else:
             nouns.add(plain)
-    return nouns.pop() if len(nouns) == 1 else mixed
+    if len(nouns) == 1:
+        return nouns.pop()
+    return mixed
 
 
 def _examples(names: Sequence[str]) -> str:
     """The first name in full, and the second where there is room."""
     first, second = names[0], without_package(names[1])
-    return f"`{first}` and `{second}`" if len(first + second) < 58 else f"`{first}`"
+    if len(first + second) < 58:
+        return f"`{first}` and `{second}`"
+    return f"`{first}`"
 
 
 def _is_class(name: str) -> bool:

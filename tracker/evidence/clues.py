@@ -99,7 +99,9 @@ def fit(clue: Clue, change: Change, called: Sequence[str], is_in_frames: bool) -
     if clue.form == "library":
         if not _changes_dependency(change, clue.word):
             return 0
-        return 2 * _MENTIONED if is_in_frames else _MENTIONED
+        if is_in_frames:
+            return 2 * _MENTIONED
+        return _MENTIONED
     if clue.owner in PLAIN_OBJECTS and not change.is_written:
         return 0  # A `dict` lacks it because it came in place of something else, and no name went.
     if change.warns:
@@ -179,7 +181,9 @@ def _score_by_symbols(clue: Clue, change: Change, called: Sequence[str]) -> floa
 def _score_by_parameters(clue: Clue, change: Change, symbols: set[str], called: Sequence[str]) -> float:
     last_parts = set(map(last_part, symbols))
     if clue.word not in change.parameters:
-        return _NAMESAKE if clue.word in last_parts else 0
+        if clue.word in last_parts:
+            return _NAMESAKE
+        return 0
     if clue.owner and _is_among(clue.owner, symbols):
         return _SAME_NAME
     # A subclass passes its keywords on, and `__init__` alone names no class.
@@ -210,4 +214,6 @@ def _score_by_text(clue: Clue, change: Change) -> float:
     owner = last_part(clue.owner)
     has_owner = ("." in clue.owner or owner[:1].isupper()) and re.search(rf"\b{owner}\b", change.body)
     score = _MENTIONED_WITH_OWNER if has_owner else _MENTIONED
-    return score + 8 if in_title else score
+    if in_title:
+        return score + 8
+    return score

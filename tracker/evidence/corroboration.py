@@ -66,7 +66,9 @@ def score(entry: Change, fact: Fact) -> int:
         return int(entry.kind == "other" and other_names <= owners and not lacks_owner)
     if not agrees:
         return 0
-    return 3 if names_owner else 2
+    if names_owner:
+        return 3
+    return 2
 
 
 def _may_be_breaking(entry: Change) -> bool:

@@ -82,7 +82,9 @@ class Merger:
         for host in self._in_range(ids, witness):
             if score := agreement.score(host, witness, fact):
                 ranks[host.id] = score, host.declared, -CONFIDENCE_RANK[host.confidence]
-        return self.all[max(ranks, key=ranks.__getitem__)] if ranks else None
+        if ranks:
+            return self.all[max(ranks, key=ranks.__getitem__)]
+        return None
 
     def _entry_that_names(self, witness: Change, fact: Fact | None) -> Change | None:
         """An entry whose words alone did not tie it to what the wheels show."""
@@ -208,7 +210,9 @@ def _title_rank(change: Change) -> tuple[int, int]:
 def _trusted_triggers(host: Change, witness: Change) -> list[Trigger]:
     """A better witness replaces our reading of the prose: a rule wholly, a wheel where we only guessed."""
     if witness.evidence == ("rule",) and witness.triggers:
-        return list(host.triggers) if {"wheel", "run"} & set(host.evidence) else []
+        if {"wheel", "run"} & set(host.evidence):
+            return list(host.triggers)
+        return []
     known = {*map(last_part, witness.symbols), *witness.parameters}
     return [t for t in host.triggers if t.exact or last_part(t.symbol) not in known]
 

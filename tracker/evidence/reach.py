@@ -15,7 +15,9 @@ from tracker.util.grouping import group_by
 def of_package(package: str) -> float | None:
     """The share of the sample that uses a package at all, and so the most that a change of it can reach."""
     counts = usage.sample(package)
-    return counts[0] / counts[1] if counts else None
+    if counts:
+        return counts[0] / counts[1]
+    return None
 
 
 class Census:
@@ -76,7 +78,9 @@ class Census:
         if trigger.when == "omitted" and callers:
             return callers
         writers = self._writers.get(name, 0)
-        return writers if _is_one_spelling(trigger) else writers | users
+        if _is_one_spelling(trigger):
+            return writers
+        return writers | users
 
 
 def _is_one_spelling(trigger: Trigger) -> bool:

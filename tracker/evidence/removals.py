@@ -63,7 +63,9 @@ class Subject(NamedTuple):
         return self.exact and "*" not in str(self)
 
     def __str__(self) -> str:
-        return f"{self.symbol}({self.parameter}=)" if self.parameter else self.symbol
+        if self.parameter:
+            return f"{self.symbol}({self.parameter}=)"
+        return self.symbol
 
     def is_also(self, other: "Subject") -> bool:
         if self.exact and other.exact:

@@ -63,7 +63,9 @@ def _python(tag: Tag) -> str | None:
     if not minor or tag.abi.startswith("abi3"):
         return None
     free_threaded = "t" in tag.abi
-    return f"3.{minor[1]}t" if free_threaded else f"3.{minor[1]}"
+    if free_threaded:
+        return f"3.{minor[1]}t"
+    return f"3.{minor[1]}"
 
 
 def _order(python: str) -> tuple[int, str]:

@@ -90,4 +90,6 @@ class SymbolHistory:
             return ""
         shortest = min(names, key=lambda name: (name.count("."), len(name)))
         others = len(set(map(last_part, names))) - 1
-        return f" ({shortest} and {others} more)" if others else f" ({shortest})"
+        if others:
+            return f" ({shortest} and {others} more)"
+        return f" ({shortest})"

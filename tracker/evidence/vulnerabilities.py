@@ -128,7 +128,9 @@ def _bound(text: object) -> str | None:
     version = versions.parse(str(text))
     if not version and number:
         version = versions.parse(number[0])
-    return versions.normalise(version) if version else None
+    if version:
+        return versions.normalise(version)
+    return None
 
 
 def _spans(affected: list[Record]) -> Iterator[VersionRange]:

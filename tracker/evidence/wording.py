@@ -27,4 +27,6 @@ BY_KIND: dict[str | None, GroupWording] = {
 
 
 def for_many_names(what: str | None) -> str | None:
-    return BY_KIND[what].many_names if what in BY_KIND else None
+    if what in BY_KIND:
+        return BY_KIND[what].many_names
+    return None

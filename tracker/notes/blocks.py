@@ -40,7 +40,9 @@ class Block:
     def lead(self) -> str:
         """A list item's first paragraph, or the block's own text."""
         first = self.children[0] if self.children else self
-        return first.text if first.type in ("paragraph", "heading") else ""
+        if first.type in ("paragraph", "heading"):
+            return first.text
+        return ""
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

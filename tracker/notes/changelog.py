@@ -114,7 +114,9 @@ def _goes_on(heading: str) -> bool:
 def _date_line(body: str) -> datetime | None:
     """A date on a line of its own, directly under the heading."""
     line = body.split("\n", 1)[0]
-    return _date(line) if re.match(r"[\s*_(]*(?:releas|date|\d{4}-)", line, re.I) and len(line) < 50 else None
+    if re.match(r"[\s*_(]*(?:releas|date|\d{4}-)", line, re.I) and len(line) < 50:
+        return _date(line)
+    return None
 
 
 def _date(text: str) -> datetime | None:

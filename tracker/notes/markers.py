@@ -34,4 +34,6 @@ def declared(text: str) -> tuple[Kind, str] | None:
     for kind, marker in _MARKERS.items():
         if found := marker.search(text[:_REACH]):
             return kind, f'marked "{found[0].strip("*_ ")}"'
-    return ("breaking", "marked as breaking") if is_marked(text) else None
+    if is_marked(text):
+        return ("breaking", "marked as breaking")
+    return None

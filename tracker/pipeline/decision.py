@@ -138,7 +138,9 @@ class IncomingNotes:
             return None if had_notes else "history"
         if self.notes.prerelease and not self.package.prereleases:
             return None
-        return "edit" if had_notes else "release"
+        if had_notes:
+            return "edit"
+        return "release"
 
 
 def tidy(body: str) -> str:

@@ -136,7 +136,9 @@ def _likeness(first: SourceEntry, second: SourceEntry) -> float:
     is_alike = first.subjects and first.subjects == second.subjects and overlap >= _ALIKE
     if first.change.refs and second.change.refs:
         # One cites the issue and the other the pull request, or a number is mistyped.
-        return overlap if is_alike and both_warn else 0
+        if is_alike and both_warn:
+            return overlap
+        return 0
     if is_alike or overlap >= _SAME_WORDS:
         return overlap
     if _quotes(first, second) or (both_warn and _do_the_same(first.change, second.change)):
@@ -208,10 +210,14 @@ def _certainty(entry: SourceEntry) -> tuple[bool, ...]:
 def _best_informed(cluster: Cluster) -> SourceEntry:
     first, best = cluster[0], max(cluster, key=_certainty)
     if not best.change.notable:
-        return best if first.change.kind == "other" and _overlap(first, best) >= _ALIKE else first
+        if first.change.kind == "other" and _overlap(first, best) >= _ALIKE:
+            return best
+        return first
     # A guess from the same words knows less than the heading above them.
     is_guess = first.change.declared and not best.change.declared and _overlap(first, best) >= _SAME_WORDS
-    return first if is_guess else best
+    if is_guess:
+        return first
+    return best
 
 
 def _combined(cluster: Cluster) -> Change:
