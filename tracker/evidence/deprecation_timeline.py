@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tracker.evidence import removals
-from tracker.evidence.removals import Removal, Subject
+from tracker.evidence.removals import RemovedName, Subject
 from tracker.model import versions
 from tracker.model.changes import Change
 from tracker.model.deprecations import Deprecation, Status
@@ -60,8 +60,8 @@ class _Timeline:
         self._first_wheel = versions.first_after(None, (change.since for change in warnings if change.since))
         self._public = public
         # Both are by the last word of the name.
-        self._removals: dict[str, list[Removal]] = defaultdict(list)
-        self._listed: dict[str, list[Removal]] = defaultdict(list)
+        self._removals: dict[str, list[RemovedName]] = defaultdict(list)
+        self._listed: dict[str, list[RemovedName]] = defaultdict(list)
         # The last version that deprecated something in a module or a class, by the end of its name.
         self._last_used_in: dict[str, str] = {}
         for change in warnings:
@@ -72,7 +72,7 @@ class _Timeline:
             for removal in removals.listed(change):
                 self._listed[removal.subject.word].append(removal)
 
-    def removal_of(self, subject: Subject, since: str) -> Removal | None:
+    def removal_of(self, subject: Subject, since: str) -> RemovedName | None:
         """The first removal that stands, of the name itself or of a module or class around it."""
         found = self._standing(subject, self._removals, since)
         # A loose reading must not bring back what the wheels have undone.
@@ -82,7 +82,7 @@ class _Timeline:
             found += self.removals_around(subject, since)
         return min(found, key=_removal_order, default=None)
 
-    def removals_around(self, subject: Subject, since: str) -> Iterator[Removal]:
+    def removals_around(self, subject: Subject, since: str) -> Iterator[RemovedName]:
         for holder in holders(
             f"{subject.symbol}.{subject.parameter}" if subject.parameter else subject.symbol
         ):
@@ -112,12 +112,14 @@ class _Timeline:
         # What is no name in any wheel may be a key of `**kwargs`, which goes without a trace.
         return not subject.exact and subject.word not in self._public and self.has_reached(promise)
 
-    def _is_still_used(self, removal: Removal) -> bool:
+    def _is_still_used(self, removal: RemovedName) -> bool:
         """Notes that go on to deprecate a member show that its class was misread as removed."""
         last, change = self._last_used_in.get(removal.subject.word), removal.change
         return bool(last and "wheel" not in change.evidence and versions.within(last, change.version, None))
 
-    def _standing(self, subject: Subject, among: dict[str, list[Removal]], since: str) -> list[Removal]:
+    def _standing(
+        self, subject: Subject, among: dict[str, list[RemovedName]], since: str
+    ) -> list[RemovedName]:
         found = []
         for removal in among[subject.word]:
             if removal.restored_in or versions.within(since, removal.change.version, None):
@@ -131,7 +133,7 @@ class _Timeline:
         return found
 
 
-def _removal_order(removal: Removal) -> tuple[str, bool, int]:
+def _removal_order(removal: RemovedName) -> tuple[str, bool, int]:
     return (
         versions.sort_key(removal.change.version),
         not removal.subject.is_certain,

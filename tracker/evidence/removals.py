@@ -84,7 +84,7 @@ class Subject(NamedTuple):
         return whole.path == path or (not is_plain and not is_far and whole.path[-len(path) :] == path)
 
 
-class Removal(NamedTuple):
+class RemovedName(NamedTuple):
     subject: Subject
     change: Change
     only_raises: bool = False
@@ -153,7 +153,7 @@ def _stays(word: str, title: str) -> bool:
     return bool(mentions) and not re.search(rf"\b{word}\b", rest)
 
 
-def removals(change: Change) -> Iterator[Removal]:
+def removals(change: Change) -> Iterator[RemovedName]:
     is_finished = _is_finished_deprecation(change)
     if change.confidence == "low" or not (change.kind == "breaking" or is_finished):
         return
@@ -172,10 +172,10 @@ def removals(change: Change) -> Iterator[Removal]:
             symbols[:0] = [name for name in change.symbols if fnmatchcase(name, trigger.symbol)]
         for symbol in symbols:
             subject = Subject(symbol, trigger.parameter, trigger.exact)
-            yield Removal(subject, change, trigger.what == "only-raises", trigger.restored_in)
+            yield RemovedName(subject, change, trigger.what == "only-raises", trigger.restored_in)
 
 
-def listed(change: Change) -> Iterator[Removal]:
+def listed(change: Change) -> Iterator[RemovedName]:
     """The names that an entry on removals quotes, as in "from `pkg.module`: `a` and `b`".
 
     That is too loose to report by itself, but enough for a name that was deprecated before.
@@ -198,7 +198,7 @@ def listed(change: Change) -> Iterator[Removal]:
             if change.parameters and not home and last_part(name) not in change.parameters:
                 continue  # It is the function that loses them.
             if last_part(name) not in known or change.aspect == "behaviour":
-                yield Removal(_guessed(home, name), change)
+                yield RemovedName(_guessed(home, name), change)
 
 
 def _guessed(home: str, name: str) -> Subject:
@@ -209,7 +209,7 @@ def _guessed(home: str, name: str) -> Subject:
     return Subject(f".{rest}" if dot and first.islower() else f".{name}", exact=False)
 
 
-def is_refuted(removal: Removal, others: Iterable[Removal]) -> bool:
+def is_refuted(removal: RemovedName, others: Iterable[RemovedName]) -> bool:
     """A name that a later wheel loses was still there, whatever the notes had said."""
     if removal.only_raises or not removal.change.is_written:
         return False

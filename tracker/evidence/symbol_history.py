@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tracker.evidence import change_groups, removals
-from tracker.evidence.removals import Removal, Subject
+from tracker.evidence.removals import RemovedName, Subject
 from tracker.model.changes import Change
 from tracker.model.deprecations import Deprecation
 from tracker.util.dotted import last_part
@@ -36,10 +36,10 @@ class SymbolHistory:
         holds_it = not subject.parameter and self._asked.startswith(f"{subject.symbol}.")
         return holds_it or removals.spells(self._asked, subject.symbol, subject.parameter)
 
-    def _removed(self, change: Change) -> list[Removal]:
+    def _removed(self, change: Change) -> list[RemovedName]:
         read = [removal for removal in removals.removals(change) if self._is_meant(removal.subject)]
         joined = (row for row in self.deprecations if row.removed_by == change.id)
-        return read or [Removal(Subject(row.symbol or "", row.parameter), change) for row in joined]
+        return read or [RemovedName(Subject(row.symbol or "", row.parameter), change) for row in joined]
 
     def _step(self, change: Change) -> HistoryStep:
         own = self._removals[change.id]
