@@ -1,4 +1,5 @@
 # The packages of must-know-science.json.
+tracker: 1
 packages:
   numpy:
     github: numpy/numpy
