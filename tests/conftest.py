@@ -13,6 +13,7 @@ from pathlib import Path
 import feedparser
 import forked
 import pytest
+import schema_cache
 import stamina
 from fake_services import FakeServices
 from hypothesis import settings as hypothesis
@@ -27,6 +28,7 @@ needs_corpus = pytest.mark.corpus
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.load_profile("seeded")
+schema_cache.install()
 
 SOURCES = """\
 tracker: 1

@@ -6,9 +6,11 @@ import pkgutil
 
 import pytest  # noqa: F401 - multiprocessing imports the main module in each child.
 import rich.table  # noqa: F401
+import schema_cache
 
 import tracker
 from tracker.model.record import Record
+from tracker.util.fingerprint import code_version
 
 # These are programs, or run only in the environment under test.
 _NOT_IMPORTED = ("__main__", "sitecustomize", "adapter", "recording")
@@ -30,5 +32,7 @@ def build_validators(model):
 
 import_all(tracker)
 build_validators(Record)
+code_version(tracker)
+schema_cache.install()
 # A collection would touch every object, and so copy each page into the child.
 gc.freeze()

@@ -1,14 +1,18 @@
 """The check where teams work: the action, the hook, and code scanning."""
 
+import contextlib
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
 from types import SimpleNamespace
+from unittest import mock
 
+import forked
 import pytest
 import yaml
 from conftest import ROOT, TORCH
@@ -53,7 +57,15 @@ def comments(services):
 def workflow(world, services, app, comments, tmp_path_factory):
     """Runs the action's last step in a checkout of one commit, as a runner makes it."""
 
-    def run(trigger, event, ref="refs/heads/main", prepare=lambda checkout: None, variables=(), **inputs):
+    def run(
+        trigger,
+        event,
+        ref="refs/heads/main",
+        prepare=lambda checkout: None,
+        variables=(),
+        in_bash=False,
+        **inputs,
+    ):
         temp = tmp_path_factory.mktemp("runner")
         checkout = temp / "checkout"
         git(temp, "init", "checkout")
@@ -85,13 +97,12 @@ def workflow(world, services, app, comments, tmp_path_factory):
         environment |= {
             f"GITHUB_{name}": str(temp / name) for name in ("STEP_SUMMARY", "OUTPUT", "EVENT_PATH")
         }
-        done = subprocess.run(
-            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
-            cwd=checkout,
-            env=os.environ | environment | dict(variables),
-            capture_output=True,
-            encoding="utf-8",
-        )
+        with mock.patch.dict(os.environ, environment | dict(variables)), contextlib.chdir(checkout):
+            if in_bash or not forked.AVAILABLE:
+                command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+                done = subprocess.run(command, capture_output=True, encoding="utf-8")
+            else:
+                done = forked.tracker(*shlex.split(step["run"])[1:])
         assert "Traceback" not in done.stderr, done.stderr
         summary, output = ((temp / name).read_text("utf-8") for name in ("STEP_SUMMARY", "OUTPUT"))
         return SimpleNamespace(
@@ -121,7 +132,7 @@ def pull_request(app, workflow):
 
 @needs_bash
 def test_a_breaking_bump_fails_and_its_one_comment_follows_the_branch(pull_request, comments):
-    breaking = pull_request({"svc/requirements.txt": "gadget==2.0"}, paths="svc\n")
+    breaking = pull_request({"svc/requirements.txt": "gadget==2.0"}, paths="svc\n", in_bash=True)
     assert (breaking.status, "verdict=breaks" in breaking.output) == (1, True)
     assert "::error file=svc/train.py,line=2," in breaking.log
     assert "gadget 1.0.0 → 2.0.0: breaks" in breaking.summary
