@@ -255,6 +255,7 @@ ROWS = [
     ),
     ("def f(NAME=None): ...", CHECKS.format("not NAME.endswith('.b')"), "w.f('x.a')", "high call-refused"),
     ("def f(NAME=None): ...", CHECKS.format("not NAME.endswith('.b')"), "w.f('x.b'); w.f(a)", None),
+    ("def f(NAME=None): ...", CHECKS.format("stringify_path(NAME) == 'a'"), "w.f('a')", "high call-refused"),
     ("def f(NAME=None): ...", CHECKS.format("NAME == 1 and on_windows()"), "w.f(1)", None),
     (CHECKS.format("NAME == 1"), CHECKS.format("NAME in (1, 2)"), "w.f(1)", None),
     ("def f(NAME): ...", "def f(NAME):\n if a: NAME = 0\n if NAME: raise E", "w.f(1)", None),

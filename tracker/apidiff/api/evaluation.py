@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from tracker.apidiff.api.expressions import dotted
 from tracker.util.syntax import last_name
 
+# What turns a path into a string, and so leaves a string as it is.
+_AS_TEXT = re.compile(r"str|fspath|\w*(?:path\w*str|str\w*path)\w*")
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -127,7 +129,7 @@ class Evaluator:
                 if text and affix:
                     with suppress(AttributeError, TypeError):
                         return text._replace(value=getattr(text.value, method)(affix.value))
-            case ast.Call(function, [inner]) if last_name(function) in ("str", "fspath"):
+            case ast.Call(function, [inner]) if _AS_TEXT.fullmatch(last_name(function)):
                 known = self.value(inner)
                 if known and isinstance(known.value, str):
                     return known
