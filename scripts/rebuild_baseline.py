@@ -104,7 +104,7 @@ def slimmed(fact: Fact) -> Fact | None:
     # One model's own classes are many, and are mostly called under their shortest name.
     of_a_model = any(".models." in name for name in fact.names[:3])
     names = names[: 1 if of_a_model and not is_gone else MOST_NAMES]
-    if ".modular_" in names[0] or (".models." in names[0] and is_member(names[0])):
+    if not names or ".modular_" in names[0] or (".models." in names[0] and is_member(names[0])):
         return None
     if fact.what == "default-changed" and defaults.doubt("", fact.old, fact.new) is Doubt.SUSPECTED:
         return None

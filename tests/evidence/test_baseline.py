@@ -7,7 +7,7 @@ from conftest import TORCH, World, closed_port, service_variables
 
 from tracker import Tracker
 from tracker.evidence import baseline
-from tracker.model.comparisons import READER
+from tracker.model.comparisons import READER, Comparison, Fact
 
 CLAMP = "torch-2.14.0-191142"
 
@@ -84,3 +84,15 @@ def test_what_the_index_says_outranks_it(world, services):
         ][0]["to"]
         == "2.13.0"
     )
+
+
+def test_a_command_keeps_the_spaces_in_its_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(baseline, "ROOT", tmp_path)
+    facts = (
+        Fact(what="flag-removed", names=("acme serve",), parameter="--task"),
+        Fact(what="name-removed", names=("acme.a", "acme.b.a")),
+    )
+    baseline.write_comparison(
+        Comparison(package="acme", witness="wheel", since="1", version="2", facts=facts)
+    )
+    assert next(baseline.comparisons("acme")).facts == facts

@@ -87,7 +87,7 @@ def parameters(package: str) -> dict[str, tuple[str, ...]]:
     found = defaultdict(list)
     for file in sorted((ROOT / package).glob("*-wheel.tsv")):
         for row in _lines(file)[1:]:
-            if '"parameter"' not in row:
+            if '"parameter"' not in row or row.startswith("flag-removed"):
                 continue
             _, short_names, rest = row.split("\t")
             fact = json.loads(rest)
@@ -136,6 +136,9 @@ def write_comparison(comparison: Comparison) -> None:
     for fact in comparison.facts:
         short_names = re.sub(rf"(?<!\S){re.escape(comparison.package)}\.", ".", " ".join(fact.names))
         rest = fact.model_dump(mode="json", exclude_defaults=True, exclude={"what", "names"})
+        # A command's name has spaces, which elsewhere stand between names.
+        if any(" " in name for name in fact.names):
+            short_names, rest["names"] = "", fact.names
         lines.append(
             f"{fact.what}\t{short_names}\t{json.dumps(rest, separators=(',', ':'), ensure_ascii=False)}"
         )

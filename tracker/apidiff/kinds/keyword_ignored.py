@@ -34,7 +34,7 @@ class KeywordIgnored(ApiChange):
                 continue
             change = cls.of_call(symbol, keyword.name, deciding=keyword.before.decided_in)
             if call.reference is None:
-                change.is_stored = _was_read(call, keyword.name)
+                change.is_stored = _was_read(call, keyword.name) and not _is_a_stand_in(call)
                 # A method's keywords are often read by a decorator, or were only ever passed by the package.
                 is_method = "." in change.declaration.name
                 change.doubt = Doubt.SUSPECTED if is_method else Doubt.MAY_BE_EQUIVALENT
@@ -47,6 +47,11 @@ class KeywordIgnored(ApiChange):
         if self.parameter.startswith("_") or value in _old_defaults(self.symbol.call, self.parameter):
             return Match(passed, Doubt.RARELY_MATTERS)
         return Match(passed, Doubt.MAY_BE_EQUIVALENT)
+
+
+def _is_a_stand_in(call: CallPair) -> bool:
+    """Whether it takes anything, as what a package offers where an optional dependency is missing."""
+    return [parameter.kind for parameter in call.new.function.signatures[0]] == ["*", "**"]
 
 
 def _was_read(call: CallPair, parameter: str) -> bool:

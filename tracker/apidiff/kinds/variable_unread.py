@@ -34,7 +34,8 @@ class VariableUnread(ApiChange):
             module = is_its_own and environment.reader(before, word)
             if module and not after.mentions(word, environment.QUOTED):
                 is_private = bool(re.search(r"(?:^|[._])test", f"{module}.{word}".lower()))
-                yield Fact(what=cls.kind, names=(word,), doubt=Doubt.INFERRED, private=is_private)
+                # A dependency or compiled code may read it now, and one wheel cannot show that.
+                yield Fact(what=cls.kind, names=(word,), doubt=Doubt.SUSPECTED, private=is_private)
 
     def affects(self, reference: Reference) -> Match | None:
         match = Match("it is set here", Doubt.INFERRED)
