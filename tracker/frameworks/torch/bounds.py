@@ -20,7 +20,7 @@ _COUNTS = re.compile(
 _EXTENTS = re.compile(r"(?<![a-z])(?:height|width|depth|shape|size)(?![a-z])|^[HWD]$")
 
 
-class Site(NamedTuple):
+class BoundedCall(NamedTuple):
     """A call, with what the flow of values says of it. None is "a gradient may flow"."""
 
     call: ast.Call
@@ -36,7 +36,7 @@ def has_bounds(symbol: str) -> bool:
     return symbol.startswith("torch.") and _BOUNDED.search(symbol) is not None
 
 
-def doubts(module: ast.Module, sites: Sequence[Site], bases: Iterable[str]) -> Iterator[BoundHint]:
+def hints(module: ast.Module, sites: Sequence[BoundedCall], bases: Iterable[str]) -> Iterator[BoundHint]:
     """Yields a hint for each site. `bases` are the base classes of the module's classes."""
     has_optimizer = any(base.startswith(_OPTIMIZERS) for base in bases)
     parents: dict[ast.AST, ast.AST] = {}
@@ -56,7 +56,7 @@ def _ancestors(call: ast.Call, parents: dict[ast.AST, ast.AST], module: ast.Modu
     return path
 
 
-def _operand_and_bounds(site: Site) -> tuple[ast.expr | None, list[ast.expr]]:
+def _operand_and_bounds(site: BoundedCall) -> tuple[ast.expr | None, list[ast.expr]]:
     call = site.call
     keywords = [keyword.value for keyword in call.keywords]
     if not site.is_method:
@@ -66,7 +66,7 @@ def _operand_and_bounds(site: Site) -> tuple[ast.expr | None, list[ast.expr]]:
     return call.func, call.args + keywords
 
 
-def _harmless_arguments(site: Site, path: list[ast.AST]) -> str | None:
+def _harmless_arguments(site: BoundedCall, path: list[ast.AST]) -> str | None:
     call = site.call
     operand, bounds = _operand_and_bounds(site)
     if bounds and all(map(_is_tiny, bounds)):
@@ -80,7 +80,7 @@ def _harmless_arguments(site: Site, path: list[ast.AST]) -> str | None:
     return None
 
 
-def _harmless_context(site: Site, path: list[ast.AST], has_optimizer: bool) -> str | None:
+def _harmless_context(site: BoundedCall, path: list[ast.AST], has_optimizer: bool) -> str | None:
     if has_optimizer and not isinstance(path[-1], ast.Module):
         return "this file defines an optimizer, and those run without gradients"
     if site.grad:
@@ -92,7 +92,7 @@ def _harmless_context(site: Site, path: list[ast.AST], has_optimizer: bool) -> s
     return None
 
 
-def _unlikely(site: Site, path: list[ast.AST]) -> str | None:
+def _unlikely(site: BoundedCall, path: list[ast.AST]) -> str | None:
     # Where a gradient surely flows, only bounds on both sides of zero make a tie unlikely.
     if site.computed and (site.grad is None or _is_symmetric(site)):
         return "its input is computed, and so seldom lies exactly on a bound"
@@ -143,7 +143,7 @@ def _keeps_at_least_one(call: ast.Call, bounds: list[ast.expr]) -> bool:
     return False
 
 
-def _is_symmetric(site: Site) -> bool:
+def _is_symmetric(site: BoundedCall) -> bool:
     """Whether the bounds are `-c` and `c`, between which a value that starts at zero lies."""
     match _operand_and_bounds(site)[1]:
         case [ast.UnaryOp(ast.USub(), low), high]:

@@ -39,7 +39,7 @@ def evaluate(reader: Reader, call: ast.Call) -> Value:
         reference.more_keywords |= is_partial
         reference.more_positional |= is_partial
         if not reader.filter.bounded.isdisjoint(".".join(reference.dotted_names).split(".")):
-            site = bounds.Site(call, is_method, grad, first.grad, first.computed)
+            site = bounds.BoundedCall(call, is_method, grad, first.grad, first.computed)
             reader.bounded_calls.append((reference, site))
 
     if outcome := _dict_operation(reader, call, callee, arguments):

@@ -32,7 +32,7 @@ def read(path: Path, source: Source, scan_filter: ScanFilter) -> ScannedFile:
         definitions.run_function(reader, function)
     if reader.bounded_calls:
         references, sites = zip(*reader.bounded_calls, strict=True)
-        for reference, hint in zip(references, bounds.doubts(source.tree, sites, reader.bases), strict=True):
+        for reference, hint in zip(references, bounds.hints(source.tree, sites, reader.bases), strict=True):
             reference.doubt = hint
     for reference in file.references:
         locate(reference, source)

@@ -56,7 +56,7 @@ class Reader(ABC):
         self.starred: list[str] = []
         self.bases: list[str] = []
         self.calls: dict[ast.expr, Reference] = {}
-        self.bounded_calls: list[tuple[Reference, bounds.Site]] = []
+        self.bounded_calls: list[tuple[Reference, bounds.BoundedCall]] = []
         self.pending_functions: list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Position]] = []
 
     @abstractmethod
