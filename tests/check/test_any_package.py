@@ -381,3 +381,15 @@ def test_a_name_that_only_a_computed_list_of_exports_handed_on(world, index):
         )
     world.write("app/a.py", "import num\nnum.product()")
     assert shown(check(from_=["num==1.0"])) == [("a.py", 2, "high")]
+
+
+@pytest.mark.parametrize(
+    ("stub", "verdict"), [("kept: int", "breaks"), ("def __getattr__(name): ...", "review")]
+)
+def test_a_stub_tells_what_an_open_module_supplies(world, services, stub, verdict):
+    code = "globals().update(load())\nkept = 1\n"
+    services.wheel("gizmo", "1.0", {"gizmo/__init__.py": f"{code}Inf = 1", "gizmo/__init__.pyi": "kept: int"})
+    new = {"gizmo/__init__.py": code, "gizmo/__init__.pyi": stub, "gizmo/other.py": "def f(Inf=1): ..."}
+    services.wheel("gizmo", "2.0", new)
+    world.write("app/a.py", "import gizmo\ngizmo.Inf")
+    assert Tracker().check("app", from_=["gizmo==1.0"]).verdict == verdict

@@ -44,6 +44,10 @@ class Removal(NamedTuple):
         if is_stub:
             return Match(f"{used}; only the package's stubs show that it is gone", Doubt.PARTIAL_SOURCES)
         if self.new_owners[0].declaration.definition is None:
+            # A module's own stub lists what it supplies as it runs.
+            stub = new.namespace.modules[self.new_owners[0].declaration.module].stub
+            if stub and "__getattr__" not in stub.names:
+                return Match(used)
             return Match(f"{used}; the module may still supply it as it runs", Doubt.PARTIAL_SOURCES)
         if self.is_proven:
             return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
