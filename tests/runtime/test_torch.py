@@ -73,6 +73,8 @@ def torches(request, tmp_path_factory):
 def compare_in(world, monkeypatch):
     world.configure(TORCH)
     monkeypatch.setenv("TRACKER_OFFLINE", "1")
+    # Tests run side by side, where torch's idle threads would spin for each other.
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("PYTHONPATH", str(world.root / "site-packages"))
     shutil.copytree(HERE / "scripts", world.root, dirs_exist_ok=True)
 
