@@ -393,3 +393,14 @@ def test_a_stub_tells_what_an_open_module_supplies(world, services, stub, verdic
     services.wheel("gizmo", "2.0", new)
     world.write("app/a.py", "import gizmo\ngizmo.Inf")
     assert Tracker().check("app", from_=["gizmo==1.0"]).verdict == verdict
+
+
+def test_an_ignore_by_id_holds_when_the_change_comes_to_be_stored(world, services):
+    for version, code in (("1.0.0", "def f(): ..."), ("2.0.0", "")):
+        services.wheel("widget", version, code)
+    world.write("app/a.py", "import widget\nwidget.f()")
+    (finding,) = Tracker().check("app", from_=["widget==1.0.0"]).findings
+    world.write("app/a.py", f"import widget\nwidget.f()  # tracker: ignore[{finding.change.id}] never runs")
+    world.run()
+    report = Tracker().check("app", from_=["widget==1.0.0"])
+    assert (report.findings, report.ignored[0].change.id != finding.change.id) == ((), True)

@@ -24,7 +24,7 @@ class Ignore:
 
     def covers(self, finding: Finding) -> bool:
         change = finding.change
-        names = {change.id, finding.symbol, *change.symbols, *map(str, change.refs)}
+        names = {change.id, finding.spot, finding.symbol, *change.symbols, *map(str, change.refs)}
         asked = [name.strip().lstrip("#") for name in (self.change or "").split(",")]
         return self.change is None or not names.isdisjoint(asked)
 
