@@ -275,6 +275,7 @@ ROWS = [
     ),
     (FILLS.format("NAME = 1"), FILLS.format("NAME = 2"), "w.f()", "medium default-changed"),
     (FILLS.format("NAME = 1"), FILLS.format("NAME = 2"), "w.f(3)", None),
+    (FILLS.format("NAME = 1"), FILLS.format("NAME = 1.0"), "w.f()", None),
     (WARNS, FILLS.format("NAME = pick()"), "w.f()", "medium warning-expired"),
     (WARNS, FILLS.format("NAME = pick()"), "w.f(a)", None),
     (WARNS, WARNS, "w.f()", None),

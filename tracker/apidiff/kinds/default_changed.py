@@ -67,7 +67,7 @@ def _in_signatures(call: CallPair) -> Iterator[_Default]:
             continue
         if not defaults.are_equal(was.default, now.default) and _is_left_out(call, name):
             old, new = _in_effect(call, name, was.default, now.default)
-            if old != new:
+            if not defaults.are_equal(old, new):
                 yield name, old, new
 
 
@@ -95,7 +95,7 @@ def _in_bodies(call: CallPair) -> Iterator[_Default]:
             continue
         old = defaults.filled_in(call.old, call.old_outcome, name)
         new = defaults.filled_in(call.new, call.new_outcome, name)
-        if old and new and old != new:
+        if old and new and not defaults.are_equal(old, new):
             yield name, old, new
 
 
