@@ -24,7 +24,7 @@ from tracker.config import settings
 from tracker.config import tracked as config
 from tracker.evidence import baseline, facts, merge, reverts, rules, support
 from tracker.model import versions
-from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 from tracker.model.confidence import Doubt
 from tracker.model.releases import Listing, Wheel
 from tracker.pipeline import inspection, reading
@@ -116,7 +116,7 @@ def slimmed(fact: Fact) -> Fact | None:
 def compare_wheels(package: str, chosen: list[str], cache: Path) -> Iterator[Comparison]:
     """Whole, and kept in the cache for as long as the reader's version stays."""
     for old, new in pairwise(chosen):
-        saved = cache / "comparisons" / f"{package}-{old}-{new}-{READER}.json"
+        saved = cache / "comparisons" / f"{package}-{old}-{new}-{DIFFER_VERSION}.json"
         if not saved.exists():
             print(f"Comparing {package} {old} and {new}", flush=True)
             paths = [downloads.wheel(package, version, cache) for version in (old, new)]
@@ -198,7 +198,7 @@ def with_undoing(comparisons: list[Comparison]) -> Iterator[Comparison]:
 
 
 def public_names(package: str, version: str, cache: Path) -> list[str]:
-    saved = cache / "names" / f"{package}-{version}-{READER}.txt"
+    saved = cache / "names" / f"{package}-{version}-{DIFFER_VERSION}.txt"
     if not saved.exists():
         namespace = Api.of(sources(package, version, cache)).namespace
         saved.parent.mkdir(exist_ok=True)

@@ -144,7 +144,7 @@ class Counter:
     def _routed(self, file: ScannedFile) -> Iterator[tuple[str, Reference]]:
         """The members of what a call gives, such as `load().generate`."""
         for reference in file.references:
-            root, _, rest = reference.name.partition(".")
+            root, _, rest = reference.route.partition(".")
             route = f"{SPELLINGS.get(root, root)}.{rest}"
             is_member = f"{routes.CALL}." in rest and not rest.endswith(routes.CALL)
             if is_member and not has_unknown_head(route) and self._found(route):
@@ -156,9 +156,9 @@ class Counter:
         for reference in file.references:
             names_in_statement[reference.span] += reference.dotted_names
             if reference.role == "class":
-                bases[reference.name] = names_in_statement[reference.span]
+                bases[reference.route] = names_in_statement[reference.span]
             elif reference.role in ("method", "field"):
-                owner, _, member = reference.name.rpartition(".")
+                owner, _, member = reference.route.rpartition(".")
                 names = (f"{base}.{member}" for base in bases.get(owner, ()) if member != "__init__")
                 yield from ((name, reference) for name in names if self._found(name))
 

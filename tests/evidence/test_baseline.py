@@ -7,7 +7,7 @@ from conftest import TORCH, World, closed_port, service_variables
 
 from tracker import Tracker
 from tracker.evidence import baseline
-from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 
 CLAMP = "torch-2.14.0-191142"
 
@@ -26,7 +26,7 @@ def test_it_is_small():
 @pytest.mark.parametrize("package", sorted({file.parent.name for file in baseline.ROOT.glob("*/*.tsv")}))
 def test_this_reader_made_it(package):
     compared = [one for one in baseline.comparisons(package) if one.witness == "wheel"]
-    assert {one.details["reader"] for one in compared} == {READER}
+    assert {one.details["reader"] for one in compared} == {DIFFER_VERSION}
 
 
 def test_the_first_run_publishes_clamp_and_the_notes_keep_its_guid(world, services, monkeypatch):

@@ -9,7 +9,7 @@ from conftest import SOURCES
 from tracker import Tracker
 from tracker.classify import Vocabulary, classify_notes
 from tracker.evidence import baseline, facts, merge, reverts
-from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 from tracker.pipeline import inspection
 from tracker.store import comparisons
 
@@ -114,7 +114,7 @@ def test_the_next_sync_with_the_wheels_renews_a_stale_comparison(stale, services
     services.faults["/files/"] = lambda handler: handler.reply(404)
     assert (stale.run().failed, readers(stale)) == ({}, [None])
     services.faults.clear()
-    assert (stale.run().failed, readers(stale)) == ({}, [READER])
+    assert (stale.run().failed, readers(stale)) == ({}, [DIFFER_VERSION])
     assert lines_found(stale, "widget.f(0)\nwidget.g()", "1.1.0") == [3]
 
 
@@ -130,7 +130,9 @@ def test_only_the_range_asked_for_is_renewed(stale, old, new, renewed):
         assert inspection.covers(db, "widget", "1.0.0", "1.1.0") is renewed
 
 
-@pytest.mark.parametrize(("reader", "kept"), [(READER - 1, "widget.shipped"), (READER, "widget.own")])
+@pytest.mark.parametrize(
+    ("reader", "kept"), [(DIFFER_VERSION - 1, "widget.shipped"), (DIFFER_VERSION, "widget.own")]
+)
 def test_only_a_stale_comparison_gives_way_to_the_baseline(world, reader, kept):
     with world.workspace.open(["widget"]) as db:
         comparisons.keep(db, compared("widget.own", details={"reader": reader}))

@@ -1,6 +1,8 @@
 """The one differ. `check` asks it about the names that a project uses, and `history.py` about all."""
 
 from collections.abc import Collection
+from dataclasses import fields
+from operator import attrgetter
 from typing import NamedTuple
 
 from tracker.apidiff.api import routes
@@ -11,6 +13,21 @@ from tracker.apidiff.kinds import KINDS, ApiChange
 from tracker.apidiff.symbol import NO_PROJECT, ProjectNames, Symbol
 from tracker.model.confidence import Match
 from tracker.model.references import Reference
+
+# These say where a reference stands and what surrounds it. `check/guards.py` weighs them, and no kind may.
+_PLACE = (
+    "line",
+    "span",
+    "keyword_lines",
+    "cell",
+    "ignores",
+    "guard",
+    "tried",
+    "within",
+    "deferred",
+    "conditional",
+)
+_what_it_does = attrgetter(*(field.name for field in fields(Reference) if field.name not in _PLACE))
 
 
 class Impact(NamedTuple):
@@ -29,7 +46,7 @@ class ApiDiff:
         self.old, self.new, self.project = old, new, project
         self.commands = Commands(old, self.concerns), Commands(new, self.concerns)
         self.kinds = [KINDS[name] for name in kinds]
-        self._impacts: dict[object, list[Impact]] = {}
+        self._impacts: dict[str, list[Impact]] = {}
 
     def concerns(self, root: str) -> bool:
         """Whether the upgrade may change what a top-level module offers."""
@@ -50,13 +67,13 @@ class ApiDiff:
 
     def affecting(self, reference: Reference) -> list[Impact]:
         """The changes that harm a reference, on any step of its route."""
-        key = _question(reference)
+        key = _cache_key(reference)
         if key not in self._impacts:
             self._impacts[key] = self._walk(reference)
         return self._impacts[key]
 
     def _walk(self, reference: Reference) -> list[Impact]:
-        route = routes.steps(reference.name)
+        route = routes.steps(reference.route)
         impacts = []
         for end in range(_first_step(route, reference), len(route) + 1):
             changes = self.of(route[:end], reference, is_last=end == len(route))
@@ -78,18 +95,6 @@ def _first_step(route: Steps, reference: Reference) -> int:
     return min(len(route) - names + 1, len(route))
 
 
-def _question(reference: Reference) -> tuple[object, ...]:
-    """All of a reference that a kind may look at. Its place is no part of that."""
-    return (
-        reference.name,
-        reference.role,
-        reference.setting,
-        reference.modules,
-        reference.called,
-        reference.arguments,
-        tuple(reference.keywords.items()),
-        reference.more_keywords,
-        reference.more_positional,
-        reference.objects,
-        reference.taken_apart,
-    )
+def _cache_key(reference: Reference) -> str:
+    """References that differ only in where they stand have the same impacts."""
+    return repr(_what_it_does(reference))

@@ -12,7 +12,7 @@ from tracker.apidiff.api.routes import Steps
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.diff import ApiDiff
 from tracker.apidiff.kinds import KINDS, ApiChange
-from tracker.model.comparisons import READER, Comparison, Fact
+from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 from tracker.util import parallel
 
 # A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
@@ -54,7 +54,7 @@ def compare(old: Distribution, new: Distribution, both_ways: bool = False) -> Co
             "wheels": [old.outline.filename, new.outline.filename],
             "unread": sorted(causes),
             "causes": causes,
-            "reader": READER,
+            "reader": DIFFER_VERSION,
         },
     )
 

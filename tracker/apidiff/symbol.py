@@ -88,7 +88,7 @@ class Symbol:
         return None
 
     @cached_property
-    def versions(self) -> tuple[ResolvedObject, ResolvedObject] | None:
+    def definitions(self) -> tuple[ResolvedObject, ResolvedObject] | None:
         """What the route leads to before and after, where both versions define it."""
         if not self.is_looked_up or self.imported_module or len(self.route) < 2:
             return None
@@ -119,9 +119,9 @@ class Symbol:
     @property
     def _stays_a_function_or_a_class(self) -> bool:
         """An object that is called may be made by a decorator, whose signature we cannot compare."""
-        if self.versions is None:
+        if self.definitions is None:
             return False
-        before, after = self.versions[0].declaration.definition, self.versions[1].declaration.definition
+        before, after = self.definitions[0].declaration.definition, self.definitions[1].declaration.definition
         return isinstance(before, Function | Class) and type(before) is type(after)
 
     @property

@@ -26,7 +26,7 @@ def advise(context: CheckContext, detections: Iterable[Detection]) -> None:
             detection.advice = _keep_old_default(context.apis, detection)
         is_shown = detection.confidence != "low" or context.project.options.everything
         if api_change and detection.path in paths and is_shown:
-            key = api_change.fact, detection.reference.name, change.id
+            key = api_change.fact, detection.reference.route, change.id
             if key not in searched:
                 searched[key] = successors.find(api_change, detection.reference, change)
             detection.successor, message = searched[key]
@@ -38,10 +38,10 @@ def _keep_old_default(apis: VersionPair, detection: Detection) -> str | None:
     parameter, value = detection.trigger.parameter, detection.change.old_default
     reference = replace(detection.reference, called=True)
     if detection.api_change is None:
-        reference.name = detection.symbol
+        reference.route = detection.symbol
     elif detection.api_change.aspect == "default":
         value = detection.api_change.old
-    call = apis.symbol(routes.steps(reference.name), reference).call
+    call = apis.symbol(routes.steps(reference.route), reference).call
     if call is None or not parameter or not value or "|" in parameter:
         return detection.advice
     value = defaults.meant(apis.old, call.old, call.old_outcome, parameter, value)

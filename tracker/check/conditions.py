@@ -50,7 +50,7 @@ def _label(trigger: Trigger) -> str:
 def _gradient(trigger: Trigger, reference: Reference) -> Match | None:
     if not reference.called or reference.grad is False:
         return None
-    hint = reference.doubt if trigger.bounds else BoundHint()
+    hint = reference.bound_hint if trigger.bounds else BoundHint()
     if hint.harmless and reference.grad is None:
         return Match(f"a gradient may flow, but {hint.harmless}", Doubt.RARELY_MATTERS)
     flows = "a gradient flows through it" if reference.grad else "a gradient may flow through it"
@@ -88,8 +88,8 @@ def _handed_on(trigger: Trigger, reference: Reference) -> Match | None:
     # On an object it may be a property, and other code will pass whatever is required.
     if not reference.handed_on or reference.of_instance or trigger.what == "parameter-required":
         return None
-    is_certain = not reference.probable and not has_unknown_head(reference.name)
-    if not is_certain or not reference.name.rpartition(".")[2].islower():
+    is_certain = not reference.probable and not has_unknown_head(reference.route)
+    if not is_certain or not reference.route.rpartition(".")[2].islower():
         return None
     return Match("it is handed to other code, which may call it with the default", Doubt.UNKNOWN_ARGUMENTS)
 

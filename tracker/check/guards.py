@@ -2,10 +2,13 @@
 
 import re
 
+from tracker.apidiff.kinds import ApiChange
 from tracker.check.conditions import unquoted
+from tracker.check.version_pair import VersionPair
 from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
+from tracker.usage.readers.base import ScannedFile
 
 _FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
 _NEVER_RUNS = {
@@ -33,6 +36,25 @@ def code_guard(change: Change, trigger: Trigger, reference: Reference) -> Match 
         return Match("the code first asks what there is", Doubt.HANDLED)
     if reference.guard == "fallback":
         return Match("the code first asks what there is", Doubt.MAY_BE_HANDLED)
+    return None
+
+
+def project_guard(
+    apis: VersionPair, file: ScannedFile, reference: Reference, change: ApiChange
+) -> Match | None:
+    """How the file or the project, beyond the reference's own guards, is ready for the change."""
+    if change.kind == "only-raises":
+        return None
+    name = change.parameter or change.names[0].rpartition(".")[2]
+    is_missing = change.kind in ("name-removed", "module-removed")
+    if is_missing and reference.tried and name in reference.tried.split("."):
+        return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
+    if name in file.attributes.probed and reference.role != "import":
+        return Match("the code asks whether it is there", Doubt.HANDLED)
+    if change.kind == "name-removed" and reference.role == "read" and name in apis.own.written:
+        return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
+    if reference.deferred in apis.own.guarded:
+        return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
     return None
 
 

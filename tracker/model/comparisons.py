@@ -7,8 +7,8 @@ from pydantic import Field
 from tracker.model.confidence import Doubt
 from tracker.model.record import Record
 
-# The version of the reader of wheels. Raise it when `apidiff` finds other facts, and rebuild the baseline.
-READER = 2
+# Raise it when `apidiff` finds other facts, and rebuild the baseline.
+DIFFER_VERSION = 2
 
 # The `kind` of a class in `apidiff/kinds`, or `run-same` for what was run and did not differ.
 What = str
@@ -56,4 +56,8 @@ class Comparison(Record):
     @property
     def stale(self) -> bool:
         """Whether an older reader of wheels made it here. The baseline is renewed with the tracker."""
-        return self.witness == "wheel" and not self.from_baseline and self.details.get("reader", 0) < READER
+        return (
+            self.witness == "wheel"
+            and not self.from_baseline
+            and self.details.get("reader", 0) < DIFFER_VERSION
+        )

@@ -32,9 +32,9 @@ class BoundHint(NamedTuple):
 class Reference:
     """One place where code names, imports or calls something."""
 
-    # The route: a dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of
+    # A dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of
     # the tuple that it returns; after a function, `[name]` is what it is given for that parameter.
-    name: str
+    route: str
     line: int
     _: KW_ONLY
     role: Role = "read"
@@ -52,6 +52,7 @@ class Reference:
     of_instance: bool = False
 
     called: bool = False
+    # Whether it is passed to other code, which may call it.
     handed_on: bool = False
     # The arguments, each with its value where that is a literal.
     keywords: dict[str, str | None] = field(default_factory=dict)
@@ -70,7 +71,7 @@ class Reference:
     taken_apart: int = 0
     # Whether a gradient flows through the call. None is "it may".
     grad: bool | None = None
-    doubt: BoundHint = field(default_factory=BoundHint)
+    bound_hint: BoundHint = field(default_factory=BoundHint)
 
     guard: Guard | None = None
     # The name whose import was tried with a fallback.

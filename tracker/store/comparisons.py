@@ -1,7 +1,7 @@
 """What the index, the wheels and the runs showed between two versions."""
 
 from tracker.evidence.reverts import carried_over
-from tracker.model.comparisons import READER, Comparison
+from tracker.model.comparisons import DIFFER_VERSION, Comparison
 from tracker.store.database import Database, touch
 
 
@@ -48,7 +48,7 @@ def wheel_pairs(db: Database, package: str, stale: bool = False) -> list[tuple[s
     sql = """SELECT since, version FROM comparison_rows WHERE package = ? AND witness = 'wheel'
              AND ? = CASE WHEN from_baseline THEN 0
                           ELSE coalesce(json_extract(record, '$.details.reader'), 0) < ? END"""
-    return db.execute(sql, [package, stale, READER]).fetchall()
+    return db.execute(sql, [package, stale, DIFFER_VERSION]).fetchall()
 
 
 def forget_baseline(db: Database, package: str) -> None:

@@ -25,9 +25,9 @@ class BaseRemoved(ApiChange):
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
-        if symbol.reference or symbol.versions is None:
+        if symbol.reference or symbol.definitions is None:
             return
-        old, new = symbol.versions[0].declaration, symbol.versions[1].declaration
+        old, new = symbol.definitions[0].declaration, symbol.definitions[1].declaration
         if old.is_class and new.is_class:
             for base in exceptions.lost_bases(symbol.old.namespace, old, symbol.new.namespace, new):
                 names = symbol.old.public_name(old), old.path
@@ -37,15 +37,15 @@ class BaseRemoved(ApiChange):
         return f"Catch `{self.names[0]}` too."
 
     def affects(self, reference: Reference) -> Match | None:
-        assert self.symbol.versions
-        old, new = self.symbol.versions[0].declaration, self.symbol.versions[1].declaration
+        assert self.symbol.definitions
+        old, new = self.symbol.definitions[0].declaration, self.symbol.definitions[1].declaration
         before, after = _catching(self.symbol.old, reference, old), _catching(self.symbol.new, reference, new)
         if min(before, default=None) != reference.handler or before[reference.handler] != self.old:
             return None
         # Code that also names the exception itself was written for both versions.
         if reference.handler in after or new.path in after.values():
             return None
-        route = routes.steps(reference.name)
+        route = routes.steps(reference.route)
         doubt = _distance(self.symbol.new, route, new)
         if after and doubt is None:
             doubt = Doubt.MAY_BE_HANDLED

@@ -16,9 +16,9 @@ class Deprecated(ApiChange):
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
-        if symbol.versions is None or (symbol.call and symbol.call.only_raises):
+        if symbol.definitions is None or (symbol.call and symbol.call.only_raises):
             return
-        before, after = symbol.versions
+        before, after = symbol.definitions
         if _is_marked(after.declaration) and not _is_marked(before.declaration):
             yield cls(symbol, before.declaration, symbol.names(before.declaration))
             return

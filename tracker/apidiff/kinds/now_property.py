@@ -19,9 +19,9 @@ class NowProperty(ApiChange):
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
-        if symbol.versions is None:
+        if symbol.definitions is None:
             return
-        old, new = symbol.versions[0].declaration, symbol.versions[1].declaration
+        old, new = symbol.definitions[0].declaration, symbol.definitions[1].declaration
         was_a_method = isinstance(old.definition, Function) and not routes.is_property(old)
         if was_a_method and routes.is_property(new):
             yield cls(symbol, old, symbol.names(old))

@@ -29,8 +29,8 @@ class OnlyRaises(ApiChange):
         ):
             exception = symbol.call.new.function.raises
             yield cls.of_call(symbol, new=exception, is_stored=exception != _ABSTRACT)
-        elif symbol.versions:
-            yield from cls._function(symbol, *symbol.versions)
+        elif symbol.definitions:
+            yield from cls._function(symbol, *symbol.definitions)
 
     @classmethod
     def _module(cls, symbol: Symbol, module: str) -> Iterator[Self]:

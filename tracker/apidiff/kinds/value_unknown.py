@@ -64,9 +64,9 @@ class ValueUnknown(ApiChange):
 
     @classmethod
     def _of_field(cls, symbol: Symbol, field: str, value: str) -> Iterator[Self]:
-        if symbol.versions is None:
+        if symbol.definitions is None:
             return
-        before, after = symbol.versions
+        before, after = symbol.definitions
         if value not in fields.choices(symbol.old, before.declaration, field).values:
             return
         choices = fields.choices(symbol.new, after.declaration, field)

@@ -52,7 +52,7 @@ class ProjectSettings:
 
     def _filled_by(self, file: ScannedFile) -> Iterator[Declaration]:
         """Yields the classes that a file calls with `**`, or makes a parser of."""
-        for name in {reference.name for reference in file.references if reference.more_keywords}:
+        for name in {reference.route for reference in file.references if reference.more_keywords}:
             route = routes.steps(name)
             if route[-1][:1].isupper() and self._apis.concerns(route[0]):
                 yield from (called.declaration for called in self._apis.old.reach(route))

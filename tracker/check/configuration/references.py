@@ -51,9 +51,9 @@ class ConfigReferences:
 
     def is_read_by_project(self, reference: Reference) -> bool:
         """Whether it sets a variable of the environment that the project's code reads."""
-        if not reference.name.startswith(VARIABLE_HEAD):
+        if not reference.route.startswith(VARIABLE_HEAD):
             return False
-        name, files = reference.name[1:], self._apis.own.files.values()
+        name, files = reference.route[1:], self._apis.own.files.values()
         return any(name in file.code and name in environment.read_by(file.code) for file in files)
 
     def _note_documents(self, file: ConfigFile, invocation: Invocation) -> None:

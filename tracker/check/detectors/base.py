@@ -73,7 +73,7 @@ class Detection:
     @property
     def is_minor(self) -> bool:
         """Whether it is worth showing only if its change has no likelier detection."""
-        return self.trigger.bounds and any(self.reference.doubt) and self.confidence == "medium"
+        return self.trigger.bounds and any(self.reference.bound_hint) and self.confidence == "medium"
 
     @property
     def line(self) -> int:
@@ -81,9 +81,9 @@ class Detection:
 
     @property
     def symbol(self) -> str:
-        if self.api_change or has_unknown_head(self.reference.name):
+        if self.api_change or has_unknown_head(self.reference.route):
             return self.trigger.symbol
-        return self.reference.name
+        return self.reference.route
 
 
 # A string is a warning.

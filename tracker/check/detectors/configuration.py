@@ -91,7 +91,7 @@ def _without_wheels(context: CheckContext, paths: Sequence[Path]) -> Iterator[De
         for words in file.commands:
             run = list(offline.of_command_line(words, packages))
             file.references += run
-            if any(reference.setting or reference.name.endswith("-cli") for reference in run):
+            if any(reference.setting or reference.route.endswith("-cli") for reference in run):
                 unsure.add(file.path)
     detections = list(_worded(stored.detect(replace(context, files=[file.scanned() for file in files]))))
     yield from detections

@@ -87,7 +87,7 @@ def _in_file(
         elif reference.conditional or not reached.modules[module]:
             caveat = Match("that import depends on a condition", Doubt.MAY_NOT_RUN)
         for impact in apis.affecting(reference):
-            detection = resolved.hit(context, file, reference, impact)
+            detection = resolved.detection(context, file, reference, impact)
             # In code that may never run, a doubt more is one too many.
             if detection.change.effect == "error" and not (owner and detection.match.doubt):
                 reason, doubt = detection.match.weakened_by(caveat)
@@ -97,9 +97,9 @@ def _in_file(
 def _owner(reference: Reference) -> str | None:
     """Returns the function or class that has to run for a reference to matter. None where importing does."""
     if reference.role == "class":
-        return routes.steps(reference.name)[-1]
+        return routes.steps(reference.route)[-1]
     if reference.role in ("method", "field"):
-        return routes.steps(reference.name)[-2]
+        return routes.steps(reference.route)[-2]
     return reference.deferred
 
 

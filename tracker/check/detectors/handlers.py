@@ -34,17 +34,17 @@ def detect(context: CheckContext) -> Iterator[Detection]:
         for reference in file.references:
             if reference.role != "catch" or _CATCH_ALL.issuperset(reference.handlers[reference.handler]):
                 continue
-            for route in _calls(apis, reference.name):
+            for route in _calls(apis, reference.route):
                 root = routes.steps(route)[0]
                 if root not in apis.spans or resolved.is_shadowed(apis, file, root):
                     continue
                 for change in changes_in(root):
-                    match = change.affects(replace(reference, name=route))
-                    if match and route != reference.name:
+                    match = change.affects(replace(reference, route=route))
+                    if match and route != reference.route:
                         match = match.weakened_by(_INDIRECT)
                     if match:
                         by_handler[reference.span].append(
-                            resolved.hit(context, file, reference, Impact(change, match))
+                            resolved.detection(context, file, reference, Impact(change, match))
                         )
         # A whole family of exceptions may have changed, and one edit mends the handler.
         for hits in by_handler.values():
@@ -62,8 +62,8 @@ def _calls(apis: VersionPair, route: str) -> list[str]:
         _, paths = apis.new.namespace.modules.files(callee.declaration.module)
         function = callee.declaration.name.partition(".")[0]
         for reference in apis.own.files[apis.own.paths[paths[0]]].references:
-            if reference.called and reference.deferred == function and reference.name not in calls:
-                calls.append(reference.name)
+            if reference.called and reference.deferred == function and reference.route not in calls:
+                calls.append(reference.route)
     return calls
 
 

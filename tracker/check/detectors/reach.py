@@ -39,7 +39,7 @@ def of(apis: VersionPair, files: Iterable[ScannedFile]) -> Reach:
 
 def _on_the_route(apis: VersionPair, reference: Reference) -> Iterator[Declaration]:
     """Yields what each step of a reference into a dependency leads to."""
-    route = routes.steps(reference.name)
+    route = routes.steps(reference.route)
     if route[0] in apis.dependents and reference.guard not in ("typing", "other-version"):
         for end in range(1, len(route) + 1):
             yield from (step.declaration for step in apis.new.reach(route[:end]))

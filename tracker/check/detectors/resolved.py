@@ -5,12 +5,10 @@ from itertools import chain
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.diff import Impact
-from tracker.apidiff.kinds import ApiChange
 from tracker.check import guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
-from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
@@ -21,11 +19,11 @@ def detect(context: CheckContext) -> Iterator[Detection]:
         return
     for file in context.files:
         for reference in file.references:
-            root = routes.steps(reference.name)[0]
+            root = routes.steps(reference.route)[0]
             is_outside_python = reference.role == "shell" or reference.setting
             if is_outside_python or (apis.concerns(root) and not is_shadowed(apis, file, root)):
                 for impact in apis.affecting(reference):
-                    yield hit(context, file, reference, impact)
+                    yield detection(context, file, reference, impact)
 
 
 def is_shadowed(apis: VersionPair, file: ScannedFile, root: str) -> bool:
@@ -33,10 +31,11 @@ def is_shadowed(apis: VersionPair, file: ScannedFile, root: str) -> bool:
     return root not in apis.local and apis.own.shadows(file.path, root)
 
 
-def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: Impact) -> Detection:
+def detection(context: CheckContext, file: ScannedFile, reference: Reference, impact: Impact) -> Detection:
+    """Returns an impact with the change that tells of it, and with the guards weighed in."""
     assert context.apis
     change, trigger = context.explainer.explain(impact.change)
-    provision = _provided_for(context.apis, file, reference, impact.change)
+    provision = guards.project_guard(context.apis, file, reference, impact.change)
     match = impact.match.weakened_by(
         reference.caveat,
         guards.code_guard(change, trigger, reference),
@@ -56,22 +55,3 @@ def hit(context: CheckContext, file: ScannedFile, reference: Reference, impact: 
         api_change=impact.change,
         is_weakened=provision is not None or match != impact.match,
     )
-
-
-def _provided_for(
-    apis: VersionPair, file: ScannedFile, reference: Reference, change: ApiChange
-) -> Match | None:
-    """How the file or the project, beyond the reference's own guards, is ready for the change."""
-    if change.kind == "only-raises":
-        return None
-    name = change.parameter or change.names[0].rpartition(".")[2]
-    is_missing = change.kind in ("name-removed", "module-removed")
-    if is_missing and reference.tried and name in reference.tried.split("."):
-        return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
-    if name in file.attributes.probed and reference.role != "import":
-        return Match("the code asks whether it is there", Doubt.HANDLED)
-    if change.kind == "name-removed" and reference.role == "read" and name in apis.own.written:
-        return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
-    if reference.deferred in apis.own.guarded:
-        return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
-    return None

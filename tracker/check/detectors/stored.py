@@ -76,17 +76,17 @@ class _Matcher:
             for name in reference.dotted_names:
                 if apis and has_unknown_head(name) and _is_defined_outside(apis, reference, self._module):
                     continue
-                for detection in self._detections_of(file, replace(reference, name=name)):
+                for detection in self._detections_of(file, replace(reference, route=name)):
                     if not (apis and _is_refuted(apis, detection)):
                         yield detection
 
     def _detections_of(self, file: ScannedFile, reference: Reference) -> Iterator[Detection]:
         """The reference has one of its dotted names in place of its route."""
-        for word in dict.fromkeys(reference.name.split(".")):
+        for word in dict.fromkeys(reference.route.split(".")):
             for change, trigger in self._by_word.get(word, ()):
                 if reference.setting and not _is_about_the_setting(trigger, reference):
                     continue
-                if has_unknown_head(reference.name):
+                if has_unknown_head(reference.route):
                     named = self._by_method_name(change, trigger, reference, self._module in file.imported)
                 else:
                     named = _by_full_name(trigger, reference)
@@ -109,7 +109,7 @@ class _Matcher:
         """For an object whose class is not known. `is_imported` is whether the file imports the package."""
         home, _, method = trigger.symbol.rpartition(".")
         owner = owner_of(trigger.symbol)
-        if reference.name != f"{UNKNOWN_HEAD}.{method}" or not (owner or home.endswith("*")):
+        if reference.route != f"{UNKNOWN_HEAD}.{method}" or not (owner or home.endswith("*")):
             return None
         if home == self._tensor_class:
             is_distinctive = reference.called and method.rstrip("_") not in COMMON_METHODS
@@ -134,7 +134,7 @@ def _is_about_the_setting(trigger: Trigger, reference: Reference) -> bool:
 
 
 def _by_full_name(trigger: Trigger, reference: Reference) -> Match | None:
-    symbol, name = trigger.symbol, reference.name
+    symbol, name = trigger.symbol, reference.route
     if not trigger.exact:
         return _by_ending(trigger, name)
     gone_with_it = trigger.when == "used" and name.startswith(f"{symbol}.") and not reference.of_instance
@@ -155,9 +155,9 @@ def _by_ending(trigger: Trigger, name: str) -> Match | None:
 
 def _is_defined_outside(apis: VersionPair, reference: Reference, module: str) -> bool:
     """Whether the wheels know the object's class after all, and the method is not the package's."""
-    if has_unknown_head(reference.name):
+    if has_unknown_head(reference.route):
         return False
-    targets = apis.new.reach(routes.steps(reference.name))
+    targets = apis.new.reach(routes.steps(reference.route))
     return bool(targets) and all(target.declaration.module.partition(".")[0] != module for target in targets)
 
 
@@ -170,8 +170,8 @@ def _is_refuted(apis: VersionPair, detection: Detection) -> bool:
         return True
     if "rule" in change.evidence:
         return False
-    is_spelled = not has_unknown_head(detection.reference.name)
-    name = detection.reference.name if is_spelled and not trigger.exact else trigger.symbol
+    is_spelled = not has_unknown_head(detection.reference.route)
+    name = detection.reference.route if is_spelled and not trigger.exact else trigger.symbol
     only_wheels = change.evidence == ("wheel",)
     if trigger.when == "used":
         if only_wheels and is_spelled and apis.old.namespace.at(trigger.symbol) is None:

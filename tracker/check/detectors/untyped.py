@@ -29,13 +29,15 @@ def detect(context: CheckContext) -> Iterator[Detection]:
     is_own = cache(partial(_is_own, context, apis))
     for file in context.files:
         for reference in file.references:
-            name = reference.name.rpartition(".")[2]
+            name = reference.route.rpartition(".")[2]
             if name not in lost or not _is_untyped(apis, reference, name):
                 continue
             impact = impact_on(name)
             # The project's own member of that name is likelier, unless the object may be of that very class.
             if impact and (impact.change.names[0] in reference.dotted_names or not is_own(name)):
-                yield resolved.hit(context, file, replace(reference, name=f"{UNKNOWN_HEAD}.{name}"), impact)
+                yield resolved.detection(
+                    context, file, replace(reference, route=f"{UNKNOWN_HEAD}.{name}"), impact
+                )
 
 
 def _is_own(context: CheckContext, apis: VersionPair, name: str) -> bool:
@@ -45,9 +47,9 @@ def _is_own(context: CheckContext, apis: VersionPair, name: str) -> bool:
 def _is_untyped(apis: VersionPair, reference: Reference, name: str) -> bool:
     """Whether it is a member of an object whose class not even the wheels tell."""
     is_member = reference.of_instance or f"{UNKNOWN_HEAD}.{name}" in reference.dotted_names
-    if has_unknown_head(reference.name):
+    if has_unknown_head(reference.route):
         return is_member
-    route = routes.steps(reference.name)
+    route = routes.steps(reference.route)
     is_result = route[0] in apis.spans and routes.CALL in route
     return reference.role != "catch" and (is_member or is_result) and not apis.old.values(route[:-1])
 

@@ -27,7 +27,7 @@ class Prover:
         apis, change = self._context.apis, detection.api_change
         if apis is None or change is None or not _is_certain(detection, change):
             return None
-        key = change.fact, detection.reference.name, detection.in_settings
+        key = change.fact, detection.reference.route, detection.in_settings
         if key not in self._successors:
             self._successors[key] = self._successor(apis, detection, change)
         successor = self._successors[key]

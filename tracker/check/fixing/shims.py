@@ -41,7 +41,7 @@ def serves(context: CheckContext, apis: VersionPair, successor: Successor) -> bo
         if file.code and word not in file.code:
             continue
         for reference in file.references:
-            if not apis.concerns(routes.steps(reference.name)[0]):
+            if not apis.concerns(routes.steps(reference.route)[0]):
                 continue
             known = {change.fact for change, _ in apis.affecting(reference)}
             for change, match in shimmed.affecting(reference):

@@ -34,7 +34,7 @@ def successors(
     if declaration.name or declaration.module not in symbol.old.namespace.modules:
         yield from _NameSearch(symbol, written, declaration, recommendations).successors()
         return
-    path, inside = routes.written(routes.steps(reference.name)), []
+    path, inside = routes.written(routes.steps(reference.route)), []
     if path.startswith(f"{written}."):
         inside = path.removeprefix(f"{written}.").split(".")
     module = homes.moved_module(symbol.old, symbol.new, declaration.module)

@@ -76,7 +76,7 @@ def cuda_pin(text: str, path: Path, line: int | None) -> Iterator[Pin]:
 
 
 def interpreter(text: str, path: Path, line: int | None) -> Iterator[Pin]:
-    """Yields the Python in use, from the first line that has the likes of `3.12.1` or `3.13t`."""
+    """Yields the Python in use, as `==3.12.*`, from the first line with the likes of `3.12.1` or `3.13t`."""
     if found := re.search(r"(?m)^[^#\n]*?(?<![\d.])(3\.\d+)(?:\.\d+)?(t?)", text):
         # A free-threaded build is written as a local version, since PEP 440 has no place for it.
         suffix = "+t" if found[2] else ".*"

@@ -33,7 +33,7 @@ def read(path: Path, source: Source, scan_filter: ScanFilter) -> ScannedFile:
     if reader.bounded_calls:
         references, sites = zip(*reader.bounded_calls, strict=True)
         for reference, hint in zip(references, bounds.hints(source.tree, sites, reader.bases), strict=True):
-            reference.doubt = hint
+            reference.bound_hint = hint
     for reference in file.references:
         locate(reference, source)
     if scan_filter.routed:

@@ -22,7 +22,7 @@ def run_try(reader: Reader, node: ast.Try | ast.TryStar) -> None:
     start = len(reader.file.references)
     with reader.under(tries_imports=falls_back, guard=guard), branches.perhaps(reader):
         reader.run(node.body)
-    calls = [reference.name for reference in reader.file.references[start:] if reference.called]
+    calls = [reference.route for reference in reader.file.references[start:] if reference.called]
     _refer_to_calls(reader, node.handlers, list(dict.fromkeys(calls)))
     # An import in a handler is for the versions on which the first one fails.
     with reader.under(tries_imports=falls_back):

@@ -31,7 +31,7 @@ def hand_on(reader: Reader, node: ast.expr) -> Value:
     value = reader.evaluate(node)
     if isinstance(node, ast.Name | ast.Attribute) and reader.kind(value) == "name":
         for reference in reader.file.references[start:]:
-            reference.handed_on = reference.name == value.route
+            reference.handed_on = reference.route == value.route
     if value.keys:
         reader.add_keys(node, entries.ANY)
     return value
