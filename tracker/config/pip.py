@@ -11,7 +11,7 @@ from tracker.errors import InputError
 from tracker.util.text import read_text
 
 
-class Setting(NamedTuple):
+class PipSetting(NamedTuple):
     value: str
     # The variable or the file that gives it.
     origin: str
@@ -23,12 +23,12 @@ class _Parser(configparser.RawConfigParser):
         return optionstr.lower().replace("_", "-")
 
 
-def variable(name: str) -> Setting | None:
+def variable(name: str) -> PipSetting | None:
     value = os.environ.get(name, "").strip()
-    return Setting(value, name) if value else None
+    return PipSetting(value, name) if value else None
 
 
-def setting(key: str) -> Setting | None:
+def setting(key: str) -> PipSetting | None:
     """What `pip install` would take."""
     if given := variable(f"PIP_{key.upper().replace('-', '_')}"):
         return given
@@ -36,7 +36,7 @@ def setting(key: str) -> Setting | None:
     for section in ("install", "global"):
         for file, parser in parsed:
             if value := parser.get(section, key, fallback=""):
-                return Setting(value.strip().strip("'\""), str(file))
+                return PipSetting(value.strip().strip("'\""), str(file))
     return None
 
 

@@ -104,11 +104,11 @@ WebAddress = Annotated[str, AfterValidator(web_address)]
 Name = Annotated[str, AfterValidator(_name)]
 
 
-class Section(Record):
+class StrictTable(Record):
     model_config = ConfigDict(extra="forbid")
 
 
-class Page(Section):
+class Page(StrictTable):
     """Notes on a web page."""
 
     url: WebAddress
@@ -128,7 +128,7 @@ class Page(Section):
         return value
 
 
-class Package(Section):
+class Package(StrictTable):
     github: Annotated[str, AfterValidator(_repository)] | None = None
     changelog: Paths = ()
     guides: dict[Annotated[str, BeforeValidator(_version)], Paths] = Field(default_factory=dict)
@@ -206,7 +206,7 @@ class Package(Section):
         return self.notes_sources + [name for name, setting in used.items() if setting]
 
 
-class Schedule(Section):
+class Schedule(StrictTable):
     every: Duration | None = None
     cron: str | None = None
     timezone: str = "UTC"
@@ -239,14 +239,14 @@ class Schedule(Section):
         return self
 
 
-class Site(Section):
+class Site(StrictTable):
     title: str = "ML release tracker"
     base_url: WebAddress | None = None
     host: str = "127.0.0.1"
     port: int = Field(default=8765, ge=0, le=65535)
 
 
-class Watch(Section):
+class Watch(StrictTable):
     """Each key that is given narrows it. `symbols` and `words` count as one, of which any may match."""
 
     packages: tuple[Name, ...] = ()
@@ -258,7 +258,7 @@ class Watch(Section):
     show_paths: bool = False
 
 
-class Channel(Section):
+class Channel(StrictTable):
     """Where news is sent. Its address is a secret, so only the variable that holds it is named."""
 
     url_env: str
@@ -289,7 +289,7 @@ class Channel(Section):
         return value
 
 
-class Config(Section):
+class Config(StrictTable):
     tracker: Literal[1, "1"]
     packages: dict[Name, Package]
     schedule: Schedule = Field(default_factory=Schedule)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, model_validator
 
 from tracker.classify import identity
-from tracker.config.tracked import Name, Section, WebAddress
+from tracker.config.tracked import Name, StrictTable, WebAddress
 from tracker.errors import InputError
 from tracker.model import versions
 from tracker.model.changes import Aspect, Change, Effect, Trigger
@@ -46,7 +46,7 @@ class _Condition(Trigger):
         return self
 
 
-class Rule(Section):
+class Rule(StrictTable):
     package: Name
     version: Annotated[str, AfterValidator(_version)]
     title: str
@@ -81,7 +81,7 @@ class Rule(Section):
         )
 
 
-class _RulesFile(Section):
+class _RulesFile(StrictTable):
     rules: tuple[Rule, ...]
 
 

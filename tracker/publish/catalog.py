@@ -158,6 +158,6 @@ class Catalog:
     def baseline(self) -> str | None:
         return database.get(self.db, f"baseline/{self.name}")
 
-    def others(self, version: str) -> list[changes.Headline]:
+    def others(self, version: str) -> list[changes.ChangeSummary]:
         """The entries and suspicions that are not notable."""
         return changes.headlines(self.db, self.name, version)

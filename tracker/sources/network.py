@@ -15,7 +15,7 @@ import certifi
 import truststore
 
 from tracker.config import pip
-from tracker.config.pip import Setting
+from tracker.config.pip import PipSetting
 from tracker.errors import InputError
 from tracker.util.text import read_bytes
 
@@ -55,7 +55,7 @@ class Network:
                 raise InputError(message) from error
         return context
 
-    def proxy(self, url: str) -> Setting | None:
+    def proxy(self, url: str) -> PipSetting | None:
         proxies = urllib.request.getproxies()
         if not self._proxy and not proxies:
             return None
@@ -68,7 +68,7 @@ class Network:
             return None
         if "://" not in address:
             address = f"http://{address}"
-        return Setting(address, origin)
+        return PipSetting(address, origin)
 
     def for_uv(self, folder: Path) -> dict[str, str]:
         """The settings as uv's variables. uv takes one bundle, in the place of all others."""
@@ -109,7 +109,7 @@ class Network:
         return str(merged)
 
 
-def _path(given: Setting) -> Path:
+def _path(given: PipSetting) -> Path:
     return Path(given.value).expanduser().absolute()
 
 

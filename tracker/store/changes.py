@@ -227,7 +227,7 @@ def parts_of(db: Database, package: str, leaders: Sequence[str]) -> list[Change]
     return _select(db, clauses, package, json.dumps(leaders))
 
 
-class Headline(NamedTuple):
+class ChangeSummary(NamedTuple):
     id: str
     kind: str
     title: str
@@ -237,10 +237,10 @@ class Headline(NamedTuple):
     ref: int | None
 
 
-def headlines(db: Database, package: str, version: str) -> list[Headline]:
+def headlines(db: Database, package: str, version: str) -> list[ChangeSummary]:
     """A release's public changes that are not notable, which are too many to load whole."""
     sql = """SELECT id, kind, title, CASE WHEN confidence = 'low' THEN reason END,
              url, json_extract(refs, '$[0]') FROM change_rows
              WHERE package = ? AND version = ? AND withdrawn_at IS NULL AND NOT notable AND NOT private
              AND part_of IS NULL ORDER BY confidence != 'low', position"""
-    return list(map(Headline._make, db.execute(sql, [package, version])))
+    return list(map(ChangeSummary._make, db.execute(sql, [package, version])))

@@ -7,7 +7,7 @@ from tracker.frameworks.torch import bounds, flow
 from tracker.model.references import UNKNOWN_HEAD, Reference
 from tracker.usage.readers.python import entries, names, reflection, values
 from tracker.usage.readers.python.reader import Reader
-from tracker.usage.readers.python.symbols import Symbol, is_layer, is_operator
+from tracker.usage.readers.python.symbols import RouteMeaning, is_layer, is_operator
 from tracker.usage.readers.python.values import PLAIN, Value
 from tracker.util.syntax import last_name
 
@@ -67,7 +67,9 @@ def _callee(reader: Reader, call: ast.Call) -> tuple[Value, list[ast.expr]]:
     return names.resolve(reader, call.func), call.args
 
 
-def _arguments(reader: Reader, call: ast.Call, positional: list[ast.expr], callee: Symbol) -> list[Value]:
+def _arguments(
+    reader: Reader, call: ast.Call, positional: list[ast.expr], callee: RouteMeaning
+) -> list[Value]:
     """Returns the values of the positional arguments, and then of the keywords."""
     stops_gradient = callee.kind == "plain" or callee.name.rpartition(".")[2] in flow.STOPS
     index_position = flow.index_position(callee.name.removeprefix(UNKNOWN_HEAD))

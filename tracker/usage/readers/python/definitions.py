@@ -8,7 +8,7 @@ from tracker.model.references import UNKNOWN_HEAD, Role, has_unknown_head
 from tracker.usage.readers.python import annotations, names
 from tracker.usage.readers.python.reader import Position, Reader
 from tracker.usage.readers.python.scope import Scope
-from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, Symbol
+from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, RouteMeaning
 from tracker.usage.readers.python.values import FORWARDING, UNKNOWN, Value
 from tracker.util.syntax import last_name
 
@@ -96,7 +96,7 @@ def define_class(reader: Reader, node: ast.ClassDef) -> None:
         tracked_bases += reader.symbols.tracked_names(base.route)
         members |= base.members or {}
     reader.bases += tracked_bases
-    symbol = Symbol("class", tracked_bases)
+    symbol = RouteMeaning("class", tracked_bases)
     route = _route(reader, node.name, symbol)
     if any(reader.is_routed(base.route) for base in bases):
         _refer_to_definitions(reader, node, route)
@@ -122,7 +122,7 @@ def define_class(reader: Reader, node: ast.ClassDef) -> None:
     reader.scope[node.name] = Value(route, members=members)
 
 
-def _route(reader: Reader, name: str, symbol: Symbol) -> str:
+def _route(reader: Reader, name: str, symbol: RouteMeaning) -> str:
     """Returns the route of a definition. Only those at the top of the project's files can be followed."""
     if len(reader.position.scopes) > 1 or not reader.module:
         return reader.symbols.head_for(symbol)

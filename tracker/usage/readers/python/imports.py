@@ -3,7 +3,7 @@
 import ast
 
 from tracker.usage.readers.python.reader import Reader
-from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, Symbol
+from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, RouteMeaning
 from tracker.usage.readers.python.values import Value
 
 
@@ -46,13 +46,13 @@ def _import_all(reader: Reader, module: str, alias: ast.alias) -> None:
         reader.starred.append(module)
 
 
-def _guessed_symbol(reader: Reader, node: ast.ImportFrom, name: str) -> Symbol | None:
+def _guessed_symbol(reader: Reader, node: ast.ImportFrom, name: str) -> RouteMeaning | None:
     """Returns what an imported name stands for, where the import's spelling does not tell."""
     if node.module and not node.level and reader.symbols.tracked_names(node.module):
         return None
     if name in reader.filter.customary:
         # `from .compat import torch` hands on the real thing.
-        return Symbol("name", (reader.filter.customary[name],), probable=True)
+        return RouteMeaning("name", (reader.filter.customary[name],), probable=True)
     return UNKNOWN_SYMBOL if node.level else None
 
 

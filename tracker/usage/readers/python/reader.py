@@ -14,7 +14,7 @@ from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python import entries
 from tracker.usage.readers.python.context import ScanFilter
 from tracker.usage.readers.python.scope import Scope
-from tracker.usage.readers.python.symbols import Symbol, Symbols
+from tracker.usage.readers.python.symbols import RouteMeaning, Symbols
 from tracker.usage.readers.python.values import PLAIN, UNKNOWN, Value
 from tracker.usage.readers.python.writes import Writes
 
@@ -127,14 +127,16 @@ class Reader(ABC):
 
     def _unbound(self, name: str) -> Value:
         if name in self.filter.customary:
-            symbol = Symbol("name", (self.filter.customary[name],), probable=name not in self.filter.modules)
+            symbol = RouteMeaning(
+                "name", (self.filter.customary[name],), probable=name not in self.filter.modules
+            )
             return Value(self.symbols.head_for(symbol), grad=False)
         if name in _PLAIN_BUILTINS:
             return PLAIN
         if not self.starred:
             return UNKNOWN
         names = tuple(f"{self.symbols.named_by(module).name}.{name}" for module in self.starred)
-        symbol = Symbol("name", names, probable=True)
+        symbol = RouteMeaning("name", names, probable=True)
         if hasattr(builtins, name):
             return Value(self.symbols.head_for(symbol))
         route = f"{self.starred[-1]}.{name}"

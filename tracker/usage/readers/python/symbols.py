@@ -15,7 +15,7 @@ PLAIN_HEAD = f"{UNKNOWN_HEAD}plain"
 _MOST_NAMES = 4
 
 
-class Symbol(NamedTuple):
+class RouteMeaning(NamedTuple):
     # "name" is a module or anything in it. "member" is an attribute of a tensor or of an unknown object.
     # "class" is one of the project's. "plain" is surely no tensor, as a number or a data frame is not.
     kind: Literal["name", "member", "class", "instance", "tensor", "plain", "unknown"]
@@ -33,7 +33,7 @@ class Symbol(NamedTuple):
     def module(self) -> str:
         return self.name.partition(".")[0]
 
-    def merged(self, other: "Symbol") -> "Symbol":
+    def merged(self, other: "RouteMeaning") -> "RouteMeaning":
         """Returns the symbol of a variable that holds this one or the other."""
         if self.kind == other.kind:
             return self._replace(names=tuple(dict.fromkeys(self.names + other.names))[:_MOST_NAMES])
@@ -44,8 +44,8 @@ class Symbol(NamedTuple):
         return UNKNOWN_SYMBOL
 
 
-UNKNOWN_SYMBOL = Symbol("unknown")
-_PLAIN = Symbol("plain")
+UNKNOWN_SYMBOL = RouteMeaning("unknown")
+_PLAIN = RouteMeaning("plain")
 
 
 class Symbols:
@@ -55,14 +55,14 @@ class Symbols:
         self._filter = scan_filter
         self._declared = {UNKNOWN_HEAD: UNKNOWN_SYMBOL, PLAIN_HEAD: _PLAIN}
         self._heads = {UNKNOWN_SYMBOL: UNKNOWN_HEAD, _PLAIN: PLAIN_HEAD}
-        self._derived: dict[str, Symbol] = {}
+        self._derived: dict[str, RouteMeaning] = {}
 
-    def named_by(self, route: str) -> Symbol:
+    def named_by(self, route: str) -> RouteMeaning:
         if route not in self._derived:
             self._derived[route] = self._declared.get(route) or self._derive(route)
         return self._derived[route]
 
-    def value_of(self, route: str) -> Symbol:
+    def value_of(self, route: str) -> RouteMeaning:
         """Like `named_by`, but gives what a member holds: `x.T` is still a tensor, and `x.shape` is not."""
         symbol = self.named_by(route)
         if symbol.kind != "member":
@@ -71,13 +71,13 @@ class Symbols:
             return _PLAIN
         return self.tensor(symbol.module)
 
-    def declare(self, route: str, symbol: Symbol) -> None:
+    def declare(self, route: str, symbol: RouteMeaning) -> None:
         """Records what the file tells of a route that its spelling does not, such as a class's bases."""
         self._declared[route] = symbol
         if self._derived.get(route, symbol) != symbol:
             self._derived.clear()
 
-    def head_for(self, symbol: Symbol) -> str:
+    def head_for(self, symbol: RouteMeaning) -> str:
         """Returns an unknown head, such as `?3`, for something that no wheel can be asked about."""
         head = self._heads.setdefault(symbol, f"{UNKNOWN_HEAD}{len(self._heads)}")
         self._declared[head] = symbol
@@ -89,9 +89,9 @@ class Symbols:
             return self.head_for(self.value_of(route))
         return route
 
-    def tensor(self, module: str) -> Symbol:
+    def tensor(self, module: str) -> RouteMeaning:
         if tensor_class := self._filter.tensor_classes.get(module):
-            return Symbol("tensor", (tensor_class,))
+            return RouteMeaning("tensor", (tensor_class,))
         return UNKNOWN_SYMBOL
 
     def tracked_names(self, route: str) -> tuple[str, ...]:
@@ -108,10 +108,10 @@ class Symbols:
             names = self.tracked_names(route)
         return tuple(name for name in names if not self._filter.words.isdisjoint(name.split(".")))
 
-    def _derive(self, route: str) -> Symbol:
+    def _derive(self, route: str) -> RouteMeaning:
         start = max(map(route.rfind, ".(^["))
         if start < 0:
-            return Symbol("name", (self._filter.spellings.get(route, route),))
+            return RouteMeaning("name", (self._filter.spellings.get(route, route),))
         before, step = route[:start], route[start:]
         if step == "()":
             return self._result(self.named_by(before))
@@ -119,21 +119,21 @@ class Symbols:
         if owner.kind == "plain" or route.endswith("^.__init__"):
             return owner
         if step == "^" and owner.names:
-            return Symbol("name", owner.names)
+            return RouteMeaning("name", owner.names)
         if step.startswith("[") and owner.kind == "tensor":
             return owner
         if not step.startswith("."):
             return UNKNOWN_SYMBOL
         if not owner.names:
-            return Symbol("member", (UNKNOWN_HEAD + step,))
-        return Symbol(
+            return RouteMeaning("member", (UNKNOWN_HEAD + step,))
+        return RouteMeaning(
             "member" if owner.name in self._filter.tensor_classes.values() else "name",
             tuple(name + step for name in owner.names),
             owner.probable,
             owner.of_instance or owner.kind == "instance",
         )
 
-    def _result(self, callee: Symbol) -> Symbol:
+    def _result(self, callee: RouteMeaning) -> RouteMeaning:
         home, _, function = callee.name.rpartition(".")
         if callee.kind == "plain" or callee.module in flow.FOREIGN_ROOTS:
             return _PLAIN
@@ -146,16 +146,16 @@ class Symbols:
         if callee.kind != "name" or callee.module not in self._filter.modules:
             return UNKNOWN_SYMBOL
         if function.startswith("from_"):
-            return Symbol("instance", (home,), callee.probable)
+            return RouteMeaning("instance", (home,), callee.probable)
         if function[:1].isupper() or function in self._filter.words:
-            return Symbol("instance", callee.names, callee.probable)
+            return RouteMeaning("instance", callee.names, callee.probable)
         return UNKNOWN_SYMBOL
 
 
-def is_operator(callee: Symbol) -> bool:
+def is_operator(callee: RouteMeaning) -> bool:
     """Whether it is a function of tensors, or a method that may be a tensor's."""
     return callee.kind == "member" or (callee.kind == "name" and flow.makes_a_tensor(callee.name))
 
 
-def is_layer(callee: Symbol) -> bool:
+def is_layer(callee: RouteMeaning) -> bool:
     return callee.kind == "instance" and callee.name.startswith(flow.LAYERS)
