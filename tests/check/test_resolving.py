@@ -320,6 +320,12 @@ ROWS = [
         "high parameter-removed",
     ),
     ("def f(**k): use(k.pop('NAME'))", "def f(**k): pick()(**k)", "w.f(NAME=1)", "medium parameter-removed"),
+    (
+        C + "def f(self, NAME=1): ...",
+        C + "def f(self, **k): self.loss(**k)\n @property\n def loss(self): ...\ndef g(NAME): ...",
+        "w.C().f(NAME=1)",
+        "medium parameter-removed",
+    ),
     ("def f(**k): pick()(**k)", "def f(a=1, **k): pick()(**k)", "w.f(NAME=1)", None),
     (
         "class C:\n def __init__(self, NAME=1): ...",

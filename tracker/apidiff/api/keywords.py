@@ -60,6 +60,8 @@ class Keywords:
         handling, here = self._handling(callee), callee.declaration
         if keyword in handling.accepted:
             return KeywordOutcome("taken", here)
+        if not callee.function.signatures:  # A property, which may give any function.
+            return KeywordOutcome("unknown", here)
         if not _takes_kwargs(callee):
             return KeywordOutcome("refused", here)
         outcomes = [self.outcome(receiver, keyword) for receiver in handling.receivers]

@@ -34,6 +34,7 @@ class FormulaChanged(ApiChange):
 
 def _table(api: Api) -> operators.Operators:
     (package,) = api.distributions.values()
-    if not all((package.root / path).exists() for path in operators.TABLES):
-        return {}
-    return operators.read(*(decode(package.content(path)) for path in operators.TABLES))
+    texts = []
+    for path in operators.TABLES:
+        texts.append(decode(package.content(path)) if (package.root / path).exists() else "")
+    return operators.read(*texts)
