@@ -412,7 +412,16 @@ def test_offline_it_meets_the_stored_commands_flags_and_variables(check, world):
     world.write("app/main.py", "import widget")
     world.write("app/a.sh", "\n".join(lines))
     (world.data / "cache").rename(world.data / "elsewhere")
-    report = Tracker(offline=True).check("app", from_=["widget==1.0.0"], to=["widget==2.0.0"])
-    assert sorted((f.line, f.change.title, f.confidence) for f in report.findings) == [
-        (number, title, "medium") for number, title in enumerate(lines.values(), 1) if title
+    report = Tracker(offline=True).check(
+        "app", from_=["widget==1.0.0"], to=["widget==2.0.0"], everything=True
+    )
+    assert sorted((f.line, f.change.title) for f in report.findings) == [
+        (number, title) for number, title in enumerate(lines.values(), 1) if title
     ]
+    # The wheel of one package cannot show whether a dependency reads the variable now.
+    assert {f.line: f.confidence for f in report.findings} == {
+        1: "medium",
+        2: "medium",
+        3: "low",
+        4: "medium",
+    }

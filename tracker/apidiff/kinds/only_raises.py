@@ -19,6 +19,7 @@ class OnlyRaises(ApiChange):
     kind = "only-raises"
     template = "{name} now only raises {new}"
     ends_route = True
+    supersedes = ("return-changed",)
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:

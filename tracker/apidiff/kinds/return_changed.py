@@ -15,7 +15,7 @@ from tracker.model.references import Reference
 
 class ReturnChanged(ApiChange):
     kind = "return-changed"
-    template = "{name} now gives a {new}"
+    template = "{name} is now declared to return {new}"
     aspect = "result"
     when = "called"
     is_reversible = False
@@ -38,7 +38,7 @@ class ReturnChanged(ApiChange):
         if not isinstance(was.definition, Function) or not isinstance(now.definition, Function):
             return
         if _are_other_classes(was.definition, now.definition) and _loses_attribute(symbol, function):
-            new = " | ".join(now.definition.returns)
+            new = " | ".join(dict.fromkeys(now.definition.returns))
             # Most annotations change only to say what was always returned.
             doubt = Doubt.INFERRED if symbol.reference else Doubt.SUSPECTED
             yield cls(symbol, was, symbol.names(was, function), new=new, doubt=doubt)
