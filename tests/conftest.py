@@ -1,4 +1,5 @@
 import compileall
+import gc
 import json
 import os
 import re
@@ -10,10 +11,10 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import caches
 import feedparser
 import forked
 import pytest
-import schema_cache
 import stamina
 from fake_services import FakeServices
 from hypothesis import settings as hypothesis
@@ -28,7 +29,7 @@ needs_corpus = pytest.mark.corpus
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.load_profile("seeded")
-schema_cache.install()
+caches.install()
 
 SOURCES = """\
 tracker: 1
@@ -133,6 +134,12 @@ class World:
 def tracker(*args, stdin=None, **more):
     command = [sys.executable, "-m", "tracker", *map(str, args)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", input=stdin, timeout=300, **more)
+
+
+def pytest_collection_finish():
+    """Spares the collector all that is imported by now, as the command does for itself."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_runtest_setup(item):

@@ -4,12 +4,14 @@ import gc
 import importlib
 import pkgutil
 
+import caches
 import pytest  # noqa: F401 - multiprocessing imports the main module in each child.
 import rich.table  # noqa: F401
-import schema_cache
 
 import tracker
+from tracker.classify.rules.terms import Cue
 from tracker.model.record import Record
+from tracker.publish import templating
 from tracker.util.fingerprint import code_version
 
 # These are programs, or run only in the environment under test.
@@ -30,9 +32,19 @@ def build_validators(model):
         build_validators(subclass)
 
 
+def compile_templates_and_patterns():
+    environment = templating._environment()
+    for name in environment.list_templates():
+        environment.get_template(name)
+    for cue in gc.get_objects():
+        if isinstance(cue, Cue):
+            cue("")
+
+
 import_all(tracker)
+compile_templates_and_patterns()
 build_validators(Record)
 code_version(tracker)
-schema_cache.install()
+caches.install()
 # A collection would touch every object, and so copy each page into the child.
 gc.freeze()

@@ -54,6 +54,7 @@ EXAMPLES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "shown"), EXAMPLES, ids=[command for command, _ in EXAMPLES])
 def test_commands(project, command, shown):
     done = tracker(*shlex.split(command, comments=True)[1:])
@@ -78,6 +79,7 @@ def test_python(project, capsys):
     assert "breaks [('model.py', 4), ('model.py', 5)]" in printed
 
 
+@pytest.mark.slow
 def test_queries_in_plain_sqlite(project):
     project.cli("sql", "SELECT 1")
     assert len(blocks("sql")) == 14

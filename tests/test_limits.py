@@ -43,6 +43,7 @@ def crowded():
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     ("command", "make", "said"),

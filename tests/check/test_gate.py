@@ -202,6 +202,7 @@ def test_the_hook_fails_where_code_was_not_compared(world, services, app, down, 
     world.cli(*HOOK["entry"].split()[1:], *HOOK["args"], app, status=3)
 
 
+@pytest.mark.slow
 def test_stored_differences_pass_the_gate_only_offline(world, app):
     world.configure(TORCH)
     commit(app, {"svc/requirements.txt": "torch==2.14.0"})
@@ -317,6 +318,7 @@ def test_actionlint(world):
     assert (done.returncode, done.stdout) == (0, "")
 
 
+@pytest.mark.slow
 def test_pre_commit_runs_the_hook(world, app):
     """With the tracker that is installed here, since making the hook's own environment needs an index."""
     commit(world.root / "hooks", {".pre-commit-hooks.yaml": yaml.safe_dump([HOOK | {"language": "system"}])})

@@ -29,6 +29,7 @@ def test_this_reader_made_it(package):
     assert {one.details["reader"] for one in compared} == {DIFFER_VERSION}
 
 
+@pytest.mark.slow
 def test_the_first_run_publishes_clamp_and_the_notes_keep_its_guid(world, services, monkeypatch):
     world.configure(TORCH)
     world.now = world.now.replace(month=12, day=30)
@@ -63,6 +64,7 @@ def test_check_finds_clamp_and_says_that_notes_are_missing(alone):
     assert report.baseline == baseline.date("torch")
 
 
+@pytest.mark.slow
 def test_a_rewritten_formula_that_runs_the_same_stays_low_and_says_so(alone):
     changes = Tracker().changes("torch", "2.13.0", "2.14.1").changes
     (erf,) = [change for change in changes if "torch.erf" in change.symbols]
@@ -71,6 +73,7 @@ def test_a_rewritten_formula_that_runs_the_same_stays_low_and_says_so(alone):
     assert qr.effect == "error"
 
 
+@pytest.mark.slow
 def test_what_the_index_says_outranks_it(world, services):
     world.configure(TORCH)
     services.upload("torch-2.13.0-cp311-cp311-win_amd64.whl")

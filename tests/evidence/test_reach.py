@@ -81,6 +81,7 @@ def test_every_shipped_package_was_measured_on_the_sample(package):
     assert f'"{package}==' not in (baseline.ROOT / package / "usage.txt").read_text()
 
 
+@pytest.mark.slow
 def test_every_stored_change_has_it(world, services):
     world.configure(TORCH)
     notes = "# Features\n- `torch.cat` is quicker (#1)\n- The docs are better (#2)"

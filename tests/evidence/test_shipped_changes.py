@@ -12,6 +12,7 @@ TRANSFORMERS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("upgrade", "cases"),
     [

@@ -8,7 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
+import forked
 import pytest
 import wheels
 import yaml
@@ -36,13 +38,7 @@ def app(world, services):
 
 
 def interrupted(at, how, *arguments):
-    """In this command the function `at`, as "module:name", kills the process or finds the disk full."""
-    module, _, name = at.partition(":")
-    end = (
-        "os.kill(os.getpid(), 9)" if how == "kill" else "(_ for _ in ()).throw(OSError(28, os.strerror(28)))"
-    )
-    code = f"import os, {module} as m, tracker.cli; m.{name} = lambda *a, **k: {end}; tracker.cli.main()"
-    done = subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True)
+    done = forked.tracker(*arguments, prepare=partial(forked.sabotage, at, how))
     assert (done.returncode, "Traceback" in done.stderr) == (-9 if how == "kill" else 2, False), done.stderr
     assert how == "kill" or "No space left" in done.stderr
 
@@ -86,6 +82,7 @@ def test_an_oversized_member_of_a_wheel_names_the_limit(world, services, app):
     assert "limit of 32 MB" in world.cli("inspect", "widget", "2.0.0..3.0.0").stderr
 
 
+@pytest.mark.slow
 @posix
 def test_a_read_only_data_folder(world, app):
     # Root may write anywhere, unless it gives that up.
@@ -109,6 +106,7 @@ def test_a_read_only_data_folder(world, app):
     assert snapshot(world.data) == held
 
 
+@pytest.mark.slow
 def test_eight_checks_at_once_on_an_empty_cache(world, app):
     with ThreadPoolExecutor(8) as pool:
         printed = set(pool.map(lambda _: world.cli("check", app, status=1).stdout, range(8)))
@@ -124,29 +122,31 @@ def test_a_kill_during_a_wheels_download(world, services, app):
         process.kill()
 
     services.faults["/files/widget-2"] = kill
-    with subprocess.Popen([*TRACKER, "check", app]) as process:
-        assert process.wait() == -9
+    with forked.started("check", app) as (process, _):
+        process.join()
+    assert process.exitcode == -9
     services.faults.clear()
     report = Tracker().check(app)
     assert (report.verdict, report.incomplete) == ("breaks", False)
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("how", ["kill", "full"])
 class TestInterrupted:
     def test_as_a_wheel_is_unpacked(self, app, how):
-        interrupted("pathlib:Path.write_bytes", how, "check", app)
+        interrupted("pathlib.Path.write_bytes", how, "check", app)
         report = Tracker().check(app)
         assert (report.verdict, report.incomplete) == ("breaks", False)
 
     def test_in_a_fix(self, app, how):
         held = snapshot(app)
-        interrupted("os:fsync", how, "check", app, "--fix")
+        interrupted("os.fsync", how, "check", app, "--fix")
         assert (app / "a.py").read_bytes() == held["a.py"]
         Tracker().check(app, fix=True)
         assert snapshot(app) == held | {"a.py": b"import widget\nwidget.prepare(1)\n"}
 
-    @pytest.mark.parametrize("at", ["pathlib:Path.replace", "sqlite_utils:Database.executescript"])
+    @pytest.mark.parametrize("at", ["pathlib.Path.replace", "sqlite_utils.Database.executescript"])
     def test_in_a_migration(self, world, how, at):
         world.data.mkdir()
         with closing(sqlite3.connect(world.data / "tracker.db")) as connection:
@@ -164,7 +164,7 @@ class TestInterrupted:
         services.release("v1.0.0", "- Tidy")
         world.cli("run")
         services.release("v2.0.0", NOTES, date=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
-        interrupted("tracker.store.deliveries:sent", how, "run")
+        interrupted("tracker.store.deliveries.sent", how, "run")
         assert (
             "Sent 1 item" in world.cli("notify").stdout,
             "Nothing waits" in world.cli("notify").stdout,

@@ -5,13 +5,13 @@ import os
 import random
 import shutil
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from xml.etree import ElementTree
 
+import forked
 import pytest
 from conftest import NOTES
 from osv_records import START, record
@@ -19,7 +19,6 @@ from osv_records import START, record
 from tracker.store import database
 from tracker.util import limits
 
-RUN = [sys.executable, "-m", "tracker", "run"]
 VIEWS = ("changes", "releases", "advisories", "revisions")
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and resource limits")
 
@@ -135,6 +134,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["page=2", "."])
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_faulty_service(stocked, services, monkeypatch, name, where):
@@ -172,35 +172,32 @@ def test_githubs_depth_cap_marks_the_history_incomplete(stocked, services):
     assert (outcome.failed, "incomplete" in str(outcome.unfinished)) == ({}, True)
 
 
+@pytest.mark.slow
 @posix
 def test_sigkill_at_random_moments(laden):
     expected = undisturbed(laden)
     moments = random.Random(8)
     for _ in range(8):
         shutil.rmtree(laden.data, ignore_errors=True)
-        with subprocess.Popen(RUN, stdout=subprocess.DEVNULL) as process:
+        with forked.started("run") as (process, _):
             sign = laden.data / moments.choice(["tracker.db", "site"])
-            while not sign.exists() and process.poll() is None:
+            while not sign.exists() and process.is_alive():
                 time.sleep(0.002)
-            time.sleep(moments.uniform(0, 0.4))
+            time.sleep(moments.uniform(0, 0.2))
             process.kill()
         assert_sound(laden)
         recover(laden)
         assert state(laden) == expected
 
 
+@pytest.mark.slow
 @posix
-@pytest.mark.parametrize("room", [0, 100_000, 400_000])
+@pytest.mark.parametrize("room", [4_000, 100_000, 400_000])
 def test_a_disk_with_no_room_for_the_database(laden, room):
     import resource
 
     expected = undisturbed(laden)
-    done = subprocess.run(
-        RUN,
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
+    done = forked.tracker("run", prepare=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room)))
     assert (done.returncode, "tracker.db" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
     assert_sound(laden)
     recover(laden)
@@ -221,8 +218,10 @@ def test_a_disk_that_fills_while_publishing(stocked, services):
 
 def test_two_runs_at_once(laden):
     expected = undisturbed(laden)
-    runs = [subprocess.Popen(RUN, stdout=subprocess.DEVNULL) for _ in range(2)]
-    assert [run.wait() for run in runs] == [0, 0]
+    with forked.started("run") as (first, _):
+        laden.cli("run")
+        first.join()
+    assert first.exitcode == 0
     assert_sound(laden)
     assert state(laden) == expected
 

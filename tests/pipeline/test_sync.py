@@ -6,6 +6,7 @@ from conftest import CORPUS, NOTES, SOURCES, closed_port, needs_corpus
 from fake_services import FakeServices
 
 from tracker.config import tracked as config
+from tracker.evidence import baseline
 
 
 def announced(world):
@@ -110,7 +111,8 @@ def test_without_a_token_newest_pages_come_first_and_55_requests_are_spent(world
     assert len(announced(world)) == 80
 
 
-def test_an_anonymous_first_run_gives_each_shipped_package_its_newest_notes(world, services):
+def test_an_anonymous_first_run_gives_each_shipped_package_its_newest_notes(world, services, monkeypatch):
+    monkeypatch.setattr(baseline, "comparisons", lambda package: iter(()))  # They only take time here.
     services.page_size = 1
     world.configure(config.shipped().read_text("utf-8"))
     packages = config.load(config.shipped()).packages

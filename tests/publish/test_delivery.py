@@ -196,6 +196,7 @@ def test_a_redirect_to_a_login_page_is_a_failure(world, hook):
     assert world.workspace.notify()[0].sent == len(hook.take()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "recipients", ["to=ann@x.org,bo@x.org", "to=ann@x.org&cc=bo@x.org", "to=bo@x.org&bcc=ann@x.org"]
 )
@@ -222,6 +223,7 @@ def test_a_recipient_who_is_refused_costs_the_other_nothing(world, monkeypatch, 
         assert (received(), world.workspace.channel_status()[0].error) == ([], None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("queued", [True, False])
 def test_publishing_with_other_sources_drops_nothing(world, services, hook, queued):
     world.configure(listing("releases"))
@@ -364,6 +366,7 @@ def test_a_small_limit_keeps_the_title_and_the_link():
     assert len(message.body) <= 100 and re.fullmatch(r"word.*…\nhttps://x.example/a", message.body)
 
 
+@pytest.mark.slow
 def test_serve_sends(world, services, hook):
     with serving(world, listing("releases")):
         until(lambda: (world.data / "site" / "index.html").exists())

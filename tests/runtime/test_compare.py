@@ -54,6 +54,7 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
     assert "widget 1.0.0 → 2.0.0    DIFFERS" in shown and "train.py:3  `widget.squash`" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "what"),
     [
@@ -77,6 +78,7 @@ def test_rounding_seeded_chance_times_and_other_insides_are_the_same(compare):
     assert compare(code, status=0)["verdict"] == "same"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "flags"),
     [
@@ -90,6 +92,7 @@ def test_unrepeatable(compare, code, flags):
     assert (trial["verdict"], trial["differences"][0]["line"]) == ("unrepeatable", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "message", "change"),
     [
@@ -105,6 +108,7 @@ def test_fails(compare, code, message, change):
     assert (first["change"] or {}).get("id") == change
 
 
+@pytest.mark.slow
 def test_new_deprecations_show_though_the_script_hides_them(compare):
     trial = compare(
         "import warnings; warnings.simplefilter('ignore')\nwidget.legacy()\nwidget.logged()", status=1
@@ -114,6 +118,7 @@ def test_new_deprecations_show_though_the_script_hides_them(compare):
     assert (warned["change"]["id"], logged["change"]) == ("widget-2.0.0-104", None)
 
 
+@pytest.mark.slow
 def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world, compare):
     child = "import os, time; open(f'{os.getpid()}.pid', 'w'); time.sleep(600)"
     code = "import subprocess as s, sys, time\n"
@@ -129,11 +134,13 @@ def test_it_stops_by_itself_ends_the_children_and_says_what_it_did_not_see(world
                 assert time.time() - psutil.Process(pid).create_time() < 120
 
 
+@pytest.mark.slow
 def test_a_run_whose_time_ends_before_its_work_is_incomplete(compare):
     code = "import time\nwidget.steady([1.0])\ntime.sleep(600)\nwidget.squash([0.0])"
     assert compare(code, "--seconds", "2", status=3)["verdict"] == "incomplete"
 
 
+@pytest.mark.slow
 def test_the_script_runs_as_under_python(world, compare, environments):
     world.write("tools/near.py", "")
     code = "import near, sys, __main__\n"
@@ -159,6 +166,7 @@ def test_bad_input(world, environments):
     assert "more than once" in " ".join(world.cli("compare", "--help").stdout.split())
 
 
+@pytest.mark.slow
 def test_to_makes_the_new_environment_and_leaves_the_projects_alone(world, services):
     venv.create(".venv", symlinks=os.name != "nt")
     services.wheel("widget", "2.0.0", WIDGET.format(new=1))

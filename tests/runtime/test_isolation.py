@@ -56,6 +56,7 @@ def project(world, monkeypatch):
     return made
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -79,6 +80,7 @@ def test_a_run_writes_to_its_copy(project, monkeypatch, code):
     assert project.compare(code, arguments=arguments)["verdict"] == "same"
 
 
+@pytest.mark.slow
 def test_a_file_that_is_open_at_the_time_limit_is_not_left_empty(project):
     project.compare("import time; f = open('last.pt', 'w'); time.sleep(600)", "--seconds=1", status=3)
 
@@ -88,6 +90,7 @@ def test_every_run_starts_from_the_same_files(project):
     assert project.compare(code, status=1)["verdict"] == "differs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["pth", "finder", "PYTHONPATH", "sys.path"])
 def test_the_project_is_imported_from_the_copy(project, monkeypatch, kind):
     source = project.root / "src"
@@ -110,6 +113,7 @@ def test_the_project_is_imported_from_the_copy(project, monkeypatch, kind):
     assert (found["path"], found["line"]) == ("src/mine/fit.py", 2)
 
 
+@pytest.mark.slow
 def test_the_whole_repository_is_copied_and_git_works_in_it(project, monkeypatch):
     commit(project.root, {".gitignore": "old\nnew", "fit.py": "import widget\nwidget.squash([0.0])"})
     monkeypatch.chdir(project.root / "inputs")
@@ -124,6 +128,7 @@ def test_the_environments_own_sitecustomize_still_runs(project):
     project.compare("import sitecustomize; assert sitecustomize.SET_UP")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -147,12 +152,14 @@ def test_a_write_outside_the_copy_is_refused(project, code):
     assert f"train.py:4: it writes to {project.home}" in message and "--allow-write" in message
 
 
+@pytest.mark.slow
 def test_a_refusal_that_the_script_survives_is_named(project):
     child = f"open({str(project.root / 'last.pt')!r}, 'w')"
     trial = project.compare(f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])")
     assert ["last.pt" in gap["message"] for gap in trial["unchecked"] if gap["kind"] == "writes"] == [True]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not HAS_LANDLOCK, reason="needs Linux with Landlock")
 def test_compiled_code_and_other_programs_cannot_write_outside(project):
     if not os.access(Path(__file__).parent, os.W_OK) or Path(__file__).is_relative_to("/tmp"):
@@ -175,6 +182,7 @@ def test_a_write_that_no_guard_stopped_is_named(project):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "path"),
     [(["--in-place"], "last.pt"), (["--allow-write=inputs"], "inputs/a.csv"), ([], "../../.cache/model")],

@@ -66,6 +66,7 @@ def pair(tmp_path_factory):
 pytestmark = pytest.mark.xdist_group("probe")
 
 
+@pytest.mark.slow
 def test_what_differs_and_what_is_skipped(pair):
     found = probe(*pair, timeout=3)
     assert [(f.what, f.names[0][7:], f.old, f.new, f.edge) for f in found.facts] == [
@@ -85,6 +86,7 @@ def test_what_differs_and_what_is_skipped(pair):
     }
 
 
+@pytest.mark.slow
 def test_it_is_stored_merged_and_keeps_its_guid_when_the_notes_come(pair, world, services):
     services.upload("widget-2.0.0-py3-none-any.whl")
     done = world.cli("probe", *pair[:2], "--adapter", pair[2], "--timeout", "3")

@@ -26,6 +26,8 @@ from tracker.sources.network import Network
 from tracker.sources.uv import Uv
 from tracker.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 INDEX = "[[tool.uv.index]]\nname = 'ours'\nurl = '{url}'\n"
 PINNED = "[tool.uv.sources]\ncorp.index = 'ours'\n"
 PROJECTS = {
