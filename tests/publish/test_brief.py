@@ -61,6 +61,14 @@ def test_a_patch_release_is_told_by_its_serious_fixes(world, services):
     assert "We found no breaking change" in text
 
 
+def test_a_change_that_hardly_anyone_meets_takes_no_room_from_the_fixes(world, services):
+    services.wheel("widget", "1.0.0", "def collate(rows, pad): ...")
+    services.wheel("widget", "2.0.0", "def collate(rows): ...")
+    fixes = ["Fix the loss for packed batches", "Fix the gradient of `scale`", "Fix the mask of long inputs"]
+    _, lines, _ = digest(world, services, "".join(f"- {fix} (#{n})\n" for n, fix in enumerate(fixes, 1)))
+    assert [line.partition(":")[0] for line in lines] == ["Error", "Fix", "Fix", "Fix"]
+
+
 def test_what_notes_tell_twice_has_one_line(world, services):
     notes = "# Highlights\n- Old packing schemes have been removed\n# Removed\n- Old packing schemes (#5)"
     assert len(digest(world, services, notes)[1]) == 1

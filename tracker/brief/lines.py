@@ -141,14 +141,18 @@ def of(changes: Iterable[Change]) -> Brief:
     _fill(chosen, [line for line in notable if line.worth >= _WORTH_A_LINE], MOST_LINES)
     _fill(chosen, [line for line in typical if line.change.declared], _FEWEST_LINES)
 
-    def add_lesser(least: float, room: int) -> None:
-        _fill(chosen, [line for line in lesser if line.weight >= least], room)
+    # What hardly anyone meets has its line, and takes no room from the fixes.
+    obscure = sum(not line.is_telling for line in chosen)
+    has_little_else = obscure == len(chosen)
 
-    room = min(len(chosen) + _MOST_FIXES // 2, MOST_LINES) if chosen else _MOST_FIXES
+    def add_lesser(least: float, room: int) -> None:
+        _fill(chosen, [line for line in lesser if line.weight >= least], min(room, MOST_LINES))
+
+    room = len(chosen) + (_MOST_FIXES if has_little_else else _MOST_FIXES // 2)
     add_lesser(_SERIOUS_FIX if len(lesser) <= _FEW_ENTRIES else _TELLING, room)
-    if not notable:
-        add_lesser(_ANY_FIX, _FEWEST_LINES)
-        add_lesser(_ANY_ENTRY, 1)
+    if has_little_else:
+        add_lesser(_ANY_FIX, obscure + _FEWEST_LINES)
+        add_lesser(_ANY_ENTRY, obscure + 1)
     chosen.sort(key=lambda line: (not line.change.notable, -line.weight))
     return Brief(tuple(chosen), tuple(line for line in notable if line not in chosen))
 

@@ -15,7 +15,7 @@ _OPENING = 40
 
 class WarningExpired(ApiChange):
     kind = "warning-expired"
-    template = "{name} has made the change to {parameter} that it warned of"
+    template = "{name} no longer warns that {parameter} will change, so it probably has"
     effect = "silent"
     aspect = "behaviour"
     when = "called"
