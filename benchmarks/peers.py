@@ -54,7 +54,8 @@ def ty(wheels: str, code: str, old: str, new: str) -> None:
             f"torch=={new}",
         ]
         first = measure(ours)[0]
-        sources = [f"{data}/cache/sources/torch-{version}-sources/files" for version in (old, new)]
+        cache = Path(data, "cache", "sources")
+        sources = [next(cache.glob(f"torch-{version}-*api/files")) for version in (old, new)]
         runs = [
             (measure(ours), sum(measure(ty_alone.command(code, path, data))[0] for path in sources))
             for _ in range(5)

@@ -66,3 +66,19 @@ def test_an_error_of_some_calls_is_not_shown_at_every_call(world, services, note
     world.write("a.py", "import widget\nwidget.f(g, params)")
     report = Tracker(offline=True).check("a.py", from_=["widget==1.0.0"], to=["widget==2.0.0"])
     assert bool(report.findings) is shown
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("The `depth` argument of `widget.Tree` has been removed", True),
+        ("The `.depth` property has been removed from `widget.Tree`", False),
+    ],
+)
+def test_unpacked_arguments_may_hold_only_what_the_notes_call_a_keyword(world, services, note, shown):
+    services.wheel("widget", "1.0.0", "class Tree:\n def __init__(self, depth=1): self.depth = depth")
+    services.wheel("widget", "2.0.0", "class Tree:\n def __init__(self): ...")
+    services.release("v2.0.0", f"# Breaking changes\n- {note} (#1)")
+    world.run()
+    world.write("a.py", "import widget\nwidget.Tree(**options)")
+    assert bool(Tracker().check("a.py", from_=["widget==1.0.0"]).findings) is shown

@@ -117,8 +117,9 @@ def _is_likely_unpacked(change: Change, trigger: Trigger, reference: Reference) 
         return False
     if "wheel" not in change.evidence or "rule" in change.evidence:
         return True
-    # The wheels may add to an entry functions that its words are not about.
-    return "notes" in change.evidence and function in change.body
+    # The wheels may add to an entry functions that its words are not about, or a keyword to an attribute.
+    tells_of_an_attribute = f".{trigger.parameter}" in change.title
+    return "notes" in change.evidence and function in change.body and not tells_of_an_attribute
 
 
 def _with_value(trigger: Trigger, reference: Reference, literal: str | None) -> Match | None:
