@@ -67,7 +67,7 @@ def _in_metadata(statement: ast.AnnAssign) -> Choices | None:
 
 def _in_annotation(api: Api, module: str, annotation: ast.expr, body: ast.AST) -> Choices:
     """Those of its `Literal`s and enums. Beside `str`, they bind only if the class converts the value."""
-    values, types = set(), set()
+    values, types = set[str](), set()
     for node in syntax.walk(annotation):
         types.add(last_name(node))
         if isinstance(node, ast.Subscript) and last_name(node.value) == "Literal":

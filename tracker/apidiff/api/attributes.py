@@ -52,8 +52,12 @@ def _sets_by_name(namespace: Namespace, base: Declaration, name: str) -> bool:
     if not any(bodies.mentions(namespace, base.module, setter) for setter in _SETTERS):
         return False
     node = bodies.node(namespace, base)
-    if node is None:
-        return False
+    return node is not None and name in _set_by_name(node)
+
+
+@bodies.once_per_tree
+def _set_by_name(node: bodies.DefinitionNode) -> set[str]:
+    """Where the class computes a name, any string that it lists may be one."""
     set_names: list[ast.expr] = []
     listed = []
     for part in syntax.walk(node):
@@ -64,7 +68,6 @@ def _sets_by_name(namespace: Namespace, base: Declaration, name: str) -> bool:
                 set_names += arguments[:1]
             case _ if isinstance(part, Collection):
                 listed += string_values(items(part))
-    if name in string_values(set_names):
-        return True
-    sets_computed_names = not all(isinstance(argument, ast.Constant) for argument in set_names)
-    return sets_computed_names and name in listed
+    if all(isinstance(argument, ast.Constant) for argument in set_names):
+        return set(string_values(set_names))
+    return {*string_values(set_names), *listed}

@@ -1,8 +1,9 @@
 """The full syntax trees of definitions, for the questions that their records cannot answer."""
 
 import ast
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from tracker.apidiff.api.expressions import string_values
@@ -13,7 +14,21 @@ from tracker.util import syntax
 
 DefinitionNode = ast.ClassDef | FunctionNode
 
-_SCOPES: WeakKeyDictionary[ast.AST, dict[str, DefinitionNode]] = WeakKeyDictionary()
+Tree = TypeVar("Tree", bound=ast.AST)
+T = TypeVar("T")
+
+
+def once_per_tree(function: Callable[[Tree], T]) -> Callable[[Tree], T]:
+    """Keeps a function's result for as long as the tree lives. Hundreds of subclasses ask about one base."""
+    results: WeakKeyDictionary[Tree, T] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(tree: Tree) -> T:
+        if tree not in results:
+            results[tree] = function(tree)
+        return results[tree]
+
+    return cached
 
 
 def files(namespace: Namespace, module: str) -> Iterator[tuple[Files, str]]:
@@ -26,10 +41,7 @@ def files(namespace: Namespace, module: str) -> Iterator[tuple[Files, str]]:
 
 def mentions(namespace: Namespace, module: str, text: str) -> bool:
     """Whether a module has this text. It is a quick test, which spares most modules the parser."""
-    pattern = re.escape(text.encode())
-    if text[-1].isalnum():
-        pattern += rb"\b"
-    return any(re.search(pattern, owner.content(path)) for owner, path in files(namespace, module))
+    return module in namespace.modules and namespace.modules.mentions(module, text)
 
 
 def node(namespace: Namespace, declaration: Declaration) -> DefinitionNode | None:
@@ -43,12 +55,9 @@ def node(namespace: Namespace, declaration: Declaration) -> DefinitionNode | Non
     return None
 
 
+@once_per_tree
 def _defined_in(scope: ast.Module | DefinitionNode) -> dict[str, DefinitionNode]:
-    if scope not in _SCOPES:
-        _SCOPES[scope] = {
-            inner.name: inner for inner in flat(scope.body) if isinstance(inner, DefinitionNode)
-        }
-    return _SCOPES[scope]
+    return {inner.name: inner for inner in flat(scope.body) if isinstance(inner, DefinitionNode)}
 
 
 def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -60,8 +69,9 @@ def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from flat(getattr(statement, block, ()))
 
 
-def strings(tree: ast.AST) -> set[str]:
-    return set(string_values(syntax.walk(tree)))
+@once_per_tree
+def strings(tree: ast.AST) -> frozenset[str]:
+    return frozenset(string_values(syntax.walk(tree)))
 
 
 def selects_by(tree: ast.AST, word: str) -> bool:

@@ -8,7 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -26,9 +26,12 @@ T = TypeVar("T")
 OPTION = r"[\w-][\w.-]{2,59}"
 # Between backticks, a word is only documentation.
 _QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
+_HEADER = re.compile(rb"\n(?:def|class) (\w+)[(:]")
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 _METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+)")
+# A syntax tree takes fifty times the memory of its text, so only those that were last used are kept.
+_KEPT_FILES, _KEPT_BLOCKS = 50, 300
 
 
 class Distribution:
@@ -38,7 +41,10 @@ class Distribution:
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = set(unread)
         self._modules: dict[str, ParsedModule] = {}
-        self._trees: dict[str, ast.Module] = {}
+        # For each file, where its top-level definitions start.
+        self._starts: dict[str, dict[bytes, int]] = {}
+        self._parse_file = lru_cache(_KEPT_FILES)(lambda content: syntax.parse(decode_python(content)))
+        self._parse_block = lru_cache(_KEPT_BLOCKS)(lambda text: syntax.parse_plain(text.decode()))
         self._contents: dict[str, bytes] = {}
         self._mentioned: dict[tuple[str, str], bool] = {}
         self._memo_has_grown = False
@@ -91,27 +97,30 @@ class Distribution:
 
     def source_of(self, path: str, name: str) -> bytes:
         """The text of one top-level definition, or the whole file where that cannot be cut out."""
-        return _definition(self.content(path), name) or self.content(path)
+        content = self.content(path)
+        if path not in self._starts:
+            self._starts[path] = {header[1]: header.start() for header in _HEADER.finditer(content)}
+        start = self._starts[path].get(name.encode())
+        if start is None:
+            return content
+        # From the blank line before it, to the next one that a top-level line follows.
+        following = _NEXT_BLOCK.search(content, start + 1)
+        return content[content.rfind(b"\n\n", 0, start + 1) + 1 : following and following.start()]
 
     def tree(self, path: str) -> ast.Module:
         """A file's syntax tree, with the bodies of its functions. Empty where the file does not parse."""
-        if path not in self._trees:
-            try:
-                self._trees[path] = syntax.parse(decode_python(self.content(path)))
-            except (SyntaxError, ValueError, LookupError, RecursionError):
-                self._trees[path] = ast.Module([], [])
-                self.unread.add(path)
-        return self._trees[path]
+        try:
+            return self._parse_file(self.content(path))
+        except (SyntaxError, ValueError, LookupError, RecursionError):
+            self.unread.add(path)
+            return ast.Module([], [])
 
     def block(self, path: str, name: str) -> ast.Module:
         """A tree that has a top-level definition: that alone where it parses so, which is quicker."""
-        if path in self._trees:
-            return self._trees[path]
-        key = f"{path}:{name}"
-        if key not in self._trees and (text := _definition(self.content(path), name)):
+        if (text := self.source_of(path, name)) is not self.content(path):
             with suppress(SyntaxError, ValueError, RecursionError):
-                self._trees[key] = syntax.parse_plain(text.decode())
-        return self._trees.get(key) or self.tree(path)
+                return self._parse_block(text)
+        return self.tree(path)
 
     def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
         """The files with a line that matches `pattern`, in which `{}` stands for the word."""
@@ -189,17 +198,6 @@ class Distribution:
             with os.fdopen(handle, "wb") as file:
                 pickle.dump(self._memo, file)
             Path(partial).replace(self._memo_file)
-
-
-def _definition(content: bytes, name: str) -> bytes:
-    """The text from the blank line before a definition to the next one that a top-level line follows."""
-    headers = f"\ndef {name}(", f"\nclass {name}(", f"\nclass {name}:"
-    start = max(content.rfind(header.encode()) for header in headers)
-    if start < 0:
-        return b""
-    if following := _NEXT_BLOCK.search(content, start + 1):
-        content = content[: following.start()]
-    return content[content.rfind(b"\n\n", 0, start + 1) + 1 :]
 
 
 def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:

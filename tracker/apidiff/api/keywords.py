@@ -30,7 +30,7 @@ class _Handling:
     node: bodies.DefinitionNode | None = None
     # The words known to its decorators, and to the functions that it gives the keywords to as a dict.
     accepted: set[str] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
+    strings: frozenset[str] = frozenset()
     # The keywords that it passes itself.
     passed: set[str] = field(default_factory=set)
     # The functions to which it passes them with `**`.

@@ -47,6 +47,7 @@ class Modules(Mapping[str, ParsedModule]):
         self._read: dict[str, ParsedModule] = {}
         self._exported: dict[str, frozenset[str] | None] = {}
         self._quoted: dict[str, set[str]] = {}
+        self._mentioned: dict[tuple[str, str], bool] = {}
 
     def add(self, owner: Files, paths: Iterable[str], compiled: Iterable[str] = ()) -> None:
         """A module that already has a file keeps it."""
@@ -117,6 +118,17 @@ class Modules(Mapping[str, ParsedModule]):
             words = _QUOTED_NAME.findall(b"\n".join(map(owner.content, paths)))
             self._quoted[name] = set(map(bytes.decode, words))
         return self._quoted[name]
+
+    def mentions(self, name: str, text: str) -> bool:
+        """Whether a module has this text, and not only as the start of a longer word."""
+        if (name, text) not in self._mentioned:
+            pattern = re.escape(text.encode())
+            if text[-1].isalnum():
+                pattern += rb"\b"
+            owner, paths = self._files[name]
+            contents = [content for content in map(owner.content, paths) if text.encode() in content]
+            self._mentioned[name, text] = any(re.search(pattern, content) for content in contents)
+        return self._mentioned[name, text]
 
     def __contains__(self, name: object) -> bool:
         root = str(name).partition(".")[0]

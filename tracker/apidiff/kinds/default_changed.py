@@ -102,6 +102,8 @@ def _in_bodies(call: CallPair) -> Iterator[_Default]:
 def _behind_kwargs(call: CallPair) -> Iterator[_Default]:
     if call.reference and call.reference.more_keywords:
         return
+    if call.reference is None and call.old.declaration.is_class:
+        return  # Each of hundreds of subclasses would tell again what one base does with its keywords.
     before, after = call.old_api.keywords.defaults(call.old), call.new_api.keywords.defaults(call.new)
     for name in sorted(before.keys() & after.keys()):
         old, new = before[name][0], after[name][0]

@@ -92,7 +92,8 @@ def _positional_errors(own: Function, base: Function, with_optional: bool) -> li
 
 
 def _is_handed_on(api: Api, method: Declaration, name: str) -> bool:
-    pattern = re.compile(rf"[=(,] ?self\.{name}\s*[,)]".encode())
+    # It starts with a literal, which makes the search many times quicker.
+    pattern = re.compile(rf"self\.(?:(?<=[=(,]self\.)|(?<=[=(,] self\.)){name}\s*[,)]".encode())
     return any(
         pattern.search(owner.content(path)) for owner, path in bodies.files(api.namespace, method.module)
     )
@@ -116,7 +117,7 @@ def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple
         for caller in body.body:
             if isinstance(caller, bodies.FunctionNode) and caller.name in subclass.own_members:
                 continue
-            for receiver, call in _calls_in(caller, name):
+            for receiver, call in _method_calls(caller).get(name, ()):
                 if receiver == "self":
                     yield call, None
     package = subclass.api.supplier(method.module)
@@ -124,16 +125,20 @@ def _calls(subclass: Subclass, method: Declaration, name: str) -> Iterator[tuple
     if not subclass.is_given or package is None or "_" not in name.strip("_"):
         return
     for path in islice(package.search(name, r"(?<!self)(?<!super\(\))\.{}\("), _MOST_FILES):
-        for receiver, call in _calls_in(package.tree(path), name):
+        for receiver, call in _method_calls(package.tree(path)).get(name, ()):
             if receiver not in ("self", "super"):
                 yield call, Doubt.PROBABLE_NAME
 
 
-def _calls_in(tree: ast.AST, name: str) -> Iterator[tuple[str, CallShape]]:
-    """Each call of a method of that name, with the object that it is made on."""
+@bodies.once_per_tree
+def _method_calls(tree: ast.AST) -> dict[str, list[tuple[str, CallShape]]]:
+    """By the method's name, each call with the object that it is made on."""
+    calls: dict[str, list[tuple[str, CallShape]]] = {}
     for node in syntax.walk(tree):
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == name:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             positional = [argument for argument in node.args if not isinstance(argument, ast.Starred)]
             named = tuple(keyword.arg for keyword in node.keywords if keyword.arg)
             unpacks = len(positional) + len(named) < len(node.args) + len(node.keywords)
-            yield dotted(node.func.value), CallShape(len(positional), named, unpacks)
+            shape = CallShape(len(positional), named, unpacks)
+            calls.setdefault(node.func.attr, []).append((dotted(node.func.value), shape))
+    return calls
