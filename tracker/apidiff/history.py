@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from tracker.apidiff.api import binding, constructors, exports
@@ -17,6 +18,7 @@ from tracker.util import parallel
 
 # A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
 _MOST_NAMES = 40
+_without_names = attrgetter(*(field for field in Fact.model_fields if field != "names"))
 
 
 class _Spelling(NamedTuple):
@@ -65,7 +67,9 @@ class _Walk:
         # A definition is compared once, however many names and subclasses lead to it.
         self._known: dict[object, list[ApiChange]] = {}
         self._members: dict[object, list[tuple[str, ApiChange]]] = {}
-        self._spellings: dict[tuple[object, Fact], set[_Spelling]] = defaultdict(set)
+        # By all that a change says but its names.
+        self._spellings: dict[tuple[object, ...], set[_Spelling]] = defaultdict(set)
+        self._facts: dict[tuple[object, ...], Fact] = {}
 
     def facts(self) -> Iterator[Fact]:
         for module in sorted(self.old.namespace.modules):
@@ -73,10 +77,10 @@ class _Walk:
                 self._note(change, module, self.old.namespace.is_hidden(module), change.declaration)
             if module in self.new.namespace.modules:
                 self._module(module)
-        for (_, fact), spellings in self._spellings.items():
+        for key, spellings in self._spellings.items():
             likeliest = sorted(spellings)[:_MOST_NAMES]
             names = tuple(dict.fromkeys(spelling.name for spelling in likeliest))
-            yield fact.model_copy(update={"names": names, "private": likeliest[0].is_private})
+            yield self._facts[key].model_copy(update={"names": names, "private": likeliest[0].is_private})
         for kind in self.diff.kinds:
             yield from kind.find_in_package(self.old, self.new)
 
@@ -172,7 +176,8 @@ class _Walk:
         home = change.declaration.module, change.declaration.name.partition(".")[0]
         ancestors = [ancestor.place for ancestor in self.old.ancestry(named)]
         distance = ancestors.index(home) if home in ancestors and not is_borrowed else 0
-        key = (change.declaration.place, is_borrowed), change.fact.model_copy(update={"names": ()})
+        key = change.declaration.place, is_borrowed, _without_names(change.fact)
+        self._facts[key] = change.fact
         self._spellings[key].add(_Spelling(is_private, distance, name.count("."), name))
 
 

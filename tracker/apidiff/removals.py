@@ -132,4 +132,9 @@ def _getattr_may_supply(api: Api, base: Declaration, method: str) -> bool:
     if "__getattr__" not in base.members:
         return False
     hook = bodies.node(api.namespace, base._replace(name=f"{base.name}.__getattr__"))
-    return hook is None or method in bodies.strings(hook) or _DELEGATES.search(ast.unparse(hook)) is not None
+    return hook is None or method in bodies.strings(hook) or _delegates(hook)
+
+
+@bodies.once_per_tree
+def _delegates(hook: ast.AST) -> bool:
+    return _DELEGATES.search(ast.unparse(hook)) is not None

@@ -185,6 +185,7 @@ def _takes_kwargs(callee: Callee) -> bool:
     return binding.has_star(callee.function.parameters, "**")
 
 
+@bodies.once_per_tree
 def _keyword_names(tree: ast.AST) -> set[str]:
     return {part.arg for part in syntax.walk(tree) if isinstance(part, ast.keyword) and part.arg}
 
