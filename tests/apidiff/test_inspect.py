@@ -220,6 +220,12 @@ def test_operators():
     ]
 
 
+def test_an_overload_that_is_now_generated_is_not_gone():
+    old = operators.read("- func: spin(Tensor a)\n- func: spin.out(Tensor a)\n- func: spin_(Tensor a)\n", "")
+    new = operators.read("- func: spin(Tensor a)\n  autogen: spin_, spin.out\n", "")
+    assert list(operators.compare(old, new, lambda name: True, lambda name: True)) == []
+
+
 OLD = (
     "def old_solve(): pass\ndef quiet(): pass\ndef hushed(): pass\ndef _inner(): pass\ndef squash(x, "
     "fast=0): pass"

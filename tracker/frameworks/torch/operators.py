@@ -20,6 +20,9 @@ Operators = dict[str, str | None]
 def read(schemas: str, formulas: str) -> Operators:
     """Both files list one entry at each `- ` in the first column, which is all that we need of YAML."""
     operators: Operators = dict.fromkeys(re.findall(r"(?m)^- func: *\"?([\w.]+)\(", schemas))
+    # An overload that is generated from another has no entry of its own.
+    for generated in re.findall(r"(?m)^  autogen: *([\w., ]+)", schemas):
+        operators |= dict.fromkeys(generated.replace(",", " ").split())
     without_comments = re.sub(r"(?m)(?:^|\s)#.*", "", formulas)
     for entry in re.split(r"(?m)^- name: *", without_comments)[1:]:
         signature, _, formula = entry.partition("\n")
