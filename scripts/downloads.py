@@ -14,7 +14,8 @@ from packaging.version import Version
 _PIP = [sys.executable, "-m", "pip"]
 _PYTHONS = [f"3.{minor}" for minor in range(7, 16)]
 # Wheels for macOS are a fraction of the size of those for Linux, and hold the same Python files.
-_PLATFORMS = [["macosx_15_0_arm64", "manylinux1_x86_64"], ["manylinux_2_31_x86_64", "manylinux2014_x86_64"]]
+# They are asked for alone, since pip would rank an old wheel for Linux above them.
+_PLATFORMS = [["macosx_15_0_arm64"], ["manylinux_2_31_x86_64", "manylinux2014_x86_64"]]
 
 
 def _versions(package: str) -> list[str]:

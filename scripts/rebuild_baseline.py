@@ -70,9 +70,10 @@ def sources(package: str, version: str, cache: Path) -> Distribution:
 
 
 def requires(path: Path) -> list[str]:
+    """What it needs of the tracked packages, with the markers that say where."""
     with archive.open_wheel(path, path.name) as opened:
         lines = archive.requirements(archive.metadata(opened, path.name))
-    return [f"{name}{wanted.specifier}" for name, wanted in requirements(lines) if name in CONFIG.packages]
+    return [str(wanted) for name, wanted in requirements(lines, optional=True) if name in CONFIG.packages]
 
 
 def vocabulary(namespace: Namespace, package: str) -> set[str]:

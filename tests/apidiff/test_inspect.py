@@ -54,6 +54,7 @@ LAZY = (
         ({"widget/a/__init__.py": "", "widget/a/b.py": F}, {}, ["module-removed a"]),
         ({"widget/a.py": F}, {"widget/a/__init__.py": "from .b import f", "widget/a/b.py": F}, []),
         ({"widget/a.py": F}, {"widget/a.cpython-311-darwin.so": b"\0"}, []),
+        ({"widget/libcuda.so": b"\0", "widget/fast.so": b"\0"}, {}, ["module-removed fast"]),
         # Signatures
         ("def f(a, b=1): pass", "def f(a): pass", ["parameter-removed f b"]),
         ("def f(a, *, b=1): pass", "def f(a, **rest): pass", []),

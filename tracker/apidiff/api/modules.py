@@ -74,6 +74,9 @@ class Modules(Mapping[str, ParsedModule]):
     def files(self, name: str) -> ModuleFiles:
         return self._files[name]
 
+    def is_compiled(self, name: str) -> bool:
+        return name in self._compiled
+
     def absolute(self, module: str, target: str) -> str:
         """The full name of the module that `module` imports as `target`, which may start with dots."""
         inner = target.lstrip(".")

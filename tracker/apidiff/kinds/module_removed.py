@@ -24,7 +24,9 @@ class ModuleRemoved(ApiChange):
             parent, _, name = module.rpartition(".")
             # `from parent import name` still works where the parent has something else of that name.
             is_replaced = bool(parent) and symbol.new.namespace.lookup(parent, name) is not None
-            is_stored = not is_replaced and name != "__main__"
+            # A shared library has the ending of a compiled module, and nothing imports it.
+            is_library = name.startswith("lib") and symbol.old.namespace.modules.is_compiled(module)
+            is_stored = not is_replaced and not is_library and name != "__main__"
             yield cls(symbol, Declaration(module, "", None), (module,), is_stored=is_stored)
 
     def affects(self, reference: Reference) -> Match | None:
