@@ -27,6 +27,7 @@ def installs(line: str, path: Path, number: int) -> Iterator[Pin]:
             words = shlex.split(arguments)
         except ValueError:
             words = arguments.split()
+        is_passive = "--no-deps" in words
         for before, word in pairwise(["", *words]):
             if word.startswith("-") or _TAKES_A_VALUE.fullmatch(before):
                 if "://" in word:
@@ -35,4 +36,4 @@ def installs(line: str, path: Path, number: int) -> Iterator[Pin]:
                 yield from conda_spec(word, path, number)
             else:
                 for pin in requirement(word, path, number):
-                    yield replace(pin, passive="--no-deps" in words)
+                    yield replace(pin, passive=is_passive)
