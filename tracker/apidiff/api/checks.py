@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from tracker.apidiff.api import bodies
@@ -112,7 +111,7 @@ class _Walk(Evaluator):
         return False
 
 
-@lru_cache(maxsize=10_000)
+@bodies.once_per_tree
 def _effects(node: ast.stmt) -> tuple[list[str], bool]:
     """The variables that a statement may assign to, and whether it may return."""
     names, may_return = [], False

@@ -43,8 +43,8 @@ class Distribution:
         self._modules: dict[str, ParsedModule] = {}
         # For each file, where its top-level definitions start.
         self._starts: dict[str, dict[bytes, int]] = {}
-        self._parse_file = lru_cache(_KEPT_FILES)(lambda content: syntax.parse(decode_python(content)))
-        self._parse_block = lru_cache(_KEPT_BLOCKS)(lambda text: syntax.parse_plain(text.decode()))
+        self._parse_file = lru_cache(_KEPT_FILES)(_parse_file)
+        self._parse_block = lru_cache(_KEPT_BLOCKS)(_parse_block)
         self._contents: dict[str, bytes] = {}
         self._mentioned: dict[tuple[str, str], bool] = {}
         self._memo_has_grown = False
@@ -109,18 +109,18 @@ class Distribution:
 
     def tree(self, path: str) -> ast.Module:
         """A file's syntax tree, with the bodies of its functions. Empty where the file does not parse."""
-        try:
-            return self._parse_file(self.content(path))
-        except (SyntaxError, ValueError, LookupError, RecursionError):
+        tree = self._parse_file(self.content(path))
+        if tree is None:
             self.unread.add(path)
             return ast.Module([], [])
+        return tree
 
     def block(self, path: str, name: str) -> ast.Module:
         """A tree that has a top-level definition: that alone where it parses so, which is quicker."""
-        if (text := self.source_of(path, name)) is not self.content(path):
-            with suppress(SyntaxError, ValueError, RecursionError):
-                return self._parse_block(text)
-        return self.tree(path)
+        text = self.source_of(path, name)
+        if text is self.content(path):
+            return self.tree(path)
+        return self._parse_block(text) or self.tree(path)
 
     def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
         """The files with a line that matches `pattern`, in which `{}` stands for the word."""
@@ -198,6 +198,21 @@ class Distribution:
             with os.fdopen(handle, "wb") as file:
                 pickle.dump(self._memo, file)
             Path(partial).replace(self._memo_file)
+
+
+def _parse_file(content: bytes) -> ast.Module | None:
+    """Returns None in place of raising, so that a failure is cached too."""
+    try:
+        return syntax.parse(decode_python(content))
+    except (SyntaxError, ValueError, LookupError, RecursionError):
+        return None
+
+
+def _parse_block(text: bytes) -> ast.Module | None:
+    try:
+        return syntax.parse_plain(text.decode())
+    except (SyntaxError, ValueError, RecursionError):
+        return None
 
 
 def _lines_with(word: bytes, content: bytes) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
+from tracker.util.text import unique
 
 
 class ReturnChanged(ApiChange):
@@ -38,7 +39,7 @@ class ReturnChanged(ApiChange):
         if not isinstance(was.definition, Function) or not isinstance(now.definition, Function):
             return
         if _are_other_classes(was.definition, now.definition) and _loses_attribute(symbol, function):
-            new = " | ".join(dict.fromkeys(now.definition.returns))
+            new = " | ".join(unique(now.definition.returns))
             # Most annotations change only to say what was always returned.
             doubt = Doubt.INFERRED if symbol.reference else Doubt.SUSPECTED
             yield cls(symbol, was, symbol.names(was, function), new=new, doubt=doubt)
