@@ -29,6 +29,7 @@ packages:
     github: huggingface/datasets
   huggingface-hub:
     github: huggingface/huggingface_hub
+    guides: {1.0.0: docs/source/en/concepts/migration.md}
   unsloth:
     github: unslothai/unsloth
     tags: any  # Its tags are labels, and match no version on the index.
@@ -43,7 +44,7 @@ packages:
     advisories_as: [pytorch-lightning]
     aliases: {pl: lightning.pytorch, pytorch_lightning: lightning.pytorch, L: lightning}
   safetensors:
-    github: huggingface/safetensors
+    github: safetensors/safetensors
   onnx:
     github: onnx/onnx
   jax:
@@ -64,3 +65,18 @@ packages:
   numpy:
     github: numpy/numpy
     aliases: {np: numpy}
+  pandas:
+    github: pandas-dev/pandas
+    changelog: doc/source/whatsnew/v*.rst
+    aliases: {pd: pandas}
+  scikit-learn:
+    github: scikit-learn/scikit-learn
+    changelog: doc/whats_new/v*.rst
+    module: sklearn
+  scipy:
+    github: scipy/scipy
+    changelog: doc/source/release/*-notes.rst
+  xgboost:
+    github: dmlc/xgboost
+    changelog: [doc/changes/v*.rst, NEWS.md]
+    aliases: {xgb: xgboost}

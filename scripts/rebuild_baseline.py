@@ -19,7 +19,6 @@ from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Namespace
 from tracker.apidiff.api.version import Api
-from tracker.check.planning.plan import requirements
 from tracker.config import settings
 from tracker.config import tracked as config
 from tracker.evidence import baseline, facts, merge, reverts, rules, support
@@ -40,6 +39,11 @@ PACKAGES = {
     "jax": ("0.4.26", True),
     "transformers": ("4.37.0", False),
     "trl": ("0.8.0", True),
+    "numpy": ("1.22.0", False),
+    "pandas": ("1.4.0", False),
+    "scikit-learn": ("1.1.0", False),
+    "scipy": ("1.9.0", False),
+    "xgboost": ("1.6.0", False),
 }
 FIRST_PROBED = "2.13.0"
 CONFIG = config.load(config.shipped())
@@ -70,10 +74,8 @@ def sources(package: str, version: str, cache: Path) -> Distribution:
 
 
 def requires(path: Path) -> list[str]:
-    """What it needs of the tracked packages, with the markers that say where."""
     with archive.open_wheel(path, path.name) as opened:
-        lines = archive.requirements(archive.metadata(opened, path.name))
-    return [str(wanted) for name, wanted in requirements(lines, optional=True) if name in CONFIG.packages]
+        return archive.requirements(archive.metadata(opened, path.name))
 
 
 def vocabulary(namespace: Namespace, package: str) -> set[str]:
@@ -211,7 +213,8 @@ def write_names(package: str, chosen: list[str], cache: Path) -> None:
     public = {name for version in chosen for name in public_names(package, version, cache)}
     api = Api.of(sources(package, chosen[-1], cache))
     lasting = {name for name in public if api.namespace.at(name) is not OPAQUE and api.works(name)}
-    baseline.write_names(package, f"{datetime.now(UTC):%F}", public, baseline.Lasting(chosen[-1], lasting))
+    today, newest = f"{datetime.now(UTC):%F}", baseline.Lasting(chosen[-1], lasting)
+    baseline.write_names(package, CONFIG.module(package), today, public, newest)
 
 
 def rebuild(package: str, cache: Path, probes: bool) -> None:

@@ -40,13 +40,17 @@ DEFINITIONS = {
     "mlx": "0.26.2",
     "numpy": "2.0.0",
     "onnx": "1.18.0",
+    "pandas": "1.4.0",
     "peft": "0.17.0",
+    "scikit-learn": "1.1.0",
+    "scipy": "1.9.0",
     "tensorflow": "2.16.1",
     "torch": "2.8.0",
     "torchvision": "0.21.0",
     "transformers": "4.54.0",
     "trl": "0.19.1",
     "vllm": "0.9.0",
+    "xgboost": "1.6.0",
 }
 MODULES = {CONFIG.module(name): name for name in CONFIG.packages}
 ALIASES = {short: full for package in CONFIG.packages.values() for short, full in package.aliases.items()}

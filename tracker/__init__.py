@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tracker.api import Tracker
     from tracker.errors import TrackerError
-    from tracker.model.changes import Change, ChangeList, Measurement, Trigger
+    from tracker.model.advisories import Advisory, VersionRange
+    from tracker.model.changes import Change, ChangeList, Measurement, RequirementChange, Trigger
     from tracker.model.report import (
         AdvisoryStatus,
         Blocker,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Advisory",
     "AdvisoryStatus",
     "Blocker",
     "Change",
@@ -36,15 +38,17 @@ __all__ = [
     "Move",
     "Place",
     "Report",
+    "RequirementChange",
     "Tracker",
     "TrackerError",
     "Trigger",
     "Unchecked",
     "Upgrade",
+    "VersionRange",
 ]
 
 # The lightest first.
-_HOMES = ("errors", "model.changes", "model.report", "api")
+_HOMES = ("errors", "model.advisories", "model.changes", "model.report", "api")
 
 
 def __getattr__(name: str) -> object:

@@ -11,8 +11,10 @@ from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.comparisons import Comparison
 from tracker.model.deliveries import ChannelStatus
+from tracker.model.discoveries import NotesLocation
 from tracker.model.faults import Fault
 from tracker.model.updates import SourceStatus
+from tracker.pipeline import discovery
 from tracker.pipeline.runner import Runner
 from tracker.store import changes, comparisons, database, deliveries, faults, sources
 from tracker.store.database import Database
@@ -45,16 +47,18 @@ class Workspace(Runner):
     def open(self, names: Iterable[str] = ()) -> Iterator[Database]:
         """The database, with what is derived for those packages brought up to this tracker's version."""
         chosen = self.packages(names)
-        with database.connect(self.settings.database) as db:
+        with self.connect() as db:
             self.bring_up_to_date(db, chosen)
             yield db
 
     def sources(self, names: Iterable[str] = ()) -> dict[str, list[str]]:
-        return {name: self.settings.config.packages[name].sources for name in self.packages(names)}
+        chosen = self.packages(names)
+        with self.connect():
+            return {name: self.settings.config.packages[name].sources for name in chosen}
 
     def sync(self, wanted: dict[str, list[str]], stop: "threading.Event | None" = None) -> "Outcome":
         database.require_writable(self.settings.database)
-        with database.connect(self.settings.database) as db, self.services(stop) as services:
+        with self.connect() as db, self.services(stop) as services:
             return self.sync_into(db, services, wanted)
 
     def inspect(self, name: str, old: str, new: str) -> tuple[Comparison, list[Change]]:
@@ -108,7 +112,7 @@ class Workspace(Runner):
 
         subject = project.read(paths, self.settings.config, options)
         with (
-            database.connect(self.settings.database) as db,
+            self.connect() as db,
             lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
             yield subject, known
@@ -153,7 +157,7 @@ class Workspace(Runner):
             settings = self._in(Path.cwd()).settings
             with upgraded(Uv(settings, Network(), settings.indexes), before, new, may_build) as after:
                 trial = comparing.compare(before, after, script, self.progress)
-        with database.connect(self.settings.database) as db, lookups.of(self, db) as known:
+        with self.connect() as db, lookups.of(self, db) as known:
             return causes.explain(db, trial, known)
 
     def comment(self, number: int, text: str, only_update: bool) -> None:
@@ -168,7 +172,7 @@ class Workspace(Runner):
         from tracker.publish import publish
 
         database.require_writable(self.settings.database)
-        with database.connect(self.settings.database) as db, self.writing():
+        with self.connect() as db, self.writing():
             self.refresh(db, self.packages())
             watched = self._check_watches(db)
             self.progress("Publishing")
@@ -200,7 +204,7 @@ class Workspace(Runner):
         from tracker.publish.delivery import sending
 
         database.require_writable(self.settings.database)
-        with database.connect(self.settings.database) as db, self.writing():
+        with self.connect() as db, self.writing():
             self.progress("Sending")
             return [sending.deliver(db, self.settings, name, self.clock(), stop) for name in chosen]
 
@@ -210,17 +214,29 @@ class Workspace(Runner):
         return [sending.trial(self.settings, name) for name in self.channels(names)]
 
     def channel_status(self) -> list[ChannelStatus]:
-        with database.connect(self.settings.database) as db:
+        with self.connect() as db:
             return deliveries.statuses(db, self.channels())
 
     def status(self) -> list[SourceStatus]:
-        with database.connect(self.settings.database) as db:
+        with self.connect() as db:
             return sources.statuses(db, self.sources())
+
+    def locations(self) -> list[NotesLocation]:
+        with self.connect() as db:
+            return list(discovery.locations(db, self.settings.config))
+
+    def modules(self, names: Sequence[str]) -> dict[str, str]:
+        """The module of each package that is imported under another name, as far as the index tells."""
+        if self.settings.offline or not names:
+            return {}
+        self.progress("Asking the index what the packages are imported as")
+        with self.services() as services:
+            return discovery.modules(services, self.settings.config, names, self.clock())
 
     def faults(self) -> list[Fault]:
         """The faults of the packages and watches that are configured."""
         config = self.settings.config
-        with database.connect(self.settings.database) as db:
+        with self.connect() as db:
             stored = faults.stored(db)
         watches = {f"watch {name}" for name, watch in config.watches.items() if watch.path}
         return [

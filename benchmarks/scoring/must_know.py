@@ -7,7 +7,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 
 from scoring import services
-from scoring.cases import FOLDER, Options, Result
+from scoring.cases import Options, Result
 
 _OPENING = 1500
 
@@ -28,11 +28,9 @@ def fact_id(fact: dict) -> str:
     return f"{fact['package']} {fact['version']} {fact['any_of'][0]}"
 
 
-def score(
-    options: Options, default: str = "must-know.json", sources: Path = services.SOURCES
-) -> Iterator[Result]:
+def score(options: Options, default: str = "must-know.json") -> Iterator[Result]:
     facts = [fact for fact in options.load(default) if options.chooses(fact_id(fact))]
-    with services.synced_data(options, {fact["package"] for fact in facts}, sources) as data:
+    with services.synced_data(options, {fact["package"] for fact in facts}) as data:
         for fact in facts:
             text = opening(data / "site", fact["package"], fact["version"])
             is_told = any(words.lower() in text.lower() for words in fact["any_of"])
@@ -40,4 +38,4 @@ def score(
 
 
 def score_science(options: Options) -> Iterator[Result]:
-    return score(options, "must-know-science.json", FOLDER / "science-sources.yaml")
+    return score(options, "must-know-science.json")

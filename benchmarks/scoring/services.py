@@ -75,6 +75,7 @@ def tracker_with_wheels(options: Options, needed: set[str], listed: set[str]) ->
         if has_corpus():
             corpus = stack.enter_context(corpus_server())
             variables |= {name: corpus.env[name] for name in ("TRACKER_GITHUB_API", "TRACKER_OSV_API")}
+            variables["GITHUB_TOKEN"] = "lifts-the-limit"
         else:
             print(f"There is no corpus in {SHARED}, so what only notes tell is missed.", file=sys.stderr)
         stack.enter_context(mock.patch.dict(os.environ, variables))
@@ -82,14 +83,14 @@ def tracker_with_wheels(options: Options, needed: set[str], listed: set[str]) ->
 
 
 @contextmanager
-def synced_data(options: Options, packages: Iterable[str], sources: Path = SOURCES) -> Iterator[Path]:
+def synced_data(options: Options, packages: Iterable[str]) -> Iterator[Path]:
     """Yields the data folder of a fresh run on the corpus, unless `--synced` gives one."""
     if options.synced:
         yield options.synced
         return
     with corpus_server() as corpus, tempfile.TemporaryDirectory() as folder:
-        with mock.patch.dict(os.environ, corpus.env):
-            tracker = Tracker(sources=sources, data_dir=folder)
+        with mock.patch.dict(os.environ, corpus.env, GITHUB_TOKEN="lifts-the-limit"):
+            tracker = Tracker(sources=SOURCES, data_dir=folder)
             tracker.sync(*packages)
             tracker.publish()
         yield Path(folder)

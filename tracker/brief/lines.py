@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from tracker.brief import phrasing, weight
+from tracker.classify import titles
 from tracker.model.changes import Change
 from tracker.util.grouping import group_by
 
@@ -19,7 +20,7 @@ _TELLING = 3.6
 _FEW_ENTRIES, _SERIOUS_FIX, _ANY_FIX, _ANY_ENTRY = 25, 2.2, 1.6, 1.2
 _MOST_FIXES, _FEWEST_LINES = 4, 3
 # Each further line of one kind counts for less, so that a long list of errors leaves room.
-AGAIN = 0.82
+_AGAIN = 0.82
 _SECOND_IN_TITLE = 0.7
 _MOST_NAMED = 8
 
@@ -119,7 +120,7 @@ class Brief:
     def further(self, room: int) -> list[Line]:
         """The next of those that need their words."""
         shown = {line.group for line in (*self.lines, *self.by_name("error"), *self.by_name("deprecation"))}
-        unnamed = (line for line in self.rest if not line.names)
+        unnamed = (line for line in self.rest if not line.names and not titles.says_nothing(line.title))
         return [line for line in unnamed if line.is_telling or line.group not in shown][:room]
 
     def headline(self, room: int) -> str:
@@ -133,7 +134,7 @@ class Brief:
 
 def of(changes: Iterable[Change]) -> Brief:
     """Takes the changes in the order of their notes, which settles ties."""
-    everything = _lines(changes)
+    everything = as_lines(changes)
     notable = [line for line in everything if line.change.notable]
     lesser = [line for line in everything if not line.change.notable and line.change.is_written]
     typical = [line for line in notable if line.can_stand_for_its_kind]
@@ -160,7 +161,7 @@ def of(changes: Iterable[Change]) -> Brief:
 def shortlist(brief: Brief, lesser: Sequence[Change]) -> list[Change]:
     """The few lesser entries from which the same brief comes again."""
     # How many there are counts, up to a point.
-    kept = {change.id for change in brief.changes + _changes_of(_lines(lesser)[: _FEW_ENTRIES + 1])}
+    kept = {change.id for change in brief.changes + _changes_of(as_lines(lesser)[: _FEW_ENTRIES + 1])}
     return [change for change in lesser if change.id in kept]
 
 
@@ -171,7 +172,7 @@ def ordered(changes: Iterable[Change]) -> list[Change]:
     return [*first, *sorted((change for change in everything if not change.notable), key=Change.urgency)]
 
 
-def _lines(changes: Iterable[Change]) -> list[Line]:
+def as_lines(changes: Iterable[Change]) -> list[Line]:
     """The weightiest first."""
     public = (change for change in changes if not change.private)
     lines = []
@@ -197,7 +198,7 @@ def _fill(chosen: list[Line], candidates: list[Line], room: int) -> None:
     left = [line for line in candidates[: 20 * MOST_LINES] if line not in chosen]
     while left and len(chosen) < room:
         shown = Counter((line.change.package, line.group) for line in chosen)
-        weights = [line.weight * AGAIN ** shown[line.change.package, line.group] for line in left]
+        weights = [line.weight * _AGAIN ** shown[line.change.package, line.group] for line in left]
         best = left.pop(weights.index(max(weights)))
         if not any(map(best.repeats, chosen)):
             chosen.append(best)

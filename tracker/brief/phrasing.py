@@ -8,7 +8,7 @@ from tracker.evidence import wording
 from tracker.model.changes import Change
 from tracker.notes import markup
 from tracker.util.dotted import last_part, parent
-from tracker.util.text import shorten
+from tracker.util.text import shorten, unique
 
 _NUMBER = re.compile(r"\b\d+(?:\.\d+)+\b")
 _NAME = re.compile(r"`[^`]+`|\d[\d.]*\d|\b[A-Z]+\d*[A-Z]\w*")
@@ -25,8 +25,8 @@ _TURN = re.compile(
 
 def family(change: Change) -> tuple[str, ...] | None:
     """What changes that can share a line have in common. None for one that has words of its own."""
-    if change.effect == "platform" and change.notable and len(_NUMBER.findall(change.title)) == 1:
-        return change.package, change.version, _NUMBER.sub("#", change.title)
+    if change.effect == "platform" and change.notable and _NUMBER.search(change.title):
+        return change.package, change.version, _NUMBER.sub("#", change.title, count=1)
     if change.is_written or not change.notable or not change.triggers or not change.symbols:
         return None
     name, predicate = change.symbols[0], wording.for_many_names(change.triggers[0].what)
@@ -59,17 +59,30 @@ def names(change: Change) -> list[str]:
     if change.group not in ("error", "deprecation") or change.aspect not in ("name", "parameter"):
         return []
     if change.symbols and change.parameters:
-        return [f"{min(change.symbols, key=len)}({'=, '.join(change.parameters[:3])}=)"]
-    own = set(map(last_part, change.symbols + change.parameters))
-    spans = (span.removesuffix("()") for span in markup.code_spans(change.title))
-    return [span for span in spans if last_part(span) in own and span not in change.replacements][:3]
+        return [f"{_short(min(change.symbols, key=len))}({'=, '.join(change.parameters[:3])}=)"]
+    guessed = {trigger.symbol for trigger in change.triggers if not trigger.exact}
+    by_last_part = {last_part(name): name for name in reversed(change.parameters + change.symbols)}
+    by_last_part |= {last_part(name): last_part(name) for name in guessed}
+    found = []
+    for span in markup.code_spans(change.title):
+        span = span.removesuffix("()")
+        if last_part(span) not in by_last_part or span in change.replacements:
+            continue
+        # A plain word, such as `set`, needs its owner.
+        found.append(by_last_part[span] if span.isalpha() and span.islower() else span)
+    return [name for name in unique(found) if not (name.isalpha() and name.islower())][:3]
+
+
+def _short(symbol: str) -> str:
+    """A class needs no module."""
+    return re.sub(r"^(?:[a-z_]\w*\.)+(?=[A-Z])", "", symbol)
 
 
 def together(changes: Sequence[Change]) -> str:
     """Such as "`a.b`, `c` and 4 more names are gone", or "Drop support for 3.9 and 3.10"."""
     if changes[0].effect == "platform":
         *numbers, last = (_NUMBER.findall(change.title)[0] for change in changes)
-        return _NUMBER.sub(f"{', '.join(numbers)} and {last}", changes[0].title)
+        return _NUMBER.sub(f"{', '.join(numbers)} and {last}", changes[0].title, count=1)
     first, *others = (change.symbols[0] for change in changes)
     shown = [f"`{first}`"]
     for other in others[: _MOST_NAMES - 1]:
@@ -80,6 +93,19 @@ def together(changes: Sequence[Change]) -> str:
     if unnamed := len(changes) - len(shown):
         shown.append(f"{unnamed:,} more")
     return f"{', '.join(shown[:-1])} and {shown[-1]} {wording.for_many_names(changes[0].triggers[0].what)}"
+
+
+def within(change: Change, title: str, room: int) -> str:
+    """A title of ours as plain text. Where it is too long, a new default keeps its name and both values."""
+    text = title.replace("`", "")
+    if len(text) > room and change.aspect == "default" and change.symbols and change.parameters:
+        values = " → ".join(
+            shorten(value or "none", room // 4) for value in (change.old_default, change.new_default)
+        )
+        ending = f"({change.parameters[0]}=) default: {values}"
+        owners = (_short(change.symbols[0]), last_part(change.symbols[0]), "…")
+        text = next((owner for owner in owners if len(owner + ending) <= room), "") + ending
+    return shorten(titles.fit(text, room), room)
 
 
 def differ_in_a_name(title: str, other_title: str) -> bool:

@@ -6,7 +6,7 @@ import weakref
 
 from tracker.brief import cues
 from tracker.classify import serious_fixes, titles
-from tracker.classify.rules import fixes
+from tracker.classify.rules import fixes, headlines
 from tracker.evidence import reach
 from tracker.model.changes import Change
 from tracker.util.dotted import parent
@@ -28,7 +28,9 @@ _CONFIDENCE = {"high": 1.0, "medium": 0.8, "low": 0.25}
 # an entry of the notes shows that someone thought of users.
 _UNUSED_IN_NOTES, _UNUSED = 1.0, 0.2
 # And when all do: if every use meets it, or only some that we cannot count.
-_ALL, _SOME = 2.2, 1.15
+_ALL, _SOME = 2.2, 1.3
+# The share of a function's callers that we expect to pass one of its keywords.
+_OF_CALLERS = 0.25
 # What a sign that it concerns few, or nobody, leaves of its weight.
 _FEW, _NOBODY = 0.5, 0.2
 # The length of a body that explains, the size of a whole module, and the depth of an internal name.
@@ -81,7 +83,8 @@ def _sentence(change: Change) -> str:
 
 def _audience(change: Change) -> float:
     """Reach is taken among the package's own users, or nothing in a small package would ever matter."""
-    least = _UNUSED_IN_NOTES if change.is_written or change.effect == "platform" else _UNUSED
+    is_told = change.is_written or change.effect == "platform" or cues.ANNOUNCED(change.reason)
+    least = _UNUSED_IN_NOTES if is_told else _UNUSED
     users = reach.of_package(change.package)
     if change.reach is None or not users:
         return max(least, 2 * _UNUSED)
@@ -92,7 +95,11 @@ def _audience(change: Change) -> float:
         most = _ALL
     elif change.aspect == "gradient":
         most = _ALL * 0.8
-    return least + (most - least) * math.sqrt(min(change.reach / users, 1))
+    share = change.reach
+    if change.is_written and change.aspect == "parameter":
+        # The sample is too small to show most keywords, but it does show which functions matter.
+        share = max(share, _OF_CALLERS * reach.of_owners(change))
+    return least + (most - least) * math.sqrt(min(share / users, 1))
 
 
 def _meets_every_use(change: Change) -> bool:
@@ -102,6 +109,8 @@ def _meets_every_use(change: Change) -> bool:
 
 
 def _concerns_few(change: Change, text: str) -> bool:
+    if change.is_written and cues.OTHER_LANGUAGE(f"{change.area} {change.reason} {change.title}"):
+        return True
     if change.effect == "platform":
         title = serious_fixes.words(change.title)
         return cues.FEW(title) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", title)
@@ -126,6 +135,8 @@ def _by_its_words(change: Change, text: str) -> float:
         factor *= 1.3
     if (cues.NOBODY(prose) and not (change.declared and change.warns)) or _is_harmless(change, text):
         factor *= _NOBODY
+    if change.kind == "deprecation" and cues.WILL_SHIFT(change.body[: 2 * _EXPLAINED].lower()):
+        factor *= 1.3
     if change.effect == "error" and cues.TAKES_AWAY(prose):
         factor *= 1.1
     if change.warns:
@@ -135,12 +146,20 @@ def _by_its_words(change: Change, text: str) -> float:
     # Maintainers explain what they expect to be asked about, and we write a rule for what has hurt.
     if len(change.body) > _EXPLAINED or "rule" in change.evidence:
         factor *= 1.15
+    if cues.STANDS_OUT(change.reason):
+        factor *= 1.35
+    if cues.LEFTOVERS(change.reason):
+        factor *= 0.8
+    if headlines.WHOLE_REMOVAL(text) and not change.symbols:
+        factor *= _ALL
     return factor
 
 
 def _is_harmless(change: Change, text: str) -> bool:
     """Whether its own words tell of nothing to act on, whatever its heading or a later sentence says."""
     if cues.HARMLESS(text) or titles.says_nothing(change.title):
+        return True
+    if change.effect == "platform" and cues.UNNAMED_VERSIONS(text):
         return True
     if change.kind == "deprecation":
         return not (cues.WARNS(text) or cues.HURTS(text) or change.symbols)

@@ -32,11 +32,16 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
         for which, how in ((listed.missing, "are missing"), (listed.possibly_cut, "may be cut short")):
             if which:
                 message = f"notes of {package} {', '.join(which)}, which {how}"
-                yield Unchecked(kind="notes", package=package, versions=which, message=message)
+                # Nobody has confirmed where the notes of another package are, or that each release has some.
+                is_tracked = package in lookups.config.packages
+                yield Unchecked(
+                    kind="notes", package=package, versions=which, message=message, incomplete=is_tracked
+                )
     untracked = []
     for package, old, new in lists:
         if package not in lookups.config.packages:
-            untracked.append(package)
+            if not lookups.history.reads_notes(package):
+                untracked.append(package)
             continue
         yield from _stale_sources(lookups, package)
         if project.options.assume_oldest or (old == new and project.given.new):
@@ -46,14 +51,20 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
         else:
             yield from _beyond_the_index(lookups, package, None)
     if untracked:
-        message = f"notes of {', '.join(unique(untracked))}, which sources.yaml does not track"
+        message = (
+            f"notes of {', '.join(unique(untracked))}, which we did not find; `tracker status` says more"
+        )
         yield Unchecked(kind="notes", message=message, incomplete=False)
 
 
 def _stale_sources(lookups: Lookups, name: str) -> Iterator[Unchecked]:
     """A source that is too old, or that failed when last asked, may have news that we lack."""
     notes = lookups.config.packages[name].notes_sources
-    subjects = dict.fromkeys(notes, "notes") | {"index": "versions", "advisories": "advisories"}
+    subjects = dict.fromkeys(notes, "notes") | {
+        "discovery": "notes",
+        "index": "versions",
+        "advisories": "advisories",
+    }
     for status in lookups.history.statuses(name):
         last = status.last_success
         # An error at the time of a success is about one release, whose notes are named as missing.

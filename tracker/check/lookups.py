@@ -15,6 +15,7 @@ from tracker.model.changes import ChangeList
 from tracker.model.releases import Listing, Release, Support
 from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
+from tracker.model.versions import Window
 
 
 class PackageIndex(Protocol):
@@ -40,10 +41,16 @@ class PackageIndex(Protocol):
 
 
 class History(Protocol):
-    """What is stored about tracked packages. Only `update` and `renew` fetch or write."""
+    """What is stored about packages. Only `update`, `find_notes` and `renew` fetch or write."""
 
     def update(self, targets: Mapping[str, str | None], fetch: bool = True) -> None:
         """Stores what is lacking about each package, up to its target. Without `fetch`, only the baseline."""
+
+    def find_notes(self, needed: Mapping[str, Window]) -> None:
+        """Searches for the notes of packages that are not tracked, and stores those of these versions."""
+
+    def reads_notes(self, package: str) -> bool:
+        """Whether it is tracked, or some of its notes were found."""
 
     def renew(self, package: str, old: str, new: str) -> None:
         """Makes the comparisons in a range again that an older reader stored."""

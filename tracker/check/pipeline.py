@@ -15,11 +15,13 @@ from tracker.evidence.merge import Merger
 from tracker.model import versions
 from tracker.model.changes import ChangeList
 from tracker.model.report import Report, Unchecked
+from tracker.model.versions import Window
 from tracker.usage import readers
 from tracker.usage.modules import ProjectModules
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
 from tracker.util import parallel
+from tracker.util.grouping import group_by
 
 
 class Examination(NamedTuple):
@@ -48,6 +50,7 @@ def examine(project: Project, lookups: Lookups) -> Examination:
     # 2. What do they change? The wheels of both ends tell, and so do the stored notes and rules.
     wheels = opening.open_all(project, lookups, spans)
     notes += wheels.gaps
+    lookups.history.find_notes(_untracked(lookups, spans))
     change_lists = {span: _stored_changes(project, lookups, span) for span in spans}
     changes = {span: listed.changes for span, listed in change_lists.items()}
 
@@ -84,6 +87,19 @@ def examine(project: Project, lookups: Lookups) -> Examination:
     assessment = Assessment(plan, installer, change_lists, notes, findings.collect(project, detections))
     imported = set().union(*(file.imported for file in own_files))
     return Examination(project, assessment.report(all_files, imported), editable)
+
+
+def _untracked(lookups: Lookups, spans: list[Span]) -> dict[str, Window]:
+    """Returns the versions that are in question of each public package that sources.yaml does not list."""
+    windows = {}
+    for package, own in group_by(spans, lambda span: span.package).items():
+        if package in lookups.config.packages or lookups.index.why_bypassed(package):
+            continue
+        oldest = min((span.old for span in own), key=versions.sort_key)
+        newest = max((span.new for span in own), key=versions.sort_key)
+        if versions.within(newest, oldest, None):
+            windows[package] = Window(oldest, newest)
+    return windows
 
 
 def _stored_changes(project: Project, lookups: Lookups, span: Span) -> ChangeList:

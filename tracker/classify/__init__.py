@@ -8,9 +8,9 @@ from tracker.classify.kind import Verdict
 from tracker.classify.names import Vocabulary
 from tracker.classify.rules import effects
 from tracker.classify.wording import Wording, shape
-from tracker.model.changes import Change
-from tracker.notes import entries
-from tracker.notes.headings import has_verb, is_statement
+from tracker.model.changes import Change, Effect
+from tracker.notes import entries, markup
+from tracker.notes.headings import WARNING_ROLES, has_verb, is_statement
 
 __all__ = ["Vocabulary", "classify_notes"]
 
@@ -24,9 +24,13 @@ def classify_notes(
     by_priority = sorted(wordings, key=lambda wording: wording.entry.commit_line)
     stems = (identity.stem(package, version, w.entry.refs, w.sentences[0]) for w in by_priority)
     ids = dict(zip(by_priority, identity.distinct(stems), strict=True))
+    warnings = [wording.entry for wording in wordings if wording.entry.role in WARNING_ROLES]
+    are_mostly_bullets = 2 * sum(entry.headed for entry in warnings) < len(warnings)
     pairs = []
     for wording in wordings:
         change = _change(wording, vocabulary, id=ids[wording], package=package, version=version, url=url)
+        if are_mostly_bullets and wording.entry.headed and change.declared and change.warns:
+            change = change.model_copy(update={"reason": f"{change.reason}, with a section of its own"})
         pairs.append((wording.entry, change))
     return folding.fold(pairs)
 
@@ -42,19 +46,22 @@ def _change(wording: Wording, vocabulary: Vocabulary, **fields: Any) -> Change:
         fields |= subjects.describe(sentences, entry.code, vocabulary, breaks=verdict.kind == "breaking")
     else:
         fields["symbols"] = vocabulary.spelled_out(sentences[0])[: subjects.MOST_SYMBOLS]
+    corrects_results = verdict.kind == "fix" and _corrects_results(wording, verdict)
+    if corrects_results and not fields["symbols"]:
+        fields["symbols"] = vocabulary.known_in(sentences[0])
     return Change(
         **fields,
         kind=verdict.kind,
         effect=outcome,
         declared=verdict.declared,
-        title=_title(wording, verdict),
+        title=_title(wording, verdict, outcome),
         body=entry.body,
         area=entry.area,
         refs=entry.refs,
         confidence=verdict.confidence,
         reason=reason,
         removal_version=subjects.removal_version(sentences, vocabulary),
-        wrong_results=verdict.kind == "fix" and _corrects_results(wording, verdict),
+        wrong_results=corrects_results,
     )
 
 
@@ -69,19 +76,42 @@ def _corrects_results(wording: Wording, verdict: Verdict) -> bool:
     )
 
 
-def _title(wording: Wording, verdict: Verdict) -> str:
+def _title(wording: Wording, verdict: Verdict, outcome: Effect | None) -> str:
     if verdict.focus:
-        return titles.of_clauses(verdict.focus)
+        focused = titles.of_clauses(verdict.focus)
+        if wording.is_listing or not effects.LEANS_BACK(shape(verdict.focus[0])):
+            return focused
+        return titles.with_the_point(titles.of_entry(wording.tags, wording.sentences[:1]), verdict.focus[0])
+    title = _opening(wording, verdict)
+    if verdict.kind != "breaking" or outcome == "platform":
+        return title
+    point = kind.breaking_sentence(wording)
+    if point and effects.GOOD_NEWS(wording.shapes[0]) and (names := markup.code_spans(title)):
+        return titles.fit(f"`{'`, `'.join(names[:3])}`: {point.partition(': ')[2] or point}")
+    if point and "`" in point and "`" not in title:
+        return titles.with_the_point(title, point)
+    return title
+
+
+def _opening(wording: Wording, verdict: Verdict) -> str:
     if verdict.kind not in ("breaking", "deprecation"):
         return titles.of_entry(wording.tags, wording.sentences)
     first, *rest = wording.sentences
     verb = _verb_in_heading(wording, verdict)
-    is_bare = not (effects.NEWS(wording.shapes[0]) or wording.entry.commit_line or has_verb(first))
-    if verb and is_bare and wording.entry.role != "breaking-or-deprecation":
-        separator = " " if first.startswith("`") else ": "
-        return titles.of_entry(wording.tags, [verb + separator + first, *rest])
+    names_a_subject = not (wording.entry.commit_line or has_verb(first))
+    with_verb = first
+    if verb and names_a_subject and wording.entry.role != "breaking-or-deprecation":
+        with_verb = verb + (" " if first.startswith("`") else ": ") + first
     statement = next((sentence for sentence in rest[:8] if effects.STATES_CHANGE(shape(sentence))), None)
-    return titles.of_entry(wording.tags, wording.sentences, statement)
+    if with_verb != first and not effects.NEWS(wording.shapes[0]):
+        title = titles.of_entry(wording.tags, [with_verb, *rest])
+    else:
+        title = titles.of_entry(wording.tags, wording.sentences, statement)
+    # Someone chose the heading as a title, which serves better than half a sentence, or than background.
+    is_poor = title.endswith("…") or statement is None
+    if wording.entry.headed and is_poor and len(first.split()) > 2:
+        return titles.of_entry(wording.tags, [with_verb])
+    return title
 
 
 def _verb_in_heading(wording: Wording, verdict: Verdict) -> str | None:

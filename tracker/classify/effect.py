@@ -7,7 +7,9 @@ from tracker.classify.wording import shape
 from tracker.model.changes import Effect
 
 _ABOUT_BEFORE = re.compile(r"^(?:previously|before|prior to|until|in #)\b|\b(?:used to|would|could)\b")
-_ABOUT_CODE = re.compile(r"^(?:the |passing |calling )?[§¤](?! (?:is|are) (?:now )?required)|c\+\+ (?!\d)")
+_ABOUT_CODE = re.compile(
+    r"^(?:the |passing |calling )?[§¤](?! (?:is|are) (?:now )?required| now requires c?python)|c\+\+ (?!\d)"
+)
 _API_WORD = re.compile(r"\b(?:enum|function|class|argument)")
 _FAILS: tuple[Effect, str] = "error", "code is said to fail"
 _GOES: tuple[Effect, str] = "error", "a name goes away"

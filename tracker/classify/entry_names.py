@@ -70,8 +70,12 @@ class EntryNames:
 
     def _read_parameters(self, title: list[Mention], rest: list[list[Mention]]) -> None:
         self._add_parameters(_playing("parameter", title))
-        if not _playing("owner", title):
-            self._add_parameters(list(filter(self._is_known_parameter, _playing("gone", title))))
+        gone = _playing("gone", title)
+        if not _playing("owner", title) and any(map(self._is_known_parameter, gone)):
+            # Those that are listed with a parameter are parameters too, unless the package has such names.
+            plain = (m for m in gone if m.name.isalpha() and _may_be_parameter(m) and not m.called)
+            unknown = [mention for mention in plain if mention.name not in self._vocabulary.known]
+            self._add_parameters([m for m in gone if m in unknown or self._is_known_parameter(m)])
         if not self.parameters and _LISTS_PARAMETERS.search(self._shapes[0]):
             for line in rest:
                 leading = list(takewhile(lambda m: m.part in ("gone", "subject", "parameter"), line))[:4]

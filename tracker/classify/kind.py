@@ -51,7 +51,7 @@ class _Sign(NamedTuple):
 def decide(wording: Wording, module: str) -> Verdict:
     heading = f'under the heading "{wording.entry.section}"'
     if wording.entry.role == "breaking":
-        return Verdict("breaking", True, "high", heading)
+        return _as_harmless(wording, heading) or Verdict("breaking", True, "high", heading)
     inferred = _infer(wording, module)
     return (
         _by_declaration(wording, inferred, heading)
@@ -60,10 +60,43 @@ def decide(wording: Wording, module: str) -> Verdict:
     )
 
 
+def breaking_sentence(wording: Wording) -> str | None:
+    """One of the first few that follow the opening, if it tells what is taken away or replaced."""
+    for sentence, form in zip(wording.sentences[1:3], wording.shapes[1:3], strict=True):
+        rule = _match(form, plain_only=False)
+        if rule and rule.kind == "breaking" and (rule.removal or " instead of " in form):
+            return sentence
+    return None
+
+
+def _as_harmless(wording: Wording, heading: str) -> Verdict | None:
+    """Maintainers file fixes and additions as breaking too, just in case."""
+    first = statement(wording.shapes[0])
+    if not (context.FIX(first) or context.ADDITION(first)):
+        return None
+    if any(map(context.NO_ACTION, wording.shapes)):
+        kind: Kind = "fix" if context.FIX(first) else "feature"
+        return Verdict(kind, False, "medium", f"{heading}, but says that no action is needed")
+    if context.ADDITION(first) and not any(map(effects.MAY_HURT, wording.shapes)):
+        return Verdict("breaking", True, "low", f"{heading}, but tells only of an addition")
+    return None
+
+
 def _by_declaration(wording: Wording, inferred: Verdict | None, heading: str) -> Verdict | None:
     """What a marker or a heading of warnings says."""
     role, lead = wording.entry.role, wording.entry.lead
+    if role in (None, "changes") and wording.tags.strip() == "[API]" and not wording.entry.commit_line:
+        role, heading = "compatibility", 'marked "API"'
+        if inferred and inferred.confidence == "medium":
+            return Verdict(inferred.kind, True, "high", f"{heading}, and {inferred.reason}")
+    if role == "security" and context.PAPERWORK(wording.sentences[0].lower()):
+        return Verdict("other", False, "medium", f"{heading}, but mends no flaw")
+    if role == "regression" and context.SETTLED(" ".join(wording.shapes)):
+        return Verdict("fix", False, "medium", f"{heading}, but says that it is settled")
     if not markers.is_marked(lead):
+        if role == "changed-results":
+            fails = effects.TAKES_AWAY(wording.shapes[0]) or effects.FAILS_NOW(wording.shapes[0])
+            return Verdict("breaking", True, "high", heading, effect=None if fails else "silent")
         if role == "breaking-or-deprecation":
             return Verdict(inferred.kind if inferred else "breaking", True, "high", heading)
         if role == "deprecation":
@@ -111,6 +144,8 @@ def _as_routine(wording: Wording, heading: str) -> Verdict:
     corrected = _listed(wording, lambda clause: serious_fixes.corrects_results(clause, is_fix))
     if role == "fix":
         return Verdict("fix", True, "high", heading, corrected)
+    if tags.strip() == "[fix]" and not wording.entry.commit_line:
+        return Verdict("fix", True, "high", 'marked "Fix"', corrected)
     if (
         is_fix
         or corrected

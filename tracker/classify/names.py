@@ -64,6 +64,13 @@ class Vocabulary:
             found += [f"{module}.{name.split()[0]}" for name in names.split(",") if name.strip()]
         return list(filter(self.owns, unique(map(self.expand, found))))
 
+    def known_in(self, sentence: str) -> list[str]:
+        """The full names of those of its code spans that the package is known to have."""
+        found = []
+        for span in re.findall(r"`([\w.]+)(?:\(\))?`", sentence):
+            found += self.qualify(span, [], guess=False)
+        return list(unique(found))
+
     def qualify(self, name: str, nearby: list[str], guess: bool, surely: bool = False) -> list[str]:
         """`nearby` are the qualified names elsewhere in the entry, which are the best witnesses.
 

@@ -22,7 +22,8 @@ def corrects_results(title: str, is_fix: bool) -> bool:
     # A test that is named late in the sentence is only where the fault showed.
     if not (is_fix or _FIX_WORD.search(text)) or fixes.NOT_COMPUTED(f"{text[:25]} {title[:600].lower()}"):
         return False
-    return fixes.WRONG_RESULTS(text) or (fixes.DISTORTS(text) and not fixes.LOUD(text))
+    is_distorted = fixes.DISTORTS(text) or fixes.OTHER_VALUE(text)
+    return fixes.WRONG_RESULTS(text) or (is_distorted and not fixes.LOUD(text))
 
 
 def explains_damage(title: str, explanation: list[str]) -> bool:

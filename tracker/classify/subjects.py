@@ -26,6 +26,7 @@ _REMOVAL = re.compile(
     r"[^.;]{0,30}?\b(?:in|with|by|from|for|after) ((?:[\w-]+ ){0,2})`?v?(\d+\.\d+(?:\.\d+)?)",
     re.I,
 )
+_KEEPING = r"\b(?:previous|old|original|former) "
 _OPPOSITE: dict[str | None, str] = {"True": "False", "False": "True"}
 MOST_SYMBOLS = 120
 
@@ -94,6 +95,12 @@ def _defaults(text: str, parameters: dict[str, str | None]) -> tuple[str | None,
     if both := _FROM_TO.search(text):
         return both[1] or both[2], both[3] or both[4]
     new = next(iter(parameters.values()), None)
+    if (
+        new
+        and re.search(rf"{_KEEPING}[^.;]{{0,120}}={re.escape(new)}", text)
+        and not _NEW_DEFAULT.search(text)
+    ):
+        return new, _OPPOSITE.get(new)  # It is the value that keeps the old behaviour.
     if stated := _NEW_DEFAULT.search(text):
         quoted, literal = stated.groups("")
         if "." not in quoted and quoted not in parameters:

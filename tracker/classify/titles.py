@@ -17,6 +17,7 @@ _LEAST = 35
 _SORTING_TAG = re.compile(
     r"(?:bug ?|hot ?)?fix(?:es)?|bug|feat(?:ure)?|core|misc|chore|ci|build|docs?|tests?|perf(?:ormance)?|ux"
     r"|refactor|clean ?up|style|minor|wip|be|ez|bc|reland|frontend|kernels?|models?|hardware|security"
+    r"|api|enhancement|efficiency|major ?feature"
     rf"|deprecat\w+|(?:bc.)?{markers.BREAKING}|warning|note|important|v\d+|\w{{1,3}}/\w{{1,3}}|#?\d+",
     re.I,
 )
@@ -41,7 +42,7 @@ _FILLER = re.compile(
 )
 _EMPTY_WORDS = re.compile(
     r"\b(?:this|that|the|and|for|with|top|patch|release|version|minor|small|(?:bug)?fix(?:es)?|bugs?|few|two"
-    r"|three|some|several|various|targeted|includ\w+|contain\w+|introduc\w+|related|issues|improvements|were"
+    r"|three|some|several|various|targeted|includ\w+|contain\w+|introduc\w+|related|issues?|improvements|were"
     r"|made|security|vulnerability|see|details)\b"
 )
 _PREAMBLE = re.compile(
@@ -78,6 +79,14 @@ def of_entry(tags: str, sentences: Sequence[str], statement: str | None = None) 
     elif rest and not is_statement(first) and "` to `" not in first:
         first = _with_topic(first.rstrip("."), _tidy(statement) if statement else rest[0])
     return fit(_untagged(re.sub(EMOJI, "", tags).lstrip() + first)) or "Untitled"
+
+
+def with_the_point(title: str, sentence: str) -> str:
+    """Joins a title with the later sentence that tells what breaks, if the line has room for that."""
+    joined = f"{title}: {_tidy(sentence)}"
+    if fit(joined).endswith("…") or len(fit(joined)) <= len(title) + 2:
+        return title
+    return fit(joined)
 
 
 def says_nothing(sentence: str) -> bool:

@@ -10,10 +10,10 @@ from tracker.notes.entries import Entry
 # An entry that is longer than this is an essay, and has said what it changes by then.
 _SENTENCES, _SENTENCE_WIDTH = 80, 3000
 
-# Ids are made from the first sentence, so this and `_TAGS` cannot change. Titles have their own.
+# Ids are made from the words of the first sentence, so these two must always take the same words from it.
 _EMOJI = r"(?<![\w:]):[a-z_]{3,20}:(?!:)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
 _TAGS = re.compile(
-    r"(?:\W{0,4}\[[^\]]{1,40}\])+\W*|^\W*(?:feat|fix|chore|docs?|ci|tests?|refactor|perf|style|build"
+    r"(?:\W{0,4}\[[^\]]{1,40}\])+[^\w`]*|^\W*(?:feat|fix|chore|docs?|ci|tests?|refactor|perf|style|build"
     rf"|{markers.BREAKING}"
     r"|warning|note|important)(?:\([^)]{1,30}\))?!?: *",
     re.I,

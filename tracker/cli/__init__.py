@@ -8,11 +8,24 @@ import io
 import os
 import sys
 
-from tracker.cli import action, analyst, check, compare, evidence, job, notes, status
+from tracker.cli import action, analyst, changes, check, compare, evidence, init, job, notes, status
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
-__all__ = ["action", "analyst", "app", "check", "compare", "evidence", "job", "main", "notes", "status"]
+__all__ = [
+    "action",
+    "analyst",
+    "app",
+    "changes",
+    "check",
+    "compare",
+    "evidence",
+    "init",
+    "job",
+    "main",
+    "notes",
+    "status",
+]
 
 
 def main() -> None:

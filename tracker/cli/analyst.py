@@ -30,7 +30,6 @@ from tracker.util.dotted import last_part
 from tracker.util.text import decode, plural, printable
 
 if TYPE_CHECKING:
-    from tracker.model.advisories import Advisory
     from tracker.model.changes import Change
     from tracker.model.updates import RepoStats
 
@@ -93,10 +92,13 @@ def search(
         filters = index.Filters(list(modules), kind or (), effect or (), after, upto, modules)
         found = index.search(db, query, filters, limit)
         named = index.advisories_named(db, query, filters)
+        release = index.release_named(db, query, filters)
     if format_ is Format.json:
         print_json({"changes": found, "advisories": named})
         return
-    _show_advisories(named)
+    listing.show_advisories(named)
+    if release:
+        typer.secho(printable(f"The release {' '.join(release)}, with what matters most first:"), bold=True)
     if found or not named:
         _show_changes(found, [change.group for change in found], query)
 
@@ -123,15 +125,12 @@ def history(
     for name, sentence in summary.items():
         subject = f"{symbol} in {name}" if has_several_packages else symbol
         listing.wrapped(f"{subject}: ", f"{sentence}.")
+    if advice := story.advice():
+        listing.wrapped("What to do: ", advice)
     if summary:
         typer.echo()
     _show_changes(found, [step.label for step in story.steps], symbol)
-    _show_advisories(advisories)
-
-
-def _show_advisories(advisories: Sequence["Advisory"]) -> None:
-    for advisory in advisories:
-        listing.wrapped(f"{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
+    listing.show_advisories(advisories)
 
 
 def _show_changes(found: Sequence["Change"], labels: Sequence[str], asked: str) -> None:

@@ -11,6 +11,8 @@ import typer
 from tracker.util.text import first_few, plural, printable
 
 if TYPE_CHECKING:
+    from tracker.brief import Line
+    from tracker.model.advisories import Advisory
     from tracker.model.changes import Change
 
 _SNIPPET_WIDTH = 200
@@ -56,6 +58,10 @@ def _remarks(change: "Change") -> list[str]:
         remarks.append(f"{change.confidence} confidence")
     if change.undocumented:
         remarks.append("undocumented")
+    if change.restored_in:
+        remarks.append(
+            f"{'back' if change.aspect in ('name', 'parameter') else 'undone'} in {change.restored_in}"
+        )
     if change.private:
         remarks.append("private")
     if len(change.evidence) > 1:
@@ -93,26 +99,21 @@ def show_summary(subject: str, changes: Sequence["Change"], incomplete: bool = F
     typer.echo(f"{typer.style(printable(subject), bold=True)}: {summary}")
 
 
-def show_brief(changes: Sequence["Change"]) -> list["Change"]:
-    """Returns the changes that it has not shown."""
-    from tracker import brief
+def show_short_list(lines: Sequence["Line"]) -> None:
     from tracker.model.changes import LABELS
 
-    lines = brief.of(change for change in changes if change.notable).lines
     labels = max((len(LABELS[line.group]) for line in lines), default=0)
     column = max((len(line.change.version) for line in lines), default=0)
     if lines:
         typer.secho("\nWhat matters most", bold=True)
-    shown: set[str] = set()
     for line in lines:
-        # A line that only counts some of its names leaves them to the lists below.
-        shown.update(change.id for change in line.named)
         prefix = f"  {LABELS[line.group]:<{labels}}  {line.change.version:<{column}}  "
-        if line.size > 1:
-            wrapped(prefix, line.title, colour=COLOURS.get(line.group))
-        else:
-            show_change(line.change, prefix, COLOURS.get(line.group))
-    return [change for change in changes if change.id not in shown]
+        wrapped(prefix, line.title, colour=COLOURS.get(line.group))
+
+
+def show_advisories(advisories: Sequence["Advisory"], indent: str = "") -> None:
+    for advisory in advisories:
+        wrapped(f"{indent}{advisory.id} ({advisory.severity})  ", advisory.summary, colour="red")
 
 
 def show_groups(

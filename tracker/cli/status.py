@@ -20,6 +20,7 @@ from tracker.util.text import age, timestamp
 
 if TYPE_CHECKING:
     from tracker.model.deliveries import ChannelStatus
+    from tracker.model.discoveries import NotesLocation
     from tracker.model.faults import Fault
     from tracker.model.updates import SourceStatus
     from tracker.sources.trying import ConnectionReport
@@ -40,7 +41,7 @@ def status(
             _show_connections(work.connections(), format_)
             return
         statuses, channels, now = work.status(), work.channel_status(), work.clock()
-        faults = work.faults()
+        faults, locations = work.faults(), work.locations()
     limit = work.settings.config.stale_after
     entries: list[SourceStatus | ChannelStatus] = [*statuses, *channels]
     stale = [entry for entry in entries if entry.stale(now, limit)]
@@ -50,6 +51,7 @@ def status(
                 "sources": [s.model_dump(mode="json") | {"stale": s in stale} for s in statuses],
                 "channels": [c.model_dump(mode="json") | {"stale": c in stale} for c in channels],
                 "faults": faults,
+                "notes": locations,
             }
         )
     else:
@@ -60,9 +62,25 @@ def status(
                 for s in statuses
             ),
         )
+        _show_locations(locations)
         _show_channels(channels, now)
         _show_faults(faults)
     exit_if_incomplete(stale)
+
+
+def _show_locations(locations: "list[NotesLocation]") -> None:
+    typer.echo()
+    rows = []
+    for location in locations:
+        name = location.package if location.tracked else f"{location.package} (for a check)"
+        places = "; ".join(location.places) or "none found"
+        rows.append((name, location.github, places, ", ".join(location.guessed)))
+    listing.show_table(("Package", "Repository", "Where its notes are", "Guessed"), rows)
+    if any(location.guessed or not location.places for location in locations):
+        typer.echo(
+            "To correct a guess, give that key for the package in sources.yaml, like\n"
+            '  NAME: {github: owner/name, changelog: docs/changes/v*.rst, tags: "py-{version}"}'
+        )
 
 
 def _show_channels(channels: "list[ChannelStatus]", now: datetime) -> None:

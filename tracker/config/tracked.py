@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -14,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -24,6 +26,7 @@ from tracker.config import feeds
 from tracker.errors import InputError
 from tracker.model import versions
 from tracker.model.changes import Effect, Kind
+from tracker.model.discoveries import Discovery
 from tracker.model.record import Record
 from tracker.util import yamlfile
 from tracker.util.text import read_text, suggest, unique
@@ -90,6 +93,12 @@ def _version(value: object) -> str:
     return versions.normalise(version)
 
 
+def _tag_form(value: str) -> str:
+    if value not in ("versions", "any") and value.count("{version}") != 1:
+        raise ValueError(f"'{value}' is not a form of tags. Write versions, any, or like \"py-{{version}}\"")
+    return value
+
+
 def _word(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"YAML does not read {value} as text. Put it in quotes")
@@ -131,6 +140,7 @@ class Page(StrictTable):
 class Package(StrictTable):
     github: Annotated[str, AfterValidator(_repository)] | None = None
     changelog: Paths = ()
+    archive: Paths = ()
     guides: dict[Annotated[str, BeforeValidator(_version)], Paths] = Field(default_factory=dict)
     page: Page | None = None
     releases: bool = True
@@ -142,24 +152,54 @@ class Package(StrictTable):
     pinned_as: tuple[Name, ...] = ()
     advisories_as: tuple[Name, ...] = ()
     companions: tuple[Name, ...] = ()
-    tags: Literal["versions", "any"] = "versions"
+    tags: Annotated[str, AfterValidator(_tag_form)] = "versions"
     prereleases: bool = False
     module: str | None = None
     tensor_class: str | None = None
     aliases: dict[str, str] = Field(default_factory=dict)
 
+    # The settings as the user wrote them, where a search has added to them.
+    _stated: "Package | None" = PrivateAttr(default=None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_no_key(cls, value: object) -> object:
+        return {} if value is None else value
+
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
         for key in ("changelog", "guides", "matrix"):
-            if getattr(self, key) and not self.github:
+            if getattr(self, key) and self.page and not self.github:
                 raise ValueError(f"'{key}' is a path in a repository. Add 'github: owner/name'")
-        if not self.github and not self.page:
-            raise ValueError("it has no source of notes. Add 'github: owner/name' or 'page:'")
+        if not (self.index or self.github or self.page):
+            raise ValueError("without the index, its notes cannot be found. Add 'github: owner/name'")
         return self
+
+    @property
+    def stated(self) -> "Package":
+        return self._stated or self
+
+    @property
+    def needs_discovery(self) -> bool:
+        """Whether its settings leave it to us to find its repository."""
+        return not (self.stated.github or self.stated.page)
+
+    def completed(self, discovery: Discovery) -> "Package":
+        """With what a search found in the place of each key that is not given."""
+        stated = self.stated
+        found = {key: value for key, value in discovery.settings.items() if not stated.gives(key)}
+        completed = stated.model_copy(update=found)
+        completed._stated = stated
+        return completed
+
+    def gives(self, key: str) -> bool:
+        return key in self.model_fields_set and getattr(self, key) is not None
 
     @property
     def changelogs(self) -> dict[str, str]:
         """Each changelog's path, by its name as a source."""
+        if not self.github:
+            return {}
         names = ["changelog", *(f"changelog:{path}" for path in self.changelog[1:])]
         return dict(zip(names, self.changelog, strict=False))
 
@@ -169,6 +209,8 @@ class Package(StrictTable):
         sources = changelogs[:1]
         if self.page:
             sources.append("page")
+        if self.archive:
+            sources.append("archive")
         if self.github and self.releases:
             sources.append("releases")
         # Further changelogs come last, so that to add one changes no release's link, date or ids.
@@ -178,7 +220,7 @@ class Package(StrictTable):
     def notes_sources(self) -> list[str]:
         """Where several sources describe one change, it has the words of the first of these."""
         guides = unique(chain.from_iterable(self.guides.values()))
-        return self._main_sources + [f"guide:{path}" for path in guides]
+        return self._main_sources + [f"guide:{path}" for path in guides if self.github]
 
     def sources_of(self, version: str) -> list[str]:
         """Those of `notes_sources` that may speak of a version."""
@@ -189,9 +231,13 @@ class Package(StrictTable):
         kind, _, path = source.partition(":")
         if kind == "page":
             return without_login(self.page.url) if self.page else None
+        if kind == "archive" or not self.github:
+            return None
         if kind == "releases":
             return f"https://github.com/{self.github}/releases"
-        path = self.changelogs.get(source, path)
+        return self.file_address(self.changelogs.get(source, path))
+
+    def file_address(self, path: str) -> str:
         return f"https://github.com/{self.github}/blob/HEAD/{quote(path.lstrip('/'))}"
 
     @property
@@ -201,8 +247,14 @@ class Package(StrictTable):
 
     @property
     def sources(self) -> list[str]:
-        used = {"index": self.index, "advisories": self.advisories, "matrix": self.matrix}
-        used |= {"stats": self.github and self.stats, "wheels": self.inspect and self.index}
+        used = {
+            "discovery": self.needs_discovery,
+            "index": self.index,
+            "advisories": self.advisories,
+            "matrix": self.github and self.matrix,
+            "stats": self.github and self.stats,
+            "wheels": self.inspect and self.index,
+        }
         return self.notes_sources + [name for name, setting in used.items() if setting]
 
 
@@ -297,6 +349,13 @@ class Config(StrictTable):
     watches: dict[Name, Watch] = Field(default_factory=dict)
     notify: dict[Name, Channel] = Field(default_factory=dict)
     stale_after: Duration = timedelta(days=3)
+    # The packages whose notes a check has asked for, though they are not tracked.
+    _unlisted: dict[str, Package] = PrivateAttr(default_factory=dict)
+
+    @field_validator("packages")
+    @classmethod
+    def _with_shipped_settings(cls, packages: dict[str, Package]) -> dict[str, Package]:
+        return {name: _with_defaults(name, package) for name, package in packages.items()}
 
     @field_validator("watches")
     @classmethod
@@ -336,13 +395,39 @@ class Config(StrictTable):
         raise InputError(f"'{name}' is not a tracked package. {suggest(wanted, self.packages)}")
 
     def package(self, name: str) -> Package:
-        """What is set for a package. One that is not tracked has no source but the index."""
-        return self.packages.get(name) or Package.model_construct(advisories=False)
+        """What is set for a package. One that is neither tracked nor admitted has no notes."""
+        return self.packages.get(name) or self._unlisted.get(name) or _UNTRACKED
+
+    def admit(self, name: str) -> None:
+        """Lets the notes of a package be read, though it is not tracked."""
+        if self.package(name) is _UNTRACKED:
+            self._unlisted[name] = _with_defaults(name, _UNTRACKED.model_copy(update={"matrix": None}))
+
+    def complete(self, name: str, discovery: Discovery) -> None:
+        """Fills in what a search has found of a package's notes."""
+        self.admit(name)
+        table = self.packages if name in self.packages else self._unlisted
+        table[name] = table[name].completed(discovery)
 
     def module(self, name: str) -> str:
         """The name under which a package is imported."""
-        package = self.packages.get(name)
-        return (package and package.module) or name.replace("-", "_")
+        return self.package(name).module or name.replace("-", "_")
+
+
+_UNTRACKED = Package.model_construct(advisories=False, stats=False, inspect=False)
+
+
+def _with_defaults(name: str, package: Package) -> Package:
+    """A package that names no source has the settings that we ship for it, under its own."""
+    if not package.needs_discovery or name not in _shipped_packages():
+        return package
+    own = {key: getattr(package, key) for key in package.model_fields_set - {"github", "page"}}
+    return _shipped_packages()[name].model_copy(update=own)
+
+
+@cache
+def _shipped_packages() -> dict[str, Package]:
+    return load(shipped()).packages
 
 
 def load(path: Path) -> Config:

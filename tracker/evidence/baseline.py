@@ -2,7 +2,7 @@
 
 For each package there is a folder with `about.json`, `releases.jsonl`, `names.txt`, and a file for each
 comparison. That has a line of JSON about the comparison, then a line for each fact, in which the leading
-package name is left off every name.
+module's name is left off every name.
 """
 
 import json
@@ -39,12 +39,20 @@ def _about(package: str) -> dict[str, str]:
     return dict(json.loads("".join(_lines(ROOT / package / "about.json")) or "{}"))
 
 
+def _module(package: str) -> str:
+    return _about(package).get("module", package)
+
+
+def _in_full(short_names: str, module: str) -> list[str]:
+    return re.sub(r"(?<!\S)\.", f"{module}.", short_names).split()
+
+
 def date(package: str) -> str | None:
     return _about(package).get("date")
 
 
 def releases(package: str) -> Iterator[tuple[Listing, list[str] | None]]:
-    """Each with what it requires of the tracked packages, where that was read."""
+    """Each with what it requires, where that was read."""
     for line in _lines(ROOT / package / "releases.jsonl"):
         row = json.loads(line)
         wheels = {platform: {"filename": ""} for platform in row.pop("platforms")}
@@ -52,13 +60,13 @@ def releases(package: str) -> Iterator[tuple[Listing, list[str] | None]]:
 
 
 def comparisons(package: str) -> Iterator[Comparison]:
+    module = _module(package)
     for file in sorted((ROOT / package).glob("*.tsv")):
         head, *rows = _lines(file)
         facts = []
         for row in rows:
             what, short_names, rest = row.split("\t")
-            full_names = re.sub(r"(?<!\S)\.", f"{package}.", short_names).split()
-            facts.append({"what": what, "names": full_names, **json.loads(rest)})
+            facts.append({"what": what, "names": _in_full(short_names, module), **json.loads(rest)})
         yield Comparison.model_validate(json.loads(head) | {"facts": facts, "from_baseline": True})
 
 
@@ -84,7 +92,8 @@ def names(package: str) -> dict[str, tuple[str, ...]]:
 @cache
 def parameters(package: str) -> dict[str, tuple[str, ...]]:
     """From each parameter that a comparison speaks of to the public callables that took it."""
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
+    module = _module(package)
     for file in sorted((ROOT / package).glob("*-wheel.tsv")):
         for row in _lines(file)[1:]:
             if '"parameter"' not in row or row.startswith("flag-removed"):
@@ -92,7 +101,7 @@ def parameters(package: str) -> dict[str, tuple[str, ...]]:
             _, short_names, rest = row.split("\t")
             fact = json.loads(rest)
             if not fact.get("private"):
-                found[fact["parameter"]].append(package + short_names.split()[0])
+                found[fact["parameter"]] += _in_full(short_names, module)[:1]
     return {parameter: unique(owners) for parameter, owners in found.items()}
 
 
@@ -118,23 +127,23 @@ def write_releases(package: str, listings: Iterable[tuple[Listing, list[str] | N
     _write(package, "releases.jsonl", lines)
 
 
-def write_names(package: str, day: str, public: Iterable[str], newest: Lasting) -> None:
+def write_names(package: str, module: str, day: str, public: Iterable[str], newest: Lasting) -> None:
     lines, home = [], None
-    for module, _, name in sorted(name.rpartition(".") for name in public):
-        if module != home:
-            lines.append(module)
-        lines.append(_MARKS[f"{module}.{name}" in newest.names] + name)
-        home = module
+    for holder, _, name in sorted(name.rpartition(".") for name in public):
+        if holder != home:
+            lines.append(holder)
+        lines.append(_MARKS[f"{holder}.{name}" in newest.names] + name)
+        home = holder
     _write(package, "names.txt", lines)
-    _write(package, "about.json", [json.dumps({"date": day, "names_of": newest.version})])
+    _write(package, "about.json", [json.dumps({"date": day, "module": module, "names_of": newest.version})])
     names.cache_clear()
 
 
 def write_comparison(comparison: Comparison) -> None:
     head = comparison.model_dump(mode="json", exclude_defaults=True, exclude={"facts", "from_baseline"})
-    lines = [json.dumps(head)]
+    lines, module = [json.dumps(head)], _module(comparison.package)
     for fact in comparison.facts:
-        short_names = re.sub(rf"(?<!\S){re.escape(comparison.package)}\.", ".", " ".join(fact.names))
+        short_names = re.sub(rf"(?<!\S){re.escape(module)}\.", ".", " ".join(fact.names))
         rest = fact.model_dump(mode="json", exclude_defaults=True, exclude={"what", "names"})
         # A command's name has spaces, which elsewhere stand between names.
         if any(" " in name for name in fact.names):

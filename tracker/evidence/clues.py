@@ -35,6 +35,7 @@ _FORMS = [
         r"(?i:(?:unrecogni[sz]ed|unknown|no such) (?:arg|opt|key|flag)|not used by)[^:]{0,60}"
         r": \W{0,4}(?P<name>[A-Za-z][\w-]*)",
     ),
+    ("keyword", rf"^(?:Unknown|Unsupported) (?:task|type|backend|method|mode|name):? {_NAME}"),
     ("call", r"(?<![\w.])(?P<name>[\w.]+)\(\) takes (?:from )?(?:\d+|no)\b"),
     ("keyword", rf"{_NAME} (?:keyword )?(?:argument|parameter|option) (?:(?:of|to|in) {_OWNER}\S* )?{_ENDS}"),
     ("name", rf"{_NAME}(?:\([^()]{{0,80}}\))?{_QUOTE} (?:\w+ )?{_ENDS}"),
@@ -70,6 +71,11 @@ def is_code(word: str) -> bool:
 
 
 def of(message: ErrorMessage) -> Iterator[Clue]:
+    if bare := re.fullmatch(r"`?(?:--(\w[\w-]*)|([A-Za-z_][\w.]*\.[A-Za-z_]\w*)(?:\(\))?)`?", message.text):
+        # A name that stands alone may end in a member or in a parameter.
+        owner, _, word = (bare[1] or bare[2]).replace("-", "_").rpartition(".")
+        yield from (Clue(form, word, owner) for form in ("name", "keyword"))
+        return
     for form, pattern in _FORMS:
         matches = list(re.finditer(pattern, message.text))
         for found in matches[:3]:
@@ -168,7 +174,8 @@ def _score_by_symbols(clue: Clue, change: Change, called: Sequence[str]) -> floa
         symbols = set()
     if _is_among(clue.symbol, symbols):
         return _SAME_NAME
-    if clue.form == "name" and symbols.intersection(holders(clue.symbol)):
+    lost_its_class = clue.owner[:1].isupper() and _is_among(clue.owner, symbols)
+    if clue.form == "name" and (lost_its_class or symbols.intersection(holders(clue.symbol))):
         return _ITS_HOLDER
     namesakes = [symbol for symbol in symbols if symbol.endswith(f".{clue.word}")]
     if namesakes:

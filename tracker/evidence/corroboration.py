@@ -26,7 +26,7 @@ _SETS_DEFAULT = re.compile(r"\bdefault", re.I)
 # What follows these words is what stays.
 _SUCCESSOR = re.compile(r" (?:in favou?r of|with|by|to|into|use|using|->|→) .*", re.I)
 _RENAMING = re.compile(
-    r"^(?:(?:renam|updat|chang)\w+ )?(?:\w+ )?`(\w+_\w+)`(?: \w+)? (?:to|->|→) `\w+`", re.I
+    r"^(?:(?:renam|updat|chang)\w+ )?(?:\w+ )?`(\w+_\w+)`(?: \w+)? (?:to|->|→) `(\w+)`", re.I
 )
 
 
@@ -125,10 +125,18 @@ class Renamings:
     def __init__(self, comparisons: Sequence[Comparison]) -> None:
         self._compared = [(c.since, c.version) for c in comparisons if c.witness == "wheel"]
         self._owners = defaultdict(list)
+        # The version that took away each name, or a parameter of it.
+        self._gone_in: dict[tuple[str, str | None], str] = {}
         for comparison in comparisons:
             for fact in comparison.facts:
                 if fact.parameter and fact.names and not fact.private and fact.names[0].count(".") == 1:
                     self._owners[fact.parameter].append(fact.names[0])
+                if fact.what in REMOVING_KINDS and fact.names:
+                    self._gone_in[fact.names[0], fact.parameter] = comparison.version
+
+    def _had(self, owner: str, parameter: str, version: str) -> bool:
+        ends = filter(None, (self._gone_in.get((owner, None)), self._gone_in.get((owner, parameter))))
+        return not any(versions.within(version, end, None) for end in ends)
 
     def settled(self, entry: Change) -> Change:
         if entry.kind != "breaking" or entry.confidence != "low" or entry.evidence != ("notes",):
@@ -137,14 +145,17 @@ class Renamings:
         if not renaming or renaming[1] not in self._owners:
             return entry
         old = renaming[1]
-        named = [name for name in self._owners[old] if without_package(name) in entry.body]
-        owners = unique(named or self._owners[old])
+        standing = [name for name in self._owners[old] if self._had(name, old, entry.version)]
+        owners = unique([name for name in standing if without_package(name) in entry.body] or standing)
+        if not owners:
+            return entry
         update: dict[str, object] = {
             "confidence": "medium",
             "reason": "renames a public parameter",
             "aspect": "parameter",
             "symbols": owners,
             "parameters": (old,),
+            "replacements": (renaming[2],),
             "triggers": tuple(Trigger(symbol=o, when="passed", parameter=old, exact=False) for o in owners),
         }
         if any(versions.within(entry.version, *pair) for pair in self._compared):

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, get_args
 
+from tracker.classify import titles
 from tracker.evidence import agreement, change_groups, corroboration, facts, reach, reverts
 from tracker.evidence.baseline import Lasting
 from tracker.model import versions
@@ -129,7 +130,7 @@ def merge(
     merger = Merger(entries)
     for rule in rules:
         merger.add(corroboration.with_symbols(rule, lasting.names) if lasting else rule)
-    ordered = _narrowest_first(comparisons, releases)
+    ordered = _narrowest_first(map(reverts.without_echoes, comparisons), releases)
     for comparison in ordered:
         for change, group in facts.to_changes(comparison):
             merger.add(change, group[0])
@@ -199,7 +200,21 @@ def _joined(host: Change, witness: Change) -> Change:
         update.update(confidence=witness.confidence, reason=reason)
     if not host.is_written and not witness.private and _title_rank(witness) < _title_rank(host):
         update.update(title=witness.title, body=witness.body, symbols=unique(witness.symbols + host.symbols))
+    if host.is_written and witness.aspect == "gradient" and witness.measurements and not host.measurements:
+        update["title"] = _measured_title(host, witness)
     return host.model_copy(update=update)
+
+
+def _measured_title(entry: Change, witness: Change) -> str:
+    """The entry's subject, with the two values that a run gave in the place of its explanation."""
+    subject, _, explanation = entry.title.partition(" now ")
+    old, new = (values.partition(", ")[0] for values in witness.measurements[0].difference())
+    if not explanation or re.search(r"\d", explanation):
+        return entry.title
+    where = " at a bound" if any(trigger.bounds for trigger in witness.triggers) else ""
+    return titles.fit(
+        f"{subject} change: the gradient of `{witness.symbols[0]}`{where} was {old} and is {new}"
+    )
 
 
 def _title_rank(change: Change) -> tuple[int, int]:

@@ -1,8 +1,10 @@
 """How widely a change's symbols are used: a share of the packages in a fixed sample."""
 
 import fnmatch
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 
 from tracker.evidence import usage
@@ -18,6 +20,17 @@ def of_package(package: str) -> float | None:
     if counts:
         return counts[0] / counts[1]
     return None
+
+
+def of_owners(change: Change) -> float:
+    """The share of the sample that calls the functions whose parameters a change concerns."""
+    calls = [Trigger(symbol=t.symbol, when="called") for t in change.triggers if t.exact and t.parameter]
+    return _census(change.package).share_of(calls) or 0
+
+
+@cache
+def _census(package: str) -> "Census":
+    return Census(package)
 
 
 class Census:
@@ -39,10 +52,10 @@ class Census:
 
     def share(self, changes: Iterable[Change]) -> float | None:
         """The share of the packages that any of these changes reaches. None where that is unknown."""
-        if self._sample is None:
-            return None
-        triggers = list(chain.from_iterable(map(_conditions, changes)))
-        if not triggers:
+        return self.share_of(list(chain.from_iterable(map(_conditions, changes))))
+
+    def share_of(self, triggers: list[Trigger]) -> float | None:
+        if self._sample is None or not triggers:
             return None
         users = 0
         for trigger in triggers:
@@ -59,6 +72,8 @@ class Census:
             return fnmatch.filter(namesakes, symbol)
         if trigger.exact or symbol in self._by_spelling:
             return [symbol]
+        if re.fullmatch(r"\w+\.[a-z]+", symbol):
+            return []  # A plain word that we only guessed to be a name may be anyone's.
         return [name for name in namesakes if may_be_short_for(symbol, name)]
 
     def _users(self, name: str, trigger: Trigger) -> int:

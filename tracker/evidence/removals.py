@@ -17,8 +17,6 @@ _IS_DONE = re.compile(
     r"(?i)^(?:\[[^\]]*\]|\W)*(?:we |deprecated? (?:&|and) )?(?:removed?|deleted?|drop|dropped)\b"
     r"|\b(?:been|is|are|was|were)(?: now)? removed\b|`: removed|\bno longer (?:supported|allowed)"
 )
-# The project only stops using what another has deprecated.
-_FOLLOWS_SUIT = re.compile(r"(?i)^\W*(?:replac|appl|updat|fix|avoid|migrat)\w* (?:the )?deprecated\b")
 _REMOVES = re.compile(r"(?i)\b(?:remov|delet|dropp|expir)")
 _CLAUSE_END = re.compile(r"\n\s*[-*+] |\n\n|[.;]\s")
 _SUCCESSOR = re.compile(r"(?is)(?:\b(?:in favou?r of|use|using|replaced|instead|to|see)\b|->|→).*")
@@ -108,10 +106,17 @@ def concerns_whole(change: Change, holder: str) -> bool:
     return any(subject.symbol == holder and not subject.parameter for subject in subjects)
 
 
+def remedy(change: Change) -> str | None:
+    """A rule's advice, or else the successors that the notes name."""
+    if change.advice or not change.replacements:
+        return change.advice
+    return f"The notes recommend `{'`, `'.join(change.replacements[:3])}`."
+
+
 def deprecates(change: Change) -> bool:
     if change.kind != "deprecation" or change.confidence == "low":
         return False
-    return not _is_finished_deprecation(change) and not _FOLLOWS_SUIT.match(change.title)
+    return not _is_finished_deprecation(change)
 
 
 def _is_finished_deprecation(change: Change) -> bool:

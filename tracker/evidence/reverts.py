@@ -31,6 +31,19 @@ def _key(what: str | None, name: str, parameter: str | None, position: int | Non
     return what, name, parameter, lost.get(what or "")
 
 
+def without_echoes(comparison: Comparison) -> Comparison:
+    """A warning that moves from a constructor to its class seems to end and to begin. Neither is so."""
+    undone = {key for fact in comparison.undoes for key in keys(fact)}
+    echoes = {key for fact in comparison.facts if fact.what == "deprecated" for key in keys(fact)} & undone
+    if not echoes:
+        return comparison
+    kept = {
+        field: tuple(fact for fact in getattr(comparison, field) if echoes.isdisjoint(keys(fact)))
+        for field in ("facts", "undoes")
+    }
+    return comparison.model_copy(update=kept)
+
+
 class Reverts:
     """The releases that undo earlier changes, by their wheels or by their notes."""
 

@@ -100,7 +100,7 @@ def _listing(version: str, files: list[File]) -> Listing:
         requires_python=next((file.requires_python for file in offered if file.requires_python), None),
         pythons=tuple(sorted(filter(None, pythons), key=_order)),
         wheels=by_platform,
-        sdist=None if wheels else next(sdists, None),
+        sdist=next(sdists, None),
     )
 
 
@@ -135,7 +135,11 @@ def admitted(specifier: str | None) -> list[str]:
 def drops(package: str, found: list[Listing]) -> Iterator[Comparison]:
     """What each release stops supporting, beside the release before it."""
     for old, new in pairwise(filter(_is_stable, found)):
-        facts = [Fact(what="python-dropped", old=python) for python in _lost_pythons(old, new)]
+        facts = []
+        for python in _lost_pythons(old, new):
+            oldest = next((other for other in _ALL_PYTHONS if supports(new, other)), python)
+            is_raised = python in _ALL_PYTHONS and _order(oldest) > _order(python)
+            facts.append(Fact(what="python-dropped", old=python, new=oldest if is_raised else None))
         if "any" not in new.wheels:
             for platform in sorted(old.wheels.keys() - {*new.wheels, "any"}):
                 facts.append(Fact(what="platform-dropped", old=platform))

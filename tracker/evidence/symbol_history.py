@@ -66,6 +66,11 @@ class SymbolHistory:
         by_package = group_by(events, lambda step: step.change.package)
         return {package: "; ".join(self._clauses(package, steps)) for package, steps in by_package.items()}
 
+    def advice(self) -> str | None:
+        """What to write instead, by the last word on it."""
+        endings = [step.change for step in self.steps if step.label in ("removed", "deprecated")]
+        return next(filter(None, map(removals.remedy, reversed(endings))), None)
+
     def _clauses(self, package: str, events: list[HistoryStep]) -> Iterator[str]:
         by_event = group_by(events, lambda step: (step.label, step.change.version))
         for (label, version), steps in by_event.items():

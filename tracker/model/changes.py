@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from tracker.model.advisories import Advisory
 from tracker.model.comparisons import What
 from tracker.model.confidence import CONFIDENCE_RANK as CONFIDENCE_RANK
 from tracker.model.confidence import Confidence as Confidence
@@ -143,6 +144,8 @@ class Change(Record):
     reach: float | None = None
     # The id of the change that tells it, where one change shows in many names.
     part_of: str | None = None
+    # The later version in which another change on the same subject takes its place.
+    replaced_in: str | None = None
 
     @property
     def group(self) -> str:
@@ -189,6 +192,23 @@ def tally(changes: Iterable[Change]) -> str:
     return ", ".join(plural(counts[group], *nouns) for group, nouns in NOUNS.items() if counts[group])
 
 
+class RequirementChange(Record):
+    """What a package asks of Python or of another package, at both ends of a range.
+
+    Each is a specifier such as `>=2.0`, which may be empty, or None where it is not required at all.
+    """
+
+    name: str
+    old: str | None
+    new: str | None
+
+    def __str__(self) -> str:
+        if self.new is None:
+            return f"no longer {self.name}"
+        was = "new" if self.old is None else f"was {self.old or 'any version'}"
+        return f"{self.name}{self.new} ({was})"
+
+
 class ChangeList(Record):
     """What changes across a range of versions, and where we cannot say."""
 
@@ -197,3 +217,6 @@ class ChangeList(Record):
     possibly_cut: tuple[str, ...] = ()
     # The date of the shipped baseline, where the package has one.
     baseline: str | None = None
+    requirements: tuple[RequirementChange, ...] = ()
+    # Those that affect the first version, and not the last.
+    advisories: tuple[Advisory, ...] = ()

@@ -42,7 +42,6 @@ class Listing(Record):
     pythons: tuple[str, ...] = ()
     # One wheel for each platform, such as "linux-x86_64" or "any".
     wheels: dict[str, Wheel] = Field(default_factory=dict)
-    # Its source archive, where it has no wheel.
     sdist: Wheel | None = None
     from_baseline: bool = False
 

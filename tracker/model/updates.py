@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import Field
+
 from tracker.model.comparisons import Comparison
 from tracker.model.record import Record
 from tracker.model.releases import Listing, Notes, Support
@@ -26,6 +28,8 @@ class Update(Record):
     listings: tuple[Listing, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     support: tuple[Support, ...] = ()
+    # By version, the lines of its wheel's metadata.
+    requirements: dict[str, list[str]] = Field(default_factory=dict)
     # Every OSV record of the package; None where the source is not about advisories.
     records: tuple[dict[str, Any], ...] | None = None
     # True for history that an earlier run did not get to, which is not news.

@@ -10,6 +10,8 @@ from packaging.version import Version
 
 from tracker.errors import InputError
 
+_SEPARATOR = "(?:==|[-_/@ ])"
+
 
 class Tagged(NamedTuple):
     version: str
@@ -52,19 +54,42 @@ def parse_range(text: str) -> tuple[str | None, str | None]:
     return old, new
 
 
-def from_tag(tag: str, package: str) -> Tagged | None:
-    """The version of `package` that a tag names, if any.
+def from_tag(tag: str, package: str, form: str | None = None) -> Tagged | None:
+    """The version of `package` that a tag names, if any. `form` is such as `py-{version}`.
 
     `v4.49.0-Gemma-3` is a preview cut from a release. It keeps its suffix, so that it never
     replaces the release itself.
     """
-    name = re.sub(r"[-_.]+", "[-_.]", package)
-    rest = re.sub(rf"^(?:(?:{name}|release|rel|version)(?:==|[-_/@ ]))?v?\.?", "", tag.strip(), flags=re.I)
+    tag = tag.strip()
+    if form:
+        before, _, after = form.partition("{version}")
+        if not (tag.startswith(before) and tag.endswith(after)):
+            return None
+        rest = tag.removeprefix(before).removesuffix(after)
+    else:
+        prefix = rf"^(?:(?:{_spelled(package)}|release|rel|version){_SEPARATOR})?v?\.?"
+        rest = re.sub(prefix, "", tag, flags=re.I)
     if not re.match(r"\d+\.\d|\d+$", rest) or (rest.isdigit() and rest == tag):
         return None
     if (version := parse(rest)) and not version.local:
         return Tagged(normalise(version), version.is_prerelease)
     return Tagged(rest, True)
+
+
+def tag_names(tag: str, package: str) -> bool:
+    """Whether it starts with the package's name, as `clash-v0.6.2` does."""
+    return re.match(rf"{_spelled(package)}{_SEPARATOR}v?\d", tag, re.I) is not None
+
+
+def form_of(tag: str) -> str | None:
+    """`py-{version}` for `py-1.0.0`. None for a tag with no version."""
+    if found := re.match(r"(.*?)(?<![\d.])\d+\.\d", tag):
+        return found[1] + "{version}"
+    return None
+
+
+def _spelled(package: str) -> str:
+    return re.sub(r"[-_.]+", "[-_.]", package)
 
 
 @lru_cache(maxsize=8192)

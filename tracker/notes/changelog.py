@@ -12,12 +12,15 @@ from tracker.notes.blocks import Block
 from tracker.util.text import unix_lines
 
 _VERSION = re.compile(
-    r"^\W*((?:[A-Za-z][\w-]*\W+){0,3}?)(v?\d+\.\d+(?:\.\w+|[a-z]+\d*|-(?:rc|alpha|beta)\.?\d*)*)(.*)", re.I
+    r"^\W*((?:[A-Za-z][\w-]*\W+){0,5}?)(v?\d+\.\d+(?:\.\w+|[a-z]+\d*|-(?:rc|alpha|beta)\.?\d*)*)(.*)", re.I
 )
 _NEUTRAL = {"release", "version", "changes", "in", "what", "s", "new", "notes", "for", "patch", "pre"}
 _UNRELEASED = re.compile(
-    r"unreleased|upcoming|\bwip\b|\btb[ad]\b|in development|not yet|yyyy|-(?:mm|dd|xx)\b", re.I
+    r"unreleased|upcoming|\bwip\b|\btb[ad]\b|in development|not yet|not released|yyyy|-(?:mm|dd)\b"
+    r"|\bxx\b|\?\?",
+    re.I,
 )
+_DRAFT_LINE = re.compile(r"unreleased|\btb[ad]\b|in development|not (?:yet )?released", re.I)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -29,34 +32,59 @@ class _VersionHeading(NamedTuple):
     suffix: str
 
 
+class Section(NamedTuple):
+    notes: Notes
+    is_draft: bool
+
+
 def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
     """The released versions of `package`. `names` are other words that its headings may call it."""
+    return released(sections(text, package, names))
+
+
+def sections(text: str, package: str, names: tuple[str, ...] = ()) -> list[Section]:
     top, lines = blocks.parse(unix_lines(text))
     all_headings = [block for block in top if block.type == "heading"]
     candidates = []
     for block in all_headings:
-        if found := _VERSION.match(markup.plain(block.text)):
-            candidates.append(_VersionHeading(block, *found.groups()))
+        if parts := _VERSION.match(markup.plain(block.text)):
+            candidates.append(_VersionHeading(block, *parts.groups()))
     ours = _own_headings(candidates, _NEUTRAL | _words(" ".join((package, *names))))
     ends = _section_ends(all_headings, candidates, ours)
-    released: dict[str, Notes] = {}
+    found: list[Section] = []
     for heading in ours:
         version = versions.parse(heading.version)
-        if version is None or _UNRELEASED.search(heading.suffix):
+        if version is None:
             continue
         body = "\n".join(lines[heading.block.end : ends.get(heading.block.start)]).strip()
-        # The newest section is a draft for as long as it holds the template's instructions.
-        if not released and markup.has_template(body):
+        name, date = versions.normalise(version), _date(heading.suffix) or _date_line(body)
+        is_draft = _UNRELEASED.search(heading.suffix) is not None
+        # Only the newest section is taken for a draft by its body, such as a template's instructions.
+        if all(earlier.is_draft or earlier.notes.version == name for earlier in found):
+            is_draft = is_draft or markup.has_template(body) or (not date and opens_as_draft(body))
+        notes = Notes(version=name, body=body, published_at=date, prerelease=version.is_prerelease)
+        found.append(Section(notes, is_draft))
+    return found
+
+
+def released(found: list[Section]) -> list[Notes]:
+    """One for each version. A page's title, such as "Version 1.7", does not release a draft below it."""
+    drafts = {notes.version for notes, is_draft in found if is_draft}
+    by_version: dict[str, Notes] = {}
+    for notes, is_draft in found:
+        if is_draft or (notes.version in drafts and not notes.published_at):
             continue
-        name = versions.normalise(version)
-        if earlier := released.get(name):
-            released[name] = earlier.model_copy(update={"body": f"{earlier.body}\n\n{body}".strip()})
-        else:
-            date = _date(heading.suffix) or _date_line(body)
-            released[name] = Notes(
-                version=name, body=body, published_at=date, prerelease=version.is_prerelease
-            )
-    return list(released.values())
+        if earlier := by_version.get(notes.version):
+            body, date = f"{earlier.body}\n\n{notes.body}".strip(), earlier.published_at or notes.published_at
+            notes = earlier.model_copy(update={"body": body, "published_at": date})
+        by_version[notes.version] = notes
+    return list(by_version.values())
+
+
+def opens_as_draft(body: str) -> bool:
+    """Whether a short line at its start says so, such as "In development"."""
+    first = body.lstrip().partition("\n")[0]
+    return len(first) < 80 and not first.startswith(("- ", "* ")) and _DRAFT_LINE.search(first) is not None
 
 
 def _words(text: str) -> set[str]:

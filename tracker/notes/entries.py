@@ -16,7 +16,8 @@ from tracker.util.text import printable
 
 _BOILERPLATE = re.compile(
     r"made (?:their|his|her) first contribution|^\W*full change ?log|^\W*\[?github\s+commits"
-    r"|^\W*(?:(?:many|huge|big|special) )?thanks?(?: you)? to (?:all|every)",
+    r"|^\W*(?:(?:many|huge|big|special) )?thanks?(?: you)? to (?:all|every)"
+    r"|^for (?:more|further) (?:details|information),? (?:you can |please )?(?:see|check|refer)|^::: ",
     re.I,
 )
 _NOTHING = re.compile(
@@ -206,6 +207,9 @@ def _is_entry(node: _Node, place: _Place) -> bool:
     paragraphs = [block for block in node.content if block.type == "paragraph"]
     if node.children or not paragraphs or node.content[0].type == "item":
         return False
+    # An area's name is short, and is not followed by an example.
+    if place.warns and not cited and any(block.type == "code" for block in node.content):
+        return "`" in text or len(text.split()) > 2
     if sum(bool(markup.references(p.text)) or headings.opens_change(p.text) for p in paragraphs) > 1:
         return False
     return not items or (place.role == "feature" and cited <= 3)
@@ -265,7 +269,8 @@ def _introduces(paragraph: Block, following: Block, place: _Place) -> bool:
     if not place.role or following.type not in ("item", "table"):
         return False
     names_code = re.search(r"`|(?<!\S)[a-z]\w+\.[a-z]\w+", paragraph.text)
-    if len(paragraph.text) > 200 or names_code or _heads_names(paragraph, following):
+    longest = 400 if re.search(r"\b(?:list of|following)\b[^.]*:$", paragraph.text) else 200
+    if len(paragraph.text) > longest or names_code or _heads_names(paragraph, following):
         return False
     return re.search(r":[* ]*$|\b(?:following|below|this section)\b", paragraph.text, re.I) is not None
 

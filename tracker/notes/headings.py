@@ -11,6 +11,7 @@ Role = Literal[
     "breaking-or-deprecation",
     "deprecation",
     "compatibility",
+    "changed-results",
     "migration",
     "partly-breaking",
     "security",
@@ -23,7 +24,13 @@ Role = Literal[
     "internal",
     "skip",
 ]
-WARNING_ROLES: tuple[Role, ...] = ("breaking", "breaking-or-deprecation", "deprecation", "compatibility")
+WARNING_ROLES: tuple[Role, ...] = (
+    "breaking",
+    "breaking-or-deprecation",
+    "deprecation",
+    "compatibility",
+    "changed-results",
+)
 
 _BREAKING = (
     r"(?<!non )(?<!non api )(?<!no )\bbreaking\b|^(?!fix).*incompatib"
@@ -70,6 +77,7 @@ _SECTIONS: list[tuple[Role, str]] = [
     ("compatibility", r"^(?:new|changed) defaults$|^default (?:value )?changes$"),
     ("migration", r"^(?:\w+ ){0,2}(?:migration|upgrade) (?:guide|notes)\b|^upgrading$|^how to upgrade$"),
     ("deprecation", _DEPRECATION),
+    ("changed-results", r"^changed (?:models|results|outputs)$|^notable bug ?fixes$|^numerical changes$"),
     ("wrong-results", r"correctness"),
     (
         "regression",

@@ -8,8 +8,13 @@ import re
 from functools import lru_cache
 
 CODE_SPAN = re.compile(r"``([^\n]{1,400}?)``|`([^`\n]{1,400})`")
-_ROLE = re.compile(r"(?:\{(?:py:)?[a-z]{2,9}\}|:(?:py:)?[a-z]{2,9}:)`[~!]?\.?([^`\n]{1,200})`")
-_ISSUE_ROLE = re.compile(r"(?:\{[\w-]{0,20}(?:issue|pr)\}|:(?:issue|pr):)`#?(\d{1,8})`")
+# A role of Sphinx's: as MyST writes it, as reStructuredText does, and as pandoc leaves it.
+_ROLE = re.compile(r"(?:\{([\w:-]{2,20})\}|:((?:\w{1,6}:)?[a-z_-]{2,12}):)`([^`]{1,300})`")
+_PANDOC_ROLE = re.compile(
+    r"(?::(?:py|c|cpp))?`([^`]{1,300})`\{\.interpreted-text\s+role=\"([\w:-]{1,20})\"\}"
+)
+_PANDOC_SPAN = re.compile(r"\[([^\[\]]{1,300})\]\{\.title-ref\}")
+_LABELLED = re.compile(r"(.+?) <([^<>]+)>")
 _LINK = re.compile(
     r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,80}\]){0,400})\]\([^()\s]{0,500}(?:\([^()\s]{0,80}\))?\)"
 )
@@ -26,7 +31,9 @@ _CREDIT = re.compile(
 _REF_GROUP = re.compile(rf" ?\( ?(?:{_ONE_REF}(?:,| |and|&){{0,6}}){{1,60}}\)| ?\(\d{{5,7}}\)")
 _TRAILING_REFS = re.compile(rf"(?:(?:,? fixed by| in|,| and)? {_ONE_REF}){{1,20}}\.?$")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|\\(?=[^\w\s])")
-_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!^\d.) (?=[A-Z`*\[(\x00])")
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!^\d.) (?=[A-Z`*\[(\x00]|#\d+(?: by |,| and |$))"
+)
 _AUTHOR = re.compile(r"\bby @\S{1,60}(?: FOUND>)?(?: in \S{1,200})?\s*$|\(@[\w-]{1,60} #\d+\)$")
 _PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
 
@@ -34,9 +41,7 @@ _PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
 @lru_cache(maxsize=4096)
 def references(text: str) -> tuple[int, ...]:
     """Pull request and issue numbers, in order of appearance."""
-    if "}`" in text or ":`" in text:
-        text = _ISSUE_ROLE.sub(r" #\1", text)
-    text = CODE_SPAN.sub(" ", text)
+    text = CODE_SPAN.sub(" ", without_roles(text))
     return tuple(dict.fromkeys(int(a or b or c) for a, b, c in _REF.findall(text)))
 
 
@@ -67,10 +72,37 @@ def has_template(text: str) -> bool:
 
 
 def without_roles(text: str) -> str:
-    """Sphinx's {func}`name` as a code span, and its {issue}`1` as #1."""
-    if "}`" not in text and ":`" not in text:
-        return text
-    return _ROLE.sub(r"`\1`", _ISSUE_ROLE.sub(r"#\1", text))
+    """With plain Markdown in the place of Sphinx's roles."""
+    if "{." in text:
+        text = _PANDOC_ROLE.sub(lambda role: of_role(role[2], role[1]), text)
+        text = _PANDOC_SPAN.sub(lambda span: of_role("any", span[1].replace("\\", "")), text)
+    if "}`" in text or ":`" in text:
+        text = _ROLE.sub(lambda role: of_role(role[1] or role[2], role[3]), text)
+    return text
+
+
+def of_role(role: str, content: str) -> str:
+    """A name as a code span, a pull request as #12, a person as @name, and a link to the docs as words."""
+    label = target = " ".join(content.split())
+    if labelled := _LABELLED.fullmatch(target):
+        label, target = labelled.groups()
+    role = role.rpartition(":")[2]
+    if re.fullmatch(r"#?\d+(?:, ?#?\d+)*", target) and re.search(r"issue|pr|pull|gh|bug", role):
+        return ", ".join(f"#{number}" for number in re.findall(r"\d+", target))
+    if "user" in role:
+        return f"@{target}"
+    if role in ("ref", "doc", "term", "download", "abbr"):
+        return label
+    if role == "pep":
+        return f"PEP {target}"
+    if re.fullmatch(r"[~!]?\.?[^\W\d][\w.]*(?:\(\))?", target):
+        return as_code(target.lstrip("~!."))
+    return as_code(label)
+
+
+def as_code(text: str) -> str:
+    text = " ".join(text.split())
+    return f"`` {text} ``" if "`" in text else f"`{text}`"
 
 
 @lru_cache(maxsize=4096)

@@ -42,6 +42,7 @@ class Decision:
 class IncomingNotes:
     """One release's notes, as they reach us."""
 
+    name: str
     notes: Notes
     source: str
     package: Package
@@ -69,9 +70,9 @@ class IncomingNotes:
         )
         if not (revised and says):
             has_moved = decision.origin != earlier.origin and bool(earlier.revisions or old.source)
-            return replace(decision, reread=has_moved)
+            return replace(decision, reread=has_moved or (revised and bool(self.package.guides)))
         if _is_guide(self.source) and old.source is None:
-            return decision
+            return replace(decision, reread=True)
         return replace(
             decision, reread=True, late=self._is_late(old, earlier), counts_as=self._counts_as(old)
         )
@@ -82,12 +83,15 @@ class IncomingNotes:
         return NotesOrigin(self.notes.tag, self.notes.url, self.notes.prerelease)
 
     def _is_lesser_twin(self, earlier: NotesHistory) -> bool:
-        """Where two tags name one version, the one with more to say stays, on whichever page it came."""
+        """Of two tags for one version, the one that names the package stays, or else the longer notes."""
         standing = _standing(earlier)
         if standing is None or earlier.origin is None or earlier.origin.tag in (None, self.notes.tag):
             return False
         if self.notes.listed_tags is not None and earlier.origin.tag not in self.notes.listed_tags:
             return False
+        is_own = versions.tag_names(self.notes.tag or "", self.name)
+        if is_own != versions.tag_names(earlier.origin.tag or "", self.name):
+            return not is_own
         if earlier.origin.prerelease and not self.notes.prerelease:
             return False
         return len(self.notes.body) < len(standing.body)
@@ -167,10 +171,11 @@ def in_force(
             standing[source] = revision
     sources = [source for source in package.sources_of(version) if source in standing]
     if all(map(_is_guide, sources)):
-        # A source that is no longer configured stays until another has notes. A guide alone is none.
-        if lead is None or lead not in standing:
-            return {}
-        sources.insert(0, lead)
+        points_elsewhere = any(own.revisions for source, own in by_source.items() if not _is_guide(source))
+        if lead and lead in standing and not _is_guide(lead):
+            sources.insert(0, lead)  # A source that is no longer configured stays until another has notes.
+        elif not points_elsewhere:
+            return {}  # A guide may be written long before its release.
     return {source: standing[source] for source in sources}
 
 

@@ -19,7 +19,7 @@ from tracker.util.text import digest
 
 
 def _prepared_as(config: Config, name: str) -> str:
-    package = config.packages[name]
+    package = config.package(name)
     shipped = [folder for folder in baseline.ROOT.iterdir() if folder.name == name]
     # Nearly every package has a say in what is derived, and naming them would mean importing them.
     code = code_version(tracker), code_version(baseline.ROOT.with_name("rules"), *shipped)
@@ -52,7 +52,7 @@ def prepare(db: Database, config: Config, name: str, now: datetime) -> None:
         with db.atomic():
             _load_baseline(db, name)
             ingest.reclassify(db, NotesClassifier(config), name, now)
-            advisories.regroup(db, name, (name, *config.packages[name].advisories_as))
+            advisories.regroup(db, name, (name, *config.package(name).advisories_as))
             database.put(db, f"prepared/{name}", _prepared_as(config, name))
             database.touch(db, name)
 
@@ -65,7 +65,7 @@ def _load_baseline(db: Database, name: str) -> None:
     shipped = list(baseline.releases(name))
     for listing, requires in shipped:
         releases.save_listing(db, name, listing)
-        if requires is not None and releases.requirements(db, name, listing.version) is None:
+        if requires is not None:
             releases.save_requirements(db, name, listing.version, requires)
     comparisons.forget_baseline(db, name)
     drops = support.drops(name, [listing for listing, _ in shipped])
@@ -84,7 +84,7 @@ class Merged(NamedTuple):
 
 def merged(db: Database, name: str) -> Merged:
     """It only reads. The package has to be prepared."""
-    from tracker.evidence import change_groups, deprecation_timeline, merge, reach, rules
+    from tracker.evidence import change_groups, deprecation_timeline, merge, reach, rules, superseding
 
     entries, known = changes.mergeable(db, name), releases.of(db, name)
     merger = merge.merge(
@@ -95,8 +95,9 @@ def merged(db: Database, name: str) -> Merged:
     if added:
         known.sort(key=lambda release: versions.sort_key(release.version))
     folded = change_groups.fold((merger.all | merger.changed).values(), reach.Census(name))
-    rows = changes.merged_rows(db, name, entries, folded, merger.aliases)
-    return Merged(added, rows, list(deprecation_timeline.deprecations(folded, known, baseline.names(name))))
+    deprecated = list(deprecation_timeline.deprecations(folded, known, baseline.names(name)))
+    marked = superseding.marked(folded, deprecated, releases.all_requirements(db, name))
+    return Merged(added, changes.merged_rows(db, name, entries, marked, merger.aliases), deprecated)
 
 
 def merged_in(path: Path, name: str) -> Merged:

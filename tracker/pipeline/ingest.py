@@ -58,7 +58,7 @@ def apply(
         # Imported late: it loads the Markdown parser, which a sync without news never needs.
         from tracker.pipeline.decision import IncomingNotes
 
-        incoming = IncomingNotes(notes, source, classifier.config.packages[name], is_news, now, newest)
+        incoming = IncomingNotes(name, notes, source, classifier.config.package(name), is_news, now, newest)
         before = releases.stored(db, name, notes.version)
         earlier = releases.notes_history(db, name, notes.version).get(source, releases.NotesHistory())
         if decision := incoming.decide(before, earlier):
@@ -69,10 +69,12 @@ def apply(
         stats.save(db, name, now.date(), update.stats)
     changed = [releases.save_listing(db, name, listing) for listing in update.listings]
     changed += [comparisons.save(db, comparison) for comparison in update.comparisons]
+    for version, requires in update.requirements.items():
+        changed.append(releases.save_requirements(db, name, version, requires))
     for line in update.support:
         releases.save_support(db, name, line)
     if update.records is not None and advisories.save_records(db, name, update.records):
-        advisories.regroup(db, name, (name, *classifier.config.packages[name].advisories_as))
+        advisories.regroup(db, name, (name, *classifier.config.package(name).advisories_as))
         database.touch(db, name, "advisories")
     if any(changed) or update.support:
         database.touch(db, name)

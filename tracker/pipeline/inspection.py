@@ -70,6 +70,7 @@ class Inspector:
     def compare(self, package: str, old: str, new: str) -> Comparison:
         """The caller holds the write lock."""
         from tracker.apidiff import history
+        from tracker.apidiff.api import archive
         from tracker.apidiff.api.cache import SourceCache
         from tracker.pipeline.library import Library
 
@@ -80,6 +81,8 @@ class Inspector:
             before, after = library.distribution(package, old), library.distribution(package, new)
             self.progress(f"Comparing {package} {old} and {new}")
             found = history.compare(before, after, both_ways=True)
+        for outline in (before.outline, after.outline):
+            releases.save_requirements(self.db, package, outline.version, archive.needed(outline.requires))
         comparisons.keep(self.db, found)
         faults.clear(self.db, WHEELS, package, new)
         return found

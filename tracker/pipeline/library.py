@@ -91,7 +91,7 @@ class Library:
             return with_sources and archive.unpacked_path(member.filename) is not None
 
         listing = self.listing(package, version)
-        if listing.sdist:
+        if listing.sdist and not listing.wheels:
             return self._fetch_sdist(package, version, listing.sdist.url or "")
         failure = SourceError(f"{package} {version} has no wheel on the index", 404)
         fetched = None
@@ -112,8 +112,9 @@ class Library:
         return fetched
 
     def _fetch_sdist(self, package: str, version: str, url: str) -> Outline:
-        headers = {"Accept-Encoding": "identity"}
-        reply = self._services.holding(url).request(url, headers=headers, limit=limits.SDIST_BYTES)
-        fetched, sources = outline.of_sdist(reply.content, package, version)
+        from tracker.sources import wheels
+
+        content = wheels.download(self._services, url, limits.SDIST_BYTES)
+        fetched, sources = outline.of_sdist(content, package, version)
         self.cache.store(fetched, sources)
         return fetched

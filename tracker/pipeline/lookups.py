@@ -148,6 +148,31 @@ class _History:
             self.runner.sync_into(self.db, self.connect(), wanted, self.needed)
         self.runner.bring_up_to_date(self.db, names)
 
+    def find_notes(self, needed: Mapping[str, Window]) -> None:
+        wanted = {}
+        for name, window in needed.items():
+            self.config.admit(name)
+            if self.syncs and self._lacks_notes(name, window):
+                wanted[name] = self.config.package(name).sources
+        if wanted:
+            self.runner.sync_into(self.db, self.connect(), wanted, needed)
+        self.runner.bring_up_to_date(self.db, filter(self.reads_notes, needed))
+
+    def _lacks_notes(self, name: str, window: Window) -> bool:
+        """Whether some are missing, and we have not just asked for them."""
+        if not ranges.missing(releases.of(self.db, name), *window):
+            return False
+        for status in self.statuses(name):
+            part = windows.stored(self.db, name, status.source)
+            if status.error or (part and not windows.covers(part, window)):
+                return True
+            if not status.last_success or self.runner.clock() - status.last_success > _FRESH:
+                return True
+        return False
+
+    def reads_notes(self, package: str) -> bool:
+        return package in self.config.packages or releases.has_any_notes(self.db, package)
+
     def _lacking_sources(self, name: str, target: str | None) -> list[str]:
         with_notes = [release.version for release in releases.of(self.db, name) if release.has_notes]
         lacks_target = target and target not in with_notes
@@ -171,7 +196,7 @@ class _History:
                 self.runner.refresh(self.db, [package])
 
     def statuses(self, package: str) -> list[SourceStatus]:
-        return sources.statuses(self.db, {package: self.config.packages[package].sources})
+        return sources.statuses(self.db, {package: self.config.package(package).sources})
 
     def stored_releases(self, package: str) -> list[Release]:
         if package not in self._releases:
@@ -185,7 +210,7 @@ class _History:
         return releases.requirements(self.db, package, version)
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
-        if package not in self.config.packages:
+        if not self.reads_notes(package):
             return ChangeList(changes=())
         return ranges.between(
             self.db, self.config, package, after, upto, private=True, warnings_only=True, apart=True

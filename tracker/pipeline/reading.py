@@ -26,9 +26,9 @@ def vocabulary(config: Config, name: str) -> "Vocabulary":
     from tracker.classify import Vocabulary
     from tracker.evidence import baseline
 
-    package = config.packages.get(name)
-    if package is None:
-        return Vocabulary("" if name == "unknown" else config.module(name))
+    if name == "unknown":
+        return Vocabulary()
+    package = config.package(name)
     known = baseline.names(name), baseline.parameters(name)
     return Vocabulary(config.module(name), package.aliases, package.tensor_class, *known)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tracker.config.settings import Settings
 from tracker.model.faults import EVIDENCE, WHEELS
 from tracker.model.versions import Window
-from tracker.pipeline import derive
+from tracker.pipeline import derive, discovery
 from tracker.store import changes, comparisons, database, faults
 from tracker.store.database import Database
 from tracker.util.parallel import Helpers
@@ -32,6 +32,13 @@ class Runner:
     settings: Settings
     progress: Callable[[str], None] = lambda _: None
     clock: Callable[[], datetime] = _now
+
+    @contextmanager
+    def connect(self) -> Iterator[Database]:
+        """Opens the database, and completes the settings with the notes that were found before."""
+        with database.connect(self.settings.database) as db:
+            discovery.recall(db, self.settings.config)
+            yield db
 
     def bring_up_to_date(self, db: Database, names: Iterable[str]) -> None:
         outdated = [name for name in names if not derive.is_current(db, self.settings.config, name)]

@@ -12,15 +12,17 @@ from tracker.addresses import hide_secrets
 from tracker.config.settings import Settings
 from tracker.config.tracked import kind_of
 from tracker.errors import Deferred, InputError, SourceError
+from tracker.evidence import reach
 from tracker.model.updates import SourceStatus, Update
 from tracker.model.versions import Window
-from tracker.pipeline import ingest, new_wheels, windows
+from tracker.pipeline import derive, ingest, new_wheels, windows
+from tracker.pipeline.discovery import Discoverer
 from tracker.pipeline.inspection import Inspector
 from tracker.pipeline.news import NewsRecorder
 from tracker.pipeline.reading import NotesClassifier
 from tracker.sources import SOURCES
 from tracker.sources.base import Job, Services
-from tracker.sources.http import CONCURRENCY
+from tracker.sources.http import CONCURRENCY, Http
 from tracker.store import releases, sources
 from tracker.store.database import Database
 from tracker.util.fingerprint import code_version
@@ -30,6 +32,8 @@ from tracker.util.text import digest, printable
 Progress = Callable[[str], None]
 _Fetch = Future[Update | None]
 _NEVER = datetime.min.replace(tzinfo=UTC)
+# Without a token, the figures of further packages get only the requests that the notes leave.
+_PROMPT_FIGURES = 5
 
 
 @dataclass
@@ -40,7 +44,7 @@ class Outcome:
     unfinished: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Task:
     status: SourceStatus
     configured_as: str
@@ -67,15 +71,53 @@ def sync(
     """Fetches the `wanted` sources of each package. The caller holds the write lock.
 
     Of a package that is `needed` only in part, a source that was never read whole gives only those notes.
-
-    Sources advance in rounds, one update each, so that every package's newest page comes
-    before any older one. Updates are stored in a fixed order, whichever arrives first.
+    The sources that a search finds are read in the same sync.
     """
-    outcome, http = Outcome(), services.http
+    outcome, config = Outcome(), settings.config
     for name in wanted:
         new_wheels.mark_start(db, name)
-    tasks = _plan(db, settings, wanted, services, now, needed)
-    classifier = NotesClassifier(settings.config, helpers)
+    discoverer = Discoverer(db, config, services, now, outcome)
+    known = {name: config.package(name).sources for name in wanted}
+    due = wanted
+    for has_read_releases in (False, True):
+        discoverer.search(wanted, has_read_releases)
+        for name in wanted:
+            found = [source for source in config.package(name).sources if source not in known[name]]
+            due = due | {name: [*due.get(name, ()), *found]}
+            known[name] += found
+            if found:
+                derive.prepare(db, config, name, now)
+        for tasks in _in_stages(_plan(db, settings, due, services, now, needed), bool(settings.token)):
+            _fetch(db, NotesClassifier(config, helpers), tasks, services.http, now, progress, outcome)
+        due = {}
+    inspector = Inspector(db, services, settings, progress)
+    for name in wanted:
+        package = config.package(name)
+        if services.http.is_stopped:
+            break
+        discoverer.conclude(name)
+        if "wheels" in wanted[name]:
+            if error := new_wheels.compare(inspector, name, package, now):
+                outcome.failed[error].append(f"{name} wheels")
+        elif package.index and name in config.packages and wanted[name] == package.sources:
+            # Not for a check, which syncs only some sources and renews just the range that it needs.
+            inspector.renew(name)
+    return outcome
+
+
+def _fetch(
+    db: Database,
+    classifier: NotesClassifier,
+    tasks: list[_Task],
+    http: Http,
+    now: datetime,
+    progress: Progress,
+    outcome: Outcome,
+) -> None:
+    """Sources advance in rounds, one update each, so that every package's newest page comes first.
+
+    Updates are stored in a fixed order, whichever arrives first.
+    """
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
             while tasks and not http.is_stopped:
@@ -91,18 +133,6 @@ def sync(
         except BaseException:
             http.cancel()
             raise
-    inspector = Inspector(db, services, settings, progress)
-    for name in wanted:
-        package = settings.config.packages[name]
-        if http.is_stopped:
-            break
-        if "wheels" in wanted[name]:
-            if error := new_wheels.compare(inspector, name, package, now):
-                outcome.failed[error].append(f"{name} wheels")
-        elif package.index and wanted[name] == package.sources:
-            # Not for a check, which syncs only some sources and renews just the range that it needs.
-            inspector.renew(name)
-    return outcome
 
 
 def _read_ahead(
@@ -127,32 +157,45 @@ def _plan(
     now: datetime,
     needed: Mapping[str, Window],
 ) -> list[_Task]:
-    statuses = [status for status in sources.statuses(db, wanted) if kind_of(status.source) in SOURCES]
-    packages = settings.config.packages
+    packages = {name: settings.config.package(name) for name in wanted}
+    statuses = []
     last_attempts: dict[str, list[datetime]] = defaultdict(list)
-    for status in statuses:
-        last_attempts[status.package].append(status.last_attempt or _NEVER)
+    for status in sources.statuses(db, wanted):
+        if kind_of(status.source) in SOURCES and status.source in packages[status.package].sources:
+            statuses.append(status)
+            if status.source in packages[status.package].notes_sources:
+                last_attempts[status.package].append(status.last_attempt or _NEVER)
 
-    def is_of_notes(status: SourceStatus) -> bool:
-        return status.source in packages[status.package].notes_sources
+    def urgency(status: SourceStatus) -> tuple[bool, datetime, float]:
+        """Should the requests run out: notes before figures, the longest unseen, and then the most used."""
+        popularity = reach.of_package(status.package) or 0
+        if status.source in packages[status.package].notes_sources:
+            return False, min(last_attempts[status.package]), -popularity
+        return True, status.last_attempt or _NEVER, -popularity
 
-    # Should the requests run out, notes matter more than figures, and the longest unseen go first.
-    statuses.sort(key=lambda status: (not is_of_notes(status), min(last_attempts[status.package])))
     tasks = []
-    for status in statuses:
+    for status in sorted(statuses, key=urgency):
         name, source = status.package, status.source
         package = packages[name]
         configured_as = digest(package, code_version(tracker.notes, tracker.sources))
         is_first = _is_first(db, status)
         state = sources.state(db, name, source, configured_as)
-        updates = SOURCES[kind_of(source)](Job(name, package, state or {}, services, now, source, is_first))
         window = None
-        if name in needed and is_first and is_of_notes(status) and package.tags != "any":
-            window = needed[name]
-            updates = windows.narrowed(updates, window)
+        if is_first and source in package.notes_sources and package.tags != "any":
+            window = needed.get(name)
+        job = Job(name, package, state or {}, services, now, source, is_first, window)
+        updates = SOURCES[kind_of(source)](job)
+        if window:
+            updates = windows.narrowed(updates, window, kind_of(source) != "changelog")
         recorder = NewsRecorder.before(db, status, state is not None, is_first)
         tasks.append(_Task(status, configured_as, updates, recorder, window))
     return tasks
+
+
+def _in_stages(tasks: list[_Task], has_token: bool) -> list[list[_Task]]:
+    figures = [task for task in tasks if task.status.source == "stats"]
+    later = [] if has_token else figures[_PROMPT_FIGURES:]
+    return [[task for task in tasks if task not in later], later]
 
 
 def _is_first(db: Database, status: SourceStatus) -> bool:

@@ -36,12 +36,12 @@ def covers(outer: Window, inner: Window | None) -> bool:
     return outer.upto is None or (inner.upto is not None and versions.within(inner.upto, None, outer.upto))
 
 
-def narrowed(updates: Iterator[Update], window: Window) -> Iterator[Update]:
+def narrowed(updates: Iterator[Update], window: Window, is_by_date: bool) -> Iterator[Update]:
     """The updates, cut down to a window. They have no state, so the next run reads the source anew."""
     past = 0
     for update in updates:
         wanted = tuple(notes for notes in update.notes if versions.within(notes.version, *window))
         yield update.model_copy(update={"notes": wanted, "state": {}, "note": _NOTE})
         past += sum(versions.within(notes.version, None, window.after) for notes in update.notes)
-        if past >= _SURELY_PAST:
+        if is_by_date and past >= _SURELY_PAST:
             return

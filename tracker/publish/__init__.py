@@ -50,10 +50,10 @@ def publish(
         health[name] = Health.of(catalog.package, own, now, config.stale_after)
         stamps = catalog.stamp(), catalog.stamp("advisories")
         failing = [(status.source, status.trusted_until) for status in down if status in own]
-        feed_inputs[name] = stamps, weekly.monday(now), failing
+        feed_inputs[name] = stamps, weekly.monday(now), failing, catalog.has_all_notes
         page_inputs[name] = stamps, health[name]
         overview_inputs = page_inputs[name], catalog.stamp("stats")
-        output.group(f"lists/{name}", catalog.stamp(), partial(scripts.of_package, catalog))
+        output.group(f"lists/{name}", stamps, partial(scripts.of_package, catalog))
         output.group(f"overview/{name}", overview_inputs, partial(site.overview, catalog, health[name]))
         build = partial(feed_builder.standard, [catalog], f"feeds/{name}", name)
         output.group(f"feeds/{name}", feed_inputs[name], build)

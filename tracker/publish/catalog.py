@@ -9,11 +9,12 @@ from tracker import brief
 from tracker.brief import Brief, weight
 from tracker.brief.lines import shortlist
 from tracker.config.tracked import Package
+from tracker.evidence import requirements
 from tracker.model import versions
 from tracker.model.advisories import Advisory
-from tracker.model.changes import Change
+from tracker.model.changes import Change, RequirementChange
 from tracker.model.releases import Release
-from tracker.store import advisories, changes, database, releases
+from tracker.store import advisories, changes, database, releases, sources
 from tracker.store.database import Database
 from tracker.util.grouping import group_by
 
@@ -59,6 +60,21 @@ class Catalog:
             if release.exists and not release.is_yanked:
                 return release
         return None
+
+    @cached_property
+    def _last_with_notes(self) -> str | None:
+        return next((release.version for release in self.releases if release.has_notes), None)
+
+    def has_later_notes(self, release: Release) -> bool:
+        return bool(self._last_with_notes) and not versions.within(
+            release.version, self._last_with_notes, None
+        )
+
+    @cached_property
+    def has_all_notes(self) -> bool:
+        """Whether its first source of notes has been read to its end."""
+        statuses = sources.statuses(self.db, {self.name: self.package.notes_sources[:1]})
+        return any(status.last_success and not status.note for status in statuses)
 
     @cached_property
     def _by_version(self) -> dict[str, list[Change]]:
@@ -157,6 +173,17 @@ class Catalog:
     @cached_property
     def baseline(self) -> str | None:
         return database.get(self.db, f"baseline/{self.name}")
+
+    @cached_property
+    def requirements(self) -> dict[str, list[str]]:
+        return releases.all_requirements(self.db, self.name)
+
+    def requirement_changes(self, release: Release) -> list[RequirementChange]:
+        """Beside the release before it. A change of Python has a line of its own."""
+        older = self.releases[self.releases.index(release) + 1 :]
+        before = next((other for other in older if other.exists and not other.is_yanked), None)
+        found = requirements.changes(before, release, self.requirements, foremost=())
+        return [change for change in found if change.name != requirements.PYTHON]
 
     def others(self, version: str) -> list[changes.ChangeSummary]:
         """The entries and suspicions that are not notable."""

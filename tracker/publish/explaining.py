@@ -14,7 +14,13 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def explanation(change: Change) -> str:
-    """The body after the title, as Markdown. Where the title was cut, it goes on from there."""
+    """The body after the title, as Markdown, without the paragraphs that only cite a pull request."""
+    paragraphs = _after_the_title(change).split("\n\n")
+    return "\n\n".join(text for text in paragraphs if not (text.startswith("(") and markup.only_cites(text)))
+
+
+def _after_the_title(change: Change) -> str:
+    """Where the title was cut, it goes on from there."""
     first, gap, rest = change.body.partition("\n\n")
     # A list or a code block may follow the first line with no blank line between.
     if found := re.search(r"\n(?= *(?:[-*+] |\d+\. |```))", first):

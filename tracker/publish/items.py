@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import partial
 
 from tracker import brief
+from tracker.brief import Line, phrasing
 from tracker.evidence import vulnerabilities
-from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
 from tracker.model.releases import Release
@@ -18,10 +18,11 @@ from tracker.publish.links import Links
 from tracker.publish.templating import render
 from tracker.store import ledger
 from tracker.store.database import Database
-from tracker.util.text import shorten, slug, unique
+from tracker.util.text import plural, slug, unique
 
 # A list has room for this many changes, and links to the rest.
 ROOM = 12
+_FEWEST_MINOR = 2
 
 
 @dataclass
@@ -30,6 +31,9 @@ class Items:
     links: Links
     now: datetime
     _made: dict[tuple[str, str], list[Item]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._ledger_length = ledger.length(self.db)
 
     def of(self, feed: str, catalog: Catalog) -> list[Item]:
         """One package's items for any of the standard feeds but the weekly one."""
@@ -76,24 +80,63 @@ class Items:
 
         label = " [silent]" if only_silent else ":"
         for release in catalog.releases:
+            items = []
             for change in filter(is_wanted, catalog.standalone(release.version)):
                 if date := catalog.date(change):
-                    yield self.change(catalog, change, date)
+                    items.append(self.change(catalog, change, date))
+            yield from self._with_minor_joined(catalog, release, items) if only_silent else items
             found = list(filter(is_wanted, catalog.unnoted(release.version)))
             if found and release.date:
                 yield self._unnoted(release, release.date, found, label)
 
+    def _with_minor_joined(self, catalog: Catalog, release: Release, items: list[Item]) -> list[Item]:
+        """The changes that have no line in the release's brief share an item, unless they had their own."""
+        if len(items) < _FEWEST_MINOR or not release.date:
+            return items
+        key = f"minor:{release.package}:{slug(release.version)}"
+        if not ledger.noted(self.db, key):
+            leading = {line.change.id for line in catalog.brief(release.version).lines}
+            unseen = ledger.since(self.db, self._ledger_length)
+            dates = {
+                i.guid: i.date for i in items if i.guid in unseen and i.about["change"].id not in leading
+            }
+            if len(dates) >= _FEWEST_MINOR:
+                ledger.note(self.db, key, dates)
+        shared = ledger.noted(self.db, key)
+        lines = [Line((item.about["change"],), 0) for item in items if item.guid in shared]
+        if not lines:
+            return items
+        title = f"{release.package} {release.version} [silent] {plural(len(lines), 'smaller change')}: "
+        joined = self.item(
+            "minor",
+            [key],
+            release.date,
+            title + lines[0].change.title,
+            f"{self.links.page(release)}#silent" if self.links.hosted else self.links.main(release),
+            [release.package, "breaking", "silent"],
+            release=release,
+            lines=lines,
+        )
+        return [*(item for item in items if item.guid not in shared), joined]
+
     def _unnoted(self, release: Release, date: datetime, found: list[Change], label: str) -> Item:
         summary = brief.of(found)
-        opening = f"{release.package} {release.version}{label} "
-        ending = ", as the wheels show"
-        if more := len(found) - summary.lines[0].size:
-            ending = f", and {more:,} more found in the wheels"
+        title = f"{release.package} {release.version}{label} "
+        more = len(found) - summary.lines[0].size
+        # The name and the values matter more than where they were found, which the text says.
+        room = TITLE_WIDTH - len(title) - len(f" (+{more:,})") * bool(more)
+        title += phrasing.within(summary.lines[0].changes[0], summary.lines[0].title, room)
+        endings = (
+            (f", and {more:,} more found in the wheels", f" (+{more:,})")
+            if more
+            else (", as the wheels show",)
+        )
+        title += next((ending for ending in endings if len(title + ending) <= TITLE_WIDTH), "")
         return self.item(
             "unnoted",
             [unnoted_key(release)],
             date,
-            opening + shorten(summary.lines[0].title, TITLE_WIDTH - len(opening + ending)) + ending,
+            title,
             f"{self.links.page(release)}#unnoted",
             [release.package, "breaking", *(change.group for change in found)],
             release=release,
@@ -159,7 +202,7 @@ def _digest_title(release: Release, catalog: Catalog) -> str:
     if release.has_unread_notes:
         caveat = "notes unread"
     elif not release.has_notes:
-        caveat = "notes pending"
+        caveat = "no notes" if catalog.has_later_notes(release) else "notes pending"
     elif release.possibly_cut:
         caveat = "notes may be cut short"
     aside = caveat and f" ({caveat})"
@@ -172,15 +215,14 @@ def _digest_title(release: Release, catalog: Catalog) -> str:
 
 def announced(catalog: Catalog) -> Iterator[tuple[Release, datetime]]:
     """The releases with notes, and those without that a reader still needs to hear of."""
-    last_with_notes = next((release.version for release in catalog.releases if release.has_notes), None)
+    has_any_notes = any(release.has_notes for release in catalog.releases)
     for release in catalog.releases:
         is_live = release.url or (release.is_on_index and not release.is_yanked)
-        if last_with_notes:
-            is_newer = catalog.package.tags != "any" and versions.within(
-                release.version, last_with_notes, None
-            )
-            is_pending = is_live and is_newer
-        else:
+        if not has_any_notes:
             is_pending = bool(catalog.standalone(release.version)) or (is_live and release is catalog.latest)
-        if release.date and (release.has_notes or is_pending or (is_live and release.has_unread_notes)):
+        else:
+            is_pending = is_live and catalog.package.tags != "any" and not catalog.has_later_notes(release)
+        is_told = release.has_notes or is_pending or (is_live and release.has_unread_notes)
+        # While older notes are still being fetched, an item without them would come twice.
+        if release.date and (is_told or (catalog.has_all_notes and catalog.unnoted(release.version))):
             yield release, release.date

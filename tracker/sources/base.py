@@ -11,6 +11,7 @@ from tracker.config.indexes import Index
 from tracker.config.settings import Settings
 from tracker.config.tracked import Package
 from tracker.errors import SourceError
+from tracker.model.versions import Window
 from tracker.sources.http import Http, Reply, origin
 from tracker.sources.service import Service
 
@@ -18,6 +19,7 @@ T = TypeVar("T")
 
 # GitHub allows 60 requests an hour without a token. A few are left for the user.
 ANONYMOUS_REQUESTS = 55
+UNFINISHED = "older releases are still to be fetched"
 GITHUB_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
@@ -66,6 +68,8 @@ class Job:
     source: str = ""
     # True until the source has once been read.
     is_first: bool = False
+    # The only versions that are wanted, where a check asks.
+    window: Window | None = None
 
     @property
     def repository(self) -> str:

@@ -1,6 +1,9 @@
 """Notes from a repository's releases, page by page."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
@@ -9,7 +12,8 @@ from tracker.errors import SourceError
 from tracker.model import versions
 from tracker.model.releases import Notes
 from tracker.model.updates import Update
-from tracker.sources.base import Job, parsed
+from tracker.sources import index
+from tracker.sources.base import UNFINISHED, Job, parsed
 from tracker.sources.http import origin
 from tracker.util import limits
 from tracker.util.text import printable
@@ -26,8 +30,7 @@ class _ListedRelease(BaseModel):
 
 _PAGE = TypeAdapter(list[_ListedRelease])
 _SIZES = (100, 25, 5)
-_IGNORED = "no tag names a version; set 'tags: any' to track them by date"
-_UNFINISHED = "older releases are still to be fetched"
+_IGNORED = "no tag names a version; set 'tags:' like \"py-{version}\", or 'tags: any' to track them by date"
 
 
 def fetch(job: Job) -> Iterator[Update]:
@@ -91,7 +94,7 @@ class _Pager:
 
     def _note(self) -> str | None:
         if not self.whole:
-            return _UNFINISHED
+            return UNFINISHED
         if all(page["ignored"] for page in self.pages.values()):
             return _IGNORED
         return None
@@ -102,10 +105,10 @@ class _Pager:
     def _guard(self, url: str, seen: set[str]) -> Iterator[Update]:
         repository = self.job.package.github
         if url in seen or len(seen) >= limits.PAGES:
-            yield Update(state=self._state() | {"whole": False}, note=_UNFINISHED)
+            yield Update(state=self._state() | {"whole": False}, note=UNFINISHED)
             raise SourceError(f"the pages of {repository} loop, or pass the limit of {limits.PAGES}")
         if not url.startswith("/"):
-            yield Update(state=self._state(), note=_UNFINISHED)
+            yield Update(state=self._state(), note=UNFINISHED)
             raise SourceError(f"the next page of {repository} is on another host, {origin(url)}")
 
     def _read(self, url: str) -> list[Notes]:
@@ -113,7 +116,7 @@ class _Pager:
         if reply.unchanged:
             return []
         listed = [release for release in parsed(reply, _PAGE) if not release.draft]
-        chosen = _choose(self.job, listed)
+        chosen = _choose(self.job, listed, self._form(listed))
         following = reply.next_url
         if following and origin(following) == self.host:
             following = following.removeprefix(self.host)
@@ -130,6 +133,31 @@ class _Pager:
             self.pages[self.first] = self.pages[self.first] | {"etag": None}
         return [notes.model_copy(update={"listed_tags": tags}) for notes in chosen]
 
+    def _form(self, listed: list[_ListedRelease]) -> str | None:
+        """The form of the package's tags on one page, unless that is a usual one such as `v1.2`."""
+        if self.job.package.tags != "versions":
+            return self.job.package.tags
+        tags = [release.tag_name for release in listed if versions.form_of(release.tag_name)]
+        unusual = [tag for tag in tags if not versions.from_tag(tag, self.job.name)]
+        if not unusual or any(versions.tag_names(tag, self.job.name) for tag in tags):
+            return None
+        if len(unusual) == 1 < len(tags) - 1:
+            return None  # One stray tag is no reason to ask the index.
+        matches: Counter[str | None] = Counter({None: 0})
+        for tag in tags:
+            form = versions.form_of(tag) if tag in unusual else None
+            tagged = versions.from_tag(tag, self.job.name, form)
+            # In a repository of several languages, such a word tells where the index does not.
+            matches[form] += bool(form and re.match(r"py(?:thon)?\b", form))
+            matches[form] += 2 * bool(tagged and tagged.version in self._on_the_index)
+        return matches.most_common(1)[0][0]
+
+    @cached_property
+    def _on_the_index(self) -> set[str]:
+        if not self.job.package.index:
+            return set()
+        return set(index.versions_of(self.job.services, self.job.name))
+
     def _tags(self) -> frozenset[str] | None:
         """The repository's tags, as its pages last listed them. None until each page has been read."""
         tags: set[str] = set()
@@ -144,13 +172,17 @@ class _Pager:
         return None
 
 
-def _choose(job: Job, listed: list[_ListedRelease]) -> list[Notes]:
+def _choose(job: Job, listed: list[_ListedRelease], form: str | None) -> list[Notes]:
+    def rank(release: _ListedRelease) -> tuple[object, ...]:
+        """Where two tags name one version, the last in this order wins."""
+        is_own = versions.tag_names(release.tag_name, job.name)
+        return is_own, not release.prerelease, len(release.body or ""), release.tag_name
+
     chosen: dict[str, Notes] = {}
-    # Where two tags name one version, the one with more to say wins, whatever their order.
-    for release in sorted(listed, key=lambda r: (not r.prerelease, len(r.body or ""), r.tag_name)):
+    is_label = form == "any"
+    for release in sorted(listed, key=rank):
         tag = printable(release.tag_name)
-        is_label = job.package.tags == "any"
-        tagged = versions.Tagged(tag, False) if is_label else versions.from_tag(tag, job.name)
+        tagged = versions.Tagged(tag, False) if is_label else versions.from_tag(tag, job.name, form)
         if not tagged:
             continue
         link = printable(release.html_url or "")

@@ -10,6 +10,7 @@ from urllib.request import url2pathname
 from packaging.markers import Marker
 
 from tracker.addresses import without_login
+from tracker.apidiff.api import archive
 from tracker.config.indexes import Index
 from tracker.config.tracked import canonical
 from tracker.errors import SourceError
@@ -17,6 +18,7 @@ from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.releases import Listing, Wheel
 from tracker.model.updates import Update
+from tracker.sources import wheels
 from tracker.sources.base import Job, Services
 from tracker.sources.http import Reply
 from tracker.util.text import digest, printable
@@ -24,6 +26,7 @@ from tracker.util.text import digest, printable
 _FORMS = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # A release's wheels arrive one by one. Until they all have, it would seem to drop platforms.
 _UPLOAD_TIME = timedelta(hours=3)
+_MOST_DESCRIBED = 50
 
 
 def fetch(job: Job) -> Iterator[Update]:
@@ -34,11 +37,27 @@ def fetch(job: Job) -> Iterator[Update]:
         return
     found = _listings(job.name, reply)
     settled = [listing for listing in found if _is_settled(listing, job.now)]
+    described = job.state.get("described", [])
     yield Update(
-        state={"etag": reply.etag, "of": digest(index.url)} if settled == found else {},
+        state={"described": described},
         listings=tuple(found),
         comparisons=tuple(support.drops(job.name, settled)),
     )
+    requirements = dict(_requirements(job, settled, described))
+    state: dict[str, object] = {"described": [*described, *requirements]}
+    if settled == found:
+        state |= {"etag": reply.etag, "of": digest(index.url)}
+    yield Update(state=state, requirements=requirements)
+
+
+def _requirements(job: Job, found: list[Listing], described: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """What the newest versions require, unless an earlier run has `described` them."""
+    if not job.package.inspect:
+        return
+    stable = [listing for listing in found if not versions.is_early(listing.version)]
+    for listing in stable[-_MOST_DESCRIBED:]:
+        if listing.version not in described and (content := wheels.published_metadata(job.services, listing)):
+            yield listing.version, archive.requirements(content)
 
 
 def _is_settled(listing: Listing, now: datetime) -> bool:
@@ -83,6 +102,16 @@ def listings(services: Services, package: str) -> list[Listing]:
     if len(failures) == len(indexes):
         raise _most_relevant(failures)
     return sorted(found.values(), key=lambda listing: versions.sort_key(listing.version))
+
+
+def versions_of(services: Services, package: str) -> list[str]:
+    """Oldest first. Empty for a package that no index has."""
+    try:
+        return [listing.version for listing in listings(services, package)]
+    except SourceError as error:
+        if error.status != 404:
+            raise
+        return []
 
 
 def _general(services: Services) -> list[Index]:

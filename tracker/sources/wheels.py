@@ -112,3 +112,23 @@ def open_remote(
 def by_preference(listing: Listing) -> list[Wheel]:
     ranked = sorted(listing.wheels, key=lambda platform: ((*PLATFORMS, platform).index(platform), platform))
     return list(dict.fromkeys(listing.wheels[platform] for platform in ranked))
+
+
+def download(services: Services, url: str, most: int) -> bytes:
+    return services.holding(url).request(url, headers={"Accept-Encoding": "identity"}, limit=most).content
+
+
+def published_metadata(services: Services, listing: Listing) -> bytes | None:
+    """A wheel's METADATA, where the index offers that as a file of its own.
+
+    Requirements may differ between platforms, and most of our users are on Linux.
+    """
+    wheel = listing.wheels.get("linux-x86_64") or next(iter(by_preference(listing)), None)
+    if wheel is None or not wheel.has_metadata:
+        return None
+    try:
+        return download(services, f"{wheel.url}.metadata", limits.MEMBER_BYTES)
+    except SourceError as error:
+        if error.status not in (403, 404, 410):  # A mirror may list more files than it holds.
+            raise
+        return None

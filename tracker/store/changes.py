@@ -107,11 +107,13 @@ def replace(
 
 def mergeable(db: Database, package: str) -> list[Change]:
     """The notes entries that other evidence may attach to, as they were classified."""
-    named = """(kind IN ('breaking', 'deprecation') OR symbols != '[]' OR as_classified IS NOT NULL
-                OR title GLOB '*[`_]*' OR title GLOB '*[a-zA-Z][A-Z][a-z]*')"""
-    found = db.rows(
-        f"{SELECT} AND package = ? AND from_notes AND {named} ORDER BY sort_key, position", package
-    )
+    named = """(kind IN ('breaking', 'deprecation', 'regression') OR symbols != '[]'
+                OR as_classified IS NOT NULL OR title GLOB '*[`_]*' OR title GLOB '*[a-zA-Z][A-Z][a-z]*'
+                OR (kind = 'fix' AND EXISTS (SELECT 1 FROM json_each(refs) WHERE value IN known_issues)))"""
+    issues = """SELECT json_extract(refs, '$[0]') FROM change_rows
+                WHERE package = ?1 AND notable AND kind = 'regression'"""
+    sql = f"WITH known_issues AS ({issues}) {SELECT} AND package = ?1 AND from_notes AND {named}"
+    found = db.rows(f"{sql} ORDER BY sort_key, position", package)
     return [_as_classified(row) for row in found]
 
 
@@ -215,6 +217,14 @@ def added_later(db: Database, package: str) -> dict[str, datetime]:
     """By id, the time at which an edit added each notable change that the notes lacked at first."""
     sql = "SELECT id, added_at FROM change_rows WHERE package = ? AND notable AND added_at IS NOT NULL"
     return {id_: datetime.fromisoformat(time) for id_, time in db.execute(sql, [package])}
+
+
+def doubts(db: Database, package: str) -> dict[str, int]:
+    """By version, how many public warnings have too low a confidence to be notable."""
+    sql = """SELECT version, count(*) FROM change_rows
+             WHERE package = ? AND withdrawn_at IS NULL AND NOT private AND part_of IS NULL
+             AND kind IN ('breaking', 'deprecation') AND confidence = 'low' GROUP BY version"""
+    return dict(db.execute(sql, [package]))
 
 
 def undone(db: Database, package: str) -> list[Change]:

@@ -1,14 +1,15 @@
-"""What changes between two versions, and for which versions we cannot say."""
+"""What holds at the end of a range and did not at its start, and for which versions we cannot say."""
 
 from collections.abc import Iterator
 
 from tracker import brief
 from tracker.config.tracked import Config
-from tracker.evidence import change_groups, reverts
+from tracker.evidence import change_groups, requirements, reverts, superseding, vulnerabilities
 from tracker.model import versions
+from tracker.model.advisories import Advisory
 from tracker.model.changes import Change, ChangeList
 from tracker.model.releases import Release
-from tracker.store import changes, database, releases
+from tracker.store import advisories, changes, database, releases
 from tracker.store.database import Database
 
 
@@ -23,7 +24,7 @@ def between(
     apart: bool = False,
 ) -> ChangeList:
     """A change that shows in many names comes as one, or with `apart` as a row for each name."""
-    settings = config.packages[package]
+    settings = config.package(package)
     everything = releases.of(db, package)
     known = [r for r in everything if settings.prereleases or not r.prerelease or r.version == upto]
     found = changes.between(
@@ -32,18 +33,38 @@ def between(
     if settings.tags == "any" and after:
         for label in _labels_between(everything, after, upto):
             found += changes.of_release(db, package, label)
-    lasting = list(reverts.net(found, upto))
+    lasting = superseding.holding(reverts.net(found, upto), upto)
     if apart:
         listed = sorted(change_groups.apart(lasting), key=Change.urgency)
     else:
         listed = brief.ordered(change_groups.joined(lasting))
     partly_read = [r for r in known if r.possibly_cut or (r.has_notes and r.has_unread_notes)]
+    first, last = _ends(known, after, upto)
+    newest = last.version if last else None
+    needs = requirements.changes(first, last, releases.all_requirements(db, package), config.packages)
     return ChangeList(
         changes=tuple(listed),
         missing=tuple(missing(known, after, upto)),
         possibly_cut=tuple(r.version for r in partly_read if versions.within(r.version, after, upto)),
         baseline=database.get(db, f"baseline/{package}"),
+        requirements=tuple(needs),
+        advisories=tuple(_fixed(advisories.of(db, package), after, upto or newest)),
     )
+
+
+def _ends(known: list[Release], after: str | None, upto: str | None) -> tuple[Release | None, Release | None]:
+    by_version = {release.version: release for release in known}
+    if upto:
+        return by_version.get(after or ""), by_version.get(upto)
+    live = (release for release in reversed(known) if release.exists and not release.is_yanked)
+    return by_version.get(after or ""), next(live, None)
+
+
+def _fixed(all_advisories: list[Advisory], old: str | None, new: str | None) -> Iterator[Advisory]:
+    for advisory in all_advisories:
+        affected = vulnerabilities.affects(advisory, old) if old else vulnerabilities.fixed_in(advisory)
+        if affected and new and not vulnerabilities.affects(advisory, new):
+            yield advisory
 
 
 def missing(known: list[Release], after: str | None, upto: str | None) -> list[str]:

@@ -112,6 +112,10 @@ def has_notes_from(db: Database, package: str, source: str) -> bool:
     return bool(db.value("SELECT 1 FROM revision_rows WHERE package = ? AND source = ?", package, source))
 
 
+def has_any_notes(db: Database, package: str) -> bool:
+    return bool(db.value("SELECT 1 FROM release_rows WHERE package = ? AND revision_id IS NOT NULL", package))
+
+
 def newest(db: Database, package: str) -> str:
     """The sort key of the highest final version that a source has listed, or else an empty text."""
     sql = """SELECT max(sort_key) FROM release_rows
@@ -189,10 +193,20 @@ def requirements(db: Database, package: str, version: str) -> list[str] | None:
     return json.loads(text) if text else None
 
 
-def save_requirements(db: Database, package: str, version: str, requires: list[str]) -> None:
+def all_requirements(db: Database, package: str) -> dict[str, list[str]]:
+    """By version, for those whose requirements are known."""
+    found = db.execute("SELECT version, requires FROM requirement_rows WHERE package = ?", [package])
+    return {version: json.loads(text) for version, text in found}
+
+
+def save_requirements(db: Database, package: str, version: str, requires: list[str]) -> bool:
+    """False where that changes nothing."""
+    if requires == requirements(db, package, version):
+        return False
     db.execute(
         "INSERT OR REPLACE INTO requirement_rows VALUES (?, ?, ?)", [package, version, json.dumps(requires)]
     )
+    return True
 
 
 def support(db: Database, package: str) -> dict[str, Support]:
@@ -240,3 +254,10 @@ def digests(db: Database, package: str, source: str) -> set[tuple[str, str]]:
     """The version and the digest of each revision that a source has given."""
     sql = "SELECT version, digest FROM revision_rows WHERE package = ? AND source = ?"
     return set(db.execute(sql, [package, source]))
+
+
+def newest_bodies(db: Database, package: str, source: str, count: int) -> list[str]:
+    """What a source last said of each of its highest versions."""
+    sql = """SELECT body, max(v.id) FROM revision_rows v JOIN release_rows USING (package, version)
+             WHERE package = ? AND source = ? GROUP BY version ORDER BY sort_key DESC LIMIT ?"""
+    return [body for body, _ in db.execute(sql, [package, source, count])]

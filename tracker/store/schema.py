@@ -217,5 +217,27 @@ UPDATE source_rows SET error = 'it failed when it was last asked'
 WHERE source IN ('index', 'wheels') AND error LIKE '%://%';
 """
 
+_FORMAT_4 = """
+ALTER TABLE change_rows ADD COLUMN replaced_in TEXT;
+
+DROP VIEW changes;
+CREATE VIEW changes AS
+SELECT c.id, c.package, c.version, r.sort_key, coalesce(c.added_at, r.date) AS date, r.prerelease,
+       kind, effect, declared, confidence, title, body, area, c.url,
+       symbols, parameters, refs, evidence, reason, aspect, old_default, new_default,
+       replacements, removal_version, wrong_results, measurements, private, undocumented, reach, part_of,
+       restored_in, replaced_in
+FROM change_rows c JOIN releases r USING (package, version)
+WHERE withdrawn_at IS NULL;
+
+CREATE VIEW release_evidence AS
+SELECT package, version, sort_key, has_notes,
+       (SELECT min(since) FROM comparison_rows c
+        WHERE (c.package, c.version, witness) = (r.package, r.version, 'wheel')) AS wheels_since,
+       (SELECT min(since) FROM comparison_rows c
+        WHERE (c.package, c.version, witness) = (r.package, r.version, 'run')) AS run_since
+FROM releases r;
+"""
+
 # Step n takes a database from format n - 1 to format n.
-MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3]
+MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 
+from tracker import brief
+from tracker.config.tracked import canonical
 from tracker.evidence import change_groups, clues, removals, topics, tracebacks
 from tracker.evidence.clues import Clue
 from tracker.evidence.topics import Topic
@@ -13,7 +15,7 @@ from tracker.evidence.tracebacks import Traceback
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
-from tracker.store import advisories
+from tracker.store import advisories, changes, releases
 from tracker.store.changes import from_row
 from tracker.store.database import Database
 from tracker.store.likeness import Likeness, phrase
@@ -57,6 +59,8 @@ class Filters:
 
 def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change]:
     """The causes of an error, then what has all of its words, then what has enough of them."""
+    if release := release_named(db, text, filters):
+        return brief.ordered(changes.of_release(db, *release))[:limit]
     failure = tracebacks.read(text)
     blamed: list[Clue] = []
     for message in failure.messages:
@@ -71,6 +75,18 @@ def search(db: Database, text: str, filters: Filters, limit: int) -> list[Change
         # A guess must not push out the best of what the error itself points to.
         found[1:1] = _on_topic(db, topics.of(failure.messages[0], blamed), packages, filters)
     return list({change.id: change for change in found}.values())[:limit]
+
+
+def release_named(db: Database, text: str, filters: Filters) -> tuple[str, str] | None:
+    """The package and version, where the text is such as "torch 2.14" and nothing else is asked."""
+    words = re.fullmatch(r"([\w.-]+?)(?:==| +)v?(\d[\w.]*)", text.strip())
+    version = versions.parse(words[2]) if words else None
+    if not words or not version or filters.kinds or filters.effects:
+        return None
+    package, number = canonical(words[1]).replace("pytorch", "torch"), versions.normalise(version)
+    if package in filters.packages and releases.stored(db, package, number):
+        return package, number
+    return None
 
 
 def advisories_named(db: Database, text: str, filters: Filters) -> list[Advisory]:
@@ -179,6 +195,8 @@ def _causes(
     scores: dict[Change, float] = {}
     for number, clue in enumerate(filterfalse(clues.is_anyones, dict.fromkeys(blamed))):
         candidates = [*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters)]
+        if clue.owner[:1].isupper():
+            candidates += _naming(db, last_part(clue.owner), filters)
         candidates += _where(
             db, _MENTIONS, filters, phrase(clue.word), clue.word, clues.is_code(clue.word)
         ).values()

@@ -6,6 +6,7 @@ REPLY_BYTES = 64 * MB  # A page of 100 releases, each at GitHub's cap, is about 
 REDIRECTS = 5
 PAGES = 200  # GitHub itself stops at 10,000 releases, which is 100 pages.
 NOTES_CHARACTERS = 2_000_000
+NOTES_FILES = 500  # Those that one pattern matches.
 NESTING = 40  # Markdown block levels; a list inside a list takes two.
 FILE_BYTES = 32 * MB
 SCANNED_FILES = 200_000

@@ -5,14 +5,14 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracker.errors import InputError
 from tracker.frameworks.torch import operators
 from tracker.util import limits
-from tracker.util.text import decode
+from tracker.util.text import decode, printable
 
 if TYPE_CHECKING:
     from packaging.metadata import RawMetadata
@@ -22,7 +22,6 @@ Member = tuple[str, bytes | None]
 
 # Every part of a module's path is an identifier, so none that matches can lead out of a folder.
 _SOURCE = re.compile(r"(?:[^/]+\.data/(?:pure|plat)lib/)?((?:[^\W\d]\w*/)*[^\W\d]\w*\.pyi?)")
-_READ_FROM_SDISTS = (".py", ".pyi", "PKG-INFO", ".egg-info/requires.txt")
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -73,8 +72,8 @@ def wheel_sources(wheel: zipfile.ZipFile) -> Iterator[Member]:
             yield path, read(wheel, member)
 
 
-def sdist_files(content: bytes, label: str) -> Iterator[Member]:
-    """The sources and metadata of a source archive, with paths that start below its top folder."""
+def sdist_files(content: bytes, label: str, is_wanted: Callable[[str], bool]) -> Iterator[Member]:
+    """The files of a source archive, with paths that start below its top folder. Only the wanted are read."""
     size = 0
     try:
         with tarfile.open(fileobj=io.BytesIO(content), mode="r|gz") as sdist:
@@ -83,11 +82,7 @@ def sdist_files(content: bytes, label: str) -> Iterator[Member]:
                 if number > limits.WHEEL_MEMBERS or size > limits.WHEEL_BYTES:
                     raise InputError(f"the source archive of {label} is larger than the limits for a wheel")
                 path, file = member.name.partition("/")[2], None
-                if (
-                    member.isfile()
-                    and path.endswith(_READ_FROM_SDISTS)
-                    and member.size <= limits.MEMBER_BYTES
-                ):
+                if member.isfile() and is_wanted(path) and member.size <= limits.MEMBER_BYTES:
                     file = sdist.extractfile(member)
                 yield path, file.read() if file else None
     except (tarfile.TarError, zlib.error, EOFError, OSError) as error:
@@ -116,7 +111,10 @@ def fields(content: bytes) -> "RawMetadata":
 
 
 def requirements(content: bytes) -> list[str]:
-    """The requirements in a METADATA file, without those of extras, which a plain install leaves out."""
-    lines = fields(content).get("requires_dist", [])
-    # Markers are not evaluated here: only the caller knows the platform and the Python.
-    return [" ".join(line.split()) for line in lines if not re.search(r"\bextra\s*==", line)]
+    """The requirements in a METADATA file that a plain install has."""
+    return needed(fields(content).get("requires_dist", []))
+
+
+def needed(lines: Iterable[str]) -> list[str]:
+    """Without those of extras. Other markers stay, since only the caller knows the platform."""
+    return [" ".join(printable(line).split()) for line in lines if not re.search(r"\bextra\s*==", line)]

@@ -46,7 +46,7 @@ class Distribution:
         self._parse_file = lru_cache(_KEPT_FILES)(_parse_file)
         self._parse_block = lru_cache(_KEPT_BLOCKS)(_parse_block)
         self._contents: dict[str, bytes] = {}
-        self._mentioned: dict[tuple[str, str], bool] = {}
+        self._mentioned: dict[tuple[str, str, str], bool] = {}
         self._memo_has_grown = False
 
     def __str__(self) -> str:
@@ -131,10 +131,12 @@ class Distribution:
             if encoded in content and any(map(wanted.search, _lines_with(encoded, content))):
                 yield path
 
-    def mentions(self, word: str, pattern: str = r"\b{}\b") -> bool:
-        if (word, pattern) not in self._mentioned:
-            self._mentioned[word, pattern] = any(self.search(word, pattern))
-        return self._mentioned[word, pattern]
+    def mentions(self, word: str, pattern: str = r"\b{}\b", within: str = "") -> bool:
+        """`within` is how the paths start that count."""
+        key = word, pattern, within
+        if key not in self._mentioned:
+            self._mentioned[key] = any(path.startswith(within) for path in self.search(word, pattern))
+        return self._mentioned[key]
 
     @cached_property
     def strings(self) -> frozenset[str]:

@@ -57,7 +57,7 @@ def of_wheel(wheel: zipfile.ZipFile, filename: str, name: str, version: str) -> 
 def of_sdist(content: bytes, name: str, version: str) -> tuple[Outline, list[archive.Member]]:
     """The outline and the sources. Nothing is built, so we take the packages at the top or under `src`."""
     files, listed = {}, b""
-    for path, data in archive.sdist_files(content, f"{name} {version}"):
+    for path, data in archive.sdist_files(content, f"{name} {version}", _is_read_from_sdists):
         files[path.removeprefix("src/")] = data
         if data and not listed and path.endswith("/requires.txt"):
             listed = data
@@ -73,6 +73,10 @@ def of_sdist(content: bytes, name: str, version: str) -> tuple[Outline, list[arc
         requires = tuple(decode(listed).partition("\n[")[0].split())
     modules = tuple(sorted(packages))
     return Outline(name=name, version=version, requires=requires, scripts={}, modules=modules), sources
+
+
+def _is_read_from_sdists(path: str) -> bool:
+    return path.endswith((".py", ".pyi", "PKG-INFO", ".egg-info/requires.txt"))
 
 
 def _build_day(wheel: zipfile.ZipFile) -> date | None:

@@ -52,7 +52,8 @@ class Api(RouteResolver):
     def still_defines(self, module: str, name: str) -> bool:
         """Whether the package of that module has any definition, key or import of that name."""
         supplier = self.supplier(module)
-        return supplier is None or supplier.mentions(name, _DEFINES)
+        # A wheel may also hold examples, which go on passing what is gone.
+        return supplier is None or supplier.mentions(name, _DEFINES, within=module.partition(".")[0])
 
     def works(self, path: str) -> bool:
         """Whether a name may be there, and do more than raise."""

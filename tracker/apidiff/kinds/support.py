@@ -1,6 +1,7 @@
 """What the index's files and the pins show."""
 
 from tracker.apidiff.kinds.base import ApiChange
+from tracker.model.comparisons import Fact
 
 
 class PythonDropped(ApiChange):
@@ -8,6 +9,12 @@ class PythonDropped(ApiChange):
     template = "Python {old_text} is no longer supported"
     effect = "platform"
     aspect = None
+
+    @classmethod
+    def title(cls, fact: Fact) -> str:
+        if fact.new:
+            return f"{super().title(fact)}; the minimum is Python {fact.new}"
+        return super().title(fact)
 
 
 class PlatformDropped(ApiChange):

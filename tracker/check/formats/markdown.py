@@ -13,14 +13,14 @@ _MOST_PLACES, _MOST_KEYWORDS = 10, 40
 
 def render(report: Report) -> str:
     lines = [
-        f"## {_text(wording.title(report))}{wording.verdict_suffix(report)}",
+        f"## {escaped(wording.title(report))}{wording.verdict_suffix(report)}",
         "",
         wording.summary(report),
     ]
     for title, items in _sections(report):
         if bullets := [f"- {item}" for item in items]:
             lines += ["", f"### {title}", "", *bullets]
-    return "\n".join([*lines, "", " ".join(map(_text, wording.closing(report)))])
+    return "\n".join([*lines, "", " ".join(map(escaped, wording.closing(report)))])
 
 
 def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
@@ -29,23 +29,23 @@ def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
     for group, label in wording.LABELS.items():
         yield label, [_entry(report, findings) for findings in entries if findings[0].change.group == group]
     yield "Edits", map(_edit, report.edits)
-    yield "Other pins", map(_text, wording.following(report))
+    yield "Other pins", map(escaped, wording.following(report))
     changes, elsewhere = wording.notices(report)
     notices = []
     for change in changes:
         notices.append(
-            _text(f"{wording.NOTICES[change.group]}, {change.package} {change.version}: {change.title}")
+            escaped(f"{wording.NOTICES[change.group]}, {change.package} {change.version}: {change.title}")
         )
     yield "Also worth knowing", notices + elsewhere
-    yield "Security", map(_text, wording.security(report))
-    yield "Warnings", map(_text, report.warnings)
-    yield "Not checked", [_text(gap.message) for gap in report.unchecked]
+    yield "Security", map(escaped, wording.security(report))
+    yield "Warnings", map(escaped, report.warnings)
+    yield "Not checked", [escaped(gap.message) for gap in report.unchecked]
 
 
 def _blocker(blocker: Blocker) -> str:
     if not blocker.path:
-        return _text(blocker.message)
-    return f"{_text(blocker.message)} ({_code(f'{blocker.path}:{blocker.line or 1}')})"
+        return escaped(blocker.message)
+    return f"{escaped(blocker.message)} ({_code(f'{blocker.path}:{blocker.line or 1}')})"
 
 
 def _edit(edit: Edit) -> str:
@@ -55,15 +55,15 @@ def _edit(edit: Edit) -> str:
 def _entry(report: Report, findings: list[Finding]) -> str:
     change = findings[0].change
     keywords = wording.lost_keywords(findings)
-    source = _text(f"{change.package} {wording.version(findings)}")
+    source = escaped(f"{change.package} {wording.version(findings)}")
     if change.url:
         source = f"[{source}](<{re.sub(r'[<> ]', '', change.url)}>)"
-    lines = [f"{source}: {_text(keywords or change.title)}"]
+    lines = [f"{source}: {escaped(keywords or change.title)}"]
     shown = findings[: _MOST_KEYWORDS if keywords else _MOST_PLACES]
     for finding in shown:
-        line = f"{_code(finding.place)} ({finding.confidence}): {_text(finding.reason)}"
+        line = f"{_code(finding.place)} ({finding.confidence}): {escaped(finding.reason)}"
         if keywords:
-            line = f"{line}. {_text(finding.advice or '')}".strip()
+            line = f"{line}. {escaped(finding.advice or '')}".strip()
         lines.append(line)
     if len(findings) > len(shown):
         lines.append(f"and {len(findings) - len(shown)} more")
@@ -73,18 +73,18 @@ def _entry(report: Report, findings: list[Finding]) -> str:
             f"Measured: {_code(measured.snippet)} gave {_code(measured.old)}, now {_code(measured.new)}"
         )
     if not keywords:
-        lines += map(_text, wording.advice(shown))
+        lines += map(escaped, wording.advice(shown))
     return "\n  - ".join(lines)
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """Returns upstream text as itself: no markup, no mention of a user, no link to the reader's issues."""
     pieces = []
     # Each stretch of plain text is followed by the pattern's two groups, one for each kind of code span.
     for number, part in enumerate(CODE_SPAN.split(" ".join(printable(text).split()))):
         if number % 3 == 0:
-            escaped = re.sub(r"([\\`*_\[\]<>|~&])", r"\\\1", part)
-            pieces.append(re.sub(r"([@#])(?=\w)", "\\1\u200b", escaped))
+            inert = re.sub(r"([\\`*_\[\]<>|~&])", r"\\\1", part)
+            pieces.append(re.sub(r"([@#])(?=\w)", "\\1\u200b", inert))
         elif part:
             pieces.append(_code(part))
     return "".join(pieces)

@@ -66,7 +66,7 @@ class TargetChecks:
             if machine.has_wheel(new) or not machine.has_wheel(old) or not step.applies_on(machine):
                 continue
             message = f"{step.package} {step.new} has no wheel for {platform}, as {step.old} had"
-            if new.sdist and "any" in old.wheels:
+            if not new.wheels and "any" in old.wheels:
                 yield f"{message}, and will be built from source."
                 continue
             if new.wheels:

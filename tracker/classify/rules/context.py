@@ -16,6 +16,8 @@ ELSEWHERE = Cue(
     r"|examples?|tutorials?|description)\W*$",
     rf"^(?:{REMOVE}|replace|move)\b.*\bto (?:avoid|fix|prevent|reduce|speed|improve)\b",
     r"\b(?:notes?|messages?) (?:about|on)\b",
+    # The project only stops using what another has deprecated.
+    r"^(?:replac|appl|updat|fix|avoid|migrat)\w* (?:the )?deprecated\b",
     r"\b(?:re-?added|restored|reinstated)\b(?<!be restored)",
 )
 HOUSEKEEPING_TAG = Cue(
@@ -46,14 +48,19 @@ FIX = Cue(
 ADDITION = Cue(
     r"^(?:add(?:s|ed|ing)?|introduce[sd]?|implement(?:s|ed)?"
     r"|support(?:s|ed)?(?! (?:for|of) .*\b(?:(?:been|is|was|will) (?!added|now avail)|end.of.life"
-    r"|eol\b))|new|allow(?:s|ed)?"
+    r"|eol\b))|new(?! defaults?\b|~\b(?:meaning|semantics)\b)|allow(?:s|ed)?"
     r"|expose[sd]?|feat)\b"
 )
 REMOVES = Cue(rf"^(?!.*deprecat)(?:{GONE}\b|.*\b{GONE}\W*$)")
+NO_ACTION = Cue(r"\bno (?:user )?(?:action|changes?) (?:is |are )?(?:needed|required)")
 REASSURES = Cue(
     r"\b(?:is|are|remains?|stays?|still|fully|now) (?:\w+ )?(?:backwards?.)?compatible\b",
-    r"\bno (?:user )?(?:action|changes?) (?:is |are )?(?:needed|required)|\btested (?:with|on|against)\b",
+    NO_ACTION.source,
+    r"\btested (?:with|on|against)\b",
 )
+SETTLED = Cue(r"^if you previously\b.*\b(?:address|fix|resolv)e[sd]\b|\bis now (?:fixed|resolved)\b")
+# What stands under "Security" and changes no code. It reads lower case, and no shape.
+PAPERWORK = Cue(r"\bsecurity(?:\.md| polic| guide| doc)|\bspdx\b|\blicen[cs]e (?:headers?|files?)")
 # A sentence that gives users more. Only a firm sign of a break counts in it.
 GAIN = Cue(
     r"^(?:document(?:s|ed)?|clarif\w+|cover(?:s|ed)|improve[sd]?|speed|sped|optimi[sz]e[sd]?|relax(?:es"

@@ -4,7 +4,7 @@ from tracker.classify.rules.terms import BEEN, GONE, PLATFORM, REMOVE, REQUIREME
 
 # Numbers that move are silent even where the same entry also describes an error.
 NUMBERS_MOVE = Cue(
-    rf"\b{RESULTS}\b~\b(?:differ|changes? from|(?:will|may|can|might) (?:\w+ )?change|are now|is now"
+    rf"\b{RESULTS}\b~\b(?:differ|changes? from|(?:will|may|can|might) (?:\w+ )?change|(?:is|are) now(?! req)"
     r"|now follow)",
     rf"\b(?:different|other|new|incorrect|wrong) (?:\w+ ){{0,2}}{RESULTS}",
     rf"\b(?:affects?|changes?|alters?) (?:the )?(?:numerical )?{RESULTS}\b",
@@ -58,6 +58,16 @@ TAKES_AWAY = Cue(
 # A sentence that says what happened, among those that give the background.
 STATES_CHANGE = Cue(GOES_AWAY.source, r"\b(?:now|no longer|changed?|switched|updated|default|requires?)\b")
 NEWS = Cue(STATES_CHANGE.source, STOPS.source, r"\b(?:will|instead|rather than)\b")
+MAY_HURT = Cue(
+    NEWS.source, SHIFTS.source, STRICTER.source, r"\b(?:check|validat|enforc|guard|assert|chang|break|must)"
+)
+# A sentence that leans on the one before it, and says too little by itself.
+LEANS_BACK = Cue(
+    r"^(?:hence|thus|therefore|so|consequently|previously|before|unlike|now that|otherwise|it|they|their"
+    r"|(?:this|that|these|the new) (?!release|version))\b"
+)
+# Good news, with which an entry may open before it comes to what breaks.
+GOOD_NEWS = Cue(r", (?:enabling|allowing|improving|making)\b|\b(?:faster|speeds? up|more efficient)\b")
 # In "Defaults to `fused` for PyTorch 3", the platform only says who gets the new default.
 CONDITION = Cue(r"(?<=default)(s? (?:to|is|changed)\b.*?) (?:for|on|with|when|if)\b.*")
 ABOUT_PLATFORM = Cue(

@@ -35,9 +35,12 @@ DAMAGE = Cue(
 WRONG_RESULTS = Cue(
     DAMAGE.source,
     rf"\bnon.?deterministic (?:\S+ )?{_RESULT}",
+    r"\bnow (?:\w+ly )?(?:pass|forward|use|appl|respect|tak|account)\w* (?:\w+ ){0,2}(?:sample|class) weight",
     r"\b(?:accuracy|correctness|numerical|precision) (?:issue|problem|bug|drop|regression|degradation|loss)",
     r"\bnumerical instab|\bnans?\b(?! (?:check|detect|handling))",
 )
+# Another value takes the place of one that was returned.
+OTHER_VALUE = Cue(r"\b(?:returns?|uses?)\b~\b(?:value|threshold|result|score)s?\b~\binstead of\b")
 # These do where nothing says that the fault was loud.
 DISTORTS = Cue(rf"(?:{_WRONG}|{_DISTORTED})~{_QUANTITY}", rf"{_QUANTITY}~(?:{_WRONG}|{_DISTORTED})")
 # Too little to call a fix one of wrong results, and enough to put it before other fixes.

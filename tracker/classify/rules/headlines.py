@@ -20,6 +20,7 @@ _STACK = r"(?:(?:py)?torch|cuda|python)"
 # "Update to Python 3.12" is mostly about syntax.
 _BUILT_ON = r"(?:(?:py)?torch|cuda)"
 _VERSION = r"(?:#|v?\d+\b)"
+WHOLE_REMOVAL = Cue(r"^(?:this release \w+ the )?(?:complete |full )?removal of (?![§¤`]|(?:\w+ )?deprec)")
 
 RULES = [
     Headline(
@@ -43,6 +44,12 @@ RULES = [
             rf"\b{_STACK} {_VERSION}~\bdefault\b|\bdefault\b~\b(?:to|is|now) {_STACK} {_VERSION}",
             r"\bnow (?:runs|depends) on (?:\w+ )?(?:§|\w+ v?[#\d])",
         ),
+    ),
+    Headline(
+        "error",
+        "announces the end of a whole part",
+        "Removal of the old engine",
+        WHOLE_REMOVAL,
     ),
     Headline(
         "silent",

@@ -75,6 +75,8 @@ PLAIN_RULES = [
         Cue(
             r"\b(?:is|are|as) (?:an? |also an? )?(?:\w+ ){0,2}(?:bc.|compatibility.)?breaking\b",
             r"\bbreaks? (?:backwards?.)?compatibility|\bbackwards?.incompatible",
+            r"\b(?:built|compiled) against\b~\b(?:will not|won't|no longer) (?:work|import|load)",
+            r"^new ~\b(?:meaning|semantics)\b",
             r"\bnot backwards?.compatible|\b(?:may|might|could|will|can) break (?:\w+ ){0,2}(?:code"
             r"|scripts|users)",
             r"\b(?:is|are)\b[^;]{0,15} (?:incompatible|not compatible|no longer compatible) with "
@@ -245,12 +247,12 @@ RULES = [
             r"|now (?:is|uses))\b",
             r"\bnow (?:\S+ ){0,2}defaults? to\b|\b(?:now|becomes?) the default\b",
             r"\b(?:now|no longer)\b~\bby default\b|\bby default\b~\b(?:now|no longer)\b",
-            r"\bnew default\b|\bno longer defaults?\b|\b(?:will now|is now) default\b",
+            r"\bnew defaults?\b|\bno longer defaults?\b|\b(?:will now|is now) default\b",
             r"^defaults? to §",
         ),
         unless=Cue(
             r"(?:^|\bnow )(?:correctly|properly|optional)\b|\b(?:to|also) set (?:the|a) default\b",
-            r"\b(?:always|values) set\b",
+            r"\b(?:always|values) set\b|\bwill (?:be|become) the (?:new )?default",
         ),
     ),
     KindRule(

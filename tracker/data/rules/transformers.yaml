@@ -1,5 +1,14 @@
 rules:
   - package: transformers
+    version: 4.51.0
+    title: "`TrainingArguments` no longer takes `evaluation_strategy`; it is now `eval_strategy`"
+    advice: Write `eval_strategy`, which takes the same values.
+    source: https://github.com/huggingface/transformers/pull/30190
+    match:
+      - {symbol: transformers.TrainingArguments, when: passed, parameter: evaluation_strategy}
+      - {symbol: transformers.Seq2SeqTrainingArguments, when: passed, parameter: evaluation_strategy}
+
+  - package: transformers
     version: 4.53.0
     ref: 38882
     title: Pipelines load a model in the dtype that it was saved in

@@ -28,8 +28,8 @@ def of(item: Item) -> Notice:
         case "advisory":
             topic = about["advisory"].id
             lines = _advisory(about["advisory"], about["fix"])
-        case "unnoted":
-            lines = _listed(Brief(about["lines"], ()))
+        case "unnoted" | "minor":
+            lines = _listed(Brief(tuple(about["lines"]), ()))
         case "week":
             lines = _week(about["brief"], about["advisories"], about["releases"])
         case "digest":

@@ -41,7 +41,7 @@ class _NewsFilter:
                 parts = [*about["releases"], *about["advisories"], *about["brief"].changes]
                 is_due = item.date > self.last_time or any(self._has_arrived(part, item) for part in parts)
                 return item.guid in self.announced and is_due
-            case "unnoted":
+            case "unnoted" | "minor":
                 return self._has_arrived(about["lines"][0].change, item)
             case "digest":
                 return self._has_arrived(about["release"], item)

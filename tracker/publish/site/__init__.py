@@ -34,6 +34,7 @@ class SiteBuilder:
             self._page("index.html", "front", views=views, health=health, news=front.news(catalogs))
             | self._page("upgrade.html", "upgrade", health=health)
             | self._page("search.html", "search", health=health)
+            | self._page("symbol.html", "symbol", health=health)
             | {"packages/advisories.js": scripts.advisories(catalogs)}
         )
 

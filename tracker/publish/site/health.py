@@ -12,6 +12,8 @@ _NAMES = {
     "changelog": "changelog",
     "guide": "migration guide",
     "page": "page of notes",
+    "archive": "source archive",
+    "discovery": "search for the notes",
     "index": "package index",
     "advisories": "advisories",
     "matrix": "compatibility matrix",

@@ -36,7 +36,7 @@ class Origins:
     def fallback(self) -> UpstreamLink:
         if self._package.github:
             return UpstreamLink("Source", f"https://github.com/{self._package.github}/tags")
-        return UpstreamLink("Source", self._package.address("page") or "")
+        return UpstreamLink("Source", self._package.address("page") or "index.html")
 
     def _tag(self, version: str | None) -> str | None:
         """A version without a known tag gets what the newest tags put before theirs."""

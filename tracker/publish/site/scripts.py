@@ -1,4 +1,4 @@
-"""The data of `upgrade.html` and `search.html`.
+"""The data of `upgrade.html`, `search.html` and `symbol.html`.
 
 It comes as scripts, not JSON, because a page that is opened from a folder may load no other kind of file.
 """
@@ -9,15 +9,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
-from tracker import brief
-from tracker.brief import lines, weight
+from tracker.brief import ranges as short
+from tracker.brief import weight
+from tracker.brief.lines import as_lines
+from tracker.evidence import removals, requirements, vulnerabilities
 from tracker.model import versions
+from tracker.model.advisories import Advisory
 from tracker.model.changes import GROUPS, LABELS, NOUNS, Change
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.output import Files
 from tracker.publish.site.origins import Origins, UpstreamLink
 from tracker.store import changes, ranges
-from tracker.util.text import slug
+from tracker.util.text import slug, unique
 
 _MOST_TEXT = 4000
 _NOT_WORDS = re.compile(r"https?://\S+|[^\w.]+")
@@ -47,7 +50,7 @@ def _changes(catalog: Catalog) -> dict[str, object]:
     table = _ChangeTable(catalog, ordered)
     return {
         "groups": {group: [GROUPS[group], LABELS[group], *nouns] for group, nouns in NOUNS.items()},
-        "brief": {"most": lines.MOST_LINES, "again": lines.AGAIN},
+        "brief": {"most": short.MOST_LINES, "kind": short.SAME_KIND, "subject": short.SAME_SUBJECT},
         "aliases": catalog.package.aliases,
         "versions": ordered,
         "pages": {version: slug(version) for version in ordered if slug(version) != version},
@@ -55,9 +58,37 @@ def _changes(catalog: Catalog) -> dict[str, object]:
         "missing": missing,
         "cut": [release.version for release in catalog.releases if release.possibly_cut],
         "gaps": gaps,
+        "unlisted": [version for version in missing if catalog.release(version) is None],
         "keys": {version: versions.sort_key(version) for version in ordered + gaps},
         "changes": table.rows(),
         "origins": list(table.links),
+        "doubts": changes.doubts(catalog.db, catalog.name),
+        "requirements": _requirements(catalog),
+        "advisories": [_advisory(advisory, ordered) for advisory in catalog.advisories],
+    }
+
+
+def _requirements(catalog: Catalog) -> dict[str, object]:
+    """By version: its Python, and its place in a list of what packages are asked for, where that is known."""
+    distinct: list[requirements.Needs] = []
+    by_version: dict[str, object] = {}
+    for release in catalog.releases:
+        place = None
+        if release.version in catalog.requirements:
+            needs = requirements.specifiers(catalog.requirements[release.version])
+            if needs not in distinct:
+                distinct.append(needs)
+            place = distinct.index(needs)
+        by_version[release.version] = requirements.python_of(release), place
+    return {"of": by_version, "lists": distinct}
+
+
+def _advisory(advisory: Advisory, ordered: list[str]) -> dict[str, object]:
+    """`affects` has a digit for each version."""
+    affects = "".join(str(int(bool(vulnerabilities.affects(advisory, version)))) for version in ordered)
+    return advisory.model_dump(include={"id", "severity", "summary"}) | {
+        "url": advisory.url,
+        "affects": affects,
     }
 
 
@@ -87,11 +118,15 @@ class _ChangeTable:
             found += catalog.notable(version)
             for change in catalog.spanning(version):
                 extras[change.id]["since"] = change.since
-            # The script chooses a range's short list from those of its releases.
-            for line in brief.of(catalog.notable(version)).lines:
-                extras[line.change.id]["leads"] = line.title if line.size > 1 else True
-        # Where a range undoes a change that leads others, they stand alone.
-        leaders = [change.id for change in found if self._undone(change)]
+            for line in filter(attrgetter("is_telling"), as_lines(catalog.notable(version))):
+                title = {"title": line.title} if line.title != line.change.title else {}
+                extras[line.change.id]["line"] = {
+                    "worth": short.worth(line),
+                    "on": short.subject(line.change),
+                    **title,
+                }
+        # Where a range leaves out a change that leads others, they stand alone.
+        leaders = [change.id for change in found if change.replaced_in or self._undone(change)]
         for part in changes.parts_of(catalog.db, catalog.name, leaders):
             if part.version in self._position:
                 found.append(part)
@@ -107,6 +142,11 @@ class _ChangeTable:
             "text": _text(change),
             "undone": self._undone(change),
             "partOf": change.part_of,
+            "replaced": self._position.get(change.replaced_in or ""),
+            "back": change.restored_in,
+            "fate": _fate(change),
+            "due": change.removal_version,
+            "remedy": removals.remedy(change),
         }
         return {
             "id": change.id,
@@ -127,6 +167,21 @@ class _ChangeTable:
                 return []
             lists.add(tuple(sorted(spans)))
         return sorted(lists)
+
+
+def _fate(change: Change) -> list[object] | None:
+    """What it does to names, and then those names, unless they are all of its own."""
+    label, subjects = "deprecated", removals.deprecated(change)
+    if removed := [removal.subject for removal in removals.removals(change)]:
+        label, subjects = "removed", removed
+    if not subjects:
+        return None
+    if not change.is_written:
+        return [label]
+    return [
+        label,
+        unique(".".join(filter(None, (subject.symbol, subject.parameter))) for subject in subjects),
+    ]
 
 
 def _text(change: Change) -> str:

@@ -1,5 +1,5 @@
 "use strict";
-// What upgrade.html and search.html share. Upstream text only ever enters a page as text nodes.
+// What the pages with scripts share. Upstream text only ever enters a page as text nodes.
 
 const form = document.getElementById("choices");
 const fields = form.elements;
@@ -72,10 +72,37 @@ function packageOption(wanted) {
   );
 }
 
+function capital(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}
+
+function tagged(group, label, ...words) {
+  return element("li", "tagged", element("span", `tag ${group}`, label), element("span", "", ...words));
+}
+
+const siteTitle = document.title.replace(/^.*? · /, "");
+function retitle(text) {
+  document.title = `${text} · ${siteTitle}`;
+}
+
+// Takes the keyboard and a screen reader along, which scrolling alone does not.
+function focusOn(target) {
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+function releaseAddress(name, data, version) {
+  return `packages/${name}/${data.pages[version] ?? version}.html`;
+}
+
 // A part has no place of its own on a page, but its id leads to the change that tells it.
 function address(name, data, change) {
-  const version = data.versions[change.at];
-  return `packages/${name}/${data.pages[version] ?? version}.html#${change.id}`;
+  return `${releaseAddress(name, data, data.versions[change.at])}#${change.id}`;
+}
+
+function historyLink(name, symbol, ...children) {
+  return link(`symbol.html?${new URLSearchParams({ package: name, name: symbol })}`, "", ...children);
 }
 
 // What tells a reader where and how sure: `where`, the evidence, and a link to the source.
@@ -83,7 +110,8 @@ function byline(where, data, change) {
   const [label, url] = data.origins[change.origin];
   const since = change.since ? ` or any since ${change.since}` : "";
   const evidence = change.evidence === "notes" ? "" : ` · ${change.evidence}`;
-  return element("span", "quiet below", `${where}${since}${evidence} · `, link(url, "origin", label));
+  const back = change.back ? ` · ${change.gone ? "back" : "undone"} in ${change.back}` : "";
+  return element("span", "quiet below", `${where}${since}${back}${evidence} · `, link(url, "origin", label));
 }
 
 // One change may concern hundreds of names. This says why it was found, where its title does not.

@@ -1,5 +1,5 @@
 "use strict";
-// Ranks changes by how much they hold of a text, which may be words, an error or a whole traceback.
+// Matches changes with a name, and ranks them by how much they hold of some words, an error or a traceback.
 
 const NAME = String.raw`["'‘\x60]?([\w.]*\w)["'’\x60]?`;
 // How Python names what it could not find. Each gives the parts of a symbol.
@@ -48,7 +48,7 @@ function readQuery(text) {
     const message = line.replace(RAISED, "").replace(PATHS, " ").replace(PHRASES, " ");
     const words = FRAME.test(line) ? [] : (message.match(/[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu) ?? []);
     words.forEach((word, n) => {
-      if (/[._]|[a-z][A-Z]/.test(word) || words.length === 1) add(query.names, word, weight);
+      if (/[._]|[a-z][A-Z]/.test(word) || message.includes(`--${word}`) || words.length === 1) add(query.names, word, weight);
       if (!COMMON.has(word.toLowerCase())) add(query.terms, stemmed(word), weight);
       if (word.includes(".") && !/^v?\d/.test(word)) add(query.terms, stemmed(word.split(".").at(-1)), weight / 2);
       if (n && inMessage) add(query.terms, stemmed(`${words[n - 1]} ${word}`), weight / 2);
@@ -59,17 +59,32 @@ function readQuery(text) {
   return { ...query, terms: strongest(query.terms), names: strongest(query.names), packages: new Set(packages) };
 }
 
-// 1 for the very name, or a module around it that went. Less where only its last part agrees.
+// From this score on, a change is about a name, and not about a namesake.
+const SURE = 0.7;
+
+// 1 for the very name, or for a parameter with its owner. Less for a module or class around it that went,
+// and least where only its last part agrees. A flag counts as a parameter.
 function naming(entry, name) {
-  const last = name.slice(name.lastIndexOf(".") + 1);
-  if (entry.parameters?.includes(name)) return 0.8;
-  let best = entry.parameters?.includes(last) ? 0.4 : 0;
+  const plain = (text) => text.replace(/^-+/, "").replaceAll("-", "_");
+  const parts = plain(name).split(".");
+  const [last, owner] = [parts.at(-1), parts.slice(0, -1).join(".")];
+  const endsIn = (symbol, end) => `.${symbol}`.endsWith(`.${end}`);
+  const takes = entry.parameters?.some((parameter) => plain(parameter) === last);
+  let best = takes ? (owner ? 0.4 : 0.8) : 0;
   for (const symbol of entry.symbols ?? []) {
-    if (symbol === name || symbol.endsWith(`.${name}`)) return 1;
-    if (entry.gone && symbol.includes(".") && name.startsWith(`${symbol}.`)) best = Math.max(best, 0.7);
-    else if (symbol.endsWith(`.${last}`)) best = Math.max(best, 0.4);
+    if (endsIn(symbol, name) || (takes && endsIn(symbol, owner))) return 1;
+    const holds = name.startsWith(`${symbol}.`) || (/^[A-Z]/.test(owner) && endsIn(symbol, owner));
+    if (entry.gone && symbol.includes(".") && holds) best = Math.max(best, SURE);
+    else if (endsIn(symbol, last)) best = Math.max(best, 0.4);
   }
   return best;
+}
+
+// The words of its title, and those of the rest.
+function wordsOf(entry) {
+  entry.head ??= stemmed(entry.title);
+  entry.rest ??= stemmed([entry.text ?? "", ...(entry.parameters ?? []), ...(entry.symbols ?? []).slice(0, 20)].join(" "));
+  return entry.head + entry.rest;
 }
 
 // What an error misses, if none of the ranked changes tells of it. Then they only share words with the error.
@@ -77,7 +92,7 @@ function unexplained(found, query) {
   const tells = (entry, name) => {
     const last = name.split(".").at(-1);
     const words = stemmed(/_|[a-z][A-Z]/.test(last) ? last : name);
-    return naming(entry, name) >= 0.7 || entry.head.includes(words) || entry.rest.includes(words);
+    return naming(entry, name) >= SURE || entry.head.includes(words) || entry.rest.includes(words);
   };
   return query.missed.some((name) => found.some((entry) => tells(entry, name))) ? undefined : query.missed.at(-1);
 }
@@ -95,10 +110,7 @@ function rank(entries, query) {
     for (const [n, found] of hits) scores[n] += weight * found * rarity ** 2;
     return hits.length;
   };
-  for (const entry of entries) {
-    entry.head ??= stemmed(entry.title);
-    entry.rest ??= stemmed([entry.text ?? "", ...(entry.parameters ?? []), ...(entry.symbols ?? []).slice(0, 20)].join(" "));
-  }
+  entries.forEach(wordsOf);
   for (const [term, weight] of query.terms) {
     const holding = (text) => (entry) => (entry.head.includes(text) ? 1 : entry.rest.includes(text) && 0.6);
     // A word that nothing holds may be only half typed.

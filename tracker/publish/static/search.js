@@ -54,14 +54,13 @@ async function entries(path) {
 async function render() {
   const mine = ++turn;
   const asked = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : location.search);
-  // A jump within the page, such as to the feeds, leaves the results as they are.
-  if (location.hash && !location.hash.includes("=")) return;
   const text = asked.get("q") ?? "";
   const only = asked.get("package") ? packageOption(asked.get("package")) : null;
   if (fields.q.value !== text) fields.q.value = text;
   fields.package.value = only?.value ?? "";
   fields.all.checked = asked.has("all");
   results.replaceChildren();
+  retitle(text.trim() ? `${text.trim().split("\n").at(-1).slice(0, 60)} · Search` : "Search");
   if (!text.trim()) return summary.replaceChildren();
   const options = only ? [only] : [...fields.package.options].slice(1);
   const kinds = fields.all.checked ? ["changes", "entries"] : ["changes"];
@@ -73,7 +72,7 @@ async function render() {
   const found = rank(loaded.flatMap((list) => list ?? []).filter((entry) => !only || entry.package === only.value), query);
   const failed = [...new Set(paths.filter((_, n) => !loaded[n]).map((path) => path.split("/")[0]))];
   const unread = options.filter((option) => "unread" in option.dataset).map((option) => option.value);
-  summary.replaceChildren(verdict(found));
+  summary.replaceChildren(verdict(found), ...shortcuts(text, found, query));
   const missed = found.length && unexplained(found, query);
   if (missed) summary.prepend(notice("No public change that we hold names ", element("code", "", missed), ". These only share words with the error."));
   if (asked.get("package") && !only) summary.prepend(notice(`We do not know the package ${asked.get("package")}, so all are searched.`));
@@ -81,6 +80,22 @@ async function render() {
   if (unread.length) summary.append(element("p", "trouble", `The notes of ${listed(unread, 20)} are missing or out of date.`));
   results.append(element("ul", "plain"));
   extend(found, query.names.map(([name]) => name), history.state?.shown ?? PAGE);
+}
+
+// The page of the release that the text names, or those of the names that it asks about.
+function shortcuts(text, found, query) {
+  const [, word, number] = /^([\w.-]+?)(?:==| +)v?(\d[\w.]*)$/.exec(text.trim()) ?? [];
+  const name = word && packageOption(word)?.value;
+  const data = arrived.get(`${name}/changes`);
+  const version = data?.versions.find((known) => [number, `${number}.0`, `${number}.0.0`].includes(known));
+  if (version && !data.unlisted.includes(version)) {
+    return [element("p", "remedy", link(releaseAddress(name, data, version), "", `The release ${name} ${version}`))];
+  }
+  const links = query.names.flatMap(([typed]) => {
+    const entry = found.slice(0, PAGE).find((change) => change.aliases && naming(change, bareName(typed, change.aliases)) >= SURE);
+    return entry ? [historyLink(entry.package, bareName(typed, entry.aliases), "The history of ", element("code", "", typed))] : [];
+  });
+  return links.slice(0, 1).map((made) => element("p", "remedy", made));
 }
 
 function verdict(found) {
@@ -93,8 +108,7 @@ function extend(found, names, shown) {
   const list = results.querySelector("ul");
   const rows = found.slice(list.children.length, shown).map((entry) => {
     const remark = concerning(entry, names.map((name) => bareName(name, entry.aliases ?? {})));
-    const words = element("span", "", link(entry.href, "", ...inline(entry.title)), remark, entry.byline());
-    return element("li", "tagged", element("span", `tag ${entry.group ?? ""}`, entry.label), words);
+    return tagged(entry.group ?? "", entry.label, link(entry.href, "", ...inline(entry.title)), remark, entry.byline());
   });
   list.append(...rows);
   results.querySelector(":scope > button")?.remove();
@@ -122,4 +136,11 @@ form.addEventListener("input", (event) => {
 fields.q.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), form.requestSubmit();
 });
+// The query stands where a link within the page would put its target, so such a link only moves the focus.
+document.addEventListener("click", (event) => {
+  const target = event.target.closest('a[href^="#"]')?.hash;
+  if (target) event.preventDefault(), focusOn(document.querySelector(target));
+});
+// On a slow line, a reader may have typed before this script came.
+if (fields.q.value.trim()) navigate(`${location.pathname}#${new URLSearchParams(new FormData(form))}`, true);
 follow(render);

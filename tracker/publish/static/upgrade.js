@@ -15,6 +15,7 @@ async function render() {
   const mine = ++turn;
   const asked = new URLSearchParams(location.search);
   const option = asked.get("package") ? packageOption(asked.get("package")) : fields.package.options[0];
+  retitle(option?.value ?? "Plan an upgrade");
   const effect = (asked.get("effect") ?? "").toLowerCase();
   fields.package.value = option?.value ?? "";
   fields.effect.value = effect;
@@ -27,13 +28,9 @@ async function render() {
   if (mine !== turn) return;
   if (!data) return clear(notice(`The data of ${name} did not load. `, button("Try again", render)));
   const notices = fields.effect.value === effect ? [] : [`We do not know the effect ${effect}, so all are shown.`];
-  if (option.dataset.trouble) notices.push(`Some sources of ${name} are out. ${capital(option.dataset.trouble)}.`);
+  if (option.dataset.trouble) notices.push(`We could not fetch everything about ${name}, so changes and newer releases may be missing. ${capital(option.dataset.trouble)}.`);
   if (!data.versions.length) return clear(...[`No release of ${name} is known.`, ...notices].map((text) => notice(text)));
   show(name, data, asked, notices);
-}
-
-function capital(text) {
-  return text[0].toUpperCase() + text.slice(1);
 }
 
 function clear(...children) {
@@ -82,14 +79,6 @@ function offer(field, end, data) {
   field.value = end.version;
 }
 
-// As `tracker changes` counts: without what the range undoes again, and each change of many names once.
-function between(data, from, to) {
-  const spans = (pairs) => pairs.some(([went, back]) => from < went && back <= to);
-  const lasting = data.changes.filter((change) => from < change.at && change.at <= to && !change.undone?.every(spans));
-  const ids = new Set(lasting.map((change) => change.id));
-  return lasting.filter((change) => !ids.has(change.partOf));
-}
-
 function caveats(data, from, to) {
   const inside = (versions) => versions.filter((version) => from.at < data.versions.indexOf(version) && data.versions.indexOf(version) <= to.at);
   const gaps = data.gaps.filter((version) => from.key < data.keys[version] && data.keys[version] <= to.key);
@@ -109,7 +98,13 @@ function show(name, data, asked, notices) {
   const [from, to] = ends(asked, data);
   offer(fields.from, from, data);
   offer(fields.to, to, data);
-  document.title = `${name} ${from.version} → ${to.version} · ${document.title.replace(/^.*? · /, "")}`;
+  const subject = `${name} ${from.version} → ${to.version}`;
+  retitle(subject);
+  // An address that is shared has to show the same range after the next release.
+  for (const [key, value] of Object.entries({ package: name, from: from.version, to: to.version })) {
+    if (!asked.get(key)) asked.set(key, value);
+  }
+  history.replaceState(history.state, "", `?${asked}${location.hash}`);
   lead.replaceChildren();
   results.replaceChildren();
   const unknown = [from, to].filter((end) => !end.known);
@@ -120,78 +115,107 @@ function show(name, data, asked, notices) {
   }
   const lacks = caveats(data, from, to);
   const everything = between(data, from.at, to.at);
-  const wanted = bareName(fields.symbol.value, data.aliases).toLowerCase() || fields.symbol.value.trim();
-  const ofEffect = everything.filter((change) => [change.group, ""].includes(fields.effect.value));
+  const wanted = bareName(fields.symbol.value, data.aliases) || fields.symbol.value.trim();
+  const effect = fields.effect.value;
+  const ofEffect = everything.filter((change) => [change.group, ""].includes(effect));
   const closeness = new Map(ofEffect.map((change) => [change, wanted ? match(change, wanted) : 1]));
   const chosen = ofEffect.filter((change) => closeness.get(change));
+  const isWanted = (advisory) => !wanted || match({ title: `${advisory.id} ${advisory.summary}` }, wanted);
+  const fixed = ["security", ""].includes(effect) ? fixedBetween(data, from, to).filter(isWanted) : [];
+  const needs = ["platform", ""].includes(effect) && !wanted ? requirements(data, from, to) : [];
   summary.replaceChildren(
     ...[...notices, ...lacks].map((text) => notice(text)),
-    counts(data, chosen, everything.length, lacks.length + unknown.length > 0),
+    counts(data, chosen, fixed, everything.length, lacks.length + unknown.length > 0),
   );
-  const row = (change, tagged) => item(name, data, change, change.title, tagged, concerning(change, [wanted]));
+  const row = (change, isTagged) => item(name, data, change, change.title, isTagged, concerning(change, [wanted]));
   const exact = chosen.filter((change) => closeness.get(change) > 1).sort((a, b) => closeness.get(b) - closeness.get(a));
   if (exact.length) {
-    results.append(element("h2", "", `Exact matches (${exact.length})`), list(exact, (change) => row(change, true)));
+    const life = element("p", "", historyLink(name, wanted, "The whole history of ", element("code", "", wanted)));
+    results.append(element("h2", "", `Exact matches (${exact.length})`), list(exact, (change) => row(change, true)), life);
   }
-  if (!wanted && !fields.effect.value) showBrief(name, data, chosen);
+  if (!wanted && !effect) {
+    const lines = shortList(data, chosen);
+    showBrief(name, data, lines, chosen.length, () => asMarkdown(subject, data, lines, needs, fixed, lacks));
+  }
+  if (needs.length) results.append(requirementsSection(needs));
   for (const [group, [heading]] of Object.entries(data.groups)) {
     const members = chosen.filter((change) => change.group === group && closeness.get(change) === 1);
     if (members.length) results.append(section(group, heading, members, row));
   }
+  if (fixed.length) results.append(advisoriesSection(fixed));
+  const doubts = data.versions.reduce((sum, version, at) => sum + (from.at < at && at <= to.at && (data.doubts[version] ?? 0)), 0);
+  if (doubts) {
+    const left = `Left out: ${plural(doubts, "possible change")} of low confidence. `;
+    results.append(element("p", "quiet doubts", left, "Each release's page lists them under “Everything else”."));
+  }
 }
 
-// 4 for the name itself, 3 for its end or a parameter, 2 for a module around it that went, 1 for a part of a word.
+// Above 1 where the change is about that name, and the higher the surer. 1 where it only has the words.
 function match(change, wanted) {
-  change.names ??= (change.symbols ?? []).map((symbol) => symbol.toLowerCase());
-  const parameters = (change.parameters ?? []).map((name) => name.toLowerCase());
-  if (change.names.includes(wanted)) return 4;
-  if (parameters.includes(wanted) || change.names.some((symbol) => symbol.endsWith(`.${wanted}`))) return 3;
-  if (change.gone && change.names.some((symbol) => symbol.includes(".") && wanted.startsWith(`${symbol}.`))) return 2;
-  const title = change.title.replace(/`/g, "").toLowerCase();
-  return Number([title, ...change.names, ...parameters].some((text) => text.includes(wanted)));
+  change.lower ??= { ...change, symbols: change.symbols?.map((symbol) => symbol.toLowerCase()) };
+  const score = Math.max(naming(change, wanted), naming(change.lower, wanted.toLowerCase()));
+  if (score >= SURE) return 1 + score + Boolean(change.lower.symbols?.includes(wanted.toLowerCase()));
+  const texts = [change.title.replaceAll("`", ""), ...(change.symbols ?? []), ...(change.parameters ?? [])];
+  const words = stemmed(wanted).trim();
+  return Number(texts.some((text) => text.toLowerCase().includes(wanted.toLowerCase())) || (Boolean(words) && wordsOf(change).includes(` ${words} `)));
 }
 
-function counts(data, chosen, total, incomplete) {
+function counts(data, chosen, fixed, total, incomplete) {
   const made = element("p", "counts");
   for (const [group, [, , ...nouns]] of Object.entries(data.groups)) {
     const count = chosen.filter((change) => change.group === group).length;
-    const jump = () => (results.querySelector(`section.${group}`) ?? results).scrollIntoView();
-    if (count) made.append(Object.assign(button(plural(count, ...nouns), jump), { className: `tag ${group}` }), " ");
+    if (count) made.append(chip(plural(count, ...nouns), group, group), " ");
   }
+  if (fixed.length) made.append(chip(`${plural(fixed.length, "advisory", "advisories")} fixed`, "security", "advisories"), " ");
   if (!total) made.append(incomplete ? element("span", "unknown", "Unknown: we lack the data to tell.") : "We found no change to act on.");
   if (chosen.length < total) {
     const hidden = `The filter hides ${plural(total - chosen.length, "change")}. `;
     const reset = () => ((fields.effect.value = fields.symbol.value = ""), choose(fields.effect), fields.symbol.focus());
-    made.append(chosen.length ? hidden : `No change matches. ${hidden}`, button("Show all", reset));
+    made.append(chosen.length || fixed.length ? hidden : `No change matches. ${hidden}`, button("Show all", reset));
   }
   return made;
 }
 
-// Out of each release's own brief, and by its rule: one of each kind, and each further one counts for less.
-function shortList(data, changes) {
-  const left = changes.filter((change) => change.leads);
-  const chosen = [];
-  while (left.length && chosen.length < data.brief.most) {
-    const worth = left.map((change) => {
-      const earlier = chosen.filter((other) => other.group === change.group).length;
-      return earlier ? change.weight * data.brief.again ** earlier : change.weight + 1000;
-    });
-    chosen.push(...left.splice(worth.indexOf(Math.max(...worth)), 1));
-  }
-  return changes.filter((change) => chosen.includes(change));
+function chip(text, group, target) {
+  const jump = () => focusOn(results.querySelector(`section.${target} h2`) ?? results);
+  return Object.assign(button(text, jump), { className: `tag ${group}` });
 }
 
-function showBrief(name, data, changes) {
-  const chosen = shortList(data, changes);
-  if (!chosen.length || changes.length <= chosen.length) return;
-  const line = (change) => item(name, data, change, change.leads === true ? change.title : change.leads, true);
-  lead.append(element("h2", "", "What matters most"), list(chosen, line));
+function showBrief(name, data, lines, total, markdown) {
+  if (!lines.length) return;
+  const copy = button("Copy as Markdown", async () => {
+    try {
+      await navigator.clipboard.writeText(markdown());
+      copy.textContent = "Copied";
+    } catch {
+      // Only a secure page has the clipboard.
+      const box = Object.assign(element("textarea"), { value: markdown(), rows: 10, readOnly: true, ariaLabel: "Markdown" });
+      copy.replaceWith(box);
+      box.select();
+    }
+  });
+  const row = (change) => item(name, data, change, change.line?.title ?? change.title, true);
+  if (total > lines.length) lead.append(element("h2", "", "What matters most"), list(lines, row));
+  lead.append(element("p", "", copy));
 }
 
-function item(name, data, change, title, tagged, remark = "") {
+function item(name, data, change, title, isTagged, remark = "") {
   const words = [link(address(name, data, change), "", ...inline(title)), remark, byline(data.versions[change.at], data, change)];
-  if (!tagged) return element("li", "", ...words);
-  return element("li", "tagged", element("span", `tag ${change.group}`, data.groups[change.group][1]), element("span", "", ...words));
+  return isTagged ? tagged(change.group, data.groups[change.group][1], ...words) : element("li", "", ...words);
+}
+
+function requirementsSection(needs) {
+  const rows = needs.map((text) => element("li", "", element("code", "", text)));
+  const made = element("section", "requirements", element("h2", "", `Requirements (${needs.length})`));
+  made.append(element("ul", "plain", ...rows.splice(0, MOST_REQUIREMENTS)));
+  if (rows.length) made.append(element("details", "", element("summary", "", `${rows.length} more`), element("ul", "plain", ...rows)));
+  return made;
+}
+
+function advisoriesSection(fixed) {
+  const row = ({ id, severity, summary: words, url }) =>
+    tagged("security", severity.replace("unknown", "unrated"), link(url, "", id), " ", ...inline(words));
+  return element("section", "advisories", element("h2", "", `Advisories that it fixes (${fixed.length})`), list(fixed, row));
 }
 
 function list(changes, row) {

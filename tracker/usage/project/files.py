@@ -231,6 +231,8 @@ class _Walk:
         tracked = path in parent.index.tracked
         if path.name in kinds.NEVER or (kinds.is_only_an_environment(path) and not tracked):
             return
+        if path.name in ("cache", "site") and path.with_name("tracker.db").exists():
+            return  # Our own data folder, which holds the sources of other packages.
         if parent.environment and kinds.is_installed(path, parent.environment) and not tracked:
             return
         if parent.leaves_out(path, True):
