@@ -18,7 +18,7 @@ _PYTHONS = [f"3.{minor}" for minor in range(7, 16)]
 _PLATFORMS = [["macosx_15_0_arm64"], ["manylinux_2_31_x86_64", "manylinux2014_x86_64"]]
 
 
-def _versions(package: str) -> list[str]:
+def versions(package: str) -> list[str]:
     found = set()
     for python in ("3.9", "3.11", "3.13"):
         options = ["--json", "--only-binary=:all:", "--ignore-requires-python", "--python-version", python]
@@ -59,7 +59,7 @@ def listing(package: str, cache: Path, skipped: set[str]) -> list[dict]:
     """Every wheel of every release that is not yanked or `skipped`."""
     saved = cache / f"{package}.json"
     known = json.loads(saved.read_text()) if saved.exists() else {}
-    wanted = [version for version in _versions(package) if version not in {*known, *skipped}]
+    wanted = [version for version in versions(package) if version not in {*known, *skipped}]
     with ThreadPoolExecutor(3) as pool:
         known |= dict(zip(wanted, pool.map(lambda version: _files(package, version), wanted), strict=True))
     saved.write_text(json.dumps(known))

@@ -14,7 +14,7 @@ DEFAULT = Cue(r"\bdefaults?\b")
 NEW_DEFAULT = Cue(r"\bnew defaults?\b|\b(?:enabled|on|disabled|off) by default\b")
 FEW = Cue(
     r"\b(?:rocm|amd|xpu|mps|tpu|npu|hpu|mtia|intel|neuron|gaudi|s390x|power|ppc\w*|risc-?v|windows|android)\b",
-    r"\b(?:cygwin|mingw|gcc|clang|msvc|pypy|c.api|f2py|cython)\b",
+    r"\b(?:cygwin|mingw|gcc|clang|msvc|pypy|f2py|cython)\b",
     r"\btyping\b|\btype.(?:check|hint|annotation|stub|parameter)",
     r"\bon (?:arm|aarch64|macos)\b|\bc\+\+ (?!\d)|\w::\w",
     r"\b(?:internal(?:ly)?|private|experimental|prototype|unused|undocumented|obsolete|debug\w*|redundant)\b",
@@ -23,8 +23,9 @@ FEW = Cue(
 )
 # Areas of the notes, and names as they are written, that are not for those who write Python.
 OTHER_LANGUAGE = Cue(r"\bC[ -]API\b|\bJVM\b|\bR [Pp]ackage\b|\b(?:Py[A-Z]\w+|NPY)_\w|\w\.h\b")
-# These three read a change's reason: where the notes put it, and whether they told of it beforehand.
-STANDS_OUT = Cue("with a section of its own")
+# These read a change's reason: where the notes put it, and whether they told of it beforehand.
+STANDS_OUT = Cue("; has a section of its own")
+HIGHLIGHTED = Cue("; among the highlights")
 ANNOUNCED = Cue("; announced in ")
 LEFTOVERS = Cue(r'^under the heading "(?:Other|Misc)')
 # The same, as the sentences after a title put it.

@@ -91,6 +91,12 @@ class Line:
         mine, theirs = self.change, other.change
         if (mine.package, mine.version) != (theirs.package, theirs.version) or "notes" not in mine.evidence:
             return False
+        if (
+            mine.parameters
+            and mine.parameters == theirs.parameters
+            and set(mine.symbols) & set(theirs.symbols)
+        ):
+            return True
         if mine.refs and mine.refs == theirs.refs and not (mine.declared and theirs.declared):
             return True
         if mine.is_about_other_symbols(theirs) or phrasing.differ_in_a_name(self.title, other.title):
@@ -111,7 +117,10 @@ class Brief:
 
     def by_name(self, group: str) -> list[Line]:
         """The next changes of a kind that a name can tell."""
-        named = [line for line in self.rest if line.group == group and line.names]
+        by_names = group_by(
+            (line for line in self.rest if line.group == group), lambda line: tuple(line.names)
+        )
+        named = [first for first, *_ in by_names.values() if first.names]
         telling = [line for line in named if line.is_telling]
         if telling or any(line.group == group for line in self.lines):
             return telling[:_MOST_NAMED]

@@ -74,8 +74,8 @@ def names(change: Change) -> list[str]:
 
 
 def _short(symbol: str) -> str:
-    """A class needs no module."""
-    return re.sub(r"^(?:[a-z_]\w*\.)+(?=[A-Z])", "", symbol)
+    """A class needs no module, and a function only the nearest."""
+    return re.sub(r"^(?:[a-z_]\w*\.)+(?=[A-Z]|[a-z_]\w*\.[a-z_]\w*$)", "", symbol)
 
 
 def together(changes: Sequence[Change]) -> str:

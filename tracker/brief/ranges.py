@@ -9,7 +9,7 @@ from tracker.util.dotted import last_part
 
 MOST_LINES = 14
 # What each earlier line leaves of another's weight: one of the same kind, and one on the same subject.
-SAME_KIND, SAME_SUBJECT = 0.95, 0.55
+SAME_KIND, SAME_SUBJECT = 0.92, 0.7
 # Whoever upgrades has nothing to do about a fix, and can put off a deprecation.
 _URGENCY = {"wrong-results": 0.5, "security": 0.5, "regression": 0.7}
 

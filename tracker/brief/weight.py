@@ -9,7 +9,7 @@ from tracker.classify import serious_fixes, titles
 from tracker.classify.rules import fixes, headlines
 from tracker.evidence import reach
 from tracker.model.changes import Change
-from tracker.util.dotted import parent
+from tracker.util.dotted import last_part, parent
 
 HARM = {
     "silent": 10.0,
@@ -110,7 +110,7 @@ def _meets_every_use(change: Change) -> bool:
 
 def _concerns_few(change: Change, text: str) -> bool:
     if change.is_written and cues.OTHER_LANGUAGE(f"{change.area} {change.reason} {change.title}"):
-        return True
+        return not cues.EVERYONE(text)
     if change.effect == "platform":
         title = serious_fixes.words(change.title)
         return cues.FEW(title) and not re.search(r"\b(?:cuda|python) \d+\.\d+\b(?!.*\b3\.\d+t\b)", title)
@@ -124,8 +124,14 @@ def _concerns_few(change: Change, text: str) -> bool:
 
 def _is_internal(change: Change, symbol: str) -> bool:
     """A name that lies deep is internal too, unless the sample shows that it has users."""
+    if change.is_written and symbol not in change.body and _is_member(symbol):
+        return False  # The notes use a public spelling, and this one is our own.
     modules = sum(not part[:1].isupper() for part in symbol.split(".")[:-1])
     return cues.INTERNAL_MODULE(f"{parent(symbol)}.") or (modules >= _DEEP and change.reach == 0)
+
+
+def _is_member(symbol: str) -> bool:
+    return last_part(parent(symbol))[:1].isupper()
 
 
 def _by_its_words(change: Change, text: str) -> float:
@@ -134,7 +140,7 @@ def _by_its_words(change: Change, text: str) -> float:
     if cues.EVERYONE(text) or (cues.DEFAULT(text) and change.kind != "deprecation"):
         factor *= 1.3
     if (cues.NOBODY(prose) and not (change.declared and change.warns)) or _is_harmless(change, text):
-        factor *= _NOBODY
+        return factor * _NOBODY
     if change.kind == "deprecation" and cues.WILL_SHIFT(change.body[: 2 * _EXPLAINED].lower()):
         factor *= 1.3
     if change.effect == "error" and cues.TAKES_AWAY(prose):
@@ -148,6 +154,8 @@ def _by_its_words(change: Change, text: str) -> float:
         factor *= 1.15
     if cues.STANDS_OUT(change.reason):
         factor *= 1.35
+    if cues.HIGHLIGHTED(change.reason):
+        factor *= 1.7
     if cues.LEFTOVERS(change.reason):
         factor *= 0.8
     if headlines.WHOLE_REMOVAL(text) and not change.symbols:
@@ -173,7 +181,10 @@ def _is_vague(change: Change, text: str) -> bool:
         return cues.FRAGMENT(change.title.lower()) and "_" not in change.title
     if change.effect == "platform" or not change.notable:
         return False
-    if change.effect == "error" and not change.declared and change.evidence == ("notes",):
+    is_inferred = not change.declared and change.evidence == ("notes",)
+    if change.effect == "silent" and is_inferred and not change.symbols and not cues.HURTS(text):
+        return not cues.HIGHLIGHTED(change.reason) and not cues.EVERYONE(text)
+    if change.effect == "error" and is_inferred:
         return not change.symbols and len(change.body) < _EXPLAINED / 2 and bool(change.refs)
     return "wheel" not in change.evidence and cues.UNNAMED(text) and "`" not in _sentence(change)
 

@@ -1,6 +1,7 @@
 """Entries to changes: kind, effect and symbols. Pure, offline and deterministic."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from tracker.classify import effect, folding, identity, kind, serious_fixes, subjects, titles
@@ -10,6 +11,7 @@ from tracker.classify.rules import effects
 from tracker.classify.wording import Wording, shape
 from tracker.model.changes import Change, Effect
 from tracker.notes import entries, markup
+from tracker.notes.entries import Entry
 from tracker.notes.headings import WARNING_ROLES, has_verb, is_statement
 
 __all__ = ["Vocabulary", "classify_notes"]
@@ -24,15 +26,30 @@ def classify_notes(
     by_priority = sorted(wordings, key=lambda wording: wording.entry.commit_line)
     stems = (identity.stem(package, version, w.entry.refs, w.sentences[0]) for w in by_priority)
     ids = dict(zip(by_priority, identity.distinct(stems), strict=True))
-    warnings = [wording.entry for wording in wordings if wording.entry.role in WARNING_ROLES]
-    are_mostly_bullets = 2 * sum(entry.headed for entry in warnings) < len(warnings)
+    prominence = _prominence([wording.entry for wording in wordings])
     pairs = []
     for wording in wordings:
         change = _change(wording, vocabulary, id=ids[wording], package=package, version=version, url=url)
-        if are_mostly_bullets and wording.entry.headed and change.declared and change.warns:
-            change = change.model_copy(update={"reason": f"{change.reason}, with a section of its own"})
+        if change.warns and change.notable and (place := prominence(wording.entry)):
+            change = change.model_copy(update={"reason": f"{change.reason}; {place}"})
         pairs.append((wording.entry, change))
     return folding.fold(pairs)
+
+
+def _prominence(all_entries: list[Entry]) -> Callable[[Entry], str | None]:
+    """Tells how the notes make an entry stand out. What they do for most entries does not."""
+    has_few_highlights = 4 * sum(entry.role == "highlights" for entry in all_entries) < len(all_entries)
+    warnings = [entry for entry in all_entries if entry.role in WARNING_ROLES]
+    has_few_sections = 2 * sum(entry.headed for entry in warnings) < len(warnings)
+
+    def place(entry: Entry) -> str | None:
+        if entry.role == "highlights" and has_few_highlights:
+            return "among the highlights"
+        if entry.headed and has_few_sections and entry.role != "feature":
+            return "has a section of its own"
+        return None
+
+    return place
 
 
 def _change(wording: Wording, vocabulary: Vocabulary, **fields: Any) -> Change:
@@ -81,7 +98,8 @@ def _title(wording: Wording, verdict: Verdict, outcome: Effect | None) -> str:
         focused = titles.of_clauses(verdict.focus)
         if wording.is_listing or not effects.LEANS_BACK(shape(verdict.focus[0])):
             return focused
-        return titles.with_the_point(titles.of_entry(wording.tags, wording.sentences[:1]), verdict.focus[0])
+        title = titles.with_the_point(titles.of_entry(wording.tags, wording.sentences[:1]), verdict.focus[0])
+        return title if is_statement(title) else titles.fit(f"{title}: {focused}")
     title = _opening(wording, verdict)
     if verdict.kind != "breaking" or outcome == "platform":
         return title

@@ -32,6 +32,7 @@ _NOISE = re.compile(
     rf"|\{{\w{{2,9}}\}}(?= ?\x00)|{EMOJI}",
     re.I,
 )
+_CREDIT = re.compile(r"(?:#\d+ )?[Bb]y [A-Z@]")
 _MAY_BE_NOISY = re.compile(r"[@#{\u200d-\U0001faff]|:[\w/]|\($")
 _FILLER = re.compile(
     r"^(?:(?:at the same time|additionally|also|however|moreover|furthermore|finally|in addition|as a result"
@@ -67,7 +68,7 @@ _SPAN = re.compile(r"`[^`]*`")
 
 def of_entry(tags: str, sentences: Sequence[str], statement: str | None = None) -> str:
     """`statement` is the first later sentence that states a change, where one does."""
-    rest = list(filter(None, map(_tidy, sentences[1:12])))
+    rest = list(filter(None, map(_tidy, filterfalse(_CREDIT.match, sentences[1:12]))))
     first = _tidy(sentences[0]) or sentences[0].rpartition("/")[2]  # All that it has is a link.
     if says_nothing(first):
         first, *rest = list(filterfalse(says_nothing, rest)) or [first, *rest]

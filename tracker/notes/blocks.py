@@ -21,6 +21,7 @@ _HTML_SUMMARY = re.compile(r"\s*(?:<details[^<>]{0,40}>\s*)?<summary>(.{0,300}?)
 _HTML_ITEM = re.compile(r"\s*<li\b[^<>]{0,100}>|\s{0,3}•\s", re.I)
 _HTML_LAYOUT = re.compile(r"</?(?:ul|ol|li|p|div|table|tbody|tr|td)\b[^<>]{0,200}>")
 _FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
+_HEADING_ID = re.compile(r" \{#[\w.:-]{1,200}\}$")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*\n]{2,200})\1:?")
 BOLD_LEVEL = 7
 # The level of a paragraph that shares its lines with the rest of a block of HTML.
@@ -70,7 +71,8 @@ def parse(text: str) -> tuple[list[Block], list[str]]:
             case "list_item_close":
                 stack.pop()
             case "heading_open":
-                siblings.append(Block("heading", start, end, tokens[index + 1].content, int(token.tag[1])))
+                title = _HEADING_ID.sub("", tokens[index + 1].content)
+                siblings.append(Block("heading", start, end, title, int(token.tag[1])))
             case "paragraph_open":
                 content = tokens[index + 1].content
                 if len(stack) == 1 and _BOLD_LINE.fullmatch(content):
