@@ -63,12 +63,14 @@ class Services(BaseHTTPRequestHandler):
             names = [
                 f"{stem}-{version}-py3-none-any.whl" for version in self.server.versions if version != newest
             ]
-            listed = [
-                {"filename": name, "url": f"/files/{name}", "hashes": {}} for name in [*names, wheel.name]
-            ]
+            names += [wheel.name, f"{stem}-{newest}.tar.gz"]
+            listed = [{"filename": name, "url": f"/files/{name}", "hashes": {}} for name in names]
             return {"meta": {"api-version": "1.0"}, "name": stem, "files": listed}
         if path == f"/files/{wheel.name}":
             return wheel.read_bytes()
+        if path.startswith("/files/") and path.endswith(".tar.gz"):
+            archive = downloads["source_archive"](self.server.package, self.server.versions[-1], wheel.parent)
+            return archive and archive.read_bytes()
         if path.endswith("/git/trees/HEAD"):
             return {"tree": [file | {"type": "blob"} for file in files(clone)]}
         if path.endswith("/releases"):
@@ -84,7 +86,7 @@ class Services(BaseHTTPRequestHandler):
 
 def try_package(package: str, clone: Path, wheels: Path) -> tuple[bool, str]:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Services)
-    server.clone, server.versions = clone, downloads["versions"](package)
+    server.package, server.clone, server.versions = package, clone, downloads["versions"](package)
     server.wheel = downloads["wheel"](package, server.versions[-1], wheels)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
@@ -104,10 +106,11 @@ def try_package(package: str, clone: Path, wheels: Path) -> tuple[bool, str]:
                 if version in releases.tags(db, package) or has_tag(clone, version)
             ]
             told = [version for version in tagged[-3:] if changes.ever_in(db, package, version)]
+            tag_count = len(releases.tags(db, package))
             with_notes = sum(release.has_notes for release in releases.of(db, package))
     server.shutdown()
-    found = f"{location.github}\t{'; '.join(location.places)}\t{with_notes} releases\t{' '.join(failed)}"
-    return bool(told), found
+    counts = f"{with_notes} releases with notes, {tag_count} tags matched"
+    return bool(told), "\t".join([str(location.github), "; ".join(location.places), counts, *failed])
 
 
 def has_tag(clone: Path, version: str) -> bool:

@@ -7,6 +7,7 @@ import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote
+from urllib.request import urlretrieve
 
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
@@ -86,3 +87,16 @@ def wheel(package: str, version: str, cache: Path) -> Path:
             if file := find_wheel(package, version, cache):
                 return file
     raise SystemExit(f"pip cannot download {package} {version}:\n{done.stderr}")
+
+
+def source_archive(package: str, version: str, cache: Path) -> Path | None:
+    """Downloads it without building it, which `pip download` would do."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-deps", "--format=pylock.toml"]
+    done = subprocess.run(command, input=f"{package}=={version}", capture_output=True, text=True)
+    sdist = tomllib.loads(done.stdout)["packages"][0].get("sdist") if done.returncode == 0 else None
+    if sdist is None:
+        return None
+    file = cache / sdist["url"].rpartition("/")[2]
+    if not file.exists():
+        urlretrieve(sdist["url"], file)
+    return file

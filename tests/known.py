@@ -26,6 +26,9 @@ class Known:
     def covers(self, *_):
         return True
 
+    def reads_notes(self, package):
+        return package in CONFIG.packages
+
     def matrix(self, _):
         return {}
 
@@ -33,7 +36,7 @@ class Known:
         return []
 
     update = statuses = stored_releases = stored_advisories = stored_requirements = _nothing
-    listings = why_bypassed = _nothing
+    listings = why_bypassed = find_notes = _nothing
 
     @property
     def lookups(self):

@@ -85,7 +85,7 @@ def _as_harmless(wording: Wording, heading: str) -> Verdict | None:
 def _by_declaration(wording: Wording, inferred: Verdict | None, heading: str) -> Verdict | None:
     """What a marker or a heading of warnings says."""
     role, lead = wording.entry.role, wording.entry.lead
-    if role in (None, "changes") and wording.tags.strip() == "[API]" and not wording.entry.commit_line:
+    if role not in WARNING_ROLES and wording.tags.strip() == "[API]" and not wording.entry.commit_line:
         role, heading = "compatibility", 'marked "API"'
         if inferred and inferred.confidence == "medium":
             return Verdict(inferred.kind, True, "high", f"{heading}, and {inferred.reason}")

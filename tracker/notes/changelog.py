@@ -21,6 +21,10 @@ _UNRELEASED = re.compile(
     re.I,
 )
 _DRAFT_LINE = re.compile(r"unreleased|\btb[ad]\b|in development|not (?:yet )?released", re.I)
+# A plain text file has no headings, only lines such as "Version 1.2 2024-05-01".
+_VERSION_LINE = re.compile(
+    r"^(?:(?:version|release) )?v?\d+\.\d+[\w.]*[ :(,-]*(?:\d{4}-\d\d-\d\d)?[ ):]*$", re.I | re.M
+)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -43,13 +47,21 @@ def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
 
 
 def sections(text: str, package: str, names: tuple[str, ...] = ()) -> list[Section]:
-    top, lines = blocks.parse(unix_lines(text))
+    text, own_words = unix_lines(text), _NEUTRAL | _words(" ".join((package, *names)))
+    found = _sections(text, own_words)
+    if not found and len(_VERSION_LINE.findall(text)) > 1:
+        return _sections(_VERSION_LINE.sub(r"# \g<0>", text), own_words)
+    return found
+
+
+def _sections(text: str, own_words: set[str]) -> list[Section]:
+    top, lines = blocks.parse(text)
     all_headings = [block for block in top if block.type == "heading"]
     candidates = []
     for block in all_headings:
         if parts := _VERSION.match(markup.plain(block.text)):
             candidates.append(_VersionHeading(block, *parts.groups()))
-    ours = _own_headings(candidates, _NEUTRAL | _words(" ".join((package, *names))))
+    ours = _own_headings(candidates, own_words)
     ends = _section_ends(all_headings, candidates, ours)
     found: list[Section] = []
     for heading in ours:

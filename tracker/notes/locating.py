@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -88,7 +89,8 @@ def changelogs(
     candidates.sort(key=lambda candidate: _rank(candidate, released), reverse=True)
     chosen = candidates[:1]
     for other in candidates[1:]:
-        if len(set(other.covered) - set(chosen[0].covered)) >= 3:
+        # Deeper in the tree, a second one is likely that of another package in the same repository.
+        if "/" not in other.path and len(set(other.covered) - set(chosen[0].covered)) >= 3:
             chosen.append(other)
     return tuple(candidate.path for candidate in chosen[:_MOST_CHOSEN])
 
@@ -96,7 +98,7 @@ def changelogs(
 def _series(paths: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
     """The patterns that files of one version each make, with those versions."""
     by_pattern = defaultdict(list)
-    for path in paths:
+    for path in filterfalse(_GUIDE.search, paths):
         folder, slash, name = path.rpartition("/")
         if (version := files.version_in(name)) and not files.VERSION.search(folder):
             by_pattern[folder + slash + files.VERSION.sub("*", name)].append(version)
