@@ -48,7 +48,7 @@ PACKAGES = {
 FIRST_PROBED = "2.13.0"
 CONFIG = config.load(config.shipped())
 
-# What keeps the baseline under 6 MB. `tracker inspect` has no such limits.
+# What keeps the baseline under 7 MB. `tracker inspect` has no such limits.
 MOST_NAMES = 5
 DEEPEST_NAME = 4
 LAST_POSITION = 2

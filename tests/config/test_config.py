@@ -17,7 +17,7 @@ def load(tmp_path, text):
 def test_the_shipped_packages():
     names = (
         "torch torchvision torchaudio transformers trl peft accelerate datasets huggingface-hub unsloth vllm "
-        "diffusers lightning safetensors onnx jax mlx tensorflow keras numpy"
+        "diffusers lightning safetensors onnx jax mlx tensorflow keras numpy pandas scikit-learn scipy xgboost"
     )
     assert list(config.load(config.shipped()).packages) == names.split()
 
@@ -33,7 +33,7 @@ def test_the_shipped_packages():
         ("    changelog: {a: b}\n", r":6: packages.widget.changelog: expected a path, or a list"),
         ("    guides: {five: G.md}\n", r":6: .*'five' is not a version"),
         ("    guides: {1.10: G.md}\n", r":6: .*Write all three parts"),
-        ("  other: {}\n", r":6: packages.other: it has no source of notes"),
+        ("    tags: py-\n", r":6: packages.widget.tags: 'py-' is not a form of tags"),
         ("  widget:\n    github: a/b\n", r":6: 'widget' is given twice"),
         ("    page: {url: 'https://x.example', selector: '>>['}\n", r":6: .*not a CSS selector"),
         ("schedule:\n  every: soon\n", r":7: schedule.every: .* like 30m"),

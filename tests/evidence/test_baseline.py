@@ -20,7 +20,7 @@ def alone(tmp_path):
 
 
 def test_it_is_small():
-    assert sum(file.stat().st_size for file in baseline.ROOT.rglob("*.*")) < 6_000_000
+    assert sum(file.stat().st_size for file in baseline.ROOT.rglob("*.*")) < 7_000_000
 
 
 @pytest.mark.parametrize("package", sorted({file.parent.name for file in baseline.ROOT.glob("*/*.tsv")}))

@@ -24,7 +24,7 @@ LAST = NotesHistory(NotesOrigin(tag="v1"), (NotesRevision(1, digest(OLD), OLD),)
 
 def arrival(body, source="releases", is_news=True, newest="0", **given):
     notes = Notes(**{"version": "1.0.0", "body": body, "tag": "v1"} | given)
-    return IncomingNotes(notes, source, PACKAGE, is_news, NOW, versions.sort_key(newest))
+    return IncomingNotes("widget", notes, source, PACKAGE, is_news, NOW, versions.sort_key(newest))
 
 
 def decide(old, last, body, **given):

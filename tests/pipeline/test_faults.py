@@ -229,13 +229,15 @@ def test_two_runs_at_once(laden):
 def test_readers_and_a_backup_during_a_write(stocked):
     stocked.run()
     count = stocked.sql("SELECT count(*) FROM changes")[0][0]
+    listed = stocked.json("changes", "widget", "..")["changes"]
+    assert listed
     path = stocked.data / "tracker.db"
     with database.connect(path) as db, database.writing(path):
         database.touch(db, "widget")
         db.execute("BEGIN")
         db.execute("DELETE FROM change_rows")
         assert stocked.json("sql", "SELECT count(*) AS n FROM changes") == [{"n": count}]
-        assert len(stocked.json("changes", "widget", "..")["changes"]) == count
+        assert stocked.json("changes", "widget", "..")["changes"] == listed
         stocked.cli("backup", "copy.db")
     with closing(sqlite3.connect("copy.db")) as copy:
         assert copy.execute("SELECT count(*) FROM changes").fetchone() == (count,)

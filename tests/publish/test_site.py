@@ -86,7 +86,8 @@ def test_a_package_page_puts_what_to_act_on_first_and_no_old_fact_for_a_current_
     order = page.locator("main h2[id]").evaluate_all("all => all.map(heading => heading.id)")
     assert order == ["act", "support", "advisories", "due", "chart", "project"]
     assert words(page, "#cuda dd") == [
-        "Unknown for 2.1 The matrix ends at 2.0. 2.1.0: Drop support for CUDA 11.8"
+        "Unknown for 2.1 The project's table of supported versions goes only up to widget 2.0. "
+        "2.1.0: Drop support for CUDA 11.8"
     ]
     # `widget.old_solve` was promised too, and has gone.
     assert [row.partition(" is deprecated")[0] for row in words(page, "#due ~ ul.plain li")] == [

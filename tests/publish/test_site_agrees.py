@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tracker import brief
+from tracker.brief.ranges import short_list
 from tracker.config import tracked
 from tracker.model import versions
 from tracker.store import database, ranges, search
@@ -61,9 +61,9 @@ def test_every_range_has_the_same_changes_and_short_list(sample, db, page, packa
     assert len(known) > 1
     for after, upto in combinations(known, 2):
         notable = [c for c in ranges.between(db, config, package, after, upto).changes if c.notable]
-        listed, short_list = page.evaluate(IN_RANGE, [package, after, upto])
+        listed, shown = page.evaluate(IN_RANGE, [package, after, upto])
         assert set(listed) == {change.id for change in notable}, (after, upto)
-        assert short_list == [line.change.id for line in brief.of(notable).lines], (after, upto)
+        assert shown == [line.change.id for line in short_list(notable)], (after, upto)
 
 
 def test_search_puts_the_same_change_first(db, page):

@@ -31,7 +31,7 @@ def test_it_shows_clamp_first_and_can_be_shared(world, page):
     page.goto((world.data / "site" / "upgrade.html").as_uri())
     page.get_by_label("From").select_option("2.13.0")
     page.locator("[name=to]").select_option("2.14.1")
-    expect(page.locator("#results li").first).to_contain_text("clamp")
+    expect(page.locator("#brief li").first).to_contain_text("clamp")
     expect(page.get_by_role("status")).to_contain_text("no notes for 2.14.0, 2.14.1")
     page.get_by_label("Effect").select_option("error")
     page.get_by_label("Symbol").fill("torch.qr")
@@ -145,7 +145,7 @@ def test_the_filter_puts_the_exact_match_first_and_reads_no_markup(page):
     page.fill("[name=symbol]", "code")
     assert "No change matches. The filter hides 13 changes." in page.inner_text("#summary")
     page.get_by_role("button", name="Show all").click()
-    expect(page.locator("#results li")).to_have_count(13)
+    expect(page.locator("#results li:has(a)")).to_have_count(13)
 
 
 def test_the_filter_finds_one_name_of_many_and_shows_it_unfolded(page):

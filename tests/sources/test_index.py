@@ -26,7 +26,7 @@ def test_a_release_that_is_still_uploading_drops_nothing_yet(world, services):
     world.run()
     assert world.sql("SELECT title FROM changes") == []
     world.run(days_later=1)
-    assert world.sql("SELECT title FROM changes") == [("Python 3.9 is no longer supported",)]
+    assert world.sql("SELECT title FROM changes") == [("Python 3.9 is no longer supported; the minimum is Python 3.10",)]
 
 
 def test_the_html_form(world, services):
@@ -57,7 +57,7 @@ def test_the_indexs_password_is_sent_to_it_and_never_stored(world, services, mon
     monkeypatch.setenv("TRACKER_INDEX_URL", services.url.replace("//", "//me:sesame@") + "/simple")
     services.upload("widget-1.0.0-py3-none-any.whl")
     world.run()
-    assert [seen.path for seen in services.seen if seen.headers["Authorization"]] == ["/simple/widget/"]
+    assert {seen.path for seen in services.seen if seen.headers["Authorization"]} == {"/simple/widget/"}
     assert not any(b"sesame" in file.read_bytes() for file in world.data.rglob("*") if file.is_file())
 
 

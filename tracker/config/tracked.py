@@ -93,8 +93,8 @@ def _version(value: object) -> str:
     return versions.normalise(version)
 
 
-def _tag_form(value: str) -> str:
-    if value not in ("versions", "any") and value.count("{version}") != 1:
+def _tag_form(value: object) -> object:
+    if value not in ("versions", "any") and not (isinstance(value, str) and value.count("{version}") == 1):
         raise ValueError(f"'{value}' is not a form of tags. Write versions, any, or like \"py-{{version}}\"")
     return value
 
@@ -152,7 +152,7 @@ class Package(StrictTable):
     pinned_as: tuple[Name, ...] = ()
     advisories_as: tuple[Name, ...] = ()
     companions: tuple[Name, ...] = ()
-    tags: Annotated[str, AfterValidator(_tag_form)] = "versions"
+    tags: Annotated[Literal["versions", "any"] | str, BeforeValidator(_tag_form)] = "versions"
     prereleases: bool = False
     module: str | None = None
     tensor_class: str | None = None

@@ -1,7 +1,7 @@
 """Each deprecation, joined to its promised and its real removal."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from tracker.evidence import removals
 from tracker.evidence.removals import RemovedName, Subject
@@ -19,13 +19,16 @@ _Public = Mapping[str, Sequence[str]]
 
 
 def deprecations(
-    changes: Iterable[Change], releases: Iterable[Release], public: _Public
+    changes: Iterable[Change], releases: Iterable[Release], public: _Public, current: Container[str] = ()
 ) -> Iterator[Deprecation]:
-    """The deprecations of one package. `public` gives the public names that end in a word."""
+    """The deprecations of one package.
+
+    `public` gives the public names of any version that end in a word. `current` has those of the newest.
+    """
     stable = {release.version: release for release in releases if not release.prerelease}
     warnings = [change for change in changes if change.warns and change.version in stable]
     warnings.sort(key=lambda change: versions.sort_key(change.version))
-    timeline = _Timeline(warnings, stable.values(), public)
+    timeline = _Timeline(warnings, stable.values(), public, current)
     by_subject: dict[Subject, list[Change]] = {}
     for change in warnings:
         if change.private or not removals.deprecates(change):
@@ -52,13 +55,16 @@ def deprecations(
 class _Timeline:
     """What one package has released, and what those releases removed."""
 
-    def __init__(self, warnings: list[Change], stable: Iterable[Release], public: _Public) -> None:
+    def __init__(
+        self, warnings: list[Change], stable: Iterable[Release], public: _Public, current: Container[str]
+    ) -> None:
         released = [r.version for r in stable if r.exists and not (r.listing and r.listing.yanked)]
         released.sort(key=versions.sort_key)
         self._newest = released[-1] if released else ""
         self._recent_lines = unique(map(versions.line, released))[-_RECENT_LINES:]
         self._first_wheel = versions.first_after(None, (change.since for change in warnings if change.since))
         self._public = public
+        self._current = current
         # Both are by the last word of the name.
         self._removals: dict[str, list[RemovedName]] = defaultdict(list)
         self._listed: dict[str, list[RemovedName]] = defaultdict(list)
@@ -107,6 +113,9 @@ class _Timeline:
         if not self._public or not self._first_wheel:
             is_older_major = version.partition(".")[0] != (self._newest or version).partition(".")[0]
             return not subject.exact and not promise and is_older_major
+        if self._current and self.has_reached(promise):
+            # The notes may speak of a value or of a key of `**kwargs`, and those go without a trace.
+            return subject.symbol not in self._current or any(change.parameters for change in notices)
         if not versions.within(version, self._first_wheel, None):
             return not subject.exact or last_part(subject.symbol) not in self._public
         # What is no name in any wheel may be a key of `**kwargs`, which goes without a trace.

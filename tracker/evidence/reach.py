@@ -72,7 +72,7 @@ class Census:
             return fnmatch.filter(namesakes, symbol)
         if trigger.exact or symbol in self._by_spelling:
             return [symbol]
-        if re.fullmatch(r"\w+\.[a-z]+", symbol):
+        if re.fullmatch(r"\w+\.[a-z]+", symbol) and symbol not in self._writers:
             return []  # A plain word that we only guessed to be a name may be anyone's.
         return [name for name in namesakes if may_be_short_for(symbol, name)]
 

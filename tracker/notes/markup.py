@@ -35,6 +35,7 @@ _SENTENCE_END = re.compile(
     r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!^\d.) (?=[A-Z`*\[(\x00]|#\d+(?: by |,| and |$))"
 )
 _AUTHOR = re.compile(r"\bby @\S{1,60}(?: FOUND>)?(?: in \S{1,200})?\s*$|\(@[\w-]{1,60} #\d+\)$")
+_CREDIT_AFTER_SENTENCE = re.compile(r"\. #\d{1,8}(?:,| and| #\d{1,8}){0,20} by @")
 _PLACEHOLDER = re.compile(r"<[A-Z]{2}[^<>a-z]{2,300}>")
 
 
@@ -47,7 +48,7 @@ def references(text: str) -> tuple[int, ...]:
 
 def is_commit_line(text: str) -> bool:
     """Whether this is a line of a generated list: a pull request's title and its author."""
-    return bool(_AUTHOR.search(text[-300:]))
+    return bool(_AUTHOR.search(text[-300:])) and not _CREDIT_AFTER_SENTENCE.search(text[-300:])
 
 
 def only_cites(text: str) -> bool:

@@ -95,7 +95,9 @@ def merged(db: Database, name: str) -> Merged:
     if added:
         known.sort(key=lambda release: versions.sort_key(release.version))
     folded = change_groups.fold((merger.all | merger.changed).values(), reach.Census(name))
-    deprecated = list(deprecation_timeline.deprecations(folded, known, baseline.names(name)))
+    newest = baseline.lasting(name)
+    current = newest.names if newest else ()
+    deprecated = list(deprecation_timeline.deprecations(folded, known, baseline.names(name), current))
     marked = superseding.marked(folded, deprecated, releases.all_requirements(db, name))
     return Merged(added, changes.merged_rows(db, name, entries, marked, merger.aliases), deprecated)
 
