@@ -1,4 +1,4 @@
-"""Finds the notes of real packages with no configuration, from their metadata and clones of their repositories.
+"""Finds real packages' notes with no configuration, from their metadata and clones of their repositories.
 
 A clone has no release bodies, so each tag is served as a release without one. A package counts as found
 where one of the three newest versions that the clone has a tag for gets notes with at least one entry.

@@ -68,11 +68,23 @@ class FakeServices(ThreadingHTTPServer):
         if content:
             self.files[f"/files/{filename}"] = content
 
-    def wheel(self, name, version, files="", requires=(), tag="py3-none-any", **more):
+    def wheel(self, name, version, files="", requires=(), tag="py3-none-any", metadata="", **more):
         """Builds and lists one. `files` may be the text of its one module."""
         module = name.replace("-", "_")
         files = {f"{module}/__init__.py": files} if isinstance(files, str) else files
-        self.upload(f"{module}-{version}-{tag}.whl", wheels.build(name, version, files, requires), **more)
+        content = wheels.build(name, version, files, requires, metadata)
+        self.upload(f"{module}-{version}-{tag}.whl", content, **more)
+
+    def commit(self, path, text, repo="acme/widget"):
+        self.releases.setdefault(repo, [])
+        self.files[f"/repos/{repo}/contents/{path}"] = text
+
+    def tree(self, repo):
+        prefix = f"/repos/{repo}/contents/"
+        texts = {
+            path.removeprefix(prefix): text for path, text in self.files.items() if path.startswith(prefix)
+        }
+        return [{"path": path, "sha": str(hash(text)), "size": len(text)} for path, text in texts.items()]
 
     def paths(self, pattern=""):
         return [seen.path for seen in self.seen if re.search(pattern, seen.path)]
@@ -117,6 +129,8 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(401, WWW_Authenticate="Basic")
         elif url.path in server.files:
             self.file(server.files[url.path])
+        elif listing := re.fullmatch(r"/repos/([^/]+/[^/]+)/(?:git/trees/HEAD|contents/(.*))", url.path):
+            self.files_in(*listing.groups())
         elif url.path == "/osv/v1/query":
             records, start = (
                 server.advisories[self.asked["package"]["name"]],
@@ -152,6 +166,16 @@ class Handler(BaseHTTPRequestHandler):
                 200,
                 figures | {"open_issues_count": 12, "license": {"spdx_id": "MIT"}} | server.stats[repo[1]],
             )
+
+    def files_in(self, repo, folder):
+        tree = self.server.tree(repo)
+        inside = [file | {"type": "file"} for file in tree if file["path"].rpartition("/")[0] == folder]
+        if folder is None and repo in self.server.releases:
+            self.reply(200, {"tree": [file | {"type": "blob"} for file in tree]})
+        elif inside:
+            self.reply(200, inside)
+        else:
+            self.reply(404, {"message": "Not Found"})
 
     def file(self, content):
         data = content if isinstance(content, bytes) else content.encode()

@@ -29,7 +29,9 @@ def real(tmp_path_factory):
 
         def command(*args):
             own = {"TRACKER_DATA_DIR": str(data), "TRACKER_SOURCES": str(ROOT / "sources.yaml")}
-            return tracker(*args, env={**os.environ, **upstream.env, **own, "GITHUB_TOKEN": "lifts-the-limit"})
+            return tracker(
+                *args, env={**os.environ, **upstream.env, **own, "GITHUB_TOKEN": "lifts-the-limit"}
+            )
 
         command.data = data
         assert command("run").returncode == 0

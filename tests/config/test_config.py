@@ -17,7 +17,8 @@ def load(tmp_path, text):
 def test_the_shipped_packages():
     names = (
         "torch torchvision torchaudio transformers trl peft accelerate datasets huggingface-hub unsloth vllm "
-        "diffusers lightning safetensors onnx jax mlx tensorflow keras numpy pandas scikit-learn scipy xgboost"
+        "diffusers lightning safetensors onnx jax mlx tensorflow keras numpy "
+        "pandas scikit-learn scipy xgboost"
     )
     assert list(config.load(config.shipped()).packages) == names.split()
 

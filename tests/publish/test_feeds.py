@@ -145,3 +145,22 @@ def test_an_undated_release_is_announced_only_if_it_appeared_after_the_first_syn
     services.files["/repos/acme/widget/contents/NEWS.md"] = "# 1.1.0\n- Tidy\n" + old
     world.run(days_later=1)
     assert [(e.title, e.published[:11]) for e in world.feed("releases")] == [("widget 1.1.0", "Thu, 05 Mar")]
+
+
+def silent_notes(count):
+    lines = (f"- `widget.op{n}` now returns different values (#{n + 1})" for n in range(count))
+    return "# Breaking changes\n\n" + "\n".join(lines)
+
+
+def test_a_releases_minor_silent_changes_share_an_item_but_none_that_was_announced(world, services):
+    services.release("v2.0.0", silent_notes(1))
+    world.run()
+    [first] = world.feed("silent")
+    services.release("v2.0.0", silent_notes(20))
+    world.run()
+    entries = world.feed("silent")
+    [shared] = [entry for entry in entries if "smaller changes" in entry.title]
+    assert first.id in {entry.id for entry in entries}
+    assert len(entries) - 1 + shared.summary.count("<li>") == 20
+    world.run(days_later=1)
+    assert [entry.id for entry in world.feed("silent")] == [entry.id for entry in entries]

@@ -26,7 +26,9 @@ def test_a_release_that_is_still_uploading_drops_nothing_yet(world, services):
     world.run()
     assert world.sql("SELECT title FROM changes") == []
     world.run(days_later=1)
-    assert world.sql("SELECT title FROM changes") == [("Python 3.9 is no longer supported; the minimum is Python 3.10",)]
+    assert world.sql("SELECT title FROM changes") == [
+        ("Python 3.9 is no longer supported; the minimum is Python 3.10",)
+    ]
 
 
 def test_the_html_form(world, services):

@@ -70,7 +70,9 @@ class EntryNames:
 
     def _read_parameters(self, title: list[Mention], rest: list[list[Mention]]) -> None:
         self._add_parameters(_playing("parameter", title))
-        gone = _playing("gone", title)
+        gone, subjects = _playing("gone", title), {mention.name for mention in _playing("subject", title)}
+        taken_by = self._vocabulary.parameters
+        self._add_parameters([m for m in gone if subjects.intersection(taken_by.get(m.name, ()))])
         if not _playing("owner", title) and any(map(self._is_known_parameter, gone)):
             # Those that are listed with a parameter are parameters too, unless the package has such names.
             plain = (m for m in gone if m.name.isalpha() and _may_be_parameter(m) and not m.called)

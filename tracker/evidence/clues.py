@@ -146,7 +146,7 @@ def _is_coincidence(clue: Clue, change: Change, score: float, is_in_frames: bool
         return is_foreign and not change.is_written
     if clue.symbol == change.package or is_foreign:
         return True
-    if score >= _MENTIONED_WITH_OWNER:
+    if score >= _MENTIONED_WITH_OWNER or re.search(rf"(?i)remov.*`{re.escape(clue.word)}`", change.title):
         return False
     if change.private or not change.warns:
         return True

@@ -25,7 +25,8 @@ _FROM = "FROM change_rows c JOIN release_rows r USING (package, version)"
 _INDEXED = "row_id IN (SELECT rowid FROM change_search WHERE change_search MATCH ?)"
 _NOT_ONLY_WHEEL = "evidence != '[\"wheel\"]'"
 _MENTIONS = (
-    f"({_INDEXED} OR instr(advice, ?)) AND {_NOT_ONLY_WHEEL} AND (? OR kind IN ('breaking', 'deprecation'))"
+    f"({_INDEXED} OR instr(advice, ?)) AND {_NOT_ONLY_WHEEL}"
+    " AND (? OR kind IN ('breaking', 'deprecation') OR instr(title, ?))"
 )
 _DOTTED = re.compile(r"(?<![\w./])(?:[a-z]\w+\.)+([a-z]\w+)(?![\w/])")
 _MOST_FUNCTIONS = 40
@@ -197,9 +198,8 @@ def _causes(
         candidates = [*_naming(db, clue.word, filters), *_around(db, clue.symbol, filters)]
         if clue.owner[:1].isupper():
             candidates += _naming(db, last_part(clue.owner), filters)
-        candidates += _where(
-            db, _MENTIONS, filters, phrase(clue.word), clue.word, clues.is_code(clue.word)
-        ).values()
+        values = phrase(clue.word), clue.word, clues.is_code(clue.word), f"`{clue.word}`"
+        candidates += _where(db, _MENTIONS, filters, *values).values()
         for change in candidates:
             if fit := clues.fit(clue, change, failure.functions, change.package in packages):
                 scores[change] = max(scores.get(change, 0), fit - 5 * number)
