@@ -171,8 +171,9 @@ NAMES = [
 
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=25))
 def test_no_text_crashes_a_reader(tmp_path_factory, pieces):
+    folder = tmp_path_factory.mktemp("pins")
     for name in NAMES:
-        path = tmp_path_factory.getbasetemp() / name
+        path = folder / name
         path.write_text("".join(pieces))
         found, problems = pins.read(path)
         assert all(pin.admits("1.0") in (True, False) for pin in found)

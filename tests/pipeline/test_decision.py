@@ -47,9 +47,7 @@ def decide(old, last, body, **given):
         pytest.param(HELD, None, NEW, {"source": "changelog"}, (True, True, False, "edit"), id="outranks"),
         pytest.param(FROM_CHANGELOG, None, NEW, {}, (True, True, False, "edit"), id="a second source"),
         pytest.param(FROM_CHANGELOG, LAST, NEW, {}, (True, True, True, "edit"), id="its edit"),
-        pytest.param(
-            None, None, NEW, {"source": "guide:G.md"}, (True, False, False, None), id="only a guide"
-        ),
+        pytest.param(None, None, NEW, {"source": "guide:G.md"}, (True, True, False, None), id="only a guide"),
         pytest.param(
             None, None, NEW, {"newest": "2.0"}, (True, True, False, "history"), id="undated and old"
         ),

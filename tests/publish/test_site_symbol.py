@@ -9,7 +9,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 def test_a_release_page_leads_to_a_symbols_life(page):
     page.goto("packages/widget/2.0.0.html")
-    page.locator("#widget-2\\.0\\.0-102").get_by_role("link", name="History").click()
+    page.locator("#widget-2\\.0\\.0-102").get_by_role("link", name="widget.old_solve").click()
     expect(page.locator("h1")).to_have_text("widget.old_solve")
     expect(page.locator(".lead")).to_have_text(
         "Deprecated in 1.3.0, with its removal promised for 2.0; removed in 2.0.0."

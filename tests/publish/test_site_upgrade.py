@@ -38,7 +38,7 @@ def test_it_shows_clamp_first_and_can_be_shared(world, page):
     expect(page).to_have_url(re.compile(r"effect=error&symbol=torch\.qr$"))
     page.reload()
     expect(page.locator("#results li")).to_have_count(1)
-    page.locator("#results").get_by_role("link", name="torch.qr").press("Enter")
+    page.locator("#results").get_by_role("link", name="torch.qr now").press("Enter")
     expect(page.locator(":target")).to_contain_text("qr")
 
 
@@ -145,7 +145,7 @@ def test_the_filter_puts_the_exact_match_first_and_reads_no_markup(page):
     page.fill("[name=symbol]", "code")
     assert "No change matches. The filter hides 13 changes." in page.inner_text("#summary")
     page.get_by_role("button", name="Show all").click()
-    expect(page.locator("#results li:has(a)")).to_have_count(13)
+    expect(page.locator("#results section:not(.advisories) li")).to_have_count(13)
 
 
 def test_the_filter_finds_one_name_of_many_and_shows_it_unfolded(page):
