@@ -39,7 +39,7 @@ def test_a_late_patch_of_an_old_line_is_announced(world, services):
 
 def test_tags_that_are_labels_are_announced_by_date(world, services):
     services.release("July-2024", "- Tidy", "2024-07-01T00:00:00Z")
-    assert "to track them by date" in str(world.run().unfinished)
+    assert "or 'tags: any' to track them by date" in " ".join(world.run().unfinished)
     services.release("v0.1.60-beta", "- Tidy")
     world.configure(SOURCES + "    tags: any\n")
     world.run()
@@ -123,6 +123,7 @@ def test_an_anonymous_first_run_gives_each_shipped_package_its_newest_notes(worl
     work.sync(work.sources())
     asked = services.paths("^/repos")
     assert len(asked) == 55
+    assert sum("page=2" not in path and "page=3" not in path for path in asked) == 41
     newest = world.sql("SELECT package FROM releases WHERE has_notes AND version LIKE '%90.2.0'")
     assert {name for (name,) in newest} == set(packages)
 

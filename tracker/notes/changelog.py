@@ -47,7 +47,7 @@ def split(text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
 
 
 def sections(text: str, package: str, names: tuple[str, ...] = ()) -> list[Section]:
-    text, own_words = unix_lines(text), _NEUTRAL | _words(" ".join((package, *names)))
+    text, own_words = unix_lines(text), _NEUTRAL | words_of(" ".join((package, *names)))
     found = _sections(text, own_words)
     if not found and len(_VERSION_LINE.findall(text)) > 1:
         return _sections(_VERSION_LINE.sub(r"# \g<0>", text), own_words)
@@ -99,13 +99,13 @@ def opens_as_draft(body: str) -> bool:
     return len(first) < 80 and not first.startswith(("- ", "* ")) and _DRAFT_LINE.search(first) is not None
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 
 
 def _own_headings(candidates: list[_VersionHeading], own_words: set[str]) -> list[_VersionHeading]:
     """The headings that open a version of this package, and not another's version or an entry."""
-    ours = [heading for heading in candidates if _words(heading.prefix) <= own_words]
+    ours = [heading for heading in candidates if words_of(heading.prefix) <= own_words]
     if not ours:
         return []
     # A heading for an entry can start with a number too, but it sits deeper than those for versions.

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tracker.model import versions
-from tracker.notes import files
+from tracker.notes import changelog, files
 
 _GITHUB = re.compile(
     r"(?<![\w./-])(?:https?://|git\+https://|git@)?(?:www\.)?"
@@ -56,7 +56,7 @@ def _repositories(text: str) -> Iterator[str]:
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", name.lower())) - {"py", "python"}
+    return changelog.words_of(name) - {"py", "python"}
 
 
 def module(package: str, modules: Sequence[str]) -> str | None:
