@@ -3,25 +3,17 @@
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from tracker.cli import listing
 from tracker.cli.common import DataDir, Format, Formatted, Offline, Sources, app, print_json, workspace
 from tracker.errors import InputError
-from tracker.util.text import first_few, plural, printable
-
-if TYPE_CHECKING:
-    from tracker.model.runs import RunComparison, RunDifference
 
 _USAGE = (
     "Write `tracker compare OLD_PYTHON NEW_PYTHON -- SCRIPT`, or `tracker compare --to PKG==V -- SCRIPT`."
 )
-_UNREPEATABLE = "Two runs of one version part here. Seed what is random, and let no run resume from another."
-_COLOURS = {"differs": "red", "fails": "red", "unrepeatable": "yellow", "incomplete": "yellow"}
-_MOST_PACKAGES, _LABEL = 4, 10
 
 
 class _Split(TyperCommand):
@@ -65,8 +57,13 @@ def compare(
     in_place: Annotated[
         bool, typer.Option("--in-place", help="Run in the real folder. The script may change your files.")
     ] = False,
-    steps: Annotated[int, typer.Option(min=1, help="Stop each run after so many optimizer steps.")] = 20,
-    seconds: Annotated[float, typer.Option(min=0.1, max=1e6, help="Stop each run after so long.")] = 120,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Compare only so many optimizer steps, and stop each run there.")
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(min=0.1, max=1e6, help="Stop each run after so long: 120 by default, 1800 for pytest."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For Python, NumPy and torch.")] = 0,
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Show what the script prints, on standard error.")
@@ -101,7 +98,9 @@ def compare(
     if format_ is Format.json:
         print_json(trial)
     else:
-        _show(trial, tracked)
+        from tracker.cli import run_report
+
+        run_report.show(trial, tracked)
     raise typer.Exit(trial.exit_status())
 
 
@@ -125,52 +124,3 @@ def _command(words: list[str]) -> list[str]:
     if words[0] != "-m" and not Path(words[0]).is_file():
         raise InputError(f"{words[0]}: there is no such file. Give a Python script, or `-m MODULE`.")
     return words
-
-
-def _show(trial: "RunComparison", tracked: set[str]) -> None:
-    changed = [package for package in trial.packages if package.old and package.new]
-    changed.sort(key=lambda package: package.package not in tracked)
-    title = first_few(
-        [f"{package.package} {package.old} → {package.new}" for package in changed], _MOST_PACKAGES
-    )
-    verdict = typer.style(trial.verdict.upper(), fg=_COLOURS.get(trial.verdict), bold=True)
-    typer.echo(f"{typer.style(printable(title or 'No package has another version'), bold=True)}    {verdict}")
-    for difference in trial.differences:
-        typer.echo()
-        _show_difference(difference, trial.verdict == "unrepeatable")
-    typer.echo()
-    if trial.verdict == "unrepeatable":
-        listing.wrapped("", _UNREPEATABLE)
-    counts = f"{plural(trial.operations, 'operation')} and {plural(trial.steps, 'optimizer step')}"
-    listing.wrapped("", f"Compared {counts}, in {trial.runs} runs.")
-    label = "Not checked: "
-    for gap in trial.unchecked:
-        listing.wrapped(label, gap.message, colour="yellow")
-        label = " " * len(label)
-
-
-def _show_difference(difference: "RunDifference", is_chance: bool) -> None:
-    is_raised = difference.what in ("error", "warning")
-    label = difference.what if is_raised else difference.pass_
-    place = ":".join(map(str, filter(None, (difference.path, difference.line))))
-    heading = f"{place}  `{difference.operation}`"
-    if difference.within:
-        heading += f" in `{difference.within}`"
-    heading += f": {difference.message}"
-    if difference.step:
-        heading += f", at step {difference.step + 1}"
-    colour = "yellow" if label == "warning" or is_chance else "red"
-    listing.wrapped(label.capitalize().ljust(_LABEL), heading, colour=colour)
-    indent = " " * _LABEL
-    if is_raised:
-        listing.wrapped(indent, difference.new)
-    elif difference.old:
-        first, second = ("one run", "another") if is_chance else ("old", "new")
-        listing.wrapped(f"{indent}{first}  ", difference.old)
-        listing.wrapped(f"{indent}{second}  ", difference.new)
-    if change := difference.change:
-        listing.wrapped(indent, f"{change.package} {change.version}: {listing.headline(change)}")
-        for line in filter(None, (change.advice, change.url)):
-            listing.wrapped(indent, line, dim=True)
-    elif not is_chance:
-        listing.wrapped(indent, "No stored change explains it.", dim=True)

@@ -6,9 +6,24 @@ from pydantic import ConfigDict, Field
 
 from tracker.model.changes import Change
 from tracker.model.record import Record
+from tracker.model.report import Place
+from tracker.util.text import first_few, plural
 
 Pass = Literal["forward", "backward", "step"]
-DifferenceKind = Literal["values", "dtype", "shape", "input", "random", "steps", "warning", "error"]
+DifferenceKind = Literal[
+    "values",
+    "dtype",
+    "shape",
+    "input",
+    "random",
+    "steps",
+    "flow",
+    "output",
+    "file",
+    "outcome",
+    "warning",
+    "error",
+]
 RunVerdict = Literal["same", "differs", "fails", "unrepeatable", "incomplete"]
 _STATUS = {"same": 0, "differs": 1, "fails": 1, "unrepeatable": 3, "incomplete": 3}
 
@@ -19,7 +34,7 @@ class RunDifference(Record):
     path: str
     line: int | None
     operation: str
-    pass_: Pass = Field(serialization_alias="pass")
+    pass_: Pass = Field(default="forward", serialization_alias="pass")
     old: str
     new: str
     change: Change | None = None
@@ -29,14 +44,48 @@ class RunDifference(Record):
     within: str | None = None
     # How many optimizer steps came before.
     step: int = 0
-    # For finding its cause: a traceback, and the functions that a backward pass went through.
+    # An earlier statement that it comes from, and how that one differs if it can be seen to.
+    origin: Place | None = None
+    at_origin: "RunDifference | None" = None
+    # The first test that shows it, and all of them.
+    test: str | None = None
+    tests: tuple[str, ...] = ()
+    # For finding its cause: a traceback, the functions that a backward pass went through, the calls of the
+    # statement, and the statements that made a lazy object which it uses.
     traceback: str = Field(default="", exclude=True)
     parts: tuple[str, ...] = Field(default=(), exclude=True)
+    calls: tuple[str, ...] = Field(default=(), exclude=True)
+    makers: tuple[tuple[Place, tuple[str, ...]], ...] = Field(default=(), exclude=True)
+
+    @property
+    def place(self) -> Place:
+        return Place(path=self.path, line=self.line)
+
+
+class ComparedTest(Record):
+    id: str
+    # pytest's outcomes. None where a run does not have the test.
+    old: str | None
+    new: str | None
+    # Whether it passes under both versions, with other values.
+    differs: bool = False
+    flaky: bool = False
+    # The line that a new failure or the other values come from.
+    cause: Place | None = None
 
 
 class RunGap(Record):
     kind: Literal[
-        "compiled", "processes", "threads", "values", "limit", "rounding", "operations", "notes", "writes"
+        "compiled",
+        "processes",
+        "threads",
+        "values",
+        "limit",
+        "rounding",
+        "operations",
+        "notes",
+        "writes",
+        "tests",
     ]
     message: str
     path: str | None = None
@@ -51,15 +100,58 @@ class PackageVersions(Record):
     new: str | None
 
 
+class Bisection(Record):
+    """The first release of a package under which the run differs."""
+
+    package: str
+    # None if the difference does not come from this package alone.
+    first: str | None
+    # The newest release that is known to give the old results.
+    last_same: str
+    # The releases between those two that could not be installed or compared.
+    skipped: tuple[str, ...] = ()
+
+    def sentence(self) -> str:
+        if self.first is None:
+            return (
+                f"{self.package} alone does not do it: up to {self.last_same}, the results are the old ones."
+            )
+        text = f"The first release that differs is {self.package} {self.first}. {self.last_same} is the same."
+        if self.skipped:
+            text += f" Between them, {first_few(self.skipped, 5)} could not be tried."
+        return text
+
+
 class RunComparison(Record):
     verdict: RunVerdict
     differences: tuple[RunDifference, ...] = ()
+    # Those that reach no outcome.
+    harmless: tuple[RunDifference, ...] = ()
+    tests: tuple[ComparedTest, ...] = ()
     unchecked: tuple[RunGap, ...] = ()
     packages: tuple[PackageVersions, ...] = ()
-    # How many operations and optimizer steps were compared, and how often the script was run in all.
+    # How much was compared, and how often the script was run in all.
+    statements: int = 0
     operations: int = 0
     steps: int = 0
     runs: int = 0
+    bisection: Bisection | None = None
+    # For a check: the first line of each statement that ran under the new version, and whether all of its
+    # executions came out as before.
+    reached: dict[tuple[str, int], bool] = Field(default_factory=dict, exclude=True)
 
     def exit_status(self) -> int:
         return _STATUS[self.verdict]
+
+    def extent(self) -> str:
+        counts = {"statement": self.statements, "operation": self.operations, "optimizer step": self.steps}
+        compared = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+        return f"Compared {compared or 'no statement'}, in {self.runs} runs."
+
+    def tally(self) -> str:
+        failing = {test for each in self.differences if each.what == "error" for test in each.tests}
+        other_values = sum(test.differs for test in self.tests)
+        return (
+            f"{plural(len(self.tests), 'test')}: {len(failing):,} newly failing, "
+            f"{other_values:,} passing with other values."
+        )

@@ -6,19 +6,24 @@ from typing import Any
 
 from tracker.errors import InputError
 from tracker.model.runs import RunComparison, RunDifference, RunGap, RunVerdict
-from tracker.runtime.compare import confirming, reporting
+from tracker.runtime.compare import confirming, gaps, reporting, suites
+from tracker.runtime.compare.assessing import Assessment, Confirmed
+from tracker.runtime.compare.examining import Examination
 from tracker.runtime.compare.judging import Divergence, Suspect, judge
-from tracker.runtime.compare.runs import Script, ScriptRunner
-from tracker.runtime.compare.traces import RunEnd, Trace
+from tracker.runtime.compare.runs import Runs, Script, ScriptRunner
+from tracker.runtime.compare.traces import FAILING, RunEnd, Trace
 from tracker.runtime.environments import Environment, differing_packages, library_folders
 from tracker.runtime.isolation.project_copy import InPlace, ProjectCopy
-from tracker.util import limits
+from tracker.util import parallel
 from tracker.util.scratch import scratch_folder
-from tracker.util.text import plural, printable, shorten
+from tracker.util.text import first_few, plural, printable, shorten
 
-_MOST_DIFFERENCES = 20
+_MOST_HARMLESS = 20
+# From this drift on, a small change would pass for rounding.
+_FAR_APART = 1e-3
 
 
+@parallel.collector_paused()
 def compare(
     old: Environment, new: Environment, script: Script, progress: Callable[[str], None]
 ) -> RunComparison:
@@ -44,57 +49,129 @@ class _Comparer:
             "old": ScriptRunner(old.python, library_folders(old, new), script, self.project),
             "new": ScriptRunner(new.python, library_folders(new, old), script, self.project),
         }
-        self.runs = 0
+        self.count = 0
         self.unchecked: list[RunGap] = []
+        # The first thing that differs between two runs of one version, and leaves the result open.
+        self.unsteady: RunDifference | None = None
 
     def compare(self) -> RunComparison:
-        old = self._run("old")
-        if old.failed:
-            raise self._old_run_failed(old)
-        new = self._run("new", old)
-        divergence = judge(old, new)
-        verdict: RunVerdict = "same"
-        differences: list[RunDifference] = []
-        if divergence.suspects or new.failed or _step_counts_differ(old, new):
-            verdict, differences = self._run_again(old, new, divergence.suspects)
-        if verdict != "unrepeatable":
-            differences += reporting.new_warnings(old, new, self.script.name)
-        if verdict == "same" and differences:
-            verdict = "differs"
-        steps = min(old.steps, new.steps)
-        # Without a step, nothing shows that the script had come to its real work.
-        ended_early = "time" in (old.end.reason, new.end.reason) and not steps
+        runs = self._first_runs()
+        divergence = judge(runs.old, runs.new)
+        assessment = self._assess(runs, divergence)
+        differences = assessment.entries.in_order()
+        if runs.old_again and runs.old_again.failed:
+            differences = []
+        elif not differences and _step_counts_differ(runs.old, runs.new) and not self.unsteady:
+            differences = [reporting.step_counts(runs.old, runs.new, self.script.name)]
+        verdict, differences = self._decide(runs, differences)
         if changed := self.project.changed():
             message = (
                 f"whether every run had the same files: {_first_few(changed)} changed in your real folder"
             )
             self.unchecked.append(RunGap(kind="writes", message=message))
-        if verdict == "same" and (not divergence.paired or ended_early or changed):
+        if verdict == "same" and (changed or not _is_complete(runs, assessment, divergence)):
             verdict = "incomplete"
+        limits = self._limits(runs, assessment, divergence, verdict)
         return RunComparison(
             verdict=verdict,
-            differences=tuple(differences[:_MOST_DIFFERENCES]),
-            unchecked=(
-                *reporting.gaps(old, new),
-                *self._limits(old, new, divergence, verdict),
-                *self.unchecked,
-            ),
+            differences=tuple(differences),
+            harmless=tuple(assessment.harmless()[:_MOST_HARMLESS]),
+            tests=tuple(assessment.tests),
+            unchecked=(*gaps.recorded(runs.old, runs.new), *limits, *assessment.gaps, *self.unchecked),
             packages=tuple(self.packages),
+            statements=assessment.found.paired,
             operations=divergence.paired,
-            steps=steps,
-            runs=self.runs,
+            steps=min(runs.old.steps, runs.new.steps),
+            runs=self.count,
+            reached=assessment.reached(),
         )
+
+    def _first_runs(self) -> Runs:
+        old = self._run("old")
+        if old.failed:
+            raise self._old_run_failed(old.end)
+        if old.outcomes and old.failures and "passed" not in old.outcomes.values():
+            raise self._old_run_failed(next(iter(old.failures.values())))
+        new = self._run("new", old)
+        suites.adopt_ids(old, new)
+        versions = {(_public(package.old), _public(package.new)) for package in self.packages}
+        return Runs(self.script.name, old, new, versions)
+
+    def _assess(self, runs: Runs, divergence: Divergence) -> Assessment:
+        """A second old run tells what is chance. A second new one is needed only to bear out a difference."""
+        examination = Examination(runs)
+        assessment = Assessment(runs, examination, divergence)
+        is_suspect = bool(divergence.suspects) or _step_counts_differ(runs.old, runs.new)
+        if not (
+            is_suspect or assessment.entries.in_order() or assessment.found.by_statement or assessment.gaps
+        ):
+            return assessment
+        examination.choose(assessment.lineage, assessment.entries.mismatches)
+        chosen, left_out = confirming.choose(divergence.suspects)
+        if left_out:
+            message = f"{plural(left_out, 'weaker suspect')}, past the limit of {confirming.MOST_SUSPECTS}"
+            self.unchecked.append(RunGap(kind="limit", message=message))
+        runs.old_again = self._run("old", **examination.add_to(confirming.requests(chosen, True), True))
+        suites.adopt_ids(runs.old, runs.old_again)
+        if runs.old_again.failed:
+            self.unsteady = reporting.failure(runs.old_again.end, self.script.name)
+            return assessment
+        assessment = Assessment(runs, examination, divergence)
+        if is_suspect or assessment.entries.in_order():
+            requests = examination.add_to(confirming.requests(chosen, False), False)
+            runs.new_again = self._run("new", runs.old_again, **requests)
+            suites.adopt_ids(runs.old, runs.new_again)
+            assessment = Assessment(runs, examination, divergence, self._confirm(runs, chosen))
+        self.unsteady = self.unsteady or assessment.unsteady
+        return assessment
+
+    def _confirm(self, runs: Runs, chosen: list[Suspect]) -> list[Confirmed]:
+        old, new, old_again, new_again = runs.all_four()
+        name, noise = self.script.name, confirming.noise(old, old_again)
+        if new.failed != new_again.failed:
+            self.unsteady = reporting.failure(new.end if new.failed else new_again.end, name)
+        if _step_counts_differ(old, old_again) or _step_counts_differ(new, new_again):
+            self.unsteady = reporting.step_counts(old, new, name)
+        if noise and not self.script.is_suite:
+            self.unsteady = reporting.difference(noise[0], name)
+        confirmed = []
+        for suspect, capture in confirming.confirmed(chosen, noise, old, old_again, new_again):
+            captures = old_again.folder / capture, new_again.folder / capture
+            confirmed.append((suspect, reporting.difference(suspect, name, captures)))
+        return confirmed
+
+    def _decide(self, runs: Runs, differences: list[RunDifference]) -> tuple[RunVerdict, list[RunDifference]]:
+        if self.unsteady and not differences:
+            return "unrepeatable", [self.unsteady]
+        if unsteady := self.unsteady:
+            message = f"what follows from {unsteady.place}, which differs from run to run"
+            self.unchecked.append(
+                RunGap(kind="values", message=message, path=unsteady.path, line=unsteady.line)
+            )
+        if any(difference.what != "error" for difference in differences):
+            message = "smaller changes in what a difference flows into: compare again once it is mended"
+            self.unchecked.append(RunGap(kind="values", message=message))
+        differences = [*differences, *reporting.new_warnings(runs.old, runs.new, self.script.name)]
+        if not differences:
+            return "same", []
+        return "fails" if differences[0].what == "error" else "differs", differences
 
     def _run(self, version: str, old_run: Trace | None = None, **requests: Any) -> Trace:
         """Runs come one after another, since two at once would share the script's ports and devices."""
-        self.runs += 1
-        again = " again" if self.runs > 2 else ""
-        self.progress(f"Running {self.script.name} in the {version} environment{again}")
+        self.count += 1
+        doing = f"Running {self.script.name} in the {version} environment{' again' * (self.count > 2)}"
+        self.progress(doing)
         must_end = old_run is not None and old_run.end.reason != "time"
-        seconds = self.script.seconds
+        seconds = self.script.time_limit
         if must_end:
             seconds *= 2
-        trace = self.runners[version].run(self.folder / str(self.runs), seconds, old_run, **requests)
+        trace = self.runners[version].run(
+            self.folder / str(self.count),
+            seconds,
+            old_run,
+            lambda done: self.progress(f"{doing}: {done}"),
+            **requests,
+        )
         if must_end and trace.end.reason == "time":
             trace.end = RunEnd(
                 "error", trace.end.at, f"It has not ended after {seconds:g} s, twice the limit."
@@ -103,12 +180,12 @@ class _Comparer:
             self._report_refused_writes(trace)
         return trace
 
-    def _old_run_failed(self, trace: Trace) -> InputError:
-        cause = shorten(printable(trace.end.text), 600)
+    def _old_run_failed(self, end: RunEnd) -> InputError:
+        cause = shorten(printable(end.text), 600)
         if self.script.isolation and (self.project.refused or "permission denied" in cause.lower()):
             cause += "\nWrites outside the copy of the project are refused: see --allow-write."
         return InputError(
-            f"{self._last_place(trace)}: it fails in the old environment, so nothing can be compared. {cause}"
+            f"{self._place(end)}: it fails in the old environment, so nothing can be compared. {cause}"
         )
 
     def _report_refused_writes(self, trace: Trace) -> None:
@@ -117,7 +194,7 @@ class _Comparer:
         traceback = trace.end.traceback.replace("\\\\", "\\")
         if any(path in traceback for path in self.project.refused):
             raise InputError(
-                f"{self._last_place(trace)}: it writes to {paths}, outside its copy of the project, and that "
+                f"{self._place(trace.end)}: it writes to {paths}, outside its copy of the project, and that "
                 "was refused. Use a relative path, or allow a folder with --allow-write DIR, "
                 "or add --in-place."
             )
@@ -126,91 +203,60 @@ class _Comparer:
         if gap not in self.unchecked:
             self.unchecked.append(gap)
 
-    def _last_place(self, trace: Trace) -> str:
-        path, line = reporting.location(trace.end.at, self.script.name).values()
+    def _place(self, end: RunEnd) -> str:
+        path, line = reporting.location(end.at, self.script.name).values()
         return f"{path}:{line}" if line else str(path)
 
-    def _run_again(
-        self, old: Trace, new: Trace, suspects: list[Suspect]
-    ) -> tuple[RunVerdict, list[RunDifference]]:
-        name = self.script.name
-        chosen, left_out = confirming.choose(suspects)
-        if left_out:
-            message = f"{plural(left_out, 'weaker suspect')}, past the limit of {confirming.MOST_SUSPECTS}"
-            self.unchecked.append(RunGap(kind="limit", message=message))
-        old_again = self._run("old", **confirming.requests(chosen, is_old=True))
-        if old_again.failed:
-            return "unrepeatable", [reporting.failure(old_again, name)]
-        noise = confirming.noise(old, old_again)
-        new_again = self._run("new", old_again, **confirming.requests(chosen, is_old=False))
-        differences = []
-        for suspect, capture in confirming.confirmed(chosen, noise, old, old_again, new_again):
-            captures = old_again.folder / capture, new_again.folder / capture
-            differences.append(reporting.difference(suspect, name, captures))
-        if new.failed and new_again.failed:
-            return "fails", [reporting.failure(new, name), *differences]
-        unsteady = self._first_unsteady(noise, new, new_again)
-        if differences:
-            self._note_consequences(unsteady)
-            return "differs", differences
-        if unsteady:
-            return "unrepeatable", [unsteady]
-        if not _step_counts_differ(old, new):
-            return "same", []
-        is_steady = old.steps == old_again.steps and new.steps == new_again.steps
-        return "differs" if is_steady else "unrepeatable", [reporting.step_counts(old, new, name)]
-
-    def _first_unsteady(self, noise: list[Suspect], *new_runs: Trace) -> RunDifference | None:
-        """Returns the first thing that differs between two runs of one version."""
-        for suspect in noise:
-            if not suspect.is_bare_float:
-                return reporting.difference(suspect, self.script.name)
-        for trace in new_runs:
-            if trace.failed:
-                return reporting.failure(trace, self.script.name)
-        return None
-
-    def _note_consequences(self, unsteady: RunDifference | None) -> None:
-        if unsteady:
-            message = f"what follows from {unsteady.path}:{unsteady.line}, which differs from run to run"
-            self.unchecked.append(
-                RunGap(kind="values", message=message, path=unsteady.path, line=unsteady.line)
-            )
-        message = "smaller changes in what a difference flows into: compare again once it is mended"
-        self.unchecked.append(RunGap(kind="values", message=message))
-
     def _limits(
-        self, old: Trace, new: Trace, divergence: Divergence, verdict: RunVerdict
+        self, runs: Runs, assessment: Assessment, divergence: Divergence, verdict: RunVerdict
     ) -> Iterator[RunGap]:
-        limit_texts = {
-            "steps": f"{plural(self.script.steps, 'optimizer step')} (--steps)",
-            "time": f"{self.script.seconds:g} s (--seconds)",
-            "records": f"the limit of {limits.RECORDS:,} operations and values",
-        }
-        for trace in (old, new):
-            if limit := limit_texts.pop(trace.end.reason, None):
-                yield RunGap(kind="limit", message=f"what comes after {limit}")
-        if not any(event.kind == "forward" for event in old.events):
-            compared = "only what libraries returned to it" if divergence.paired else "nothing"
-            message = f"single operations: it ran none of torch's here, so {compared} was compared"
-            yield RunGap(kind="operations", message=message)
+        endings = {runs.old.end.reason, runs.new.end.reason}
+        if "steps" in endings:
+            steps = plural(runs.old.steps, "optimizer step")
+            yield RunGap(kind="limit", message=f"what comes after {steps} (--steps)")
+        if "time" in endings:
+            message = f"what comes after {self.script.time_limit:g} s (--seconds)"
+            if runs.old.steps:
+                message += ". To compare only the start of a training, give --steps"
+            yield RunGap(kind="limit", message=message)
         if verdict != "same":
             return
-        if divergence.unpaired and new.end.reason == old.end.reason != "time":
+        if divergence.unpaired:
             operations = plural(divergence.unpaired, "operation")
             message = f"{operations} with no counterpart, except through what came of them"
             yield RunGap(kind="operations", message=message)
-        if event := divergence.too_far_apart:
-            message = f"small changes after {plural(event.step, 'step')}, when the runs had drifted far apart"
-            yield RunGap(kind="rounding", message=message, **reporting.location(event.at, self.script.name))
+        far_apart = [at for (_, at, _), drift in assessment.found.drifts.items() if drift > _FAR_APART]
+        if divergence.too_far_apart:
+            far_apart.append(divergence.too_far_apart.at)
+        if far_apart:
+            place = reporting.location(far_apart[0], self.script.name)
+            message = "small changes after {path}:{line}, where rounding had carried the runs far apart"
+            yield RunGap(kind="rounding", message=message.format_map(place), **place)
+
+
+def _is_complete(runs: Runs, assessment: Assessment, divergence: Divergence) -> bool:
+    """Whether the runs came to their end, and the work was not all done where we cannot see it."""
+    old = runs.old
+    if runs.is_cut:
+        return False
+    if old.outcomes:
+        return any(test.old not in (*FAILING, "skipped") and test.new for test in assessment.tests)
+    if old.documents or divergence.paired:
+        return True
+    has_values = any(statement.outputs for statement in old.statements.values())
+    return has_values and not any(gap["gap"] in ("processes", "threads") for gap in old.gaps)
+
+
+def _public(version: str | None) -> str:
+    return (version or "").partition("+")[0]
 
 
 def _first_few(paths: Sequence[str]) -> str:
-    text = printable(", ".join(paths[:3]))
-    if len(paths) > 3:
-        text += f" and {len(paths) - 3} more"
-    return text
+    return printable(first_few(paths, 3))
 
 
 def _step_counts_differ(old: Trace, new: Trace) -> bool:
-    return old.steps != new.steps and {old.end.reason, new.end.reason} <= {"done", "steps"}
+    is_whole = {old.end.reason, new.end.reason} <= {"done", "steps"} and not (
+        old.is_partial or new.is_partial
+    )
+    return old.steps != new.steps and is_whole and not old.outcomes

@@ -1,5 +1,7 @@
 """What a second run of each version is asked for, and what that settles."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -64,23 +66,24 @@ def confirmed(
     """Yields the suspects that the second runs, `old` and `new`, bear out, each with its capture's name."""
     open_places = {suspect.place for suspect in judge(old, new).suspects}
     order = {event: index for index, event in enumerate(first.events)}
-    steady_until = len(order)
+    # By test.
+    steady_until: dict[str, float] = defaultdict(lambda: math.inf)
+    earliest_step = steady_until.copy()
     for suspect in noise:
         open_places.discard(suspect.place)
-        if not suspect.is_bare_float:
-            steady_until = min(steady_until, order[suspect.old])
-    earliest_step = first.steps
+        steady_until[suspect.old.test] = min(steady_until[suspect.old.test], order[suspect.old])
     for number, suspect in enumerate(chosen):
+        test = suspect.old.test
         if suspect.place not in open_places:
             continue
         if suspect.reason == "operation":
             is_real = _replay_differs(suspect, old, new)
         else:
             # Once a step has taken in a difference, only a replay can tell another from its consequences.
-            is_real = order[suspect.old] < steady_until and suspect.old.step <= earliest_step
+            is_real = order[suspect.old] < steady_until[test] and suspect.old.step <= earliest_step[test]
         if is_real:
             open_places.remove(suspect.place)
-            earliest_step = min(earliest_step, suspect.old.step)
+            earliest_step[test] = min(earliest_step[test], suspect.old.step)
             yield suspect, f"{number}.values"
 
 

@@ -5,14 +5,14 @@ operation is suspected where its inputs agree better than its results. Inside a 
 differ, but a value that reaches the user's code, a backward pass or a step must keep within its drift.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tracker.runtime.compare import pairing, updates
 from tracker.runtime.compare.distances import by_label, distance, farthest, precision, scale
-from tracker.runtime.compare.traces import Side, Trace, TracedValue, TraceEvent
+from tracker.runtime.compare.traces import Observation, Side, Trace, TracedValue, TraceEvent
+from tracker.util.grouping import group_by
 
 # What an operation may differ by on the same inputs, and by how many times it may enlarge a difference,
 # before it is replayed.
@@ -21,7 +21,6 @@ SUSPECT, _GROWTH = 1e-5, 4
 _TOLERANCE, _MARGIN = 1e-4, 10
 # A gradient that is this much smaller than the others may be rounding alone.
 _FAINT = 1e-2
-_TIMING = re.compile(r"(?:[_']time|runtime|elapsed|duration|seconds?|_per_sec)s?'\]$")
 
 
 class Suspect(NamedTuple):
@@ -41,17 +40,12 @@ class Suspect(NamedTuple):
 
     @property
     def place(self) -> tuple[object, ...]:
-        what = self.blamed.method or self.blamed.operation
-        return self.reason, self.blamed.at, self.blamed.kind, what, self.label if self.is_bare_float else ""
+        return self.reason, self.blamed.at, self.blamed.kind, self.blamed.operation
 
     @property
-    def is_bare_float(self) -> bool:
-        return self.reason == "value" and is_bare_float(self.values[0])
-
-
-def is_bare_float(value: TracedValue) -> bool:
-    """A plain float by itself may be a time, or an amount of memory."""
-    return value.dtype == "float" and not value.shape
+    def is_own_fault(self) -> bool:
+        """Whether the framework has computed something else, and was not merely given another value."""
+        return self.reason != "value" or self.blamed.kind == "backward"
 
 
 class _Drift(NamedTuple):
@@ -67,32 +61,57 @@ class Divergence:
     unpaired: int = 0
     # The first of the user's values that had drifted too far for a change to show.
     too_far_apart: TraceEvent | None = None
+    # How far rounding in the operations has carried the runs apart, at each statement.
+    drifts: dict[Observation, float] = field(default_factory=dict)
 
 
 def judge(old: Trace, new: Trace) -> Divergence:
-    return _Judge(old, new).run()
+    """Each test is judged by itself."""
+    divergence = Divergence()
+    new_events = group_by(new.events, lambda event: event.test)
+    tests = {event.test for event in old.events}
+    timelines = group_by((event for event in old.timeline if event.test in tests), lambda event: event.test)
+    for test, timeline in timelines.items():
+        _Judge(timeline, new_events.get(test, []), divergence).run()
+    return divergence
 
 
 class _Judge:
-    def __init__(self, old: Trace, new: Trace) -> None:
-        self.old, self.new, self.pairs = old, new, pairing.pair(old.events, new.events)
+    def __init__(
+        self, timeline: list[TraceEvent | Observation], new: list[TraceEvent], divergence: Divergence
+    ) -> None:
+        self.timeline, self.divergence = timeline, divergence
+        self.old, self.new = [event for event in timeline if isinstance(event, TraceEvent)], new
+        self.pairs = pairing.pair(self.old, new)
         self.drifts: dict[TracedValue, _Drift] = {}
         # For a value of unknown making: the drift of those of its size, since gradients are added up unseen,
         # and of those that have left the framework.
         self.by_size: dict[int, _Drift] = {}
         self.escaped = 0.0
-        self.updates, self.divergence = updates.UpdateChecker(), Divergence()
+        self.updates = updates.UpdateChecker()
+        # The reasons of the suspects so far.
+        self.reasons: set[str] = set()
 
-    def run(self) -> Divergence:
-        for event in self.old.events:
-            other = self.pairs.get(event)
-            if other is None:
+    def run(self) -> None:
+        for event in self.timeline:
+            if isinstance(event, Observation):
+                self._note_drift(event)
+            elif event in self.pairs:
+                self.divergence.paired += 1
+                suspects = list(self._compare(event, self.pairs[event]))
+                self.divergence.suspects += suspects
+                self.reasons.update(suspect.reason for suspect in suspects)
+            else:
                 self.divergence.unpaired += event.kind in ("forward", "backward")
                 self._propagate(event)
-            else:
-                self.divergence.paired += 1
-                self.divergence.suspects += self._compare(event, other)
-        return self.divergence
+
+    def _note_drift(self, statement: Observation) -> None:
+        """Once a value has left its drift, the drifts hold more than rounding, and would excuse too much."""
+        if "value" not in self.reasons:
+            levels = [
+                self.drifts[value].level for value in statement.outputs.values() if value in self.drifts
+            ]
+            self.divergence.drifts[statement] = max([self.escaped, *levels])
 
     def _drift(self, value: TracedValue) -> _Drift:
         if value in self.drifts:
@@ -125,7 +144,7 @@ class _Judge:
         return event
 
     def _compare(self, old: TraceEvent, new: TraceEvent) -> Iterator[Suspect]:
-        if new.rng_synced and not any(suspect.reason == "random" for suspect in self.divergence.suspects):
+        if new.rng_synced and "random" not in self.reasons:
             yield Suspect("random", old, new, "outputs", next(iter(old.outputs)), 1, self._extra_draw(old))
         if old.kind in ("forward", "backward"):
             yield from self._operation(old, new)
@@ -182,22 +201,22 @@ class _Judge:
         floor = _FAINT * max(map(scale, gradients), default=0)
         found, measured = [], {}
         for label, value in old_values.items():
-            if label not in new_values or _TIMING.search(label):
+            if label not in new_values:
                 continue
             gap = measured[value] = distance(value, new_values[label], floor if value in gradients else 0)
             if gap > self._allowed(value):
                 blamed = (value in gradients and self._drift(value).origin) or old
                 found.append(Suspect("value", old, new, side, label, gap / self._allowed(value), blamed))
-            elif gap * _MARGIN > 1 and not is_bare_float(value) and not gradients:
+            elif gap * _MARGIN > 1 and not gradients:
                 self.divergence.too_far_apart = self.divergence.too_far_apart or old
         for value, gap in measured.items():
-            if is_bare_float(value) or (value in gradients and value in self.drifts and not found):
+            if value in gradients and value in self.drifts and not found:
                 continue
             # What a library makes of such a value cannot be followed.
             if value not in self.drifts and not gradients:
                 self.escaped = max(self.escaped, gap)
             self._set(value, _Drift(gap))
-        yield from [suspect for suspect in found if not suspect.is_bare_float][:1] or found
+        yield from found[:1]
 
     def _step(self, old: TraceEvent, new: TraceEvent) -> Iterator[Suspect]:
         yield from self._boundary(old, new, "inputs")
@@ -213,8 +232,8 @@ class _Judge:
     def _extra_draw(self, synced: TraceEvent) -> TraceEvent:
         """Returns the random operation that one run alone has, before the first that was synced."""
         for events, end, paired in (
-            (self.new.events, self.pairs[synced], {*self.pairs.values()}),
-            (self.old.events, synced, self.pairs),
+            (self.new, self.pairs[synced], {*self.pairs.values()}),
+            (self.old, synced, self.pairs),
         ):
             draws = [event for event in events[: events.index(end)] if event.rng_state]
             if draws and draws[-1] not in paired:

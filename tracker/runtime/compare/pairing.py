@@ -28,7 +28,7 @@ def _grouped(events: Sequence[TraceEvent]) -> dict[object, list[TraceEvent]]:
             key += (event.operation,)
         if not event.at_boundary:
             key += *(value.shape for value in event.inputs.values()), *event.outputs
-        groups[*key, event.method].append(event)
+        groups[key].append(event)
     return groups
 
 

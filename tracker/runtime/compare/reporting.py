@@ -1,25 +1,30 @@
-"""Puts differences into words and numbers."""
+"""Describes failures, warnings, and the differences in a framework's operations."""
 
-import math
 import re
-from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tracker.model.runs import Pass, RunDifference, RunGap
-from tracker.runtime.compare import distances, updates
+from tracker.model.runs import Pass, RunDifference
+from tracker.runtime.compare import excerpts, updates
 from tracker.runtime.compare.judging import Suspect
-from tracker.runtime.compare.traces import SourceLine, Trace, TracedValue
-from tracker.util.text import plural, printable, shorten
+from tracker.runtime.compare.traces import RunEnd, SourceLine, Trace
+from tracker.util.text import decode, plural, printable, shorten
 
-_SHOWN = 4
 _PASSES: dict[str, Pass] = {"backward": "backward", "gradients": "backward", "step": "step"}
 
 
 def location(at: SourceLine, script: str) -> dict[str, Any]:
     return {"path": printable(at[0] or script), "line": at[1] or None}
+
+
+def code(at: SourceLine) -> str:
+    """Returns the text of one of the user's lines."""
+    with suppress(OSError, IndexError):
+        return shorten(printable(decode(Path(at[0]).read_bytes().splitlines()[at[1] - 1]).strip()), 100)
+    return ""
 
 
 def difference(suspect: Suspect, script: str, captures: Sequence[Path] = ()) -> RunDifference:
@@ -52,7 +57,7 @@ def difference(suspect: Suspect, script: str, captures: Sequence[Path] = ()) -> 
         old_text = ", ".join(f"{key}={before}" for key, (before, _) in changed.items())
         new_text = ", ".join(f"{key}={after}" for key, (_, after) in changed.items())
         return report(old=old_text, new=new_text, message="its settings differ")
-    old_text, new_text, extent = _numbers(old, new, captures)
+    old_text, new_text, extent = excerpts.of_values(old, new, captures)
     is_input = suspect.side == "inputs" and blamed is suspect.old
     message = f"{subject} differs{extent}"
     return report(what="input" if is_input else "values", old=old_text, new=new_text, message=message)
@@ -69,63 +74,24 @@ def _subject(suspect: Suspect) -> str:
         return "the gradient that it passes back"
     if kind == "gradients" or "gradient" in label:
         return "the gradient of a parameter" if suspect.blamed is suspect.old else "the gradient behind it"
-    if suspect.old.method == "buffers":
+    if kind == "buffers":
         return f"its `{label}` after the first pass"
     if suspect.side == "inputs":
         return "a parameter before the step" if kind == "step" else "what it is given"
     if kind == "step":
         return "a parameter after the step"
-    if kind == "return" and label:
-        return f"`{label}` of its result"
     return "its result"
 
 
-def _numbers(old: TracedValue, new: TracedValue, captures: Sequence[Path]) -> tuple[str, str, str]:
-    """Returns, of each value, the first elements that differ much; and a phrase that says how many do."""
-    # A small array is its own sketch.
-    old_elements, new_elements = old.sums, new.sums
-    if captures and all(map(Path.exists, captures)):
-        old_elements, new_elements = (array("d", file.read_bytes()) for file in captures)
-    elif len(old_elements) < old.size or old.outliers or new.outliers:
-        return f"a weighted sum of {sum(old.sums):.7g}", f"a weighted sum of {sum(new.sums):.7g}", ""
-    gaps = list(map(_gap, old_elements, new_elements))
-    largest = max(gaps, default=0)
-    shown = [index for index, gap in enumerate(gaps) if gap and gap >= largest / 4][:_SHOWN] or [0]
-    extent = ""
-    if old.size > 1:
-        magnitude = max(filter(math.isfinite, map(abs, old_elements)), default=0)
-        noise = min(largest / 100, 8 * distances.precision(old) * magnitude)
-        at_least = "at least " if len(gaps) < old.size else ""
-        extent = f" in {at_least}{sum(gap > noise for gap in gaps):,} of {old.size:,} values"
-    return _excerpt(old_elements, shown), _excerpt(new_elements, shown), extent
-
-
-def _excerpt(elements: Sequence[float], indexes: list[int]) -> str:
-    texts = [f"{elements[index]:.7g}" for index in indexes if index < len(elements)]
-    return f"[{', '.join(texts)}]"
-
-
-def _gap(old: float, new: float) -> float:
-    if old == new or (math.isnan(old) and math.isnan(new)):
-        return 0
-    return abs(old - new) if math.isfinite(old - new) else math.inf
-
-
-def failure(trace: Trace, script: str) -> RunDifference:
-    end = trace.end
-    operation = "the script"
-    source_line = rf'{re.escape(Path(end.at[0]).name)}", line {end.at[1]}.*\n {{4}}(.+)'
-    if statements := re.findall(source_line, end.traceback):
-        operation = shorten(printable(statements[-1].strip()), 100)
+def failure(end: RunEnd, script: str) -> RunDifference:
     return RunDifference(
         **location(end.at, script),
-        operation=operation,
+        operation=code(end.at) or "the script",
         pass_="backward" if "run_backward" in end.traceback else "forward",
         old="it runs",
         new=shorten(" ".join(printable(end.text).split()), 500),
         what="error",
         message="it fails",
-        step=trace.steps,
         traceback=end.traceback,
     )
 
@@ -154,24 +120,9 @@ def new_warnings(old: Trace, new: Trace, script: str) -> Iterator[RunDifference]
         known_texts.add(warning["text"])
         yield RunDifference(
             **location(warning["at"], script),
-            operation=printable(warning["operation"]) or "the script",
-            pass_="forward",
+            operation=printable(warning["operation"]) or code(warning["at"]) or "the script",
             old="no warning",
             new=shorten(printable(warning["text"]), 500),
             what="warning",
             message="it warns of a deprecation",
         )
-
-
-def gaps(old: Trace, new: Trace) -> Iterator[RunGap]:
-    """Yields each gap once, with the first line at which it occurs."""
-    first_lines = {}
-    for gap in old.gaps[::-1] + new.gaps[::-1]:
-        first_lines[gap["gap"], gap["what"]] = gap["at"]
-    for (kind, what), (path, line) in first_lines.items():
-        if path:
-            yield RunGap(
-                kind=kind, message=printable(f"{what} ({path}:{line})"), **location((path, line), "")
-            )
-        else:
-            yield RunGap(kind=kind, message=printable(what))

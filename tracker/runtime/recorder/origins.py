@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sysconfig
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
@@ -18,6 +19,7 @@ class FileOrigins(dict[str, str]):
     def __init__(self, libraries: Iterable[str], tracker: Iterable[str], start: Path, project: Path) -> None:
         self._start = start.resolve()
         self._project = project.resolve()
+        self._made = time.time()
         self._shown_paths: dict[str, str] = {}
         self._roots = [(Path(root).resolve(), TRACKER) for root in (*tracker, str(Path(__file__).parent))]
         self._roots += [(Path(root).resolve(), LIBRARY) for root in libraries]
@@ -37,6 +39,8 @@ class FileOrigins(dict[str, str]):
             return LIBRARY
         if path.is_relative_to(self._project):
             path = Path(os.path.relpath(path, self._start))
+        elif origin == USER and path.stat().st_mtime > self._made:
+            return PYTHON  # A library has generated it.
         self._shown_paths[name] = path.as_posix()
         return origin
 

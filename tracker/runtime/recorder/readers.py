@@ -1,82 +1,131 @@
-"""Readers for the values that need no framework's help."""
+"""Makes the sketch of any value that needs no framework's help."""
 
 from __future__ import annotations
 
 import math
-import re
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
-from .sketches import LARGE, PARTS, Sketch, digest, is_float, layout, of_numbers, weights
+from . import objects
+from .objects import MOST_ITEMS, Outline
+from .sketches import OPAQUE, PARTS, PREVIEW, Element, Sketch, digest, of_array, of_numbers
 from .writer import Recorded, TraceWriter
 
-# More than this of a list, or of an array that may lie on disk, is not read.
-_MOST_ITEMS, _MOST_ELEMENTS = 100_000, 50_000_000
+# More than this of an array, which may lie on disk, is not read.
+_MOST_ELEMENTS = 50_000_000
+_DEEPEST, _MOST_NESTED_ELEMENTS = 6, 2000
 
 
-@dataclass
-class NumberReader:
-    """Reads a float, and a list of numbers."""
-
-    writer: TraceWriter
-
-    def accepts(self, value: Any) -> bool:
-        if type(value) is list:
-            return bool(value) and set(map(type, value[:_MOST_ITEMS])) <= {int, float}
-        return type(value) is float
-
-    def record(self, value: Any) -> Recorded:
-        if type(value) is float:
-            return self.writer.write_value(of_numbers([value], "float", ()), value)
-        numbers = value[:_MOST_ITEMS]
-        dtype = "float" if float in map(type, numbers) else "int"
-        return self.writer.write_value(of_numbers(numbers, dtype, (len(value),)), value)
-
-    def elements(self, value: Any, start: int, stop: int) -> Sequence[float]:
-        numbers = [value] if type(value) is float else value[:_MOST_ITEMS]
-        return numbers[start:stop]
-
-
-@dataclass
-class ArrayReader:
-    """Reads NumPy's arrays, and those of other libraries that turn into them."""
-
-    writer: TraceWriter
+class ValueReader:
+    def __init__(self, writer: TraceWriter) -> None:
+        self.writer = writer
+        self.inspector = writer.inspector
 
     def accepts(self, value: Any) -> bool:
-        kind = type(value)
-        return "numpy" in sys.modules and all(hasattr(kind, name) for name in ("__array__", "dtype", "shape"))
+        return True
 
     def record(self, value: Any) -> Recorded:
-        return self.writer.write_value(self._sketch(value), value)
+        sketch = Sketch(OPAQUE, (), kind=type(value).__name__)
+        with suppress(Exception):  # Such as a placeholder, which stands for an array while a compiler traces.
+            sketch = self._sketch(value) or sketch
+        return self.writer.write_value(sketch, value)
 
-    def elements(self, value: Any, start: int, stop: int) -> Sequence[float]:
-        return list(self._flat(value)[start:stop])
+    def elements(self, value: Any, start: int, stop: int) -> Sequence[Element]:
+        return list(islice(self._leaves(value, _DEEPEST, stop), start, stop))
 
-    def _flat(self, value: Any) -> Any:
-        array = sys.modules["numpy"].asarray(value)
-        widest = "complex128" if array.dtype.kind == "c" else "float64"
-        return array.astype(widest).ravel().view("float64")
+    def _sketch(self, value: Any) -> Sketch | None:
+        kind = type(value).__name__
+        if type(value) is Outline:
+            keys = " ".join(value.keys)
+            return Sketch("keys", (), digest=digest(keys), text=keys[:PREVIEW], kind=value.class_name)
+        category = self.inspector.category(value)
+        if category in (objects.ARRAY, objects.TABLE):
+            return self._of_array(value)
+        if category == objects.OTHER:
+            return None
+        shape: tuple[int, ...] = ()
+        if category == objects.SEQUENCE:
+            value = self.inspector.sequence(value)
+            shape = (len(value),)
+        return self._of_leaves(value, shape)._replace(kind=kind)
 
-    def _sketch(self, value: Any) -> Sketch:
-        dtype, shape = str(value.dtype), tuple(map(int, value.shape))
-        if math.prod(shape) > _MOST_ELEMENTS or not re.search("int|float|complex|bool", dtype):
-            return Sketch(dtype, shape)
-        numpy, flat = sys.modules["numpy"], self._flat(value)
-        if flat.size <= PARTS:
-            return of_numbers(flat.tolist(), dtype, shape)
-        rows, width = layout(flat.size)
-        padded = numpy.zeros(PARTS * rows * width)
-        padded[: flat.size] = flat
-        is_outlier = ~(numpy.abs(flat) < LARGE)
-        outliers = ""
-        if is_float(dtype) and is_outlier.any():
-            large = flat[is_outlier]
-            logarithms = numpy.sign(large) * numpy.log(abs(large))
-            padded[: flat.size][is_outlier] = numpy.nan_to_num(logarithms, nan=0, posinf=0, neginf=0)
-            outliers = digest(numpy.packbits([is_outlier, numpy.isfinite(flat)]))
-        sums = padded.reshape(PARTS, rows, width) @ weights(width, 0) @ weights(rows, 1)
-        norms = numpy.linalg.norm(padded.reshape(PARTS, -1), axis=1)
-        return Sketch(dtype, shape, sums.tolist(), norms.tolist(), digest(flat), outliers)
+    def _of_array(self, value: Any) -> Sketch | None:
+        if math.prod(getattr(value, "shape", ())) > _MOST_ELEMENTS:
+            self.writer.gap("values", f"arrays of more than {_MOST_ELEMENTS:,} elements")
+            return None
+        array = _as_array(value)
+        if array.dtype.kind in "mM":
+            ticks = array.astype(f"{array.dtype.kind}8[ns]")
+            text = ", ".join(map(str, ticks.flat[:2]))
+            sketch = Sketch("time", array.shape, digest=digest(ticks.tobytes()), text=text)
+        elif array.dtype.kind not in "biufc":
+            sketch = self._of_leaves(array.ravel()[:MOST_ITEMS].tolist(), array.shape)
+        elif array.size <= PARTS and array.dtype.kind != "c":
+            sketch = of_numbers(array.ravel().tolist(), _name(array.dtype), array.shape)
+        else:
+            sketch = of_array(array, _name(array.dtype))
+        own_dtype = getattr(value, "dtype", array.dtype)
+        if not array.shape and type(value).__name__ == sketch.dtype:
+            return sketch._replace(kind=f"{type(value).__module__}.{sketch.dtype}")
+        return sketch._replace(kind=f"{type(value).__name__} of {_name(own_dtype)}")
+
+    def _of_leaves(self, value: Any, shape: tuple[int, ...]) -> Sketch:
+        """Floats may differ by rounding. All else, and the places of the floats, has to be equal."""
+        leaves = value
+        if type(value) is not list or not set(map(type, value)) <= {int, float, bool}:
+            leaves = list(self.elements(value, 0, MOST_ITEMS))
+        if len(leaves) >= MOST_ITEMS:
+            self.writer.gap("values", f"the items of a container after the first {MOST_ITEMS:,}")
+        kinds = set(map(type, leaves))
+        if str not in kinds:
+            return of_numbers(leaves, "float" if float in kinds else "int", shape)
+        if len(leaves) == 1 and not shape:
+            return Sketch("str", shape, digest=digest(leaves[0]), text=leaves[0][:PREVIEW])
+        # Among texts, NaN is what None is: a missing value.
+        leaves = ["None" if leaf != leaf else leaf for leaf in leaves]
+        floats = [leaf for leaf in leaves if type(leaf) is float]
+        exact = digest("\0".join("" if type(leaf) is float else str(leaf) for leaf in leaves))
+        sketch = of_numbers(floats, "float", shape)
+        preview = ", ".join(map(str, leaves[:8]))[:PREVIEW]
+        return sketch._replace(outliers=sketch.outliers + exact, text=preview)
+
+    def _leaves(self, value: Any, depth: int, most: int) -> Iterator[Element]:
+        """Yields the numbers and the texts in a value. `most` bounds what is taken of one array."""
+        if type(value) in (int, float, bool):
+            yield value
+            return
+        reader, category = self.writer.reader_for(value), self.inspector.category(value)
+        if reader is not self:
+            yield from reader.elements(value, 0, most)
+        elif category == objects.SCALAR:
+            yield self.writer.mask(objects.scalar_text(value))
+        elif category in (objects.CODE, objects.OTHER) or not depth:
+            yield "object"
+        elif category in (objects.ARRAY, objects.TABLE):
+            flat = _as_array(value).ravel()[:most]
+            if flat.dtype.kind in "mM":
+                flat = flat.astype(f"{flat.dtype.kind}8[us]")
+            yield from self._leaves(flat.tolist(), depth - 1, most)
+        elif category == objects.SEQUENCE:
+            for item in self.inspector.sequence(value):
+                yield from self._leaves(item, depth - 1, _MOST_NESTED_ELEMENTS)
+        else:
+            for key, item in self.inspector.items(value):
+                yield key
+                yield from self._leaves(item, depth - 1, _MOST_NESTED_ELEMENTS)
+
+
+def _as_array(value: Any) -> Any:
+    numpy = sys.modules["numpy"]
+    # Times with a zone would come as one object each.
+    if getattr(getattr(value, "dtype", None), "kind", None) == "M":
+        return numpy.asarray(value, dtype="datetime64[ns]")
+    return numpy.asarray(value)
+
+
+# NumPy takes long to name a dtype.
+_name = lru_cache(maxsize=256, typed=True)(str)

@@ -34,9 +34,16 @@ def _record_deprecation(writer: TraceWriter, text: str, blamed_file: str) -> Non
     is_direct = len(packages) == 1 and not is_importing and frames[0].f_code.co_filename == blamed_file
     # A module that blames its importer finds our import hook in that place.
     blames_importer = len(frames) == 1 and writer.origins[blamed_file] == TRACKER
-    if is_direct or blames_importer or writer.origins[blamed_file] == USER:
-        text = " ".join(text.split())[:1000]
-        writer.write_once("warning", at=writer.user_line(), operation=writer.current_call(), text=text)
+    if (is_direct or blames_importer or writer.origins[blamed_file] == USER) and not writer.is_looking:
+        write_warning(writer, text, writer.user_line(), writer.current_call())
+
+
+def write_warning(writer: TraceWriter, text: str, at: tuple[str, int], operation: str) -> None:
+    writer.write_once("warning", at=at, operation=operation, text=" ".join(text.split())[:1000])
+
+
+def is_deprecation(category: type[Warning], message: object) -> bool:
+    return issubclass(category, _CATEGORIES) or bool(_DEPRECATES.search(str(message)))
 
 
 def _watch_warnings(writer: TraceWriter) -> None:
@@ -47,7 +54,7 @@ def _watch_warnings(writer: TraceWriter) -> None:
             add_filter("default", category=category)
 
     def record_and_show(message: Any, category: type[Warning], filename: str, *args: Any) -> None:
-        if issubclass(category, _CATEGORIES) or _DEPRECATES.search(str(message)):
+        if is_deprecation(category, message):
             _record_deprecation(writer, f"{category.__name__}: {message}", filename)
         show_warning(message, category, filename, *args)
 
@@ -59,6 +66,9 @@ def _watch_warnings(writer: TraceWriter) -> None:
 
         return set_filter
 
+    # pytest shows them all. A filter of ours would undo a project's `filterwarnings = error`.
+    if writer.plan["is_suite"]:
+        return
     if not sys.warnoptions:
         enable()
     vars(warnings).update(
@@ -82,13 +92,22 @@ def _watch_logging(writer: TraceWriter) -> None:
 
 
 def _watch_processes(writer: TraceWriter) -> None:
+    """A run is `unseen` where its results may go to a server or another program."""
+
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if not writer.is_on:
+            return
+        if event == "socket.connect" and isinstance(arguments[1], tuple):
+            writer.write_once("unseen", test=writer.scope.name)
+            writer.gap("values", "what is sent over the network")
         if event not in _STARTS:
             return
         # Libraries ask small programs about the machine, and those compute nothing.
         is_from_library = writer.origins.library_frames(sys._getframe())
         if "fork" in event or not is_from_library or re.search(r"python|\.py\b", str(arguments[:2])):
             writer.gap("processes", "other processes")
+        if not is_from_library:
+            writer.write_once("unseen", test=writer.scope.name)
 
     sys.addaudithook(audit)
     writer.mark_opaque(multiprocessing.process.BaseProcess.start, "processes", "other processes")
@@ -96,7 +115,7 @@ def _watch_processes(writer: TraceWriter) -> None:
 
 def _watch_threads(writer: TraceWriter) -> None:
     def on_call(frame: FrameType, event: str, _: Any) -> None:
-        if writer.origins.of(frame) == USER:
+        if writer.origins.of(frame) == USER and writer.is_on:
             sys.settrace(None)
             writer.gap("threads", "other threads")
 

@@ -10,16 +10,23 @@ import hashlib
 import math
 import operator
 import random
+import sys
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 PARTS = 32
 _WIDTH = 256
 # A float of this size counts by its logarithm, or a mask's -1e9 would drown the values beside it.
 LARGE = 9999.0
+# How much of a text is kept.
+PREVIEW = 200
+# The dtype of an object whose contents cannot be read.
+OPAQUE = "opaque"
+
+Element = Union[float, str]
 
 
 class Sketch(NamedTuple):
@@ -30,7 +37,11 @@ class Sketch(NamedTuple):
     norms: Sequence[float] = ()
     digest: str = ""
     # A digest of where the large floats are, and NaN and the infinities, which count as 0 in the sums.
+    # Where floats stand among texts, it covers the texts too.
     outliers: str = ""
+    # For a reader: the start of a value that is not all numbers, and the class that holds the value.
+    text: str = ""
+    kind: str = ""
 
 
 def layout(size: int) -> tuple[int, int]:
@@ -48,6 +59,8 @@ def weights(count: int, seed: int) -> list[float]:
 
 
 def digest(data: Any) -> str:
+    if isinstance(data, str):
+        data = data.encode(errors="replace")
     return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
@@ -70,8 +83,31 @@ def of_numbers(numbers: Sequence[float], dtype: str, shape: tuple[int, ...]) -> 
             outliers.append((index, str(value)))
             values.append(0)
     sums, norms = _project(values)
-    outlier_digest = digest(repr(outliers).encode()) if outliers else ""
+    outlier_digest = digest(repr(outliers)) if outliers else ""
     return Sketch(dtype, shape, sums, norms, digest(exact), outlier_digest)
+
+
+def of_array(given: Any, dtype: str) -> Sketch:
+    """The same as `of_numbers`, for a NumPy array."""
+    numpy = sys.modules["numpy"]
+    flat = given.astype("complex128" if given.dtype.kind == "c" else "float64").ravel().view("float64")
+    if flat.size <= PARTS:
+        return of_numbers(flat.tolist(), dtype, given.shape)
+    rows, width = layout(flat.size)
+    padded = numpy.zeros(PARTS * rows * width)
+    padded[: flat.size] = flat
+    outliers = ""
+    with numpy.errstate(all="ignore"):
+        is_outlier = ~(abs(flat) < LARGE)
+        if is_float(dtype) and is_outlier.any():
+            large = flat[is_outlier]
+            logarithms = numpy.copysign(numpy.log(abs(large)), large)
+            padded[: flat.size][is_outlier] = numpy.where(numpy.isfinite(large), logarithms, 0)
+            outliers = digest(numpy.packbits([is_outlier, numpy.isfinite(flat)]))
+        parts = padded.reshape(PARTS, -1)
+        sums = parts.reshape(PARTS, rows, width) @ weights(width, 0) @ weights(rows, 1)
+        norms = numpy.sqrt(numpy.einsum("ij,ij->i", parts, parts))
+    return Sketch(dtype, given.shape, sums.tolist(), norms.tolist(), digest(flat), outliers)
 
 
 def _project(values: list[float]) -> tuple[list[float], list[float]]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def install(writer: TraceWriter) -> None:
-    torch.manual_seed(writer.plan["seed"])
+    writer.add_generator(torch.manual_seed)
     tensors = TensorReader(writer)
     writer.readers.insert(0, tensors)
     steps = StepRecorder(writer, tensors)

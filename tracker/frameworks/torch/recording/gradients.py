@@ -79,13 +79,13 @@ class BackwardRecorder:
                 node.register_hook(partial(self._on_sent, targets))
 
     def _on_received(self, output: int, sent: Any, received: Any) -> None:
-        if self.mode.writer.is_on:
+        if self.mode.writer.takes_operations:
             for position, recorded in self.mode.tensors.record_all(received).items():
                 self.inputs[f"gradient {output}.{position}"] = recorded._replace(value=None)
 
     def _on_sent(self, targets: dict[int, str], sent: Any, received: Any) -> None:
         writer = self.mode.writer
-        if not writer.is_on:
+        if not writer.takes_operations:
             return
         for position, label in targets.items():
             self._shares.setdefault(label, []).append(sent[position])

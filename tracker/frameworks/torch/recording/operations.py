@@ -53,7 +53,7 @@ class OperationRecorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         short_name = getattr(function, "__name__", "")
-        if short_name in _IDLE or not self.writer.is_on or is_traced():
+        if short_name in _IDLE or not self.writer.takes_operations or is_traced():
             return function(*args, **kwargs)
         caller = _caller(sys._getframe(1), short_name)
         # A step is recorded as a whole, which saves ten passes over the parameters.
@@ -123,7 +123,7 @@ class OperationRecorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc
             text = f"({', '.join(map(self._describe, argument))})"
             if len(text) < 200:
                 return text
-            return f"(… {digest(text.encode(errors='replace'))})"
+            return f"(… {digest(text)})"
         if isinstance(argument, slice):
             return ":".join(map(self._describe, (argument.start, argument.stop, argument.step)))
         if type(argument) is float:

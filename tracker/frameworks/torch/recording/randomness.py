@@ -41,6 +41,7 @@ class RandomStates:
         key = (
             f"{fields['at']} {fields['operation']} {fields['arguments']} {shapes} {generator.initial_seed()}"
         )
+        key += self.writer.scope.name
         state = generator.get_state()
         if self._old_states and (file := self._old_states.get(self._file_name(key))):
             old_state = torch.frombuffer(bytearray(file.read_bytes()), dtype=torch.uint8)
@@ -60,7 +61,7 @@ class RandomStates:
         return {"rng_state": self.writer.sketches.digest(state), "rng_synced": draw.was_synced}
 
     def _file_name(self, key: str) -> str:
-        numbered = f"{key} {self._draws[key]}".encode(errors="replace")
+        numbered = f"{key} {self._draws[key]}"
         return f"{self.writer.sketches.digest(numbered)}.state"
 
 

@@ -22,28 +22,32 @@ class StepRecorder:
         self._open_steps: list[dict[str, Recorded]] = []
         # The models that may have buffers, each with the line that made it.
         self._models: weakref.WeakKeyDictionary[Any, tuple[str, int]] = weakref.WeakKeyDictionary()
+        self._seen: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
     def start(self) -> None:
         register_optimizer_step_pre_hook(self._before_step)
         register_optimizer_step_post_hook(self._after_step)
 
     def read_model(self, value: Any) -> dict[str, Any] | None:
-        """Returns a model's parameters, and keeps the model for a look at its buffers."""
+        """Returns a model's parameters when it is first seen, and keeps it for a look at its buffers."""
         if not issubclass(type(value), torch.nn.Module) or "_parameters" not in vars(value):
             return None
+        if self._seen.get(id(value)) is value:
+            return None
+        self._seen[id(value)] = value
         if value._buffers.keys() - value._non_persistent_buffers_set or value._modules:
             self._models.setdefault(value, self.writer.user_line())
         return dict(torch.nn.Module.named_parameters(value))
 
     def _before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        if self.writer.is_on:
+        if self.writer.takes_operations:
             self._open_steps.append(self.tensors.record_all(_parameters(optimizer)))
 
     def _after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        if not self.writer.is_on:
+        if not self._open_steps:
             return
         inputs = self._open_steps.pop()
-        if self._open_steps:
+        if self._open_steps or not self.writer.takes_operations:
             return
         parameters = _parameters(optimizer)
         with torch._C.DisableTorchFunction():
@@ -80,9 +84,9 @@ class StepRecorder:
                     self.tensors.mark_written(buffer)
                     buffers[f".{path}.{name}"] = buffer
         if outputs := self.writer.record_values(buffers.items()):
-            fields = {"at": at, "operation": type(model).__name__, "method": "buffers", "at_boundary": True}
+            fields = {"at": at, "operation": type(model).__name__, "at_boundary": True}
             self.writer.write_event(
-                "return", self.writer.event_name("return", at, "buffers"), {}, outputs, **fields
+                "buffers", self.writer.event_name("buffers", at, ""), {}, outputs, **fields
             )
 
 

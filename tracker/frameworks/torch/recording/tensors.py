@@ -95,7 +95,8 @@ class TensorReader:
             ):
                 return None
             address, counter = storage_address(tensor), version_counter(tensor)
-            if not address or counter is None or tensor.is_nested:
+            # Where operations are not recorded, nothing tells us of a change through `.data`.
+            if not address or counter is None or tensor.is_nested or not self.writer.scope.takes_operations():
                 return self.writer.write_value(self._sketch(tensor), tensor)
             key = (
                 address,

@@ -1,0 +1,211 @@
+"""Decides what the runs come to. Outcomes make the verdict, and the trace explains them.
+
+An outcome is an exception, a test's result or the values that a test sees, output, a file, or training.
+"""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from tracker.model.runs import ComparedTest, RunDifference, RunGap
+from tracker.runtime.compare import gaps, suites
+from tracker.runtime.compare.documents import DocumentComparer
+from tracker.runtime.compare.entries import Entries
+from tracker.runtime.compare.examining import Examination
+from tracker.runtime.compare.judging import Divergence, Suspect
+from tracker.runtime.compare.lineage import Cause, Lineage
+from tracker.runtime.compare.mismatches import Mismatches, MismatchFinder
+from tracker.runtime.compare.runs import Runs
+from tracker.runtime.compare.traces import Key, RunEnd, SourceLine, Trace
+from tracker.util.grouping import group_by
+
+# A difference in a framework's operations that the second runs bear out, with its description.
+Confirmed = tuple[Suspect, RunDifference]
+
+
+class Assessment:
+    def __init__(
+        self,
+        runs: Runs,
+        examination: Examination,
+        divergence: Divergence,
+        confirmed: Sequence[Confirmed] = (),
+    ) -> None:
+        self.runs = runs
+        self._position = {event: index for index, event in enumerate(runs.old.timeline)}
+        self._operations = _in_every_test(confirmed, divergence)
+        # By test: where the first operation differs of itself. What follows may be its consequence.
+        self._parted_at: dict[str, int] = {}
+        for suspect, _ in self._operations:
+            if suspect.is_own_fault:
+                self._parted_at.setdefault(suspect.old.test, self._position[suspect.old])
+        self._chance = _find_chance(runs.old, runs.old_again)
+        noise = self._chance.places | _find_chance(runs.new, runs.new_again).places
+        drifts = {
+            each: drift for each, drift in divergence.drifts.items() if each.test not in self._parted_at
+        }
+        self.found = MismatchFinder(noise, runs.versions, drifts).find(runs.old, runs.new)
+        self.lineage = Lineage(runs.old, runs.new, self.found)
+        self.entries = Entries(runs.script, examination)
+        self.gaps: list[RunGap] = []
+        self.tests: list[ComparedTest] = []
+        # What differs between two runs of the old version, and so keeps an outcome from being compared.
+        self.unsteady: RunDifference | None = None
+        # The statements at which an outcome differs.
+        self._outcomes: list[Key] = []
+        self._add_failure_of_run()
+        if runs.old.outcomes:
+            self._assess_suite()
+        else:
+            self._assess_script()
+
+    def harmless(self) -> list[RunDifference]:
+        """Returns the differences that reach no outcome."""
+        skipped = self.leading_to_outcomes()
+        skipped.update(key for key in self.found.by_statement if self._is_consequence(key))
+        return [self.entries.describe(each) for each in self.lineage.first_differences(skipped)]
+
+    def reached(self) -> dict[SourceLine, bool]:
+        """Returns the statements that ran under the new version, and whether each came out as before."""
+        leading = self.leading_to_outcomes()
+        lines: dict[SourceLine, bool] = {}
+        for key, statement in self.runs.new.statements.items():
+            is_alike = key in self.runs.old.statements and key not in self.found.noisy
+            if key in self.found.by_statement:
+                is_alike &= not self.found.by_statement[key].is_content and key not in leading
+            lines[statement.at] = (
+                lines.get(statement.at, True) and is_alike and "raises" not in statement.sequel
+            )
+        return lines
+
+    def leading_to_outcomes(self) -> set[Key]:
+        return {*self._outcomes, *self.lineage.ancestors(self._outcomes)}
+
+    def _is_consequence(self, key: Key) -> bool:
+        statement = self.runs.old.statements[key]
+        return self._position[statement] > self._parted_at.get(statement.test, len(self._position))
+
+    def _causes(self, statements: list[Key]) -> list[Cause]:
+        """Returns why an outcome at these statements differs."""
+        self._outcomes += statements
+        causes = self.lineage.causes(statements)
+        return [cause for cause in causes if not self._is_consequence(cause.mismatch.old.key)]
+
+    def _add_failure_of_run(self) -> None:
+        _, new, _, new_again = self.runs.all_four()
+        if new.failed and new_again.failed and (new.outcomes or not self.runs.old.outcomes):
+            self._add_failure("", "", new.end)
+
+    def _add_failure(self, test: str, scope: str, end: RunEnd) -> None:
+        statements = self.lineage.at(scope, end.at)[-1:]
+        earlier = [source for key in statements for source in self.lineage.sources(key)]
+        causes = self._causes([*statements, *earlier])
+        cause = next((cause for cause in causes if cause.mismatch.old.at != end.at), None)
+        is_assertion = end.text.startswith(("AssertionError", "Failed"))
+        if cause is None:
+            # Types differ in many harmless ways. Only an assertion is likely to mind one from afar.
+            candidates = self.lineage.ancestors(statements) if is_assertion else earlier
+            form = self.lineage.form_origin(candidates)
+            cause = Cause(form) if form and form.old.at != end.at else None
+        self.entries.add_failure(end, cause, test, by_cause=is_assertion)
+
+    def _assess_script(self) -> None:
+        old, new = self.runs.old, self.runs.new
+        trains = any(event.kind in ("gradients", "step") for event in old.events)
+        has_outcomes = bool(trains or old.documents or new.documents) and not old.has_unseen_outcomes
+        for suspect, difference in self._operations:
+            if suspect.is_own_fault or trains or not has_outcomes:
+                self._add_operation(suspect, difference)
+        noisy_outcomes = self._add_documents()
+        # With nothing else to go by, every value is an outcome.
+        if not has_outcomes:
+            self.entries.add_causes(self._causes(self._with_other_content()))
+        self._find_unsteady(noisy_outcomes if has_outcomes else None)
+
+    def _with_other_content(self) -> list[Key]:
+        return [key for key, mismatch in self.found.by_statement.items() if mismatch.is_content]
+
+    def _add_operation(self, suspect: Suspect, difference: RunDifference) -> None:
+        """A framework may only have been handed a value that a statement has made otherwise."""
+        test = suspect.old.test
+        statements = self.lineage.at(test, suspect.old.at)
+        causes = [] if suspect.is_own_fault else self._causes(statements)
+        if difference.what == "dtype" and not suspect.is_own_fault:
+            form = self.lineage.form_origin([*statements, *self.lineage.ancestors(statements)])
+            causes = [Cause(form)] if form else causes
+        if causes:
+            self.entries.add_causes(causes, test)
+        else:
+            self._outcomes += statements
+            self.entries.add(suspect.place, difference, test)
+
+    def _add_documents(self, tests: Sequence[str] = ("",)) -> list[Key]:
+        """Returns the statements behind those that differ from run to run."""
+        noisy = []
+        for compared in DocumentComparer(self.runs, self.found, self.lineage).compare(set(tests)):
+            document = compared.document
+            if compared.difference:
+                self.entries.add_causes(self._causes(compared.statements), document.test)
+                if not document.test:
+                    self.entries.add_document(document, compared.difference)
+            if not document.test and (compared.is_doubtful or compared.is_noisy):
+                self.gaps.append(gaps.of_document(document, compared.is_noisy))
+                noisy += compared.statements
+        return noisy
+
+    def _find_unsteady(self, outcomes: list[Key] | None) -> None:
+        """A time or an id is a single value. An array that differs by chance is data, and spoils results."""
+        if not self.runs.old_again:
+            return
+        chance = Lineage(self.runs.old, self.runs.old_again, self._chance)
+        for cause in chance.causes(list(self._chance.by_statement) if outcomes is None else outcomes):
+            if cause.mismatch.what == "values":
+                value = cause.mismatch.values[0]
+                if value.size > 1 and value.numbers and (outcomes is None or value.kind != "list"):
+                    self.unsteady = Entries(self.runs.script).describe(cause.mismatch)
+                    return
+
+    def _assess_suite(self) -> None:
+        paired = list(suites.pair(self.runs))
+        for test in paired:
+            if test.newly_fails:
+                self._add_failure(test.id, *suites.failure(self.runs.new, test.id))
+            elif test.is_comparable and test.old != test.new and not test.always_fails:
+                self.entries.add_changed_outcome(test)
+        passing = [test.id for test in paired if test.always_passes]
+        self._add_other_values(passing)
+        self._add_documents(passing)
+        self.gaps += gaps.of_tests(paired, self._chance)
+        for test in paired:
+            cause = self.entries.cause_of(test.id)
+            differs = test.always_passes and cause is not None
+            self.tests.append(
+                ComparedTest(
+                    id=test.id, old=test.old, new=test.new, differs=differs, flaky=test.is_flaky, cause=cause
+                )
+            )
+
+    def _add_other_values(self, passing: list[str]) -> None:
+        """What a test's own code sees is its outcome. What the code under test keeps to itself is none."""
+        test_files = suites.file_names(self.runs.old)
+        seen = (key for key in self._with_other_content() if PurePosixPath(key[1][0]).name in test_files)
+        statements = group_by(seen, lambda key: key[0])
+        operations = group_by(self._operations, lambda confirmed: confirmed[0].old.test)
+        for test in passing:
+            for suspect, difference in operations.get(test, ()):
+                if suspect.is_own_fault or suspect.old.kind in ("gradients", "step"):
+                    self._add_operation(suspect, difference)
+            self.entries.add_causes(self._causes(statements.get(test, [])), test)
+
+
+def _find_chance(first: Trace, second: Trace | None) -> Mismatches:
+    return MismatchFinder().find(first, second) if second else Mismatches()
+
+
+def _in_every_test(confirmed: Sequence[Confirmed], divergence: Divergence) -> list[Confirmed]:
+    """A line's operation is tried once. What that shows holds for the other tests where it is suspected."""
+    found = {(suspect.place, suspect.old.test): (suspect, difference) for suspect, difference in confirmed}
+    differences = {suspect.place: difference for suspect, difference in confirmed}
+    for suspect in divergence.suspects:
+        if suspect.place in differences:
+            found.setdefault((suspect.place, suspect.old.test), (suspect, differences[suspect.place]))
+    return list(found.values())
