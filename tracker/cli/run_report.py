@@ -10,7 +10,7 @@ _UNREPEATABLE = "Two runs of one version part here. Seed what is random, and let
 _COLOURS = {"differs": "red", "fails": "red", "unrepeatable": "yellow", "incomplete": "yellow"}
 _LABELS = {"error": "Error", "output": "Output", "file": "File", "outcome": "Tests", "warning": "Warning"}
 _MOST_PACKAGES, _MOST_ENTRIES, _MOST_WARNINGS, _MOST_HARMLESS, _MOST_TESTS = 4, 20, 5, 3, 3
-_INDENT = " " * 10
+_INDENT, _EARLIER = " " * 10, " earlier  "
 
 
 def show(comparison: RunComparison, tracked: set[str]) -> None:
@@ -61,10 +61,10 @@ def _show_entry(difference: RunDifference, is_chance: bool) -> None:
     last = difference
     while last.at_origin:
         last = last.at_origin
-        listing.wrapped("  from".ljust(len(_INDENT)), _heading(last))
+        listing.wrapped(_EARLIER, _heading(last))
         _show_values(last, ("old", "new"))
     if last.origin:
-        listing.wrapped("  from".ljust(len(_INDENT)), f"{last.origin}, which made an object that it uses")
+        listing.wrapped(_EARLIER, f"{last.origin} made an object that it uses")
     if difference.tests:
         verb = {"error": "newly failing", "outcome": "in all"}.get(
             difference.what, "passing with other values"

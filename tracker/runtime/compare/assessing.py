@@ -62,7 +62,9 @@ class Assessment:
         """Returns the differences that reach no outcome."""
         skipped = self.leading_to_outcomes()
         skipped.update(key for key in self.found.by_statement if self._is_consequence(key))
-        return [self.entries.describe(each) for each in self.lineage.first_differences(skipped)]
+        told = {mismatch.old.at for mismatch in self.entries.mismatches}
+        first = self.lineage.first_differences(skipped)
+        return [self.entries.describe(each) for each in first if each.old.at not in told]
 
     def reached(self) -> dict[SourceLine, bool]:
         """Returns the statements that ran under the new version, and whether each came out as before."""

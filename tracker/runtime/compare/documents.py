@@ -1,14 +1,15 @@
 """Compares what two runs have printed, and the files that they have written."""
 
 from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from tracker.runtime.compare import mismatches, texts
+from tracker.runtime.compare import mismatches, reporting, texts
 from tracker.runtime.compare.lineage import Lineage
 from tracker.runtime.compare.mismatches import Mismatches
 from tracker.runtime.compare.runs import Runs
 from tracker.runtime.compare.texts import SteadyText, TextDifference
-from tracker.runtime.compare.traces import Key, Observation
+from tracker.runtime.compare.traces import Key, Observation, SourceLine
 from tracker.runtime.recorder.origins import NOWHERE
 
 
@@ -47,6 +48,8 @@ class DocumentComparer:
             yield self._compare(document, versions)
 
     def _compare(self, document: Observation, versions: list[Observation | None]) -> DocumentComparison:
+        if document.kind == "file" and document.at == NOWHERE:
+            document.at = self._line_naming(PurePosixPath(document.name).name)
         statements = self._statements(document)
         drift = max((self.found.drifts.get(key, 0) for key in statements), default=0)
         tolerance = texts.Tolerance(mismatches.tolerance(drift), self.runs.versions)
@@ -66,6 +69,11 @@ class DocumentComparer:
         if is_binary or (not is_noisy and self._follows_clock(statements)):
             return result._replace(difference=None, is_doubtful=True)
         return result
+
+    def _line_naming(self, name: str) -> SourceLine:
+        """Compiled code opens a file unseen. Returns the first of the lines that ran which holds its name."""
+        lines = dict.fromkeys(key[1] for key in self.lineage.old)
+        return next((at for at in lines if name in reporting.code(at)), NOWHERE)
 
     def _statements(self, document: Observation) -> list[Key]:
         if document.at == NOWHERE:

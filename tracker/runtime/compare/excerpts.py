@@ -72,7 +72,7 @@ def _of_elements(value: TracedValue, old: Sequence[Element], new: Sequence[Eleme
         return None
     shown = [index for index, gap in enumerate(gaps) if gap >= largest / 4][:_SHOWN]
     if len(old) == len(new) == 1 and not value.shape:
-        return of_texts(_element(old[0]), _element(new[0]))
+        return of_texts(*(each if isinstance(each, str) else _element(each) for each in (old[0], new[0])))
     extent = ""
     if len(old) > 1:
         numbers = [abs(element) for element in old if not isinstance(element, str) and math.isfinite(element)]
@@ -84,7 +84,11 @@ def _of_elements(value: TracedValue, old: Sequence[Element], new: Sequence[Eleme
 
 
 def _element(element: Element) -> str:
-    return f"{element:.7g}" if isinstance(element, float) else str(element)
+    if isinstance(element, float):
+        return f"{element:.7g}"
+    if isinstance(element, str) and element != "None":
+        return repr(shorten(element, _CONTEXT))
+    return str(element)
 
 
 def _gap(old: Element, new: Element) -> float:

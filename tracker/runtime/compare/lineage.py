@@ -104,7 +104,9 @@ class Lineage:
         sources = [self.old[source] for source in self.sources(key) if source in self.old]
         sources.sort(key=lambda source: self._order[source.key])
         # Of the statements that name one object, the first has made it.
-        first_of_name = {label: source for source in reversed(sources) for label in _opaque_labels(source)}
+        first_of_name = {}
+        for source in reversed(sources):
+            first_of_name.update(dict.fromkeys(filter(str.isidentifier, _opaque_labels(source)), source))
         if not first_of_name:
             return ()
         maker = max(first_of_name.values(), key=lambda source: self._order[source.key])

@@ -98,7 +98,9 @@ class MismatchFinder:
         mismatches = [each for each in self._mismatches(old, new, drift) if each.label not in noisy]
         found.places.update((old.test, old.at, each.label) for each in mismatches)
         if mismatches:
-            found.by_statement[key] = min(mismatches, key=lambda each: not each.is_content)
+            found.by_statement[key] = min(
+                mismatches, key=lambda each: (not each.is_content, "()" in each.label)
+            )
 
     def _mismatches(self, old: Observation, new: Observation, drift: float) -> Iterator[Mismatch]:
         is_raised = "raises" in old.sequel + new.sequel

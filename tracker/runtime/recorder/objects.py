@@ -72,7 +72,7 @@ class Inspector:
             return SEQUENCE
         if is_users or "__dataclass_fields__" in members or issubclass(kind, SimpleNamespace):
             return RECORD
-        if "numpy" in sys.modules and "__next__" not in members:
+        if "__next__" not in members:
             if members & {"__array__", "__dataframe__"} and members & {"column_names", "columns"}:
                 return TABLE
             if members & {"__array__", "__array_interface__"}:

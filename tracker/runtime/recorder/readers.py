@@ -57,6 +57,9 @@ class ValueReader:
         if math.prod(getattr(value, "shape", ())) > _MOST_ELEMENTS:
             self.writer.gap("values", f"arrays of more than {_MOST_ELEMENTS:,} elements")
             return None
+        if "numpy" not in sys.modules:
+            items = _without_numpy(value)
+            return self._of_leaves(items, (len(items),))._replace(kind=type(value).__name__)
         array = _as_array(value)
         if array.dtype.kind in "mM":
             ticks = array.astype(f"{array.dtype.kind}8[ns]")
@@ -85,7 +88,9 @@ class ValueReader:
             return of_numbers(leaves, "float" if float in kinds else "int", shape)
         if len(leaves) == 1 and not shape:
             return Sketch("str", shape, digest=digest(leaves[0]), text=leaves[0][:PREVIEW])
-        # Among texts, NaN is what None is: a missing value.
+        # None and NaN both stand for a missing value.
+        if all(type(leaf) is not str or leaf == "None" for leaf in leaves):
+            return of_numbers([math.nan if leaf == "None" else leaf for leaf in leaves], "float", shape)
         leaves = ["None" if leaf != leaf else leaf for leaf in leaves]
         floats = [leaf for leaf in leaves if type(leaf) is float]
         exact = digest("\0".join("" if type(leaf) is float else str(leaf) for leaf in leaves))
@@ -106,10 +111,7 @@ class ValueReader:
         elif category in (objects.CODE, objects.OTHER) or not depth:
             yield "object"
         elif category in (objects.ARRAY, objects.TABLE):
-            flat = _as_array(value).ravel()[:most]
-            if flat.dtype.kind in "mM":
-                flat = flat.astype(f"{flat.dtype.kind}8[us]")
-            yield from self._leaves(flat.tolist(), depth - 1, most)
+            yield from self._leaves(_as_list(value, most), depth - 1, most)
         elif category == objects.SEQUENCE:
             for item in self.inspector.sequence(value):
                 yield from self._leaves(item, depth - 1, _MOST_NESTED_ELEMENTS)
@@ -117,6 +119,22 @@ class ValueReader:
             for key, item in self.inspector.items(value):
                 yield key
                 yield from self._leaves(item, depth - 1, _MOST_NESTED_ELEMENTS)
+
+
+def _without_numpy(value: Any) -> list[Any]:
+    """Returns the bytes of an image, or the items of a column."""
+    if hasattr(type(value), "__array_interface__"):
+        return list(value.__array_interface__["data"])
+    return list(islice(value, MOST_ITEMS))
+
+
+def _as_list(value: Any, most: int) -> list[Any]:
+    if "numpy" not in sys.modules:
+        return _without_numpy(value)[:most]
+    flat = _as_array(value).ravel()[:most]
+    if flat.dtype.kind in "mM":
+        flat = flat.astype(f"{flat.dtype.kind}8[us]")
+    return list(flat.tolist())
 
 
 def _as_array(value: Any) -> Any:

@@ -69,22 +69,17 @@ def is_float(dtype: str) -> bool:
 
 
 def of_numbers(numbers: Sequence[float], dtype: str, shape: tuple[int, ...]) -> Sketch:
-    values, exact, outliers = [], array("d"), []
-    are_floats = is_float(dtype)
-    for index, value in enumerate(map(float, numbers)):
-        # NaN has many patterns of bits.
-        exact.append(0 if math.isnan(value) else value)
-        if not are_floats or abs(value) < LARGE:
-            values.append(value)
-        elif math.isfinite(value):
-            outliers.append((index, "large"))
-            values.append(math.copysign(math.log(abs(value)), value))
-        else:
-            outliers.append((index, str(value)))
-            values.append(0)
+    exact = array("d", numbers)
+    values, outliers = exact.tolist(), ""
+    if is_float(dtype) and not sum(map(abs, values)) < LARGE:
+        marks = bytearray(len(values))
+        for index, value in enumerate(values):
+            if not abs(value) < LARGE:
+                marks[index] = 1 + math.isnan(value) + 2 * (value == math.inf) + 4 * (value == -math.inf)
+                values[index] = math.copysign(math.log(abs(value)), value) if math.isfinite(value) else 0
+        outliers = digest(marks) if any(marks) else ""
     sums, norms = _project(values)
-    outlier_digest = digest(repr(outliers)) if outliers else ""
-    return Sketch(dtype, shape, sums, norms, digest(exact), outlier_digest)
+    return Sketch(dtype, shape, sums, norms, digest(exact), outliers)
 
 
 def of_array(given: Any, dtype: str) -> Sketch:
@@ -103,7 +98,9 @@ def of_array(given: Any, dtype: str) -> Sketch:
             large = flat[is_outlier]
             logarithms = numpy.copysign(numpy.log(abs(large)), large)
             padded[: flat.size][is_outlier] = numpy.where(numpy.isfinite(large), logarithms, 0)
-            outliers = digest(numpy.packbits([is_outlier, numpy.isfinite(flat)]))
+            marks = is_outlier.astype("uint8")
+            marks[is_outlier] = 1 + numpy.isnan(large) + 2 * (large == math.inf) + 4 * (large == -math.inf)
+            outliers = digest(marks)
         parts = padded.reshape(PARTS, -1)
         sums = parts.reshape(PARTS, rows, width) @ weights(width, 0) @ weights(rows, 1)
         norms = numpy.sqrt(numpy.einsum("ij,ij->i", parts, parts))

@@ -186,7 +186,7 @@ class _FrameTracer:
             if event == "return" and self.visit is visit:
                 with suppress(Exception):
                     made = receiver if method == "__init__" else result
-                    self._add_result(name, self.writer.record_parts(made, visit.site))
+                    self._add_result(name, {} if made is None else self.writer.record_parts(made, visit.site))
             return on_return
 
         frame.f_trace_lines = False
