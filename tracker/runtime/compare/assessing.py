@@ -4,7 +4,6 @@ An outcome is an exception, a test's result or the values that a test sees, outp
 """
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from tracker.model.runs import ComparedTest, RunDifference, RunGap
 from tracker.runtime.compare import gaps, suites
@@ -14,7 +13,7 @@ from tracker.runtime.compare.examining import Examination
 from tracker.runtime.compare.judging import Divergence, Suspect
 from tracker.runtime.compare.lineage import Cause, Lineage
 from tracker.runtime.compare.mismatches import Mismatches, MismatchFinder
-from tracker.runtime.compare.runs import Runs
+from tracker.runtime.compare.runs import Runs, step_counts_differ
 from tracker.runtime.compare.traces import Key, RunEnd, SourceLine, Trace
 from tracker.util.grouping import group_by
 
@@ -26,11 +25,11 @@ class Assessment:
     def __init__(
         self,
         runs: Runs,
-        examination: Examination,
         divergence: Divergence,
+        examination: Examination | None = None,
         confirmed: Sequence[Confirmed] = (),
     ) -> None:
-        self.runs = runs
+        self.runs, self.divergence = runs, divergence
         self._position = {event: index for index, event in enumerate(runs.old.timeline)}
         self._operations = _in_every_test(confirmed, divergence)
         # By test: where the first operation differs of itself. What follows may be its consequence.
@@ -57,6 +56,20 @@ class Assessment:
             self._assess_suite()
         else:
             self._assess_script()
+
+    @property
+    def is_quiet(self) -> bool:
+        """Whether nothing is left that another run would have to bear out."""
+        is_suspect = self.divergence.suspects or step_counts_differ(self.runs.old, self.runs.new)
+        return not is_suspect and not self.entries.in_order()
+
+    def differing_tests(self, harmless: bool) -> list[str]:
+        """Returns their functions, since the id of a parameter may be another in every run."""
+        tests = {test for entry in self.entries.in_order() for test in entry.tests}
+        tests.update(suspect.old.test for suspect in self.divergence.suspects)
+        if harmless:
+            tests.update(test for test, _, _ in self.found.by_statement)
+        return sorted(set(map(suites.function, tests)))
 
     def harmless(self) -> list[RunDifference]:
         """Returns the differences that reach no outcome."""
@@ -101,13 +114,14 @@ class Assessment:
         statements = self.lineage.at(scope, end.at)[-1:]
         earlier = [source for key in statements for source in self.lineage.sources(key)]
         causes = self._causes([*statements, *earlier])
-        cause = next((cause for cause in causes if cause.mismatch.old.at != end.at), None)
+        own_lines = {key[1] for key in statements}
+        cause = next((cause for cause in causes if cause.mismatch.old.at not in own_lines), None)
         is_assertion = end.text.startswith(("AssertionError", "Failed"))
         if cause is None:
             # Types differ in many harmless ways. Only an assertion is likely to mind one from afar.
             candidates = self.lineage.ancestors(statements) if is_assertion else earlier
             form = self.lineage.form_origin(candidates)
-            cause = Cause(form) if form and form.old.at != end.at else None
+            cause = Cause(form) if form and form.old.at not in own_lines else None
         self.entries.add_failure(end, cause, test, by_cause=is_assertion)
 
     def _assess_script(self) -> None:
@@ -188,8 +202,7 @@ class Assessment:
 
     def _add_other_values(self, passing: list[str]) -> None:
         """What a test's own code sees is its outcome. What the code under test keeps to itself is none."""
-        test_files = suites.file_names(self.runs.old)
-        seen = (key for key in self._with_other_content() if PurePosixPath(key[1][0]).name in test_files)
+        seen = (key for key in self._with_other_content() if self.runs.old.statements[key].is_surface)
         statements = group_by(seen, lambda key: key[0])
         operations = group_by(self._operations, lambda confirmed: confirmed[0].old.test)
         for test in passing:

@@ -10,7 +10,7 @@ from tracker.runtime.compare import confirming, gaps, reporting, suites
 from tracker.runtime.compare.assessing import Assessment, Confirmed
 from tracker.runtime.compare.examining import Examination
 from tracker.runtime.compare.judging import Divergence, Suspect, judge
-from tracker.runtime.compare.runs import Runs, Script, ScriptRunner
+from tracker.runtime.compare.runs import Runs, Script, ScriptRunner, step_counts_differ
 from tracker.runtime.compare.traces import FAILING, RunEnd, Trace
 from tracker.runtime.environments import Environment, differing_packages, library_folders
 from tracker.runtime.isolation.project_copy import InPlace, ProjectCopy
@@ -55,13 +55,13 @@ class _Comparer:
         self.unsteady: RunDifference | None = None
 
     def compare(self) -> RunComparison:
-        runs = self._first_runs()
-        divergence = judge(runs.old, runs.new)
-        assessment = self._assess(runs, divergence)
+        assessment = self._assess(self._first_runs())
+        runs, divergence = assessment.runs, assessment.divergence
         differences = assessment.entries.in_order()
+        self.unsteady = self.unsteady or assessment.unsteady
         if runs.old_again and runs.old_again.failed:
-            differences = []
-        elif not differences and _step_counts_differ(runs.old, runs.new) and not self.unsteady:
+            self.unsteady, differences = reporting.failure(runs.old_again.end, self.script.name), []
+        elif not differences and step_counts_differ(runs.old, runs.new) and not self.unsteady:
             differences = [reporting.step_counts(runs.old, runs.new, self.script.name)]
         verdict, differences = self._decide(runs, differences)
         if changed := self.project.changed():
@@ -92,45 +92,69 @@ class _Comparer:
             raise self._old_run_failed(old.end)
         if old.outcomes and old.failures and "passed" not in old.outcomes.values():
             raise self._old_run_failed(next(iter(old.failures.values())))
-        new = self._run("new", old)
-        suites.adopt_ids(old, new)
+        new = self._run_like(old, "new", old)
         versions = {(_public(package.old), _public(package.new)) for package in self.packages}
         return Runs(self.script.name, old, new, versions)
 
-    def _assess(self, runs: Runs, divergence: Divergence) -> Assessment:
+    def _assess(self, runs: Runs) -> Assessment:
         """A second old run tells what is chance. A second new one is needed only to bear out a difference."""
-        examination = Examination(runs)
-        assessment = Assessment(runs, examination, divergence)
-        is_suspect = bool(divergence.suspects) or _step_counts_differ(runs.old, runs.new)
-        if not (
-            is_suspect or assessment.entries.in_order() or assessment.found.by_statement or assessment.gaps
-        ):
+        assessment = Assessment(runs, judge(runs.old, runs.new))
+        if assessment.is_quiet and not assessment.found.by_statement and not assessment.gaps:
             return assessment
-        examination.choose(assessment.lineage, assessment.entries.mismatches)
+        if self.script.is_suite:
+            return self._assess_suite(assessment)
+        return self._run_again(assessment)
+
+    def _assess_suite(self, first: Assessment) -> Assessment:
+        """The first runs have watched the tests' own code. Later ones follow those that differ to their cause."""
+        runs = first.runs
+        runs.old_again = self._run_like(runs.old, "old", tests=first.differing_tests(harmless=True))
+        assessment = Assessment(runs, first.divergence)
+        if assessment.is_quiet or runs.old_again.failed:
+            return assessment
+        tests = assessment.differing_tests(harmless=False)
+        new = self._run_like(runs.old, "new", runs.old_again, tests=tests)
+        deep = Runs(
+            runs.script,
+            suites.fill_in(runs.old_again, runs.old, tests),
+            suites.fill_in(new, runs.new, tests),
+            runs.versions,
+        )
+        return self._run_again(Assessment(deep, judge(deep.old, deep.new)), tests, runs.old_again)
+
+    def _run_again(
+        self, first: Assessment, tests: list[str] | None = None, other_old: Trace | None = None
+    ) -> Assessment:
+        """Of a suite, only the `tests` are watched, and `other_old` tells what is chance in the rest."""
+        runs, divergence = first.runs, first.divergence
+        examination = Examination(runs)
+        examination.choose(first.lineage, first.entries.mismatches)
         chosen, left_out = confirming.choose(divergence.suspects)
         if left_out:
             message = f"{plural(left_out, 'weaker suspect')}, past the limit of {confirming.MOST_SUSPECTS}"
             self.unchecked.append(RunGap(kind="limit", message=message))
-        runs.old_again = self._run("old", **examination.add_to(confirming.requests(chosen, True), True))
-        suites.adopt_ids(runs.old, runs.old_again)
-        if runs.old_again.failed:
-            self.unsteady = reporting.failure(runs.old_again.end, self.script.name)
+        requests = examination.add_to(confirming.requests(chosen, is_old=True), is_old=True)
+        runs.old_again = self._run_like(runs.old, "old", tests=tests, **requests)
+        if tests is not None and other_old:
+            runs.old_again = suites.fill_in(runs.old_again, other_old, tests)
+        assessment = Assessment(runs, divergence, examination)
+        if assessment.is_quiet or runs.old_again.failed:
             return assessment
-        assessment = Assessment(runs, examination, divergence)
-        if is_suspect or assessment.entries.in_order():
-            requests = examination.add_to(confirming.requests(chosen, False), False)
-            runs.new_again = self._run("new", runs.old_again, **requests)
-            suites.adopt_ids(runs.old, runs.new_again)
-            assessment = Assessment(runs, examination, divergence, self._confirm(runs, chosen))
-        self.unsteady = self.unsteady or assessment.unsteady
-        return assessment
+        requests = examination.add_to(confirming.requests(chosen, is_old=False), is_old=False)
+        runs.new_again = self._run_like(runs.old, "new", runs.old_again, tests=tests, **requests)
+        return Assessment(runs, divergence, examination, self._confirm(runs, chosen))
+
+    def _run_like(self, first: Trace, version: str, old_run: Trace | None = None, **requests: Any) -> Trace:
+        trace = self._run(version, old_run, **requests)
+        suites.adopt_ids(first, trace)
+        return trace
 
     def _confirm(self, runs: Runs, chosen: list[Suspect]) -> list[Confirmed]:
         old, new, old_again, new_again = runs.all_four()
         name, noise = self.script.name, confirming.noise(old, old_again)
         if new.failed != new_again.failed:
             self.unsteady = reporting.failure(new.end if new.failed else new_again.end, name)
-        if _step_counts_differ(old, old_again) or _step_counts_differ(new, new_again):
+        if step_counts_differ(old, old_again) or step_counts_differ(new, new_again):
             self.unsteady = reporting.step_counts(old, new, name)
         if noise and not self.script.is_suite:
             self.unsteady = reporting.difference(noise[0], name)
@@ -253,10 +277,3 @@ def _public(version: str | None) -> str:
 
 def _first_few(paths: Sequence[str]) -> str:
     return printable(first_few(paths, 3))
-
-
-def _step_counts_differ(old: Trace, new: Trace) -> bool:
-    is_whole = {old.end.reason, new.end.reason} <= {"done", "steps"} and not (
-        old.is_partial or new.is_partial
-    )
-    return old.steps != new.steps and is_whole and not old.outcomes

@@ -46,6 +46,8 @@ class Script:
     echo: Callable[[str], None] = lambda _: None
     # None runs it in the real folder, with no guard.
     isolation: Isolation | None = field(default_factory=Isolation)
+    # The files whose statements are watched in every test, and not only in those that differ.
+    files: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -82,6 +84,13 @@ class Runs:
         return any(trace.end.reason in ("time", "error") or trace.is_partial for trace in self.all_four())
 
 
+def step_counts_differ(old: Trace, new: Trace) -> bool:
+    is_whole = {old.end.reason, new.end.reason} <= {"done", "steps"} and not (
+        old.is_partial or new.is_partial
+    )
+    return old.steps != new.steps and is_whole and not old.outcomes
+
+
 class ScriptRunner:
     """Runs the script in one environment."""
 
@@ -102,7 +111,7 @@ class ScriptRunner:
         progress: Callable[[str], None] = lambda _: None,
         **requests: Any,
     ) -> Trace:
-        """A run of the new version is given `old_run`. `requests` may hold `replays` and `captures`."""
+        """A run of the new version is given `old_run`. `requests` may hold `replays`, `captures` and `tests`."""
         folder.mkdir()
         script, project = self.script, self.project
         plan = {
@@ -120,6 +129,8 @@ class ScriptRunner:
             "old_run": old_run and str(old_run.folder),
             "replays": {},
             "captures": {},
+            "tests": None,
+            "files": script.files,
         }
         (folder / "plan").write_text(json.dumps(plan | requests), "utf-8")
         with project.fresh({"PYTHONHASHSEED": str(script.seed)} | child_environment()) as variables:

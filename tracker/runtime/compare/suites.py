@@ -1,11 +1,13 @@
 """Pairs the tests of two runs of pytest, and tells how each one ended."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import filterfalse
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tracker.runtime.compare.runs import Runs
-from tracker.runtime.compare.traces import FAILING, RunEnd, Trace
+from tracker.runtime.compare.traces import FAILING, Observation, RunEnd, Trace, TraceEvent, is_test
 from tracker.util.grouping import group_by
 
 
@@ -36,12 +38,12 @@ class PairedTest(NamedTuple):
 
 def adopt_ids(old: Trace, other: Trace) -> None:
     """A parameter's id may hold a `repr` that has changed, or a time. Such tests are paired in order."""
-    lost = group_by((test for test in old.outcomes if test not in other.outcomes), _function)
-    gained = group_by((test for test in other.outcomes if test not in old.outcomes), _function)
+    lost = group_by((test for test in old.outcomes if test not in other.outcomes), function)
+    gained = group_by((test for test in other.outcomes if test not in old.outcomes), function)
     renamed: dict[str, str] = {}
-    for function, tests in gained.items():
-        if len(tests) == len(lost.get(function, ())):
-            renamed.update(zip(tests, lost[function], strict=True))
+    for name, tests in gained.items():
+        if len(tests) == len(lost.get(name, ())):
+            renamed.update(zip(tests, lost[name], strict=True))
     if not renamed:
         return
     other.outcomes = {renamed.get(test, test): outcome for test, outcome in other.outcomes.items()}
@@ -50,8 +52,27 @@ def adopt_ids(old: Trace, other: Trace) -> None:
         event.test = renamed.get(event.test, event.test)
 
 
-def _function(test: str) -> str:
+def function(test: str) -> str:
     return test.partition("[")[0]
+
+
+def fill_in(later: Trace, earlier: Trace, tests: Collection[str]) -> Trace:
+    """Returns a run that has watched only some test functions, with the others from an earlier run."""
+    watched = set(tests)
+
+    def is_from_later(event: TraceEvent | Observation) -> bool:
+        return not is_test(event.test) or function(event.test) in watched
+
+    timeline = [*filter(is_from_later, later.timeline), *filterfalse(is_from_later, earlier.timeline)]
+    documents = [*filter(is_from_later, later.documents), *filterfalse(is_from_later, earlier.documents)]
+    flaky = {
+        test for test, outcome in earlier.outcomes.items() if later.outcomes.get(test, outcome) != outcome
+    }
+    gaps = [*earlier.gaps, *later.gaps]
+    is_partial = earlier.is_partial or later.is_partial
+    return replace(
+        later, timeline=timeline, documents=documents, flaky=flaky, gaps=gaps, is_partial=is_partial
+    )
 
 
 def pair(runs: Runs) -> Iterator[PairedTest]:
@@ -61,7 +82,8 @@ def pair(runs: Runs) -> Iterator[PairedTest]:
     for test in tests:
         if test not in holders:
             old, new, old_again, new_again = (_outcome(trace, test) for trace in runs.all_four())
-            yield PairedTest(test, old, new, (old_again or old, new_again or new) != (old, new))
+            is_flaky = (old_again or old, new_again or new) != (old, new)
+            yield PairedTest(test, old, new, is_flaky or test in runs.old.flaky or test in runs.new.flaky)
 
 
 def _holders(test: str) -> list[str]:
@@ -86,7 +108,3 @@ def failure(trace: Trace, test: str) -> tuple[str, RunEnd]:
     if trace.failed:
         return "conftest.py", trace.end
     return test, RunEnd("error", text="It raised nothing: it was expected to fail, or its process ended.")
-
-
-def file_names(trace: Trace) -> set[str]:
-    return {PurePosixPath(test.partition("::")[0]).name for test in trace.outcomes}

@@ -104,6 +104,8 @@ class Observation:
     calls: Sequence[str] = ()
     # Whether `outputs` holds all that it has given a value to.
     is_whole: bool = False
+    # Whether it is in a test's own code, and not in the code under test.
+    is_surface: bool = False
     # How many optimizer steps came before.
     step: int = 0
 
@@ -133,6 +135,8 @@ class Trace:
     # pytest's outcome, and the exception, of each test and of each file that could not be collected.
     outcomes: dict[str, str] = field(default_factory=dict)
     failures: dict[str, RunEnd] = field(default_factory=dict)
+    # The tests that ended otherwise in an earlier run of this version.
+    flaky: set[str] = field(default_factory=set)
     warnings: list[dict[str, Any]] = field(default_factory=list)
     gaps: list[dict[str, Any]] = field(default_factory=list)
     # By an event's name, and whether in float64.
@@ -174,8 +178,9 @@ def read(folder: Path) -> Trace:
         reader = _FileReader(trace, known)
         with path.open("rb") as file:
             for line in file:
-                if line.endswith(b"}\n"):  # A run that was ended may have left half a line.
-                    reader.add(json.loads(line))
+                if line.endswith(b"\n"):  # A run that was ended may have left half a line.
+                    for record in json.loads(line):
+                        reader.add(record)
         reader.add_documents()
     return trace
 
@@ -231,7 +236,11 @@ class _FileReader:
 
     def _add_statement(self, record: dict[str, Any]) -> None:
         if record["name"] not in self.known:
-            record["sources"] = [self.statements[number] for number in record["sources"]]
+            sources = map(self.statements.__getitem__, record["sources"])
+            # A global object would chain each test to all before it.
+            record["sources"] = [
+                each for each in sources if each.test == record["test"] or not is_test(each.test)
+            ]
             self.known[record["name"]] = Observation("statement", **record)
             self.trace.timeline.append(self.known[record["name"]])
         self.statements.append(self.known[record["name"]])
@@ -248,3 +257,8 @@ class _FileReader:
         for (test, at), texts in self.printed.items():
             value = TracedValue.of_text("".join(texts))
             self.trace.documents.append(Observation("output", "printed", at, {"": value}, test))
+
+
+def is_test(scope: str) -> bool:
+    """The other scopes of a suite are the imports of its files, and its shared fixtures."""
+    return "::" in scope and not scope.startswith("fixture ")

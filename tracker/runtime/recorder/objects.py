@@ -31,6 +31,7 @@ _SCALARS = (type(None), bool, int, float, complex, str, bytes, range, decimal.De
 _SCALARS += (datetime.date, datetime.time, datetime.timedelta, pathlib.PurePath, uuid.UUID)  # type: ignore[assignment]
 _SEQUENCES = (list, tuple, deque, set, frozenset)
 _CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType)
+_FILES = {io.BufferedReader, io.BufferedRandom, io.BytesIO, io.FileIO}
 MISSING = object()
 
 
@@ -44,19 +45,17 @@ class Outline(NamedTuple):
 class Inspector:
     def __init__(self, origins: FileOrigins) -> None:
         self._origins = origins
-        # By the id of a class, since a metaclass may define `__hash__`. Holding the class keeps the id.
+        # By the address of a class, since a metaclass may define `__hash__`. Holding the class keeps that.
         self._categories: dict[int, tuple[type, str]] = {}
 
     def category(self, value: Any) -> str:
         kind = type(value)
-        if id(kind) not in self._categories:
+        key = object.__hash__(kind)
+        if key not in self._categories:
             if len(self._categories) > _MOST_CLASSES:  # Every mock has a class of its own.
                 self._categories.clear()
-            self._categories[id(kind)] = kind, self._categorise(kind)
-        category = self._categories[id(kind)][1]
-        if category in (ARRAY, TABLE) and _is_lazy(value):
-            return OTHER
-        return category
+            self._categories[key] = kind, self._categorise(kind)
+        return self._categories[key][1]
 
     def _categorise(self, kind: type) -> str:
         members = set().union(*map(vars, kind.__mro__))
@@ -112,7 +111,9 @@ class Inspector:
         category = self.category(value)
         if category == CODE:
             return
-        if category == TABLE and depth:
+        if category in (ARRAY, TABLE) and is_lazy(value):
+            yield label, value
+        elif category == TABLE and depth:
             yield from _table_parts(label, value)
         elif category in (SEQUENCE, MAPPING, RECORD) and depth and self._is_worth_splitting(value):
             items = self.items(value)
@@ -155,10 +156,10 @@ def attributes(value: Any) -> dict[str, Any]:
     return found if type(found) is dict else {}
 
 
-def look_up(name: str, *namespaces: Mapping[str, Any]) -> tuple[str, Any]:
+def look_up(name: str, local: Mapping[str, Any], outer: Mapping[str, Any]) -> tuple[str, Any]:
     """Follows a dotted name through plain attributes. Returns how far that leads, and what is there."""
     found, *rest = name.split(".")
-    value = next((namespace[found] for namespace in namespaces if found in namespace), MISSING)
+    value = local[found] if found in local else outer.get(found, MISSING)
     for attribute in rest:
         if attribute not in attributes(value):
             break
@@ -176,11 +177,11 @@ def _is_array_scalar(value: Any) -> bool:
     return "numpy" in sys.modules and issubclass(type(value), sys.modules["numpy"].generic)
 
 
-def _is_lazy(value: Any) -> bool:
+def is_lazy(value: Any) -> bool:
     """Whether reading it would compute a graph, or read on in an open file."""
     if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
         return True
-    return any(issubclass(type(item), io.IOBase) for item in attributes(value).values())
+    return not _FILES.isdisjoint(map(type, attributes(value).values()))
 
 
 def _table_parts(label: str, table: Any) -> Iterator[tuple[str, Any]]:

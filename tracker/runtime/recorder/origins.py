@@ -13,7 +13,7 @@ USER, LIBRARY, PYTHON, TRACKER = "user", "library", "python", "tracker"
 NOWHERE = ("", 0)
 
 
-class FileOrigins(dict[str, str]):
+class FileOrigins(dict[object, str]):
     """Maps a file's name to its origin. It is asked at every call, so the usual case is a plain lookup."""
 
     def __init__(self, libraries: Iterable[str], tracker: Iterable[str], start: Path, project: Path) -> None:
@@ -25,8 +25,8 @@ class FileOrigins(dict[str, str]):
         self._roots += [(Path(root).resolve(), LIBRARY) for root in libraries]
         self._roots.append((Path(sysconfig.get_path("stdlib")).resolve(), PYTHON))
 
-    def __missing__(self, name: str) -> str:
-        self[name] = self._origin(name)
+    def __missing__(self, name: object) -> str:
+        self[name] = self._origin(str(name))
         return self[name]
 
     def _origin(self, name: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -29,10 +28,11 @@ class ValueReader:
         return True
 
     def record(self, value: Any) -> Recorded:
-        sketch = Sketch(OPAQUE, (), kind=type(value).__name__)
-        with suppress(Exception):  # Such as a placeholder, which stands for an array while a compiler traces.
-            sketch = self._sketch(value) or sketch
-        return self.writer.write_value(sketch, value)
+        try:
+            sketch = self._sketch(value)
+        except Exception:  # Such as a placeholder, which stands for an array while a compiler traces.
+            sketch = None
+        return self.writer.write_value(sketch or Sketch(OPAQUE, (), kind=type(value).__name__), value)
 
     def elements(self, value: Any, start: int, stop: int) -> Sequence[Element]:
         return list(islice(self._leaves(value, _DEEPEST, stop), start, stop))
@@ -54,6 +54,8 @@ class ValueReader:
         return self._of_leaves(value, shape)._replace(kind=kind)
 
     def _of_array(self, value: Any) -> Sketch | None:
+        if objects.is_lazy(value):
+            return None
         if math.prod(getattr(value, "shape", ())) > _MOST_ELEMENTS:
             self.writer.gap("values", f"arrays of more than {_MOST_ELEMENTS:,} elements")
             return None
@@ -129,6 +131,8 @@ def _without_numpy(value: Any) -> list[Any]:
 
 
 def _as_list(value: Any, most: int) -> list[Any]:
+    if objects.is_lazy(value):
+        return []
     if "numpy" not in sys.modules:
         return _without_numpy(value)[:most]
     flat = _as_array(value).ravel()[:most]
@@ -142,7 +146,8 @@ def _as_array(value: Any) -> Any:
     # Times with a zone would come as one object each.
     if getattr(getattr(value, "dtype", None), "kind", None) == "M":
         return numpy.asarray(value, dtype="datetime64[ns]")
-    return numpy.asarray(value)
+    # NumPy would first ask for two other protocols, which takes long where a class has `__getattr__`.
+    return numpy.asarray(value.__array__() if hasattr(type(value), "__array__") else value)
 
 
 # NumPy takes long to name a dtype.

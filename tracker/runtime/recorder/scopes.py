@@ -6,6 +6,7 @@ It goes by counts and sizes and never by time, so that two runs record the same 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ class Budget(NamedTuple):
 
 
 SCRIPT = Budget(calls=2000, work=3000, operations=float("inf"), steps=20)
-TEST = Budget(calls=12, work=12, operations=2000, steps=3)
+TEST = Budget(calls=24, work=24, operations=2000, steps=3)
 
 
 @dataclass
@@ -42,13 +43,16 @@ class Scope:
 
     name: str
     budget: Budget
-    sites: dict[tuple[str, int], Site] = field(default_factory=lambda: defaultdict(Site))
+    # Whether all the user's code is watched. Otherwise only a test's own code is, and these files.
+    is_deep: bool = True
+    files: Collection[str] = ()
+    sites: dict[object, Site] = field(default_factory=lambda: defaultdict(Site))
     counts: Counter[object] = field(default_factory=Counter)
     operations: int = 0
     steps: int = 0
 
-    def takes_call(self, file: str, line: int) -> bool:
-        count = self.counts[file, line] = self.counts[file, line] + 1
+    def takes_call(self, function: object) -> bool:
+        count = self.counts[function] = self.counts[function] + 1
         return count <= self.budget.calls or _is_power_of_two(count)
 
     def takes_visit(self, site: Site) -> bool:

@@ -40,6 +40,7 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.tracer.stop()
         self.writer.is_on = False
+        self.writer.flush()
 
     def _install_framework(self, name: str, _: ModuleType) -> None:
         file = Path(self.writer.plan["frameworks"][name], "__init__.py")

@@ -17,6 +17,7 @@ from .writer import TraceWriter
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _DEPRECATES = re.compile(r"(?i)deprecat|will be removed")
 _STARTS = ("subprocess.Popen", "os.fork", "os.forkpty", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
+_EVENTS = frozenset((*_STARTS, "socket.connect"))
 
 
 def watch(writer: TraceWriter) -> None:
@@ -95,7 +96,7 @@ def _watch_processes(writer: TraceWriter) -> None:
     """A run is `unseen` where its results may go to a server or another program."""
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if not writer.is_on:
+        if event not in _EVENTS or not writer.is_on:
             return
         if event == "socket.connect" and isinstance(arguments[1], tuple):
             writer.write_once("unseen", test=writer.scope.name)

@@ -93,8 +93,8 @@ def of_array(given: Any, dtype: str) -> Sketch:
     padded[: flat.size] = flat
     outliers = ""
     with numpy.errstate(all="ignore"):
-        is_outlier = ~(abs(flat) < LARGE)
-        if is_float(dtype) and is_outlier.any():
+        if is_float(dtype) and not abs(flat).max() < LARGE:
+            is_outlier = ~(abs(flat) < LARGE)
             large = flat[is_outlier]
             logarithms = numpy.copysign(numpy.log(abs(large)), large)
             padded[: flat.size][is_outlier] = numpy.where(numpy.isfinite(large), logarithms, 0)
@@ -102,9 +102,14 @@ def of_array(given: Any, dtype: str) -> Sketch:
             marks[is_outlier] = 1 + numpy.isnan(large) + 2 * (large == math.inf) + 4 * (large == -math.inf)
             outliers = digest(marks)
         parts = padded.reshape(PARTS, -1)
-        sums = parts.reshape(PARTS, rows, width) @ weights(width, 0) @ weights(rows, 1)
+        sums = parts.reshape(PARTS, rows, width) @ _weight_array(width, 0) @ _weight_array(rows, 1)
         norms = numpy.sqrt(numpy.einsum("ij,ij->i", parts, parts))
     return Sketch(dtype, given.shape, sums.tolist(), norms.tolist(), digest(flat), outliers)
+
+
+@lru_cache(maxsize=256)
+def _weight_array(count: int, seed: int) -> Any:
+    return sys.modules["numpy"].array(weights(count, seed))
 
 
 def _project(values: list[float]) -> tuple[list[float], list[float]]:

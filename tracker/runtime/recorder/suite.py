@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -27,21 +27,28 @@ class SuiteRecorder:
         self.session = Session(plan, f"trace-{os.getpid()}" if self._is_worker else "trace")
         self.writer = self.session.writer
         self._finished = self._collected = 0
+        self._progress = (self.writer.folder / "progress").open("wb", buffering=0)
+        # The test functions in which the first runs have differed. None in those runs.
+        self._examined = None if plan["tests"] is None else set(plan["tests"])
+
+    def _scope(self, name: str) -> Scope:
+        return Scope(name, scopes.TEST, self._examined is not None, self.writer.plan["files"])
 
     def _enter(self, scope: Scope) -> None:
         """Each scope has a seed of its own, so that no test's numbers depend on how another went."""
         self.writer.scope = scope
         self.writer.reseed(self.writer.plan["seed"] ^ zlib.crc32(scope.name.partition("[")[0].encode()))
 
-    @contextmanager
-    def _recording(self, name: str) -> Iterator[None]:
-        self._enter(Scope(name, scopes.TEST))
-        with self.session:
-            yield
+    def _recording(self, item: pytest.Item) -> AbstractContextManager[None]:
+        """A test that has shown no difference still runs, for what it may leave to the others."""
+        if self._examined is None or item.nodeid.partition("[")[0] in self._examined:
+            return self.session
+        return nullcontext()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_load_initial_conftests(self) -> Wrapper:
-        with self._recording("conftest.py"):
+        self._enter(self._scope("conftest.py"))
+        with self.session:
             outcome = yield
         if outcome.excinfo:
             self.writer.write("end", reason="error", **self._describe(outcome.excinfo[1]))
@@ -56,7 +63,9 @@ class SuiteRecorder:
         if not isinstance(collector, pytest.Module):
             yield
             return
-        with self._recording(collector.nodeid):
+        self.session.tracer.test_files.add(str(collector.path))
+        self._enter(self._scope(collector.nodeid))
+        with self.session:
             yield
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -73,12 +82,13 @@ class SuiteRecorder:
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
         self.session.tracer.handed_over.pop("self", None)
-        with self._recording(item.nodeid):
+        self._enter(self._scope(item.nodeid))
+        with self._recording(item):
             yield
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
-        with self.session:
+        with self._recording(item):
             yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -89,8 +99,9 @@ class SuiteRecorder:
             return
         test = self.writer.scope
         index = getattr(request, "param_index", 0)
-        self._enter(Scope(f"fixture {fixturedef.argname} {index} of {request.node.nodeid}", scopes.TEST))
-        yield
+        self._enter(self._scope(f"fixture {fixturedef.argname} {index} of {request.node.nodeid}"))
+        with nullcontext() if self.writer.is_on else self.session:
+            yield
         self._enter(test)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -110,7 +121,8 @@ class SuiteRecorder:
             self.writer.write("test", id=report.nodeid, outcome=outcome)
         if report.when == "teardown":
             self._finished += 1
-            (self.writer.folder / "progress").write_text(f"{self._finished:,} of {self._collected:,} tests")
+            self._progress.seek(0)
+            self._progress.write(f"{self._finished:,} of {self._collected:,} tests".encode())
 
     def pytest_warning_recorded(self, warning_message: Any) -> None:
         at = self.writer.origins.first_user_line([(warning_message.filename, warning_message.lineno)])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from opcode import opname
@@ -46,71 +46,105 @@ class StatementTracer:
     def __init__(self, writer: TraceWriter) -> None:
         self.writer = writer
         self._files: dict[str, tuple[dict[int, Statement], Bindings]] = {}
+        self.test_files: set[str] = set()
         # What functions that a test runner calls pass to one another: a fixture's result, or `self`.
-        self.handed_over: dict[str | int, Sources] = {}
-
-    def start(self) -> None:
-        origins, opaque = self.writer.origins, self.writer.opaque
+        self.handed_over: dict[str, Sources] = {}
+        origins, opaque = writer.origins, writer.opaque
 
         def on_call(frame: FrameType, event: str, _: Any) -> Any:
-            """It runs for every call in every library, so the usual way through it is short."""
-            code = frame.f_code
-            origin = origins[code.co_filename]
-            if origin is USER:
-                return self._enter(frame)
-            if code.co_name in opaque and code.co_filename == opaque[code.co_name][0]:
-                self.writer.gap(*opaque[code.co_name][1:])
-            if origin is LIBRARY and (caller := frame.f_back) and type(caller.f_trace) is _FrameTracer:
-                return caller.f_trace.enter_library(frame)
+            """It runs for every call in every library. Reading `f_code` would run every audit hook too."""
+            file = frame.f_globals.get("__file__")
+            if origins[file] is USER and (tracer := self._enter(frame)):
+                return tracer
+            if file in opaque and (gap := opaque[file].get(frame.f_code.co_name)):
+                writer.gap(*gap)
+            if (caller := frame.f_back) and type(caller.f_trace) is _FrameTracer:
+                return self._leave(frame, caller.f_trace)
             return None
 
         self._on_call = on_call
-        sys.settrace(on_call)
+
+    def start(self) -> None:
+        sys.settrace(self._on_call)
 
     def stop(self) -> None:
         if sys.gettrace() is not self._on_call:
-            self.writer.gap("values", "statements, from where a debugger or another tracer took over")
+            self.writer.gap("limit", "statements, from where a debugger or another tracer took over")
         sys.settrace(None)
 
     def _enter(self, frame: FrameType) -> _FrameTracer | None:
-        code = frame.f_code
         if type(frame.f_trace) is _FrameTracer:  # A generator goes on.
             return frame.f_trace
-        if code.co_name in _INLINE or self.writer.is_full:
+        code, scope = frame.f_code, self.writer.scope
+        file = code.co_filename
+        if code.co_name in _INLINE or self.writer.origins[file] is not USER or self.writer.is_full:
             return None
-        if not self.writer.scope.takes_call(code.co_filename, code.co_firstlineno):
+        caller = _nearest_tracer(frame.f_back)
+        is_surface = caller is None or (
+            caller.is_surface and file in self.test_files and caller is getattr(frame.f_back, "f_trace", None)
+        )
+        is_wanted = is_surface or scope.is_deep or self.writer.origins.user_line(frame)[0] in scope.files
+        if not is_wanted or not scope.takes_call((file, code.co_firstlineno, is_surface)):
             return None
-        if code.co_filename not in self._files:
-            self._files[code.co_filename] = {}, Bindings()
+        if file not in self._files:
+            self._files[file] = {}, Bindings()
             with suppress(OSError, SyntaxError, ValueError, RecursionError):
-                self._files[code.co_filename] = (
-                    statements.parse(Path(code.co_filename).read_bytes()),
-                    Bindings(),
-                )
-        return _FrameTracer(self, frame, *self._files[code.co_filename])
+                self._files[file] = statements.parse(Path(file).read_bytes()), Bindings()
+        return _FrameTracer(self, frame, caller, is_surface, *self._files[file])
+
+    def _leave(self, frame: FrameType, caller: _FrameTracer) -> Any:
+        """Returns the trace function for a frame that a traced statement calls, and that is not traced."""
+        take_result = caller.expect_result(frame)
+        looks_away = not self.writer.scope.is_deep and not self.writer.scope.files
+        if not take_result and not looks_away:
+            return None
+
+        def on_return(_: FrameType, event: str, result: Any) -> Any:
+            if event == "return":
+                sys.settrace(self._on_call)
+                if take_result:
+                    with suppress(Exception):
+                        take_result(result)
+            return on_return
+
+        if looks_away:
+            # Called as `getattr(frame, "call", None)`, it returns None sooner than any Python function can.
+            sys.settrace(getattr)
+        frame.f_trace_lines = False
+        return on_return
 
 
 class _FrameTracer:
     """A statement is recorded when the next one begins. This holds no frame and no value of the user's."""
 
     def __init__(
-        self, tracer: StatementTracer, frame: FrameType, by_line: dict[int, Statement], module: Bindings
+        self,
+        tracer: StatementTracer,
+        frame: FrameType,
+        caller: _FrameTracer | None,
+        is_surface: bool,
+        by_line: dict[int, Statement],
+        module: Bindings,
     ) -> None:
+        """A frame `is_surface` if it is a test's own code: the test, a fixture, or a helper in a test file."""
         code = frame.f_code
         self.tracer, self.writer = tracer, tracer.writer
         self.by_line = by_line
         self.path = self.writer.origins.user_line(frame)[0]
         self.statement: Statement | None = None
         self.visit: _Visit | None = None
-        self.caller = _nearest_tracer(frame.f_back)
+        self.caller, self.is_surface = caller, is_surface
         self.parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         self.bindings = module
         if code.co_name != "<module>":
             own_names = (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
             self.bindings = Bindings(module, own_names if code.co_flags & inspect.CO_OPTIMIZED else None)
             given = self.caller._reads() if self.caller else ()
-            for name in own_names:
-                self.bindings.sources[name] = given or tracer.handed_over.get(name, ())
+            self.bindings.sources.update(dict.fromkeys(own_names, given))
+            if caller is None:
+                self.bindings.sources.update(
+                    {name: tracer.handed_over.get(name, ()) for name in self.parameters}
+                )
         self._given = self.bindings.of(self.parameters)
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> _FrameTracer:
@@ -139,9 +173,9 @@ class _FrameTracer:
             self._finish(frame, f"goes on at line {statement.line}")
         self.statement = statement
         scope = self.writer.scope
-        site = scope.sites[self.path, statement.line]
+        site = scope.sites[self.path, statement.line, self.is_surface]
         if scope.takes_visit(site) and not self.writer.is_full:
-            name = f"{scope.name}|{self.path}:{statement.line}|{site.visits}"
+            name = f"{scope.name}|{self.path}:{statement.line}|{site.visits}{'*' * self.is_surface}"
             self.visit = _Visit(name, site, set(self._reads()), name in self.writer.plan["captures"])
         elif self.bindings.sources.get(statement.line) != (site.last_number,):
             self.bindings.update(statement, site.last_number, ())
@@ -169,28 +203,26 @@ class _FrameTracer:
             if self.caller._wants_result(code.co_name):
                 self.caller._add_result(code.co_name, returned)
 
-    def enter_library(self, frame: FrameType) -> Any:
-        """Returns a trace function for a library's frame, if its result is to be recorded."""
+    def expect_result(self, frame: FrameType) -> Callable[[Any], None] | None:
+        """Returns a function that takes the result of a call, if that is to be recorded."""
         visit, statement = self.visit, self.statement
         if not visit or not statement or not (statement.drops_results or visit.is_examined):
+            return None
+        if self.writer.origins.of(frame) not in (LIBRARY, USER):
             return None
         try:
             name, method, receiver = callees.of_frame(frame)
         except Exception:
             return None
-        short_name = name.rpartition(".")[2]
-        if not self._wants_result(short_name, is_object=method == "__call__"):
+        if not self._wants_result(name.rpartition(".")[2], is_object=method == "__call__"):
             return None
 
-        def on_return(_: FrameType, event: str, result: Any) -> Any:
-            if event == "return" and self.visit is visit:
-                with suppress(Exception):
-                    made = receiver if method == "__init__" else result
-                    self._add_result(name, {} if made is None else self.writer.record_parts(made, visit.site))
-            return on_return
+        def take_result(result: Any) -> None:
+            made = receiver if method == "__init__" else result
+            if self.visit is visit:
+                self._add_result(name, {} if made is None else self.writer.record_parts(made, visit.site))
 
-        frame.f_trace_lines = False
-        return on_return
+        return take_result
 
     def _wants_result(self, short_name: str, is_object: bool = False) -> bool:
         """Compiled code calls Python functions of its own, as if from the user's line."""
@@ -235,6 +267,7 @@ class _FrameTracer:
             at=(self.path, statement.line),
             sources=sorted(visit.sources),
             sequel=sequel,
+            is_surface=self.is_surface,
             calls=list(filter(None, dict.fromkeys(visit.calls))),
             is_whole=visit.values.keys() >= statement.binds | statement.changes,
         )

@@ -1,4 +1,7 @@
-"""Writes the trace of a run, as lines of JSON. `runtime/compare/traces.py` reads it."""
+"""Writes the trace of a run, as lines that each hold a JSON list of records.
+
+`runtime/compare/traces.py` reads it.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ from .sketches import Element, Sketch
 
 # Long enough for the tracker to notice children that have only just started.
 _LINGER_SECONDS = 0.6
-_MOST_PARTS, _MOST_KNOWN = 2000, 20_000
+_MOST_PARTS, _MOST_KNOWN, _BATCH = 2000, 20_000, 200
 
 
 class Recorded(NamedTuple):
@@ -63,8 +66,8 @@ class TraceWriter:
         self.readers: list[Reader] = []
         # Each returns the named arrays of an object that is a model, and None for any other.
         self.model_readers: list[Callable[[Any], Mapping[str, Any] | None]] = []
-        # The functions whose work we cannot see, by name: the file, the kind of gap, and what to call it.
-        self.opaque: dict[str, tuple[str, str, str]] = {}
+        # The functions whose work we cannot see, by file and name: the kind of gap, and what to call it.
+        self.opaque: dict[object, dict[str, tuple[str, str]]] = {}
         self.import_hooks: Hooks = {}
         self.scope = Scope("", scopes.SCRIPT._replace(steps=plan["steps"] or scopes.SCRIPT.steps))
         # Whether the user's code is running, and whether we are looking at one of its values.
@@ -72,6 +75,7 @@ class TraceWriter:
         self.is_full = False
         self._file = (self.folder / name).open("wb", buffering=0)
         self._lock = threading.RLock()
+        self._batch: list[dict[str, Any]] = []
         self._seed: int = plan["seed"]
         self._generators: list[Callable[[int], object]] = []
         self._written_once: set[object] = set()
@@ -120,9 +124,17 @@ class TraceWriter:
         return self._incidental.sub("…", text)
 
     def write(self, kind: str, **fields: Any) -> None:
+        """Statements and values are many, and go in batches. Anything else has to outlive a crash."""
+        fields["kind"] = kind
+        self._batch.append(fields)
+        if kind not in ("statement", "value") or len(self._batch) >= _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
         with self._lock:
-            if not self._file.closed:
-                self._file.write(json.dumps({"kind": kind, **fields}).encode() + b"\n")
+            batch, self._batch = self._batch, []
+            if batch and not self._file.closed:
+                self._file.write(json.dumps(batch).encode() + b"\n")
 
     def write_once(self, kind: str, **fields: Any) -> None:
         key = kind, *fields.values()
@@ -139,7 +151,7 @@ class TraceWriter:
     def mark_opaque(self, function: Any, gap: str, what: str) -> None:
         """Has a gap noted whenever the function is called."""
         code = inspect.unwrap(function).__code__
-        self.opaque[code.co_name] = code.co_filename, gap, what
+        self.opaque.setdefault(code.co_filename, {})[code.co_name] = gap, what
 
     def event_name(self, kind: str, at: tuple[str, int], operation: str) -> str:
         """Returns a name that the same event also has in another run of the same version."""
@@ -148,7 +160,10 @@ class TraceWriter:
         return f"{key} {self.scope.counts[key]}"
 
     def reader_for(self, value: Any) -> Reader:
-        return next(reader for reader in self.readers if reader.accepts(value))
+        for reader in self.readers:
+            if reader.accepts(value):
+                break
+        return reader
 
     def record_values(self, labelled: Iterable[tuple[object, Any]]) -> dict[str, Recorded]:
         """Writes the sketches of the values that can be read, and returns those by their labels."""
@@ -175,14 +190,13 @@ class TraceWriter:
 
     def write_value(self, sketch: Sketch, value: Any = None) -> Recorded:
         """A value that was written a short time ago is not written again."""
-        numbers = base64.b64encode(array("d", [*sketch.sums, *sketch.norms])).decode()
-        fields = sketch.dtype, sketch.shape, numbers, sketch.digest, sketch.outliers, sketch.text, sketch.kind
-        key = hash(fields), sketch.digest
+        key = hash((*sketch.sums, sketch.dtype, sketch.shape, sketch.outliers, sketch.kind)), sketch.digest
         with self._lock:
             if key not in self._known_values:
                 if len(self._known_values) > _MOST_KNOWN:
                     self._known_values.clear()
-                self.write("value", v=fields)
+                numbers = base64.b64encode(array("d", [*sketch.sums, *sketch.norms])).decode()
+                self.write("value", v=[sketch.dtype, sketch.shape, numbers, *sketch[4:]])
                 self._known_values[key] = self._values
                 self._values += 1
             return Recorded(self._known_values[key], math.prod(sketch.shape), value)
