@@ -16,6 +16,9 @@ inputs:
   comment:
     description: "Whether to keep a comment on the pull request, which needs `pull-requests: write`."
     default: "true"
+  run:
+    description: A command to run under both sets of pins, such as `pytest`. This runs the pull request's code.
+    default: ""
   arguments:
     description: More for `tracker check`, such as `--python 3.12`.
     default: ""
@@ -58,6 +61,7 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_RUN: ${{ inputs.run }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         TRACKER_COMMENT_TOKEN: ${{ inputs.token }}
         TRACKER_COMMENT_KEY: ${{ inputs.paths }} ${{ inputs.arguments }}

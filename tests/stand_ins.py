@@ -33,6 +33,13 @@ def logged():
     if NEW: logging.getLogger("widget").warning("`logged` is deprecated")
 def reworded(): warnings.warn(f"It goes in {{3 + NEW}}.0", FutureWarning, stacklevel=2)
 def inner(): legacy()
+def count(): return 3.0 if NEW else 3
+def fill(xs): xs[:] = xs if NEW else [x or 8 for x in xs]
+def check(x):
+    if not NEW: raise ValueError(x)
+class Query:
+    def __init__(self, rows): self._rows = rows
+    def run(self): return self._rows[NEW:]
 if not NEW:
     def old_solve(): ...
 """
@@ -51,9 +58,11 @@ def site_packages(environment):
     return Path(sysconfig.get_path("purelib", vars={"base": str(environment)}, scheme="venv"))
 
 
-def make_environments(folder):
+def make_environments(folder, with_pytest=False):
     made = [folder / "old", folder / "new"]
     for new, version in enumerate(("1.0.0", "2.0.0")):
         venv.create(made[new], symlinks=os.name != "nt")
         install(made[new], "widget", version, WIDGET.format(new=new))
+        if with_pytest:
+            (site_packages(made[new]) / "ours.pth").write_text(sysconfig.get_path("purelib"))
     return made

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tracker.errors import TrackerError
     from tracker.model.advisories import Advisory, VersionRange
     from tracker.model.changes import Change, ChangeList, Measurement, RequirementChange, Trigger
+    from tracker.model.places import Place
     from tracker.model.report import (
         AdvisoryStatus,
         Blocker,
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
         Finding,
         Folded,
         Move,
-        Place,
         Report,
         Unchecked,
         Upgrade,

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from tracker.evidence.symbol_history import SymbolHistory
     from tracker.model.report import Report
     from tracker.model.runs import RunComparison
+    from tracker.pipeline.running import RunRequest
     from tracker.pipeline.sync import Outcome
     from tracker.publish.delivery.sending import Delivery
     from tracker.publish.watches import Checked
-    from tracker.runtime.compare.runs import Script
     from tracker.sources.trying import ConnectionReport
     from tracker.usage.project.options import Options
     from tracker.usage.project.project import Project
@@ -106,7 +106,9 @@ class Workspace(Runner):
             return trying.each(services, near.settings)
 
     @contextmanager
-    def _project(self, paths: Sequence[Path], options: "Options") -> "Iterator[tuple[Project, Lookups]]":
+    def _project(
+        self, paths: Sequence[Path], options: "Options"
+    ) -> "Iterator[tuple[Project, Lookups, Database]]":
         from tracker.pipeline import lookups
         from tracker.usage.project import project
 
@@ -115,20 +117,27 @@ class Workspace(Runner):
             self.connect() as db,
             lookups.of(self._in(subject.tree.root), db, needed=subject.windows) as known,
         ):
-            yield subject, known
+            yield subject, known, db
 
-    def check(self, paths: Sequence[Path], options: "Options") -> "Report":
+    def check(self, paths: Sequence[Path], options: "Options", run: "RunRequest | None" = None) -> "Report":
         from tracker.check.pipeline import check
 
-        with self._project(paths, options) as (project, lookups):
-            return check(project, lookups)
+        with self._project(paths, options) as (project, lookups, db):
+            if run is None:
+                return check(project, lookups)
+            from tracker.pipeline.running import Comparer
+            from tracker.runtime.compare import commands
+
+            root = project.tree.root
+            run = replace(run, script=replace(run.script, command=commands.parse(run.script.command, root)))
+            return check(project, lookups, Comparer(self._in(root).settings, db, lookups, run).for_check)
 
     def fix(self, paths: Sequence[Path], options: "Options", write: bool) -> "tuple[Report, bytes]":
         """The report on the code as it is left, with the edits; and those as a patch."""
         from tracker.check import fixing
         from tracker.check.fixing import writing
 
-        with self._project(paths, options) as (project, lookups):
+        with self._project(paths, options) as (project, lookups, _):
             fixed = fixing.fix(project, lookups)
         report = fixed.before
         if write:
@@ -137,28 +146,16 @@ class Workspace(Runner):
         patch = writing.patch(fixed.files, project.tree.root)
         return report.model_copy(update={"edits": tuple(fixed.edits)}), patch
 
-    def compare(
-        self, old: str, new: str | Sequence[str], script: "Script", may_build: Sequence[str] = ()
-    ) -> "RunComparison":
+    def compare(self, old: str, new: str | Sequence[str], run: "RunRequest") -> "RunComparison":
         """`new` is another Python, or the upgrades from which to make one."""
-        from tracker.pipeline import causes, lookups
-        from tracker.runtime import environments
-        from tracker.runtime.compare import comparing
-        from tracker.sources.environments import upgraded
-        from tracker.sources.network import Network
-        from tracker.sources.uv import Uv
+        from tracker.pipeline import lookups
+        from tracker.pipeline.running import Comparer
+        from tracker.runtime.environments import survey
 
-        self.status()  # A database that we cannot use is better known before the runs.
-        before = environments.survey(old)
-        if isinstance(new, str):
-            trial = comparing.compare(before, environments.survey(new), script, self.progress)
-        else:
-            self.progress("Making the new environment")
-            settings = self._in(Path.cwd()).settings
-            with upgraded(Uv(settings, Network(), settings.indexes), before, new, may_build) as after:
-                trial = comparing.compare(before, after, script, self.progress)
-        with self.connect() as db, lookups.of(self, db) as known:
-            return causes.explain(db, trial, known)
+        before, after = survey(old), survey(new) if isinstance(new, str) else new
+        near = self._in(Path.cwd())
+        with self.connect() as db, lookups.of(near, db) as known:
+            return Comparer(near.settings, db, known, run).compare(before, after)
 
     def comment(self, number: int, text: str, only_update: bool) -> None:
         """Keeps one comment on a pull request of the repository whose workflow runs us."""

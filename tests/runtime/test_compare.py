@@ -42,9 +42,17 @@ def summary(trial):
 
 
 def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, environments):
-    trial = compare("print('{')\nys = widget.squash([2.0, 0.0])\nwidget.steady(ys)", status=1)
-    assert (trial["verdict"], summary(trial)) == ("differs", [(3, "widget.squash", "values", "[0]", "[1]")])
-    (first,) = trial["differences"]
+    trial = compare(
+        "print('{')\nys = widget.squash([2.0, 0.0])\nprint(sum(widget.steady(ys)) > 2.5)", status=1
+    )
+    assert (trial["verdict"], summary(trial)) == (
+        "differs",
+        [
+            (3, "widget.squash", "values", "[0]", "[1]"),
+            (4, "print(sum(widget.steady(ys)) > 2.5)", "output", "False", "True"),
+        ],
+    )
+    first = trial["differences"][0]
     assert (first["path"], first["pass"], first["change"]["id"]) == (
         "train.py",
         "forward",
@@ -52,6 +60,95 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
     )
     shown = world.cli("compare", *environments, "--", "-m", "train", status=1).stdout
     assert "widget 1.0.0 → 2.0.0    DIFFERS" in shown and "train.py:3  `widget.squash`" in shown
+    assert shown.index("what it prints differs") < shown.index("`ys` differs") < shown.index("widget 2.0.0:")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "line", "what", "origin"),
+    [
+        ("xs = [0, 1]\nwidget.fill(xs)\nprint(xs)", 3, "values", None),
+        ("n = widget.count()\ntext = str(n)\nprint(text)", 3, "values", 2),
+        ("n = widget.count()\nif type(n) is int:\n    print('whole')", 3, "flow", 2),
+        ("query = widget.Query([1, 2])\nx = 1\nrows = query.run()\nprint(rows)", 4, "shape", 2),
+        ("try:\n    widget.check(1)\nexcept ValueError:\n    print('no')", 3, "flow", None),
+        ("for x in (0, 1):\n    if x == widget.NEW:\n        continue\n    print(x)", 3, "flow", None),
+        ("n = widget.count()\n[0] * n", 3, "error", 2),
+        ("def f(xs):\n    widget.fill(xs)\nys = [0]\nz = f(ys)\nprint(ys)", 3, "values", None),
+        (
+            "class A:\n    def f(self):\n        self.x = widget.squash([0.0])\n        self.y = 1\n"
+            "a = A()\na.f()\nprint(a.x)",
+            4,
+            "values",
+            None,
+        ),
+        ("def f():\n    yield widget.squash([0.0])\nprint(list(f()))", 3, "values", None),
+        ("for i in range(300):\n    x = widget.squash([i - 250.0])\n    print(x)", 3, "values", None),
+        ("import json\nx = widget.scores()\njson.dump(x, open('a.json', 'w'))", 3, "values", None),
+        ("import pickle\nx = widget.masked([1.0])\npickle.dump(x, open('a.bin', 'wb'))", 3, "values", None),
+        ("print(widget.count())", 2, "output", None),
+        ("import time\nt = time.time()\nprint(time.time() - t, 1 + widget.NEW)", 4, "output", None),
+        ("import sys\nprint(widget.NEW, file=sys.stderr)", 3, "output", None),
+        ("import os\nos.write(1, b'%d' % widget.NEW)", None, "output", None),
+        ("import uuid\nopen(f'{uuid.uuid4()}.txt', 'w').write(str(widget.NEW))", 3, "file", None),
+    ],
+    ids=[
+        *(
+            "in place",
+            "another type",
+            "a branch",
+            "a lazy object",
+            "a caught exception",
+            "a jump",
+            "a failure",
+        ),
+        *("through an argument", "through self", "a generator", "late in a loop", "a text file"),
+        *("a binary file", "only in print", "beside a time", "standard error", "compiled output", "any name"),
+    ],
+)
+def test_where_the_runs_part(compare, code, line, what, origin):
+    first = compare(code, status=1)["differences"][0]
+    assert (first["line"], first["what"]) == (line, what)
+    assert first["origin"] == (origin and {"path": "train.py", "line": origin})
+
+
+def test_what_reaches_no_outcome_is_harmless(compare):
+    trial = compare("n = widget.count()\nunused = widget.squash([0.0])\nprint(n > 2)", status=0)
+    assert [(each["line"], each["what"]) for each in trial["harmless"]] == [(2, "dtype"), (3, "values")]
+
+
+def test_times_ids_addresses_paths_versions_and_rounding_are_the_same(compare):
+    code = """
+import importlib.metadata, sys, tempfile, time, uuid
+start = time.time()
+print(uuid.uuid4(), object(), tempfile.mkdtemp(), widget.__file__, importlib.metadata.version("widget"))
+print(widget.steady([1 / 3]), f"{widget.steady([0.12344999999])[0]:.4f}")
+time.sleep(1.1 * widget.NEW)
+print(f"took {time.time() - start:.0f} s")
+open(f"{time.time()}.log", "w").write(f"{time.time()} done")
+"""
+    trial = compare(code, status=0)
+    assert "differ from run to run (train.py:5)" in str(trial["unchecked"])
+
+
+def test_looking_runs_none_of_the_users_code_and_uses_nothing_up(compare):
+    code = """
+import os
+class Loud:
+    def fail(self, *_): os._exit(7)
+    __getattr__ = __repr__ = __str__ = __eq__ = __hash__ = __len__ = __iter__ = __array__ = __bool__ = fail
+    value = property(fail)
+class LoudList(list):
+    __iter__ = __len__ = __getitem__ = Loud.fail
+class LoudDict(dict):
+    __iter__ = items = keys = Loud.fail
+loud = Loud()
+held = [loud, LoudList([1]), LoudDict(a=loud), {"deep": [[(loud,)]]}]
+held.append(held)
+numbers, file = (n for n in range(3)), open(__file__)
+assert list(numbers) == [0, 1, 2] and file.readline() == "import widget\\n"
+"""
+    assert compare(code, status=0)["unchecked"] == []
 
 
 @pytest.mark.slow
@@ -141,13 +238,33 @@ def test_a_run_whose_time_ends_before_its_work_is_incomplete(compare):
 
 
 @pytest.mark.slow
+def test_work_that_is_all_in_another_process(world, compare):
+    code = "import subprocess, sys\nsubprocess.run([sys.executable, 'child.py'])"
+    world.write("child.py", "import widget\nwidget.squash([0.0])")
+    assert compare(code, status=3)["verdict"] == "incomplete"
+    world.write("child.py", "import widget\nprint(widget.squash([0.0]))")
+    assert summary(compare(code, status=1)) == [(None, "the script", "output", "[0.0]", "[1.0]")]
+
+
+@pytest.mark.slow
+def test_bisect_names_the_first_release_that_differs(world, services, environments):
+    for version in ("1.0.0", "1.1.0", "1.2.0", "1.4.0", "1.5.0", "2.0.0"):
+        services.wheel("widget", version, WIDGET.format(new=int(version > "1.2.0")))
+    services.wheel("widget", "1.3.0", "raise ImportError")
+    world.write("a.py", "import widget\nprint(widget.squash([0.0]))")
+    done = world.cli("compare", *environments, "--bisect=widget", "--format=json", "--", "a.py", status=1)
+    found = {"package": "widget", "first": "1.4.0", "last_same": "1.2.0", "skipped": ["1.3.0"]}
+    assert json.loads(done.stdout)["bisection"] == found
+
+
+@pytest.mark.slow
 def test_the_script_runs_as_under_python(world, compare, environments):
     world.write("tools/near.py", "")
     code = "import near, sys, __main__\n"
     code += "print(__name__, sys.argv, __main__.__file__.endswith('a.py'), 'tracker' in sys.modules)"
     world.write("tools/a.py", code)
     done = world.cli(
-        "compare", *environments, "--verbose", "--", "tools/a.py", "--steps", "--", "x y", status=3
+        "compare", *environments, "--verbose", "--", "tools/a.py", "--steps", "--", "x y", status=0
     )
     assert done.stderr.count("__main__ ['tools/a.py', '--steps', '--', 'x y'] True False") == 2
 
@@ -157,6 +274,8 @@ def test_bad_input(world, environments):
     for arguments, message in (
         ([*environments, "--", "a.py"], "a.py:2: it fails in the old environment"),
         ([*environments, "--", "b.py"], "b.py: there is no such file"),
+        ([*environments, "--", "a.py", "&&", "b"], "no shell runs this"),
+        ([*environments, "--bisect", "other", "--", "a.py"], "has no newer other"),
         ([*environments], "There is no script"),
         ([environments[0], "--", "a.py"], "Write `tracker compare OLD_PYTHON"),
         ([environments[0], "nowhere", "--", "a.py"], "nowhere: there is no such Python"),

@@ -78,8 +78,8 @@ def compare_in(world, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(world.root / "site-packages"))
     shutil.copytree(HERE / "scripts", world.root, dirs_exist_ok=True)
 
-    def run(pythons, *command):
-        arguments = [*pythons, "--format=json", "--seconds=280", "--", *command]
+    def run(pythons, *command, flags=()):
+        arguments = [*pythons, "--format=json", "--seconds=280", *flags, "--", *command]
         trial = json.loads(world.cli("compare", *arguments, status=None).stdout)
         trial["places"] = [
             (d["line"], d["operation"].rpartition(".")[2], d["pass"]) for d in trial["differences"]
@@ -91,7 +91,7 @@ def compare_in(world, monkeypatch):
 
 @pytest.fixture
 def compare(compare_in, torches):
-    return lambda *command: compare_in(torches, *command)
+    return lambda *command, flags=(): compare_in(torches, *command, flags=flags)
 
 
 def test_a_gate_at_its_bound(compare):
@@ -180,8 +180,18 @@ def test_an_endless_script_with_memory_that_nothing_has_written(world, compare):
     code += "nn.init.xavier_uniform_(w); torch.empty(99) + 1\n"
     code += "optimizer = torch.optim.SGD([w], lr=0.1)\nwhile True: w.sum().backward(); optimizer.step()"
     world.write("a.py", START + code)
-    trial = compare("a.py")
-    assert (trial["verdict"], trial["steps"], trial["unchecked"][0]["kind"]) == ("same", 20, "limit")
+    trial = compare("a.py", flags=["--steps=20"])
+    assert (trial["verdict"], trial["steps"]) == ("same", 20)
+    assert "what comes after 20 optimizer steps" in str(trial["unchecked"])
+
+
+def test_what_comes_after_a_long_training_is_compared(world, compare):
+    world.write(
+        "site-packages/lib.py", LIBRARY.format(beta=0.9, loss=ROUNDED) + "def score(): return 1 + NEW"
+    )
+    training = TRAINING.format(gate="gate").replace("range(20)", "range(60)")
+    world.write("a.py", START + training + "    print(f'{loss:.3f}')\nscore = lib.score()\nprint(score)")
+    assert compare("a.py")["places"][0] == (14, "score", "forward")
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.changes import CONFIDENCE_RANK, Change, ChangeList
 from tracker.model.report import Blocker, Finding, Folded, Report, Unchecked, Upgrade, Verdict
+from tracker.model.runs import RunComparison
 from tracker.usage.project import git
 from tracker.usage.readers.base import ScannedFile
 from tracker.util.text import unique
@@ -26,6 +27,7 @@ class Assessment:
         lists: Mapping[Span, ChangeList],
         notes: Sequence[Note],
         findings: Findings,
+        run: RunComparison | None = None,
     ) -> None:
         self.plan = plan
         self.installer = installer
@@ -33,6 +35,7 @@ class Assessment:
         self.lookups = installer.lookups
         self.lists = lists
         self.findings = findings
+        self.run = run
         self.blockers: list[Blocker] = []
         self.unchecked: list[Unchecked] = []
         self.warnings = list(plan.warnings)
@@ -49,7 +52,8 @@ class Assessment:
         found = sorted(self.findings.found, key=_order)
         ignored = tuple(finding for finding in found if finding.ignored_because)
         shown = list(filter(self._is_shown, found))
-        on_the_way = shown + list(filter(self._is_shown, self.findings.overtaken))
+        standing = [finding for finding in shown if finding.run != "cleared"]
+        on_the_way = standing + list(filter(self._is_shown, self.findings.overtaken))
         spans = list(self.lists)
         packages = [span.package for span in spans] + [pin.name for pin in self.plan.others]
         advisories, without_advisories = security.gather(self.lookups, packages)
@@ -60,7 +64,7 @@ class Assessment:
             folded = [Folded(change=change, places=count) for change, count in self.findings.folded.items()]
         baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
         return Report(
-            verdict=_verdict(self.blockers, shown, unchecked),
+            verdict=_verdict(self.blockers, standing, unchecked),
             upgrades=tuple(upgrades),
             findings=tuple(shown),
             advisories=tuple(security.statuses(advisories, spans)),
@@ -73,7 +77,8 @@ class Assessment:
             files=len(scanned),
             baseline=next(iter(baselines), None),
             moves=tuple(dict.fromkeys(self.installer.moves.values())),
-            compare=_compare_command(shown, spans, options.base),
+            compare=None if self.run else _compare_command(shown, spans, options.base),
+            run=self.run,
             base=options.base,
             folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
             anchor=next(map(tree.relative, self.project.pins.files + tree.code + tree.configs), None),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tracker.check import advising, environment, findings, grouping, opening
+from tracker.check import advising, environment, findings, grouping, opening, running
 from tracker.check.assess import Assessment
 from tracker.check.detectors import DETECTORS
 from tracker.check.detectors.base import CheckContext, Detection
@@ -10,6 +10,7 @@ from tracker.check.installing.installer import Installer
 from tracker.check.lookups import Lookups
 from tracker.check.planning.make import make_plan
 from tracker.check.planning.plan import Span
+from tracker.check.running import Runner
 from tracker.check.version_pair import VersionPair
 from tracker.evidence.merge import Merger
 from tracker.model import versions
@@ -31,12 +32,12 @@ class Examination(NamedTuple):
     editable: list[tuple[CheckContext, list[Detection]]]
 
 
-def check(project: Project, lookups: Lookups) -> Report:
-    return examine(project, lookups).report
+def check(project: Project, lookups: Lookups, runner: Runner | None = None) -> Report:
+    return examine(project, lookups, runner).report
 
 
 @parallel.collector_paused()
-def examine(project: Project, lookups: Lookups) -> Examination:
+def examine(project: Project, lookups: Lookups, runner: Runner | None = None) -> Examination:
     # 1. Which upgrades are meant, and can they be installed?
     plan = make_plan(project, lookups)
     installer = Installer(project, lookups, plan)
@@ -83,8 +84,14 @@ def examine(project: Project, lookups: Lookups) -> Examination:
         # Shared code also runs under its own pins, which an edit for these could break.
         editable.append((context, [each for each in detected if each.path not in group.shared]))
 
-    # 5. What is worth telling, and what is the verdict?
-    assessment = Assessment(plan, installer, change_lists, notes, findings.collect(project, detections))
+    # 5. If the project is to be run: which findings does that bear out, and what else does it show?
+    collected, run = findings.collect(project, detections), None
+    if runner:
+        run, run_gaps = running.run(runner, project, spans, collected, notes)
+        notes += run_gaps
+
+    # 6. What is worth telling, and what is the verdict?
+    assessment = Assessment(plan, installer, change_lists, notes, collected, run)
     imported = set().union(*(file.imported for file in own_files))
     return Examination(project, assessment.report(all_files, imported), editable)
 

@@ -29,6 +29,8 @@ def action() -> None:
         typer.echo("::notice::This run has no base, so the pins are checked against newer releases.")
     if not _switch("FAIL_ON_INCOMPLETE"):
         flags.append("--gate")
+    if _input("RUN"):
+        flags.append(f"--run={_input('RUN')}")
     pull_request = run.event.pull_request
     if _switch("COMMENT") and pull_request and pull_request.number:
         flags += ["--comment", str(pull_request.number)]

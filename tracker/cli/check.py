@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tracker.cli import run_options
 from tracker.cli.common import INCOMPLETE, DataDir, Offline, Sources, app, print_json, warn, workspace
 from tracker.errors import InputError, SourceError
 from tracker.util.text import plural, printable
@@ -69,6 +70,17 @@ def check(
         bool, typer.Option("--diff", help="Print the edits that are proven, as a patch.")
     ] = False,
     fix: Annotated[bool, typer.Option("--fix", help="Make those edits, and report what is left.")] = False,
+    run: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Also run `pytest …` or a script under both sets of pins."),
+    ] = None,
+    bisect: run_options.Bisect = None,
+    allow_build: run_options.AllowBuild = None,
+    share: run_options.Share = None,
+    allow_write: run_options.AllowWrite = None,
+    in_place: run_options.InPlace = False,
+    steps: run_options.Steps = None,
+    seconds: run_options.Seconds = None,
     fail_on: Annotated[FailOn, typer.Option(help="The verdict from which to exit with 1.")] = FailOn.breaks,
     allow_incomplete: Annotated[
         bool, typer.Option("--allow-incomplete", help="Exit with 0, not 3, where something was not checked.")
@@ -94,12 +106,25 @@ def check(
     options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or (), base, platform)
     if diff and fix:
         raise InputError("Give --diff to see the edits, or --fix to make them, but not both.")
-    paths, patch = path or [Path()], b""
+    paths, patch, request = path or [Path()], b"", None
+    if run is not None:
+        from tracker.pipeline.running import RunRequest
+        from tracker.runtime.compare.runs import Script
+        from tracker.runtime.isolation.project_copy import Isolation
+
+        isolation = None if in_place else Isolation(share or (), allow_write or ())
+        script = Script(run_options.words(run), steps, seconds, isolation=isolation)
+        request = RunRequest(script, allow_build or (), bisect)
+        run_options.end_children_on_signals()
+    elif bisect or allow_build or share or allow_write or in_place or steps or seconds:
+        raise InputError('The options of a run need a command to run, such as --run "pytest".')
     with workspace(sources, data_dir, offline) as work:
         if diff or fix:
             report, patch = work.fix(paths, options, write=fix)
+            if request:
+                report = work.check(paths, options, request).model_copy(update={"edits": report.edits})
         else:
-            report = work.check(paths, options)
+            report = work.check(paths, options, request)
     if diff and format_ is ReportFormat.text:
         typer.echo(patch, nl=False)
         for warning in report.warnings:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tracker.workspace import Workspace
 
 INCOMPLETE = 3
+_LOG_SECONDS = 15
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -77,14 +79,16 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def spinner() -> Iterator[Callable[[str], None]]:
-    """Shows progress on a terminal, from the first message on."""
-    status = None
+    """Shows progress on a terminal, from the first message on. A log gets a line now and then."""
+    status, last_line = None, time.monotonic()
 
     def show(message: str) -> None:
-        nonlocal status
+        nonlocal status, last_line
         if not sys.stderr.isatty():
-            if message.startswith("Waiting"):
-                typer.echo(message, err=True)
+            is_due = message.startswith("Running") and time.monotonic() - last_line > _LOG_SECONDS
+            if is_due or message.startswith("Waiting"):
+                typer.echo(printable(message), err=True)
+                last_line = time.monotonic()
             return
         from rich.console import Console
         from rich.text import Text

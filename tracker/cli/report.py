@@ -89,7 +89,7 @@ def _show_entry(report: Report, findings: list[Finding], shown: list[Finding], m
     title = keywords or listing.headline(change)
     _line(wording.LABELS[change.group], f"{version}  {title}", listing.COLOURS[change.group])
     for finding in shown:
-        _line("", f"  {finding.place}  {finding.confidence}: {finding.reason}")
+        _line("", f"  {finding.place}  {finding.confidence}: {wording.reason(finding)}")
         if keywords and finding.advice:
             _line("", f"    {finding.advice}", dim=True)
     if more:

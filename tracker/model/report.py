@@ -7,7 +7,9 @@ from pydantic import ConfigDict, Field
 from tracker.errors import InputError
 from tracker.model.advisories import Severity
 from tracker.model.changes import Change, Confidence
+from tracker.model.places import Place
 from tracker.model.record import Record, Shown
+from tracker.model.runs import RunComparison
 from tracker.util.text import suggest
 
 Verdict = Literal["blocked", "breaks", "review", "incomplete", "nothing-found"]
@@ -18,14 +20,6 @@ _FAILING: dict[str, tuple[Verdict, ...]] = {
     "review": ("blocked", "breaks", "review"),
     "never": (),
 }
-
-
-class Place(Record):
-    path: str
-    line: int | None = None
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 class Upgrade(Record):
@@ -66,6 +60,8 @@ class Finding(Record):
     replacement: str | None = None
     # For a finding inside a dependency: where the project pins that.
     pin: Place | None = None
+    # With `--run`: what the run has shown of it. None also where the run cannot tell.
+    run: Literal["confirmed", "cleared", "not-reached"] | None = None
     # For a watch, which has to know it again once notes explain it: the id of a change made on the spot.
     spot: str | None = Field(default=None, exclude=True)
 
@@ -135,7 +131,7 @@ class Edit(Record):
 
 
 class Unchecked(Record):
-    kind: Literal["notes", "source", "file", "pin", "requirements", "cuda", "wheels", "dependencies"]
+    kind: Literal["notes", "source", "file", "pin", "requirements", "cuda", "wheels", "dependencies", "run"]
     message: Shown
     package: str | None = None
     versions: tuple[str, ...] = ()
@@ -166,6 +162,8 @@ class Report(Record):
     edits: tuple[Edit, ...] = ()
     # The command that can tell whether results do change, where a finding says only that they may.
     compare: str | None = None
+    # With `--run`: the comparison of the runs.
+    run: RunComparison | None = None
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
     folder: str = Field(default=".", exclude=True)
     anchor: str | None = Field(default=None, exclude=True)
@@ -173,6 +171,11 @@ class Report(Record):
     @property
     def incomplete(self) -> bool:
         return any(gap.incomplete for gap in self.unchecked)
+
+    @property
+    def standing(self) -> list[Finding]:
+        """The findings that no run has cleared."""
+        return [finding for finding in self.findings if finding.run != "cleared"]
 
     def exit_status(self, fail_on: str = "breaks") -> int:
         """Returns the exit status of `tracker check --fail-on`."""
@@ -186,6 +189,6 @@ class Report(Record):
 
     def by_change(self) -> list[list[Finding]]:
         groups: dict[str, list[Finding]] = {}
-        for finding in self.findings:
+        for finding in self.standing:
             groups.setdefault(finding.change.id, []).append(finding)
         return list(groups.values())

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from tracker.model.changes import Change
+from tracker.model.places import Place
 from tracker.model.record import Record
-from tracker.model.report import Place
 from tracker.util.text import first_few, plural
 
 Pass = Literal["forward", "backward", "step"]
@@ -100,6 +100,27 @@ class PackageVersions(Record):
     new: str | None
 
 
+class Reach(Record):
+    """How all the recorded executions of a statement went under the new version."""
+
+    # Whether none raised an exception, and whether all came out as under the old version.
+    ran_through: bool
+    is_alike: bool
+    has_backward_pass: bool
+
+
+class Requirements(Record):
+    """What an environment is made from."""
+
+    python: str | None
+    # Without these the code cannot run. The others are left out if they keep those from being installed.
+    needed: tuple[str, ...]
+    others: tuple[str, ...]
+    constraints: tuple[str, ...]
+    # The folders from which the project's own code is imported.
+    paths: tuple[str, ...]
+
+
 class Bisection(Record):
     """The first release of a package under which the run differs."""
 
@@ -136,9 +157,14 @@ class RunComparison(Record):
     steps: int = 0
     runs: int = 0
     bisection: Bisection | None = None
-    # For a check: the first line of each statement that ran under the new version, and whether all of its
-    # executions came out as before.
-    reached: dict[tuple[str, int], bool] = Field(default_factory=dict, exclude=True)
+    # For a check: the statements that ran under the new version, by their file and first line.
+    reached: dict[tuple[str, int], Reach] = Field(default_factory=dict, exclude=True)
+
+    @property
+    def has_other_results(self) -> bool:
+        """Whether more differs than a warning."""
+        is_told = self.verdict in ("differs", "fails")
+        return is_told and any(difference.what != "warning" for difference in self.differences)
 
     def exit_status(self) -> int:
         return _STATUS[self.verdict]

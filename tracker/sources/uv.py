@@ -1,9 +1,11 @@
 """Runs uv on the user's indexes, with our network and cache. uv decides which index a package comes from."""
 
 import json
+import os
 import re
 import subprocess
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +14,12 @@ from tracker.config.indexes import Index
 from tracker.config.settings import Settings
 from tracker.errors import SourceError
 from tracker.sources.network import Network
+from tracker.util import limits
 from tracker.util.children import child_environment
+from tracker.util.scratch import scratch_folder
 from tracker.util.text import decode, printable
 
+_CLEANING_SECONDS = 60
 WITH_PINS = "--group=pyproject.toml:pinned"
 # A file on an index never changes, though many mirrors do not say so.
 _CACHE_CONTROL = 'cache-control = { files = "max-age=365000000, immutable" }'
@@ -74,6 +79,17 @@ class Uv:
             raise SourceError(f"uv did not finish within the limit of {seconds} s") from error
         except OSError as error:
             raise SourceError(f"uv cannot be started: {error}") from error
+
+    def bound_cache(self) -> None:
+        """uv cannot evict by age, so a cache that is too large starts again. Another uv at work keeps it."""
+        cache = self.settings.cache_dir / "uv"
+        with suppress(OSError, SourceError):
+            sizes = (
+                Path(folder, name).lstat().st_size for folder, _, names in os.walk(cache) for name in names
+            )
+            if sum(sizes) > limits.ENVIRONMENT_CACHE_BYTES:
+                with scratch_folder() as folder:
+                    self.run(["cache", "clean", f"--cache-dir={cache}"], folder, _CLEANING_SECONDS)
 
     def _environment(self, folder: Path) -> dict[str, str]:
         """Logins go into variables, so that none is written to disk."""

@@ -17,6 +17,7 @@ MEMBER_BYTES = 32 * MB
 SDIST_BYTES = 256 * MB
 CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
+ENVIRONMENT_CACHE_BYTES = 16_384 * MB  # What uv keeps to make environments from.
 RECORDS = 1_000_000  # Statements, operations and values in one recorded run.
 COPY_BYTES = 2048 * MB  # The project, which is copied for each run of a script.
 COPY_FILES = 100_000

@@ -61,7 +61,7 @@ def _entry(report: Report, findings: list[Finding]) -> str:
     lines = [f"{source}: {escaped(keywords or change.title)}"]
     shown = findings[: _MOST_KEYWORDS if keywords else _MOST_PLACES]
     for finding in shown:
-        line = f"{_code(finding.place)} ({finding.confidence}): {escaped(finding.reason)}"
+        line = f"{_code(finding.place)} ({finding.confidence}): {escaped(wording.reason(finding))}"
         if keywords:
             line = f"{line}. {escaped(finding.advice or '')}".strip()
         lines.append(line)

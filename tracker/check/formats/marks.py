@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from tracker.check.formats import wording
 from tracker.model.changes import Change
-from tracker.model.report import AdvisoryStatus, Finding, Place, Report
+from tracker.model.places import Place
+from tracker.model.report import AdvisoryStatus, Finding, Report
 
 Level = Literal["error", "warning", "note"]
 
@@ -26,7 +27,7 @@ def of(report: Report) -> Iterator[Mark]:
         title = "The target is malware" if blocker.kind == "malware" else "The upgrade cannot be installed"
         place = _place(report, blocker.package, blocker.place)
         yield Mark(f"blocker-{blocker.kind}", title, "error", blocker.message, place)
-    for finding in report.findings:
+    for finding in report.standing:
         yield _finding(report, finding)
     for advisory in report.advisories:
         if advisory.status == "open":
@@ -34,7 +35,7 @@ def of(report: Report) -> Iterator[Mark]:
 
 
 def _finding(report: Report, finding: Finding) -> Mark:
-    change, reason = finding.change, finding.reason
+    change, reason = finding.change, wording.reason(finding)
     own = Place(path=finding.path, line=finding.line)
     place = _place(report, change.package, finding.pin or own)
     if place != _in_repository(report, own):

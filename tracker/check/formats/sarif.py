@@ -7,7 +7,8 @@ from urllib.parse import quote
 from tracker import __version__
 from tracker.check.formats import marks
 from tracker.check.formats.marks import Mark
-from tracker.model.report import Place, Report
+from tracker.model.places import Place
+from tracker.model.report import Report
 
 
 def render(report: Report) -> dict[str, Any]:

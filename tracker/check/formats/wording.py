@@ -43,6 +43,12 @@ def lost_keywords(findings: list[Finding]) -> str | None:
     return f"`{findings[0].symbol}` no longer takes {len(keywords)} of the keywords that it is given"
 
 
+def reason(finding: Finding) -> str:
+    if finding.run == "not-reached":
+        return f"{finding.reason}; the run did not reach it"
+    return finding.reason
+
+
 def advice(findings: list[Finding]) -> tuple[str, ...]:
     return unique(finding.advice for finding in findings if finding.advice)
 
@@ -52,7 +58,7 @@ def title(report: Report) -> str:
         return f"No package is upgraded since {report.base}"
     upgrades = list(report.upgrades)
     if len(upgrades) > _MOST_UPGRADES:
-        troubled = {finding.change.package for finding in report.findings}
+        troubled = {finding.change.package for finding in report.standing}
         troubled.update(blocker.package for blocker in report.blockers)
         upgrades.sort(key=lambda upgrade: upgrade.package not in troubled)
     return first_few(list(map(_heading, upgrades)), _MOST_UPGRADES)
@@ -165,6 +171,16 @@ def compare_hint(report: Report) -> str:
     return f"To see whether your results change, run `{report.compare}`."
 
 
+def _run(report: Report) -> Iterator[str]:
+    if not report.run:
+        return
+    yield report.run.tally() if report.run.tests else report.run.extent()
+    if cleared := [finding.place for finding in report.findings if finding.run == "cleared"]:
+        yield f"The run cleared {plural(len(cleared), 'finding')}: {first_few(unique(cleared), 5)}."
+    if report.run.bisection:
+        yield report.run.bisection.sentence()
+
+
 def closing(report: Report) -> Iterator[str]:
     upgrades = report.upgrades
     if not upgrades:
@@ -183,6 +199,7 @@ def closing(report: Report) -> Iterator[str]:
             )
     if report.compare:
         yield compare_hint(report)
+    yield from _run(report)
     if len(upgrades) > _MOST_UPGRADES:
         yield f"Checked: {', '.join(map(_heading, upgrades))}."
     unmatched = sum(upgrade.unmatched - upgrade.unmatchable for upgrade in upgrades)

@@ -5,16 +5,16 @@ An outcome is an exception, a test's result or the values that a test sees, outp
 
 from collections.abc import Sequence
 
-from tracker.model.runs import ComparedTest, RunDifference, RunGap
+from tracker.model.runs import ComparedTest, Reach, RunDifference, RunGap
 from tracker.runtime.compare import gaps, suites
 from tracker.runtime.compare.documents import DocumentComparer
 from tracker.runtime.compare.entries import Entries
 from tracker.runtime.compare.examining import Examination
 from tracker.runtime.compare.judging import Divergence, Suspect
 from tracker.runtime.compare.lineage import Cause, Lineage
-from tracker.runtime.compare.mismatches import Mismatches, MismatchFinder
+from tracker.runtime.compare.mismatches import ChanceFinder, Mismatches, MismatchFinder
 from tracker.runtime.compare.runs import Runs, step_counts_differ
-from tracker.runtime.compare.traces import Key, RunEnd, SourceLine, Trace
+from tracker.runtime.compare.traces import FAILING, Key, RunEnd, SourceLine, Trace
 from tracker.util.grouping import group_by
 
 # A difference in a framework's operations that the second runs bear out, with its description.
@@ -75,22 +75,31 @@ class Assessment:
         """Returns the differences that reach no outcome."""
         skipped = self.leading_to_outcomes()
         skipped.update(key for key in self.found.by_statement if self._is_consequence(key))
+        failing = {test.id for test in self.tests if test.old != test.new or test.old in FAILING}
+        skipped.update(key for key in self.found.by_statement if key[0] in failing)
         told = {mismatch.old.at for mismatch in self.entries.mismatches}
         first = self.lineage.first_differences(skipped)
         return [self.entries.describe(each) for each in first if each.old.at not in told]
 
-    def reached(self) -> dict[SourceLine, bool]:
-        """Returns the statements that ran under the new version, and whether each came out as before."""
+    def reached(self) -> dict[SourceLine, Reach]:
         leading = self.leading_to_outcomes()
-        lines: dict[SourceLine, bool] = {}
-        for key, statement in self.runs.new.statements.items():
-            is_alike = key in self.runs.old.statements and key not in self.found.noisy
-            if key in self.found.by_statement:
-                is_alike &= not self.found.by_statement[key].is_content and key not in leading
-            lines[statement.at] = (
-                lines.get(statement.at, True) and is_alike and "raises" not in statement.sequel
+        differentiated = {event.at for event in self.runs.new.events if event.kind == "backward"}
+        reached = {}
+        for at, statements in group_by(self.runs.new.statements.values(), lambda each: each.at).items():
+            reached[at] = Reach(
+                ran_through=not any(statement.sequel.startswith("raises") for statement in statements),
+                is_alike=all(self._is_alike(statement.key, leading) for statement in statements),
+                has_backward_pass=at in differentiated,
             )
-        return lines
+        return reached
+
+    def _is_alike(self, key: Key, leading: set[Key]) -> bool:
+        """On the way to an outcome that differs, another type or a lazy object may be at fault."""
+        if key not in self.runs.old.statements or key in self.found.noisy or self._is_consequence(key):
+            return False
+        if key in leading:
+            return self.lineage.is_known_alike(key)
+        return key not in self.found.by_statement or not self.found.by_statement[key].is_content
 
     def leading_to_outcomes(self) -> set[Key]:
         return {*self._outcomes, *self.lineage.ancestors(self._outcomes)}
@@ -113,7 +122,7 @@ class Assessment:
     def _add_failure(self, test: str, scope: str, end: RunEnd) -> None:
         statements = self.lineage.at(scope, end.at)[-1:]
         earlier = [source for key in statements for source in self.lineage.sources(key)]
-        causes = self._causes([*statements, *earlier])
+        causes = self._causes(statements)
         own_lines = {key[1] for key in statements}
         cause = next((cause for cause in causes if cause.mismatch.old.at not in own_lines), None)
         is_assertion = end.text.startswith(("AssertionError", "Failed"))
@@ -134,7 +143,11 @@ class Assessment:
         noisy_outcomes = self._add_documents()
         # With nothing else to go by, every value is an outcome.
         if not has_outcomes:
-            self.entries.add_causes(self._causes(self._with_other_content()))
+            causes = self._causes(self._with_other_content())
+            # The failure has an entry of its own.
+            self.entries.add_causes(
+                each for each in causes if not (new.failed and each.mismatch.what == "flow")
+            )
         self._find_unsteady(noisy_outcomes if has_outcomes else None)
 
     def _with_other_content(self) -> list[Key]:
@@ -213,7 +226,7 @@ class Assessment:
 
 
 def _find_chance(first: Trace, second: Trace | None) -> Mismatches:
-    return MismatchFinder().find(first, second) if second else Mismatches()
+    return ChanceFinder().find(first, second) if second else Mismatches()
 
 
 def _in_every_test(confirmed: Sequence[Confirmed], divergence: Divergence) -> list[Confirmed]:

@@ -106,7 +106,7 @@ class _Comparer:
         return self._run_again(assessment)
 
     def _assess_suite(self, first: Assessment) -> Assessment:
-        """The first runs have watched the tests' own code. Later ones follow those that differ to their cause."""
+        """The first runs have watched the tests' own code. Later ones trace what differs to its cause."""
         runs = first.runs
         runs.old_again = self._run_like(runs.old, "old", tests=first.differing_tests(harmless=True))
         assessment = Assessment(runs, first.divergence)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tracker.model.report import Place
+from tracker.model.places import Place
 from tracker.model.runs import RunDifference
 from tracker.runtime.compare import excerpts, reporting
 from tracker.runtime.compare.examining import Examination

@@ -57,10 +57,10 @@ class Lineage:
                 if source not in seen:
                     seen.add(source)
                     yield source
-                    if through_all or not self._is_known_alike(source):
+                    if through_all or not self.is_known_alike(source):
                         queue.append(source)
 
-    def _is_known_alike(self, key: Key) -> bool:
+    def is_known_alike(self, key: Key) -> bool:
         if key in self.mismatches or key in self.noisy or key not in self.old or key not in self.new:
             return False
         statement = self.old[key]

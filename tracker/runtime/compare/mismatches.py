@@ -149,6 +149,16 @@ class MismatchFinder:
         return 1 if is_exact and (old.digest != new.digest or gap > TOLERANCE) else gap
 
 
+class ChanceFinder(MismatchFinder):
+    """For two runs of one version."""
+
+    def _distance(self, old: TracedValue, new: TracedValue, drift: float) -> float:
+        # The clock is so large a number that a minute would pass for rounding.
+        if old.kind == "float" and old.outliers:
+            return float(old.digest != new.digest)
+        return super()._distance(old, new, drift)
+
+
 def _rounding(value: TracedValue) -> float:
     if value.dtype in _FLOORS or not is_float(value.dtype):
         return 0

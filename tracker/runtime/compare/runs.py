@@ -111,7 +111,7 @@ class ScriptRunner:
         progress: Callable[[str], None] = lambda _: None,
         **requests: Any,
     ) -> Trace:
-        """A run of the new version is given `old_run`. `requests` may hold `replays`, `captures` and `tests`."""
+        """A run of the new version is given `old_run`. `requests` are `replays`, `captures` or `tests`."""
         folder.mkdir()
         script, project = self.script, self.project
         plan = {

@@ -21,11 +21,11 @@ class Bindings:
     def of(self, names: Iterable[str | int]) -> Sources:
         found: set[int] = set()
         for name in names:
-            found.update(self.sources.get(name) or self._module.sources.get(name, ()))
+            found.update(self.sources[name] if name in self.sources else self._module.sources.get(name, ()))
         return latest(found)
 
     def read_by(self, statement: Statement) -> Sources:
-        return self.of([*statement.reads, statement.branch])
+        return self.of([*statement.reads, *statement.branches])
 
     def update(self, statement: Statement, number: int, used: Iterable[str]) -> None:
         """`used` are the objects whose methods the statement has called, which may have changed them."""

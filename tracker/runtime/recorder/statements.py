@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 _BRANCHES = ("If", "For", "AsyncFor", "While", "Match", "ExceptHandler")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-# Only a part of these may run.
+_JUMPS = (ast.Return, ast.Continue, ast.Break, ast.Raise)
+_MOST_BRANCHES = 12
 _CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.comprehension)
 
 
@@ -19,8 +20,8 @@ class Statement:
 
     line: int
     last_line: int
-    # The line of the `if`, loop or `except` that decides whether it runs, or 0.
-    branch: int
+    # The lines that decide whether it runs: an `if` or a loop around it, or a jump before it.
+    branches: tuple[int, ...]
     # The names that it gives a new value.
     binds: set[str] = field(default_factory=set)
     # The names whose objects it may change in place, as `table` in `table["x"] = 1` or `shuffle(table)`.
@@ -33,35 +34,44 @@ class Statement:
     watched: list[str] = field(default_factory=list)
     # Whether the results of its calls get no name, so that only the calls show them.
     drops_results: bool = False
+    # Whether a part of it may not run when it does, as with `or`, a lambda or a definition.
     is_conditional: bool = False
 
 
 def parse(source: bytes) -> dict[int, Statement]:
     """Returns the statement of each line."""
     by_line: dict[int, Statement] = {}
-    _add_block(ast.parse(source).body, 0, by_line)
+    _add_block(ast.parse(source).body, (), by_line)
     return by_line
 
 
-def _add_block(block: list[ast.stmt], branch: int, by_line: dict[int, Statement]) -> None:
+def _add_block(block: list[ast.stmt], branches: tuple[int, ...], by_line: dict[int, Statement]) -> None:
     for node in block:
         if not hasattr(node, "lineno"):  # A `case`.
-            _add_block(node.body, branch, by_line)  # type: ignore[attr-defined]
+            _add_block(node.body, branches, by_line)  # type: ignore[attr-defined]
             continue
-        parts = list(_own_nodes(node))
-        lines = [getattr(part, "lineno", node.lineno) for part in parts]
-        lines += [getattr(part, "end_lineno", node.lineno) for part in parts[1:]]
-        statement = by_line.get(min(lines)) or Statement(min(lines), max(lines), branch)
-        statement.last_line = max(statement.last_line, *lines)
-        by_line.update(dict.fromkeys(range(statement.line, statement.last_line + 1), statement))
-        _describe(statement, node, parts)
-        inner_branch = branch
-        if type(node).__name__ in _BRANCHES:
-            inner_branch = statement.line
-        elif isinstance(node, _DEFINITIONS):
-            inner_branch = 0
+        statement = _add_statement(node, branches, by_line)
+        if isinstance(node, _DEFINITIONS):
+            _add_block(node.body, (), by_line)
+            continue
+        inner = (statement.line,) if type(node).__name__ in _BRANCHES else branches
         for name in _BLOCKS:
-            _add_block(getattr(node, name, []), inner_branch, by_line)
+            _add_block(getattr(node, name, []), inner, by_line)
+            if isinstance(node, ast.Try) and name == "body":  # Any of its statements may raise.
+                inner += tuple(part.lineno for part in node.body)
+        if jumps := [part.lineno for part in ast.walk(node) if isinstance(part, _JUMPS)]:
+            branches = (*branches, statement.line, *jumps)[-_MOST_BRANCHES:]
+
+
+def _add_statement(node: ast.stmt, branches: tuple[int, ...], by_line: dict[int, Statement]) -> Statement:
+    parts = list(_own_nodes(node))
+    lines = [getattr(part, "lineno", node.lineno) for part in parts]
+    lines += [getattr(part, "end_lineno", node.lineno) for part in parts[1:]]
+    statement = by_line.get(min(lines)) or Statement(min(lines), max(lines), branches)
+    statement.last_line = max(statement.last_line, *lines)
+    by_line.update(dict.fromkeys(range(statement.line, statement.last_line + 1), statement))
+    _describe(statement, node, parts)
+    return statement
 
 
 def _own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
@@ -85,6 +95,7 @@ def _describe(statement: Statement, node: ast.stmt, parts: list[ast.AST]) -> Non
             _describe_part(statement, part)
     if isinstance(node, _DEFINITIONS):
         statement.binds.add(node.name)
+        statement.is_conditional = True
     elif isinstance(node, ast.AugAssign):
         statement.reads.add(_dotted(node.target).partition(".")[0])
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):

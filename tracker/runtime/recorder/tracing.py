@@ -126,7 +126,7 @@ class _FrameTracer:
         by_line: dict[int, Statement],
         module: Bindings,
     ) -> None:
-        """A frame `is_surface` if it is a test's own code: the test, a fixture, or a helper in a test file."""
+        """A frame `is_surface` if it is a test's own code: the test, a fixture, or a helper beside it."""
         code = frame.f_code
         self.tracer, self.writer = tracer, tracer.writer
         self.by_line = by_line
@@ -269,7 +269,8 @@ class _FrameTracer:
             sequel=sequel,
             is_surface=self.is_surface,
             calls=list(filter(None, dict.fromkeys(visit.calls))),
-            is_whole=visit.values.keys() >= statement.binds | statement.changes,
+            is_whole=visit.values.keys() >= statement.binds | statement.changes
+            and not visit.has_changed_argument,
         )
         self.bindings.update(statement, visit.site.last_number, used)
 

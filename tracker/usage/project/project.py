@@ -13,7 +13,8 @@ from tracker.errors import InputError
 from tracker.evidence import rules
 from tracker.model import versions
 from tracker.model.changes import Change
-from tracker.model.report import Place, Unchecked
+from tracker.model.places import Place
+from tracker.model.report import Unchecked
 from tracker.model.versions import Window
 from tracker.usage import pins
 from tracker.usage.pins.pin import CUDA, NOT_PACKAGES, Pin, by_name, versioned

@@ -1,0 +1,53 @@
+"""The options of a run, which `compare` and `check --run` share."""
+
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker.errors import InputError
+
+AllowBuild = Annotated[
+    list[str] | None, typer.Option(metavar="PKG", help="Let uv build this package from source. May repeat.")
+]
+Share = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="DIR", help="Do not copy this folder, which the runs only read. May repeat."),
+]
+AllowWrite = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="DIR", help="Let every run write to this real folder. May repeat."),
+]
+InPlace = Annotated[
+    bool, typer.Option("--in-place", help="Run in the real folder. The runs may change your files.")
+]
+Steps = Annotated[
+    int | None, typer.Option(min=1, help="Compare only so many optimizer steps, and stop each run there.")
+]
+Seconds = Annotated[
+    float | None,
+    typer.Option(min=0.1, max=1e6, help="Stop each run after so long: 120 by default, and 1800 for pytest."),
+]
+Bisect = Annotated[
+    str | None, typer.Option(metavar="PKG", help="Where the runs differ, find the first release that does.")
+]
+
+
+def words(command: str) -> list[str]:
+    """Splits a command as a shell would, but for a backslash, which is a part of a path on Windows."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise InputError(f"--run: {command}: {error}") from error
+
+
+def end_children_on_signals() -> None:
+    """Turns the signals into an exit, on the way to which a run and its children are ended."""
+    for ending in signal.Signals:
+        if ending.name in ("SIGTERM", "SIGHUP"):
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
