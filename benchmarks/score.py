@@ -19,6 +19,7 @@ SETS = {
     "working-code": working_code.score,
     "behaviour": behaviour.score_compare,
     "behaviour-check": behaviour.score_check,
+    "behaviour-exit-status": behaviour.score_exit_status,
     "migrations": migrations.score,
     "must-know": must_know.score,
     "must-know-science": must_know.score_science,

@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from scoring import services, upgrades
 from scoring.cases import Options, Result, breaking, describe, statement_lines, upgrade_pins, write_project
+from tracker.runtime.environments import find_interpreter
 
 _UV = [sys.executable, "-m", "uv", "--quiet"]
 
@@ -56,13 +57,19 @@ def environment(folder: Path, pins: list[str], needs_torch: bool) -> Path:
     return folder
 
 
+def environments(options: Options, case: dict) -> tuple[Path, Path]:
+    folder = options.data / "environments" / case["id"]
+    old = environment(folder / "old", case["pins"].split(), case["needs_torch"])
+    return old, environment(folder / "new", new_pins(case), case["needs_torch"])
+
+
 def judge(case: dict, trial: dict) -> Result:
     differences = [difference for difference in trial["differences"] if difference["what"] != "warning"]
     details = [f"{found['path']}:{found['line']} {found['message']}" for found in trial["differences"]]
     is_noticed = trial["verdict"] in ("differs", "fails") and bool(differences)
     if case.get("line") is None:
         summary = "FALSE ALARM" if is_noticed else "quiet"
-        passed = not is_noticed and trial["verdict"] in ("same", "differs")
+        passed = trial["verdict"] == "same"
         return Result(case["id"], passed, f"{summary}\t{trial['verdict']}", "controls", details)
     summary = "missed"
     if is_noticed:
@@ -74,9 +81,7 @@ def judge(case: dict, trial: dict) -> Result:
 
 def score_compare(options: Options) -> Iterator[Result]:
     for case in chosen(options):
-        folder = options.data / "environments" / case["id"]
-        old = environment(folder / "old", case["pins"].split(), case["needs_torch"])
-        new = environment(folder / "new", new_pins(case), case["needs_torch"])
+        old, new = environments(options, case)
         command = [sys.executable, "-m", "tracker", "compare", old, new, "--format", "json"]
         command += ["--sources", services.SOURCES, "--data-dir", options.data, "--", "main.py"]
         with services.tracker_with_wheels(options, set(), set()), tempfile.TemporaryDirectory() as scratch:
@@ -86,6 +91,23 @@ def score_compare(options: Options) -> Iterator[Result]:
             yield judge(case, json.loads(done.stdout))
         else:
             yield Result(case["id"], False, "error", "errors", done.stderr.splitlines())
+
+
+def score_exit_status(options: Options) -> Iterator[Result]:
+    """The plain way: run the program under both versions, and compare its exit status."""
+    for case in chosen(options):
+        statuses = []
+        for python in map(find_interpreter, map(str, environments(options, case))):
+            with tempfile.TemporaryDirectory() as scratch:
+                project = write_project(case["files"], Path(scratch))
+                statuses.append(
+                    subprocess.run([python, "main.py"], cwd=project, capture_output=True).returncode
+                )
+        is_noticed = statuses[0] != statuses[1]
+        if case.get("line") is None:
+            yield Result(case["id"], not is_noticed, "FALSE ALARM" if is_noticed else "quiet", "controls")
+        else:
+            yield Result(case["id"], is_noticed, "noticed" if is_noticed else "missed", "changes")
 
 
 def score_check(options: Options) -> Iterator[Result]:

@@ -94,7 +94,7 @@ def test_every_run_starts_from_the_same_files(project):
 @pytest.mark.parametrize("kind", ["pth", "finder", "PYTHONPATH", "sys.path"])
 def test_the_project_is_imported_from_the_copy(project, monkeypatch, kind):
     source = project.root / "src"
-    write(source, {"mine/__init__.py": "", "mine/fit.py": "import widget\nwidget.squash([0.0])"})
+    write(source, {"mine/__init__.py": "", "mine/fit.py": "import widget\nx = widget.squash([0.0])"})
     installed = {
         "pth": {"mine.pth": str(source)},
         "finder": {"mine.pth": "import finder", "finder.py": FINDER.format(str(source / "mine/__init__.py"))},
@@ -104,13 +104,13 @@ def test_the_project_is_imported_from_the_copy(project, monkeypatch, kind):
     if kind == "PYTHONPATH":
         monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(source), os.environ.get("PYTHONPATH", "")]))
     code = f"import sys; sys.path.append({str(source)!r})\n" if kind == "sys.path" else ""
-    code += "import mine.fit, subprocess, sys\nopen(mine.fit.__file__ + '.out', 'x')\n"
+    code += "import mine.fit, subprocess, sys\nopen(mine.fit.__file__ + '.out', 'x').write(str(mine.fit.x))\n"
     if kind != "sys.path":
         code += (
             "subprocess.run([sys.executable, '-c', 'import mine; open(mine.__file__, \"a\")'], check=True)"
         )
-    (found,) = project.compare(code, status=1)["differences"]
-    assert (found["path"], found["line"]) == ("src/mine/fit.py", 2)
+    found, file = project.compare(code, status=1)["differences"]
+    assert (found["path"], found["line"], file["what"]) == ("src/mine/fit.py", 2, "file")
 
 
 @pytest.mark.slow

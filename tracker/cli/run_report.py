@@ -9,7 +9,7 @@ from tracker.util.text import first_few, plural, printable
 _UNREPEATABLE = "Two runs of one version part here. Seed what is random, and let no run resume from another."
 _COLOURS = {"differs": "red", "fails": "red", "unrepeatable": "yellow", "incomplete": "yellow"}
 _LABELS = {"error": "Error", "output": "Output", "file": "File", "outcome": "Tests", "warning": "Warning"}
-_MOST_PACKAGES, _MOST_ENTRIES, _MOST_WARNINGS, _MOST_HARMLESS, _MOST_TESTS = 4, 20, 5, 3, 3
+_MOST_PACKAGES, _MOST_ENTRIES, _MOST_WARNINGS, _MOST_HARMLESS, _MOST_TESTS = 4, 20, 5, 3, 1
 _INDENT, _EARLIER = " " * 10, " earlier  "
 
 
@@ -75,7 +75,7 @@ def _show_entry(difference: RunDifference, is_chance: bool) -> None:
         listing.wrapped(_INDENT, f"{change.package} {change.version}: {listing.headline(change)}")
         for line in filter(None, (change.advice, change.url)):
             listing.wrapped(_INDENT, line, dim=True)
-    elif not is_chance and difference.what not in ("output", "file", "outcome"):
+    elif not is_chance and difference.is_explicable:
         listing.wrapped(_INDENT, "No stored change explains it.", dim=True)
 
 

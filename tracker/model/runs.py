@@ -61,6 +61,11 @@ class RunDifference(Record):
     def place(self) -> Place:
         return Place(path=self.path, line=self.line)
 
+    @property
+    def is_explicable(self) -> bool:
+        """Output, files and tests' results only follow from what a library's change does."""
+        return self.what not in ("output", "file", "outcome")
+
 
 class ComparedTest(Record):
     id: str

@@ -11,12 +11,14 @@ from tracker.config.tracked import Config
 from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change
 from tracker.model.runs import PackageVersions, RunComparison, RunDifference, RunGap
+from tracker.model.versions import Window
 from tracker.store import changes, search
 from tracker.store.database import Database
+from tracker.util.text import first_few
 
 # What a change has to speak of, to explain a difference of each kind.
 _TOPICS = {
-    "dtype": r"dtype|precision|float\d\d",
+    "dtype": r"type|precision|float\d\d",
     "shape": r"shape|dimension|size",
     "random": r"random|seed|RNG",
 }
@@ -30,10 +32,13 @@ class _VersionRange(NamedTuple):
 
 def explain(db: Database, comparison: RunComparison, lookups: Lookups) -> RunComparison:
     """Returns the comparison with a stored change on each difference that one explains."""
-    ranges = list(_ranges(comparison.packages, lookups.config))
-    if comparison.verdict not in ("differs", "fails") or not ranges:
+    if comparison.verdict not in ("differs", "fails"):
         return comparison
-    lookups.history.update({package: newer for package, _, newer in ranges})
+    moved = list(_ranges(comparison.packages, lookups.config))
+    tracked = {package: newer for package, _, newer in moved if package in lookups.config.packages}
+    lookups.history.update(tracked)
+    lookups.history.find_notes(_untracked(moved, comparison.differences, lookups))
+    ranges = [span for span in moved if lookups.history.reads_notes(span.package)]
     stored = []
     for package, older, newer in ranges:
         stored += changes.between(
@@ -41,43 +46,71 @@ def explain(db: Database, comparison: RunComparison, lookups: Lookups) -> RunCom
         )
     differences = []
     for difference in comparison.differences:
+        cause = None
         if difference.what in ("error", "warning"):
             cause = _cause_of_message(db, difference, ranges, lookups.config)
-        else:
-            cause = _cause_of_result(difference, stored)
-        differences.append(difference.model_copy(update={"change": cause}))
+        differences.append(
+            difference.model_copy(update={"change": cause}) if cause else _explained(difference, stored)
+        )
     unchecked = comparison.unchecked
-    if not all(difference.change for difference in differences):
-        unchecked += tuple(_missing_notes(ranges, lookups))
+    if any(difference.is_explicable and not difference.change for difference in differences):
+        unchecked += tuple(_missing_notes([span for span in ranges if span.package in tracked], lookups))
     return comparison.model_copy(update={"differences": tuple(differences), "unchecked": unchecked})
 
 
 def _ranges(packages: Sequence[PackageVersions], config: Config) -> Iterator[_VersionRange]:
-    """Yields a range for each tracked package that moves. A downgrade meets the same changes."""
+    """Yields a range for each package that moves. A downgrade meets the same changes."""
+    tracked_names = {alias: name for name, package in config.packages.items() for alias in package.pinned_as}
     for installed in packages:
         old, new = versions.parse(installed.old or ""), versions.parse(installed.new or "")
         if not old or not new:
             continue
         older, newer = map(versions.normalise, sorted([old, new]))
-        for name, package in config.packages.items():
-            if older != newer and installed.package in (name, *package.pinned_as):
-                yield _VersionRange(name, older, newer)
+        if older != newer:
+            yield _VersionRange(tracked_names.get(installed.package, installed.package), older, newer)
+
+
+def _untracked(
+    ranges: list[_VersionRange], differences: Sequence[RunDifference], lookups: Lookups
+) -> dict[str, Window]:
+    """Returns the public packages that sources.yaml does not list, and that a difference names."""
+    named = set(re.findall(r"\w+", " ".join(f"{each.calls} {each.traceback}" for each in differences)))
+    windows = {}
+    for package, older, newer in ranges:
+        is_unknown = package not in lookups.config.packages and lookups.config.module(package) in named
+        if is_unknown and not lookups.index.why_bypassed(package):
+            windows[package] = Window(older, newer)
+    return windows
 
 
 def _missing_notes(ranges: list[_VersionRange], lookups: Lookups) -> Iterator[RunGap]:
     for package, older, newer in ranges:
         if missing := lookups.history.changes(package, older, newer).missing:
-            yield RunGap(kind="notes", message=f"notes of {package} {', '.join(missing)}, which are missing")
+            yield RunGap(
+                kind="notes", message=f"notes of {package} {first_few(missing, 6)}, which are missing"
+            )
+
+
+def _explained(difference: RunDifference, stored: list[Change]) -> RunDifference:
+    """Tries the statement itself, then where its difference began, and then what made a lazy object."""
+    if difference.what not in ("error", "warning") and (cause := _cause_of_result(difference, stored)):
+        return difference.model_copy(update={"change": cause})
+    if difference.at_origin:
+        return difference.model_copy(update={"change": _explained(difference.at_origin, stored).change})
+    for place, calls in difference.makers:
+        if cause := _cause_of_result(difference.model_copy(update={"calls": calls}), stored):
+            return difference.model_copy(update={"change": cause, "origin": place})
+    return difference
 
 
 def _cause_of_result(difference: RunDifference, stored: list[Change]) -> Change | None:
-    if difference.what == "input":
+    if difference.what == "input" or not difference.is_explicable:
         return None
     candidates = [change for change in stored if _can_cause(change, difference)]
-    # The operation itself, then the call that it ran in, then what its backward pass is made of.
+    # The operation itself, the call that it ran in, what its backward pass is made of, and the other calls.
     package = difference.operation.partition(".")[0]
     parts = [f"{package}.{part}" for part in difference.parts]
-    for names in ([difference.operation], [difference.within or ""], parts):
+    for names in ([difference.operation], [difference.within or ""], parts, difference.calls):
         spellings = set().union(*map(_spellings, names))
         if found := [change for change in candidates if _concerns(change, spellings)]:
             return min(found, key=lambda change: _rank(change, difference))

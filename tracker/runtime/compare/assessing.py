@@ -3,6 +3,7 @@
 An outcome is an exception, a test's result or the values that a test sees, output, a file, or training.
 """
 
+import re
 from collections.abc import Sequence
 
 from tracker.model.runs import ComparedTest, Reach, RunDifference, RunGap
@@ -12,7 +13,7 @@ from tracker.runtime.compare.entries import Entries
 from tracker.runtime.compare.examining import Examination
 from tracker.runtime.compare.judging import Divergence, Suspect
 from tracker.runtime.compare.lineage import Cause, Lineage
-from tracker.runtime.compare.mismatches import ChanceFinder, Mismatches, MismatchFinder
+from tracker.runtime.compare.mismatches import ChanceFinder, Mismatch, Mismatches, MismatchFinder
 from tracker.runtime.compare.runs import Runs, step_counts_differ
 from tracker.runtime.compare.traces import FAILING, Key, RunEnd, SourceLine, Trace
 from tracker.util.grouping import group_by
@@ -129,7 +130,9 @@ class Assessment:
         if cause is None:
             # Types differ in many harmless ways. Only an assertion is likely to mind one from afar.
             candidates = self.lineage.ancestors(statements) if is_assertion else earlier
-            form = self.lineage.form_origin(candidates)
+            form = self.lineage.form_origin(candidates, end.at)
+            if form and not is_assertion and not _may_cause(form, end):
+                form = None
             cause = Cause(form) if form and form.old.at not in own_lines else None
         self.entries.add_failure(end, cause, test, by_cause=is_assertion)
 
@@ -159,7 +162,9 @@ class Assessment:
         statements = self.lineage.at(test, suspect.old.at)
         causes = [] if suspect.is_own_fault else self._causes(statements)
         if difference.what == "dtype" and not suspect.is_own_fault:
-            form = self.lineage.form_origin([*statements, *self.lineage.ancestors(statements)])
+            form = self.lineage.form_origin(
+                [*statements, *self.lineage.ancestors(statements)], suspect.old.at
+            )
             causes = [Cause(form)] if form else causes
         if causes:
             self.entries.add_causes(causes, test)
@@ -223,6 +228,14 @@ class Assessment:
                 if suspect.is_own_fault or suspect.old.kind in ("gradients", "step"):
                     self._add_operation(suspect, difference)
             self.entries.add_causes(self._causes(statements.get(test, [])), test)
+
+
+def _may_cause(form: Mismatch, end: RunEnd) -> bool:
+    """Whether a whole variable has another class, or the exception names the new type."""
+    if form.label.isidentifier() or form.what != "dtype":
+        return True
+    old, new = (set(re.findall(r"\w+", value.kind or value.dtype)) for value in form.values)
+    return not (new - old).isdisjoint(re.findall(r"\w+", end.text))
 
 
 def _find_chance(first: Trace, second: Trace | None) -> Mismatches:

@@ -267,8 +267,11 @@ def _is_complete(runs: Runs, assessment: Assessment, divergence: Divergence) -> 
         return any(test.old not in (*FAILING, "skipped") and test.new for test in assessment.tests)
     if old.documents or divergence.paired:
         return True
-    has_values = any(statement.outputs for statement in old.statements.values())
-    return has_values and not any(gap["gap"] in ("processes", "threads") for gap in old.gaps)
+    values = [value for statement in old.statements.values() for value in statement.outputs.values()]
+    # A script that only starts other programs has values too: their names and settings.
+    if any(gap["gap"] in ("processes", "threads") for gap in old.gaps):
+        return any(value.numbers and value.shape for value in values)
+    return bool(values)
 
 
 def _public(version: str | None) -> str:

@@ -64,7 +64,7 @@ class DocumentComparer:
         if difference.is_slight or document.test:
             return result._replace(difference=None)
         is_binary = all(each and each.outputs[""].dtype == "bytes" for each in versions)
-        if is_binary and document.at != NOWHERE and self.lineage.form_origin(statements):
+        if is_binary and document.at != NOWHERE and self.lineage.form_origin(statements, document.at):
             return result
         if is_binary or (not is_noisy and self._follows_clock(statements)):
             return result._replace(difference=None, is_doubtful=True)

@@ -26,8 +26,8 @@ def of_values(old: TracedValue, new: TracedValue, captures: Sequence[Path]) -> E
     """`captures` are the two files with the values' elements, if the second runs came so far."""
     if captures and all(map(Path.exists, captures)):
         old_elements, new_elements = (json.loads(file.read_bytes()) for file in captures)
-        if old.dtype == "keys":
-            return _of_keys(old_elements[1:], new_elements[1:])
+        if old.dtype == new.dtype == "keys":
+            return _of_keys(old_elements, new_elements)
         if found := _of_elements(old, old_elements, new_elements):
             return found
     if old.text or new.text:

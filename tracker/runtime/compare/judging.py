@@ -45,7 +45,8 @@ class Suspect(NamedTuple):
     @property
     def is_own_fault(self) -> bool:
         """Whether the framework has computed something else, and was not merely given another value."""
-        return self.reason != "value" or self.blamed.kind == "backward"
+        old, new = self.values
+        return self.reason != "value" or (self.blamed.kind == "backward" and old.has_type_of(new))
 
 
 class _Drift(NamedTuple):

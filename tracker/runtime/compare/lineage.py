@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tracker.runtime.compare.mismatches import Mismatch, Mismatches
+from tracker.runtime.compare.reporting import code
 from tracker.runtime.compare.traces import Key, Observation, SourceLine, Trace
 from tracker.runtime.recorder.sketches import OPAQUE
 from tracker.util.grouping import group_by
@@ -84,13 +85,16 @@ class Lineage:
 
     def _cause(self, key: Key) -> Cause:
         mismatch = self.mismatches[key]
-        if form := self.form_origin(self.ancestors([key])):
+        if form := self.form_origin(self.ancestors([key]), key[1]):
             return Cause(mismatch, form if form.old.at != key[1] else None)
         return Cause(mismatch, makers=self.makers(key))
 
-    def form_origin(self, candidates: Iterable[Key]) -> Mismatch | None:
+    def form_origin(self, candidates: Iterable[Key], used_at: SourceLine) -> Mismatch | None:
         """Takes the first candidate that differs, and follows that difference back to its start."""
         key = next((key for key in candidates if key in self.mismatches), None)
+        # A table's index has no part in a statement that does not name it.
+        if key and self.mismatches[key].label.endswith(".index") and "index" not in code(used_at):
+            return None
         while key:
             earlier = [source for source in self.sources(key) if source in self.mismatches]
             earlier = [source for source in earlier if self._order[source] < self._order[key]]

@@ -40,6 +40,7 @@ class Outline(NamedTuple):
 
     class_name: str
     keys: list[str]
+    shape: tuple[int, ...] = ()
 
 
 class Inspector:
@@ -119,7 +120,7 @@ class Inspector:
             items = self.items(value)
             # A field that a record gains changes nothing for the code that reads the others.
             keys = [key for key, _ in items if category != RECORD]
-            yield label, Outline(type(value).__name__, keys)
+            yield label, Outline(type(value).__name__, keys, (len(items),) if category == SEQUENCE else ())
             for key, item in items:
                 yield from self.parts(label + key, item, depth - 1)
         elif category == ARRAY:

@@ -35,13 +35,17 @@ class ValueReader:
         return self.writer.write_value(sketch or Sketch(OPAQUE, (), kind=type(value).__name__), value)
 
     def elements(self, value: Any, start: int, stop: int) -> Sequence[Element]:
+        if type(value) is Outline:
+            return list(value.keys)
         return list(islice(self._leaves(value, _DEEPEST, stop), start, stop))
 
     def _sketch(self, value: Any) -> Sketch | None:
         kind = type(value).__name__
         if type(value) is Outline:
             keys = " ".join(value.keys)
-            return Sketch("keys", (), digest=digest(keys), text=keys[:PREVIEW], kind=value.class_name)
+            return Sketch(
+                "keys", value.shape, digest=digest(keys), text=keys[:PREVIEW], kind=value.class_name
+            )
         category = self.inspector.category(value)
         if category in (objects.ARRAY, objects.TABLE):
             return self._of_array(value)

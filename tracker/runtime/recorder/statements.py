@@ -104,6 +104,9 @@ def _describe(statement: Statement, node: ast.stmt, parts: list[ast.AST]) -> Non
         for part in ast.walk(node.test):
             if isinstance(part, ast.Name):
                 _watch(statement, part.id)
+    # What is made of a library's version is meant to differ.
+    if any(getattr(part, "attr", None) == "__version__" for part in parts):
+        statement.watched.clear()
     statement.drops_results |= isinstance(node, (ast.Expr, ast.Assert))
 
 
