@@ -45,7 +45,9 @@ class FileOrigins(dict[object, str]):
         return origin
 
     def of(self, frame: FrameType) -> str:
-        return self[frame.f_code.co_filename]
+        """Reading `f_code` runs every audit hook, so it is read only where the module is the user's."""
+        origin = self[frame.f_globals.get("__file__")]
+        return self[frame.f_code.co_filename] if origin == USER else origin
 
     def first_user_line(self, lines: Iterable[tuple[str, int]]) -> tuple[str, int]:
         for name, line in lines:
@@ -56,7 +58,7 @@ class FileOrigins(dict[object, str]):
     def user_line(self, frame: FrameType | None) -> tuple[str, int]:
         """Returns the user's line that has led to a frame."""
         while frame is not None:
-            if self[frame.f_code.co_filename] == USER:
+            if self.of(frame) == USER:
                 return self._shown_paths[frame.f_code.co_filename], frame.f_lineno
             frame = frame.f_back
         return NOWHERE
@@ -64,8 +66,8 @@ class FileOrigins(dict[object, str]):
     def library_frames(self, frame: FrameType | None) -> list[FrameType]:
         """Returns the libraries' frames between a frame and the user's code, the innermost first."""
         frames = []
-        while frame is not None and self.of(frame) != USER:
-            if self.of(frame) == LIBRARY:
+        while frame is not None and (origin := self.of(frame)) != USER:
+            if origin == LIBRARY:
                 frames.append(frame)
             frame = frame.f_back
         return frames

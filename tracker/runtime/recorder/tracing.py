@@ -20,7 +20,7 @@ from .flow import Bindings, Sources
 from .origins import LIBRARY, USER
 from .scopes import Site
 from .statements import Statement
-from .writer import Recorded, TraceWriter
+from .writer import IGNORE_CALLS, Recorded, TraceWriter
 
 # They run as a part of the statement that holds them.
 _INLINE = frozenset(("<lambda>", "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"))
@@ -52,7 +52,7 @@ class StatementTracer:
         origins, opaque = writer.origins, writer.opaque
 
         def on_call(frame: FrameType, event: str, _: Any) -> Any:
-            """It runs for every call in every library. Reading `f_code` would run every audit hook too."""
+            """It runs for every call in every library, so the usual way through it is short."""
             file = frame.f_globals.get("__file__")
             if origins[file] is USER and (tracer := self._enter(frame)):
                 return tracer
@@ -108,8 +108,7 @@ class StatementTracer:
             return on_return
 
         if looks_away:
-            # Called as `getattr(frame, "call", None)`, it returns None sooner than any Python function can.
-            sys.settrace(getattr)
+            sys.settrace(IGNORE_CALLS)
         frame.f_trace_lines = False
         return on_return
 

@@ -17,8 +17,8 @@ import tempfile
 import threading
 import time
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Protocol
@@ -32,6 +32,9 @@ from .sketches import Element, Sketch
 
 # Long enough for the tracker to notice children that have only just started.
 _LINGER_SECONDS = 0.6
+# A trace function. Called as `getattr(frame, "call", None)`, it returns None sooner than one in Python could.
+# None itself would silence the frames that are being traced, and from Python 3.12 on is slow to set.
+IGNORE_CALLS = getattr
 _MOST_PARTS, _MOST_KNOWN, _BATCH = 2000, 20_000, 200
 
 
@@ -93,6 +96,16 @@ class TraceWriter:
     def takes_operations(self) -> bool:
         """Whether a framework's part is to record what it sees."""
         return self.is_on and not (self.is_looking or self.is_full) and self.scope.takes_operations()
+
+    @contextmanager
+    def ignoring_calls(self) -> Iterator[None]:
+        """Spares work that runs none of the user's code the cost of being traced."""
+        tracer = sys.gettrace()
+        sys.settrace(tracer and IGNORE_CALLS)
+        try:
+            yield
+        finally:
+            sys.settrace(tracer)
 
     def close(self) -> None:
         """A forked child writes nothing. Another thread may have held the lock."""

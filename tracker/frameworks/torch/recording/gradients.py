@@ -79,14 +79,19 @@ class BackwardRecorder:
                 node.register_hook(partial(self._on_sent, targets))
 
     def _on_received(self, output: int, sent: Any, received: Any) -> None:
-        if self.mode.writer.takes_operations:
+        if not self.mode.writer.takes_operations:
+            return
+        with self.mode.writer.ignoring_calls():
             for position, recorded in self.mode.tensors.record_all(received).items():
                 self.inputs[f"gradient {output}.{position}"] = recorded._replace(value=None)
 
     def _on_sent(self, targets: dict[int, str], sent: Any, received: Any) -> None:
+        if self.mode.writer.takes_operations:
+            with self.mode.writer.ignoring_calls():
+                self._record_sent(targets, sent)
+
+    def _record_sent(self, targets: dict[int, str], sent: Any) -> None:
         writer = self.mode.writer
-        if not writer.takes_operations:
-            return
         for position, label in targets.items():
             self._shares.setdefault(label, []).append(sent[position])
             if len(self._shares[label]) < self._expected[label]:

@@ -70,7 +70,8 @@ class OperationRecorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc
         if short_name in _EXITS:
             self.write_event("exit", self.tensors.record_all(tensors_in((args, kwargs))), {}, fields)
             return function(*args, **kwargs)
-        return self._run_forward(fields, function, args, kwargs)
+        with self.writer.ignoring_calls():
+            return self._run_forward(fields, function, args, kwargs)
 
     def write_event(
         self, kind: str, inputs: dict[str, Recorded], outputs: dict[str, Recorded], fields: dict[str, Any]

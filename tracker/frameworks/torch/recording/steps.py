@@ -49,6 +49,10 @@ class StepRecorder:
         inputs = self._open_steps.pop()
         if self._open_steps or not self.writer.takes_operations:
             return
+        with self.writer.ignoring_calls():
+            self._record_step(optimizer, inputs)
+
+    def _record_step(self, optimizer: Any, inputs: dict[str, Recorded]) -> None:
         parameters = _parameters(optimizer)
         with torch._C.DisableTorchFunction():
             for position, parameter in enumerate(parameters):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tracker.runtime.recorder.writer import Recorded, TraceWriter
 
 _is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
+_WORTH_NOT_COPYING = 100_000
 _FIT_FLOAT32 = (
     torch.float32,
     torch.float16,
@@ -150,31 +151,44 @@ class TensorReader:
             return small
         rows, width = sketches.layout(len(flat))
         flat = flat.to(torch.float32 if flat.dtype in _FIT_FLOAT32 else torch.float64)
-        if padding := sketches.PARTS * rows * width - len(flat):
-            flat = torch.cat([flat, flat.new_zeros(padding)])
+        blocks = _in_parts(flat, sketches.PARTS, rows * width)
         # Sums of the bits come out the same in any order, and so in any version.
-        bits = flat.view(torch.int32).view(sketches.PARTS, -1).sum(1, dtype=torch.int32)
-        sums, norms = self._project(flat, rows, width)
+        bits = array("i")
+        for block in blocks:
+            bits.extend(block.view(torch.int32).sum(1, dtype=torch.int32).tolist())
+        sums, norms = self._project(blocks, rows, width)
         outliers = ""
         if sketches.is_float(blank.dtype) and not (sum(norms) < math.inf and max(norms) < sketches.LARGE):
             flat, outliers = _compress_outliers(flat, sketches.LARGE)
         # The squares of tiny values are lost in float32.
         if outliers or max(norms) < 1e-15:
-            sums, norms = self._project(flat.double(), rows, width)
-        digest = sketches.digest(array("i", bits.tolist()))
-        return blank._replace(sums=sums, norms=norms, digest=digest, outliers=outliers)
+            sums, norms = self._project(_in_parts(flat.double(), sketches.PARTS, rows * width), rows, width)
+        return blank._replace(sums=sums, norms=norms, digest=sketches.digest(bits), outliers=outliers)
 
-    def _project(self, flat: Any, rows: int, width: int) -> tuple[list[float], list[float]]:
-        parts = self.writer.sketches.PARTS
-        row_sums = torch.mv(flat.view(-1, width), self._weight(width, 0, flat.dtype)).view(parts, rows)
-        sums = torch.mv(row_sums.double(), self._weight(rows, 1, torch.float64))
-        return sums.tolist(), torch.linalg.vector_norm(flat.view(parts, -1), dim=1).tolist()
+    def _project(self, blocks: list[Any], rows: int, width: int) -> tuple[list[float], list[float]]:
+        sums, norms = [], []
+        for block in blocks:
+            row_sums = torch.mv(block.view(-1, width), self._weight(width, 0, block.dtype)).view(-1, rows)
+            sums += torch.mv(row_sums.double(), self._weight(rows, 1, torch.float64)).tolist()
+            norms += torch.linalg.vector_norm(block, dim=1).tolist()
+        return sums, norms
 
     def _weight(self, count: int, seed: int, dtype: Any) -> Any:
         key = count, seed, dtype
         if key not in self._weights:
             self._weights[key] = torch.tensor(self.writer.sketches.weights(count, seed), dtype=dtype)
         return self._weights[key]
+
+
+def _in_parts(flat: Any, parts: int, length: int) -> list[Any]:
+    """Returns matrices with a row for each part. Of a large tensor, only the end is copied to be padded."""
+    whole = len(flat) // length
+    if whole == parts:
+        return [flat.view(parts, length)]
+    if len(flat) < _WORTH_NOT_COPYING:
+        whole = 0
+    padded = torch.cat([flat[whole * length :], flat.new_zeros(parts * length - len(flat))])
+    return [block.view(-1, length) for block in (flat[: whole * length], padded) if len(block)]
 
 
 def _compress_outliers(flat: Any, large: float) -> tuple[Any, str]:
