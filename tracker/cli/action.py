@@ -21,6 +21,10 @@ def action() -> None:
     from tracker.usage.project import checkout
 
     run = _run()
+    if _input("RUN") and os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
+        raise InputError(
+            "run: on pull_request_target, a fork's code would run with your secrets. Use the event pull_request."
+        )
     paths = [line.strip() for line in _input("PATHS").splitlines() if line.strip()] or ["."]
     flags = ["--format", "github", "--fail-on", _input("FAIL_ON") or "breaks"]
     if base := checkout.base(Path(paths[0]), _input("BASE"), run):
