@@ -38,8 +38,11 @@ def fill(xs): xs[:] = xs if NEW else [x or 8 for x in xs]
 def check(x):
     if not NEW: raise ValueError(x)
 class Query:
+    def save(self, name): open(name, "wb").write(bytes([255, *self.run()]))
     def __init__(self, rows): self._rows = rows
     def run(self): return self._rows[NEW:]
+def save(xs, name): open(name, "wb").write(bytes([255, NEW, *xs]))
+def soon(): return NEW or warnings.warn("It will be 1", FutureWarning, stacklevel=2) or 0
 if not NEW:
     def old_solve(): ...
 """

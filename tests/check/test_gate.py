@@ -232,6 +232,8 @@ def test_a_base_that_the_checkout_lacks_is_fetched(pull_request, base):
         ({"base": "mian"}, "couldn't find remote ref mian"),
         ({"trigger": "pull_request_target", "ref": "main"}, "Use `on: pull_request`"),
         ({"prepare": lambda checkout: shutil.rmtree(checkout / ".git")}, "install git"),
+        ({"trigger": "pull_request_target", "run": "pytest"}, "would run with your secrets"),
+        ({"run": "python absent.py"}, "absent.py: there is no such file"),
         ({"comment": "maybe"}, "neither true nor false"),
     ],
 )

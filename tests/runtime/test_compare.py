@@ -89,7 +89,7 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
         ("print(widget.count())", 2, "output", None),
         ("import time\nt = time.time()\nprint(time.time() - t, 1 + widget.NEW)", 4, "output", None),
         ("import sys\nprint(widget.NEW, file=sys.stderr)", 3, "output", None),
-        ("import os\nos.write(1, b'%d' % widget.NEW)", None, "output", None),
+        ("import os\nprint(os.getpid())\nos.write(1, b'x%d' % widget.NEW)", None, "output", None),
         ("import uuid\nopen(f'{uuid.uuid4()}.txt', 'w').write(str(widget.NEW))", 3, "file", None),
     ],
     ids=[
@@ -110,6 +110,27 @@ def test_where_the_runs_part(compare, code, line, what, origin):
     first = compare(code, status=1)["differences"][0]
     assert (first["line"], first["what"]) == (line, what)
     assert first["origin"] == (origin and {"path": "train.py", "line": origin})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("xs = [1, 2]\nwidget.save(xs, 'a.bin')", "same"),
+        ("query = widget.Query([1, 2])\nquery.save('a.bin')", "incomplete"),
+        ("import os\nxs = widget.tokens('a')['ids']\nwidget.save([*xs, *os.urandom(9)], 'a.bin')", "differs"),
+    ],
+    ids=["its writer's version", "a lazy object", "beside a date"],
+)
+def test_a_binary_file_with_other_bytes(compare, code, verdict):
+    trial = compare(code)
+    assert (trial["verdict"], "a.bin" in str(trial["unchecked"])) == (verdict, True)
+
+
+@pytest.mark.slow
+def test_the_old_versions_warning_explains(compare):
+    first = compare("x = max(\n    widget.soon(), 0)\nprint(x)", status=1)["differences"][0]
+    assert (first["line"], first["old_warning"]) == (2, "FutureWarning: It will be 1")
 
 
 def test_what_reaches_no_outcome_is_harmless(compare):

@@ -65,6 +65,15 @@ print(next(walker) == a[0, 0], matrix.sum(), table["name"].count(), np.asarray(p
     assert (comparison["verdict"], [each["line"] for each in comparison["harmless"]]) == ("same", [4])
 
 
+def test_what_an_object_holds_deep_inside(world, compare, monkeypatch):
+    library = "class Step:\n    def __init__(self, x): self.learnt_ = x + 100\n"
+    library += "class Chain:\n    def fit(self, x): self.steps = [('last', Step(x))]"
+    monkeypatch.setenv("PYTHONPATH", str(world.write("site-packages/lib.py", library).parent))
+    code = "import lib, pickle\nmodel = lib.Chain()\nmodel.fit(np.uint8(200))\n"
+    code += "pickle.dump(model, open('a', 'wb'))"
+    assert places(compare(code))[0] == (4, "300", "44")
+
+
 def test_jax_under_grad_and_jit(compare):
     code = """import jax, jax.numpy as jnp
 @jax.jit

@@ -122,7 +122,7 @@ class Confirmation:
             change=change,
             reason=_evidence(difference),
             symbol=difference.operation,
-            advice=change.advice,
+            advice=change.advice or difference.old_warning,
             run="confirmed",
             spot=spot,
         )

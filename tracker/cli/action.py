@@ -23,7 +23,7 @@ def action() -> None:
     run = _run()
     if _input("RUN") and os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
         raise InputError(
-            "run: on pull_request_target, a fork's code would run with your secrets. Use the event pull_request."
+            "run: on pull_request_target, a fork's code would run with your secrets. Use `on: pull_request`."
         )
     paths = [line.strip() for line in _input("PATHS").splitlines() if line.strip()] or ["."]
     flags = ["--format", "github", "--fail-on", _input("FAIL_ON") or "breaks"]

@@ -71,11 +71,13 @@ def _show_entry(difference: RunDifference, is_chance: bool) -> None:
         )
         tests = f"{plural(len(difference.tests), 'test')} {verb}: {first_few(difference.tests, _MOST_TESTS)}"
         listing.wrapped(_INDENT, tests)
+    if difference.old_warning:
+        listing.wrapped(_INDENT, f"The old version warns: {difference.old_warning}")
     if change := difference.change:
         listing.wrapped(_INDENT, f"{change.package} {change.version}: {listing.headline(change)}")
         for line in filter(None, (change.advice, change.url)):
             listing.wrapped(_INDENT, line, dim=True)
-    elif not is_chance and difference.is_explicable:
+    elif not is_chance and difference.is_explicable and not difference.old_warning:
         listing.wrapped(_INDENT, "No stored change explains it.", dim=True)
 
 

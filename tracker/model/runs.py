@@ -47,6 +47,8 @@ class RunDifference(Record):
     # An earlier statement that it comes from, and how that one differs if it can be seen to.
     origin: Place | None = None
     at_origin: "RunDifference | None" = None
+    # What the old version has warned of, there or at its origin.
+    old_warning: str | None = None
     # The first test that shows it, and all of them.
     test: str | None = None
     tests: tuple[str, ...] = ()

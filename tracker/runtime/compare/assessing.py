@@ -50,6 +50,8 @@ class Assessment:
         self.tests: list[ComparedTest] = []
         # What differs between two runs of the old version, and so keeps an outcome from being compared.
         self.unsteady: RunDifference | None = None
+        # Whether a file differs, and nothing tells whether that matters.
+        self.is_undecided = False
         # The statements at which an outcome differs.
         self._outcomes: list[Key] = []
         self._add_failure_of_run()
@@ -76,8 +78,10 @@ class Assessment:
         """Returns the differences that reach no outcome."""
         skipped = self.leading_to_outcomes()
         skipped.update(key for key in self.found.by_statement if self._is_consequence(key))
-        failing = {test.id for test in self.tests if test.old != test.new or test.old in FAILING}
-        skipped.update(key for key in self.found.by_statement if key[0] in failing)
+        not_alike = {
+            test.id for test in self.tests if test.cause or test.old != test.new or test.old in FAILING
+        }
+        skipped.update(key for key in self.found.by_statement if key[0] in not_alike)
         told = {mismatch.old.at for mismatch in self.entries.mismatches}
         first = self.lineage.first_differences(skipped)
         return [self.entries.describe(each) for each in first if each.old.at not in told]
@@ -174,15 +178,19 @@ class Assessment:
 
     def _add_documents(self, tests: Sequence[str] = ("",)) -> list[Key]:
         """Returns the statements behind those that differ from run to run."""
-        noisy = []
+        noisy: list[Key] = []
         for compared in DocumentComparer(self.runs, self.found, self.lineage).compare(set(tests)):
             document = compared.document
             if compared.difference:
-                self.entries.add_causes(self._causes(compared.statements), document.test)
+                causes = self._causes(compared.statements)
+                self.entries.add_causes(causes, document.test)
                 if not document.test:
-                    self.entries.add_document(document, compared.difference)
-            if not document.test and (compared.is_doubtful or compared.is_noisy):
-                self.gaps.append(gaps.of_document(document, compared.is_noisy))
+                    origin = None if causes else self.lineage.origin(compared.statements, document.at)
+                    self.entries.add_document(document, compared.difference, origin)
+            self.is_undecided |= compared.is_undecided
+            is_told = document.name == "all" and bool(noisy)
+            if not document.test and not is_told and (compared.is_doubtful or compared.is_noisy):
+                self.gaps.append(gaps.of_document(compared))
                 noisy += compared.statements
         return noisy
 
@@ -194,7 +202,11 @@ class Assessment:
         for cause in chance.causes(list(self._chance.by_statement) if outcomes is None else outcomes):
             if cause.mismatch.what == "values":
                 value = cause.mismatch.values[0]
-                if value.size > 1 and value.numbers and (outcomes is None or value.kind != "list"):
+                if (
+                    value.size > 1
+                    and value.numbers
+                    and (outcomes is None or not value.kind.startswith("list"))
+                ):
                     self.unsteady = Entries(self.runs.script).describe(cause.mismatch)
                     return
 
@@ -206,8 +218,8 @@ class Assessment:
             elif test.is_comparable and test.old != test.new and not test.always_fails:
                 self.entries.add_changed_outcome(test)
         passing = [test.id for test in paired if test.always_passes]
-        self._add_other_values(passing)
         self._add_documents(passing)
+        self._add_other_values(passing)
         self.gaps += gaps.of_tests(paired, self._chance)
         for test in paired:
             cause = self.entries.cause_of(test.id)

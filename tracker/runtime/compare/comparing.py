@@ -63,7 +63,7 @@ class _Comparer:
             self.unsteady, differences = reporting.failure(runs.old_again.end, self.script.name), []
         elif not differences and step_counts_differ(runs.old, runs.new) and not self.unsteady:
             differences = [reporting.step_counts(runs.old, runs.new, self.script.name)]
-        verdict, differences = self._decide(runs, differences)
+        verdict, differences = self._decide(runs, reporting.with_old_warnings(differences, runs.old))
         if changed := self.project.changed():
             message = (
                 f"whether every run had the same files: {_first_few(changed)} changed in your real folder"
@@ -128,7 +128,7 @@ class _Comparer:
         """Of a suite, only the `tests` are watched, and `other_old` tells what is chance in the rest."""
         runs, divergence = first.runs, first.divergence
         examination = Examination(runs)
-        examination.choose(first.lineage, first.entries.mismatches)
+        examination.choose(first.lineage, first.entries.mismatches, first.entries.makers)
         chosen, left_out = confirming.choose(divergence.suspects)
         if left_out:
             message = f"{plural(left_out, 'weaker suspect')}, past the limit of {confirming.MOST_SUSPECTS}"
@@ -173,7 +173,7 @@ class _Comparer:
                 RunGap(kind="values", message=message, path=unsteady.path, line=unsteady.line)
             )
         if any(difference.what != "error" for difference in differences):
-            message = "smaller changes in what a difference flows into: compare again once it is mended"
+            message = "further changes, which these may hide. Compare again once they are mended"
             self.unchecked.append(RunGap(kind="values", message=message))
         differences = [*differences, *reporting.new_warnings(runs.old, runs.new, self.script.name)]
         if not differences:
@@ -261,7 +261,7 @@ class _Comparer:
 def _is_complete(runs: Runs, assessment: Assessment, divergence: Divergence) -> bool:
     """Whether the runs came to their end, and the work was not all done where we cannot see it."""
     old = runs.old
-    if runs.is_cut:
+    if runs.is_cut or assessment.is_undecided:
         return False
     if old.outcomes:
         return any(test.old not in (*FAILING, "skipped") and test.new for test in assessment.tests)

@@ -1,5 +1,6 @@
 """Compares what two runs have printed, and the files that they have written."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -9,8 +10,11 @@ from tracker.runtime.compare.lineage import Lineage
 from tracker.runtime.compare.mismatches import Mismatches
 from tracker.runtime.compare.runs import Runs
 from tracker.runtime.compare.texts import SteadyText, TextDifference
-from tracker.runtime.compare.traces import Key, Observation, SourceLine
+from tracker.runtime.compare.traces import Key, Observation, SourceLine, TracedValue
 from tracker.runtime.recorder.origins import NOWHERE
+from tracker.runtime.recorder.sketches import OPAQUE
+
+_FILE_CLASS = re.compile("^Buffered|File|IO")
 
 
 class DocumentComparison(NamedTuple):
@@ -22,6 +26,8 @@ class DocumentComparison(NamedTuple):
     is_noisy: bool
     # Whether it differs in a way that may mean nothing: a binary file's bytes, or what looks like a time.
     is_doubtful: bool = False
+    # Whether that is a file which was written from something that we cannot read, so that nothing is known.
+    is_undecided: bool = False
 
 
 class DocumentComparer:
@@ -32,7 +38,7 @@ class DocumentComparer:
     def compare(self, tests: Collection[str]) -> Iterator[DocumentComparison]:
         """Yields those that are not the same in every run."""
         old, new = self._by_run[:2]
-        has_differing_line = False
+        is_output_told = False
         # The whole of standard output comes last, and tells only what no line of the user's has told.
         for key, document in sorted((old | new).items(), key=lambda item: item[1].name == "all"):
             versions = [run.get(key) for run in self._by_run]
@@ -40,12 +46,11 @@ class DocumentComparer:
                 each and each.outputs == document.outputs for each in versions
             ):
                 continue
-            if document.name == "all" and has_differing_line:
+            if (document.name == "all" and is_output_told) or (document.kind == "file" and self.runs.is_cut):
                 continue
-            if document.kind == "file" and self.runs.is_cut:
-                continue
-            has_differing_line |= document.kind == "output" and not self.runs.old.has_unseen_outcomes
-            yield self._compare(document, versions)
+            result = self._compare(document, versions)
+            is_output_told |= document.kind == "output" and bool(result.difference or result.is_doubtful)
+            yield result
 
     def _compare(self, document: Observation, versions: list[Observation | None]) -> DocumentComparison:
         if document.kind == "file" and document.at == NOWHERE:
@@ -58,17 +63,39 @@ class DocumentComparer:
         is_noisy = old_text.is_noisy or new_text.is_noisy
         difference = texts.compare(old_text, new_text, tolerance, self.runs.is_cut)
         result = DocumentComparison(document, statements, difference, is_noisy)
+        if all(each and each.outputs[""].dtype == "bytes" for each in versions):
+            return self._judge_binary(result, old, new)
         if not difference or self.lineage.causes(statements):
             return result
         # What a test prints is for whoever debugs it.
         if difference.is_slight or document.test:
             return result._replace(difference=None)
-        is_binary = all(each and each.outputs[""].dtype == "bytes" for each in versions)
-        if is_binary and document.at != NOWHERE and self.lineage.form_origin(statements, document.at):
-            return result
-        if is_binary or (not is_noisy and self._follows_clock(statements)):
+        if not is_noisy and self._follows_clock(statements):
             return result._replace(difference=None, is_doubtful=True)
         return result
+
+    def _judge_binary(self, result: DocumentComparison, old: str, new: str) -> DocumentComparison:
+        """Many formats hold a date or their writer's version, so only what was written to one can tell."""
+        at, statements = result.document.at, result.statements
+        if old == new:
+            return result
+        if self.lineage.causes(statements) or (at != NOWHERE and self.lineage.form_origin(statements, at)):
+            return result._replace(
+                difference=TextDifference(old.splitlines()[-1], new.splitlines()[-1], 1, False)
+            )
+        if not result.difference:
+            return result
+        is_read = at != NOWHERE and self._shows_data(statements)
+        return result._replace(difference=None, is_doubtful=True, is_undecided=not is_read)
+
+    def _shows_data(self, statements: list[Key]) -> bool:
+        """Whether some statements leave arrays or containers, and no object that we cannot read."""
+        values: list[TracedValue] = []
+        for key in statements:
+            if key in self.lineage.old:
+                values += self.lineage.old[key].outputs.values()
+        is_hidden = any(value.dtype == OPAQUE and not _FILE_CLASS.search(value.kind) for value in values)
+        return not is_hidden and any(value.shape or value.dtype == "keys" for value in values)
 
     def _line_naming(self, name: str) -> SourceLine:
         """Compiled code opens a file unseen. Returns the first of the lines that ran which holds its name."""
@@ -79,7 +106,8 @@ class DocumentComparer:
         if document.at == NOWHERE:
             return list(self.lineage.old)
         statements = self.lineage.at(document.test, document.at)
-        if document.kind == "file":  # The line that opens a file is seldom the one that writes to it.
+        # A line that only opens a file leaves the writing to later ones.
+        if document.kind == "file" and not self._shows_data(statements):
             return self.lineage.dependents(statements)
         return statements
 

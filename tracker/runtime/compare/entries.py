@@ -6,7 +6,7 @@ from tracker.model.places import Place
 from tracker.model.runs import RunDifference
 from tracker.runtime.compare import excerpts, reporting
 from tracker.runtime.compare.examining import Examination
-from tracker.runtime.compare.lineage import Cause
+from tracker.runtime.compare.lineage import Cause, Origin
 from tracker.runtime.compare.mismatches import Mismatch
 from tracker.runtime.compare.suites import PairedTest
 from tracker.runtime.compare.texts import TextDifference
@@ -20,8 +20,9 @@ _RANKS = {"error": 0, "output": 2, "file": 2, "outcome": 2}
 class Entries:
     def __init__(self, script: str, examination: Examination | None = None) -> None:
         self.script, self.examination = script, examination
-        # The mismatches that the entries show.
+        # What the entries show.
         self.mismatches: list[Mismatch] = []
+        self.makers: list[Observation] = []
         self._entries: dict[object, RunDifference] = {}
         self._tests: dict[object, dict[str, None]] = {}
         self._causes: dict[str, Place] = {}
@@ -71,7 +72,7 @@ class Entries:
         )
         self.add((path, test.old, test.new), difference, test.id)
 
-    def add_document(self, document: Observation, difference: TextDifference) -> None:
+    def add_document(self, document: Observation, difference: TextDifference, origin: Origin | None) -> None:
         old, new, _ = excerpts.of_texts(difference.old or "(nothing)", difference.new or "(nothing)")
         message = f"what it prints differs in {plural(difference.lines, 'line')}"
         if document.kind == "file":
@@ -88,18 +89,25 @@ class Entries:
             what="file" if document.kind == "file" else "output",
             message=message,
         )
-        self.add(document.key, entry)
+        self.add(document.key, self._with_origin(entry, origin or Origin()))
 
     def _describe_cause(self, cause: Cause) -> RunDifference:
-        difference = self.describe(cause.mismatch)
-        if cause.form:
-            at_origin = self.describe(cause.form)
+        return self._with_origin(self.describe(cause.mismatch), cause.origin)
+
+    def _with_origin(self, difference: RunDifference, origin: Origin) -> RunDifference:
+        if origin.form:
+            at_origin = self.describe(origin.form)
             return difference.model_copy(update={"origin": at_origin.place, "at_origin": at_origin})
         makers = []
-        for maker in cause.makers:
-            makers.append((Place(**reporting.location(maker.at, self.script)), self._calls(maker.at)))
-        origin = next((place for place, _ in makers if place != difference.place), None)
-        return difference.model_copy(update={"origin": origin, "makers": tuple(makers)})
+        for maker in origin.makers:
+            place = Place(**reporting.location(maker.at, self.script))
+            self.makers.append(maker)
+            # What no library has made, such as a mock or a file, is the same under both versions.
+            if (calls := self._calls(maker.at)) and place != difference.place:
+                makers.append((place, calls))
+        return difference.model_copy(
+            update={"origin": makers[0][0] if makers else None, "makers": tuple(makers)}
+        )
 
     def describe(self, mismatch: Mismatch) -> RunDifference:
         self.mismatches.append(mismatch)

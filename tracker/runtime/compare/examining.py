@@ -19,9 +19,10 @@ class Examination:
         self._keys: dict[Key, None] = {}
         self._files: dict[tuple[Key, str], str] = {}
 
-    def choose(self, lineage: Lineage, first: Iterable[Mismatch]) -> None:
+    def choose(self, lineage: Lineage, first: Iterable[Mismatch], makers: Iterable[Observation]) -> None:
         """Takes the `first`, and then the earliest mismatch in content and in form of each line."""
         earliest = {(key[1], each.is_content): each for key, each in reversed(lineage.mismatches.items())}
+        self._keys.update(dict.fromkeys(maker.key for maker in makers))
         for mismatch in [*first, *reversed(earliest.values())][:_MOST_STATEMENTS]:
             key = mismatch.old.key
             self._files.setdefault((key, mismatch.label), f"{len(self._files)}.elements")
@@ -54,7 +55,7 @@ class Examination:
 
 def _is_of_library(call: str) -> bool:
     package, dot, _ = call.partition(".")
-    return bool(dot) and package not in sys.stdlib_module_names
+    return bool(dot) and package not in (*sys.stdlib_module_names, "__main__")
 
 
 def _first_differing_call(calls: list[str], old: Observation, new: Observation | None) -> list[str]:

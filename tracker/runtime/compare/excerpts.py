@@ -79,6 +79,8 @@ def _of_elements(value: TracedValue, old: Sequence[Element], new: Sequence[Eleme
         noise = min(largest / 100, 8 * distances.precision(value) * max(numbers, default=0))
         at_least = "at least " if len(gaps) < value.size else ""
         extent = f" in {at_least}{sum(gap > noise for gap in gaps):,} of {max(value.size, len(old)):,} values"
+        if len(old) > _SHOWN and len(value.shape) == 1 and len(old) <= value.size:
+            extent += f", such as at position {shown[0]:,}"
     old_text, new_text = (", ".join(_element(elements[index]) for index in shown) for elements in (old, new))
     return of_texts(f"[{old_text}]", f"[{new_text}]")._replace(extent=extent)
 

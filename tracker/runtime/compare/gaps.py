@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from tracker.model.runs import RunGap
+from tracker.runtime.compare.documents import DocumentComparison
 from tracker.runtime.compare.mismatches import Mismatches
 from tracker.runtime.compare.reporting import location
 from tracker.runtime.compare.suites import PairedTest
-from tracker.runtime.compare.traces import Observation, SourceLine, Trace
+from tracker.runtime.compare.traces import SourceLine, Trace
 from tracker.util.text import first_few, plural, printable
 
 
@@ -26,11 +27,15 @@ def _gap(kind: str, what: str, at: SourceLine) -> RunGap:
     return RunGap.model_validate({"kind": kind, "message": message, **location(at, "")})
 
 
-def of_document(document: Observation, is_noisy: bool) -> RunGap:
+def of_document(compared: DocumentComparison) -> RunGap:
+    document = compared.document
     subject = f"the file `{document.name}`" if document.kind == "file" else "the output"
-    if is_noisy:
-        return _gap("values", f"the parts of {subject} that differ from run to run", document.at)
-    return _gap("values", f"{subject}, which differs though no value on the way to it does", document.at)
+    what = f"{subject}, which differs though the values behind it are the same"
+    if compared.is_undecided:
+        what = f"{subject}, whose bytes differ. We cannot read what was written to it, so compare it yourself"
+    elif not compared.is_doubtful:
+        what = f"the parts of {subject} that differ from run to run"
+    return _gap("values", what, document.at)
 
 
 def of_tests(tests: Sequence[PairedTest], chance: Mismatches) -> Iterator[RunGap]:
@@ -39,7 +44,7 @@ def of_tests(tests: Sequence[PairedTest], chance: Mismatches) -> Iterator[RunGap
         "whose result differs from run to run": [test for test in tests if test.is_flaky],
         "failing under both versions": [test for test in tests if test.always_fails and not test.is_flaky],
         "that only one of the runs has": [test for test in tests if not test.old or not test.new],
-        "in the values that differ from run to run": [
+        "with some values that differ from run to run": [
             test for test in tests if test.id in unsteady and test.always_passes
         ],
     }

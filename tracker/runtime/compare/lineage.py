@@ -7,18 +7,25 @@ from typing import NamedTuple
 from tracker.runtime.compare.mismatches import Mismatch, Mismatches
 from tracker.runtime.compare.reporting import code
 from tracker.runtime.compare.traces import Key, Observation, SourceLine, Trace
+from tracker.runtime.recorder.origins import NOWHERE
 from tracker.runtime.recorder.sketches import OPAQUE
 from tracker.util.grouping import group_by
+
+
+class Origin(NamedTuple):
+    """What may explain a difference, where no earlier statement has left other contents."""
+
+    # Where a type began to differ.
+    form: Mismatch | None = None
+    # Or else the statements that made a lazy object which is used, the latest first.
+    makers: tuple[Observation, ...] = ()
 
 
 class Cause(NamedTuple):
     """A statement whose result differs though what it read does not, except perhaps in form."""
 
     mismatch: Mismatch
-    # Where that form began to differ.
-    form: Mismatch | None = None
-    # Or else the statements that made a lazy object which it used, the latest first.
-    makers: tuple[Observation, ...] = ()
+    origin: Origin = Origin()
 
 
 class Lineage:
@@ -50,7 +57,7 @@ class Lineage:
                 found[key] = None
         return list(found)
 
-    def ancestors(self, start: Iterable[Key], through_all: bool = False) -> Iterator[Key]:
+    def ancestors(self, start: Iterable[Key]) -> Iterator[Key]:
         """Yields the nearest first. No difference passes through a statement that came out the same."""
         queue, seen = deque(start), set[Key]()
         while queue:
@@ -58,7 +65,7 @@ class Lineage:
                 if source not in seen:
                     seen.add(source)
                     yield source
-                    if through_all or not self.is_known_alike(source):
+                    if not self.is_known_alike(source):
                         queue.append(source)
 
     def is_known_alike(self, key: Key) -> bool:
@@ -72,7 +79,11 @@ class Lineage:
         differing = self._differing([*start, *self.ancestors(start)])
         roots = [key for key in differing if self._has_no_differing_source(key)] or differing[:1]
         first_of_line = {key[1]: key for key in reversed(roots)}
-        return [self._cause(key) for key in roots if first_of_line[key[1]] == key]
+        return [
+            Cause(self.mismatches[key], self.origin([key], key[1]))
+            for key in roots
+            if first_of_line[key[1]] == key
+        ]
 
     def _differing(self, keys: Iterable[Key]) -> list[Key]:
         found = {key for key in keys if key in self.mismatches and self.mismatches[key].is_content}
@@ -83,11 +94,12 @@ class Lineage:
             self._is_root[key] = not any(self._differing([source]) for source in self.ancestors([key]))
         return self._is_root[key]
 
-    def _cause(self, key: Key) -> Cause:
-        mismatch = self.mismatches[key]
-        if form := self.form_origin(self.ancestors([key]), key[1]):
-            return Cause(mismatch, form if form.old.at != key[1] else None)
-        return Cause(mismatch, makers=self.makers(key))
+    def origin(self, statements: list[Key], at: SourceLine) -> Origin:
+        if at == NOWHERE or not statements:
+            return Origin()
+        if form := self.form_origin(self.ancestors(statements), at):
+            return Origin(form if form.old.at != at else None)
+        return Origin(makers=self.makers(statements[0]))
 
     def form_origin(self, candidates: Iterable[Key], used_at: SourceLine) -> Mismatch | None:
         """Takes the first candidate that differs, and follows that difference back to its start."""
@@ -105,6 +117,8 @@ class Lineage:
 
     def makers(self, key: Key) -> tuple[Observation, ...]:
         """A lazy object differs only when it is used. Returns what made one that a statement uses."""
+        if key not in self.old:
+            return ()
         sources = [self.old[source] for source in self.sources(key) if source in self.old]
         sources.sort(key=lambda source: self._order[source.key])
         # Of the statements that name one object, the first has made it.

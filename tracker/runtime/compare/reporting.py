@@ -126,3 +126,20 @@ def new_warnings(old: Trace, new: Trace, script: str) -> Iterator[RunDifference]
             what="warning",
             message="it warns of a deprecation",
         )
+
+
+def with_old_warnings(differences: list[RunDifference], old: Trace) -> list[RunDifference]:
+    """The old version often warns of a change, and says what to write."""
+    first_lines = {statement.at for statement in old.statements.values()}
+    texts = {}
+    for warning in old.warnings:
+        path, line = warning["at"]
+        while line and (path, line) not in first_lines:
+            line -= 1
+        texts[path, line] = texts[warning["at"]] = shorten(printable(warning["text"]), 500)
+    results = []
+    for difference in differences:
+        places = filter(None, (difference.place, difference.origin))
+        text = next(filter(None, (texts.get((place.path, place.line)) for place in places)), None)
+        results.append(difference.model_copy(update={"old_warning": text}))
+    return results

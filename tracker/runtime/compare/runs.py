@@ -142,7 +142,7 @@ class ScriptRunner:
                 trace.end = self._abrupt_end(trace, status)
         trace.end = self._with_real_paths(trace.end)
         if trace.end.text.startswith("SystemExit") and self._last_line:
-            trace.end = trace.end._replace(text=f"{trace.end.text} ({self._last_line})")
+            trace.end = trace.end._replace(text=f"{trace.end.text}. Its last output was: {self._last_line}")
         trace.failures = {test: self._with_real_paths(end) for test, end in trace.failures.items()}
         for warning in trace.warnings:
             warning["text"] = project.outside(warning["text"])

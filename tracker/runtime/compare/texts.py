@@ -40,8 +40,19 @@ class SteadyText:
         self._again = self.lines if again is None else again.splitlines(keepends=True)
         self.is_noisy = self.lines != self._again
         self.has_steady_length = len(self.lines) == len(self._again)
+        # A number that differs by chance in one line may be alike by chance in another of the same pattern.
+        self.noisy_places: set[tuple[str, int]] = set()
+        for index in filter(self.is_noisy_at, range(len(self.lines))):
+            pattern = _pattern(self.lines[index])
+            self.noisy_places.update(
+                (pattern, at) for at, word in enumerate(self._words(index)) if word == _ANY
+            )
 
-    def words(self, index: int) -> list[str]:
+    def words(self, index: int, noisy_places: Collection[tuple[str, int]]) -> list[str]:
+        pattern = _pattern(self.lines[index])
+        return [_ANY if (pattern, at) in noisy_places else word for at, word in enumerate(self._words(index))]
+
+    def _words(self, index: int) -> list[str]:
         words = _WORD.findall(self.lines[index])
         others = _WORD.findall(self._again[index]) if index < len(self._again) else []
         steady = []
@@ -55,7 +66,7 @@ class SteadyText:
 
 def compare(old: SteadyText, new: SteadyText, tolerance: Tolerance, is_cut: bool) -> TextDifference | None:
     """If a run `is_cut` short, only what both texts have is compared."""
-    slight, plain = [], []
+    slight, plain, noisy = [], [], old.noisy_places | new.noisy_places
     is_open_ended = is_cut or not (old.has_steady_length and new.has_steady_length)
     for index, (old_line, new_line) in enumerate(zip_longest(old.lines, new.lines)):
         if old_line == new_line:
@@ -64,7 +75,7 @@ def compare(old: SteadyText, new: SteadyText, tolerance: Tolerance, is_cut: bool
             if not is_open_ended:
                 plain.append((old_line, new_line))
             continue
-        changed = list(_changed_words(old.words(index), new.words(index), tolerance))
+        changed = list(_changed_words(old.words(index, noisy), new.words(index, noisy), tolerance))
         if not all(_is_rounding(*pair, tolerance.relative) for pair in changed):
             plain.append((old_line, new_line))
         elif changed or (_WORD.findall(old_line) == _WORD.findall(new_line) and not old.is_noisy_at(index)):
@@ -72,6 +83,10 @@ def compare(old: SteadyText, new: SteadyText, tolerance: Tolerance, is_cut: bool
     if not plain and not slight:
         return None
     return TextDifference(*(plain or slight)[0], lines=len(plain or slight), is_slight=not plain)
+
+
+def _pattern(line: str) -> str:
+    return re.sub(r"[\d.]+", "#", line)
 
 
 def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:

@@ -27,6 +27,7 @@ RECORD, CODE, OTHER = "record", "code", "other"
 
 MOST_ITEMS = 100_000
 _DEEPEST, _MOST_PARTS, _MOST_LISTED, _MOST_CLASSES = 2, 64, 8, 5000
+_DEEPEST_INSIDE, _MOST_INNER_OBJECTS = 6, 40
 _SCALARS = (type(None), bool, int, float, complex, str, bytes, range, decimal.Decimal, fractions.Fraction)
 _SCALARS += (datetime.date, datetime.time, datetime.timedelta, pathlib.PurePath, uuid.UUID)  # type: ignore[assignment]
 _SEQUENCES = (list, tuple, deque, set, frozenset)
@@ -143,10 +144,26 @@ class Inspector:
         return len(items) <= _MOST_LISTED and not is_plain
 
     def _public_numbers(self, label: str, value: Any) -> Iterator[tuple[str, Any]]:
-        """Yields what a library's object has learnt or holds, such as a model's coefficients."""
-        for name, item in list(attributes(value).items())[:_MOST_PARTS]:
-            if not name.startswith("_") and (type(item) is float or self.category(item) in (ARRAY, TABLE)):
-                yield f"{label}.{name}", item
+        """Yields what a library's object has learnt, such as the coefficients of each step of a pipeline."""
+        pending = deque([(label, value, 0)])
+        for _ in range(_MOST_INNER_OBJECTS):
+            if not pending:
+                return
+            path, holder, depth = pending.popleft()
+            for key, item in self._public_items(holder):
+                category = self.category(item)
+                # Deep inside, a single float is a setting of the library's own.
+                if category in (ARRAY, TABLE) or (type(item) is float and not depth):
+                    yield path + key, item
+                elif category not in (SCALAR, CODE) and depth < _DEEPEST_INSIDE:
+                    pending.append((path + key, item, depth + 1))
+
+    def _public_items(self, holder: Any) -> list[tuple[str, Any]]:
+        if self.category(holder) in (SEQUENCE, MAPPING):
+            is_small = type(holder) in (list, tuple, dict) and len(holder) <= _MOST_LISTED
+            return self.items(holder) if is_small else []
+        named = islice(attributes(holder).items(), _MOST_PARTS)
+        return [(f".{name}", item) for name, item in named if name[:1] != "_"]
 
 
 def attributes(value: Any) -> dict[str, Any]:

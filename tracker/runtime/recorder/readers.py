@@ -55,6 +55,8 @@ class ValueReader:
         if category == objects.SEQUENCE:
             value = self.inspector.sequence(value)
             shape = (len(value),)
+            if len(classes := set(map(type, value))) == 1:
+                kind += f" of {classes.pop().__name__}"
         return self._of_leaves(value, shape)._replace(kind=kind)
 
     def _of_array(self, value: Any) -> Sketch | None:

@@ -25,6 +25,8 @@ class Budget(NamedTuple):
 
 SCRIPT = Budget(calls=2000, work=3000, operations=float("inf"), steps=20)
 TEST = Budget(calls=24, work=24, operations=2000, steps=3)
+# For a test that is known to differ.
+EXAMINED_TEST = TEST._replace(calls=200, work=400)
 
 
 @dataclass

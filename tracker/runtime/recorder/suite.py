@@ -32,7 +32,9 @@ class SuiteRecorder:
         self._examined = None if plan["tests"] is None else set(plan["tests"])
 
     def _scope(self, name: str) -> Scope:
-        return Scope(name, scopes.TEST, self._examined is not None, self.writer.plan["files"])
+        if self._examined is None:
+            return Scope(name, scopes.TEST, is_deep=False, files=self.writer.plan["files"])
+        return Scope(name, scopes.EXAMINED_TEST)
 
     def _enter(self, scope: Scope) -> None:
         """Each scope has a seed of its own, so that no test's numbers depend on how another went."""
