@@ -19,7 +19,7 @@ NEW = """\
 def pad(xs, fill=-1, size=2): return xs + [fill] * (size - len(xs))
 def mean(xs): return sum(xs) / (len(xs) + 1)
 """
-PINS = "widget==1.0.0\nhelper==1.0\nonly-for-windows==1.0\n"
+PINS = "widget==1.0.0\nhelper==1.0\nonly-for-windows==1.0\nbackend\n"
 
 
 @pytest.fixture
@@ -27,7 +27,8 @@ def check(world, services):
     services.wheel("widget", "1.0.0", OLD)
     services.wheel("widget", "2.0.0", NEW)
     services.release("v2.0.0", "- Faster.")
-    services.wheel("helper", "1.0", "")
+    services.wheel("helper", "1.0", "import backend")
+    services.wheel("backend", "1.0", "")
     services.wheel("helper", "2.0", "raise ImportError")
     services.wheel("only-for-windows", "1.0", "", tag="py3-none-win_arm64")
     world.write("project/requirements.txt", PINS)

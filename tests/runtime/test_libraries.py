@@ -71,7 +71,8 @@ def test_what_an_object_holds_deep_inside(world, compare, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(world.write("site-packages/lib.py", library).parent))
     code = "import lib, pickle\nmodel = lib.Chain()\nmodel.fit(np.uint8(200))\n"
     code += "pickle.dump(model, open('a', 'wb'))"
-    assert places(compare(code))[0] == (4, "300", "44")
+    (file,) = compare(code)["differences"]
+    assert (file["origin"]["line"], file["at_origin"]["old"], file["at_origin"]["new"]) == (4, "300", "44")
 
 
 def test_jax_under_grad_and_jit(compare):

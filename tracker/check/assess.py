@@ -57,7 +57,9 @@ class Assessment:
         spans = list(self.lists)
         packages = [span.package for span in spans] + [pin.name for pin in self.plan.others]
         advisories, without_advisories = security.gather(self.lookups, packages)
-        unchecked = tuple(dict.fromkeys([*self._gaps(scanned, imported), *without_advisories]))
+        all_gaps = dict.fromkeys([*self._gaps(scanned, imported), *without_advisories])
+        # Whoever has asked for a run wants to know first if there was none.
+        unchecked = tuple(sorted(all_gaps, key=lambda gap: not (gap.kind == "run" and gap.incomplete)))
         upgrades = [self._upgrade(span, on_the_way, advisories.get(span.package, [])) for span in spans]
         folded = []
         if not options.everything:

@@ -67,15 +67,14 @@ class Confirmation:
 
     def _matching(self, findings: list[Finding], difference: RunDifference) -> list[int]:
         """Returns the positions of the findings that tell of a difference, at its line or where it began."""
-        places, step = [difference.place], difference
-        while step.at_origin:
-            step = step.at_origin
-            places.append(step.place)
+        chain = difference.chain()
+        places = [each.place for each in chain] + [place for each in chain for place, _ in each.makers]
         own_statement = self._statement(difference.path, difference.line)
         found = {self._statement(place.path, place.line) for place in places}
-        found.update(self._statement(place.path, place.line) for place, _ in step.makers)
         found.discard(None)
-        named = set(re.findall(r"\w+", f"{difference.operation} {difference.new} {' '.join(step.calls)}"))
+        named = set(
+            re.findall(r"\w+", f"{difference.operation} {difference.new} {' '.join(chain[-1].calls)}")
+        )
         ranks = {}
         for index, finding in enumerate(findings):
             statement, group = self._statement(finding.path, finding.line), finding.change.group

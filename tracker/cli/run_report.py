@@ -58,13 +58,12 @@ def _show_entry(difference: RunDifference, is_chance: bool) -> None:
     colour = "yellow" if label == "Warning" or is_chance else "red"
     listing.wrapped(label.ljust(len(_INDENT)), _heading(difference), colour=colour)
     _show_values(difference, ("one run", "another") if is_chance else ("old", "new"))
-    last = difference
-    while last.at_origin:
-        last = last.at_origin
-        listing.wrapped(_EARLIER, _heading(last))
-        _show_values(last, ("old", "new"))
-    if last.origin:
-        listing.wrapped(_EARLIER, f"{last.origin} made an object that it uses")
+    for earlier in difference.chain()[1:]:
+        listing.wrapped(_EARLIER, _heading(earlier))
+        _show_values(earlier, ("old", "new"))
+    for each in difference.chain():
+        if each.makers:
+            listing.wrapped(_EARLIER, f"{each.origin} made an object that it uses")
     if difference.tests:
         verb = {"error": "newly failing", "outcome": "in all"}.get(
             difference.what, "passing with other values"

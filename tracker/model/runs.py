@@ -63,6 +63,10 @@ class RunDifference(Record):
     def place(self) -> Place:
         return Place(path=self.path, line=self.line)
 
+    def chain(self) -> "list[RunDifference]":
+        """Returns it, and the earlier differences that it comes from."""
+        return [self, *(self.at_origin.chain() if self.at_origin else ())]
+
     @property
     def is_explicable(self) -> bool:
         """Output, files and tests' results only follow from what a library's change does."""

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -81,7 +82,7 @@ def _flags(environment: Environment, may_build: Sequence[str]) -> list[str]:
 def _install(
     uv: Uv, folder: Path, old: Environment, targets: Sequence[str], others: Sequence[str], flags: list[str]
 ) -> None:
-    """Installs the targets, and the others too if all resolve together."""
+    """Installs the targets, and as many of the others as go with them."""
     names = {Requirement(target).name for target in targets}
     elsewhere = indexes.not_from_an_index(uv.settings.project)
     if refused := ", ".join(sorted(names & elsewhere)):
@@ -96,13 +97,20 @@ def _install(
     install += indexes.uv_flags(uv.settings.project)
     if uv.settings.offline:
         install.append("--offline")
-    for lines in ([*targets, *(line for line in others if Requirement(line).name not in kept)], targets):
+    optional = [line for line in others if Requirement(line).name not in kept]
+    while True:
+        lines = [*targets, *optional]
         (folder / "wanted.txt").write_text("\n".join(lines), "utf-8")
         done = uv.resolve([*install, "--dry-run"], folder, None, (Requirement(line).name for line in lines))
         if done.returncode == 0:
             done = uv.run(install, folder, None)
         if done.returncode == 0:
             return
+        if not optional:
+            break
+        blamed = set(re.findall(r"[\w-]+", complaint(done)))
+        blameless = [line for line in optional if Requirement(line).name not in blamed]
+        optional = blameless if blameless != optional else []
     cause = complaint(done) or "uv failed."
     message = f"{first_few(targets, 4)} cannot be installed: {shorten(cause, 600)}"
     if "building from source is disabled" in cause:

@@ -95,9 +95,6 @@ class Entries:
         return self._with_origin(self.describe(cause.mismatch), cause.origin)
 
     def _with_origin(self, difference: RunDifference, origin: Origin) -> RunDifference:
-        if origin.form:
-            at_origin = self.describe(origin.form)
-            return difference.model_copy(update={"origin": at_origin.place, "at_origin": at_origin})
         makers = []
         for maker in origin.makers:
             place = Place(**reporting.location(maker.at, self.script))
@@ -105,8 +102,10 @@ class Entries:
             # What no library has made, such as a mock or a file, is the same under both versions.
             if (calls := self._calls(maker.at)) and place != difference.place:
                 makers.append((place, calls))
+        at_origin = self.describe(origin.form) if origin.form else None
+        earliest = makers[0][0] if makers else at_origin and at_origin.place
         return difference.model_copy(
-            update={"origin": makers[0][0] if makers else None, "makers": tuple(makers)}
+            update={"origin": earliest, "at_origin": at_origin, "makers": tuple(makers)}
         )
 
     def describe(self, mismatch: Mismatch) -> RunDifference:

@@ -8,7 +8,7 @@ from tracker.runtime.compare.mismatches import Mismatch, Mismatches
 from tracker.runtime.compare.reporting import code
 from tracker.runtime.compare.traces import Key, Observation, SourceLine, Trace
 from tracker.runtime.recorder.origins import NOWHERE
-from tracker.runtime.recorder.sketches import OPAQUE
+from tracker.runtime.recorder.sketches import LAZY_ARRAY, OPAQUE
 from tracker.util.grouping import group_by
 
 
@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
     # Where a type began to differ.
     form: Mismatch | None = None
-    # Or else the statements that made a lazy object which is used, the latest first.
+    # The statements that made a lazy object which is used, the latest first.
     makers: tuple[Observation, ...] = ()
 
 
@@ -98,7 +98,10 @@ class Lineage:
         if at == NOWHERE or not statements:
             return Origin()
         if form := self.form_origin(self.ancestors(statements), at):
-            return Origin(form if form.old.at != at else None)
+            # The type of a lazy array is settled where that is made, and shows only where it is read.
+            makers = self.makers(form.old.key)[:1]
+            is_lazy = any(value.text == LAZY_ARRAY for maker in makers for value in maker.outputs.values())
+            return Origin(form if form.old.at != at else None, makers if is_lazy else ())
         return Origin(makers=self.makers(statements[0]))
 
     def form_origin(self, candidates: Iterable[Key], used_at: SourceLine) -> Mismatch | None:

@@ -30,8 +30,15 @@ class Mismatch(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        """The same contents in another class or dtype differ only in form."""
-        return self.what != "dtype"
+        """Otherwise it differs only in form: in its type, or in what a library keeps deep inside."""
+        if self.what == "dtype":
+            return False
+        holder = re.sub(r"(\.\w+|\[[^\[]*\])$", "", self.label)
+        outputs = self.old.outputs
+        is_inner = any(
+            value.dtype == OPAQUE and holder.startswith(f"{name}.") for name, value in outputs.items()
+        )
+        return not is_inner or holder in outputs
 
     @property
     def values(self) -> tuple[TracedValue, TracedValue]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from . import objects
 from .objects import MOST_ITEMS, Outline
-from .sketches import OPAQUE, PARTS, PREVIEW, Element, Sketch, digest, of_array, of_numbers
+from .sketches import LAZY_ARRAY, OPAQUE, PARTS, PREVIEW, Element, Sketch, digest, of_array, of_numbers
 from .writer import Recorded, TraceWriter
 
 # More than this of an array, which may lie on disk, is not read.
@@ -61,7 +61,7 @@ class ValueReader:
 
     def _of_array(self, value: Any) -> Sketch | None:
         if objects.is_lazy(value):
-            return None
+            return Sketch(OPAQUE, (), text=LAZY_ARRAY, kind=type(value).__name__)
         if math.prod(getattr(value, "shape", ())) > _MOST_ELEMENTS:
             self.writer.gap("values", f"arrays of more than {_MOST_ELEMENTS:,} elements")
             return None

@@ -25,6 +25,8 @@ LARGE = 9999.0
 PREVIEW = 200
 # The dtype of an object whose contents cannot be read.
 OPAQUE = "opaque"
+# The text of such an object, if it is an array that has not been computed or loaded yet.
+LAZY_ARRAY = "lazy array"
 
 Element = Union[float, str]
 
