@@ -8,7 +8,6 @@ from functools import cache
 from tracker.check.planning.plan import Span
 from tracker.errors import InputError
 from tracker.model.changes import Change, Effect
-from tracker.model.places import Place
 from tracker.model.report import Finding
 from tracker.model.runs import RunComparison, RunDifference
 from tracker.runtime.recorder import statements
@@ -105,14 +104,14 @@ class Confirmation:
         return "cleared" if reach.is_alike and change.effect == "silent" else None
 
     def _new_finding(self, difference: RunDifference) -> Finding:
-        group = _GROUPS.get(difference.what, "silent")
-        place = difference.place
         # An assertion only notices what has gone wrong before it.
-        if difference.at_origin and difference.what == "error" and difference.tests:
-            place = difference.at_origin.place if "Assertion" in difference.new else place
+        cause = difference
+        if difference.at_origin and difference.new.startswith("AssertionError"):
+            cause = difference.at_origin
+        group, place = _GROUPS.get(cause.what, "silent"), cause.place
         change, spot = difference.change, None
         if change is None or change.group != group or not change.warns:
-            change = self._change(difference, group, place)
+            change = self._change(cause, group)
             spot = change.id
         finding = Finding(
             path=place.path,
@@ -128,7 +127,7 @@ class Confirmation:
         reason = self.project.team.reason(self.project.tree.root / place.path, finding)
         return finding.model_copy(update={"ignored_because": reason})
 
-    def _change(self, difference: RunDifference, group: str, place: Place) -> Change:
+    def _change(self, difference: RunDifference, group: str) -> Change:
         """Its id leaves the line out, so that it outlasts edits of the file."""
         text = f"{difference.operation} {difference.traceback} {difference.new} {' '.join(difference.calls)}"
         words = set(re.findall(r"\w+", text))
@@ -138,7 +137,7 @@ class Confirmation:
         if group != "silent":
             title = shorten(difference.new, 160)
         return Change(
-            id=f"{span.package}-r{digest(place.path, difference.operation, group, length=10)}",
+            id=f"{span.package}-r{digest(difference.path, difference.operation, group, length=10)}",
             package=span.package,
             version=span.new,
             since=span.old,

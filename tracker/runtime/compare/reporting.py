@@ -1,6 +1,7 @@
 """Describes failures, warnings, and the differences in a framework's operations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -131,15 +132,25 @@ def new_warnings(old: Trace, new: Trace, script: str) -> Iterator[RunDifference]
 def with_old_warnings(differences: list[RunDifference], old: Trace) -> list[RunDifference]:
     """The old version often warns of a change, and says what to write."""
     first_lines = {statement.at for statement in old.statements.values()}
-    texts = {}
+    texts = defaultdict(list)
     for warning in old.warnings:
         path, line = warning["at"]
         while line and (path, line) not in first_lines:
             line -= 1
-        texts[path, line] = texts[warning["at"]] = shorten(printable(warning["text"]), 500)
+        for at in {(path, line), warning["at"]}:
+            texts[at].append(shorten(printable(warning["text"]), 500))
     results = []
     for difference in differences:
         places = filter(None, (difference.place, difference.origin))
-        text = next(filter(None, (texts.get((place.path, place.line)) for place in places)), None)
+        candidates = [text for place in places for text in texts[place.path, place.line or 0]]
+        words = _names(f"{difference.operation} {difference.new}")
+        # Of several, the one that speaks of the same things.
+        shared = {text: len(words & _names(text)) for text in candidates}
+        text = max(shared, key=shared.__getitem__, default=None)
         results.append(difference.model_copy(update={"old_warning": text}))
     return results
+
+
+def _names(text: str) -> set[str]:
+    """Returns the words that are quoted, or that follow a dot."""
+    return set(re.findall(r"""(?<=[.'"`])\w+""", text))
