@@ -65,7 +65,8 @@ class SuiteRecorder:
         if not isinstance(collector, pytest.Module):
             yield
             return
-        self.session.tracer.test_files.add(str(collector.path))
+        # pytest 6 has only `fspath`.
+        self.session.tracer.test_files.add(str(getattr(collector, "path", None) or vars(collector)["fspath"]))
         self._enter(self._scope(collector.nodeid))
         with self.session:
             yield
