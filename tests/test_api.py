@@ -28,14 +28,15 @@ def test_a_mistyped_level_is_refused(world):
         report.exit_status("break")
 
 
-def records(annotation):
+def records(annotation, around=()):
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
         inner = [field.annotation for field in annotation.model_fields.values()]
     else:
         inner = get_args(annotation)
     for one in inner:
-        yield from records(one)
+        if one not in around:
+            yield from records(one, (*around, annotation))
 
 
 def test_every_record_that_it_returns_is_exported():

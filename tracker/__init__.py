@@ -23,22 +23,38 @@ if TYPE_CHECKING:
         Unchecked,
         Upgrade,
     )
+    from tracker.model.runs import (
+        Bisection,
+        ComparedTest,
+        PackageVersions,
+        Reach,
+        RunComparison,
+        RunDifference,
+        RunGap,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
     "Advisory",
     "AdvisoryStatus",
+    "Bisection",
     "Blocker",
     "Change",
     "ChangeList",
+    "ComparedTest",
     "Edit",
     "Finding",
     "Folded",
     "Measurement",
     "Move",
+    "PackageVersions",
     "Place",
+    "Reach",
     "Report",
     "RequirementChange",
+    "RunComparison",
+    "RunDifference",
+    "RunGap",
     "Tracker",
     "TrackerError",
     "Trigger",
@@ -48,7 +64,7 @@ __all__ = [
 ]
 
 # The lightest first.
-_HOMES = ("errors", "model.advisories", "model.changes", "model.report", "api")
+_HOMES = ("errors", "model.advisories", "model.changes", "model.runs", "model.report", "api")
 
 
 def __getattr__(name: str) -> object:

@@ -63,8 +63,12 @@ class Tracker:
         platform: str | None = None,
         diff: bool = False,
         fix: bool = False,
+        run: Sequence[str] = (),
     ) -> Report:
-        """What an upgrade does to a project. The arguments are those of `tracker check`."""
+        """What an upgrade does to a project. The arguments are those of `tracker check`.
+
+        `run` is a command's words, such as `["pytest", "tests"]`.
+        """
         if isinstance(from_, str):
             from_ = [from_]
         if isinstance(to, str):
@@ -75,6 +79,12 @@ class Tracker:
         files = list(map(Path, rules))
         options = Options(from_, to, python, cuda, environment, deps, everything, files, base, platform)
         paths = list(map(Path, path))
+        request = None
+        if run:
+            from tracker.pipeline.running import RunRequest
+            from tracker.runtime.compare.runs import Script
+
+            request = RunRequest(Script(run.split() if isinstance(run, str) else run))
         if diff or fix:
-            return self._workspace.fix(paths, options, write=fix)[0]
-        return self._workspace.check(paths, options)
+            return self._workspace.fix(paths, options, fix, request)[0]
+        return self._workspace.check(paths, options, request)

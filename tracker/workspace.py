@@ -132,7 +132,9 @@ class Workspace(Runner):
             run = replace(run, script=replace(run.script, command=commands.parse(run.script.command, root)))
             return check(project, lookups, Comparer(self._in(root).settings, db, lookups, run).for_check)
 
-    def fix(self, paths: Sequence[Path], options: "Options", write: bool) -> "tuple[Report, bytes]":
+    def fix(
+        self, paths: Sequence[Path], options: "Options", write: bool, run: "RunRequest | None" = None
+    ) -> "tuple[Report, bytes]":
         """The report on the code as it is left, with the edits; and those as a patch."""
         from tracker.check import fixing
         from tracker.check.fixing import writing
@@ -143,6 +145,8 @@ class Workspace(Runner):
         if write:
             writing.write(fixed.files)
             report = fixed.after
+        if run:
+            report = self.check(paths, options, run)
         patch = writing.patch(fixed.files, project.tree.root)
         return report.model_copy(update={"edits": tuple(fixed.edits)}), patch
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tracker import Tracker
 from tracker.config import settings
 from tracker.sources.network import Network
 from tracker.sources.uv import Uv
@@ -71,6 +72,12 @@ def test_findings_are_confirmed_cleared_not_reached_and_added(world, check):
     assert "(3 → 2)" in added["reason"]
     assert {path.name for path in (world.root / "project").iterdir()} == {"main.py", "requirements.txt"}
     assert not list(world.data.glob("cache/env-*"))
+
+
+def test_the_api_runs_too(world, check):
+    world.write("project/main.py", "import widget\nprint(widget.mean([2]))")
+    report = Tracker().check("project", to="widget==2.0.0", run=["main.py"])
+    assert (report.run.verdict, [finding.run for finding in report.findings]) == ("differs", ["confirmed"])
 
 
 def test_mended_code_goes_quiet(check):

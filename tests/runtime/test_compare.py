@@ -91,6 +91,13 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
         ("import sys\nprint(widget.NEW, file=sys.stderr)", 3, "output", None),
         ("import os\nprint(os.getpid())\nos.write(1, b'x%d' % widget.NEW)", None, "output", None),
         ("import uuid\nopen(f'{uuid.uuid4()}.txt', 'w').write(str(widget.NEW))", 3, "file", None),
+        ("print(1)\nlog = open('a.txt', 'w')\nprint(widget.NEW, file=log)", 3, "file", None),
+        (
+            "import atexit\natexit.register(lambda: open('a.txt', 'w').write(str(widget.NEW)))",
+            3,
+            "file",
+            None,
+        ),
     ],
     ids=[
         *(

@@ -120,9 +120,7 @@ def check(
         raise InputError('The options of a run need a command to run, such as --run "pytest".')
     with workspace(sources, data_dir, offline) as work:
         if diff or fix:
-            report, patch = work.fix(paths, options, write=fix)
-            if request:
-                report = work.check(paths, options, request).model_copy(update={"edits": report.edits})
+            report, patch = work.fix(paths, options, fix, request)
         else:
             report = work.check(paths, options, request)
     if diff and format_ is ReportFormat.text:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
+import io
 import os
 import re
 import sys
@@ -77,6 +79,8 @@ class FileRecorder:
                 self._opened[Path(arguments[0]).absolute()] = at
 
     def record(self) -> None:
+        if self._opened:
+            _flush_open_files()
         written = {path for path in self._project_files() if _stamp(path) != self._before.get(path)}
         for path in list(self._opened):
             is_ours = path.is_relative_to(self.writer.folder) or path.is_relative_to(tempfile.gettempdir())
@@ -114,6 +118,16 @@ class FileRecorder:
         )
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.lstat()
-    return status.st_size, status.st_mtime_ns
+def _flush_open_files() -> None:
+    """Python would write what is left in them only as it shuts down."""
+    for candidate in gc.get_objects():
+        if issubclass(type(candidate), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+            with suppress(OSError, ValueError):
+                candidate.flush()
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.lstat()
+        return status.st_size, status.st_mtime_ns
+    return None

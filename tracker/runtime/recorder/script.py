@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import faulthandler
 import os
 import runpy
@@ -24,7 +25,9 @@ def run(plan: dict[str, Any]) -> None:
         _run_tests(plan["command"])
         return
     session = Session(plan)
-    writer, files = session.writer, FileRecorder(session.writer)
+    writer = session.writer
+    # It runs last, after the script's threads and exit handlers.
+    atexit.register(FileRecorder(writer).record)
     try:
         with session:
             _execute(plan["command"])
@@ -32,7 +35,6 @@ def run(plan: dict[str, Any]) -> None:
         if not isinstance(error, SystemExit) or error.code not in (0, None):
             writer.write("end", reason="error", **failures.describe(error, writer.origins))
             raise
-    files.record()
     writer.write("end", reason="done")
 
 

@@ -61,12 +61,12 @@ class SuiteRecorder:
         config.option.continue_on_collection_errors = True
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
-        if not isinstance(collector, pytest.Module):
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        if not issubclass(type(collector), pytest.Module):
             yield
             return
         # pytest 6 has only `fspath`.
-        self.session.tracer.test_files.add(str(getattr(collector, "path", None) or vars(collector)["fspath"]))
+        self.session.tracer.test_files.add(str(getattr(collector, "path", None) or collector.fspath))
         self._enter(self._scope(collector.nodeid))
         with self.session:
             yield
