@@ -111,6 +111,7 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
         ),
         *("through an argument", "through self", "a generator", "late in a loop", "a text file"),
         *("a binary file", "only in print", "beside a time", "standard error", "compiled output", "any name"),
+        *("never closed", "at exit"),
     ],
 )
 def test_where_the_runs_part(compare, code, line, what, origin):
