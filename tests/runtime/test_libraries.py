@@ -17,10 +17,10 @@ pytestmark = [
 def compare(world, monkeypatch):
     monkeypatch.setenv("TRACKER_OFFLINE", "1")
 
-    def run(code):
+    def run(code, command=("a.py",)):
         world.write("a.py", f"import numpy as np\n{code}\n")
         pythons = ENVIRONMENTS / "science", ENVIRONMENTS / "newer-science"
-        return json.loads(world.cli("compare", *pythons, "--format=json", "--", "a.py", status=None).stdout)
+        return json.loads(world.cli("compare", *pythons, "--format=json", "--", *command, status=None).stdout)
 
     return run
 
@@ -73,6 +73,13 @@ def test_what_an_object_holds_deep_inside(world, compare, monkeypatch):
     code += "pickle.dump(model, open('a', 'wb'))"
     (file,) = compare(code)["differences"]
     assert (file["origin"]["line"], file["at_origin"]["old"], file["at_origin"]["new"]) == (4, "300", "44")
+
+
+def test_a_suite_that_measures_its_coverage(compare):
+    code = "def test_a():\n    start = np.uint8(200)\n    total = start + 100"
+    comparison = compare(code, ["pytest", "a.py", "--cov=."])
+    assert (places(comparison), comparison["tests"][0]["differs"]) == ([(4, "300", "44")], True)
+    assert "tracer" not in str(comparison["unchecked"])
 
 
 def test_jax_under_grad_and_jit(compare):

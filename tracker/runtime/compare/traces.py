@@ -108,11 +108,13 @@ class Observation:
     is_surface: bool = False
     # How many optimizer steps came before.
     step: int = 0
+    # Of a file: what it is paired by.
+    steady_name: str = ""
 
     @property
     def key(self) -> Key:
         if self.kind == "file":
-            return "", NOWHERE, self.sequel
+            return "", NOWHERE, self.steady_name
         return self.test, self.at, self.name.rpartition("|")[2]
 
 
@@ -248,7 +250,7 @@ class _FileReader:
     def _add_file(self, file: Observation) -> None:
         """A name may hold a date or an id. So files are paired by the rest of it, and then by their order."""
         pattern = re.sub(r"[0-9a-f-]*\d[0-9a-f-]*", "#", file.name)
-        file.sequel = f"{pattern} {len(self.files[pattern])}"
+        file.steady_name = f"{pattern} {len(self.files[pattern])}"
         file.outputs["name"] = TracedValue.of_text(file.name)
         self.files[pattern].append(file)
         self.trace.documents.append(file)

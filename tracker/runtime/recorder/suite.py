@@ -48,7 +48,9 @@ class SuiteRecorder:
         return nullcontext()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_load_initial_conftests(self) -> Wrapper:
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Wrapper:
+        # A thread has one tracer, and pytest-cov would start its own here.
+        early_config.known_args_namespace.cov_source = []
         self._enter(self._scope("conftest.py"))
         with self.session:
             outcome = yield
