@@ -82,9 +82,10 @@ class Tracker:
         request = None
         if run:
             from tracker.pipeline.running import RunRequest
+            from tracker.runtime.compare import commands
             from tracker.runtime.compare.runs import Script
 
-            request = RunRequest(Script(run.split() if isinstance(run, str) else run))
+            request = RunRequest(Script(commands.split(run) if isinstance(run, str) else run))
         if diff or fix:
             return self._workspace.fix(paths, options, fix, request)[0]
         return self._workspace.check(paths, options, request)

@@ -109,11 +109,12 @@ def check(
     paths, patch, request = path or [Path()], b"", None
     if run is not None:
         from tracker.pipeline.running import RunRequest
+        from tracker.runtime.compare import commands
         from tracker.runtime.compare.runs import Script
         from tracker.runtime.isolation.project_copy import Isolation
 
         isolation = None if in_place else Isolation(share or (), allow_write or ())
-        script = Script(run_options.words(run), steps, seconds, isolation=isolation)
+        script = Script(commands.split(run), steps, seconds, isolation=isolation)
         request = RunRequest(script, allow_build or (), bisect)
         run_options.end_children_on_signals()
     elif bisect or allow_build or share or allow_write or in_place or steps or seconds:

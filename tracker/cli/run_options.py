@@ -1,14 +1,11 @@
 """The options of a run, which `compare` and `check --run` share."""
 
-import shlex
 import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from tracker.errors import InputError
 
 AllowBuild = Annotated[
     list[str] | None, typer.Option(metavar="PKG", help="Let uv build this package from source. May repeat.")
@@ -34,16 +31,6 @@ Seconds = Annotated[
 Bisect = Annotated[
     str | None, typer.Option(metavar="PKG", help="Where the runs differ, find the first release that does.")
 ]
-
-
-def words(command: str) -> list[str]:
-    """Splits a command as a shell would, but for a backslash, which is a part of a path on Windows."""
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
-    try:
-        return list(lexer)
-    except ValueError as error:
-        raise InputError(f"--run: {command}: {error}") from error
 
 
 def end_children_on_signals() -> None:

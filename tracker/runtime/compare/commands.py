@@ -1,6 +1,7 @@
 """Reads the command that a user wants run, as the words that follow `python`."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,16 @@ from tracker.errors import InputError
 _FORMS = "Give `pytest …`, a Python script, or `-m MODULE`."
 _PYTHON = re.compile(r"python[\d.]*|py")
 _SHELL = re.compile(r"&&|\|\|?|;|\d?>>?|<")
+
+
+def split(command: str) -> list[str]:
+    """Splits a command as a shell would, but for a backslash, which is a part of a path on Windows."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise InputError(f"--run: {command}: {error}") from error
 
 
 def parse(given: Sequence[str], folder: Path) -> list[str]:

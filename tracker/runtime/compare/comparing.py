@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tracker.errors import InputError
+from tracker.model.places import Place
 from tracker.model.runs import RunComparison, RunDifference, RunGap, RunVerdict
 from tracker.runtime.compare import confirming, gaps, reporting, suites
 from tracker.runtime.compare.assessing import Assessment, Confirmed
@@ -83,7 +84,7 @@ class _Comparer:
             operations=divergence.paired,
             steps=min(runs.old.steps, runs.new.steps),
             runs=self.count,
-            reached=assessment.reached(),
+            reached=assessment.reached() if self.script.files else {},
         )
 
     def _first_runs(self) -> Runs:
@@ -227,9 +228,8 @@ class _Comparer:
         if gap not in self.unchecked:
             self.unchecked.append(gap)
 
-    def _place(self, end: RunEnd) -> str:
-        path, line = reporting.location(end.at, self.script.name).values()
-        return f"{path}:{line}" if line else str(path)
+    def _place(self, end: RunEnd) -> Place:
+        return Place(**reporting.location(end.at, self.script.name))
 
     def _limits(
         self, runs: Runs, assessment: Assessment, divergence: Divergence, verdict: RunVerdict

@@ -93,14 +93,12 @@ class MismatchFinder:
         noisy = {label for label in (*old.outputs, SEQUEL) if (old.test, old.at, label) in self.noise}
         if noisy:
             found.noisy.add(key)
-        elif old.outputs == new.outputs and old.sequel == new.sequel:
-            if any(source.key in found.clocks for source in old.sources) and _holds_only_numbers(old):
-                found.clocks.add(key)
-            return
         # A time may be rounded, and then come out alike in two runs.
         follows_clock = not noisy and any(source.key in found.clocks for source in old.sources)
-        if _holds_only_numbers(old) and (follows_clock or noisy >= old.outputs.keys()):
+        if (follows_clock or noisy >= old.outputs.keys()) and _holds_only_numbers(old):
             found.clocks.add(key)
+            return
+        if old.outputs == new.outputs and old.sequel == new.sequel:
             return
         mismatches = [each for each in self._mismatches(old, new, drift) if each.label not in noisy]
         found.places.update((old.test, old.at, each.label) for each in mismatches)
