@@ -219,6 +219,19 @@ def test_an_upgrade_on_main_is_not_blamed_on_the_pull_request(pull_request, ref)
 
 
 @needs_bash
+@pytest.mark.slow
+def test_the_action_runs_the_code_under_the_pins_of_the_base_and_of_the_branch(services, app, pull_request):
+    for version in ("1.0", "2.0"):
+        services.wheel("gauge", version, f"def read(): return {version}")
+    commit(
+        app,
+        {"svc/requirements.txt": "gauge==1.0", "svc/train.py": "import gauge\nx = gauge.read()\nprint(x)"},
+    )
+    done = pull_request({"svc/requirements.txt": "gauge==2.0"}, run="python svc/train.py")
+    assert (done.status, "`svc/train.py:2` (high): in the run" in done.summary) == (1, True), done.log
+
+
+@needs_bash
 @pytest.mark.parametrize("base", ["main", "main...", "origin/main...", "main~1", "HEAD^"])
 def test_a_base_that_the_checkout_lacks_is_fetched(pull_request, base):
     done = pull_request(BUMP, base=base)

@@ -189,8 +189,16 @@ assert list(numbers) == [0, 1, 2] and file.readline() == "import widget\\n"
         ("widget.masked([1.0] * 99)", "values"),
         ("widget.scores()", "values"),
         ("widget.fitted()", "values"),
+        ("duration = widget.masked([1.0])", "values"),
     ],
-    ids=["the same sum", "shape", "beside a mask", "beside a timing", "in a dataclass"],
+    ids=[
+        "the same sum",
+        "shape",
+        "beside a mask",
+        "beside a timing",
+        "in a dataclass",
+        "named like a timing",
+    ],
 )
 def test_what_no_stored_change_explains(compare, code, what):
     (found,) = compare(code, status=1)["differences"]

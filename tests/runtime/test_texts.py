@@ -17,7 +17,7 @@ from tracker.runtime.compare.texts import SteadyText
         ("rows 100000000", None, "rows 100000001", "differs"),
         ("count 3", None, "count 3.0", "differs"),
         ("a\n", None, "a\nb\n", "differs"),
-        ("with 1.26.4", None, "with 2.0.2+cpu", "same"),
+        ("with 1.26.4", None, "with 2.0.2+cpu", "slight"),
         ("took 1.5 s: 7", "took 1.6 s: 7", "took 12 s: 7", "same"),
         ("took 1.5 s: 7", "took 1.6 s: 7", "took 12 s: 8", "differs"),
         ("at 10/60\nat 20/60\n", "at 10/60\nat 21/60\n", "at 11/60\nat 22/60\n", "same"),

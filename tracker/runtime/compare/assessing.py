@@ -20,6 +20,7 @@ from tracker.util.grouping import group_by
 
 # A difference in a framework's operations that the second runs bear out, with its description.
 Confirmed = tuple[Suspect, RunDifference]
+_TIMING = re.compile(r"(?:[_'.]time|runtime|elapsed|duration|seconds?|_per_sec)s?_?(?:'\])?$")
 
 
 class Assessment:
@@ -195,20 +196,14 @@ class Assessment:
         return noisy
 
     def _find_unsteady(self, outcomes: list[Key] | None) -> None:
-        """A time or an id is a single value. An array that differs by chance is data, and spoils results."""
+        """Data that differs by chance spoils the results, where a time or an id does not."""
         if not self.runs.old_again:
             return
         chance = Lineage(self.runs.old, self.runs.old_again, self._chance)
         for cause in chance.causes(list(self._chance.by_statement) if outcomes is None else outcomes):
-            if cause.mismatch.what == "values":
-                value = cause.mismatch.values[0]
-                if (
-                    value.size > 1
-                    and value.numbers
-                    and (outcomes is None or not value.kind.startswith("list"))
-                ):
-                    self.unsteady = Entries(self.runs.script).describe(cause.mismatch)
-                    return
+            if _is_data(cause.mismatch, lists_too=outcomes is None):
+                self.unsteady = Entries(self.runs.script).describe(cause.mismatch)
+                return
 
     def _assess_suite(self) -> None:
         paired = list(suites.pair(self.runs))
@@ -240,6 +235,14 @@ class Assessment:
                 if suspect.is_own_fault or suspect.old.kind in ("gradients", "step"):
                     self._add_operation(suspect, difference)
             self.entries.add_causes(self._causes(statements.get(test, [])), test)
+
+
+def _is_data(mismatch: Mismatch, lists_too: bool) -> bool:
+    """Times and ids come as single values, in plain lists, or under a name that tells."""
+    if mismatch.what != "values" or _TIMING.search(mismatch.label):
+        return False
+    value = mismatch.values[0]
+    return value.size > 1 and bool(value.numbers) and (lists_too or not value.kind.startswith("list"))
 
 
 def _may_cause(form: Mismatch, end: RunEnd) -> bool:

@@ -15,7 +15,6 @@ _FLOAT32_TOLERANCE = 1e-4
 # A value below this is measured against this, since a residual is all rounding.
 _FLOORS = {"float": 1e-7, "float64": 1e-7, "complex128": 1e-7}
 _FLOAT32_FLOOR = 1e-2
-_TIMING = re.compile(r"(?:[_'.]time|runtime|elapsed|duration|seconds?|_per_sec)s?_?(?:'\])?$")
 # The label of what came after a statement, beside those of its values.
 SEQUEL = ""
 
@@ -113,7 +112,7 @@ class MismatchFinder:
             yield Mismatch(old, new, SEQUEL, "flow")
         for label, value in old.outputs.items():
             other = new.outputs.get(label, value)
-            if other == value or _TIMING.search(label):
+            if other == value:
                 continue
             what, gap = self._compare_values(value, other, drift)
             if what:

@@ -28,7 +28,7 @@ class TextDifference(NamedTuple):
     old: str | None
     new: str | None
     lines: int
-    # Whether all that differs is spacing, or numbers by as little as rounding can make them.
+    # Whether all that differs is spacing, versions, or numbers by as little as rounding can make them.
     is_slight: bool
 
 
@@ -75,8 +75,8 @@ def compare(old: SteadyText, new: SteadyText, tolerance: Tolerance, is_cut: bool
             if not is_open_ended:
                 plain.append((old_line, new_line))
             continue
-        changed = list(_changed_words(old.words(index, noisy), new.words(index, noisy), tolerance))
-        if not all(_is_rounding(*pair, tolerance.relative) for pair in changed):
+        changed = list(_changed_words(old.words(index, noisy), new.words(index, noisy)))
+        if not all(_is_slight(*pair, tolerance) for pair in changed):
             plain.append((old_line, new_line))
         elif changed or (_WORD.findall(old_line) == _WORD.findall(new_line) and not old.is_noisy_at(index)):
             slight.append((old_line, new_line))
@@ -98,13 +98,15 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[s
         yield old[old_start:old_end], new[new_start:new_end]
 
 
-def _changed_words(old: list[str], new: list[str], tolerance: Tolerance) -> Iterator[tuple[str, str]]:
+def _changed_words(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     for before, after in _aligned(old, new):
-        pair = " ".join(before), " ".join(after)
-        if before == after or _ANY in (*before, *after):
-            continue
-        if tuple(word.partition("+")[0] for word in pair) not in tolerance.versions:
-            yield pair
+        if before != after and _ANY not in (*before, *after):
+            yield " ".join(before), " ".join(after)
+
+
+def _is_slight(old: str, new: str, tolerance: Tolerance) -> bool:
+    is_version = (old.partition("+")[0], new.partition("+")[0]) in tolerance.versions
+    return is_version or _is_rounding(old, new, tolerance.relative)
 
 
 def _is_rounding(old: str, new: str, relative: float) -> bool:
