@@ -113,11 +113,14 @@ def score_exit_status(options: Options) -> Iterator[Result]:
 def score_check(options: Options) -> Iterator[Result]:
     """`check` reads the program, with the old pins as its requirements, and runs nothing."""
     for case in chosen(options):
-        if case.get("line") is None:
-            continue
         pins = {*case["pins"].split(), *new_pins(case)}
         with services.tracker_with_wheels(options, pins, set()) as tracker:
             report = upgrades.check(tracker, case, case["files"] | {"requirements.txt": case["pins"]})
+        details, changes = describe("verdict", report), f"{len(report.by_change())} changes\t{report.verdict}"
+        if case.get("line") is None:
+            yield Result(case["id"], report.verdict != "breaks", changes, "controls", details)
+            continue
         is_found = any(is_at_fault(case, finding.model_dump()) for finding in breaking(report))
-        summary = f"{'found' if is_found else 'missed'}\t{report.verdict}"
-        yield Result(case["id"], is_found, summary, details=describe("verdict", report))
+        yield Result(
+            case["id"], is_found, f"{'found' if is_found else 'missed'}\t{changes}", "changes", details
+        )

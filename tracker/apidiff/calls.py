@@ -1,18 +1,29 @@
 """One call, as the old function and the new one take it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
-from tracker.apidiff.api import binding, bodies, checks
+from tracker.apidiff.api import announcements, binding, bodies, checks, docstrings
+from tracker.apidiff.api.announcements import Announcement
 from tracker.apidiff.api.binding import BindingError, CallShape
 from tracker.apidiff.api.checks import CallOutcome
 from tracker.apidiff.api.distribution import Distribution
-from tracker.apidiff.api.evaluation import KnownValue
+from tracker.apidiff.api.docstrings import Docstring, Note
+from tracker.apidiff.api.evaluation import KnownValue, UnknownValue
+from tracker.apidiff.api.expressions import HOLE
+from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import Callee
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.signatures import Alignment
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
+
+T = TypeVar("T")
+
+# How much of a warning is looked for in the new version.
+_OPENING = 40
 
 
 @dataclass
@@ -79,6 +90,23 @@ class CallPair:
         positional = self.reference.arguments[callee.unbound :]
         return dict(zip(slots, positional, strict=False)) | self.reference.keywords
 
+    def position(self, parameter: str | None) -> int | None:
+        """Where the new function takes a parameter by position."""
+        slots = binding.slots(self.new.function.signatures[0])
+        return slots.index(parameter) if parameter in slots else None
+
+    def keeps(self, parameter: str) -> bool:
+        """Whether both versions take it."""
+        return all(
+            any(own.name == parameter for own in callee.function.parameters)
+            for callee in (self.old, self.new)
+        )
+
+    def by_parameter(self, callee: Callee, by_place: Iterable[tuple[str | int, T]]) -> dict[str, T]:
+        """What a reference knows of some arguments, by parameter in place of keyword or position."""
+        slots = dict(enumerate(binding.slots(callee.function.signatures[0]), start=callee.unbound))
+        return {place if isinstance(place, str) else slots.get(place, ""): known for place, known in by_place}
+
     @cached_property
     def new_errors(self) -> list[BindingError]:
         """Why the new signature refuses the call, where the old one did not refuse it so."""
@@ -127,25 +155,61 @@ class CallPair:
             return False
         return self.old_outcome is None or self.old_outcome.refusal is None
 
+    @cached_property
+    def docstrings(self) -> tuple[Docstring, Docstring]:
+        return docstrings.of_call(self.old_api, self.old), docstrings.of_call(self.new_api, self.new)
+
+    @cached_property
+    def new_notes(self) -> list[Note]:
+        """The dated notes of the new docstring that speak of a version on the way."""
+        if self.packages is None:
+            return []
+        return docstrings.new_notes(*self.docstrings, *self.packages)
+
+    @cached_property
+    def expired(self) -> list[Announcement]:
+        """The old version's warnings of a change to come, for this call, that the new one no longer has."""
+        if self.packages is None or self.is_stub or not (before := self._announced(self.old_api, self.old)):
+            return []
+        still_warned_of = {after.parameters[-1:] for after in self._announced(self.new_api, self.new)}
+        expired = []
+        for announcement in before:
+            opening = announcement.text.partition(HOLE)[0][:_OPENING]
+            has_moved = len(opening) == _OPENING and self.packages[1].mentions(opening, "{}")
+            if announcement.parameters[-1:] not in still_warned_of and not has_moved:
+                expired.append(announcement)
+        return expired
+
+    def _announced(self, api: Api, callee: Callee) -> list[Announcement]:
+        entered, arguments = self._entry(api, callee)
+        return announcements.of(api, callee._replace(declaration=entered), arguments)
+
     def _outcome(self, api: Api, callee: Callee) -> CallOutcome | None:
         """What the function's body does with the call, as far as literals and defaults decide that."""
-        package, signatures = api.supplier(callee.declaration.module), callee.function.signatures
-        if package is None or len(signatures) != 1:
+        package = api.supplier(callee.declaration.module)
+        if package is None or len(callee.function.signatures) != 1:
             return None
-        entered, prefix = callee.declaration, ""
-        if entered.is_class:
-            entered, prefix = api.namespace.member(entered, "__post_init__") or entered, "self."
+        entered, arguments = self._entry(api, callee)
         body = bodies.node(api.namespace, entered)
         if not isinstance(body, bodies.FunctionNode) or api.keywords.is_wrapped(entered):
             return None
-        passed = self.passed(callee)
-        known: dict[str, KnownValue] = {}
-        for parameter in signatures[0]:
+        return checks.call_outcome(body, arguments, package.outline.version)
+
+    def _entry(self, api: Api, callee: Callee) -> tuple[Declaration, dict[str, KnownValue]]:
+        """The function whose body the call enters, and what is known of its variables."""
+        entered, prefix = callee.declaration, ""
+        if entered.is_class:
+            entered, prefix = api.namespace.member(entered, "__post_init__") or entered, "self."
+        passed, known = self.passed(callee), {}
+        displays = self.by_parameter(callee, self.reference.displays) if self.reference else {}
+        for parameter in callee.function.signatures[-1]:
             name, value = parameter.name, None
-            if name in passed:
+            if name in displays:
+                value = KnownValue(UnknownValue(displays[name]), (name,))
+            elif name in passed:
                 value = checks.argument(name, passed[name], passed=True)
             elif not self.arguments(callee).unpacks:
                 value = checks.argument(name, parameter.default, passed=False)
             if value:
                 known[prefix + name] = value
-        return checks.call_outcome(body, known, package.outline.version)
+        return entered, known

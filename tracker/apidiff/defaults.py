@@ -4,19 +4,15 @@ import ast
 import builtins
 import re
 
-from tracker.apidiff.api import bodies, checks
+from tracker.apidiff.api import bodies, checks, docstrings
 from tracker.apidiff.api.checks import CallOutcome
 from tracker.apidiff.api.definitions import Import
+from tracker.apidiff.api.evaluation import NOT_GIVEN, is_sentinel
 from tracker.apidiff.api.routes import Callee
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.calls import CallPair
 from tracker.model.confidence import Doubt
 
-_PLACEHOLDER = re.compile(
-    r"(?i)'(?:warn|deprecated|unset)'|[\w.]*(?:deprecat|sentinel|unset|missing|no_?default|no_?value)[\w.()]*"
-)
-# The entry of a parameter in a docstring, in NumPy's style or in Google's.
-_DOCUMENTED = r"""(?m)^\s*{} ?[:(].*?\bdefault(?:s to |[=:] ?| )`?("[^"]*"|'[^']*'|[\w.+-]*\w)"""
 _LITERAL = re.compile(r"True|False|-?\d[\d.e_-]*|'[^']*'|[(\[][\d., -]*[)\]]")
 # Parameters that decide only what is printed.
 _COSMETIC = re.compile(r"verbos|log_level|progress|tqdm|quiet")
@@ -26,7 +22,9 @@ _SPELLINGS = {"'no'": "False", "'off'": "False"}
 
 def is_placeholder(default: str) -> bool:
     """Whether it only tells the function that no argument was given."""
-    return _PLACEHOLDER.fullmatch(default) is not None
+    if default.startswith("'"):
+        return default.lower() in ("'warn'", "'deprecated'", "'unset'")
+    return is_sentinel(default) and re.fullmatch(r"[\w.()]+", default) is not None
 
 
 def are_equal(old: str, new: str) -> bool:
@@ -76,14 +74,9 @@ def meant(api: Api, callee: Callee, outcome: CallOutcome | None, parameter: str,
 
 
 def _documented(api: Api, callee: Callee, parameter: str) -> str | None:
-    name = callee.declaration.name
-    for owner in (name, name.removesuffix(".__init__")):
-        node = bodies.node(api.namespace, callee.declaration._replace(name=owner))
-        docstring = ast.get_docstring(node) if node else None
-        entry = re.search(_DOCUMENTED.format(re.escape(parameter)), docstring or "")
-        if entry and (literal := checks.argument(parameter, entry[1], passed=False)):
-            return repr(literal.value)
-    return None
+    stated = docstrings.of_call(api, callee).default(parameter)
+    literal = checks.argument(parameter, stated, passed=False)
+    return repr(literal.value) if literal and literal.value is not NOT_GIVEN else None
 
 
 def is_accepted(call: CallPair, parameter: str, value: str) -> bool:
@@ -91,6 +84,8 @@ def is_accepted(call: CallPair, parameter: str, value: str) -> bool:
     if call.new_api.keywords.outcome(call.new, parameter).status in ("refused", "ignored"):
         return False
     literal = checks.argument(parameter, value, passed=False)
+    if is_placeholder(value):
+        return False
     if literal is None:
         # `np.float32` means the same in the user's code. A constant of the package's module does not.
         first = re.split(r"\W", value)[0]

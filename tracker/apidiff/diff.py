@@ -9,7 +9,7 @@ from tracker.apidiff.api import routes
 from tracker.apidiff.api.routes import Steps
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.commands.interfaces import Commands
-from tracker.apidiff.kinds import KINDS, ApiChange
+from tracker.apidiff.kinds import KINDS, ApiChange, remarked
 from tracker.apidiff.symbol import NO_PROJECT, ProjectNames, Symbol
 from tracker.model.confidence import Match
 from tracker.model.references import Reference
@@ -22,6 +22,7 @@ _PLACE = (
     "cell",
     "ignores",
     "guard",
+    "is_examined",
     "tried",
     "within",
     "deferred",
@@ -63,7 +64,7 @@ class ApiDiff:
             if kind.affects_settings or not (reference and reference.setting):
                 changes += kind.find(symbol)
         superseded = {kind for change in changes for kind in change.supersedes}
-        return [change for change in changes if change.kind not in superseded]
+        return remarked.joined([change for change in changes if change.kind not in superseded])
 
     def affecting(self, reference: Reference) -> list[Impact]:
         """The changes that harm a reference, on any step of its route."""

@@ -1,12 +1,14 @@
-"""The fields of a class that holds settings, and the values that each admits."""
+"""The fields of a class that holds settings, and the values that a field or a parameter admits."""
 
 import ast
+import re
 from typing import NamedTuple
 
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import bodies, docstrings
 from tracker.apidiff.api.definitions import Class
-from tracker.apidiff.api.expressions import dotted
+from tracker.apidiff.api.expressions import dotted, items, string_values
 from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.routes import Callee
 from tracker.apidiff.api.version import Api
 from tracker.util import syntax
 from tracker.util.syntax import last_name
@@ -47,6 +49,29 @@ def choices(api: Api, owner: Declaration, field: str) -> Choices:
     return Choices()
 
 
+def listed(api: Api, callee: Callee, parameter: str) -> frozenset[str]:
+    """The strings in a parameter's annotation, in a table that it is looked up in, and in its docstring."""
+    if callee.declaration.is_class:
+        return choices(api, callee.declaration, parameter).values
+    entry = docstrings.of_call(api, callee).entries.get(parameter, "")
+    values = set(re.findall(r"""['"]([^'"]+)['"]""", "".join(re.findall(r"^[^.]*\{([^{}]*)\}", entry))))
+    module, body = callee.declaration.module, bodies.node(api.namespace, callee.declaration)
+    for node in syntax.walk(body) if body else ():
+        match node:
+            case ast.arg(name, ast.expr() as annotation) if name == parameter:
+                values |= _in_annotation(api, module, annotation, node).values
+            case ast.Compare(ast.Name(name), [ast.NotIn()], [table]) | ast.Subscript(table, ast.Name(name)):
+                if name == parameter:
+                    values.update(string_values(items(_value(api, module, table))))
+    return frozenset(values)
+
+
+def _value(api: Api, module: str, node: ast.expr) -> ast.expr:
+    """What a module's variable holds. Any other expression stands for itself."""
+    variable = api.namespace.resolve(module, dotted(node))
+    return (variable and bodies.assigned_value(api.namespace, variable)) or node
+
+
 def literals(node: ast.expr | None) -> frozenset[str] | None:
     """Returns the strings of a collection, or None unless it is one of constants alone."""
     if isinstance(node, ast.List | ast.Tuple | ast.Set) and all(
@@ -74,6 +99,9 @@ def _in_annotation(api: Api, module: str, annotation: ast.expr, body: ast.AST) -
             values |= bodies.strings(node)
         elif isinstance(node, ast.Name):
             values |= _enum_values(api, api.namespace.resolve(module, node.id))
+            alias = _value(api, module, node)
+            if isinstance(alias, ast.Subscript) and last_name(alias.value) == "Literal":
+                values |= bodies.strings(alias)
     if not values or "str" not in types:
         return Choices(frozenset(values), is_closed=True)
     called = {last_name(node.func) for node in syntax.walk(body) if isinstance(node, ast.Call)}

@@ -1,5 +1,6 @@
 """Asks the differ about every name of a package, and makes facts to store of its answers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
@@ -18,6 +19,9 @@ from tracker.util import parallel
 
 # A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
 _MOST_NAMES = 40
+_REMARK = re.compile(
+    rb"versionchanged::.*|deprecated::.*|FutureWarning|DeprecationWarning|deprecation_warning"
+)
 _without_names = attrgetter(*(field for field in Fact.model_fields if field != "names"))
 
 
@@ -67,6 +71,7 @@ class _Walk:
         # A definition is compared once, however many names and subclasses lead to it.
         self._known: dict[object, list[ApiChange]] = {}
         self._members: dict[object, list[tuple[str, ApiChange]]] = {}
+        self._reworded: dict[tuple[str, str], bool] = {}
         # By all that a change says but its names.
         self._spellings: dict[tuple[object, ...], set[_Spelling]] = defaultdict(set)
         self._facts: dict[tuple[object, ...], Fact] = {}
@@ -115,7 +120,7 @@ class _Walk:
         if key in self._members:
             return self._members[key]
         changes = self._members[key] = []
-        if self.old.ancestry(old) == self.new.ancestry(new):
+        if self.old.ancestry(old) == self.new.ancestry(new) and not self._is_reworded(old, new):
             return changes
         for name, before in self.old.namespace.members(old):
             after = self.new.namespace.member(new, name)
@@ -152,6 +157,8 @@ class _Walk:
 
     def _is_unchanged(self, before: Declaration, after: Declaration) -> bool:
         """A quick test, which spares most definitions the differ."""
+        if self._is_reworded(before, after):
+            return False
         if before.is_class:
             # An exception's base may keep its name, and come from another package.
             ancestry = self.old.ancestry(before)
@@ -163,7 +170,15 @@ class _Walk:
             return True
         if self.old.namespace.is_hidden(self.old.public_name(before)):
             return True
-        return _has_the_same_source(self.old, before, self.new, after)
+        return _source(self.old, before) == _source(self.new, after)
+
+    def _is_reworded(self, before: Declaration, after: Declaration) -> bool:
+        """Whether a top-level definition, or the one around a member, has other dated notes or warnings."""
+        key = before.module, before.name.partition(".")[0]
+        if key not in self._reworded:
+            old, new = _source(self.old, before), _source(self.new, after)
+            self._reworded[key] = old != new and _REMARK.findall(old) != _REMARK.findall(new)
+        return self._reworded[key]
 
     def _note(
         self, change: ApiChange, name: str, is_private: bool, named: Declaration, is_borrowed: bool = False
@@ -181,14 +196,10 @@ class _Walk:
         self._spellings[key].add(_Spelling(is_private, distance, name.count("."), name))
 
 
-def _has_the_same_source(old: Api, before: Declaration, new: Api, after: Declaration) -> bool:
-    was, now = old.supplier(before.module), new.supplier(after.module)
-    old_paths, new_paths = (
-        old.namespace.modules.files(before.module)[1],
-        new.namespace.modules.files(after.module)[1],
-    )
-    if was is None or now is None or not old_paths or not new_paths:
-        return True
-    if was.content(old_paths[0]) == now.content(new_paths[0]):
-        return True
-    return was.source_of(old_paths[0], before.name) == now.source_of(new_paths[0], after.name)
+def _source(api: Api, declaration: Declaration) -> bytes:
+    """The text of the top-level definition that a declaration is, or is in."""
+    package = api.supplier(declaration.module)
+    if package is None or declaration.module not in api.namespace.modules:
+        return b""
+    paths = api.namespace.modules.files(declaration.module)[1]
+    return package.source_of(paths[0], declaration.name.partition(".")[0]) if paths else b""

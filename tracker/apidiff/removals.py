@@ -33,6 +33,18 @@ class Removal(NamedTuple):
     def is_a_module(self) -> bool:
         return self.is_from_a_module and not self.declaration.name
 
+    def lost_base(self, old: Api, new: Api) -> tuple[str, str] | None:
+        """Where the member stays in its class: that class's name, and the one that no longer inherits it."""
+        module, base = self.declaration.module, self.declaration.name.rpartition(".")[0]
+        if not base or new.namespace.at(old.public_name(self.declaration)) in (None, OPAQUE):
+            return None
+        for heir in reversed(old.ancestry(self.owner.declaration)):
+            if old.supplier(heir.module) and (module, base) in [
+                each.place for each in old.ancestry(heir)[1:]
+            ]:
+                return base, old.public_name(heir)
+        return None
+
     def match(self, old: Api, new: Api) -> Match:
         """For a reference to the name."""
         used = "it is used here"

@@ -23,7 +23,8 @@ def advise(context: CheckContext, detections: Iterable[Detection]) -> None:
     for detection in detections:
         change, api_change = detection.change, detection.api_change
         if change.aspect == "default" and not change.advice:
-            detection.advice = _keep_old_default(context.apis, detection)
+            quotation = api_change.quotation() if api_change else None
+            detection.advice = _keep_old_default(context.apis, detection) or quotation
         is_shown = detection.confidence != "low" or context.project.options.everything
         if api_change and detection.path in paths and is_shown:
             key = api_change.fact, detection.reference.route, change.id

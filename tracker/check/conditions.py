@@ -159,6 +159,8 @@ def _concerns_most_calls(change: Change, trigger: Trigger, reference: Reference)
     silent = change.effect == "silent"
     if "rule" in change.evidence or ("run" in change.evidence and silent):
         return True
+    if trigger.what in ("warning-expired", "change-documented", "result-replaced"):
+        return True
     if "notes" not in change.evidence:
         return False
     literals = (*reference.arguments, *reference.keywords.values())

@@ -74,6 +74,18 @@ class _Candidate:
     def line_and_symbol(self) -> tuple[str, int, str]:
         return self.finding.path, self.finding.line, self.finding.symbol
 
+    @property
+    def condition(self) -> tuple[object, ...]:
+        """What a statement does, and in which version that comes to matter."""
+        trigger = self.detection.trigger
+        return (
+            self.finding.path,
+            self.finding.line,
+            trigger.when,
+            trigger.parameter,
+            self.finding.change.version,
+        )
+
     def subject(self, parameter: str | None) -> tuple[object, ...]:
         """Identifies a name or one of its parameters in a statement, however a change spells the name."""
         detection = self.detection
@@ -158,9 +170,11 @@ def _with_ignores(project: Project, detection: Detection, finding: Finding, warn
 
 def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], list[Finding]]:
     """Where a name is gone by the end, or a default changes again, what came before is no news."""
-    removed, settled, omitted = set(), set(), set()
+    removed, settled, omitted, ruled = set(), set(), set(), set()
     for candidate in candidates:
         trigger = candidate.detection.trigger
+        if "rule" in candidate.finding.change.evidence and trigger.when == "omitted":
+            ruled.add(candidate.condition)
         if candidate.is_removal:
             removed.add(candidate.line_and_symbol)
         if candidate.detection.api_change and trigger.what in _SETTLING:
@@ -184,7 +198,8 @@ def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], li
         # The argument that avoids another change avoids this one, too.
         avoided_by = (trigger.unless_passed or "").partition("=")[0]
         is_avoided = avoided_by != trigger.parameter and candidate.subject(avoided_by) in omitted
-        if changes_again or is_gone or is_avoided or _is_settled(candidate, settled):
+        is_ruled = "rule" not in finding.change.evidence and candidate.condition in ruled
+        if changes_again or is_ruled or is_gone or is_avoided or _is_settled(candidate, settled):
             overtaken.append(finding)
         else:
             kept.append(candidate)

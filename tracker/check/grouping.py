@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker.check.detectors import stored
+from tracker.check.detectors import stored, unnamed
 from tracker.check.opening import Opened
 from tracker.check.planning.plan import Span, Step
 from tracker.config.tracked import Config
@@ -25,13 +25,15 @@ def scan_filter(
     targets: dict[str, tuple[str, ...]] = defaultdict(tuple)
     tensor_classes, spellings = {}, {}
     customary: dict[str, str] = {}
-    words, bounded = set[str](), set[str]()
+    words, bounded, keywords, operators = set[str](), set[str](), set[str](), set[str]()
     for span, listed in changes.items():
         package, module = config.package(span.package), config.module(span.package)
         modules = {module}
         for old, new in opened.pairs.get(span, ()):
             modules.update(old.outline.modules)
             words |= old.methods - new.methods
+            keywords.update(old.keywords)
+            operators.update(operator for operator, _ in unnamed.operators(listed))
         for name in modules:
             targets[name] += (span.new,)
         if package.tensor_class:
@@ -48,6 +50,8 @@ def scan_filter(
         modules=frozenset(targets),
         words=frozenset(words),
         bounded=frozenset(bounded),
+        keywords=frozenset(keywords),
+        operators=frozenset(operators),
         tensor_classes=tensor_classes,
         spellings=spellings,
         customary=customary,

@@ -11,6 +11,7 @@ from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
 _FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
+_RETURNS = re.compile(r"(?i)\breturn(?:s|ed| type)\b|`return_")
 _NEVER_RUNS = {
     "other-version": "only other versions run this branch",
     "typing": "only a type checker reads this",
@@ -24,6 +25,13 @@ def code_guard(change: Change, trigger: Trigger, reference: Reference) -> Match 
         return Match(_NEVER_RUNS[reference.guard], Doubt.HANDLED)
     if change.kind == "deprecation" and "warnings.catch_warnings" in reference.within:
         return Match("the code catches the warning", Doubt.HANDLED)
+    is_about_arguments = (
+        trigger.when in ("passed", "positional", "omitted") and trigger.what != "call-refused"
+    )
+    if reference.guard == "retried" and change.effect == "error" and is_about_arguments:
+        return Match("the code has a fallback for a TypeError", Doubt.HANDLED)
+    if reference.is_examined and _RETURNS.search(change.title):
+        return Match("the code goes on to ask what it got", Doubt.HANDLED)
     if reference.guard == "version":
         return Match("the code checks a version first", Doubt.MAY_BE_HANDLED)
     # A name that stays, only to raise, gets past a test of whether it exists.
@@ -55,6 +63,14 @@ def project_guard(
         return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
     if reference.deferred in apis.own.guarded:
         return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
+    return None
+
+
+def taken_out(file: ScannedFile, trigger: Trigger, reference: Reference) -> Match | None:
+    """For a keyword that `**kwargs` may hold."""
+    is_a_guess = trigger.when == "passed" and trigger.parameter not in reference.keywords
+    if is_a_guess and reference.more_keywords and trigger.parameter in file.attributes.popped:
+        return Match("the code takes it out of them", Doubt.HANDLED)
     return None
 
 

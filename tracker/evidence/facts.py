@@ -69,7 +69,7 @@ def _change(comparison: Comparison, identity: tuple[object, ...], facts: list[Fa
         kind="breaking" if kind.effect else "deprecation",
         effect=kind.effect,
         title=titles.fit(title),
-        body=f"{title}.",
+        body=f"{title.rstrip('.')}." + _quotation(first, title),
         symbols=unique(symbols),
         parameters=parameters,
         evidence=("run",) if comparison.witness == "run" else ("wheel",),
@@ -82,6 +82,12 @@ def _change(comparison: Comparison, identity: tuple[object, ...], facts: list[Fa
         measurements=tuple(_measurements(facts[:_MOST_MEASUREMENTS])),
         private=first.private,
     )
+
+
+def _quotation(fact: Fact, title: str) -> str:
+    if fact.quote and fact.quote.rstrip(".") not in title:
+        return f"\n\n> {fact.quote}"
+    return ""
 
 
 def _measurements(facts: list[Fact]) -> Iterator[Measurement]:
@@ -109,14 +115,15 @@ def _basis(comparison: Comparison, fact: Fact) -> Match:
 
 
 def _triggers(fact: Fact) -> Iterator[Trigger]:
-    when = KINDS[fact.what].when
+    when = fact.when or KINDS[fact.what].when
+    value = None if fact.parameter else _value(fact)
     for name in fact.names:
         yield Trigger(
             symbol=name,
             when=when,
             parameter=fact.parameter,
             position=fact.position,
-            value=None if fact.parameter else _value(fact),
+            value=fact.old if fact.when == "passed" else value,
             what=fact.what,
             bounds=when == "gradient" and has_bounds(name),
         )

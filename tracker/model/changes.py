@@ -9,6 +9,7 @@ from pydantic import Field
 
 from tracker.model.advisories import Advisory
 from tracker.model.comparisons import What
+from tracker.model.comparisons import When as When
 from tracker.model.confidence import CONFIDENCE_RANK as CONFIDENCE_RANK
 from tracker.model.confidence import Confidence as Confidence
 from tracker.model.record import Record
@@ -17,7 +18,6 @@ from tracker.util.text import plural
 Kind = Literal["breaking", "deprecation", "security", "regression", "fix", "feature", "other"]
 Effect = Literal["silent", "error", "platform"]
 Evidence = Literal["notes", "wheel", "run", "rule"]
-When = Literal["used", "called", "passed", "omitted", "positional", "gradient"]
 # What changed about the symbols.
 Aspect = Literal["name", "parameter", "default", "required", "order", "gradient", "result", "behaviour"]
 

@@ -12,6 +12,7 @@ DIFFER_VERSION = 2
 
 # The `kind` of a class in `apidiff/kinds`, or `run-same` for what was run and did not differ.
 What = str
+When = Literal["used", "called", "passed", "omitted", "positional", "gradient"]
 
 
 class Fact(Record):
@@ -26,6 +27,10 @@ class Fact(Record):
     old: str | None = None
     new: str | None = None
     snippet: str | None = None
+    # Which calls it concerns, where its kind leaves that open. With "passed", `old` is the value, if any.
+    when: When | None = None
+    # The maintainers' own words for it, from a docstring or a warning. The baseline has none.
+    quote: str | None = None
     # True where a run differed only on NaN or infinite input.
     edge: bool = False
     private: bool = False

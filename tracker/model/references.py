@@ -11,11 +11,13 @@ UNKNOWN_HEAD = "?"
 # What stands over a use: a test that a name exists, a test of a version, or one that the upgrade makes false.
 # "typing" is for type checkers alone, and "fallback" runs where an object lacks an attribute.
 # "older" is what the code does instead, where a method or a newer version's feature is missing.
-Guard = Literal["exists", "version", "other-version", "typing", "fallback", "older"]
+# "retried" is in a `try` that survives a TypeError.
+Guard = Literal["exists", "version", "other-version", "typing", "fallback", "older", "retried"]
 # What a reference does with its name. The last three are for a class of the project, and for what it defines.
 # "catch" stands at an `except`, once for each call in its `try`.
+# "operand" stands at an operator, and has both operands as its `objects`.
 # "shell" is for a command that is run, and for a variable of the environment that is set.
-Role = Literal["read", "write", "import", "shell", "catch", "class", "method", "field"]
+Role = Literal["read", "write", "import", "shell", "catch", "operand", "class", "method", "field"]
 # These start the routes of one step that lie outside Python: `!vllm serve` and `$HF_HOME`.
 COMMAND_HEAD, VARIABLE_HEAD = "!", "$"
 VARIABLE_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
@@ -32,8 +34,7 @@ class BoundHint(NamedTuple):
 class Reference:
     """One place where code names, imports or calls something."""
 
-    # A dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of
-    # the tuple that it returns; after a function, `[name]` is what it is given for that parameter.
+    # A dotted name with calls and other steps in it. `apidiff/api/routes.py` lists them.
     route: str
     line: int
     _: KW_ONLY
@@ -43,6 +44,9 @@ class Reference:
     # For "catch": the classes that each handler of the `try` names, and which of the handlers this is.
     handlers: tuple[tuple[str, ...], ...] = ()
     handler: int = 0
+
+    # For "operand": the name of the operator's class in `ast`.
+    operator: str | None = None
 
     # The route as stored changes spell it, such as `torch.Tensor.clamp` for `torch.ones().clamp`.
     # Empty where none of them can be about it.
@@ -65,6 +69,10 @@ class Reference:
     caveat: Match | None = None
     # The routes of the arguments that are new objects or declared ones, by keyword or position.
     objects: tuple[tuple[str | int, str], ...] = ()
+    # Likewise for those that are written as a "list", a "dict", a "tuple" or a "generator".
+    displays: tuple[tuple[str | int, str], ...] = ()
+    # Likewise for variables that hold one of a few literals.
+    options: tuple[tuple[str | int, tuple[str, ...]], ...] = ()
     # The keywords and positions whose argument is known to be a tensor.
     tensors: frozenset[str | int] = frozenset()
     # How many names the call's result is unpacked into, or -1 where that is indexed by a number.
@@ -74,6 +82,8 @@ class Reference:
     bound_hint: BoundHint = field(default_factory=BoundHint)
 
     guard: Guard | None = None
+    # Whether the code goes on to test its result's class, or to rework that under a test of the version.
+    is_examined: bool = False
     # The name whose import was tried with a fallback.
     tried: str | None = None
     # The dotted names of the context managers around it.

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from tracker.apidiff.api.definitions import Variable
 from tracker.apidiff.api.expressions import string_values
 from tracker.apidiff.api.functions import FunctionNode as FunctionNode
 from tracker.apidiff.api.modules import Files
@@ -52,6 +53,19 @@ def node(namespace: Namespace, declaration: Declaration) -> DefinitionNode | Non
             definition = definition and _defined_in(definition).get(name)
         if definition:
             return definition
+    return None
+
+
+def assigned_value(namespace: Namespace, variable: Declaration) -> ast.expr | None:
+    """What a module last assigns to one of its variables."""
+    if not isinstance(variable.definition, Variable):
+        return None
+    for owner, path in files(namespace, variable.module):
+        for statement in reversed(owner.tree(path).body):
+            match statement:
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                    if name == variable.name:
+                        return value
     return None
 
 

@@ -1,21 +1,24 @@
 """Follows a function's checks of its arguments, as far as a call's literals and the defaults decide them."""
 
 import ast
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from tracker.apidiff.api import bodies
-from tracker.apidiff.api.evaluation import Evaluator, KnownValue, UnknownValue, combined, variable_key
+from tracker.apidiff.api.evaluation import (
+    NOT_GIVEN,
+    Evaluator,
+    KnownValue,
+    UnknownValue,
+    combined,
+    is_sentinel,
+    variable_key,
+)
 from tracker.apidiff.api.expressions import string_values
 from tracker.apidiff.api.functions import FunctionNode, raised
 from tracker.frameworks import diffusers
 from tracker.util import syntax
-from tracker.util.text import printable, shorten
-
-_WARNS = re.compile(r"warn|deprecat")
-_TO_COME = re.compile(r"(?i)\bwill (?:be |now )?(?:chang|default|becom|switch|remov|rais|no longer|set\b)")
 
 
 class Refusal(NamedTuple):
@@ -29,8 +32,6 @@ class CallOutcome(NamedTuple):
     refusal: Refusal | None
     # The first value that the function assigns to each variable, as it does to an argument that is None.
     replaced: Mapping[str, KnownValue | None]
-    # For a parameter: the text with which the function warns of a change to come.
-    announced: Mapping[str, str]
 
 
 def argument(name: str, literal: str | None, passed: bool) -> KnownValue | None:
@@ -40,6 +41,8 @@ def argument(name: str, literal: str | None, passed: bool) -> KnownValue | None:
             return KnownValue(ast.literal_eval(literal), (name,))
     if passed:
         return KnownValue(UnknownValue(), (name,), is_certain=False)
+    if literal and is_sentinel(literal):
+        return KnownValue(NOT_GIVEN, (name,))
     return None
 
 
@@ -47,12 +50,12 @@ def call_outcome(function: FunctionNode, arguments: Mapping[str, KnownValue], ve
     """What the function does with these arguments. `self.name` is the key of a dataclass's field."""
     walk = _Walk(dict(arguments), version)
     walk.block(function.body, KnownValue(True))
-    return CallOutcome(walk.refusal, walk.replaced, walk.announced)
+    return CallOutcome(walk.refusal, walk.replaced)
 
 
-def quotable(message: str) -> str:
-    """A warning's or an error's text, on one short line."""
-    return shorten(" ".join(printable(message).split()), 200)
+def assigned(node: ast.stmt) -> list[str]:
+    """The variables that a statement may assign to."""
+    return _effects(node)[0]
 
 
 class _Walk(Evaluator):
@@ -61,7 +64,6 @@ class _Walk(Evaluator):
         self.version = version
         self.refusal: Refusal | None = None
         self.replaced: dict[str, KnownValue | None] = {}
-        self.announced: dict[str, str] = {}
         # True after a branch that we could not decide, and that has a `return`.
         self.may_have_returned = False
 
@@ -91,8 +93,6 @@ class _Walk(Evaluator):
                 for name in names:
                     self._assign(name, None)
                 self.may_have_returned |= may_return
-                if condition.sources and (text := _announcement(node)):
-                    self.announced.setdefault(condition.sources[-1], text)
         return True
 
     def _assign(self, name: str, value: KnownValue | None) -> None:
@@ -121,13 +121,3 @@ def _effects(node: ast.stmt) -> tuple[list[str], bool]:
         elif isinstance(part, ast.Return):
             may_return = True
     return names, may_return
-
-
-def _announcement(node: ast.stmt) -> str | None:
-    """The text of a warning about a change to come."""
-    for part in syntax.walk(node):
-        if isinstance(part, ast.Call) and _WARNS.search(syntax.last_name(part.func)):
-            text = max(sorted(bodies.strings(part)), key=len, default="")
-            if _TO_COME.search(text):
-                return text
-    return None

@@ -28,6 +28,7 @@ def read(node: ast.ClassDef, members: dict[str, Definition]) -> Class:
         members=members,
         deprecated=functions.is_deprecated(decorators),
         dynamic=_FORWARDS.search(fallback) is not None,
+        metaclass=next((dotted(named.value) for named in node.keywords if named.arg == "metaclass"), None),
         endings=unique(_ENDING.findall(fallback)),
     )
     if "__init__" in members:

@@ -47,6 +47,7 @@ class Class(NamedTuple):
     annotated: tuple[Parameter, ...] = ()
     # The endings of the names for which its `__getattr__` has an answer of its own.
     endings: tuple[str, ...] = ()
+    metaclass: str | None = None
 
 
 class Import(NamedTuple):

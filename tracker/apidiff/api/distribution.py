@@ -30,6 +30,10 @@ _HEADER = re.compile(rb"\n(?:def|class) (\w+)[(:]")
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 _METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+)")
+_SIGNATURE = re.compile(rb"\n    def ([a-z]\w*|__call__)\(((?:[^)]++|\)(?! ?(?:->|:)))*+)")
+_RARE_PARAMETER = re.compile(rb",\s+([a-z\d]*+_\w++)(?= ?[:=])")
+# A call that gives a compiled object its docstring, as in `add_newdoc("pkg", "name", """…""")`.
+_ATTACHED = re.compile(rb'\n(?:\w+ = )?\w*add_\w*doc\w*\(([\s\w.,\'"(]{1,200}?),\s*r?"""')
 # A syntax tree takes fifty times the memory of its text, so only those that were last used are kept.
 _KEPT_FILES, _KEPT_BLOCKS = 50, 300
 
@@ -152,6 +156,40 @@ class Distribution:
     def classes(self) -> dict[str, list[str]]:
         """The files that define a class of each name."""
         return self._memoized("<classes>", self._find_classes)
+
+    @cached_property
+    def keywords(self) -> dict[str, dict[str, str]]:
+        """For each parameter with an underscore: the names of the methods that have it, each with a file."""
+        return self._memoized("<keywords>", self._find_keywords)
+
+    def _find_keywords(self) -> dict[str, dict[str, str]]:
+        keywords: dict[str, dict[str, str]] = {}
+        for path in self.paths:
+            for method, parameters in _SIGNATURE.findall(self.content(path)):
+                for keyword in _RARE_PARAMETER.findall(parameters):
+                    keywords.setdefault(keyword.decode(), {}).setdefault(method.decode(), path)
+        return keywords
+
+    def attached_docstring(self, name: str) -> str | None:
+        """`name` is a function's or a class's, or a member's with its class."""
+        if name not in self._attached:
+            return None
+        path, start = self._attached[name]
+        content = self.content(path)
+        return content[start : content.find(b'"""', start)].decode(errors="replace")
+
+    @cached_property
+    def _attached(self) -> dict[str, tuple[str, int]]:
+        return self._memoized("<docstrings>", self._find_attached)
+
+    def _find_attached(self) -> dict[str, tuple[str, int]]:
+        """The file and the offset of each. A name that two objects share has none."""
+        places = defaultdict(list)
+        for path in filter(lambda path: "doc" in path, self.paths):
+            for call in _ATTACHED.finditer(self.content(path)):
+                names = [argument.rpartition(".")[2] for argument in re.findall(r"[\w.]+", call[1].decode())]
+                places[".".join(names[1:] or names)].append((path, call.end()))
+        return {name: found[0] for name, found in places.items() if len(found) == 1}
 
     def _words(self, pattern: re.Pattern[bytes]) -> frozenset[str]:
         words = set()

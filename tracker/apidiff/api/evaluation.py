@@ -25,11 +25,23 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.NotIn: lambda a, b: a not in b,
 }
 _TYPES = {kind.__name__: kind for kind in (bool, bytes, dict, float, int, list, str, tuple)}
-_SENTINEL = re.compile(r"(?i)deprecat|sentinel|unset|missing|not_?(?:set|given)|no_?value")
+_GENERATOR = re.compile(r"(?i)_?gen(?:erator)?_?type|Generator")
+_SENTINEL = re.compile(
+    r"(?i)deprecat|sentinel|unset|missing|omitted|not_?(?:set|given)|no_?(?:value|default)"
+)
+# The value of any default that only tells a function that no argument was given.
+NOT_GIVEN = object()
 
 
-class UnknownValue:
+def is_sentinel(spelling: str) -> bool:
+    return _SENTINEL.search(spelling) is not None
+
+
+class UnknownValue(NamedTuple):
     """An argument that is passed, and whose value we do not know. It is taken not to be None."""
+
+    # The name of its class, where the call writes it as a list, a dict, a generator or the like.
+    display: str | None = None
 
 
 class KnownValue(NamedTuple):
@@ -68,7 +80,7 @@ class Evaluator:
 
     def truth(self, node: ast.expr) -> KnownValue | None:
         known = self.value(node)
-        if known is None or isinstance(known.value, UnknownValue):
+        if known is None or isinstance(known.value, UnknownValue) or known.value is NOT_GIVEN:
             return None
         return known._replace(value=bool(known.value))
 
@@ -107,8 +119,8 @@ class Evaluator:
     def _comparison(self, left: KnownValue, sign: ast.cmpop, other: ast.expr) -> KnownValue | None:
         right = self.value(other)
         spelling = str(other.value) if isinstance(other, ast.Constant) else dotted(other)
-        if _SENTINEL.search(spelling):
-            right = right or KnownValue(object())
+        if is_sentinel(spelling):
+            right = right or KnownValue(NOT_GIVEN)
         elif right is None or (isinstance(left.value, UnknownValue) and right.value is not None):
             return None
         try:
@@ -119,18 +131,32 @@ class Evaluator:
     def _call(self, call: ast.Call) -> KnownValue | None:
         match call:
             case ast.Call(ast.Name("isinstance"), [inner, kind]) if known := self.value(inner):
-                name = last_name(kind)
-                if _SENTINEL.search(name):
-                    return known._replace(value=False)
-                if name in _TYPES and not isinstance(known.value, UnknownValue):
-                    return known._replace(value=isinstance(known.value, _TYPES[name]))
+                return _is_instance(known, last_name(kind))
             case ast.Call(ast.Attribute(inner, "endswith" | "startswith" as method), [argument]):
                 text, affix = self.value(inner), self.value(argument)
                 if text and affix:
                     with suppress(AttributeError, TypeError):
                         return text._replace(value=getattr(text.value, method)(affix.value))
+            case ast.Call(function, [inner, *_]) if last_name(function).startswith("validate_"):
+                known = self.value(inner)
+                if known and isinstance(known.value, bool):
+                    return known
             case ast.Call(function, [inner]) if _AS_TEXT.fullmatch(last_name(function)):
                 known = self.value(inner)
                 if known and isinstance(known.value, str):
                     return known
         return None
+
+
+def _is_instance(known: KnownValue, class_name: str) -> KnownValue | None:
+    if is_sentinel(class_name):
+        return known._replace(value=known.value is NOT_GIVEN)
+    if _GENERATOR.fullmatch(class_name):
+        class_name = "generator"
+    elif class_name not in _TYPES:
+        return None
+    if not isinstance(known.value, UnknownValue):
+        return known._replace(value=isinstance(known.value, _TYPES.get(class_name, ())))
+    if known.value.display:
+        return KnownValue(known.value.display == class_name, known.sources)
+    return None

@@ -7,6 +7,16 @@ from tracker.util import syntax
 
 Collection = ast.Dict | ast.List | ast.Tuple | ast.Set
 
+# The class of what each kind of expression makes.
+DISPLAYS: dict[type, str] = {
+    ast.List: "list",
+    ast.ListComp: "list",
+    ast.Dict: "dict",
+    ast.DictComp: "dict",
+    ast.Tuple: "tuple",
+    ast.GeneratorExp: "generator",
+}
+HOLE = "…"
 _LONGEST_DEFAULT = 60
 _WRAPPERS = ("Optional", "Union", "Annotated", "Final", "ClassVar")
 
@@ -81,3 +91,19 @@ def annotated(node: ast.expr | None) -> tuple[str, ...]:
         case ast.Subscript(wrapper, ast.Tuple([inner, *_]) | inner) if syntax.last_name(wrapper) in _WRAPPERS:
             return annotated(inner)
     return (dotted(node) or "?",)
+
+
+def whole_string(node: ast.AST | None) -> str | None:
+    """The text of a string, also one that is formatted or joined. `HOLE` stands for what is filled in."""
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.JoinedStr(parts):
+            return "".join(whole_string(part) or HOLE for part in parts)
+        case ast.BinOp(left, ast.Add(), right):
+            first, second = whole_string(left), whole_string(right)
+            if first or second:
+                return (first or HOLE) + (second or HOLE)
+        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+            return whole_string(template)
+    return None

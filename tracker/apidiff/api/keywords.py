@@ -2,19 +2,22 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tracker.apidiff.api import binding, bodies, kwargs
+from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.expressions import dotted, shown, variable_name
 from tracker.apidiff.api.functions import FunctionNode
-from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.namespace import OPAQUE, Declaration
 from tracker.apidiff.api.resolver import RouteResolver
 from tracker.apidiff.api.routes import Callee, ResolvedObject
 from tracker.util import syntax
 
 # Where a keyword goes to several functions, the first of these counts.
 _PRECEDENCE = ("taken", "unknown", "refused", "ignored")
+_TRANSPARENT = re.compile(r"method$|wraps|overload|override|final|cache|contextmanager|grad$|_mode$|jit|doc")
 _ADAPTS = re.compile(r"(?i)positional|legacy|compat|alias|filter_out|pass_\w+|inject")
 
 
@@ -60,10 +63,15 @@ class Keywords:
         handling, here = self._handling(callee), callee.declaration
         if keyword in handling.accepted:
             return KeywordOutcome("taken", here)
+        if interceptors := self.interceptors(callee, keyword):
+            return KeywordOutcome("unknown" if interceptors[0].is_class else "taken", here)
         if not callee.function.signatures:  # A property, which may give any function.
             return KeywordOutcome("unknown", here)
         if not _takes_kwargs(callee):
-            return KeywordOutcome("refused", here)
+            is_hidden = self._has_unknown_decorator(callee) and keyword in self._namespace.modules.quoted(
+                here.module
+            )
+            return KeywordOutcome("unknown" if is_hidden else "refused", here)
         outcomes = [self.outcome(receiver, keyword) for receiver in handling.receivers]
         if keyword in handling.strings and isinstance(handling.node, FunctionNode):
             statuses = {outcome.status for outcome in outcomes}
@@ -92,10 +100,42 @@ class Keywords:
             defaults.pop(parameter.name, None)
         return defaults
 
+    def handed_to(self, callee: Callee, parameter: str, depth: int = 3) -> Iterator[Callee]:
+        """The functions that get a parameter as it is and under its own name, however indirectly."""
+        node = bodies.node(self._namespace, callee.declaration)
+        if not depth or not isinstance(node, FunctionNode):
+            return
+        for part in syntax.walk(node):
+            if isinstance(part, ast.Call) and _is_an_argument(parameter, part):
+                for helper in self.callees(callee, node, part.func):
+                    if binding.takes_by_name(helper.function.parameters, parameter):
+                        yield helper
+                        yield from self.handed_to(helper, parameter, depth - 1)
+
+    def interceptors(self, callee: Callee, keyword: str) -> list[Declaration]:
+        """The metaclasses and decorators that see a call first, and whose own module spells the keyword."""
+        namespace, declaration = self._namespace, callee.declaration
+        node = bodies.node(namespace, declaration)
+        named = [(declaration.module, dotted(decorator)) for decorator in node.decorator_list] if node else []
+        if callee.owner and (declaration.is_class or declaration.name.endswith(".__init__")):
+            for base in namespace.lineage(callee.owner).classes:
+                if isinstance(base.definition, Class) and base.definition.metaclass:
+                    named.append((base.module, base.definition.metaclass))
+        found = filter(None, (namespace.resolve(module, name) for module, name in named))
+        return [each for each in found if keyword in namespace.modules.quoted(each.module)]
+
     def is_wrapped(self, declaration: Declaration) -> bool:
         """Whether a decorator's name says that it adapts the arguments."""
         node = bodies.node(self._namespace, declaration)
         return node is not None and any(map(_ADAPTS.search, map(dotted, node.decorator_list)))
+
+    def _has_unknown_decorator(self, callee: Callee) -> bool:
+        """Whether one comes from a package that we cannot see."""
+        for name in callee.function.decorators:
+            found = self._namespace.resolve(callee.declaration.module, name)
+            if found in (None, OPAQUE) and not _TRANSPARENT.search(name):
+                return True
+        return False
 
     def _handling(self, callee: Callee) -> _Handling:
         key = _key(callee)
@@ -110,8 +150,6 @@ class Keywords:
             return handling
         for decorator in node.decorator_list:
             handling.accepted |= _keyword_names(decorator) | bodies.strings(decorator)
-            if declaration := self._namespace.resolve(callee.declaration.module, dotted(decorator)):
-                handling.accepted |= self._namespace.modules.quoted(declaration.module)
         if isinstance(node, ast.ClassDef):
             # A dataclass that takes more than its fields hands the rest to `__post_init__`.
             instance = ResolvedObject(callee.declaration, instance=True)
@@ -139,16 +177,16 @@ class Keywords:
                     if default:
                         handling.defaults.setdefault(str(key), shown(default[0]) or "")
                 case ast.Call() if kwargs.passes_on(part, variable):
-                    if receivers := self._callees(callee, node, part.func):
+                    if receivers := self.callees(callee, node, part.func):
                         handling.receivers += receivers
                         unexplained_uses -= 1
                 case ast.Call() if _is_an_argument(variable, part):
-                    for helper in self._callees(callee, node, part.func):
+                    for helper in self.callees(callee, node, part.func):
                         body = bodies.node(self._namespace, helper.declaration)
                         handling.accepted |= bodies.strings(body or part.func)
         handling.escapes = unexplained_uses > 0
 
-    def _callees(self, caller: Callee, node: FunctionNode, called: ast.expr) -> list[Callee]:
+    def callees(self, caller: Callee, node: FunctionNode, called: ast.expr) -> list[Callee]:
         """The functions that a call in the caller's body may enter. `node` is the caller's definition."""
         owner, objects = caller.owner, list[ResolvedObject]()
         match called:
@@ -159,6 +197,10 @@ class Keywords:
                 objects.append(ResolvedObject(owner, skip=skip))
             case ast.Attribute(ast.Name("self" | "cls"), name) if owner:
                 return self._method(ResolvedObject(owner, instance=True), name)
+            case ast.Attribute(ast.Call(ast.Attribute(ast.Name("self"), first)), name) if owner:
+                method = ResolvedObject(owner, instance=True).member(self._namespace, first)
+                results = self._resolver.inference.result(method) if method else ()
+                return self._method(results[0], name) if len(results) == 1 else []
             case ast.Name("cls") if owner:
                 objects.append(ResolvedObject(owner))
             case ast.Name() | ast.Attribute():

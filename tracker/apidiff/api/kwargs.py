@@ -31,6 +31,18 @@ def status_when_named(function: FunctionNode, keyword: str) -> Literal["taken", 
     return "taken"
 
 
+def is_only_reported(function: FunctionNode, parameter: str) -> bool:
+    """Whether a function uses a parameter, and only to warn of it or to throw it away."""
+    using = []
+    for statement in function.body:
+        names = set(map(variable_name, syntax.walk(statement)))
+        if "locals" in names:
+            return False
+        if parameter in names:
+            using.append(statement)
+    return bool(using) and all(map(_is_idle, using))
+
+
 def _is_idle(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(ast.Call(function)) | ast.Assign([ast.Name("_")], ast.Call(function)):

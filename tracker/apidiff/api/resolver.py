@@ -4,8 +4,17 @@ from tracker.apidiff.api import constructors
 from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.inference import TypeInference
 from tracker.apidiff.api.namespace import OPAQUE, Declaration, Namespace
-from tracker.apidiff.api.routes import CALL, SUPER, Callee, ResolvedObject, ResolvedObjects, Steps, union
-from tracker.frameworks import tensorflow
+from tracker.apidiff.api.routes import (
+    CALL,
+    ITEM,
+    SUPER,
+    Callee,
+    ResolvedObject,
+    ResolvedObjects,
+    Steps,
+    union,
+)
+from tracker.frameworks import pandas, tensorflow
 from tracker.frameworks.torch import LAYER_CALL
 
 
@@ -35,6 +44,8 @@ class RouteResolver:
             return self._results(before)
         if last == SUPER:
             return tuple(owner._replace(skip=1) for owner in self.values(before))
+        if last == ITEM:
+            return union(map(self._items, self.values(before)))
         if last.startswith("[") and before[-1] == CALL:
             position = int(last[1:-1])
             return union(self.inference.returned(called, position) for called in self.values(before[:-1]))
@@ -63,6 +74,17 @@ class RouteResolver:
             # The method returns its object, which may still be of a class that lacks this method.
             return self.values(route[:-1])
         return results
+
+    def _items(self, container: ResolvedObject) -> ResolvedObjects:
+        if not container.instance:
+            return ()
+        if known := pandas.ITEMS.get(container.declaration.path):
+            return self._results(tuple(known.split(".")))
+        method = container.member(self.namespace, "__getitem__")
+        function = method and method.declaration.definition
+        if not method or not isinstance(function, Function):
+            return ()
+        return self.inference.instances(method.declaration.module, function.returns, container)
 
     def _arguments(self, route: Steps, parameter: str) -> ResolvedObjects:
         """What a function is given for a parameter, by its annotation."""

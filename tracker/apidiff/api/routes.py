@@ -1,7 +1,7 @@
 """Routes, such as `pkg.Model.load().config.size`, and the records of what they lead to.
 
-A route is a dotted name in which `()` is a call and `^` is `super()`. After a call, `[0]` is a part of the
-tuple that it returns; after a function, `[name]` is what it is given for that parameter.
+A route is a dotted name in which `()` is a call, `^` is `super()` and `[]` is an item. After a call, `[0]`
+is a part of the tuple that it returns; after a function, `[name]` is what it is given for that parameter.
 """
 
 import re
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.namespace import Declaration, Namespace
 
-CALL, SUPER = "()", "^"
+CALL, SUPER, ITEM = "()", "^", "[]"
 
 Steps = tuple[str, ...]
 
@@ -55,7 +55,7 @@ class Callee(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def steps(route: str) -> Steps:
-    return tuple(re.findall(r"^[!$].*|\(\)|\^|\[\w+\]|[^.()^[]+", route))
+    return tuple(re.findall(r"^[!$].*|\(\)|\^|\[\w*\]|[^.()^[]+", route))
 
 
 def written(route: Steps) -> str:

@@ -53,13 +53,15 @@ class ApiChange:
     position: int | None = None
     old: str | None = None
     new: str | None = None
+    quote: str | None = None
     # About the change itself, whatever code meets it.
     doubt: Doubt | None = None
     # False where it is too unsure to be stored, and worth telling only to code that meets it.
     is_stored: bool = True
 
     def __init_subclass__(cls) -> None:
-        KINDS[cls.kind] = cls
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
 
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
@@ -81,6 +83,10 @@ class ApiChange:
     def advice(self) -> str | None:
         """What to do, where the change alone tells. `check/successors` finds new names."""
         return None
+
+    def quotation(self) -> str | None:
+        """The maintainers' words, which often say what to write."""
+        return f"The package says: “{self.quote}”" if self.quote else None
 
     def affects(self, reference: Reference) -> Match | None:
         """Why a reference to the symbol is harmed. None where it is not."""
@@ -122,5 +128,6 @@ class ApiChange:
             position=self.position,
             old=self.old,
             new=self.new,
+            quote=self.quote,
             doubt=self.doubt,
         )

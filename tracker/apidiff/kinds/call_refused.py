@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
-from tracker.apidiff.api import checks
+from tracker.apidiff import remarks
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
@@ -31,6 +31,6 @@ class CallRefused(ApiChange):
         assert call and call.new_outcome and call.new_outcome.refusal
         refusal = call.new_outcome.refusal
         reason = f"it raises for this `{self.parameter}`"
-        if message := checks.quotable(refusal.message):
+        if message := remarks.quotable(refusal.message):
             reason += f": {message}"
         return Match(reason, None if refusal.is_certain else Doubt.UNKNOWN_ARGUMENTS)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Self
 
 from tracker.apidiff import defaults
-from tracker.apidiff.api import binding
 from tracker.apidiff.api.distribution import OPTION
 from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
+from tracker.model.comparisons import Fact
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 
@@ -32,13 +32,20 @@ class DefaultChanged(ApiChange):
         found = list(_in_signatures(call))
         if call.has_bodies:
             found += [*_behind_kwargs(call), *_in_bodies(call)]
-        slots = binding.slots(call.new.function.signatures[0])
         for name, old, new in found:
-            position = slots.index(name) if name in slots else None
-            change = cls.of_call(symbol, name, position, old, new)
+            change = cls.of_call(symbol, name, call.position(name), old, new)
             if call.reference and old == "None" and _was_an_option(call, name, new):
                 change.doubt = Doubt.MAY_BE_EQUIVALENT
             yield change
+
+    @classmethod
+    def title(cls, fact: Fact) -> str:
+        if fact.old and defaults.is_placeholder(fact.old):
+            return f"The default of `{fact.parameter}` in `{fact.names[0]}` becomes `{fact.new}`"
+        return super().title(fact)
+
+    def advice(self) -> str | None:
+        return self.quotation()
 
     def affects(self, reference: Reference) -> Match | None:
         call = self.symbol.call
@@ -48,6 +55,8 @@ class DefaultChanged(ApiChange):
         reason = f"`{self.parameter}` is left out"
         if call.arguments(call.new).unpacks:
             reason += ", unless unpacked arguments hold it"
+        if self.quote:
+            return Match(reason, Doubt.INFERRED)
         # A value that gains or loses its quotes, and stays a part of the other, is a new way to say it.
         if self.old.startswith("'") != self.new.startswith("'") and self.old.strip("'") in self.new:
             return Match(reason, Doubt.SUSPECTED)

@@ -1,11 +1,11 @@
-"""A function still takes a keyword through `**kwargs`, and no longer does anything with it."""
+"""A function still takes a keyword, by name or through `**kwargs`, and no longer does anything with it."""
 
 import ast
 from collections.abc import Iterator
 from typing import Self
 
 from tracker.apidiff import keywords
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import bodies, kwargs
 from tracker.apidiff.api.expressions import shown
 from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds.base import ApiChange
@@ -39,14 +39,27 @@ class KeywordIgnored(ApiChange):
                 is_method = "." in change.declaration.name
                 change.doubt = Doubt.SUSPECTED if is_method else Doubt.MAY_BE_EQUIVALENT
             yield change
+        if call.has_bodies:
+            for name in call.passed(call.old) if call.reference else keywords.named(call):
+                if call.keeps(name) and _has_become_idle(call, name):
+                    yield cls.of_call(symbol, name, call.position(name), doubt=Doubt.MAY_BE_EQUIVALENT)
 
     def affects(self, reference: Reference) -> Match | None:
         assert self.symbol.call and self.parameter
         passed = f"`{self.parameter}` is passed"
-        value = reference.keywords[self.parameter]
+        value = self.symbol.call.passed(self.symbol.call.old)[self.parameter]
         if self.parameter.startswith("_") or value in _old_defaults(self.symbol.call, self.parameter):
             return Match(passed, Doubt.RARELY_MATTERS)
         return Match(passed, Doubt.MAY_BE_EQUIVALENT)
+
+
+def _has_become_idle(call: CallPair, parameter: str) -> bool:
+    after = bodies.node(call.new_api.namespace, call.new.declaration)
+    if not isinstance(after, bodies.FunctionNode) or not kwargs.is_only_reported(after, parameter):
+        return False
+    before = bodies.node(call.old_api.namespace, call.old.declaration)
+    is_used = isinstance(before, bodies.FunctionNode) and not kwargs.is_only_reported(before, parameter)
+    return is_used and _was_read(call, parameter) and not call.is_newly_refused
 
 
 def _is_a_stand_in(call: CallPair) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
-from tracker.apidiff.api import binding, routes
+from tracker.apidiff.api import routes
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import Callee, ResolvedObject
 from tracker.apidiff.api.version import Api
@@ -47,9 +47,7 @@ def _given(call: CallPair) -> Iterator[tuple[str, Declaration]]:
             for declared in _declared(call.old_api, call.old, parameter):
                 yield parameter, declared
         return
-    slots = dict(enumerate(binding.slots(call.old.function.signatures[0])))
-    for place, route in call.reference.objects:
-        parameter = place if isinstance(place, str) else slots.get(place, "")
+    for parameter, route in call.by_parameter(call.old, call.reference.objects).items():
         match call.new_api.values(routes.steps(route)):
             case (ResolvedObject(given, instance=True, exact=True),):
                 yield parameter, given

@@ -1,4 +1,4 @@
-"""A word that is passed as a string, and that only the old version's code knows."""
+"""A word that is passed as a string, and that only the old version lists or knows at all."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from tracker.apidiff import fields
 from tracker.apidiff.api import bodies
 from tracker.apidiff.api.distribution import OPTION, Distribution
 from tracker.apidiff.api.version import Api
+from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
@@ -39,10 +40,16 @@ class ValueUnknown(ApiChange):
         call = symbol.working_call
         if call is None or call.packages is None:
             return
-        for parameter, literal in call.passed(call.old).items():
-            word = re.fullmatch(f"'({OPTION})'", literal or "")
-            if word and _is_lost_option(word[1], *call.packages):
-                yield cls.of_call(symbol, parameter, old=literal)
+        if symbol.reference is None:
+            return
+        options = call.by_parameter(call.old, symbol.reference.options)
+        for parameter, passed in call.passed(call.old).items():
+            for literal in options.get(parameter, (passed,)):
+                word = re.fullmatch(f"'({OPTION})'", literal or "")
+                if word and (
+                    _is_lost_option(word[1], *call.packages) or _is_unlisted(call, parameter, word[1])
+                ):
+                    yield cls.of_call(symbol, parameter, old=literal)
 
     @classmethod
     def _of_flag(cls, symbol: Symbol, flag: str, value: str) -> Iterator[Self]:
@@ -78,7 +85,17 @@ class ValueUnknown(ApiChange):
         if reference.setting and self.old:
             doubt = None if self.is_refused else Doubt.INFERRED
             return Match(f"`{reference.setting}` is `{self.old[1:-1]}`", doubt)
-        return Match(f"`{self.parameter}` is `{self.old}`", Doubt.INFERRED)
+        verb = "may be" if any(len(several) > 1 for _, several in reference.options) else "is"
+        return Match(f"`{self.parameter}` {verb} `{self.old}`", Doubt.INFERRED)
+
+
+def _is_unlisted(call: CallPair, parameter: str, word: str) -> bool:
+    """A word that the new function still spells out is refused in words of its own, or is still taken."""
+    if word not in fields.listed(call.old_api, call.old, parameter):
+        return False
+    body = bodies.node(call.new_api.namespace, call.new.declaration)
+    listed = fields.listed(call.new_api, call.new, parameter)
+    return bool(listed) and word not in listed and not (body and word in bodies.strings(body))
 
 
 def _has(api: Api, module: str, word: str) -> bool:

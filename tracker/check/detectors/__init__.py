@@ -5,8 +5,10 @@ from tracker.check.detectors import (
     dependencies,
     extensions,
     handlers,
+    keywords,
     resolved,
     stored,
+    unnamed,
     untyped,
 )
 from tracker.check.detectors.base import Detector
@@ -14,8 +16,10 @@ from tracker.check.detectors.base import Detector
 DETECTORS: list[Detector] = [
     resolved.detect,
     untyped.detect,
+    keywords.detect,
     handlers.detect,
     stored.detect,
+    unnamed.detect,
     configuration.detect,
     dependencies.detect,
     extensions.detect,

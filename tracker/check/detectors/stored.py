@@ -18,6 +18,8 @@ from tracker.model.confidence import Doubt, Match
 from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
 from tracker.usage.readers.base import ScannedFile, dotted_words
 
+# The target's own docstring tells these, and more exactly.
+_IN_THE_DOCSTRING = ("change-documented", "argument-deprecated")
 _ONLY_THE_NAME = Match("only the name matches", Doubt.NAME_ONLY)
 
 
@@ -62,6 +64,7 @@ class _Matcher:
         self._changes, self._apis = changes, apis
         self._module = context.lookups.config.module(package)
         self._tensor_class = context.lookups.config.package(package).tensor_class
+        self._spellings = context.scan_filter.spellings
         self._own_methods = set[str]().union(*(file.methods for file in context.own))
         self._own_words = dotted_words(context.own)
         self._by_word: dict[str, list[tuple[Change, Trigger]]] = defaultdict(list)
@@ -76,9 +79,25 @@ class _Matcher:
             for name in reference.dotted_names:
                 if apis and has_unknown_head(name) and _is_defined_outside(apis, reference, self._module):
                     continue
-                for detection in self._detections_of(file, replace(reference, route=name)):
-                    if not (apis and _is_refuted(apis, detection)):
-                        yield detection
+                yield from self._detections_of(file, replace(reference, route=name))
+            if apis and reference.role == "read" and _last_step(reference) in self._by_word:
+                yield from self._through_the_wheels(apis, file, reference)
+
+    def _through_the_wheels(
+        self, apis: VersionPair, file: ScannedFile, reference: Reference
+    ) -> Iterator[Detection]:
+        """The wheels know the classes that a spelling does not show, and that notes name without a module."""
+        route = routes.steps(reference.route)
+        if has_unknown_head(reference.route) or not apis.concerns(route[0]):
+            return
+        for target in apis.old.reach(route):
+            if target.owner is None or target.declaration.module.partition(".")[0] not in apis.spans:
+                continue
+            owners = {base.name for base in apis.old.ancestry(target.owner.declaration)}
+            for change, trigger in self._by_word[route[-1]]:
+                if change.is_written and trigger.when != "gradient" and owner_of(trigger.symbol) in owners:
+                    named = replace(reference, route=trigger.symbol)
+                    yield from self._weighed(file, named, change, trigger, Match("the wheels show its class"))
 
     def _detections_of(self, file: ScannedFile, reference: Reference) -> Iterator[Detection]:
         """The reference has one of its dotted names in place of its route."""
@@ -90,18 +109,40 @@ class _Matcher:
                     named = self._by_method_name(change, trigger, reference, self._module in file.imported)
                 else:
                     named = _by_full_name(trigger, reference)
-                condition = named and conditions.affects(change, trigger, reference)
-                if not condition:
-                    continue
-                match = condition.weakened_by(
-                    named,
-                    reference.caveat,
-                    guards.code_guard(change, trigger, reference),
-                    guards.weak_evidence(change),
-                    guards.open_condition(change, trigger),
-                )
-                remedy = advice(change, self._changes)
-                yield Detection(file.path, reference, change, trigger, match, remedy)
+                if named:
+                    yield from self._weighed(file, reference, change, trigger, named)
+
+    def _weighed(
+        self, file: ScannedFile, reference: Reference, change: Change, trigger: Trigger, named: Match
+    ) -> Iterator[Detection]:
+        """Yields the detection, if the trigger's condition holds and the wheels do not refute it."""
+        condition = conditions.affects(change, trigger, reference)
+        if condition is None:
+            return
+        match = condition.weakened_by(
+            named,
+            reference.caveat,
+            guards.code_guard(change, trigger, reference),
+            guards.taken_out(file, trigger, reference),
+            guards.weak_evidence(change),
+            guards.open_condition(change, trigger),
+        )
+        detection = Detection(file.path, reference, change, trigger, match, advice(change, self._changes))
+        if not (self._apis and _is_refuted(self._apis, detection, self._in_the_wheels(detection))):
+            yield detection
+
+    def _in_the_wheels(self, detection: Detection) -> str:
+        """The name that a trigger means, as the wheels that were read spell it."""
+        trigger, name = detection.trigger, detection.reference.route
+        if trigger.exact or has_unknown_head(name):
+            name = trigger.symbol
+        else:
+            head, word, _ = name.rpartition(f".{_word(trigger.symbol)}")
+            name = head + word
+        for spelling, usual in self._spellings.items():
+            if self._apis and spelling in self._apis.spans and name.startswith(f"{usual}."):
+                return spelling + name.removeprefix(usual)
+        return name
 
     def _by_method_name(
         self, change: Change, trigger: Trigger, reference: Reference, is_imported: bool
@@ -127,6 +168,10 @@ class _Matcher:
         if is_distinctive and change.evidence != ("wheel",) and trigger.when != "called":
             return Match("the object's class is not known", Doubt.PROBABLE_NAME)
         return _ONLY_THE_NAME
+
+
+def _last_step(reference: Reference) -> str:
+    return reference.route.rpartition(".")[2]
 
 
 def _is_about_the_setting(trigger: Trigger, reference: Reference) -> bool:
@@ -161,7 +206,7 @@ def _is_defined_outside(apis: VersionPair, reference: Reference, module: str) ->
     return bool(targets) and all(target.declaration.module.partition(".")[0] != module for target in targets)
 
 
-def _is_refuted(apis: VersionPair, detection: Detection) -> bool:
+def _is_refuted(apis: VersionPair, detection: Detection, name: str) -> bool:
     """Whether the two versions themselves say otherwise. A rule may know what they cannot show."""
     change, trigger = detection.change, detection.trigger
     if "*" in trigger.symbol:
@@ -171,7 +216,6 @@ def _is_refuted(apis: VersionPair, detection: Detection) -> bool:
     if "rule" in change.evidence:
         return False
     is_spelled = not has_unknown_head(detection.reference.route)
-    name = detection.reference.route if is_spelled and not trigger.exact else trigger.symbol
     only_wheels = change.evidence == ("wheel",)
     if trigger.when == "used":
         if only_wheels and is_spelled and apis.old.namespace.at(trigger.symbol) is None:
@@ -181,7 +225,10 @@ def _is_refuted(apis: VersionPair, detection: Detection) -> bool:
     if trigger.exact and is_spelled and apis.old.reach(route) and apis.new.namespace.at(name) is None:
         return True  # What became of its parameters is beside the point.
     callee = apis.new.callee_at(route)
-    if callee is None or trigger.when in ("gradient", "called"):
+    if trigger.what in _IN_THE_DOCSTRING and apis.old.reach(route):
+        return is_spelled
+    # A warning may stand only in a release on the way.
+    if callee is None or trigger.when in ("gradient", "called") or trigger.what == "warning-expired":
         return False
     if only_wheels:
         return is_spelled  # Such a call is held against both signatures themselves.

@@ -4,11 +4,10 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import bodies, notices
 from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.version import Api
-from tracker.check.successors import messages
 from tracker.util.syntax import last_name
 
 _WARNS = re.compile(r"(?i)warn|deprecat")
@@ -44,7 +43,7 @@ def _only_warns(statement: ast.stmt) -> bool:
         case ast.Expr(ast.Call(function)):
             return _WARNS.search(dotted(function)) is not None
         case ast.Assign([ast.Name()], ast.Constant(str()) | ast.JoinedStr() as text):
-            return messages.announcement([text]) is not None
+            return notices.first([text]) is not None
         case ast.If(_, body, other):
             return not _without_warnings(body + other)
         case ast.Expr(ast.Constant()) | ast.Pass():

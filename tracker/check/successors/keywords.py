@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import bodies, notices
 from tracker.apidiff.api.definitions import Parameter
 from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.routes import Callee
@@ -27,7 +27,7 @@ def message(change: ApiChange) -> Recommendation | None:
     for api, callee in ((call.old_api, call.old), (call.new_api, call.new)):
         for module, node in _definitions(api, callee, keyword):
             field = [s for s in node.body if isinstance(s, ast.AnnAssign) and _name(s.target) == keyword]
-            if text := messages.announcement([node], keyword) or messages.announcement(field):
+            if text := notices.first([node], keyword) or notices.first(field):
                 return messages.recommendation(api, module, text)
     return None
 
@@ -88,7 +88,7 @@ def _receivers(node: _Definition, keyword: str) -> Iterator[str]:
     for decorator in node.decorator_list:
         if isinstance(decorator, ast.Call) and _RENAMING_DECORATOR.search(dotted(decorator.func)):
             yield from _renamed_by(decorator, keyword)
-    if messages.announcement([node], keyword):
+    if notices.first([node], keyword):
         for part in syntax.walk(node):
             if isinstance(part, ast.Assign) and _holds(part.value, keyword):
                 yield from map(_name, part.targets)

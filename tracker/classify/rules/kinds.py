@@ -317,7 +317,7 @@ RULES = [
         "stops setting or heeding something",
         "Workers no longer set `WIDGET_HOME`",
         Cue(
-            r"\bno longer (?:\w+ly )?(?:sets?|reads?|honou?rs?|respects?|enables?|applies|installs?) "
+            r"\bno longer (?:\w+ly )?(?:sets?|reads?|honou?rs?|respects?|enables?|applies|installs?|calls) "
             r"(?:the )?§"
         ),
         unless=SYMPTOM,

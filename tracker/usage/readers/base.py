@@ -15,6 +15,8 @@ class Attributes:
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
     probed: set[str] = field(default_factory=set)
+    # The keys that it takes out of a dict.
+    popped: set[str] = field(default_factory=set)
     # The functions that it calls by a bare name, each with whether a guard stands over that call.
     calls: set[tuple[str, bool]] = field(default_factory=set)
 

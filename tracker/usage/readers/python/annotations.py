@@ -73,4 +73,6 @@ def _instance_of(reader: Reader, cls: Value) -> Value:
     symbol = symbols.named_by(cls.route)
     if not symbol.name.rpartition(".")[2][:1].isupper():
         symbols.declare(route, symbol._replace(kind="instance"))
-    return Value(symbols.shortened(route), tried=cls.tried, guard=cls.guard, members=cls.members)
+    # A class that is imported only for type checkers still has instances that run.
+    guard = None if cls.guard == "typing" else cls.guard
+    return Value(symbols.shortened(route), tried=cls.tried, guard=guard, members=cls.members)

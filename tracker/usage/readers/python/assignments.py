@@ -13,6 +13,8 @@ def assign(reader: Reader, node: ast.Assign) -> None:
     value, first = reader.evaluate(node.value), node.targets[0]
     if isinstance(first, ast.Tuple | ast.List) and node.value in reader.calls:
         reader.calls[node.value].taken_apart = -1 if _has_star(first) else len(first.elts)
+    if isinstance(first, ast.Name):
+        reader.results[first.id] = reader.calls.get(node.value)
     if value.keys and isinstance(node.value, ast.Name):
         # Two names for one dict: a write through either changes both.
         reader.add_keys(node.value, entries.ANY)
@@ -55,7 +57,7 @@ def bind_item(reader: Reader, target: ast.expr, items: ast.expr) -> None:
     if reader.kind(whole) in ("tensor", "plain"):
         bind(reader, target, values.part_of(reader.symbols, whole))
     else:
-        bind(reader, target, Value(whole.item))
+        bind(reader, target, Value(whole.item, literals=whole.listed))
 
 
 def bind(reader: Reader, target: ast.expr, value: Value, source: ast.expr | None = None) -> None:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial, reduce
 
 from tracker.model.references import Guard, has_unknown_head
-from tracker.usage.readers.python import entries, names, values, versions
+from tracker.usage.readers.python import entries, examining, names, values, versions
 from tracker.usage.readers.python.reader import Reader
 from tracker.usage.readers.python.scope import Before
 from tracker.usage.readers.python.values import Value
@@ -19,6 +19,8 @@ Branch = tuple[Sequence[ast.stmt], AbstractContextManager[None]]
 def run_if(reader: Reader, node: ast.If) -> None:
     reader.evaluate(node.test)
     truth = versions.truth(reader, node.test)
+    if truth is not None or _guard_in(reader, node.test) == "version":
+        examining.note_version_test(reader, node)
     body: Branch = node.body, _branch(reader, node.test, True, truth)
     orelse: Branch = node.orelse, _branch(reader, node.test, False, truth)
     if truth is None:

@@ -3,13 +3,15 @@
 import ast
 from contextlib import nullcontext
 
+from tracker.apidiff.api.expressions import DISPLAYS, string_values
 from tracker.frameworks.torch import bounds, flow
 from tracker.model.references import UNKNOWN_HEAD, Reference
-from tracker.usage.readers.python import entries, names, reflection, values
+from tracker.usage.readers.python import entries, examining, names, reflection, values
 from tracker.usage.readers.python.reader import Reader
 from tracker.usage.readers.python.symbols import RouteMeaning, is_layer, is_operator
 from tracker.usage.readers.python.values import PLAIN, Value
 from tracker.util.syntax import last_name
+from tracker.util.text import unique
 
 _LOOKING_BUILTINS = frozenset({"callable", "getattr", "hasattr", "help", "isinstance", "print"})
 _KEEP_ITEMS = frozenset({"ModuleList", "enumerate", "list", "reversed", "sorted", "tuple"})
@@ -27,12 +29,16 @@ def evaluate(reader: Reader, call: ast.Call) -> Value:
         callee, positional = names.resolve(reader, positional[0]), positional[1:]
     arguments = _arguments(reader, call, positional, symbol)
     reflection.patch(reader, call, arguments)
+    examining.note_call(reader, call)
+    _note_flag(reader, call, arguments)
 
     is_method = symbol.kind == "member" or not symbol.names
     operands = [callee, *arguments] if is_method else arguments
     grad = False if reader.position.no_grad else values.gradient_of(operands)
     first = operands[0] if operands else values.UNKNOWN
-    if reference := reader.refer(callee, call.func.end_lineno or call.lineno):
+    keywords = {keyword.arg for keyword in call.keywords}
+    is_telling = isinstance(call.func, ast.Attribute) and not reader.filter.keywords.isdisjoint(keywords)
+    if reference := reader.refer(callee, call.func.end_lineno or call.lineno, in_any_case=is_telling):
         reader.calls[call] = reference
         _describe(reader, reference, call, positional, arguments)
         reference.grad = grad
@@ -42,13 +48,15 @@ def evaluate(reader: Reader, call: ast.Call) -> Value:
             site = bounds.BoundedCall(call, is_method, grad, first.grad, first.computed)
             reader.bounded_calls.append((reference, site))
 
+    if last_name(call.func) == "pop":
+        reader.file.attributes.popped.update(string_values(call.args[:1]))
     if outcome := _dict_operation(reader, call, callee, arguments):
         return outcome
     if is_partial:
         return Value(computed=True)
     result = _result(reader, call, callee, grad)
     if arguments and last_name(call.func) in _KEEP_ITEMS:
-        result = result._replace(item=arguments[0].item)
+        result = result._replace(item=arguments[0].item, listed=arguments[0].listed)
     if reader.kind(result) in ("tensor", "unknown"):
         result = result._replace(computed=first.computed or not flow.keeps_values(symbol.name))
     return result
@@ -104,11 +112,29 @@ def _describe(
         places.append(keyword.arg or "**")
         if keyword.arg and keyword.lineno != reference.line:
             reference.keyword_lines[keyword.arg] = keyword.lineno
-    for place, argument in zip(places, arguments, strict=True):
+    nodes = positional + [keyword.value for keyword in call.keywords]
+    for place, node, argument in zip(places, nodes, arguments, strict=True):
+        if type(node) in DISPLAYS:
+            reference.displays += ((place, DISPLAYS[type(node)]),)
+        literals = argument.literals or reader.flags.get(getattr(node, "attr", ""), ())
+        if literals:
+            reference.options += ((place, literals),)
         if argument.route.endswith("()") and reader.is_routed(argument.route):
             reference.objects += ((place, argument.route),)
         if reader.kind(argument) == "tensor":
             reference.tensors |= {place}
+
+
+def _note_flag(reader: Reader, call: ast.Call, arguments: list[Value]) -> None:
+    """Takes the `choices` and the `default` of argparse's `add_argument`."""
+    flags = [text for text in string_values(call.args) if text.startswith("--")]
+    if last_name(call.func) != "add_argument" or not flags:
+        return
+    literals: list[str] = []
+    for keyword, value in zip(call.keywords, arguments[len(call.args) :], strict=True):
+        if keyword.arg in ("choices", "default"):
+            literals += value.listed or map(repr, string_values([keyword.value]))
+    reader.flags[flags[0][2:].replace("-", "_")] = unique(literals)
 
 
 def _keywords(call: ast.Call, arguments: list[Value]) -> entries.Entries:

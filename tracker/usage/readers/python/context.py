@@ -13,6 +13,9 @@ class ScanFilter:
     words: frozenset[str]
     # Those of the words whose calls are to be judged for a tie with a bound.
     bounded: frozenset[str] = frozenset()
+    # The keywords for which a call is kept whatever its object is, and the operators that are wanted.
+    keywords: frozenset[str] = frozenset()
+    operators: frozenset[str] = frozenset()
     tensor_classes: Mapping[str, str] = field(default_factory=dict)
     # Other names under which a package is imported, and the usual short names for its modules.
     spellings: Mapping[str, str] = field(default_factory=dict)

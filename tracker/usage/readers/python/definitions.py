@@ -5,7 +5,7 @@ import ast
 from tracker.apidiff.api import bodies
 from tracker.frameworks.torch import flow
 from tracker.model.references import UNKNOWN_HEAD, Role, has_unknown_head
-from tracker.usage.readers.python import annotations, names
+from tracker.usage.readers.python import annotations, examining, names
 from tracker.usage.readers.python.reader import Position, Reader
 from tracker.usage.readers.python.scope import Scope
 from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, RouteMeaning
@@ -35,6 +35,7 @@ def define_function(reader: Reader, node: Function, instance: Value | None = Non
         reader.evaluate(decorator)
         no_grad = flow.is_off_under(decorator, context_names(reader, decorator), no_grad)
     _read_type_parameters(reader, node)
+    examining.note_function(reader, node)
     for default in filter(None, (*node.args.defaults, *node.args.kw_defaults)):
         names.hand_on(reader, default)
     reader.scope[node.name] = Value(_route(reader, node.name, UNKNOWN_SYMBOL))

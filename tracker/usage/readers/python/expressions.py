@@ -12,6 +12,7 @@ from tracker.usage.readers.python.scope import Scope
 from tracker.usage.readers.python.values import PLAIN, UNKNOWN, Value
 from tracker.util.syntax import last_name
 
+_LONGEST_WORD, _MOST_WORDS = 60, 100
 _INTROSPECTS = re.compile(r"(?i)signature|param|argspec|varnames|fields|^dir$|__dict__")
 
 
@@ -21,12 +22,16 @@ def evaluate(reader: Reader, node: ast.expr) -> Value:
             return names.read(reader, node)
         case ast.Call():
             return calls.evaluate(reader, node)
+        case ast.Constant(str(word)) if len(word) < _LONGEST_WORD:
+            return PLAIN._replace(literals=(repr(word),))
         case ast.Constant():
             return PLAIN
         case ast.BinOp(left, operator, right):
             # Scaling leaves a zero where it was. Adding does not.
             shifts = isinstance(operator, ast.Add | ast.Sub | ast.MatMult)
-            return values.combined(reader.symbols, [evaluate(reader, left), evaluate(reader, right)], shifts)
+            operands = [evaluate(reader, left), evaluate(reader, right)]
+            _refer_to_operator(reader, node, operator, operands)
+            return values.combined(reader.symbols, operands, shifts)
         case ast.UnaryOp(_, operand):
             return values.combined(reader.symbols, [evaluate(reader, operand)])
         case ast.Subscript():
@@ -56,7 +61,8 @@ def evaluate(reader: Reader, node: ast.expr) -> Value:
         return UNKNOWN
     value = Value(grad=values.gradient_of(parts), computed=any(part.computed for part in parts))
     if isinstance(node, ast.List | ast.Tuple):
-        return value._replace(item=_item_route(reader, parts))
+        listed = tuple(literal for part in parts[:_MOST_WORDS] for literal in part.literals)
+        return value._replace(item=_item_route(reader, parts), listed=listed)
     return value
 
 
@@ -83,12 +89,16 @@ def _subscript(reader: Reader, node: ast.Subscript) -> Value:
     kind = reader.kind(whole)
     if kind == "plain" and isinstance(index, ast.List | ast.Slice | ast.Compare):
         return whole  # A selection from a table or an array is of the same class.
+    is_named = isinstance(index, ast.Constant) and isinstance(index.value, str)
+    if is_named and kind in ("plain", "instance") and reader.is_routed(whole.route):
+        return Value(f"{whole.route}[]", grad=False if kind == "plain" else None)
     if kind in ("tensor", "plain"):
         return values.part_of(reader.symbols, whole)
     grad = whole.grad if kind == "unknown" else None
     if isinstance(index, ast.Slice):
         return Value(grad=grad, computed=whole.computed, item=whole.item)
-    return Value(whole.mapped or whole.item, grad, whole.computed)
+    literals = () if isinstance(index, ast.Constant) else whole.listed
+    return Value(whole.mapped or whole.item, grad, whole.computed, literals=literals)
 
 
 def _comparison(reader: Reader, node: ast.Compare) -> Value:
@@ -98,7 +108,17 @@ def _comparison(reader: Reader, node: ast.Compare) -> Value:
                 reader.file.attributes.probed.add(str(name))
     with reader.under(no_grad=True):
         operands = [evaluate(reader, operand) for operand in (node.left, *node.comparators)]
+    _refer_to_operator(reader, node, node.ops[0], operands[:2])
     return values.combined(reader.symbols, operands)._replace(grad=False)
+
+
+def _refer_to_operator(reader: Reader, node: ast.expr, operator: ast.AST, operands: list[Value]) -> None:
+    name = type(operator).__name__
+    if name not in reader.filter.operators:
+        return
+    objects = [(side, each.route) for side, each in enumerate(operands) if reader.is_routed(each.route)]
+    if objects and (reference := reader.refer(Value(objects[0][1]), node.lineno, "operand")):
+        reference.operator, reference.objects = name, tuple(objects)
 
 
 def _dict(reader: Reader, node: ast.Dict) -> Value:

@@ -18,7 +18,8 @@ def run_try(reader: Reader, node: ast.Try | ast.TryStar) -> None:
         if not isinstance(handler.body[-1], ast.Raise):
             survived.update(map(last_name, _exceptions(handler.type)))
     falls_back = reader.position.tries_imports or not survived.isdisjoint(_IMPORT_ERRORS)
-    guard = "exists" if "AttributeError" in survived else reader.position.guard
+    afterwards = "exists" if "AttributeError" in survived else reader.position.guard
+    guard = afterwards or ("retried" if "TypeError" in survived else None)
     start = len(reader.file.references)
     with reader.under(tries_imports=falls_back, guard=guard), branches.perhaps(reader):
         reader.run(node.body)
@@ -26,7 +27,7 @@ def run_try(reader: Reader, node: ast.Try | ast.TryStar) -> None:
     _refer_to_calls(reader, node.handlers, list(dict.fromkeys(calls)))
     # An import in a handler is for the versions on which the first one fails.
     with reader.under(tries_imports=falls_back):
-        outcomes: list[branches.Branch] = [(node.orelse, reader.under(guard=guard))]
+        outcomes: list[branches.Branch] = [(node.orelse, reader.under(guard=afterwards))]
         for handler in node.handlers:
             outcomes.append((handler.body, reader.under(guard=_guard(reader, node.body, handler))))
         branches.run_either(reader, outcomes)

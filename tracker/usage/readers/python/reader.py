@@ -56,6 +56,12 @@ class Reader(ABC):
         self.starred: list[str] = []
         self.bases: list[str] = []
         self.calls: dict[ast.expr, Reference] = {}
+        # The call whose result each variable was last given.
+        self.results: dict[str, Reference | None] = {}
+        # The file's functions that start by testing the class of their first argument.
+        self.examining: set[str] = set()
+        # The literals that the file's own command line allows for each of its options.
+        self.flags: dict[str, tuple[str, ...]] = {}
         self.bounded_calls: list[tuple[Reference, bounds.BoundedCall]] = []
         self.pending_functions: list[tuple[ast.FunctionDef | ast.AsyncFunctionDef, Position]] = []
 
@@ -89,13 +95,15 @@ class Reader(ABC):
         head = _HEAD.match(route)
         return head is not None and head[0] in self.filter.routed
 
-    def refer(self, value: Value, line: int, role: Role = "read") -> Reference | None:
+    def refer(
+        self, value: Value, line: int, role: Role = "read", in_any_case: bool = False
+    ) -> Reference | None:
         """Records a reference and returns it, if the wheels or a stored change may concern it."""
         dotted_names: tuple[str, ...] = ()
         # A class with a constructor of its own is not called as its base is.
         if role in ("read", "write", "import") and "__init__" not in (value.members or ()):
             dotted_names = self.symbols.searched_names(value.route)
-        if not dotted_names and not self.is_routed(value.route):
+        if not (in_any_case or dotted_names or self.is_routed(value.route)):
             return None
         symbol, position = self.symbols.named_by(value.route), self.position
         reference = Reference(

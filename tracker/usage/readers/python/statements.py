@@ -36,7 +36,8 @@ def _run_statement(reader: Reader, node: ast.stmt) -> None:
         case ast.AnnAssign():
             assignments.assign_annotated(reader, node)
         case ast.AugAssign(target, operator, value):
-            assignments.bind(reader, target, reader.evaluate(ast.BinOp(target, operator, value)))
+            operation = ast.copy_location(ast.BinOp(target, operator, value), node)
+            assignments.bind(reader, target, reader.evaluate(operation))
         case ast.Import():
             imports.run_import(reader, node)
         case ast.ImportFrom():

@@ -7,6 +7,7 @@ from tracker.frameworks.torch import flow
 from tracker.model.references import UNKNOWN_HEAD, Guard
 from tracker.usage.readers.python import entries
 from tracker.usage.readers.python.symbols import PLAIN_HEAD, Symbols
+from tracker.util.text import unique
 
 T = TypeVar("T")
 
@@ -29,6 +30,9 @@ class Value(NamedTuple):
     # For a collection: the route of what a loop gives. For a mapping and its methods: that of its values.
     item: str = UNKNOWN_HEAD
     mapped: str | None = None
+    # The strings that it may be, and for a list, those that its items may be. Each is as `repr` writes it.
+    literals: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
     # For the result of a test of the package's version: what it is after the upgrade.
     truth: bool | None = None
     # Whether the expression itself takes the route's last step, and is no variable that holds its result.
@@ -74,6 +78,8 @@ def either(symbols: Symbols, first: Value, second: Value) -> Value:
             keys=entries.either(first.keys, second.keys),
             item=_common(first.item, second.item) or UNKNOWN_HEAD,
             mapped=_common(first.mapped, second.mapped),
+            literals=unique(first.literals + second.literals),
+            listed=unique(first.listed + second.listed),
             truth=_common(first.truth, second.truth),
         )
     known = UNKNOWN

@@ -1,0 +1,151 @@
+"""A docstring's entry for each parameter, and its dated notes, in NumPy's, Google's or Sphinx's style."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from inspect import cleandoc
+from typing import NamedTuple
+
+from tracker.apidiff.api import bodies
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.routes import Callee
+from tracker.apidiff.api.version import Api
+from tracker.model import versions
+from tracker.notes import markup
+
+_PARAMETERS = re.compile(r"(?i)(?:other |keyword )?(?:parameters|params|args|arguments):?")
+_EXAMPLES = re.compile(r"(?i)(?:examples?|see also|references):*")
+_GOOGLE_HEADING = re.compile(r"[A-Z]\w+(?: \w+)?::?")
+_ENTRY = re.compile(r"(?::(?:param|arg|keyword) (?:\S+ )?)?([\w*\\]+(?:, ?[\w*\\]+)*) ?(?:$|[:(])")
+_DIRECTIVE = re.compile(r"\.\. (\w+) ?::? ?(?:[vV]?(\d+(?:\.\d+)+)\S*)?")
+_DEFAULT = re.compile(r"""(?i)\bdefault(?:s to | is |[=:] ?| )`?("[^"]*"|'[^']*'|[\w.+-]*\w)""")
+
+
+class Note(NamedTuple):
+    """A `versionchanged`, `versionadded` or `deprecated` directive."""
+
+    directive: str
+    version: str
+    text: str
+    # The parameters under whose entry it stands. Empty for a note on the whole.
+    parameters: tuple[str, ...] = ()
+    section: str = ""
+
+
+class Docstring(NamedTuple):
+    # The prose before the first section, and the text of each parameter's entry, both without their notes.
+    description: str
+    entries: dict[str, str]
+    notes: tuple[Note, ...]
+
+    def default(self, parameter: str) -> str | None:
+        """The default that an entry states, as it is written."""
+        stated = _DEFAULT.search(self.entries.get(parameter, ""))
+        return stated[1] if stated else None
+
+
+EMPTY = Docstring("", {}, ())
+
+
+def of(api: Api, declaration: Declaration) -> Docstring:
+    """A definition's own docstring, or for a compiled one, the one that its package attaches to it."""
+    node = bodies.node(api.namespace, declaration)
+    text = node and ast.get_docstring(node, clean=False)
+    package = api.supplier(declaration.module)
+    if not text and package and (node is None or api.is_stub(declaration)):
+        text = package.attached_docstring(declaration.name)
+    return parse(text) if text else EMPTY
+
+
+def of_call(api: Api, callee: Callee) -> Docstring:
+    """A constructor's parameters are described by its class, by its `__init__` or by both."""
+    own = of(api, callee.declaration)
+    if not callee.declaration.name.endswith(".__init__") or callee.owner is None:
+        return own
+    whole = of(api, callee.owner)
+    return Docstring(
+        whole.description or own.description, whole.entries | own.entries, whole.notes + own.notes
+    )
+
+
+def new_notes(before: Docstring, after: Docstring, old: Distribution, new: Distribution) -> list[Note]:
+    """A note may also be added long after the version that it speaks of."""
+    known = {note.text for note in before.notes}
+    on_the_way = (
+        n for n in after.notes if versions.within(n.version, old.outline.version, new.outline.version)
+    )
+    return [note for note in on_the_way if note.text not in known or not note.text]
+
+
+@lru_cache(maxsize=2048)
+def parse(text: str) -> Docstring:
+    description, entries, notes = "", dict[str, str](), list[Note]()
+    for heading, lines in _sections(cleandoc(text).splitlines()):
+        if _EXAMPLES.fullmatch(heading):
+            continue
+        prose, found = [], list[Note]()
+        for block in _blocks(lines):
+            entry = _ENTRY.match(block[0].strip())
+            if entry and (_PARAMETERS.fullmatch(heading) or entry[0].startswith(":")):
+                names = tuple(re.findall(r"\w+", entry[1]))
+                entries |= dict.fromkeys(names, _entry_text(block, names, found))
+            else:
+                prose += _without_notes(block, (), found)
+        notes += [note._replace(section=heading) for note in found]
+        if not heading:
+            description = _plain(prose)
+    return Docstring(description, entries, tuple(notes))
+
+
+def _sections(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each heading with its lines. The first heading is empty."""
+    heading, start = "", 0
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        is_underlined = line.strip() and following.strip().startswith("---")
+        if is_underlined or _GOOGLE_HEADING.fullmatch(line):
+            yield heading, lines[start:number]
+            heading, start = line.strip(), number + (2 if is_underlined else 1)
+    yield heading, lines[start:]
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[list[str]]:
+    """Each line with the deeper ones that follow it."""
+    block: list[str] = []
+    for line in filter(str.strip, lines):
+        if block and _depth(line) <= _depth(block[0]):
+            yield block
+            block = []
+        block.append(line)
+    if block:
+        yield block
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _entry_text(block: list[str], names: tuple[str, ...], notes: list[Note]) -> str:
+    """In NumPy's style the first line gives the type, and is a sentence of its own."""
+    first, *rest = _without_notes(block, names, notes)
+    if first.strip().startswith(f"{names[0]} :") or first.strip() == names[0]:
+        first += "."
+    return _plain([first, *rest])
+
+
+def _without_notes(block: list[str], parameters: tuple[str, ...], notes: list[Note]) -> list[str]:
+    """Moves the directives of a block, at any depth, to `notes`."""
+    directive = _DIRECTIVE.match(block[0].strip())
+    if directive and directive[2]:
+        text = _plain([block[0].strip()[directive.end() :], *block[1:]])
+        notes.append(Note(directive[1], directive[2], text, parameters))
+        return []
+    kept = [] if directive else block[:1]
+    for inner in _blocks(block[1:]):
+        kept += _without_notes(inner, parameters, notes)
+    return kept
+
+
+def _plain(lines: Sequence[str]) -> str:
+    return markup.without_roles(" ".join(" ".join(lines).split())).replace("``", "`")

@@ -1,0 +1,73 @@
+"""A docstring tells that something has changed: in a dated note, or in what it says of a parameter."""
+
+import re
+from collections.abc import Iterator
+from typing import Self
+
+from tracker.apidiff import remarks
+from tracker.apidiff.api import docstrings, routes
+from tracker.apidiff.api.docstrings import Note
+from tracker.apidiff.calls import CallPair
+from tracker.apidiff.kinds.remarked import Remarked
+from tracker.apidiff.remarks import Condition
+from tracker.apidiff.symbol import Symbol
+from tracker.model.confidence import Doubt
+from tracker.notes import markup
+
+_RAISES = re.compile(r"(?i)\brais|error\b|\bexception\b")
+_IS_IDLE = re.compile(r"(?i)\bignored\b|\bno effect\b|\bunused\b|\bnot used\b|\bno longer used\b")
+_CONDITIONAL = re.compile(r"(?i)\b(?:if|when|unless|for|with|otherwise|except|only|are)\b")
+_CONSTANT = re.compile(r"True|False|'.+'")
+
+
+class ChangeDocumented(Remarked):
+    kind = "change-documented"
+    template = "The docstring tells of a change to {subject}"
+    quoting = "{subject} changes: {quote}"
+
+    @classmethod
+    def find(cls, symbol: Symbol) -> Iterator[Self]:
+        call = symbol.working_call
+        if call is None:
+            yield from cls._of_a_property(symbol)
+            return
+        if call.packages is None:
+            return
+        for note in filter(_tells_of_a_break, call.new_notes):
+            conditions = remarks.conditions(note.text, call.old.function, note.parameters)
+            yield from cls.where(symbol, note.text, conditions)
+        for sentence, condition in _in_entries(call):
+            yield from cls.where(symbol, sentence, [condition])
+
+    @classmethod
+    def _of_a_property(cls, symbol: Symbol) -> Iterator[Self]:
+        if symbol.definitions is None:
+            return
+        before, after = (resolved.declaration for resolved in symbol.definitions)
+        old, new = symbol.old.supplier(before.module), symbol.new.supplier(after.module)
+        if old is None or new is None or old is new or not routes.is_property(after):
+            return
+        texts = docstrings.of(symbol.old, before), docstrings.of(symbol.new, after)
+        for note in filter(_tells_of_a_break, docstrings.new_notes(*texts, old, new)):
+            quote = remarks.quotable(note.text)
+            yield cls(
+                symbol, before, symbol.names(before), Condition("used"), quote=quote, doubt=Doubt.INFERRED
+            )
+
+
+def _tells_of_a_break(note: Note) -> bool:
+    return note.directive == "versionchanged" and remarks.tells_of_a_break(note.text)
+
+
+def _in_entries(call: CallPair) -> Iterator[tuple[str, Condition]]:
+    """Entries are reworded all the time. What counts is a first word of an error, or of having no effect."""
+    before, after = call.docstrings
+    passed = call.passed(call.old)
+    for parameter, old in before.entries.items():
+        for sentence in markup.sentences(after.entries.get(parameter, "")):
+            if _IS_IDLE.search(sentence) and not _IS_IDLE.search(old) and not _CONDITIONAL.search(sentence):
+                yield sentence, Condition("passed", parameter)
+            value = passed.get(parameter) or ""
+            is_about_the_value = _CONSTANT.fullmatch(value) and remarks.names_value(sentence, value)
+            if is_about_the_value and _RAISES.search(sentence) and not _RAISES.search(old):
+                yield sentence, Condition("passed", parameter, value)

@@ -1,0 +1,96 @@
+"""Rare keywords that are passed to a method of an object whose class nothing tells."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracker.apidiff.api import binding, modules, routes
+from tracker.apidiff.api.definitions import Class, Function
+from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.diff import Impact
+from tracker.apidiff.kinds.parameter_removed import ParameterRemoved
+from tracker.check.detectors import resolved
+from tracker.check.detectors.base import CheckContext, Detection
+from tracker.check.version_pair import VersionPair
+from tracker.model.confidence import Doubt, Match
+from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
+from tracker.util.dotted import last_part
+
+_CLASS_UNKNOWN = Match("the object's class is not known", Doubt.PROBABLE_NAME)
+
+
+def detect(context: CheckContext) -> Iterator[Detection]:
+    apis = context.apis
+    if apis is None:
+        return
+    pairs = [pair for pair in apis.moving if not context.project.imports.isdisjoint(pair[0].outline.modules)]
+    for file in context.files:
+        for reference in file.references:
+            for old, new in pairs:
+                for keyword in filter(old.keywords.__contains__, reference.keywords):
+                    impact = _impact(apis, old, new, reference, keyword)
+                    if impact and not _is_own(context, reference):
+                        untyped = replace(reference, route=f"{UNKNOWN_HEAD}.{last_part(reference.route)}")
+                        yield resolved.detection(context, file, untyped, impact)
+
+
+def _is_own(context: CheckContext, reference: Reference) -> bool:
+    return any(f"def {last_part(reference.route)}(" in file.code for file in context.own)
+
+
+def _impact(
+    apis: VersionPair, old: Distribution, new: Distribution, reference: Reference, keyword: str
+) -> Impact | None:
+    name = last_part(reference.route)
+    is_a_method = name in old.keywords[keyword]
+    is_forgotten = keyword not in new.keywords
+    if reference.setting or not (is_a_method or is_forgotten) or not _is_untyped(apis, reference):
+        return None
+    method = _taker(apis, old, keyword, name if is_a_method else "__call__")
+    if method is None:
+        return None
+    spelled = apis.old.public_name(method)
+    if is_a_method:
+        return _refusal(apis, reference, keyword, spelled)
+    # An attribute of that name holds an object that is called.
+    owner = method.name.partition(".")[0]
+    if not old.mentions(name, rf"\.{{}} = {owner}\("):
+        return None
+    change = ParameterRemoved(
+        apis.symbol(routes.steps(spelled)), method, (spelled, method.path), parameter=keyword
+    )
+    return Impact(
+        change, Match(f"`{keyword}` is passed, and no method takes it any more", Doubt.PROBABLE_NAME)
+    )
+
+
+def _is_untyped(apis: VersionPair, reference: Reference) -> bool:
+    """Whether it is a method's call that the wheels cannot follow. A module's function is none."""
+    if has_unknown_head(reference.route):
+        return "." in reference.route
+    route = routes.steps(reference.route)
+    is_on_a_result = route[0] in apis.spans and routes.CALL in route
+    return is_on_a_result and not apis.old.values(route[:-1])
+
+
+def _taker(apis: VersionPair, old: Distribution, keyword: str, name: str) -> Declaration | None:
+    """An old method of that name that takes the keyword."""
+    if name not in old.keywords[keyword]:
+        return None
+    module = modules.name_of(old.keywords[keyword][name])
+    if module not in apis.old.namespace.modules:
+        return None
+    for owner, definition in apis.old.namespace.modules[module].names.items():
+        method = definition.members.get(name) if isinstance(definition, Class) else None
+        if isinstance(method, Function) and binding.takes_by_name(method.parameters, keyword):
+            return Declaration(module, f"{owner}.{name}", method)
+    return None
+
+
+def _refusal(apis: VersionPair, reference: Reference, keyword: str, method: str) -> Impact | None:
+    """Only what is certain for an object of that class is worth a guess at the class."""
+    owner, _, name = method.rpartition(".")
+    for change, match in apis.affecting(replace(reference, route=f"{owner}().{name}")):
+        if change.parameter == keyword and change.effect == "error" and match.doubt is None:
+            return Impact(change, match.weakened_by(_CLASS_UNKNOWN))
+    return None

@@ -1,0 +1,7 @@
+"""What we know of pandas."""
+
+# What a column's name picks from each class. pandas declares no type for it.
+ITEMS = {
+    "pandas.core.frame.DataFrame": "pandas.Series",
+    "pandas.core.groupby.generic.DataFrameGroupBy": "pandas.core.groupby.generic.SeriesGroupBy",
+}
