@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from tracker.apidiff.api import announcements, binding, bodies, checks, docstrings
+from tracker.apidiff.api import announcements, binding, bodies, checks, docstrings, sources
 from tracker.apidiff.api.announcements import Announcement
 from tracker.apidiff.api.binding import BindingError, CallShape
 from tracker.apidiff.api.checks import CallOutcome
@@ -74,6 +74,15 @@ class CallPair:
         if self.reference:
             return True
         return "." not in self.old.declaration.name
+
+    @cached_property
+    def has_remarks(self) -> bool:
+        """Likewise for docstrings and warnings, which a stub's function and a method may have too."""
+        if self.packages is None:
+            return False
+        if self.reference or self.has_bodies or self.is_stub:
+            return True
+        return sources.is_reworded(self.old_api, self.old.declaration, self.new_api, self.new.declaration)
 
     def arguments(self, callee: Callee) -> CallShape:
         if self.reference is None:
@@ -157,6 +166,8 @@ class CallPair:
 
     @cached_property
     def docstrings(self) -> tuple[Docstring, Docstring]:
+        if not self.has_remarks:
+            return docstrings.EMPTY, docstrings.EMPTY
         return docstrings.of_call(self.old_api, self.old), docstrings.of_call(self.new_api, self.new)
 
     @cached_property
@@ -169,7 +180,9 @@ class CallPair:
     @cached_property
     def expired(self) -> list[Announcement]:
         """The old version's warnings of a change to come, for this call, that the new one no longer has."""
-        if self.packages is None or self.is_stub or not (before := self._announced(self.old_api, self.old)):
+        if self.packages is None or self.is_stub or not self.has_remarks:
+            return []
+        if not (before := self._announced(self.old_api, self.old)):
             return []
         still_warned_of = {after.parameters[-1:] for after in self._announced(self.new_api, self.new)}
         expired = []

@@ -1,12 +1,11 @@
 """Asks the differ about every name of a package, and makes facts to store of its answers."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from tracker.apidiff.api import binding, constructors, exports
+from tracker.apidiff.api import binding, constructors, exports, sources
 from tracker.apidiff.api.definitions import Function, Import, Variable
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
@@ -19,9 +18,6 @@ from tracker.util import parallel
 
 # A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
 _MOST_NAMES = 40
-_REMARK = re.compile(
-    rb"versionchanged::.*|deprecated::.*|FutureWarning|DeprecationWarning|deprecation_warning"
-)
 _without_names = attrgetter(*(field for field in Fact.model_fields if field != "names"))
 
 
@@ -170,14 +166,13 @@ class _Walk:
             return True
         if self.old.namespace.is_hidden(self.old.public_name(before)):
             return True
-        return _source(self.old, before) == _source(self.new, after)
+        return sources.around(self.old, before) == sources.around(self.new, after)
 
     def _is_reworded(self, before: Declaration, after: Declaration) -> bool:
         """Whether a top-level definition, or the one around a member, has other dated notes or warnings."""
         key = before.module, before.name.partition(".")[0]
         if key not in self._reworded:
-            old, new = _source(self.old, before), _source(self.new, after)
-            self._reworded[key] = old != new and _REMARK.findall(old) != _REMARK.findall(new)
+            self._reworded[key] = sources.is_reworded(self.old, before, self.new, after)
         return self._reworded[key]
 
     def _note(
@@ -194,12 +189,3 @@ class _Walk:
         key = change.declaration.place, is_borrowed, _without_names(change.fact)
         self._facts[key] = change.fact
         self._spellings[key].add(_Spelling(is_private, distance, name.count("."), name))
-
-
-def _source(api: Api, declaration: Declaration) -> bytes:
-    """The text of the top-level definition that a declaration is, or is in."""
-    package = api.supplier(declaration.module)
-    if package is None or declaration.module not in api.namespace.modules:
-        return b""
-    paths = api.namespace.modules.files(declaration.module)[1]
-    return package.source_of(paths[0], declaration.name.partition(".")[0]) if paths else b""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.calls import CallPair
 from tracker.model.comparisons import When
 from tracker.model.confidence import Doubt, Match
@@ -15,13 +14,14 @@ _TAKES_AWAY = re.compile(
     r"(?i)\bno longer\b|\banymore\b|\bnot (?:be )?(?:support|accept|allow)|\brais|\bdefault"
 )
 _ADDS = re.compile(
-    r"(?i)\badd(?:s|ed)?\b|\baccept|\bsupport|\ballow|\bextended\b|\bability\b|\bable to\b|\bcan\b"
+    r"(?i)\badd(?:s|ed)?\b|\baccept|\bsupport|\ballow|\bextended\b|\bability\b|\bable to\b"
     r"|\bapplicable\b|\brenamed\b|\bpreviously (?:called|named|was)\b|\bmoved\b|\brefactored\b"
-    r"|\bwill (?:be|change|become)\b"
+    r"|\bwill (?:be|change|become)\b|\bcan (?:now|hold|also|be (?:any|routed|passed|given))\b"
 )
 _COMPARES = re.compile(
     r"(?i)\b(?:previous|prior\b|before\b|used to|instead of|rather than|changed|now\b|not\b)|only\b"
 )
+_ONE_KIND_OF_INPUT = re.compile(r"(?i)\bfor (?:\S+ ){1,2}(?:d?types?|inputs?|arrays?)\b|\brais|\bexception\b")
 # A sentence that says what to write quotes other values than those that are affected.
 _ADVISES = re.compile(
     r"(?i)^(?:please |to \w+ [^,]*, )?(?:\w+ly )?(?:use|pass|set|specify|call)\b|\binstead\.?$"
@@ -66,8 +66,14 @@ def tells_of_a_break(text: str) -> bool:
     return bool(_TAKES_AWAY.search(text) or _COMPARES.search(text))
 
 
-def conditions(text: str, function: Function, under: Sequence[str] = ()) -> list[Condition]:
+def concerns_few(text: str) -> bool:
+    """For a note on a whole function: whether it is about one kind of input, or about when it raises."""
+    return _ONE_KIND_OF_INPUT.search(markup.sentences(text)[0]) is not None
+
+
+def conditions(text: str, call: CallPair, under: Sequence[str] = ()) -> list[Condition]:
     """`under` are the parameters under whose entry the text stands."""
+    function = call.old.function
     statement = " ".join(sentence for sentence in markup.sentences(text) if not _ADVISES.search(sentence))
     defaults = {p.name: p.default for p in function.parameters if p.name and p.kind not in ("*", "**")}
     optional = [name for name, default in defaults.items() if default]
@@ -75,8 +81,14 @@ def conditions(text: str, function: Function, under: Sequence[str] = ()) -> list
         words = re.findall(r"\w+", statement)
         if subjects := [name for name in optional if name in (under or words)]:
             return [Condition("omitted", name) for name in subjects]
+    # What is said of an optional result, such as `unique_inverse`, concerns the calls that ask for it.
+    endings = {span.rpartition("_")[2] for span in markup.code_spans(statement)}
+    if asking := [
+        name for name in optional if name.startswith("return_") and name.removeprefix("return_") in endings
+    ]:
+        return [Condition("passed", name) for name in under or asking]
     found = []
-    for name, value in _settings(statement, under):
+    for name, value in _settings(statement, call, under):
         if name in defaults:
             found.append(Condition("passed", name, value))
             if defaults[name] == value:
@@ -85,11 +97,13 @@ def conditions(text: str, function: Function, under: Sequence[str] = ()) -> list
     return found or [Condition("passed", name) for name in subjects] or [ANY_CALL]
 
 
-def _settings(statement: str, under: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _settings(statement: str, call: CallPair, under: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each parameter that a text gives a value, with that value as `repr` writes it."""
     settings = [(name, value) for name, value in _SETTING.findall(statement) if name in under or not under]
     if not settings and len(under) == 1:
-        settings = [(under[0], word) for word in _WORD.findall(statement)]
+        entry = call.docstrings[0].entries.get(under[0], "")
+        words = [word.replace('"', "'") for word in _WORD.findall(statement)]
+        settings = [(under[0], word) for word in words if names_value(entry, word) or not entry]
     for name, value in settings:
         yield name, value.replace('"', "'")
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from tracker.apidiff.api import attributes, bodies
@@ -13,6 +14,7 @@ from tracker.model.confidence import Doubt, Match
 
 # A `__getattr__` that asks another object, or a table of its own, for the name.
 _DELEGATES = re.compile(r"\bgetattr\(|(?<!object)(?<!super\(\))\.__getattr|return self\.(?!__getattr)")
+_MANY = 10
 
 
 class Removal(NamedTuple):
@@ -48,6 +50,10 @@ class Removal(NamedTuple):
     def match(self, old: Api, new: Api) -> Match:
         """For a reference to the name."""
         used = "it is used here"
+        if attributes.is_stray(old.namespace, self.owner, self.name) and new.still_defines(
+            self.declaration.module, self.name
+        ):
+            return Match(f"{used}; the old class only set it on some objects", Doubt.SUSPECTED)
         is_stub = old.is_stub(self.declaration)
         if self.is_proven and not is_stub and all(owner.exact for owner in self.new_owners):
             return Match(used)
@@ -61,10 +67,18 @@ class Removal(NamedTuple):
             if stub and "__getattr__" not in stub.names:
                 return Match(used)
             return Match(f"{used}; the module may still supply it as it runs", Doubt.PARTIAL_SOURCES)
+        if self.is_proven and _has_moved_to_subclasses(new, self.declaration.module, self.name):
+            return Match(f"{used}; many subclasses now have it", Doubt.RARELY_MATTERS)
         if self.is_proven:
             return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
         unseen = "the class, or a base that we cannot see, may still supply it"
         return Match(f"{used}; {unseen}", Doubt.PARTIAL_SOURCES)
+
+
+def _has_moved_to_subclasses(new: Api, module: str, name: str) -> bool:
+    package = new.supplier(module)
+    setting = package.search(name, r"\bself\.{} = |^    {}: ") if package else ()
+    return len(list(islice(setting, _MANY))) == _MANY
 
 
 def find(old: Api, new: Api, route: Steps) -> Removal | None:

@@ -200,7 +200,13 @@ class Symbol:
         route = self.route[:-1] if self.name == "__init__" else self.route
         if any(value.instance for value in self.old.values(route)):
             return declaration, (self.old.public_name(declaration), declaration.path)
-        return declaration, self.names(declaration, route)
+        written, defined = self.names(declaration, route)
+        owner = self.call.old.owner
+        if owner and "." in declaration.name and self.old.supplier(owner.module):
+            # A base class is often buried, where the object's own class is offered at the top.
+            inherited = f"{self.old.public_name(owner)}.{self.name}"
+            written = min(written, inherited, key=lambda name: name.count("."))
+        return declaration, (written, defined)
 
     def _declaring_class(self, dataclass: Declaration, field: str) -> Declaration:
         """A field is the same change in every class that inherits it."""

@@ -35,6 +35,8 @@ _OF_CALLERS = 0.25
 _FEW, _NOBODY = 0.5, 0.2
 # The length of a body that explains, the size of a whole module, and the depth of an internal name.
 _EXPLAINED, _MANY_NAMES, _DEEP = 400, 15, 3
+# The weight from which a change is a major one.
+_MAJOR = 15.0
 # By identity, since hashing a change takes about as long as weighing it.
 _known: dict[int, tuple[float, object]] = {}
 
@@ -44,6 +46,16 @@ def of(change: Change) -> float:
     if id(change) not in _known:
         remember(change, _weigh(change))
     return _known[id(change)][0]
+
+
+def applies_to_all_code(change: Change) -> bool:
+    """Whether it is a silent change that names nothing to look for, and that its notes make much of."""
+    if change.effect != "silent" or change.triggers or not change.notable:
+        return False
+    if "rule" in change.evidence:
+        return True
+    stands_out = cues.STANDS_OUT(change.reason) or cues.HIGHLIGHTED(change.reason)
+    return stands_out and "`" not in change.title and of(change) >= _MAJOR
 
 
 def remember(change: Change, weight: float) -> None:

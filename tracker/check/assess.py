@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tracker.check import gaps, security
+from tracker.brief import weight
+from tracker.check import gaps, running, security
 from tracker.check.findings import Findings
 from tracker.check.installing.blockers import Note
 from tracker.check.installing.installer import Installer
@@ -65,8 +66,9 @@ class Assessment:
         if not options.everything:
             folded = [Folded(change=change, places=count) for change, count in self.findings.folded.items()]
         baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
+        is_unsettled = not self.run and any(upgrade.general for upgrade in upgrades)
         return Report(
-            verdict=_verdict(self.blockers, standing, unchecked),
+            verdict=_verdict(self.blockers, standing, unchecked, is_unsettled),
             upgrades=tuple(upgrades),
             findings=tuple(shown),
             advisories=tuple(security.statuses(advisories, spans)),
@@ -80,6 +82,7 @@ class Assessment:
             baseline=next(iter(baselines), None),
             moves=tuple(dict.fromkeys(self.installer.moves.values())),
             compare=None if self.run else _compare_command(shown, spans, options.base),
+            settle=running.command(self.project, upgrades) if is_unsettled else None,
             run=self.run,
             base=options.base,
             folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
@@ -124,11 +127,14 @@ class Assessment:
         found = set()
         for finding in findings:
             found |= {finding.change.id, finding.change.part_of}
-        unmatched, notices, elsewhere = [], [], []
+        unmatched, notices, elsewhere, general = [], [], [], []
+        is_used = self.lookups.config.module(span.package) in self.project.imports
         for change in self.lists[span].changes:
             if not change.notable or change.id in found:
                 continue
-            if change.effect in ("silent", "error"):
+            if is_used and weight.applies_to_all_code(change):
+                general.append(change)
+            elif change.effect in ("silent", "error"):
                 unmatched.append(change)
             is_known_bug = change.kind == "regression" and versions.line(change.version) == versions.line(
                 span.new
@@ -156,6 +162,7 @@ class Assessment:
             without_serious_advisories=secure,
             unmatched=len(unmatched),
             unmatchable=sum(not change.triggers for change in unmatched),
+            general=tuple(sorted(general, key=weight.of, reverse=True)),
             elsewhere=tuple(elsewhere),
             notices=tuple(notices),
         )
@@ -191,12 +198,14 @@ def _order(finding: Finding) -> tuple[object, ...]:
     return finding.confidence == "low", change.urgency(), change.id, rank, finding.path, finding.line
 
 
-def _verdict(blockers: list[Blocker], shown: list[Finding], unchecked: Sequence[Unchecked]) -> Verdict:
+def _verdict(
+    blockers: list[Blocker], shown: list[Finding], unchecked: Sequence[Unchecked], is_unsettled: bool
+) -> Verdict:
     if blockers:
         return "blocked"
     if any(finding.confidence == "high" and finding.change.kind == "breaking" for finding in shown):
         return "breaks"
-    if shown:
+    if shown or is_unsettled:
         return "review"
     if any(gap.incomplete for gap in unchecked):
         return "incomplete"

@@ -159,7 +159,7 @@ def _concerns_most_calls(change: Change, trigger: Trigger, reference: Reference)
     silent = change.effect == "silent"
     if "rule" in change.evidence or ("run" in change.evidence and silent):
         return True
-    if trigger.what in ("warning-expired", "change-documented", "result-replaced"):
+    if trigger.what in ("warning-expired", "result-replaced"):
         return True
     if "notes" not in change.evidence:
         return False

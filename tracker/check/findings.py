@@ -181,6 +181,11 @@ def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], li
             settled.add(candidate.subject(trigger.parameter))
         if trigger.when == "omitted" and candidate.is_shown:
             omitted.add(candidate.subject(trigger.parameter))
+    shown_otherwise = {
+        each.subject(each.detection.trigger.parameter)
+        for each in candidates
+        if each.is_shown and each.detection.api_change and each.detection.trigger.what != "warning-expired"
+    }
     last_versions: dict[tuple[object, ...], str] = {}
     kept, overtaken = [], []
     newest_first = sorted(
@@ -199,7 +204,18 @@ def _split_overtaken(candidates: list[_Candidate]) -> tuple[list[_Candidate], li
         avoided_by = (trigger.unless_passed or "").partition("=")[0]
         is_avoided = avoided_by != trigger.parameter and candidate.subject(avoided_by) in omitted
         is_ruled = "rule" not in finding.change.evidence and candidate.condition in ruled
-        if changes_again or is_ruled or is_gone or is_avoided or _is_settled(candidate, settled):
+        # The sources' own word on a parameter says more than a warning of it that came and went.
+        is_foretold = (
+            trigger.what == "warning-expired" and candidate.subject(trigger.parameter) in shown_otherwise
+        )
+        if (
+            changes_again
+            or is_ruled
+            or is_foretold
+            or is_gone
+            or is_avoided
+            or _is_settled(candidate, settled)
+        ):
             overtaken.append(finding)
         else:
             kept.append(candidate)

@@ -9,6 +9,7 @@ from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
+from tracker.util.dotted import last_part
 
 _FOR_SPEED = re.compile(r"optimize|foreach|fused|pin_memory|prefetch\w*|(?:num|max)_(?:workers|threads|proc)")
 _RETURNS = re.compile(r"(?i)\breturn(?:s|ed| type)\b|`return_")
@@ -53,7 +54,7 @@ def project_guard(
     """How the file or the project, beyond the reference's own guards, is ready for the change."""
     if change.kind == "only-raises":
         return None
-    name = change.parameter or change.names[0].rpartition(".")[2]
+    name = change.parameter or last_part(change.names[0])
     is_missing = change.kind in ("name-removed", "module-removed")
     if is_missing and reference.tried and name in reference.tried.split("."):
         return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
@@ -61,6 +62,10 @@ def project_guard(
         return Match("the code asks whether it is there", Doubt.HANDLED)
     if change.kind == "name-removed" and reference.role == "read" and name in apis.own.written:
         return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
+    if change.kind == "field-unread" and "." not in change.declaration.name and name in apis.own.read:
+        return Match("the project reads it itself", Doubt.HANDLED)
+    if change.parameter and last_part(change.names[0])[:1].isupper() and "__init__" in apis.own.written:
+        return Match("the project replaces some constructor", Doubt.MAY_BE_HANDLED)
     if reference.deferred in apis.own.guarded:
         return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
     return None

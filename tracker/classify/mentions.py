@@ -86,6 +86,7 @@ _NARROWS = re.compile(
     r"|objects|instances|design|warnings?)\b| with `\w+ ?="
 )
 _AFTER_OWNER = re.compile(r"(?:'s |: `| (?:no longer (?:accepts?|takes?)|constructor)\b)")
+_LISTS_MEMBERS = re.compile(r" (?:\w+ )?(?:methods|attributes|properties|hooks|functions): `")
 _PASSIVE = re.compile(r"\b(?:was|were|been|is|are) \w+ed (?!from|including)\w+ [\w ]*$")
 _NOT_NAMES = ("self", "e.g", "i.e", "true", "false", "to")
 _RENAMES = re.compile(r"\b(?:renam|mov|chang|convert|migrat)(?:e|es|ed|ing)\b", re.I)
@@ -146,6 +147,8 @@ def _part(before: str, after: str, is_advice: bool, is_first: bool) -> Part:
         return "replacement"
     if _BEFORE_PARAMETER.search(before) or _AFTER_PARAMETER.match(after):
         return "parameter"
+    if _LISTS_MEMBERS.match(after):
+        return "owner"
     gone: Part = "subject" if _NARROWS.match(after) else "gone"
     if _BEFORE_GONE.search(before) and not _PASSIVE.search(before):
         return gone

@@ -45,6 +45,10 @@ def show(report: Report, everything: bool) -> None:
         _show_entry(report, findings, *fitting(findings, most))
     if more:
         _line("", f"and {plural(more, 'more change')} (--all)", dim=True)
+    if report.settle:
+        _line("Silent", "Applies to all code:", listing.COLOURS["silent"])
+    for line in wording.general_lines(report):
+        _line("", f"  {line}")
     notices, elsewhere = wording.notices(report, everything)
     notices, more = fitting(notices, _MOST_NOTICES)
     for change in notices:

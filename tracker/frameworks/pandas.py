@@ -5,3 +5,9 @@ ITEMS = {
     "pandas.core.frame.DataFrame": "pandas.Series",
     "pandas.core.groupby.generic.DataFrameGroupBy": "pandas.core.groupby.generic.SeriesGroupBy",
 }
+# What these attributes are on any object that pandas returns.
+ACCESSORS = {
+    "str": "pandas.core.strings.accessor.StringMethods",
+    "dt": "pandas.core.indexes.accessors.DatetimeProperties",
+    "cat": "pandas.core.arrays.categorical.CategoricalAccessor",
+}

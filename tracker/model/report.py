@@ -40,6 +40,8 @@ class Upgrade(Record):
     unmatchable: int = 0
     # Changes that no line of code can show: platforms, wrong results now fixed, known regressions.
     notices: tuple[Change, ...] = ()
+    # The major changes that name no symbol, and so may touch any code.
+    general: tuple[Change, ...] = ()
     # The ids of the platform changes among them that cannot touch this project unnoticed.
     elsewhere: tuple[str, ...] = ()
 
@@ -162,6 +164,8 @@ class Report(Record):
     edits: tuple[Edit, ...] = ()
     # The command that can tell whether results do change, where a finding says only that they may.
     compare: str | None = None
+    # The check with `--run` that would show whether the upgrades' `general` changes matter.
+    settle: str | None = None
     # With `--run`: the comparison of the runs.
     run: RunComparison | None = None
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.

@@ -16,7 +16,7 @@ TO_COME = re.compile(
     r"(?i)\bwill (?:\w+ ){0,2}?(?:chang|default|becom|switch|remov|rais|no longer|set\b|return|requir|behav"
     r"|be (?:the default|an error|ignored|treated))|\bin (?:a|the) future\b"
 )
-_WARNS = re.compile(r"(?i)warn|deprecat")
+_WARNS = re.compile(r"(?i)^(?!filter|catch).*(?:warn|deprecat)")
 _DEEPEST_HELPER = 2
 
 
@@ -57,6 +57,8 @@ class _Walk(Evaluator):
                 yield from self._block(branch, way._replace(parameters=way.parameters + truth.sources))
                 if branch and isinstance(branch[-1], ast.Return | ast.Raise):
                     return
+                if any(isinstance(inner, ast.Return) for inner in bodies.flat(branch)):
+                    way = way._replace(is_certain=False)
             elif isinstance(statement, ast.For | ast.While | ast.With | ast.Try):
                 yield from self._block(statement.body, way)
             elif not isinstance(statement, bodies.DefinitionNode):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from inspect import cleandoc
+from itertools import pairwise
 from typing import NamedTuple
 
 from tracker.apidiff.api import bodies
@@ -16,9 +17,9 @@ from tracker.model import versions
 from tracker.notes import markup
 
 _PARAMETERS = re.compile(r"(?i)(?:other |keyword )?(?:parameters|params|args|arguments):?")
-_EXAMPLES = re.compile(r"(?i)(?:examples?|see also|references):*")
+_ASIDE = re.compile(r"(?i)(?:see also|references):*")
 _GOOGLE_HEADING = re.compile(r"[A-Z]\w+(?: \w+)?::?")
-_ENTRY = re.compile(r"(?::(?:param|arg|keyword) (?:\S+ )?)?([\w*\\]+(?:, ?[\w*\\]+)*) ?(?:$|[:(])")
+_ENTRY = re.compile(r"(?::(?:param|arg|keyword) (?:\S+ )?)?([*\\]*\w+(?:, ?[*\\]*\w+)*) ?(?:$|[:(])")
 _DIRECTIVE = re.compile(r"\.\. (\w+) ?::? ?(?:[vV]?(\d+(?:\.\d+)+)\S*)?")
 _DEFAULT = re.compile(r"""(?i)\bdefault(?:s to | is |[=:] ?| )`?("[^"]*"|'[^']*'|[\w.+-]*\w)""")
 
@@ -39,6 +40,9 @@ class Docstring(NamedTuple):
     description: str
     entries: dict[str, str]
     notes: tuple[Note, ...]
+    # The text of its section on the result, and the lines of its examples.
+    returns: str = ""
+    examples: str = ""
 
     def default(self, parameter: str) -> str | None:
         """The default that an entry states, as it is written."""
@@ -65,9 +69,7 @@ def of_call(api: Api, callee: Callee) -> Docstring:
     if not callee.declaration.name.endswith(".__init__") or callee.owner is None:
         return own
     whole = of(api, callee.owner)
-    return Docstring(
-        whole.description or own.description, whole.entries | own.entries, whole.notes + own.notes
-    )
+    return whole._replace(entries=whole.entries | own.entries, notes=whole.notes + own.notes)
 
 
 def new_notes(before: Docstring, after: Docstring, old: Distribution, new: Distribution) -> list[Note]:
@@ -81,9 +83,12 @@ def new_notes(before: Docstring, after: Docstring, old: Distribution, new: Distr
 
 @lru_cache(maxsize=2048)
 def parse(text: str) -> Docstring:
-    description, entries, notes = "", dict[str, str](), list[Note]()
+    prose_of, entries, notes, examples = dict[str, str](), dict[str, str](), list[Note](), list[str]()
     for heading, lines in _sections(cleandoc(text).splitlines()):
-        if _EXAMPLES.fullmatch(heading):
+        if _ASIDE.fullmatch(heading):
+            continue
+        if heading.startswith("Example"):
+            examples += lines
             continue
         prose, found = [], list[Note]()
         for block in _blocks(lines):
@@ -94,15 +99,17 @@ def parse(text: str) -> Docstring:
             else:
                 prose += _without_notes(block, (), found)
         notes += [note._replace(section=heading) for note in found]
-        if not heading:
-            description = _plain(prose)
-    return Docstring(description, entries, tuple(notes))
+        # In NumPy's style the first line gives a result's type.
+        prose_of[heading.rstrip(":")] = _plain(
+            [f"{prose[0]}.", *prose[1:]] if heading == "Returns" and prose else prose
+        )
+    return Docstring(prose_of[""], entries, tuple(notes), prose_of.get("Returns", ""), "\n".join(examples))
 
 
 def _sections(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Each heading with its lines. The first heading is empty."""
     heading, start = "", 0
-    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+    for number, (line, following) in enumerate(pairwise([*lines, ""])):
         is_underlined = line.strip() and following.strip().startswith("---")
         if is_underlined or _GOOGLE_HEADING.fullmatch(line):
             yield heading, lines[start:number]

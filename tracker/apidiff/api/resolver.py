@@ -42,6 +42,8 @@ class RouteResolver:
             return stand_in
         if last == CALL:
             return self._results(before)
+        if route[0] == "pandas" and last in pandas.ACCESSORS and CALL in route:
+            return self._results(tuple(pandas.ACCESSORS[last].split(".")))
         if last == SUPER:
             return tuple(owner._replace(skip=1) for owner in self.values(before))
         if last == ITEM:

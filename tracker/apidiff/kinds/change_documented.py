@@ -9,7 +9,7 @@ from tracker.apidiff.api import docstrings, routes
 from tracker.apidiff.api.docstrings import Note
 from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds.remarked import Remarked
-from tracker.apidiff.remarks import Condition
+from tracker.apidiff.remarks import ANY_CALL, Condition
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt
 from tracker.notes import markup
@@ -34,8 +34,11 @@ class ChangeDocumented(Remarked):
         if call.packages is None:
             return
         for note in filter(_tells_of_a_break, call.new_notes):
-            conditions = remarks.conditions(note.text, call.old.function, note.parameters)
-            yield from cls.where(symbol, note.text, conditions)
+            conditions = remarks.conditions(note.text, call, note.parameters)
+            is_rare = conditions == [ANY_CALL] and remarks.concerns_few(note.text)
+            yield from cls.where(
+                symbol, note.text, conditions, Doubt.RARELY_MATTERS if is_rare else Doubt.INFERRED
+            )
         for sentence, condition in _in_entries(call):
             yield from cls.where(symbol, sentence, [condition])
 
@@ -63,8 +66,12 @@ def _in_entries(call: CallPair) -> Iterator[tuple[str, Condition]]:
     """Entries are reworded all the time. What counts is a first word of an error, or of having no effect."""
     before, after = call.docstrings
     passed = call.passed(call.old)
+    noted = {parameter for note in call.new_notes for parameter in note.parameters}
     for parameter, old in before.entries.items():
-        for sentence in markup.sentences(after.entries.get(parameter, "")):
+        sentences = [] if parameter in noted else markup.sentences(after.entries.get(parameter, ""))
+        for sentence in sentences:
+            if sentence.startswith(f"{parameter} :"):
+                continue  # That is its type.
             if _IS_IDLE.search(sentence) and not _IS_IDLE.search(old) and not _CONDITIONAL.search(sentence):
                 yield sentence, Condition("passed", parameter)
             value = passed.get(parameter) or ""

@@ -41,7 +41,7 @@ class Deprecated(ApiChange):
 def _note(call: CallPair) -> Note | None:
     """One that stands before the first section, and does not open with some way to call the function."""
     name = call.new.declaration.name.removesuffix(".__init__").rpartition(".")[2]
-    opening = rf"(?i)$|(?:please )?use\b|this \w+ (?:is|has|will)|(?:the )?\W*[\w.]*\b{name}\b"
+    opening = rf"(?i)$|(?:please )?use\b|this (?:function|method|class)|(?:the )?\W*[\w.]*\b{name}\b"
     for note in call.new_notes:
         if note.directive == "deprecated" and not note.section and re.match(opening, note.text):
             return note

@@ -45,7 +45,7 @@ class ParameterAdded(ApiChange):
     @classmethod
     def find(cls, symbol: Symbol) -> Iterator[Self]:
         call = symbol.working_call
-        if call is None or call.packages is None or call.alignment is None:
+        if call is None or call.alignment is None or not call.has_remarks:
             return
         for name, parameter in call.alignment.after.items():
             is_new = name not in call.alignment.before and name not in call.alignment.renamed.values()

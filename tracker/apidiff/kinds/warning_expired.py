@@ -38,7 +38,7 @@ class WarningExpired(Remarked):
         noted = {note.parameters for note in after.notes}
         for note in before.notes:
             if after.entries and TO_COME.search(note.text) and note.parameters not in noted:
-                conditions = remarks.conditions(note.text, call.old.function, note.parameters)
+                conditions = remarks.conditions(note.text, call, note.parameters)
                 yield from cls.where(symbol, note.text, conditions)
 
 

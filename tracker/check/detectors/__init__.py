@@ -6,6 +6,7 @@ from tracker.check.detectors import (
     extensions,
     handlers,
     keywords,
+    on_the_way,
     resolved,
     stored,
     unnamed,
@@ -15,6 +16,7 @@ from tracker.check.detectors.base import Detector
 
 DETECTORS: list[Detector] = [
     resolved.detect,
+    on_the_way.detect,
     untyped.detect,
     keywords.detect,
     handlers.detect,

@@ -1,5 +1,6 @@
 """Rare keywords that are passed to a method of an object whose class nothing tells."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -29,39 +30,38 @@ def detect(context: CheckContext) -> Iterator[Detection]:
             for old, new in pairs:
                 for keyword in filter(old.keywords.__contains__, reference.keywords):
                     impact = _impact(apis, old, new, reference, keyword)
-                    if impact and not _is_own(context, reference):
+                    if impact and not _is_own(context, reference, keyword):
                         untyped = replace(reference, route=f"{UNKNOWN_HEAD}.{last_part(reference.route)}")
                         yield resolved.detection(context, file, untyped, impact)
 
 
-def _is_own(context: CheckContext, reference: Reference) -> bool:
-    return any(f"def {last_part(reference.route)}(" in file.code for file in context.own)
+def _is_own(context: CheckContext, reference: Reference, keyword: str) -> bool:
+    """Whether the project has a function of that name that takes the keyword."""
+    definition = re.compile(rf"def {re.escape(last_part(reference.route))}\([^)]*(?:\b{keyword}\b|\*\*)")
+    return any(definition.search(file.code) for file in context.own)
 
 
 def _impact(
     apis: VersionPair, old: Distribution, new: Distribution, reference: Reference, keyword: str
 ) -> Impact | None:
     name = last_part(reference.route)
-    is_a_method = name in old.keywords[keyword]
     is_forgotten = keyword not in new.keywords
-    if reference.setting or not (is_a_method or is_forgotten) or not _is_untyped(apis, reference):
+    if reference.setting or not (is_forgotten or name in old.keywords[keyword]):
         return None
-    method = _taker(apis, old, keyword, name if is_a_method else "__call__")
+    method = _taker(apis, old, keyword, name) if _is_untyped(apis, reference) else None
     if method is None:
         return None
     spelled = apis.old.public_name(method)
-    if is_a_method:
-        return _refusal(apis, reference, keyword, spelled)
-    # An attribute of that name holds an object that is called.
-    owner = method.name.partition(".")[0]
-    if not old.mentions(name, rf"\.{{}} = {owner}\("):
+    owner, _, member = spelled.rpartition(".")
+    guessed = replace(reference, route=f"{owner}().{member}")
+    symbol = apis.symbol(routes.steps(guessed.route), guessed)
+    if symbol.call:
+        return _refusal(apis, guessed, keyword)
+    if not is_forgotten:
         return None
-    change = ParameterRemoved(
-        apis.symbol(routes.steps(spelled)), method, (spelled, method.path), parameter=keyword
-    )
-    return Impact(
-        change, Match(f"`{keyword}` is passed, and no method takes it any more", Doubt.PROBABLE_NAME)
-    )
+    change = ParameterRemoved(symbol, method, (spelled, method.path), parameter=keyword)
+    reason = f"`{keyword}` is passed, and no method takes it any more"
+    return Impact(change, Match(reason, Doubt.PROBABLE_NAME))
 
 
 def _is_untyped(apis: VersionPair, reference: Reference) -> bool:
@@ -74,23 +74,22 @@ def _is_untyped(apis: VersionPair, reference: Reference) -> bool:
 
 
 def _taker(apis: VersionPair, old: Distribution, keyword: str, name: str) -> Declaration | None:
-    """An old method of that name that takes the keyword."""
-    if name not in old.keywords[keyword]:
-        return None
-    module = modules.name_of(old.keywords[keyword][name])
-    if module not in apis.old.namespace.modules:
-        return None
-    for owner, definition in apis.old.namespace.modules[module].names.items():
-        method = definition.members.get(name) if isinstance(definition, Class) else None
-        if isinstance(method, Function) and binding.takes_by_name(method.parameters, keyword):
-            return Declaration(module, f"{owner}.{name}", method)
+    """An old method that takes the keyword: of that name, or of an object that such an attribute holds."""
+    files = old.keywords[keyword]
+    for member in filter(files.__contains__, (name, "__call__")):
+        module = modules.name_of(files[member])
+        names = apis.old.namespace.modules[module].names if module in apis.old.namespace.modules else {}
+        for owner, definition in names.items():
+            method = definition.members.get(member) if isinstance(definition, Class) else None
+            takes_it = isinstance(method, Function) and binding.takes_by_name(method.parameters, keyword)
+            if takes_it and (member == name or old.mentions(name, rf"\.{{}} = {owner}\(")):
+                return Declaration(module, f"{owner}.{member}", method)
     return None
 
 
-def _refusal(apis: VersionPair, reference: Reference, keyword: str, method: str) -> Impact | None:
+def _refusal(apis: VersionPair, guessed: Reference, keyword: str) -> Impact | None:
     """Only what is certain for an object of that class is worth a guess at the class."""
-    owner, _, name = method.rpartition(".")
-    for change, match in apis.affecting(replace(reference, route=f"{owner}().{name}")):
+    for change, match in apis.affecting(guessed):
         if change.parameter == keyword and change.effect == "error" and match.doubt is None:
             return Impact(change, match.weakened_by(_CLASS_UNKNOWN))
     return None

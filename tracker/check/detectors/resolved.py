@@ -5,10 +5,12 @@ from itertools import chain
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.diff import Impact
+from tracker.apidiff.kinds import ApiChange
 from tracker.check import guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
+from tracker.model.changes import Change
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
 
@@ -50,8 +52,13 @@ def detection(context: CheckContext, file: ScannedFile, reference: Reference, im
         change,
         trigger,
         match,
-        advice(change, others) or impact.change.advice(),
+        advice(change, others) or _own_advice(change, impact.change),
         spot=context.explainer.spot(impact.change).id,
         api_change=impact.change,
         is_weakened=provision is not None or match != impact.match,
     )
+
+
+def _own_advice(change: Change, found: ApiChange) -> str | None:
+    is_in_the_title = found.quote and found.quote.rstrip(".") in change.title
+    return None if is_in_the_title else found.advice()

@@ -19,7 +19,7 @@ from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
 from tracker.usage.readers.base import ScannedFile, dotted_words
 
 # The target's own docstring tells these, and more exactly.
-_IN_THE_DOCSTRING = ("change-documented", "argument-deprecated")
+_IN_THE_DOCSTRING = ("change-documented", "argument-deprecated", "result-documented")
 _ONLY_THE_NAME = Match("only the name matches", Doubt.NAME_ONLY)
 
 
@@ -215,6 +215,9 @@ def _is_refuted(apis: VersionPair, detection: Detection, name: str) -> bool:
         return True
     if "rule" in change.evidence:
         return False
+    is_given_none = detection.reference.keywords.get(trigger.parameter or "") == "None"
+    if trigger.when == "omitted" and is_given_none and _old_defaults(apis, trigger) - {"None"}:
+        return True  # None was a choice, and did not stand for the default.
     is_spelled = not has_unknown_head(detection.reference.route)
     only_wheels = change.evidence == ("wheel",)
     if trigger.when == "used":
@@ -248,10 +251,12 @@ def _still_works(apis: VersionPair, name: str) -> bool:
 
 def _was_the_default(apis: VersionPair, change: Change, trigger: Trigger) -> bool:
     """A default may change on the way, and back again."""
-    callee = apis.old.callee_at(routes.steps(trigger.symbol))
-    if callee is None or change.new_default in (None, "None", change.old_default):
+    if change.new_default in (None, "None", change.old_default):
         return False
-    defaults: set[str | None] = set()
-    for signature in callee.function.signatures:
-        defaults.update(parameter.default for parameter in signature if parameter.name == trigger.parameter)
-    return defaults == {change.new_default}
+    return _old_defaults(apis, trigger) == {change.new_default}
+
+
+def _old_defaults(apis: VersionPair, trigger: Trigger) -> set[str | None]:
+    callee = apis.old.callee_at(routes.steps(trigger.symbol))
+    parameters = callee.function.parameters if callee else ()
+    return {parameter.default for parameter in parameters if parameter.name == trigger.parameter}

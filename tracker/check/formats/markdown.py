@@ -28,6 +28,7 @@ def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
     entries = wording.entries(report)
     for group, label in wording.LABELS.items():
         yield label, [_entry(report, findings) for findings in entries if findings[0].change.group == group]
+    yield "Applies to all code", map(escaped, wording.general_lines(report))
     yield "Edits", map(_edit, report.edits)
     yield "Other pins", map(escaped, wording.following(report))
     changes, elsewhere = wording.notices(report)

@@ -29,6 +29,10 @@ def of(report: Report) -> Iterator[Mark]:
         yield Mark(f"blocker-{blocker.kind}", title, "error", blocker.message, place)
     for finding in report.standing:
         yield _finding(report, finding)
+    for change in wording.general(report):
+        text = f"{change.package} {change.version}: {change.title}."
+        text += f" It applies to all code: run `{report.settle}`."
+        yield Mark(change.id, change.title, "warning", text, _place(report, change.package, None), change)
     for advisory in report.advisories:
         if advisory.status == "open":
             yield _advisory(report, advisory)

@@ -88,6 +88,8 @@ def summary(report: Report) -> str:
         parts.append(plural(len(report.blockers), "blocker"))
     if changes := tally(findings[0].change for findings in entries(report)):
         parts += changes.split(", ")
+    if count := len(general(report)):
+        parts.append(f"{count} for all code")
     if report.incomplete and report.verdict != "incomplete":
         parts.append("incomplete")
     return " · ".join(parts)
@@ -111,6 +113,20 @@ def folded(report: Report, change: Change) -> Iterator[str]:
     for count in report.folded:
         if count.change == change.id:
             yield f"{plural(count.places, 'more place')} that it may touch (--all)"
+
+
+def general(report: Report) -> list[Change]:
+    """The changes that apply to all code, unless a run has shown what they do to this."""
+    if report.run:
+        return []
+    return list({change.id: change for upgrade in report.upgrades for change in upgrade.general}.values())
+
+
+def general_lines(report: Report) -> Iterator[str]:
+    for change in general(report):
+        yield f"{change.package} {change.version}: {change.title}. {change.advice or ''}".strip()
+    if report.settle:
+        yield f"Reading cannot tell whether this applies here. To settle it, run `{report.settle}`."
 
 
 def notices(report: Report, everything: bool = False) -> tuple[list[Change], list[str]]:
@@ -197,7 +213,7 @@ def closing(report: Report) -> Iterator[str]:
                 f"{plural(upgrade.unmatchable, 'breaking change')} could not be held against code, for lack "
                 f"of a symbol: read `tracker changes {upgrade.package} {upgrade.from_}..{upgrade.to}`."
             )
-    if report.compare:
+    if report.compare and not report.settle:
         yield compare_hint(report)
     yield from _run(report)
     if len(upgrades) > _MOST_UPGRADES:

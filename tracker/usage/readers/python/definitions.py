@@ -141,6 +141,7 @@ def _refer_to_definitions(reader: Reader, node: ast.ClassDef, route: str) -> Non
                 role = "method"
             case ast.Assign([ast.Name(name), *_]) | ast.AnnAssign(ast.Name(name)):
                 role = "field"
+                reader.file.attributes.written.add(name)
             case _:
                 continue
         with reader.under(span=(statement.lineno, statement.lineno)):
