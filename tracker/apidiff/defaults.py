@@ -70,12 +70,13 @@ def meant(api: Api, callee: Callee, outcome: CallOutcome | None, parameter: str,
     """For a placeholder, the value that the body or the docstring puts in its place, where they tell."""
     if not is_placeholder(default):
         return default
-    return filled_in(callee, outcome, parameter) or _documented(api, callee, parameter) or default
+    filled = filled_in(callee, outcome, parameter)
+    return filled or documented(docstrings.of_call(api, callee), parameter) or default
 
 
-def _documented(api: Api, callee: Callee, parameter: str) -> str | None:
-    stated = docstrings.of_call(api, callee).default(parameter)
-    literal = checks.argument(parameter, stated, passed=False)
+def documented(docstring: docstrings.Docstring, parameter: str) -> str | None:
+    """The default that a docstring states, where that is a literal."""
+    literal = checks.argument(parameter, docstring.default(parameter), passed=False)
     return repr(literal.value) if literal and literal.value is not NOT_GIVEN else None
 
 

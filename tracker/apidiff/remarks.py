@@ -21,7 +21,7 @@ _ADDS = re.compile(
 _COMPARES = re.compile(
     r"(?i)\b(?:previous|prior\b|before\b|used to|instead of|rather than|changed|now\b|not\b)|only\b"
 )
-_ONE_KIND_OF_INPUT = re.compile(r"(?i)\bfor (?:\S+ ){1,2}(?:d?types?|inputs?|arrays?)\b|\brais|\bexception\b")
+_ONE_KIND_OF_INPUT = re.compile(r"(?i)\bfor (?:(?:\S+ ){1,2}(?:d?types?|inputs?|arrays?)|empty)\b")
 # A sentence that says what to write quotes other values than those that are affected.
 _ADVISES = re.compile(
     r"(?i)^(?:please |to \w+ [^,]*, )?(?:\w+ly )?(?:use|pass|set|specify|call)\b|\binstead\.?$"
@@ -67,7 +67,7 @@ def tells_of_a_break(text: str) -> bool:
 
 
 def concerns_few(text: str) -> bool:
-    """For a note on a whole function: whether it is about one kind of input, or about when it raises."""
+    """Whether it is about one kind of input."""
     return _ONE_KIND_OF_INPUT.search(markup.sentences(text)[0]) is not None
 
 

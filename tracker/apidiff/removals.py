@@ -81,7 +81,8 @@ def _has_moved_to_subclasses(new: Api, module: str, name: str) -> bool:
     return len(list(islice(setting, _MANY))) == _MANY
 
 
-def find(old: Api, new: Api, route: Steps) -> Removal | None:
+def find(old: Api, new: Api, route: Steps, is_used: bool) -> Removal | None:
+    """`is_used` is for a name in code that works, which the old version must therefore have had."""
     name, before, after = route[-1], old.values(route[:-1]), new.values(route[:-1])
     if not after or not all(isinstance(owner.declaration.definition, Class | None) for owner in after):
         return None
@@ -89,6 +90,8 @@ def find(old: Api, new: Api, route: Steps) -> Removal | None:
     if remains and not _only_seems_to_remain(old, new, before, after, name):
         return None
     owner = next((owner for owner in before if attributes.has(old.namespace, owner, name)), None)
+    if owner is None and is_used and remains is False:
+        owner = next((owner for owner in before if _may_be_made(old, owner, name)), None)
     if owner is None:
         return None
     declaration = _declaration(old, owner, name)
@@ -97,6 +100,11 @@ def find(old: Api, new: Api, route: Steps) -> Removal | None:
     is_method = isinstance(declaration.definition, Function)
     is_proven = remains is False or (is_method and _cannot_supply(new, after, name))
     return Removal(name, declaration, owner, after, is_proven)
+
+
+def _may_be_made(api: Api, owner: ResolvedObject, name: str) -> bool:
+    """Whether it is among the strings of a module, which may make names of them as it runs."""
+    return owner.declaration.is_module and name in api.namespace.modules.quoted(owner.declaration.module)
 
 
 def has(api: Api, owners: ResolvedObjects, name: str) -> bool | None:

@@ -102,7 +102,7 @@ class Symbol:
         """What is known of a name that the old version has and the new one seems to lack."""
         if not self.is_looked_up or self.imported_module or len(self.route) < 2:
             return None
-        return removals.find(self.old, self.new, self.route)
+        return removals.find(self.old, self.new, self.route, is_used=self.reference is not None)
 
     @cached_property
     def call(self) -> CallPair | None:

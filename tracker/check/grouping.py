@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker.check.detectors import stored, unnamed
+from tracker.check.detectors import rare_keywords, stored, unnamed
 from tracker.check.opening import Opened
 from tracker.check.planning.plan import Span, Step
 from tracker.config.tracked import Config
@@ -32,7 +32,7 @@ def scan_filter(
         for old, new in opened.pairs.get(span, ()):
             modules.update(old.outline.modules)
             words |= old.methods - new.methods
-            keywords.update(old.keywords)
+            keywords.update(rare_keywords.telling(old, new))
             operators.update(operator for operator, _ in unnamed.operators(listed))
         for name in modules:
             targets[name] += (span.new,)

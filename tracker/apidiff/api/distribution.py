@@ -29,9 +29,9 @@ _QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
 _HEADER = re.compile(rb"\n(?:def|class) (\w+)[(:]")
 _NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
-_METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+)")
+_METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+|[a-z]{8,}(?=\())")
 _SIGNATURE = re.compile(rb"\n    def ([a-z]\w*|__call__)\(((?:[^)]++|\)(?! ?(?:->|:)))*+)")
-_RARE_PARAMETER = re.compile(rb",\s+([a-z\d]*+_\w++)(?= ?[:=])")
+_PARAMETER = re.compile(rb",\s+([a-z_]\w++)(?= ?[:=])")
 # A call that gives a compiled object its docstring, as in `add_newdoc("pkg", "name", """…""")`.
 _ATTACHED = re.compile(rb'\n(?:\w+ = )?\w*add_\w*doc\w*\(([\s\w.,\'"(]{1,200}?),\s*r?"""')
 # A syntax tree takes fifty times the memory of its text, so only those that were last used are kept.
@@ -149,7 +149,7 @@ class Distribution:
 
     @cached_property
     def methods(self) -> frozenset[str]:
-        """The names of its methods and properties, where they have several words."""
+        """The names of its methods and properties, where they have several words or are long."""
         return self._memoized("<methods>", lambda: self._words(_METHOD))
 
     @cached_property
@@ -159,14 +159,14 @@ class Distribution:
 
     @cached_property
     def keywords(self) -> dict[str, dict[str, str]]:
-        """For each parameter with an underscore: the names of the methods that have it, each with a file."""
+        """For each parameter: the names of the methods that have it, each with a file."""
         return self._memoized("<keywords>", self._find_keywords)
 
     def _find_keywords(self) -> dict[str, dict[str, str]]:
         keywords: dict[str, dict[str, str]] = {}
         for path in self.paths:
             for method, parameters in _SIGNATURE.findall(self.content(path)):
-                for keyword in _RARE_PARAMETER.findall(parameters):
+                for keyword in _PARAMETER.findall(parameters):
                     keywords.setdefault(keyword.decode(), {}).setdefault(method.decode(), path)
         return keywords
 

@@ -35,7 +35,9 @@ class ChangeDocumented(Remarked):
             return
         for note in filter(_tells_of_a_break, call.new_notes):
             conditions = remarks.conditions(note.text, call, note.parameters)
-            is_rare = conditions == [ANY_CALL] and remarks.concerns_few(note.text)
+            # Of a note on all calls, an error can concern only few.
+            is_limited = remarks.concerns_few(note.text) or _RAISES.search(markup.sentences(note.text)[0])
+            is_rare = conditions == [ANY_CALL] and is_limited
             yield from cls.where(
                 symbol, note.text, conditions, Doubt.RARELY_MATTERS if is_rare else Doubt.INFERRED
             )
@@ -72,9 +74,16 @@ def _in_entries(call: CallPair) -> Iterator[tuple[str, Condition]]:
         for sentence in sentences:
             if sentence.startswith(f"{parameter} :"):
                 continue  # That is its type.
-            if _IS_IDLE.search(sentence) and not _IS_IDLE.search(old) and not _CONDITIONAL.search(sentence):
+            if _is_said_to_be_idle(sentence, parameter) and not _IS_IDLE.search(old):
                 yield sentence, Condition("passed", parameter)
             value = passed.get(parameter) or ""
             is_about_the_value = _CONSTANT.fullmatch(value) and remarks.names_value(sentence, value)
             if is_about_the_value and _RAISES.search(sentence) and not _RAISES.search(old):
                 yield sentence, Condition("passed", parameter, value)
+
+
+def _is_said_to_be_idle(sentence: str, parameter: str) -> bool:
+    is_the_subject = re.match(
+        rf"(?i)\W*(?:(?:this|it|now|has|deprecated|ignored|unused|not?|{parameter})\b)", sentence
+    )
+    return bool(is_the_subject and _IS_IDLE.search(sentence) and not _CONDITIONAL.search(sentence))

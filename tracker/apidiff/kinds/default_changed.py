@@ -76,7 +76,8 @@ def _in_signatures(call: CallPair) -> Iterator[_Default]:
             continue
         if not defaults.are_equal(was.default, now.default) and _is_left_out(call, name):
             old, new = _in_effect(call, name, was.default, now.default)
-            if not defaults.are_equal(old, new):
+            # A placeholder comes with a deprecation, and stands for the old default until that ends.
+            if not defaults.are_equal(old, new) and not defaults.is_placeholder(new):
                 yield name, old, new
 
 
@@ -89,6 +90,8 @@ def _in_effect(call: CallPair, name: str, old: str, new: str) -> tuple[str, str]
     if call.reference is None and not call.has_bodies:
         return old, new
     if old == "None":
+        if defaults.documented(call.docstrings[0], name) == new:
+            return new, new
         return defaults.filled_in(call.old, call.old_outcome, name) or old, new
     if new == "None":
         return old, defaults.filled_in(call.new, call.new_outcome, name) or new
@@ -127,4 +130,4 @@ def _was_an_option(call: CallPair, name: str, new: str) -> bool:
         return False
     package, quoted = call.packages[0], f"[\"']{re.escape(word[1])}[\"']"
     is_compared = package.mentions(name, rf"\b{{}} [=!]= {quoted}")
-    return is_compared and not package.mentions(name, rf"\b{{}}(?: =| or|:.* =) {quoted}")
+    return is_compared and not package.mentions(name, rf"\b{{}}(?: =| or|:.* =| ?:.* default) {quoted}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from tracker.apidiff import fields
-from tracker.apidiff.api import bodies
+from tracker.apidiff.api import bodies, sources
 from tracker.apidiff.api.distribution import OPTION, Distribution
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.calls import CallPair
@@ -91,6 +91,11 @@ class ValueUnknown(ApiChange):
 
 def _is_unlisted(call: CallPair, parameter: str, word: str) -> bool:
     """A word that the new function still spells out is refused in words of its own, or is still taken."""
+    comparison = rf"""\b{parameter} (?:[=!]=|in) [^:\n]*["']{re.escape(word)}["']"""
+    if re.search(comparison.encode(), sources.around(call.old_api, call.old.declaration)):
+        is_spelled = word in call.new_api.namespace.modules.quoted(call.new.declaration.module)
+        if not is_spelled and not any(call.new_api.keywords.handed_to(call.new, parameter, depth=1)):
+            return True
     if word not in fields.listed(call.old_api, call.old, parameter):
         return False
     body = bodies.node(call.new_api.namespace, call.new.declaration)

@@ -53,6 +53,7 @@ def _weighed(symbol: Symbol, call: CallPair, announcement: Announcement) -> tupl
         is_singled_out = any(name in passed or "default" in words for name in named)
         # What is said of chained calls concerns an item, and not an object that a variable holds.
         is_ruled_out = "chained" in words and symbol.route[-2:-1] != (ITEM,)
+        is_ruled_out |= remarks.concerns_few(announcement.text)
         doubt = Doubt.DEPENDS_ON_DATA if is_singled_out and not is_ruled_out else Doubt.RARELY_MATTERS
     if not parameters:
         return ANY_CALL, doubt

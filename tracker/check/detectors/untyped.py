@@ -32,6 +32,8 @@ def detect(context: CheckContext) -> Iterator[Detection]:
             name = reference.route.rpartition(".")[2]
             if name not in lost or not _is_untyped(apis, reference, name):
                 continue
+            if "_" not in name and file.imported.isdisjoint(lost[name].outline.modules):
+                continue  # One word may as well be another package's.
             impact = impact_on(name)
             # The project's own member of that name is likelier, unless the object may be of that very class.
             if impact and (impact.change.names[0] in reference.dotted_names or not is_own(name)):

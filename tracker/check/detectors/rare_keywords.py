@@ -15,9 +15,17 @@ from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.version_pair import VersionPair
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
+from tracker.usage.readers.base import ScannedFile
 from tracker.util.dotted import last_part
 
 _CLASS_UNKNOWN = Match("the object's class is not known", Doubt.PROBABLE_NAME)
+
+
+def telling(old: Distribution, new: Distribution) -> Iterator[str]:
+    """Yields the keywords that have several words, and those that the methods of some name have all lost."""
+    for keyword, methods in old.keywords.items():
+        if "_" in keyword or methods.keys() - new.keywords.get(keyword, {}).keys():
+            yield keyword
 
 
 def detect(context: CheckContext) -> Iterator[Detection]:
@@ -29,10 +37,21 @@ def detect(context: CheckContext) -> Iterator[Detection]:
         for reference in file.references:
             for old, new in pairs:
                 for keyword in filter(old.keywords.__contains__, reference.keywords):
+                    if "_" not in keyword and not _is_lost_here(old, new, file, reference, keyword):
+                        continue
                     impact = _impact(apis, old, new, reference, keyword)
                     if impact and not _is_own(context, reference, keyword):
                         untyped = replace(reference, route=f"{UNKNOWN_HEAD}.{last_part(reference.route)}")
                         yield resolved.detection(context, file, untyped, impact)
+
+
+def _is_lost_here(
+    old: Distribution, new: Distribution, file: ScannedFile, reference: Reference, keyword: str
+) -> bool:
+    """A plain word counts only in a file that imports the package, and where no such method is left."""
+    name = last_part(reference.route)
+    is_lost = name in old.keywords[keyword] and name not in new.keywords.get(keyword, ())
+    return is_lost and not file.imported.isdisjoint(old.outline.modules)
 
 
 def _is_own(context: CheckContext, reference: Reference, keyword: str) -> bool:
