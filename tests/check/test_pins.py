@@ -107,10 +107,22 @@ def test_a_lock_knows_better_and_may_hold_two_versions(world):
         ("requirements.txt", "--index-url https://127.0.0.1:1/whl/cu124\ntorch==2.5.1"),
         ("environment.yml", "dependencies: [pytorch=2.5.1, pytorch-cuda=12.4]"),
         ("Dockerfile", "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime"),
+        ("Dockerfile", "FROM nvidia/cuda:12.4.1-cudnn8-runtime-ubuntu22.04\nRUN pip install torch==2.5.1"),
+        (
+            "Dockerfile",
+            "ARG V=12.4.0\nFROM nvcr.io/nvidia/cuda:${V}-devel-ubi9@sha256:ab AS build\nFROM build",
+        ),
+        ("Dockerfile", "FROM registry.example:5000/team/base:py311-cuda12.4"),
     ],
 )
 def test_the_cuda_flavour_is_kept(world, name, content):
     found, _ = read(world, {name: content})
+    assert found.cuda(found.tree.root, "torch")[0] == "12.4"
+
+
+def test_the_index_of_the_wheels_says_more_about_cuda_than_the_image(world):
+    files = {"Dockerfile": "FROM nvidia/cuda:12.1.1-base", "requirements.txt": "-i https://127.0.0.1:1/cu124"}
+    found, _ = read(world, files)
     assert found.cuda(found.tree.root, "torch")[0] == "12.4"
 
 

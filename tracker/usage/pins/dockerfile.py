@@ -72,7 +72,8 @@ def _image(reference: str, arguments: str, path: Path, number: int) -> Iterator[
         # NVIDIA's tags are months, such as 24.05, and ROCm's end in the version.
         version = re.search(r"(?:^v?|pytorch_(?:release_)?)(\d\.\d+\.\d+)", tag)
         yield Pin(package, f"=={version[1]}" if version else "", path, number, address=f"{image}:{tag}")
-        yield from cuda_pin(tag, path, number)
+    for pin in cuda_pin(f"{image.rpartition('/')[2]}:{tag}", path, number):
+        yield replace(pin, address=f"{image}:{tag}")
 
 
 READER = PinReader(

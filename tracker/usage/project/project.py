@@ -121,7 +121,8 @@ class Project:
         for pin in self.scopes.get(directory, {}).get(package, []):
             if pin.cuda:
                 return pin.cuda, pin
-        for pin in self.pins.inherited(directory, CUDA):
+        # A wheel brings its own CUDA, so the index that it comes from says more than the image under it.
+        for pin in sorted(self.pins.inherited(directory, CUDA), key=lambda pin: bool(pin.address)):
             if pin.specifier.startswith("=="):
                 return versions.line(pin.specifier[2:]), pin
         return None
