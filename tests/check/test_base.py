@@ -389,3 +389,32 @@ def test_each_file_drags_along_its_own_version(app, services):
         [("gadget", "1.0.0", "1.1.0"), ("gadget", "1.0.0", "2.0.0")],
         "breaks",
     )
+
+
+def conda_files(packages):
+    """The same packages in each form that conda's tools write."""
+    urls = [f"https://channel.example/linux-64/{'-'.join(package)}.conda" for package in packages]
+    return {
+        "conda-linux-64.lock": "\n".join(["@EXPLICIT", *urls]),
+        "pixi.lock": "packages:\n" + "".join(f"- conda: {url}\n" for url in urls),
+        "conda-lock.yml": "package:\n" + "".join(f"- url: {url}\n" for url in urls),
+        "environment.yml": f"dependencies: [{', '.join(map('='.join, packages))}]",
+        "envs/plain.yml": f"dependencies: [{', '.join('=='.join(package[:2]) for package in packages)}]",
+    }
+
+
+@pytest.mark.parametrize("name", conda_files([]))
+def test_condas_own_packages_are_not_their_namesakes_on_the_index(app, services, name):
+    def files(version):
+        natives = [(native, version, "h4ab18f5_0") for native in ("zstd", "readline", "tzdata")]
+        return {name: conda_files([*natives, ("python-gadget", version, "pyhd8ed1ab_0")])[name]}
+
+    for version, code in (("1.0", "def old_solve(): ..."), ("2.0", "")):
+        services.wheel("python-gadget", version, {"gizmo.py": code})
+        for namesake in ("zstd", "readline", "tzdata"):
+            services.wheel(namesake, version, code, requires=["python-gadget<2"] * ("lock" in name))
+    commit(app, {"a.py": "import readline, gizmo\ngizmo.old_solve()", **files("1.0")})
+    write(app, files("2.0"))
+    report = Tracker().check(app, base="HEAD")
+    assert spans(report) == [("python-gadget", "1.0.0", "2.0.0")]
+    assert (report.verdict, report.incomplete) == ("breaks", False)

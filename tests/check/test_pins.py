@@ -126,6 +126,30 @@ def test_the_index_of_the_wheels_says_more_about_cuda_than_the_image(world):
     assert found.cuda(found.tree.root, "torch")[0] == "12.4"
 
 
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("conda install --channel conda-forge x", "x"),
+        ("conda install -yc conda-forge --solver libmamba -p env --override-channels x y=1", "x y"),
+        ("micromamba create -n base --root-prefix opt -y x", "x"),
+        ("uv pip install --index-strategy unsafe-best-match x", "x"),
+        ("uv pip install --link-mode copy --no-build-isolation-package y --system x", "x"),
+        ("uv add --group lint --resolution=lowest x --upgrade-package y==1", "x"),
+        ("pip install --no-binary y --progress-bar off --timeout 60 -C jobs=4 --no-cache-dir x -qU z", "x z"),
+        ("pip install --a-future-option value --a-future-switch x==1", "x"),
+        ("poetry install --with docs --extras gpu", ""),
+    ],
+)
+def test_the_value_of_an_option_is_no_package(world, command, names):
+    found, _ = pins.read(world.write("Dockerfile", f"FROM base\nRUN {command}"))
+    assert [pin.name for pin in found] == names.split()
+
+
+@pytest.mark.parametrize("source", ['directory = "../torch"', 'editable = "."', 'virtual = "."'])
+def test_a_folder_in_a_lock_is_not_the_package_on_the_index(world, source):
+    assert read(world, {"uv.lock": f"{LOCK}source = {{ {source} }}"})[1] == []
+
+
 def test_a_broken_file_is_named_and_stops_no_other(world):
     found, stated = read(world, {"pyproject.toml": "[project", "requirements.txt": "torch==2.5.1"})
     assert len(stated) == 1

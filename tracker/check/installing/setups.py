@@ -97,7 +97,8 @@ class Setups:
         served = list(PLATFORMS)
         for step in self._steps_in(directory):
             listing = self.listing(step.package, step.old)
-            if listing and listing.wheels and step.applies_on(Machine()):
+            # A source archive installs anywhere, so the wheels beside it say nothing of the project.
+            if listing and listing.wheels and not listing.sdist and step.applies_on(Machine()):
                 served = [name for name in served if Machine(name).has_wheel(listing)]
         return [(next(iter(served), Machine().platform), None)]
 
@@ -133,7 +134,7 @@ class Setups:
             for pin in self.project.pins.stated.get(scope, []):
                 if groups and pin.path == file and pin.group not in ("", *groups):
                     apart.add(pin)
-                elif not pin.locked and machine.meets(pin.marker):
+                elif not pin.locked and not pin.native and machine.meets(pin.marker):
                     declared.append(pin)
         # The index says only what its own build needs.
         has_own_build = self.project.given.cuda or any(
@@ -159,7 +160,7 @@ class Setups:
             if step.old != BEGINNING and step.applies_on(machine):
                 steps[step.package].append(step)
         for pin in self.project.pins.effective_in(*scopes):
-            if pin.name not in NOT_PACKAGES and machine.meets(pin.marker):
+            if pin.name not in NOT_PACKAGES and not pin.native and machine.meets(pin.marker):
                 pins[pin.name].append(pin)
         chosen_steps, chosen_pins = [], []
         for name in steps | pins:

@@ -1,5 +1,6 @@
 """The upgrades between the pins at a git revision and those in the work tree."""
 
+import sys
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -40,6 +41,9 @@ class Bumps:
         for loose in base.loose:
             for pin in filter(self._is_used, loose.unknown):
                 self.plan.skip(project, pin, "whose version is computed")
+        of_conda = [change for change in changes if self._is_condas_own(change.new)]
+        changes = [change for change in changes if change not in of_conda]
+        self._mention("conda's own, or not imported", [change.new.name for change in of_conda])
         # A package that is added at an exact version may be malware.
         self.lookups.history.update({new.name: new.version for _, old, new in changes if old or new.version})
         added = []
@@ -82,10 +86,6 @@ class Bumps:
             self.plan.skip(self.project, new, "whose commit in git has changed")
             if not are_exact or old.version == new.version:
                 return
-        if self._is_condas_own(new):
-            message = f"{name} in {place}, which the package index lacks"
-            self.plan.unchecked.append(Unchecked(kind="pin", package=name, message=message, incomplete=False))
-            return
         if new.specifier and not old.specifier and not old.address:
             self._compare_with_bare(scope, old, new)
             return
@@ -143,10 +143,22 @@ class Bumps:
             self.plan.others.append(pin)
 
     def _is_condas_own(self, pin: Pin) -> bool:
-        """conda has compilers and C libraries, too."""
-        if not pin.conda or pin.name in self.lookups.config.packages or self.project.may_import(pin.name):
+        """conda has compilers and C libraries too, and the index has strangers of the same names."""
+        if not pin.conda or pin.name in self.lookups.config.packages:
             return False
-        return index_lacks(self.lookups, pin.name)
+        if pin.native or pin.name in sys.stdlib_module_names:
+            return True
+        if self.project.may_import(pin.name):
+            return False
+        if index_lacks(self.lookups, pin.name):
+            return True
+        if pin.build or not self._has_versions(pin.name):
+            return False
+        # With no build to tell, it is Python's if the code imports what the index has under that name.
+        self.lookups.history.update({pin.name: None})
+        key = pin.name, next(reversed(available(self.lookups, pin.name)), "")
+        outline = self.lookups.index.outlines([key])[key]
+        return not isinstance(outline, Outline) or self.project.imports.isdisjoint(outline.modules)
 
     def _has_versions(self, name: str) -> bool:
         """With the index down, the stored versions may lack the very one that a range now admits."""

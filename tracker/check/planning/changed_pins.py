@@ -69,6 +69,7 @@ def _scope_of(project: Project, file: Path) -> Path:
 
 def _change(scope: Path, pin: Pin, earlier: list[Pin], beside: list[Pin]) -> Iterator[PinChange]:
     """Unless the pin was there before, pairs it with the old one most like it, from its file if any."""
+    earlier = [old for old in earlier if old.native == pin.native] or earlier
     same_file = [old for old in earlier if old.path == pin.path]
     rivals = [old for old in same_file if old.marker == pin.marker] or same_file or earlier
     if _meaning(pin) in map(_meaning, rivals):

@@ -56,9 +56,8 @@ class Planner:
     def _imported(self) -> list[str]:
         """Returns the pinned packages, other than the tracked ones, that the code imports."""
         passed_over = {*self.tracked, *NOT_PACKAGES}
-        pins = [
-            pin for pin in self.project.pins.effective_in(*self.project.scopes) if pin.name not in passed_over
-        ]
+        effective = self.project.pins.effective_in(*self.project.scopes)
+        pins = [pin for pin in effective if pin.name not in passed_over and not pin.native]
         outlines = self.lookups.index.outlines(exact(pins))
         found = set()
         for pin in pins:

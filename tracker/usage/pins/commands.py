@@ -14,10 +14,14 @@ _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|uv|poetry|pdm|pipenv|pixi)"
     r"(?: +-\S+){0,9} +(?:install|add|create)\b([^&;|]*)"
 )
-_TAKES_A_VALUE = re.compile(
-    r"-[iftnrc]|--(?:(?:extra-)?index(?:-url)?|find-links|target|prefix|python|trusted-host|channel|name"
-    r"|requirement|constraint)"
+# The installers have far more options with a value than without, and keep adding them. So we list the others.
+_SWITCH = re.compile(
+    r"-[Uqvyde]+|-I|--(?:no-(?!binary|.*-package)[\w-]+|(?:force|ignore|break|disable|prefer|require)-[\w-]+"
+    r"|upgrade|reinstall|pre|user|system|editable|quiet|verbose|yes|dev|frozen|locked|pypi|override-channels"
+    r"|compile(?:-bytecode)?|strict-channel-priority|freeze-installed|use-pep517)?"
 )
+# Their values may look like a package with a version, as in `-C jobs=4`.
+_TAKES_A_SETTING = re.compile(r"-[CP]|--config-settings?|--[\w-]+-package")
 
 
 def installs(line: str, path: Path, number: int) -> Iterator[Pin]:
@@ -29,11 +33,20 @@ def installs(line: str, path: Path, number: int) -> Iterator[Pin]:
             words = arguments.split()
         is_passive = "--no-deps" in words
         for before, word in pairwise(["", *words]):
-            if word.startswith("-") or _TAKES_A_VALUE.fullmatch(before):
-                if "://" in word:
-                    yield from cuda_pin(word, path, number)
-            elif tool in ("conda", "mamba", "micromamba", "pixi"):
-                yield from conda_spec(word, path, number)
+            if tool in ("conda", "mamba", "micromamba", "pixi"):
+                pins = list(conda_spec(word, path, number))
             else:
-                for pin in requirement(word, path, number):
-                    yield replace(pin, passive=is_passive)
+                pins = [replace(pin, passive=is_passive) for pin in requirement(word, path, number)]
+            if not word.startswith("-") and not _is_a_value(before, pins):
+                yield from pins
+            elif "://" in word:
+                yield from cuda_pin(word, path, number)
+
+
+def _is_a_value(before: str, pins: list[Pin]) -> bool:
+    """Whether a word, which reads as `pins`, belongs to the option before it."""
+    if not before.startswith("-") or "=" in before or _SWITCH.fullmatch(before):
+        return False
+    # An option that we do not know may be a switch too, and must not hide a version.
+    has_version = any(pin.specifier or pin.address for pin in pins)
+    return not has_version or bool(_TAKES_A_SETTING.fullmatch(before))

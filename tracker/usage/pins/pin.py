@@ -39,6 +39,8 @@ class Pin:
     group: str = field(default="", compare=False)
     # Whether it names a package of conda's, which need not be one of Python's.
     conda: bool = field(default=False, compare=False)
+    # conda's build string, where it is given in full.
+    build: str = field(default="", compare=False)
 
     @cached_property
     def version(self) -> str | None:
@@ -59,6 +61,11 @@ class Pin:
         return [
             part.strip("<>=~.*") for part in self.specifier.split(",") if part.startswith((">", "~=", "=="))
         ]
+
+    @property
+    def native(self) -> bool:
+        """Whether conda has built it without Python, as `zstd`. Other builds read `py311h6_0` or `pyhd8_0`."""
+        return bool(self.build) and "py" not in self.build
 
     @property
     def cuda(self) -> str | None:

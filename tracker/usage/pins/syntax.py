@@ -57,6 +57,7 @@ def conda_spec(text: str, path: Path, line: int | None) -> Iterator[Pin]:
     if not found:
         return
     name, constraint = canonical(found[1]), found[2]
+    build = ""
     if plain := re.fullmatch(r"(==?)?\s*(\d[\w.+]*?)\.?(\*?)(?:[= ]+(\S+))?", constraint):
         sign, version, star, build = plain.groups("")
         constraint = f"=={version}"
@@ -66,7 +67,9 @@ def conda_spec(text: str, path: Path, line: int | None) -> Iterator[Pin]:
         yield from cuda_pin(build, path, line)
     if name in _CONDA_CUDA:
         name = CUDA
-    yield Pin(name, specifier(constraint), path, line, conda=True)
+    if "*" in build:
+        build = ""
+    yield Pin(name, specifier(constraint), path, line, conda=True, build=build)
 
 
 def cuda_pin(text: str, path: Path, line: int | None) -> Iterator[Pin]:

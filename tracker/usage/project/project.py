@@ -109,7 +109,7 @@ class Project:
         found = {}
         for folder in reversed((directory, *directory.parents)):
             for name, (pin, *_) in self.scopes.get(folder, {}).items():
-                if pin.version and name not in NOT_PACKAGES:
+                if pin.version and name not in NOT_PACKAGES and not pin.native:
                     found[name] = pin
         return found
 

@@ -46,7 +46,13 @@ class Scopes:
         return self._tracked_names.get(name, name)
 
     def renamed(self, found: list[Pin]) -> list[Pin]:
-        return [replace(pin, name=self.tracked_name(pin.name)) for pin in found]
+        renamed = []
+        for pin in found:
+            if pin.name in self._tracked_names:
+                # conda's metapackages, such as `pytorch-gpu`, name no Python in their builds.
+                pin = replace(pin, name=self.tracked_name(pin.name), build="")
+            renamed.append(pin)
+        return renamed
 
     def inherited(self, scope: Path, name: str) -> list[Pin]:
         """Returns the pins of the nearest scope that has any for a package."""
