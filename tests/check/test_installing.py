@@ -1,6 +1,7 @@
 """Whether a plan installs, as uv resolves it on real wheels."""
 
 import pytest
+import wheels
 from osv_records import START, record
 from repositories import commit, write
 
@@ -143,6 +144,19 @@ def test_a_platform_that_the_target_has_dropped(world, index, platform, docker, 
     world.write("app/Dockerfile", f"FROM --platform={docker} base" if docker else "")
     report = check(world, "native==1.0", to=["native==2.0"], platform=platform)
     assert [blocker.kind for blocker in report.blockers] == ["platform"] * blocked
+
+
+@pytest.mark.parametrize(("old", "new"), [("1.0", "1.1"), ("1.1", "1.2")])
+def test_a_windows_wheel_beside_a_source_archive_says_nothing_of_the_platform(
+    world, services, index, old, new
+):
+    for version in ("1.0", "1.1", "1.2"):
+        services.upload(
+            f"native-{version}.tar.gz", wheels.source_archive("native", version, {"native.py": ""})
+        )
+    index("native", "1.1", tag="py3-none-win_amd64")
+    pins = f"widget==1.0.0\nnative=={old}\nsplitter==1.0; sys_platform == 'win32'"
+    assert check(world, pins, to=["widget==2.0.0", f"native=={new}"]).blockers == ()
 
 
 @pytest.mark.parametrize("package", ["widget", "hub"], ids=["tracked", "untracked"])
