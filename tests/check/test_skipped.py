@@ -19,7 +19,7 @@ from tracker.model.changes import ChangeList
 from tracker.usage import readers
 from tracker.usage.project import kinds, project
 from tracker.usage.project.options import Options
-from tracker.util import syntax
+from tracker.util import newer_syntax, syntax
 
 CALL = "torch.qr(a)"
 BREAKS = f"import torch\n{CALL}\n"
@@ -82,6 +82,29 @@ def test_newer_syntax(tmp_path, code):
     assert ast.get_source_segment(text, name) == "torch.qr"
 
 
+LONG = {
+    "class": (
+        "class A[T]:\n",
+        "    @overload\n    @final\n    def f[U: int](\n        self, a: U\n    ) -> U: ...\n",
+        "    ",
+    ),
+    "nested": ("if a:\n\tclass A:\n", '\t\tdef f[U](self):\n\t\t\t"""\n\t\tText\n\t\t"""\n', "else:\n\t"),
+    "no blank lines": ("", "type X[T] = list[T]\n# Why\n", ""),
+}
+
+
+@pytest.mark.parametrize("kind", LONG)
+def test_newer_syntax_beyond_the_limit_is_read_statement_by_statement(monkeypatch, kind):
+    monkeypatch.setattr(newer_syntax, "_MOST_TOKENS", 200)
+    head, member, last = LONG[kind]
+    text = f"{head}{member * 50}{last}def g[T: {CALL}](): ...\n"
+    tree = syntax.parse(text)
+    (name,) = (node for node in ast.walk(tree) if getattr(node, "attr", "") == "qr")
+    assert (name.lineno, ast.get_source_segment(text, name)) == (line_of(text), "torch.qr")
+    monkeypatch.undo()
+    assert ast.dump(tree, include_attributes=True) == ast.dump(syntax.parse(text), include_attributes=True)
+
+
 DEEP = {
     "sum": lambda n: f"x = {CALL}" + " + a" * 2 * n,
     "elif": lambda n: "if a == 0: x = 0\n" + "elif a == 1: x = 1\n" * n + f"else: {CALL}",
@@ -109,7 +132,7 @@ def test_deep_code(tmp_path, kind, size):
     ("code", "said"),
     [
         ("type X = int\n\nx = 1\n\ndef f(:\n", "line 5: invalid syntax"),
-        ("lazy import b\nx = " + "-" * 100_000 + "a", "limit of 60,000 tokens"),
+        ("type X = " + "-" * 100_000 + "a", "limit of 60,000 tokens"),
         ("x = a" + " + a" * 200_000, "nested deeper than the parser's limit"),
     ],
     ids=["mistake", "newer", "deep"],

@@ -6,65 +6,108 @@ Text is overwritten in place, so names keep their lines and columns.
 import ast
 import re
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-_MOST_TOKENS = 60_000  # In one class or function. It bounds the depth, which LibCST does not.
+_MOST_TOKENS = 60_000  # In one part. It bounds the depth, which LibCST does not, and the memory.
+_MOST_LEVELS = 8  # Of blocks that are cut apart.
+_CLAUSES = ("else", "elif", "except", "finally", "case")
+_LINE = re.compile(r"(?m)^(?P<indent>[ \t]*)(?P<word>\w+|@)")
 _BETWEEN_STATEMENTS = re.compile(r"\n\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 # LibCST cannot join adjacent t-strings, so it is shown f-strings, which have the same grammar.
 _TEMPLATE_PREFIX = re.compile(r"""\b(r?)t(?=r?["'])""", re.IGNORECASE)
 
 
+class _Cut(NamedTuple):
+    """A place where a statement may start."""
+
+    position: int
+    # Lines that open as many blocks as are open there.
+    header: str = ""
+
+
 def parse(text: str) -> ast.Module:
     """LibCST is a hundred times slower than `ast`, so it gets only the parts that `ast` refuses."""
-    cuts = [0, *(gap.end() for gap in _BETWEEN_STATEMENTS.finditer(text)), len(text)]
-    body: list[ast.stmt] = []
+    gaps = [0, *(gap.end() for gap in _BETWEEN_STATEMENTS.finditer(text)), len(text)]
+    cuts: list[_Cut] = []
+    for start, end in pairwise(gaps):
+        cuts += _cuts(text, _Cut(start), end)
+    cuts.append(_Cut(len(text)))
+    parts = []
     late: list[ast.stmt] = []
     done = lines = 0
     while done < len(cuts) - 1:
-        taken, statements, bounds = _next_part(text, cuts, done, lines)
-        body += (ast.increment_lineno(node, lines) for node in statements)
-        late += (ast.increment_lineno(node, lines) for node in bounds)
-        lines += text.count("\n", cuts[done], cuts[done + taken])
+        offset = lines - cuts[done].header.count("\n")
+        taken, part, bounds = _next_part(text, cuts, done, offset)
+        parts.append(part.removeprefix(cuts[done].header))
+        late += (ast.increment_lineno(node, offset) for node in bounds)
+        lines += text.count("\n", cuts[done].position, cuts[done + taken].position)
         done += taken
     # The old tree has no place for the bounds of type parameters. They are evaluated late, so they go last.
-    return ast.Module(body + late, [])
+    return ast.Module(ast.parse("".join(parts)).body + late, [])
 
 
-def _next_part(
-    text: str, cuts: list[int], done: int, lines: int
-) -> tuple[int, list[ast.stmt], list[ast.stmt]]:
+def _cuts(text: str, first: _Cut, end: int, indent: str = "", header: str = "") -> list[_Cut]:
+    """Cuts what is too long for LibCST between its statements at `indent`, and those again between theirs."""
+    if not _is_too_long(text[first.position : end]) or header.count("\n") == _MOST_LEVELS:
+        return [first]
+    lines = _LINE.finditer(text, first.position, end)
+    cuts = [first]
+    for before, line in pairwise(line for line in lines if line["indent"] == indent):
+        if before["word"] != "@" and line["word"] not in _CLAUSES:
+            cuts.append(_Cut(line.start(), header))
+    found = []
+    for cut, following in pairwise([*cuts, _Cut(end)]):
+        indents = (line["indent"] for line in _LINE.finditer(text, cut.position, following.position))
+        if deeper := min((other for other in indents if len(other) > len(indent)), key=len, default=""):
+            found += _cuts(text, cut, following.position, deeper, f"{header}{indent}if 1:\n")
+        else:
+            found.append(cut)
+    return found
+
+
+def _next_part(text: str, cuts: list[_Cut], done: int, offset: int) -> tuple[int, str, list[ast.stmt]]:
     """A cut may lie inside a string. Then the part does not parse, and a longer one is tried."""
+    start, header = cuts[done]
     taken, left = 1, len(cuts) - 1 - done
     while True:
         try:
-            return taken, *_statements(text[cuts[done] : cuts[done + taken]])
+            return taken, *_rewrite(header + text[start : cuts[done + taken].position])
         except SyntaxError as error:
             if taken == left:
-                error.lineno = error.lineno and error.lineno + lines
-                error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + lines), error.msg)
+                error.lineno = error.lineno and error.lineno + offset
+                error.msg = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + offset), error.msg)
                 raise
         taken = min(taken * 2, left)
 
 
-def _statements(part: str) -> tuple[list[ast.stmt], list[ast.stmt]]:
+def _rewrite(part: str) -> tuple[str, list[ast.stmt]]:
+    """Returns the part in the old syntax, and the bounds of its type parameters."""
     try:
-        return ast.parse(part).body, []
+        ast.parse(part)
     except SyntaxError as error:
-        if len(_WORD_OR_SIGN.findall(part)) > _MOST_TOKENS:
-            error.msg += f", and newer syntax is read up to a limit of {_MOST_TOKENS:,} tokens"
+        if _is_too_long(part):
+            error.msg += f", and newer syntax is read up to a limit of {_MOST_TOKENS:,} tokens in a statement"
             raise
         try:
             module = cst.parse_module(_TEMPLATE_PREFIX.sub(r"\1f", part))
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError):
             raise error from None
+    else:
+        return part, []
     rewriter = _Rewriter(part, module)
     module.visit(rewriter)
-    return ast.parse("".join(rewriter.cells)).body, list(rewriter.bounds())
+    rewritten = "".join(rewriter.cells)
+    ast.parse(rewritten)
+    return rewritten, list(rewriter.bounds())
+
+
+def _is_too_long(part: str) -> bool:
+    return len(part) > _MOST_TOKENS and len(_WORD_OR_SIGN.findall(part)) > _MOST_TOKENS
 
 
 class _Rewriter(cst.CSTVisitor):
