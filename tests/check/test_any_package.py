@@ -404,3 +404,18 @@ def test_an_ignore_by_id_holds_when_the_change_comes_to_be_stored(world, service
     world.run()
     report = Tracker().check("app", from_=["widget==1.0.0"])
     assert (report.findings, report.ignored[0].change.id != finding.change.id) == ((), True)
+
+
+@pytest.mark.parametrize(("target", "verdict"), [("1.1.0", "nothing-found"), ("1.2.0", "breaks")])
+def test_notes_whose_tags_name_no_version_are_matched_by_date(world, services, target, verdict):
+    world.configure(SOURCES + "    tags: any\n")
+    for month, code in enumerate(("def fit(): ...", "def fit(): ...", "")):
+        services.wheel("widget", f"1.{month}.0", code, upload_time=f"2026-0{month + 1}-01T00:00:00Z")
+    services.release(
+        "February-2026", "## Breaking changes\n- Remove `widget.fit` (#7)", "2026-02-20T00:00:00Z"
+    )
+    world.write("app/a.py", "import widget\nwidget.fit()")
+    report = Tracker().check("app", from_=["widget==1.0.0"], to=[f"widget=={target}"])
+    assert (report.verdict, report.incomplete) == (verdict, False)
+    assert all("notes" in finding.change.evidence for finding in report.findings)
+    assert ["matched by date" in gap.message for gap in report.unchecked if gap.kind == "notes"] == [True]

@@ -44,6 +44,11 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
                 untracked.append(package)
             continue
         yield from _stale_sources(lookups, package)
+        if lookups.config.packages[package].tags == "any" and old != new:
+            message = (
+                f"which version each note of {package} is for: its tags name none, so we matched by date"
+            )
+            yield Unchecked(kind="notes", package=package, message=message, incomplete=False)
         if project.options.assume_oldest or (old == new and project.given.new):
             continue
         if project.base or project.given.new.get(package):

@@ -30,9 +30,12 @@ def between(
     found = changes.between(
         db, package, after, upto, settings.prereleases, private, warnings_only, parts=True
     )
+    lacking = missing(known, after, upto)
     if settings.tags == "any" and after:
         for label in _labels_between(everything, after, upto):
             found += changes.of_release(db, package, label)
+        if _can_match_by_date(everything, after):
+            lacking = []
     lasting = superseding.holding(reverts.net(found, upto), upto)
     if apart:
         listed = sorted(change_groups.apart(lasting), key=Change.urgency)
@@ -44,7 +47,7 @@ def between(
     needs = requirements.changes(first, last, releases.all_requirements(db, package), config.packages)
     return ChangeList(
         changes=tuple(listed),
-        missing=tuple(missing(known, after, upto)),
+        missing=tuple(lacking),
         possibly_cut=tuple(r.version for r in partly_read if versions.within(r.version, after, upto)),
         baseline=database.get(db, f"baseline/{package}"),
         requirements=tuple(needs),
@@ -80,6 +83,11 @@ def missing(known: list[Release], after: str | None, upto: str | None) -> list[s
     lacking -= {release.version for release in known if release.has_notes}
     in_range = [version for version in lacking if versions.within(version, after, upto)]
     return sorted(in_range, key=versions.sort_key)
+
+
+def _can_match_by_date(known: list[Release], after: str) -> bool:
+    has_start = any(release.version == after and release.listing and release.date for release in known)
+    return has_start and any(release.has_notes for release in known)
 
 
 def _labels_between(known: list[Release], after: str, upto: str | None) -> Iterator[str]:
