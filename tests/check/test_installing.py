@@ -228,6 +228,90 @@ def test_only_what_is_installed_beside_the_target_can_block_it(world, index, fil
     assert bool(Tracker().check("app", to=["widget==2.0.0"]).blockers) == blocked
 
 
+MAIN = {"requirements.txt": "widget==1.0.0"}
+PROJECT = '[project]\ndependencies = ["widget==1.0.0"]\n'
+EXTRA = PROJECT + 'optional-dependencies.serve = ["plugin==1.0"]'
+POETRY = '[tool.poetry.dependencies]\nwidget = "1.0.0"\n'
+LOCKED = '[[package]]\nname = "widget"\nversion = "1.0.0"\n[[package]]\nname = "plugin"\nversion = "1.0"'
+SERVE = {"requirements/serve.txt": "plugin==1.0"}
+IN_PYPROJECT = "`serve` in pyproject.toml"
+
+
+@pytest.mark.parametrize(
+    ("files", "option"),
+    [
+        (MAIN | SERVE, "file requirements/serve.txt"),
+        (
+            MAIN | {"requirements-serve.txt": "-r requirements.txt\nplugin==1.0"},
+            "file requirements-serve.txt",
+        ),
+        (MAIN | {"reqs-a.txt": "widget==1.0.0\nplugin>=1", "reqs-b.txt": "hub"}, "file reqs-a.txt"),
+        ({"requirements.txt": "widget==1.0.0\nhub==2.0", "reqs-a.txt": "hub==1.0"}, "file reqs-a.txt"),
+        ({"requirements/base.txt": "widget==1.0.0"} | SERVE, "file requirements/serve.txt"),
+        ({"pyproject.toml": PROJECT} | SERVE, "file requirements/serve.txt"),
+        ({"pyproject.toml": EXTRA}, IN_PYPROJECT),
+        ({"pyproject.toml": EXTRA, "uv.lock": LOCKED}, IN_PYPROJECT),
+        ({"pyproject.toml": PROJECT + '[dependency-groups]\nserve = ["plugin==1.0"]'}, IN_PYPROJECT),
+        (
+            {
+                "pyproject.toml": POETRY
+                + '[tool.poetry.group.serve]\noptional = true\ndependencies.plugin = "1.0"'
+            },
+            IN_PYPROJECT,
+        ),
+        (
+            {
+                "pyproject.toml": POETRY
+                + 'plugin = {version = "1.0", optional = true}\n[tool.poetry.extras]\nserve = ["plugin"]'
+            },
+            IN_PYPROJECT,
+        ),
+        (MAIN | {"setup.py": 'setup(extras_require={"serve": ["plugin==1.0"]})'}, "`serve` in setup.py"),
+        (MAIN | {"setup.cfg": "[options.extras_require]\nserve = plugin==1.0"}, "`serve` in setup.cfg"),
+        (MAIN | {"pixi.toml": '[feature.serve.pypi-dependencies]\nplugin = "==1.0"'}, "`serve` in pixi.toml"),
+        ({"requirements.txt": "widget==1.0.0\n-r requirements/serve.txt"} | SERVE, None),
+        ({"requirements.txt": "widget==1.0.0\n-c requirements/serve.txt"} | SERVE, None),
+        ({"requirements.txt": "widget==1.0.0\nplugin==1.0"} | SERVE, None),
+        ({"requirements.txt": "widget==1.0.0\nsplitter<2", "reqs-a.txt": "splitter==1.0"}, None),
+        (MAIN | {"requirements/base.txt": "plugin==1.0"}, None),
+        (MAIN | SERVE | {"Dockerfile": "FROM a\nRUN pip install -r requirements/serve.txt"}, None),
+        (MAIN | SERVE | {"setup.py": 'setup(install_requires=read("requirements/serve.txt"))'}, None),
+        ({"requirements/serve.txt": "widget==1.0.0\nplugin==1.0", "pyproject.toml": "[tool.ruff]"}, None),
+        ({"pyproject.toml": PROJECT + '[dependency-groups]\ndev = ["plugin==1.0"]'}, None),
+    ],
+)
+def test_a_conflict_with_an_option_blocks_that_option_alone(world, index, files, option):
+    index("plugin", "1.0", requires=["widget<2"])
+    write(world.root / "app", files)
+    report = Tracker().check("app", to=["widget==2.0.0"])
+    warnings = [warning for warning in report.warnings if "blocks the optional" in warning]
+    if option is None:
+        assert report.verdict == "blocked"
+        return
+    assert (report.verdict, report.moves, len(warnings)) == ("nothing-found", (), 1)
+    assert f"optional {option}: " in warnings[0] and "widget" in warnings[0]
+
+
+def test_an_option_does_not_hold_back_the_default_target(world, index):
+    index("plugin", "1.0", requires=["widget<2"])
+    write(world.root / "app", MAIN | SERVE)
+    report = Tracker().check("app")
+    assert (report.verdict, report.upgrades[0].to) == ("nothing-found", "2.0.0")
+    assert report.warnings == (
+        "The upgrade blocks the optional file requirements/serve.txt: "
+        "plugin 1.0.0 holds widget at <2 (requirements/serve.txt:1).",
+    )
+
+
+@pytest.mark.parametrize(("raised", "blocked"), [("requirements.txt", False), ("reqs-serve.txt", True)])
+def test_a_pull_request_about_one_option_has_to_install_there(world, index, raised, blocked):
+    index("plugin", "1.0", requires=["widget<2"])
+    files = MAIN | {"reqs-serve.txt": "widget==1.0.0\nplugin==1.0"}
+    commit(world.root / "app", files)
+    write(world.root / "app", {raised: files[raised].replace("1.0.0", "2.0.0")})
+    assert bool(Tracker().check("app", base="HEAD").blockers) == blocked
+
+
 def test_malware_that_a_pull_request_adds_to_a_tracked_package(world, services, index):
     services.advisories["widget"] = [record("MAL-2026-1", START)]
     commit(world.root / "app", {"requirements.txt": "hub==3.0"})

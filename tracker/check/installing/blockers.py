@@ -9,7 +9,7 @@ from tracker.model import versions
 from tracker.model.machines import Machine
 from tracker.model.releases import Support
 from tracker.model.report import Blocker, BlockerKind, Unchecked
-from tracker.usage.pins.pin import PYTHON, Pin
+from tracker.usage.pins.pin import PYTHON, Option, Pin
 from tracker.usage.project.project import Project
 
 # A string is a warning.
@@ -19,6 +19,15 @@ Note = Blocker | Unchecked | str
 def blocker(project: Project, pin: Pin | None, package: str, kind: BlockerKind, message: str) -> Blocker:
     place = project.place(pin).model_dump() if pin else {}
     return Blocker(package=package, kind=kind, message=message, **place)
+
+
+def blocked_option(project: Project, option: Option, blocker: Blocker) -> str:
+    """Returns the warning for what blocks one option, and not the project."""
+    name = f"file {project.tree.relative(option.path)}"
+    if option.name:
+        name = f"`{option.name}` in {project.tree.relative(option.path)}"
+    place = f" ({blocker.place})" if blocker.place else ""
+    return f"The upgrade blocks the optional {name}: {blocker.message}{place}."
 
 
 class TargetChecks:
@@ -129,4 +138,8 @@ class TargetChecks:
             yield Unchecked(kind="cuda", package=step.package, message=message)
         elif not any(f"{built}.".startswith(f"{cuda}.") for built in row.cuda):
             message = f"{step.package} {step.new} has no build for CUDA {cuda}; it has {', '.join(row.cuda)}"
-            yield blocker(self.project, pin, step.package, "cuda", message)
+            found = blocker(self.project, pin, step.package, "cuda", message)
+            if pin and pin.option and not self.setups.is_all_about(pin.option, step.package):
+                yield blocked_option(self.project, pin.option, found)
+            else:
+                yield found

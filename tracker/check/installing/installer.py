@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tracker.check.installing.blockers import Note, TargetChecks, blocker
+from tracker.check.installing.blockers import Note, TargetChecks, blocked_option, blocker
 from tracker.check.installing.conflicts import Clash, Conflicts, contradictions
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
@@ -12,21 +12,22 @@ from tracker.errors import SourceError
 from tracker.model import versions
 from tracker.model.report import Blocker, Move, Unchecked
 from tracker.model.resolving import Conflict
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import Option, Pin
 from tracker.usage.project.project import Project
 from tracker.util.text import first_few, shorten
 
 
 class Installer:
-    def __init__(self, project: Project, lookups: Lookups, plan: Plan) -> None:
+    def __init__(self, project: Project, lookups: Lookups, plan: Plan, setups: Setups | None = None) -> None:
         self.project = project
         self.lookups = lookups
         self.plan = plan
         self.notes: list[Note] = []
         self.moves: dict[Pin, Move] = {}
-        setups = Setups(project, lookups, plan.steps)
-        self._checks = TargetChecks(setups)
-        self._conflicts = {setup: Conflicts(project, lookups, setup) for setup in setups.all()}
+        self._setups = setups or Setups(project, lookups, plan.steps)
+        self._checks = TargetChecks(self._setups)
+        self._conflicts = {setup: Conflicts(project, lookups, setup) for setup in self._setups.all()}
+        self._blockers: list[Blocker] = []
 
     def examine(self) -> None:
         self.notes += contradictions(self.project)
@@ -34,6 +35,45 @@ class Installer:
             self.notes += self._checks.examine(step)
         for pin in self.plan.others:
             self.notes += self._checks.malware(pin.name, str(pin.version), pin)
+        self._resolve()
+        if options := self._suspect_options():
+            self._tell_apart(options)
+        self.notes += self._blockers
+
+    def _suspect_options(self) -> list[Option]:
+        """Where everything installs together, that clears each option which the resolver was shown."""
+        moving = {step.package for step in self.plan.steps if step.moves}
+        suspects = []
+        for scope, stated in self.project.pins.stated.items():
+            for pin in stated:
+                rivals = {rival.version for rival in self.project.scopes[scope][pin.name]}
+                has_rivals = len(rivals) > 1 and pin.name not in moving
+                if pin.option and (self._blockers or has_rivals):
+                    suspects.append(pin.option)
+        return sorted(set(suspects))
+
+    def _tell_apart(self, options: list[Option]) -> None:
+        """Only what conflicts with no option installed blocks the project. The rest blocks its option."""
+        main = self._narrowed(None)
+        self._blockers, self._conflicts = main._blockers, main._conflicts
+        self.moves = {pin: move for pin, move in self.moves.items() if not move.blocks} | main.moves
+        self.notes += (note for note in main.notes if isinstance(note, Unchecked) and note.incomplete)
+        known = {(found.package, found.place) for found in main._blockers}
+        for option in options:
+            for found in self._narrowed(option)._blockers:
+                if (found.package, found.place) in known:
+                    continue
+                if self._setups.is_all_about(option, found.package):
+                    self._blockers.append(found)
+                else:
+                    self.notes.append(blocked_option(self.project, option, found))
+
+    def _narrowed(self, option: Option | None) -> "Installer":
+        installer = Installer(self.project, self.lookups, self.plan, self._setups.narrowed(option))
+        installer._resolve()
+        return installer
+
+    def _resolve(self) -> None:
         for setup, conflicts in self._conflicts.items():
             if setup.moving:
                 clashes = list(conflicts.all())
@@ -158,7 +198,7 @@ class Installer:
         self.moves[pin] = Move(package=pin.name, from_=stated, to=version, blocks=blocks, **place)
 
     def _block(self, package: str, pin: Pin | None, message: str) -> None:
-        self.notes.append(blocker(self.project, pin, package, "requirement", message))
+        self._blockers.append(blocker(self.project, pin, package, "requirement", message))
 
     def _gap(self, message: str, incomplete: bool) -> None:
         self.notes.append(Unchecked(kind="requirements", message=message, incomplete=incomplete))

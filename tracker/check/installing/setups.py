@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from tracker.frameworks.torch import extensions
 from tracker.model.machines import PLATFORMS, Machine
 from tracker.model.releases import Listing
 from tracker.model.resolving import Conflict
-from tracker.usage.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Pin, by_name, exact
+from tracker.usage.pins.pin import NOT_PACKAGES, PLATFORM, PYTHON, Option, Pin, by_name, exact
 from tracker.usage.project.project import Project
 
 # For a project that leaves its Python open: the usual ones first, and then the nearest to them.
@@ -80,6 +80,17 @@ class Setups:
             if setup.steps and setup not in found:
                 found.append(setup)
         return found
+
+    def narrowed(self, option: Option | None) -> "Setups":
+        """Returns those of an installation with one option alone, or with none. Every target stays."""
+        project = replace(self.project, pins=self.project.pins.narrowed(option))
+        steps = [step for step in self.steps if step.moves or step.option in (None, option)]
+        return Setups(project, self.lookups, steps)
+
+    def is_all_about(self, option: Option, package: str) -> bool:
+        """Whether a pull request raises a package in one option alone, which then has to install."""
+        options = {step.option for step in self.steps if step.package == package}
+        return self.project.base is not None and options == {option}
 
     def listing(self, package: str, version: str) -> Listing | None:
         for release in self.lookups.fetch_releases(package):

@@ -17,7 +17,7 @@ from tracker.model.advisories import Advisory
 from tracker.model.machines import Machine
 from tracker.model.releases import Release
 from tracker.model.report import Unchecked
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import Option, Pin
 from tracker.usage.project.project import Project
 
 # Before every release.
@@ -52,6 +52,10 @@ class Step:
     @property
     def file(self) -> Path | None:
         return self.pin.path if self.pin else None
+
+    @property
+    def option(self) -> Option | None:
+        return self.pin.option if self.pin else None
 
     def applies_on(self, machine: Machine) -> bool:
         return not self.pin or machine.meets(self.pin.marker)

@@ -24,7 +24,7 @@ def settle(project: Project, lookups: Lookups, plan: Plan) -> None:
             step = _newest_with_a_build(checks, step)
         steps.append(step)
     if not lookups.offline:
-        for setup in Setups(project, lookups, steps).all():
+        for setup in Setups(project, lookups, steps).narrowed(None).all():
             with suppress(SourceError):  # The same question is asked again, and then reported.
                 lowered = _resolve(lookups, setup, reasons)
                 steps = [lowered.get(step, step) for step in steps]

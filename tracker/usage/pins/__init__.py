@@ -34,15 +34,15 @@ def folders() -> set[str]:
 
 
 def accepts(path: Path) -> bool:
-    return _reader_for(path) is not None
+    return reader_for(path) is not None
 
 
 def read(path: Path, load: Load = read_bytes, named: bool = False) -> tuple[list[Pin], list[str]]:
     """Returns a file's pins, and what could not be read. A file that the user `named` is read in any case."""
-    reader = _reader_for(path)
+    reader = reader_for(path)
     if named and not reader:
         is_yaml = path.suffix in (".yml", ".yaml")
-        reader = _reader_for(Path("environment.yml" if is_yaml else "requirements.txt"))
+        reader = reader_for(Path("environment.yml" if is_yaml else "requirements.txt"))
     try:
         return _run(reader, path, load)
     except InputError as error:
@@ -52,11 +52,11 @@ def read(path: Path, load: Load = read_bytes, named: bool = False) -> tuple[list
 def read_inline(path: Path, load: Load = read_bytes) -> tuple[list[Pin], list[str]]:
     """Returns the same for a script or a notebook, whose pins are about itself alone."""
     with suppress(InputError):  # Reading its code reports that.
-        return _run(_reader_for(path, inline=True), path, load)
+        return _run(reader_for(path, inline=True), path, load)
     return [], []
 
 
-def _reader_for(path: Path, inline: bool = False) -> PinReader | None:
+def reader_for(path: Path, inline: bool = False) -> PinReader | None:
     folder, name = path.parent.name.lower(), path.name.lower()
     for reader in readers():
         prefix = folder if folder in reader.folders else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
@@ -14,6 +15,13 @@ from tracker.model import versions
 # Beside packages, a pin can be about these.
 PYTHON, CUDA, PLATFORM = "python", "cuda", "<platform>"
 NOT_PACKAGES = (PYTHON, CUDA, PLATFORM)
+
+
+class Option(NamedTuple):
+    """What is installed only on request: a whole file, or an extra or a group in it."""
+
+    path: Path
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Pin:
     passive: bool = field(default=False, compare=False)
     # In one file, pins of different groups are never installed together: Docker's stages, exclusive extras.
     group: str = field(default="", compare=False)
+    # None for what every installation has.
+    option: Option | None = field(default=None, compare=False)
     # Whether it names a package of conda's, which need not be one of Python's.
     conda: bool = field(default=False, compare=False)
     # conda's build string, where it is given in full.

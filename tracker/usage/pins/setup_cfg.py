@@ -2,9 +2,10 @@
 
 import configparser
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tracker.errors import InputError
-from tracker.usage.pins.pin import PYTHON, Pin
+from tracker.usage.pins.pin import PYTHON, Option, Pin
 from tracker.usage.pins.reader import PinFile, PinReader
 from tracker.usage.pins.syntax import requirement, specifier
 
@@ -17,11 +18,14 @@ def read(file: PinFile) -> Iterator[Pin]:
         raise InputError(f"{file.path}: not a valid setup.cfg: {error.message.splitlines()[0]}") from error
     if python := parser.get("options", "python_requires", fallback=""):
         yield Pin(PYTHON, specifier(python), file.path, file.line_of("python_requires"))
-    lists = [parser.get("options", "install_requires", fallback="")]
+    lists: dict[Option | None, str] = {None: parser.get("options", "install_requires", fallback="")}
     if "options.extras_require" in parser:
-        lists += parser["options.extras_require"].values()
-    for text in "\n".join(lists).split("\n"):
-        yield from requirement(text, file.path, file.line_of(text))
+        for name, texts in parser["options.extras_require"].items():
+            lists[Option(file.path, name)] = texts
+    for option, texts in lists.items():
+        for text in texts.split("\n"):
+            for pin in requirement(text, file.path, file.line_of(text)):
+                yield replace(pin, option=option)
 
 
 READER = PinReader(r"/setup\.cfg$", read)

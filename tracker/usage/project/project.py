@@ -118,14 +118,12 @@ class Project:
 
     def cuda(self, directory: Path, package: str) -> tuple[str, Pin] | None:
         """Returns the CUDA version that a package is built for, and the pin that says so."""
-        for pin in self.scopes.get(directory, {}).get(package, []):
-            if pin.cuda:
-                return pin.cuda, pin
+        found = [(pin.cuda, pin) for pin in self.scopes.get(directory, {}).get(package, []) if pin.cuda]
         # A wheel brings its own CUDA, so the index that it comes from says more than the image under it.
         for pin in sorted(self.pins.inherited(directory, CUDA), key=lambda pin: bool(pin.address)):
             if pin.specifier.startswith("=="):
-                return versions.line(pin.specifier[2:]), pin
-        return None
+                found.append((versions.line(pin.specifier[2:]), pin))
+        return min(found, key=lambda stated: stated[1].option is not None, default=None)
 
 
 def read(paths: Sequence[Path], config: Config, options: Options) -> Project:

@@ -7,12 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from tracker.config.tracked import Config
+from tracker.errors import InputError
 from tracker.model.machines import Machine
 from tracker.usage import pins
-from tracker.usage.pins.pin import NOT_PACKAGES, PYTHON, Pin, by_name
+from tracker.usage.pins.pin import NOT_PACKAGES, PYTHON, Option, Pin, by_name
 from tracker.usage.pins.reader import Load
-from tracker.usage.project import files
-from tracker.util.text import read_bytes
+from tracker.usage.project import files, optional_files
+from tracker.util.text import decode, read_bytes
 
 # Their pins are for building the documents, and not for the project.
 _DOCUMENTATION = ("doc", "docs")
@@ -73,23 +74,46 @@ class Scopes:
     def gather(self, tree: files.Tree, others: Iterable[Path], code: Sequence[Path]) -> None:
         """Reads the `others` for the pins of directories, and the `code` for those of single files."""
         with_code = tree.code_folders()
-        found: dict[Path, list[Pin]] = defaultdict(list)
+        found: dict[Path, dict[Path, list[Pin]]] = defaultdict(dict)
         for file in others:
-            if not file.name.endswith(".py.lock") and (stated := self._read(file)):
-                found[_scope_of(file, tree.root, with_code)] += stated
+            if not file.name.endswith(".py.lock") and ((stated := self._read(file)) or pins.accepts(file)):
+                found[_scope_of(file, tree.root, with_code)][file] = stated
         for folder in files.above(tree.root):
-            if by_name(found[tree.root]).keys() & self._tracked_names:
+            if by_name(chain(*found[tree.root].values())).keys() & self._tracked_names:
                 break
             for file in files.pin_files(folder):
                 if file not in self.files:
-                    found[tree.root] += self._read(file)
-        for folder, stated in found.items():
-            self.add(folder, stated)
+                    found[tree.root][file] = self._read(file)
+        for folder, by_file in found.items():
+            self.add(folder, optional_files.marked(by_file, self._text))
         for file in code:
             stated = self._record(file, *pins.read_inline(file, self._load))
             if stated and (lock := file.with_name(f"{file.name}.lock")).is_file():
                 stated += self._read(lock)
             self.add(file, [pin for pin in stated if not self._is_met(pin, file.parent)])
+
+    def narrowed(self, option: Option | None) -> "Scopes":
+        """Returns the pins of an installation with one option alone, or with none."""
+        narrowed = Scopes(self.config)
+        for scope, stated in self.stated.items():
+            chosen = [pin for pin in stated if pin.option in (None, option)]
+            # A lock holds the packages of every option.
+            unwanted = by_name(stated).keys() - {pin.name for pin in chosen if not pin.locked}
+            unwanted &= {pin.name for pin in stated if pin.option}
+            restated = {pin.name for pin in chosen if pin.option and pin.version}
+            kept = []
+            for pin in chosen:
+                is_replaced = pin.name in restated and pin.version and not pin.option
+                if pin.option or not (is_replaced or pin.name in unwanted):
+                    kept.append(pin)
+            narrowed.add(scope, kept)
+        return narrowed
+
+    def _text(self, file: Path) -> str:
+        try:
+            return decode(self._load(file) or b"")
+        except InputError:
+            return ""  # Reading its pins has reported that.
 
     def _read(self, file: Path) -> list[Pin]:
         found = self._record(file, *pins.read(file, self._load, file in self._named))
