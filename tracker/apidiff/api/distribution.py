@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import tracker.apidiff.api
+import tracker.util
 from tracker.apidiff.api import reader
 from tracker.apidiff.api.definitions import ParsedModule, unpickled
 from tracker.apidiff.api.outline import Outline
@@ -206,7 +207,7 @@ class Distribution:
 
     @property
     def _memo_file(self) -> Path:
-        return self.root.parent / f"definitions-{code_version(tracker.apidiff.api, syntax)}"
+        return self.root.parent / f"definitions-{code_version(tracker.apidiff.api, tracker.util)}"
 
     @cached_property
     def _memo(self) -> dict[str, bytes]:
