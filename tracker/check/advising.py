@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from tracker.apidiff import defaults
 from tracker.apidiff.api import routes
+from tracker.apidiff.kinds import ApiChange
 from tracker.check import successors
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.successors.base import Recommendation, Successor
 from tracker.check.version_pair import VersionPair
+from tracker.model.changes import Change
 from tracker.util.text import printable, shorten
 
 _LONGEST_MESSAGE = 280
@@ -29,9 +31,18 @@ def advise(context: CheckContext, detections: Iterable[Detection]) -> None:
         if api_change and detection.path in paths and is_shown:
             key = api_change.fact, detection.reference.route, change.id
             if key not in searched:
-                searched[key] = successors.find(api_change, detection.reference, change)
+                notes = _quoting_the_keyword(context, context.apis, api_change)
+                searched[key] = successors.find(api_change, detection.reference, change, notes)
             detection.successor, message = searched[key]
             detection.advice = _advice(detection, message)
+
+
+def _quoting_the_keyword(context: CheckContext, apis: VersionPair, change: ApiChange) -> list[Change]:
+    """Notes tell of a renaming under any heading, so it need not be among the breaking changes."""
+    if not change.parameter or change.kind not in successors.KEYWORD_KINDS:
+        return []
+    span = apis.blame(change.names[0], change.declaration.module)
+    return context.lookups.history.quoting(*span, change.parameter)
 
 
 def _keep_old_default(apis: VersionPair, detection: Detection) -> str | None:

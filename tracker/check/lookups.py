@@ -11,7 +11,7 @@ from tracker.config.tracked import Config
 from tracker.errors import SourceError
 from tracker.model import versions
 from tracker.model.advisories import Advisory
-from tracker.model.changes import ChangeList
+from tracker.model.changes import Change, ChangeList
 from tracker.model.releases import Listing, Release, Support
 from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
@@ -66,6 +66,9 @@ class History(Protocol):
 
     def changes(self, package: str, after: str, upto: str) -> ChangeList:
         """Returns the changes that can harm code, private ones too."""
+
+    def quoting(self, package: str, after: str, upto: str, word: str) -> list[Change]:
+        """Returns the entries of any kind whose text has a word."""
 
     def matrix(self, package: str) -> dict[str, Support]:
         """Returns what each release line supports."""

@@ -16,7 +16,7 @@ from tracker.config.tracked import Config
 from tracker.errors import SourceError
 from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
-from tracker.model.changes import ChangeList
+from tracker.model.changes import Change, ChangeList
 from tracker.model.releases import Listing, Release, Support
 from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
@@ -24,7 +24,7 @@ from tracker.model.versions import Window
 from tracker.pipeline import inspection, windows
 from tracker.pipeline.library import Library
 from tracker.pipeline.runner import Runner
-from tracker.store import advisories, comparisons, ranges, releases, sources
+from tracker.store import advisories, changes, comparisons, ranges, releases, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -215,6 +215,11 @@ class _History:
         return ranges.between(
             self.db, self.config, package, after, upto, private=True, warnings_only=True, apart=True
         )
+
+    def quoting(self, package: str, after: str, upto: str, word: str) -> list[Change]:
+        if not self.reads_notes(package):
+            return []
+        return changes.quoting(self.db, package, after, upto, word)
 
     def matrix(self, package: str) -> dict[str, Support]:
         return releases.support(self.db, package)

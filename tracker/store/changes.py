@@ -195,6 +195,13 @@ def between(
     return _select(db, clauses, package, low, high, prereleases, upto, private, warnings_only, parts)
 
 
+def quoting(db: Database, package: str, after: str, upto: str, word: str) -> list[Change]:
+    """The entries of a range, of any kind, whose text has a word."""
+    clauses = """AND sort_key > ? AND sort_key <= ? AND (instr(title, ?) OR instr(body, ?))
+                 ORDER BY sort_key, position"""
+    return _select(db, clauses, package, versions.sort_key(after), versions.sort_key(upto), word, word)
+
+
 def of_release(db: Database, package: str, version: str) -> list[Change]:
     return _select(
         db, "AND version = ? AND NOT private AND part_of IS NULL ORDER BY position", package, version

@@ -1,5 +1,8 @@
 """What to write in the place of a name or a keyword that is gone, as far as the wheels and the notes tell."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors import keywords, messages, names
 from tracker.check.successors.base import Recommendation, Successor
@@ -11,11 +14,11 @@ KEYWORD_KINDS = ("parameter-removed", "keyword-ignored")
 
 
 def find(
-    change: ApiChange, reference: Reference, entry: Change
+    change: ApiChange, reference: Reference, entry: Change, notes: Sequence[Change] = ()
 ) -> tuple[Successor | None, Recommendation | None]:
     """Returns the best successor, and the warning or error that either version gives for the old name.
 
-    `entry` is the stored change that tells of `change`.
+    `entry` is the stored change that tells of `change`, and `notes` are those that quote its keyword.
     """
     recommendations = _from_the_notes(entry)
     is_keyword = change.kind in KEYWORD_KINDS
@@ -29,6 +32,7 @@ def find(
         recommendations.insert(0, message)
     if is_keyword:
         candidates = keywords.successors(change, recommendations)
+        candidates = chain(candidates, keywords.in_the_notes(change, [entry, *notes]))
     else:
         candidates = names.successors(change, reference, recommendations)
     guess = None

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tracker.apidiff.api import bodies, notices
 from tracker.apidiff.api.definitions import Parameter
@@ -13,6 +13,9 @@ from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds import ApiChange
 from tracker.check.successors import messages
 from tracker.check.successors.base import Recommendation, Successor
+from tracker.classify import renamings
+from tracker.model.changes import Change
+from tracker.notes import markup
 from tracker.util import syntax
 
 _Definition = ast.ClassDef | bodies.FunctionNode
@@ -51,6 +54,25 @@ def successors(change: ApiChange, recommendations: list[Recommendation]) -> Iter
                 yield Successor(keyword, name, f"{recommendation.source} says so", proven)
 
 
+def in_the_notes(change: ApiChange, entries: Iterable[Change]) -> Iterator[Successor]:
+    """Yields what the entries rename the keyword to, unless they speak of another callable."""
+    call, keyword = change.symbol.call, change.parameter
+    if call is None or keyword is None:
+        return
+    ours = set(".".join([*change.names, call.old.declaration.name]).split("."))
+    parameters = {*_parameters(call.old), *_parameters(call.new)}
+    for entry in entries:
+        for line in (entry.title, *entry.body.splitlines()):
+            for sentence in markup.sentences(line) if keyword in line else ():
+                owners = (renamings.owners(sentence) or renamings.owners(entry.title)) - parameters
+                if owners and ours.isdisjoint([*owners, *markup.code_spans(sentence)]):
+                    continue
+                for old, new, is_same in renamings.find(sentence):
+                    if old == keyword and is_taken(call, new):
+                        proven = is_same and _is_new_and_alike(call, old, new)
+                        yield Successor(old, new, "the release note says so", proven)
+
+
 def is_taken(call: CallPair | None, keyword: str) -> bool:
     """Whether the new function takes a keyword."""
     if call is None or not keyword.isidentifier():
@@ -59,9 +81,11 @@ def is_taken(call: CallPair | None, keyword: str) -> bool:
 
 
 def _is_new_and_alike(call: CallPair, old: str, new: str) -> bool:
-    """Whether only the new signature has `new`, and with the kind and the default that `old` had."""
+    """Whether only the new signature has `new`, and with the default that `old` had."""
     before, after = _parameters(call.old), _parameters(call.new)
-    return old in before and new not in before and after.get(new) == before[old]._replace(name=new)
+    if old not in before or new in before or new not in after:
+        return False
+    return after[new].default == before[old].default
 
 
 def _parameters(callee: Callee) -> dict[str, Parameter]:
