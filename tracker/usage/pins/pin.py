@@ -74,7 +74,7 @@ class Pin:
 
     @property
     def native(self) -> bool:
-        """Whether conda has built it without Python, as `zstd`. Other builds read `py311h6_0` or `pyhd8_0`."""
+        """Whether conda has built it without Python, as `zstd`. Others read `py311h6_0` or `pyhd8_0`."""
         return bool(self.build) and "py" not in self.build
 
     @property

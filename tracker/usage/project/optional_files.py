@@ -22,7 +22,7 @@ _INSTALLS = re.compile(
 
 
 def marked(files: Mapping[Path, Sequence[Pin]], text_of: Callable[[Path], str]) -> list[Pin]:
-    """Returns the pins of one scope's files, the optional ones last. Without a main file, no file is optional."""
+    """Returns the pins of one scope's files, the optional ones last. Those need a main file beside them."""
     lists = [file for file in files if pins.reader_for(file) is requirements.READER]
     main = [file for file in files if file not in lists or _is_named_as_main(file)]
     if len(main) < len(files):
