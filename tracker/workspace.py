@@ -119,18 +119,34 @@ class Workspace(Runner):
         ):
             yield subject, known, db
 
-    def check(self, paths: Sequence[Path], options: "Options", run: "RunRequest | None" = None) -> "Report":
-        from tracker.check.pipeline import check
+    def check(
+        self,
+        paths: Sequence[Path],
+        options: "Options",
+        run: "RunRequest | None" = None,
+        with_edits: bool = False,
+    ) -> "Report":
+        """`with_edits` adds the edits that `fix` would make, if some finding has a replacement."""
+        from tracker.check.pipeline import examine
 
         with self._project(paths, options) as (project, lookups, db):
-            if run is None:
-                return check(project, lookups)
-            from tracker.pipeline.running import Comparer
-            from tracker.runtime.compare import commands
+            runner = None
+            if run:
+                from tracker.pipeline.running import Comparer
+                from tracker.runtime.compare import commands
 
-            root = project.tree.root
-            run = replace(run, script=replace(run.script, command=commands.parse(run.script.command, root)))
-            return check(project, lookups, Comparer(self._in(root).settings, db, lookups, run).for_check)
+                root = project.tree.root
+                run = replace(
+                    run, script=replace(run.script, command=commands.parse(run.script.command, root))
+                )
+                runner = Comparer(self._in(root).settings, db, lookups, run).for_check
+            examined = examine(project, lookups, runner)
+            if not with_edits or not any(finding.replacement for finding in examined.report.findings):
+                return examined.report
+            from tracker.check import fixing
+
+            edits = fixing.fix(project, lookups, examined).edits
+            return examined.report.model_copy(update={"edits": tuple(edits)})
 
     def fix(
         self, paths: Sequence[Path], options: "Options", write: bool, run: "RunRequest | None" = None
@@ -148,7 +164,7 @@ class Workspace(Runner):
         if run:
             report = self.check(paths, options, run)
         patch = writing.patch(fixed.files, project.tree.root)
-        return report.model_copy(update={"edits": tuple(fixed.edits)}), patch
+        return report.model_copy(update={"edits": tuple(fixed.edits), "edited": write}), patch
 
     def compare(self, old: str, new: str | Sequence[str], run: "RunRequest") -> "RunComparison":
         """`new` is another Python, or the upgrades from which to make one."""

@@ -20,7 +20,7 @@ from osv_records import START, record
 from repositories import commit, git, write
 
 from tracker import Tracker
-from tracker.check.formats import github
+from tracker.check.formats import github, markdown
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
 (HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
@@ -228,7 +228,7 @@ def test_the_action_runs_the_code_under_the_pins_of_the_base_and_of_the_branch(s
         {"svc/requirements.txt": "gauge==1.0", "svc/train.py": "import gauge\nx = gauge.read()\nprint(x)"},
     )
     done = pull_request({"svc/requirements.txt": "gauge==2.0"}, run="python svc/train.py")
-    assert (done.status, "`svc/train.py:2` (high): in the run" in done.summary) == (1, True), done.log
+    assert (done.status, "svc/train.py#L2) (high): in the run" in done.summary) == (1, True), done.log
 
 
 @needs_bash
@@ -302,7 +302,7 @@ def test_the_action_fetches_what_a_submodule_was(world, app, workflow):
 
 def test_a_long_summary_is_cut_to_what_github_takes(app):
     report = Tracker().check(app).model_copy(update={"warnings": ("é" * 500,) * 2000})
-    summary = github.summary(report)
+    summary = github.summary(markdown.render(report))
     assert 900_000 < len(summary.encode()) < 2**20
     assert summary.startswith("## gadget") and "The report is cut here" in summary
 

@@ -1,6 +1,7 @@
 """`tracker check`."""
 
 import os
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,7 @@ from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.report import Report
+    from tracker.usage.project.options import Options
     from tracker.workspace import Workspace
 
 
@@ -119,11 +121,18 @@ def check(
         run_options.end_children_on_signals()
     elif bisect or allow_build or share or allow_write or in_place or steps or seconds:
         raise InputError('The options of a run need a command to run, such as --run "pytest".')
+    has_summary = format_ is ReportFormat.github and bool(os.environ.get("GITHUB_STEP_SUMMARY"))
+    is_posted = has_summary or comment is not None
     with workspace(sources, data_dir, offline) as work:
         if diff or fix:
             report, patch = work.fix(paths, options, fix, request)
         else:
-            report = work.check(paths, options, request)
+            report = work.check(paths, options, request, with_edits=is_posted)
+    text = ""
+    if is_posted or format_ is ReportFormat.markdown:
+        text = _markdown(report, _fix_command(paths, options, sources))
+    if not diff and not fix:
+        report = report.model_copy(update={"edits": ()})  # The other formats have them only on request.
     if diff and format_ is ReportFormat.text:
         typer.echo(patch, nl=False)
         for warning in report.warnings:
@@ -131,9 +140,9 @@ def check(
         found = plural(len(report.findings), "finding")
         typer.echo(f"{plural(len(report.edits), 'edit')} proven, for {found}: {report.verdict}.", err=True)
     else:
-        _print(report, format_, everything)
+        _print(report, text, format_, everything)
     if comment is not None:
-        _comment(work, comment, report, format_)
+        _comment(work, comment, report, text, format_)
     status = report.exit_status(fail_on)
     if status != 1 and allow_incomplete:
         status = 0
@@ -167,8 +176,34 @@ def _announce(message: str, label: str, format_: ReportFormat) -> None:
         warn(message, label)
 
 
-def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
-    from tracker.check.formats import github, markdown, sarif
+def _markdown(report: "Report", fix_command: str) -> str:
+    from tracker.check.formats import links, markdown
+
+    return markdown.render(report, markdown.Context(links.commit_url(os.environ), fix_command))
+
+
+def _fix_command(paths: list[Path], options: "Options", sources: Path | None) -> str:
+    """Returns the command that makes this check's edits. It has the arguments that decide them."""
+    given = {
+        "--base": [options.base],
+        "--from": options.from_,
+        "--to": options.to,
+        "--python": [options.python],
+        "--cuda": [options.cuda],
+        "--platform": [options.platform],
+        "--env": [options.environment],
+        "--rules": options.rules,
+        "--sources": [sources],
+    }
+    words = ["tracker", "check", *map(str, paths)]
+    for flag, values in given.items():
+        for value in filter(None, values):
+            words += [flag, str(value)]
+    return shlex.join([*words, "--fix"])
+
+
+def _print(report: "Report", markdown: str, format_: ReportFormat, everything: bool) -> None:
+    from tracker.check.formats import github, sarif
     from tracker.cli.report import show
 
     match format_:
@@ -177,10 +212,10 @@ def _print(report: "Report", format_: ReportFormat, everything: bool) -> None:
         case ReportFormat.sarif:
             print_json(sarif.render(report))
         case ReportFormat.markdown:
-            typer.echo(markdown.render(report))
+            typer.echo(markdown)
         case ReportFormat.github:
             typer.echo(github.render(report))
-            _append("GITHUB_STEP_SUMMARY", github.summary(report))
+            _append("GITHUB_STEP_SUMMARY", github.summary(markdown))
             _append("GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}")
         case ReportFormat.text:
             show(report, everything)
@@ -192,12 +227,12 @@ def _append(variable: str, text: str) -> None:
             file.write(f"{text}\n")
 
 
-def _comment(work: "Workspace", number: int, report: "Report", format_: ReportFormat) -> None:
+def _comment(work: "Workspace", number: int, report: "Report", markdown: str, format_: ReportFormat) -> None:
     """A pull request from a fork has a token that cannot write, and that must not decide the check."""
-    from tracker.check.formats import markdown, wording
+    from tracker.check.formats import wording
 
     try:
-        work.comment(number, markdown.render(report), only_update=not wording.has_verdict(report))
+        work.comment(number, markdown, only_update=not wording.has_verdict(report))
     except SourceError as error:
         message = f"The comment was not written: {error}"
         if error.status in (403, 404):

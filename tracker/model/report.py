@@ -171,6 +171,8 @@ class Report(Record):
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
     folder: str = Field(default=".", exclude=True)
     anchor: str | None = Field(default=None, exclude=True)
+    # Whether the edits are made.
+    edited: bool = Field(default=False, exclude=True)
 
     @property
     def incomplete(self) -> bool:

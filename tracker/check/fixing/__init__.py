@@ -39,9 +39,9 @@ class _Draft(NamedTuple):
     renames: list[Rename]
 
 
-def fix(project: Project, lookups: Lookups) -> Fixed:
+def fix(project: Project, lookups: Lookups, examined: Examination | None = None) -> Fixed:
     """Returns the edits, and the reports with and without them. Writes nothing."""
-    current = pipeline.examine(project, lookups)
+    current = examined or pipeline.examine(project, lookups)
     fixed = Fixed(current.report, current.report)
     warnings = {}
     for _ in range(_ROUNDS):

@@ -1,6 +1,6 @@
 """The report as the commands by which a GitHub workflow annotates lines."""
 
-from tracker.check.formats import markdown, marks, wording
+from tracker.check.formats import marks, wording
 from tracker.model.report import Report
 from tracker.util.text import printable, shorten
 
@@ -8,8 +8,8 @@ from tracker.util.text import printable, shorten
 _SUMMARY_BYTES = 1_000_000
 
 
-def summary(report: Report) -> str:
-    text = markdown.render(report)
+def summary(text: str) -> str:
+    """Returns as much of the report's Markdown as GitHub takes."""
     data = text.encode()
     if len(data) <= _SUMMARY_BYTES:
         return text

@@ -2,34 +2,50 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from tracker.check.formats import wording
+from tracker.check.formats import links, wording
+from tracker.model.places import Place
 from tracker.model.report import Blocker, Edit, Finding, Report
 from tracker.notes.markup import CODE_SPAN
 from tracker.util.text import printable
 
-_MOST_PLACES, _MOST_KEYWORDS = 10, 40
+_MOST_PLACES, _MOST_KEYWORDS, _MOST_EDITS = 10, 40, 50
 
 
-def render(report: Report) -> str:
+class Context(NamedTuple):
+    """What the report itself does not know."""
+
+    # From `links.commit_url`. Without it, places are not linked.
+    commit_url: str | None = None
+    fix_command: str = "tracker check --fix"
+
+
+_PLAIN = Context()
+
+
+def render(report: Report, context: Context = _PLAIN) -> str:
     lines = [
         f"## {escaped(wording.title(report))}{wording.verdict_suffix(report)}",
         "",
         wording.summary(report),
     ]
-    for title, items in _sections(report):
+    for title, items in _sections(report, context):
         if bullets := [f"- {item}" for item in items]:
             lines += ["", f"### {title}", "", *bullets]
     return "\n".join([*lines, "", " ".join(map(escaped, wording.closing(report)))])
 
 
-def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
-    yield "Blockers", map(_blocker, report.blockers)
+def _sections(report: Report, context: Context) -> Iterator[tuple[str, Iterable[str]]]:
+    yield "Blockers", [_blocker(report, context, blocker) for blocker in report.blockers]
     entries = wording.entries(report)
     for group, label in wording.LABELS.items():
-        yield label, [_entry(report, findings) for findings in entries if findings[0].change.group == group]
+        yield (
+            label,
+            [_entry(report, context, findings) for findings in entries if findings[0].change.group == group],
+        )
     yield "Applies to all code", map(escaped, wording.general_lines(report))
-    yield "Edits", map(_edit, report.edits)
+    yield f"Edits that `--fix` {'made' if report.edited else 'would make'}", _edits(report, context)
     yield "Other pins", map(escaped, wording.following(report))
     changes, elsewhere = wording.notices(report)
     notices = []
@@ -43,17 +59,47 @@ def _sections(report: Report) -> Iterator[tuple[str, Iterable[str]]]:
     yield "Not checked", [escaped(gap.message) for gap in report.unchecked]
 
 
-def _blocker(blocker: Blocker) -> str:
+def _linked(report: Report, context: Context, place: Place, text: str = "") -> str:
+    label = _code(text or str(place))
+    if context.commit_url and (url := links.line_url(context.commit_url, report, place)):
+        return f"[{label}]({url})"
+    return label
+
+
+def _blocker(report: Report, context: Context, blocker: Blocker) -> str:
     if not blocker.path:
         return escaped(blocker.message)
-    return f"{escaped(blocker.message)} ({_code(f'{blocker.path}:{blocker.line or 1}')})"
+    place = Place(path=blocker.path, line=blocker.line or 1)
+    return f"{escaped(blocker.message)} ({_linked(report, context, place)})"
+
+
+def _edits(report: Report, context: Context) -> Iterator[str]:
+    for edit in report.edits[:_MOST_EDITS]:
+        yield f"{_linked(report, context, Place(path=edit.path, line=edit.line))}: {_edit(edit)}"
+    if len(report.edits) > _MOST_EDITS:
+        yield f"and {len(report.edits) - _MOST_EDITS} more"
+    if report.edits and not report.edited:
+        yield f"To make them, run {_code(context.fix_command)}"
 
 
 def _edit(edit: Edit) -> str:
-    return f"{_code(f'{edit.path}:{edit.line}')}: {_code(edit.old)} → {_code(edit.new)}"
+    return f"{_code(edit.old)} → {_code(edit.new)}"
 
 
-def _entry(report: Report, findings: list[Finding]) -> str:
+def _finding(report: Report, context: Context, finding: Finding) -> str:
+    # The path of a finding in a dependency is one in its wheel.
+    place = _code(finding.place)
+    if not finding.pin:
+        place = _linked(report, context, Place(path=finding.path, line=finding.line), finding.place)
+    line = f"{place} ({finding.confidence}): {escaped(wording.reason(finding))}"
+    for edit in report.edits:
+        is_for_it = edit.new == finding.replacement or edit.old == (finding.parameter or finding.symbol)
+        if is_for_it and (edit.path, edit.line) == (finding.path, finding.line) and not report.edited:
+            return f"{line}. `--fix` would mend it: {_edit(edit)}"
+    return line
+
+
+def _entry(report: Report, context: Context, findings: list[Finding]) -> str:
     change = findings[0].change
     keywords = wording.lost_keywords(findings)
     source = escaped(f"{change.package} {wording.version(findings)}")
@@ -62,7 +108,7 @@ def _entry(report: Report, findings: list[Finding]) -> str:
     lines = [f"{source}: {escaped(keywords or change.title)}"]
     shown = findings[: _MOST_KEYWORDS if keywords else _MOST_PLACES]
     for finding in shown:
-        line = f"{_code(finding.place)} ({finding.confidence}): {escaped(wording.reason(finding))}"
+        line = _finding(report, context, finding)
         if keywords:
             line = f"{line}. {escaped(finding.advice or '')}".strip()
         lines.append(line)

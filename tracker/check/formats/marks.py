@@ -42,7 +42,7 @@ def _finding(report: Report, finding: Finding) -> Mark:
     change, reason = finding.change, wording.reason(finding)
     own = Place(path=finding.path, line=finding.line)
     place = _place(report, change.package, finding.pin or own)
-    if place != _in_repository(report, own):
+    if place != in_repository(report, own):
         reason += f", in {own}"
     text = f"{change.package} {change.version}: {change.title} ({reason}). {finding.advice or ''}".strip()
     if report.compare and change.effect == "silent":
@@ -75,13 +75,13 @@ def _place(report: Report, package: str, own: Place | None) -> Place | None:
     if report.anchor:
         places.append(Place(path=report.anchor))
     for place in places:
-        if place and (found := _in_repository(report, place)):
+        if place and (found := in_repository(report, place)):
             return found
     return None
 
 
-def _in_repository(report: Report, place: Place) -> Place | None:
+def in_repository(report: Report, place: Place) -> Place | None:
     path = posixpath.normpath(posixpath.join(report.folder, place.path))
-    if "site-packages" in path.split("/") or path.startswith(("../", "/")):
+    if {"site-packages", "dist-packages"} & set(path.split("/")) or path.startswith(("../", "/")):
         return None
     return Place(path=path, line=place.line)
