@@ -35,8 +35,9 @@ class Renaming(NamedTuple):
 
 def find(sentence: str) -> Iterator[Renaming]:
     """Any name is taken for a keyword here. Whether it is one, only the signatures can tell."""
+    renames = _RENAMES.search(sentence)
     for found in _RENAMING.finditer(sentence):
-        if found["bare"] and not _RENAMES.search(sentence, 0, found.start()):
+        if found["bare"] and not (renames and renames.end() <= found.start()):
             continue
         # From the right, since in "In `fit`, `a` and `b` are now `c` and `d`" the first is no keyword.
         for before, after in zip(_quoted(found["old"])[::-1], _quoted(found["new"])[::-1], strict=False):
