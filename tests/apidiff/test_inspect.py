@@ -319,7 +319,6 @@ def test_a_bad_wheel_is_named(world, content, said):
     ("old", "new", "shown"),
     [
         ("'warn'", "True", True),
-        ("False", "'deprecated'", False),
         ("False", "'no'", False),
         ("[2]", "(2,)", False),
         ("[2]", "(3,)", True),
@@ -328,6 +327,11 @@ def test_a_bad_wheel_is_named(world, content, said):
 def test_a_default_that_is_only_respelled_stays_out_of_the_feeds(tmp_path, old, new, shown):
     (change,) = merge.alone(compare(tmp_path, f"def f(a={old}): pass", f"def f(a={new}): pass"))
     assert change.notable is shown
+
+
+@pytest.mark.parametrize(("old", "new"), [("False", "'deprecated'"), ("3", "'warn'")])
+def test_a_placeholder_stands_for_the_old_default(tmp_path, old, new):
+    assert not compare(tmp_path, f"def f(a={old}): pass", f"def f(a={new}): pass").facts
 
 
 def test_the_silent_feed_has_only_the_silent_part_of_a_wheel_item(world, services):

@@ -117,7 +117,7 @@ def test_what_may_have_gone_unseen_is_not_listed(told, expected):
 )
 def test_a_name_that_stays_is_not_deprecated(title):
     _, rows = life({"1.0.0": f"# Deprecations\n- {title}"})
-    assert {(row.symbol, row.parameter) for row in rows} <= {(None, None), ("widget.has_tape", None)}
+    assert {(row.symbol, row.parameter) for row in rows} <= {(None, None), ("widget.Reader.has_tape", None)}
 
 
 EARLY = {

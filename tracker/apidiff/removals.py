@@ -90,7 +90,7 @@ def find(old: Api, new: Api, route: Steps, is_used: bool) -> Removal | None:
     if remains and not _only_seems_to_remain(old, new, before, after, name):
         return None
     owner = next((owner for owner in before if attributes.has(old.namespace, owner, name)), None)
-    if owner is None and is_used and remains is False:
+    if owner is None and is_used and remains is False and not _may_be_made(new, after[0], name):
         owner = next((owner for owner in before if _may_be_made(old, owner, name)), None)
     if owner is None:
         return None

@@ -20,6 +20,8 @@ _PARAMETERS = re.compile(r"(?i)(?:other |keyword )?(?:parameters|params|args|arg
 _ASIDE = re.compile(r"(?i)(?:see also|references):*")
 _GOOGLE_HEADING = re.compile(r"[A-Z]\w+(?: \w+)?::?")
 _ENTRY = re.compile(r"(?::(?:param|arg|keyword) (?:\S+ )?)?([*\\]*\w+(?:, ?[*\\]*\w+)*) ?(?:$|[:(])")
+# Some packages list entries with no heading, and put the docstring together as they run.
+_TYPED_ENTRY = re.compile(r"[a-z_]\w* (?::|\(.*\):)")
 _DIRECTIVE = re.compile(r"\.\. (\w+) ?::? ?(?:[vV]?(\d+(?:\.\d+)+)\S*)?")
 _DEFAULT = re.compile(r"""(?i)\bdefault(?:s to | is |[=:] ?| )`?("[^"]*"|'[^']*'|[\w.+-]*\w)""")
 
@@ -93,7 +95,7 @@ def parse(text: str) -> Docstring:
         prose, found = [], list[Note]()
         for block in _blocks(lines):
             entry = _ENTRY.match(block[0].strip())
-            if entry and (_PARAMETERS.fullmatch(heading) or entry[0].startswith(":")):
+            if entry and _is_of_a_parameter(block[0].strip(), heading):
                 names = tuple(re.findall(r"\w+", entry[1]))
                 entries |= dict.fromkeys(names, _entry_text(block, names, found))
             else:
@@ -104,6 +106,12 @@ def parse(text: str) -> Docstring:
             [f"{prose[0]}.", *prose[1:]] if heading == "Returns" and prose else prose
         )
     return Docstring(prose_of[""], entries, tuple(notes), prose_of.get("Returns", ""), "\n".join(examples))
+
+
+def _is_of_a_parameter(entry: str, heading: str) -> bool:
+    if entry.startswith(":"):
+        return True
+    return bool(_PARAMETERS.fullmatch(heading) if heading else _TYPED_ENTRY.match(entry))
 
 
 def _sections(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
