@@ -15,7 +15,7 @@ _TAKES_AWAY = re.compile(
 )
 _ADDS = re.compile(
     r"(?i)\badd(?:s|ed)?\b|\baccept|\bsupport|\ballow|\bextended\b|\bability\b|\bable to\b"
-    r"|\bapplicable\b|\brenamed\b|\bpreviously (?:called|named|was)\b|\bmoved\b|\brefactored\b"
+    r"|^currently\b|\bapplicable\b|\brenamed\b|\bpreviously (?:called|named|was)\b|\bmoved\b|\brefactored\b"
     r"|\bwill (?:be|change|become)\b|\bcan (?:now|hold|also|be (?:any|routed|passed|given))\b"
 )
 _COMPARES = re.compile(

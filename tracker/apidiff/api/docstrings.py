@@ -23,7 +23,9 @@ _ENTRY = re.compile(r"(?::(?:param|arg|keyword) (?:\S+ )?)?([*\\]*\w+(?:, ?[*\\]
 # Some packages list entries with no heading, and put the docstring together as they run.
 _TYPED_ENTRY = re.compile(r"[a-z_]\w* (?::|\(.*\):)")
 _DIRECTIVE = re.compile(r"\.\. (\w+) ?::? ?(?:[vV]?(\d+(?:\.\d+)+)\S*)?")
-_DEFAULT = re.compile(r"""(?i)\bdefault(?:s to | is |[=:] ?| )`?("[^"]*"|'[^']*'|[\w.+-]*\w)""")
+_SUBJECT = re.compile(r"`(\w+)` (?:is|was|has been) ((?:now )?deprecated)?")
+DEFAULT = r"(?i)\bdefault(?:s to | is |[=:] ?| )"
+_DEFAULT = re.compile(DEFAULT + r"""`?("[^"]*"|'[^']*'|[\w.+-]*\w)""")
 
 
 class Note(NamedTuple):
@@ -105,7 +107,23 @@ def parse(text: str) -> Docstring:
         prose_of[heading.rstrip(":")] = _plain(
             [f"{prose[0]}.", *prose[1:]] if heading == "Returns" and prose else prose
         )
+    notes = [part for note in notes for part in _by_parameter(note, entries)]
     return Docstring(prose_of[""], entries, tuple(notes), prose_of.get("Returns", ""), "\n".join(examples))
+
+
+def _by_parameter(note: Note, entries: dict[str, str]) -> list[Note]:
+    """A note on the whole whose sentences each open with a parameter is a note on each of those."""
+    parts: list[Note] = []
+    for sentence in markup.sentences(note.text):
+        subject = _SUBJECT.match(sentence)
+        if subject and subject[1] in entries:
+            directive = "deprecated" if subject[2] else note.directive
+            parts.append(note._replace(directive=directive, text=sentence, parameters=(subject[1],)))
+        elif parts:
+            parts[-1] = parts[-1]._replace(text=f"{parts[-1].text} {sentence}")
+        else:
+            break
+    return parts if parts and not note.parameters else [note]
 
 
 def _is_of_a_parameter(entry: str, heading: str) -> bool:

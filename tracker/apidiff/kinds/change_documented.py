@@ -17,6 +17,7 @@ from tracker.notes import markup
 _RAISES = re.compile(r"(?i)\brais|error\b|\bexception\b")
 _IS_IDLE = re.compile(r"(?i)\bignored\b|\bno effect\b|\bunused\b|\bnot used\b|\bno longer used\b")
 _CONDITIONAL = re.compile(r"(?i)\b(?:if|when|unless|for|with|otherwise|except|only|are)\b")
+_STATED_DEFAULT = re.compile(docstrings.DEFAULT + r"(?!value|for|behavio)(.{1,40}?)(?:[.,;)]:?(?: |$)|$)")
 _CONSTANT = re.compile(r"True|False|'.+'")
 
 
@@ -41,7 +42,7 @@ class ChangeDocumented(Remarked):
             yield from cls.where(
                 symbol, note.text, conditions, Doubt.RARELY_MATTERS if is_rare else Doubt.INFERRED
             )
-        for sentence, condition in _in_entries(call):
+        for sentence, condition in (*_in_entries(call), *_other_defaults(call)):
             yield from cls.where(symbol, sentence, [condition])
 
     @classmethod
@@ -87,3 +88,18 @@ def _is_said_to_be_idle(sentence: str, parameter: str) -> bool:
         rf"(?i)\W*(?:(?:this|it|now|has|deprecated|ignored|unused|not?|{parameter})\b)", sentence
     )
     return bool(is_the_subject and _IS_IDLE.search(sentence) and not _CONDITIONAL.search(sentence))
+
+
+def _other_defaults(call: CallPair) -> Iterator[tuple[str, Condition]]:
+    """Where both signatures say None, the entries tell what that stands for. A rewording keeps some word."""
+    unset = [
+        {p.name for p in side.function.parameters if p.default == "None"} for side in (call.old, call.new)
+    ]
+    noted = {parameter for note in call.new_notes for parameter in note.parameters}
+    for parameter in sorted(unset[0] & unset[1] - noted):
+        old, new = (_STATED_DEFAULT.search(each.entries.get(parameter, "")) for each in call.docstrings)
+        if old is None or new is None:
+            continue
+        before, after = (set(re.findall(r"[^\W_]+", stated[1].lower())) for stated in (old, new))
+        if before and after and before.isdisjoint(after) and "none" not in before | after:
+            yield f"Its default is now {new[1]}, where it was {old[1]}.", Condition("omitted", parameter)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from tracker.apidiff import fields
+from tracker.apidiff import fields, remarks
 from tracker.apidiff.api import bodies, sources
 from tracker.apidiff.api.distribution import OPTION, Distribution
 from tracker.apidiff.api.version import Api
@@ -91,16 +91,24 @@ class ValueUnknown(ApiChange):
 
 def _is_unlisted(call: CallPair, parameter: str, word: str) -> bool:
     """A word that the new function still spells out is refused in words of its own, or is still taken."""
-    comparison = rf"""\b{parameter} (?:[=!]=|in) [^:\n]*["']{re.escape(word)}["']"""
-    if re.search(comparison.encode(), sources.around(call.old_api, call.old.declaration)):
-        is_spelled = word in call.new_api.namespace.modules.quoted(call.new.declaration.module)
-        if not is_spelled and not any(call.new_api.keywords.handed_to(call.new, parameter, depth=1)):
-            return True
+    if _is_no_longer_compared(call, parameter, word):
+        return True
     if word not in fields.listed(call.old_api, call.old, parameter):
         return False
     body = bodies.node(call.new_api.namespace, call.new.declaration)
     listed = fields.listed(call.new_api, call.new, parameter)
     return bool(listed) and word not in listed and not (body and word in bodies.strings(body))
+
+
+def _is_no_longer_compared(call: CallPair, parameter: str, word: str) -> bool:
+    """Of a documented value that the old code asked for, where the new code hands the argument to nobody."""
+    comparison = rf"""\b{parameter} (?:[=!]=|in) [^:\n]*["']{re.escape(word)}["']"""
+    if not re.search(comparison.encode(), sources.around(call.old_api, call.old.declaration)):
+        return False
+    was, now = (remarks.names_value(each.entries.get(parameter, ""), repr(word)) for each in call.docstrings)
+    if not was or now or word in call.new_api.namespace.modules.quoted(call.new.declaration.module):
+        return False
+    return not any(call.new_api.keywords.handed_to(call.new, parameter, depth=1))
 
 
 def _has(api: Api, module: str, word: str) -> bool:

@@ -75,7 +75,7 @@ def _impact(
     guessed = replace(reference, route=f"{owner}().{member}")
     symbol = apis.symbol(routes.steps(guessed.route), guessed)
     if symbol.call:
-        return _refusal(apis, guessed, keyword)
+        return _refusal(apis, guessed, keyword, is_forgotten)
     if not is_forgotten:
         return None
     change = ParameterRemoved(symbol, method, (spelled, method.path), parameter=keyword)
@@ -106,9 +106,12 @@ def _taker(apis: VersionPair, old: Distribution, keyword: str, name: str) -> Dec
     return None
 
 
-def _refusal(apis: VersionPair, guessed: Reference, keyword: str) -> Impact | None:
-    """Only what is certain for an object of that class is worth a guess at the class."""
+def _refusal(apis: VersionPair, guessed: Reference, keyword: str, is_forgotten: bool) -> Impact | None:
+    """A guess at the class is worth making for what is then certain, or for a keyword that no method has."""
     for change, match in apis.affecting(guessed):
-        if change.parameter == keyword and change.effect == "error" and match.doubt is None:
+        is_refused = change.effect == "error" and match.doubt is None
+        if change.parameter == keyword and (
+            is_refused or (is_forgotten and change.kind == "parameter-removed")
+        ):
             return Impact(change, match.weakened_by(_CLASS_UNKNOWN))
     return None
