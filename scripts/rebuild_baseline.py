@@ -19,9 +19,12 @@ from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import OPAQUE, Namespace
 from tracker.apidiff.api.version import Api
+from tracker.apidiff.kinds import KINDS
+from tracker.apidiff.kinds.remarked import Remarked
+from tracker.apidiff.kinds.result_documented import ResultDocumented
 from tracker.config import settings
 from tracker.config import tracked as config
-from tracker.evidence import baseline, facts, merge, reverts, rules, support
+from tracker.evidence import baseline, facts, merge, refuted, reverts, rules, support
 from tracker.model import versions
 from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 from tracker.model.confidence import Doubt
@@ -113,7 +116,16 @@ def slimmed(fact: Fact) -> Fact | None:
         return None
     if fact.what == "parameter-moved" and (fact.position or 0) > LAST_POSITION:
         return None
-    return fact.model_copy(update={"names": tuple(names)})
+    return without_quote(fact).model_copy(update={"names": tuple(names)})
+
+
+def without_quote(fact: Fact) -> Fact:
+    """We ship no sentence of theirs. A fact that says little without one serves only to bear notes out."""
+    kind = KINDS[fact.what]
+    if not fact.quote or kind is ResultDocumented:
+        return fact
+    doubt = Doubt.SUSPECTED if issubclass(kind, Remarked) and kind.effect else fact.doubt
+    return fact.model_copy(update={"quote": None, "doubt": doubt})
 
 
 def compare_wheels(package: str, chosen: list[str], cache: Path) -> Iterator[Comparison]:
@@ -230,7 +242,7 @@ def rebuild(package: str, cache: Path, probes: bool) -> None:
         comparisons.append(
             found.model_copy(update={"facts": tuple(filter(None, map(slimmed, informed.facts)))})
         )
-    comparisons = list(with_undoing(comparisons))
+    comparisons = list(with_undoing([refuted.left_out(comparison) for comparison in comparisons]))
     if probes and package == "torch":
         comparisons += run_probes(chosen[chosen.index(FIRST_PROBED) :], cache / "environments")
     else:

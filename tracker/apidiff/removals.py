@@ -54,6 +54,8 @@ class Removal(NamedTuple):
             self.declaration.module, self.name
         ):
             return Match(f"{used}; the old class only set it on some objects", Doubt.SUSPECTED)
+        if self.is_from_a_module and _may_be_gathered(new, self.new_owners[0].declaration, self.declaration):
+            return Match(f"{used}; the lazy module may still gather it as it runs", Doubt.PARTIAL_SOURCES)
         is_stub = old.is_stub(self.declaration)
         if self.is_proven and not is_stub and all(owner.exact for owner in self.new_owners):
             return Match(used)
@@ -73,6 +75,14 @@ class Removal(NamedTuple):
             return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
         unseen = "the class, or a base that we cannot see, may still supply it"
         return Match(f"{used}; {unseen}", Doubt.PARTIAL_SOURCES)
+
+
+def _may_be_gathered(api: Api, owner: Declaration, name: Declaration) -> bool:
+    """A lazy package may collect its names from the `__all__` of the files below it."""
+    modules = api.namespace.modules
+    if not owner.is_module or not modules[owner.module].stand_in or name.module not in modules:
+        return False
+    return name.module != owner.module and name.name in (modules[name.module].exported or ())
 
 
 def _has_moved_to_subclasses(new: Api, module: str, name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from tracker.apidiff.kinds import ApiChange
 from tracker.check.conditions import unquoted
 from tracker.check.version_pair import VersionPair
+from tracker.evidence import refuted
 from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
@@ -69,6 +70,14 @@ def project_guard(
     if reference.deferred in apis.own.guarded:
         return Match("its callers check a version first", Doubt.MAY_BE_HANDLED)
     return None
+
+
+def disproved(apis: VersionPair, change: ApiChange) -> Match | None:
+    """For what the sources suggest, where we have run the new version and seen otherwise."""
+    span = apis.blame(change.names[0], change.declaration.module)
+    if refuted.read(span.package).isdisjoint(refuted.claims(span.new, change.fact)[:1]):
+        return None
+    return Match(f"it still worked when {span.new} was run", Doubt.SUSPECTED)
 
 
 def taken_out(file: ScannedFile, trigger: Trigger, reference: Reference) -> Match | None:

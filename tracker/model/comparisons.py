@@ -8,7 +8,7 @@ from tracker.model.confidence import Doubt
 from tracker.model.record import Record
 
 # Raise it when `apidiff` finds other facts, and rebuild the baseline.
-DIFFER_VERSION = 2
+DIFFER_VERSION = 3
 
 # The `kind` of a class in `apidiff/kinds`, or `run-same` for what was run and did not differ.
 What = str

@@ -165,7 +165,8 @@ class Distribution:
 
     def _find_keywords(self) -> dict[str, dict[str, str]]:
         keywords: dict[str, dict[str, str]] = {}
-        for path in self.paths:
+        # Of several classes with one method, that in the shortest path is likeliest to be the usual one.
+        for path in sorted(self.paths, key=len):
             for method, parameters in _SIGNATURE.findall(self.content(path)):
                 for keyword in _PARAMETER.findall(parameters):
                     keywords.setdefault(keyword.decode(), {}).setdefault(method.decode(), path)

@@ -39,7 +39,7 @@ class FieldUnread(ApiChange):
         if symbol.name.startswith("_") and (newer := _newer_setting(symbol.subclass)):
             return Match(f"it is declared here, but so is the new `{newer}`", Doubt.HANDLED)
         if symbol.name in symbol.project.read:
-            return Match("it is declared here, and only this project still reads it", Doubt.MAY_BE_HANDLED)
+            return Match("it is declared here, and only this project still reads it", Doubt.HANDLED)
         if symbol.new.still_defines(module, symbol.name):
             return Match("it is declared here", Doubt.INFERRED)
         return Match("it is declared here")

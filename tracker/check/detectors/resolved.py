@@ -42,6 +42,7 @@ def detection(context: CheckContext, file: ScannedFile, reference: Reference, im
         reference.caveat,
         guards.code_guard(change, trigger, reference),
         provision,
+        guards.disproved(context.apis, impact.change),
         guards.weak_evidence(change),
         guards.open_condition(change, trigger),
     )
