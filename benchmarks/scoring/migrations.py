@@ -55,9 +55,10 @@ def judge(case: dict, before: Report, after: Report) -> Iterator[Result]:
             findings = findings_at(case, mend, before)
             located += bool(findings)
             change_ids.update(finding.change.id for finding in findings)
-        left = sum(finding.change.id in change_ids for finding in breaking(after))
+        left = [finding.confidence for finding in breaking(after) if finding.change.id in change_ids]
         is_found = located == len(mends)
-        summary = f"{'found' if is_found else 'missed'}\t{located} of {len(mends)} lines\t{left} left after"
+        summary = f"{'found' if is_found else 'missed'}\t{located} of {len(mends)} lines"
+        summary += f"\t{len(left)} left after, {left.count('high')} high"
         yield Result(f"{case['repo']} {what}", is_found, summary, mends[0]["kind"], details)
         details = []
 

@@ -1,14 +1,7 @@
-"""Code against the sources of two versions. The rows share a check, so each has its own word for `NAME`."""
-
-from dataclasses import replace
+"""Code against the sources of two versions."""
 
 import pytest
-import wheels
-from fake_services import FakeServices
-
-from tracker.config import settings
-from tracker.usage.project.options import Options
-from tracker.workspace import Workspace
+import rows
 
 pytestmark = pytest.mark.xdist_group("resolving")
 
@@ -418,41 +411,16 @@ ROWS = [
     ),
     (LOADS + "NAME = 1", LOADS, "from .OTHER import m\nm.NAME\n---\nm = w.C.from_pretrained('a')", GONE),
 ]
-BASE = "class Layer:\n def __getattr__(self, name): return self._held[name]\n def shared(self): ..."
-
-
-def filled(text, n):
-    words = {"NAME": f"word_{n}x", "CLASS": f"Kind{n}", "HERE": f"widget.m{n}", "OTHER": f"other{n}"}
-    for mark, word in words.items():
-        text = text.replace(mark, word)
-    return text
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    root = tmp_path_factory.mktemp("resolving")
-    (root / "sources.yaml").write_text("tracker: 1\npackages: {}\n")
-    (root / "app").mkdir()
-    for n, (_, _, code, _) in enumerate(ROWS):
-        for name, text in zip((f"case{n}", f"other{n}"), code.split("\n---\n"), strict=False):
-            (root / "app" / f"{name}.py").write_text(filled(f"import widget, HERE as w\n{text}\n", n))
-    with FakeServices() as services:
-        services.upload("base-1.0-py3-none-any.whl", wheels.build("base", "1.0", {"base.py": BASE}))
-        for side, version in enumerate(("1.0", "2.0")):
-            files = {f"widget/m{n}.py": filled(row[side], n) for n, row in enumerate(ROWS)}
-            content = wheels.build("widget", version, {"widget/__init__.py": "", **files}, ["base"])
-            services.upload(f"widget-{version}-py3-none-any.whl", content)
-        loaded = settings.load(root / "sources.yaml", root / "data")
-        addresses = {"index_url": f"{services.url}/simple", "osv_api": f"{services.url}/osv"}
-        work = Workspace(replace(loaded, offline=False, **addresses))
-        return work.check([root / "app"], Options(["widget==1.0"], ["widget==2.0"]))
+    return rows.check(ROWS, tmp_path_factory.mktemp("resolving"))
 
 
 @pytest.mark.parametrize("n", range(len(ROWS)))
 def test_row(report, n):
-    found = (f for f in report.findings if f.path in (f"case{n}.py", f"other{n}.py"))
-    shown = {f"{finding.confidence} {finding.change.triggers[0].what}" for finding in found}
-    assert shown == {ROWS[n][3]} - {None}, ROWS[n]
+    assert rows.shown(report, n) == {ROWS[n][3]} - {None}, ROWS[n]
 
 
 def test_everything_was_read(report):

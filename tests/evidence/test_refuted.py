@@ -6,6 +6,7 @@ import venv
 import pytest
 from conftest import ROOT
 
+from tracker import Tracker
 from tracker.evidence import baseline, facts, refuted
 from tracker.evidence.refuted import Claim
 from tracker.model.comparisons import Comparison, Fact
@@ -138,3 +139,12 @@ def test_no_refuted_claim_is_shipped(package):
         for claim in refuted.claims(comparison.version, fact)
     }
     assert not shipped & refuted.read(package)
+
+
+def test_a_check_does_not_call_a_refuted_claim_an_error(world, services, monkeypatch):
+    monkeypatch.setattr(refuted, "read", lambda package: {Claim("2.0", "name-removed", "tried.f")})
+    services.wheel("tried", "1.0", "def f(): ...\ndef g(): ...")
+    services.wheel("tried", "2.0", "")
+    world.write("app/a.py", "import tried\ntried.f()\ntried.g()")
+    report = Tracker().check("app", from_=["tried==1.0"], to=["tried==2.0"])
+    assert [finding.symbol for finding in report.findings] == ["tried.g"]
