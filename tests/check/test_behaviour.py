@@ -113,6 +113,7 @@ ROWS = [
     (*UNLISTED, "w.f('linear')", None),
     (*UNLISTED, "for kind in ['linear', 'cubic']: w.f(kind)", UNKNOWN),
     (*UNLISTED, "p.add_argument('--kind', choices=['linear', 'cubic'])\nw.f(args.kind)", UNKNOWN),
+    (entry("Or 'fast'.", body="return NAME == 'fast'"), entry("A way."), "w.f(1, 'fast')", UNKNOWN),
     (*ON_GENERATORS, "w.f(x for x in xs)", "high call-refused"),
     (*ON_GENERATORS, "w.f([x for x in xs])", None),
     (

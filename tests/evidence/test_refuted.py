@@ -142,7 +142,7 @@ def test_no_refuted_claim_is_shipped(package):
 
 
 def test_a_check_does_not_call_a_refuted_claim_an_error(world, services, monkeypatch):
-    monkeypatch.setattr(refuted, "read", lambda package: {Claim("2.0", "name-removed", "tried.f")})
+    monkeypatch.setattr(refuted, "read", lambda package: {Claim("2.0.0", "name-removed", "tried.f")})
     services.wheel("tried", "1.0", "def f(): ...\ndef g(): ...")
     services.wheel("tried", "2.0", "")
     world.write("app/a.py", "import tried\ntried.f()\ntried.g()")

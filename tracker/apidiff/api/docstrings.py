@@ -48,6 +48,11 @@ class Docstring(NamedTuple):
     returns: str = ""
     examples: str = ""
 
+    def all_on(self, parameter: str) -> str:
+        """A parameter's entry with its notes."""
+        notes = [note.text for note in self.notes if parameter in note.parameters]
+        return " ".join([self.entries.get(parameter, ""), *notes])
+
     def default(self, parameter: str) -> str | None:
         """The default that an entry states, as it is written."""
         stated = _DEFAULT.search(self.entries.get(parameter, ""))

@@ -82,8 +82,7 @@ def _sign(call: CallPair, parameter: Parameter) -> _Sign | None:
 
 def _in_entry(docstring: Docstring, parameter: Parameter) -> _Sign | None:
     """The parameter's entry names another value as the old behaviour."""
-    notes = [note.text for note in docstring.notes if parameter.name in note.parameters]
-    for sentence in markup.sentences(" ".join([docstring.entries.get(parameter.name, ""), *notes])):
+    for sentence in markup.sentences(docstring.all_on(parameter.name)):
         values = [value.replace('"', "'") for value in _VALUE.findall(sentence)]
         is_another = values and parameter.default not in values and "default" not in sentence.lower()
         if is_another and _OF_THE_PAST.search(sentence):

@@ -105,7 +105,7 @@ def _is_no_longer_compared(call: CallPair, parameter: str, word: str) -> bool:
     comparison = rf"""\b{parameter} (?:[=!]=|in) [^:\n]*["']{re.escape(word)}["']"""
     if not re.search(comparison.encode(), sources.around(call.old_api, call.old.declaration)):
         return False
-    was, now = (remarks.names_value(each.entries.get(parameter, ""), repr(word)) for each in call.docstrings)
+    was, now = (remarks.names_value(each.all_on(parameter), repr(word)) for each in call.docstrings)
     if not was or now or word in call.new_api.namespace.modules.quoted(call.new.declaration.module):
         return False
     return not any(call.new_api.keywords.handed_to(call.new, parameter, depth=1))
