@@ -34,6 +34,9 @@ RAISES = "class CLASS({}): ...\ndef f(): raise CLASS('no')\ndef g(): f()"
 LOSES_BASE = RAISES.format("OSError"), RAISES.format("Exception")
 TRY = "try: w.f()\nexcept {}: pass"
 STRUCTURE = "if TYPE_CHECKING: pass\nelse:\n table['{}'] = ['A']\n sys.modules[__name__] = Lazy(table)"
+UNPACKS = "class A(TypedDict):\n {}: int\nclass B(A): ...\ndef f(**k: Unpack[B]): pick()(**k)"
+PROPERTY = C + "@property\n def NAME_id(self): ..."
+COMPUTES = C + "KNOWN = ['{}']\n def __getattr__(self, key): return self.find(key)\ndef other(NAME_id): ..."
 
 # The old module, the new one, the project's code, and what is shown.
 ROWS = [
@@ -52,6 +55,10 @@ ROWS = [
     (C + "NAME = 1", C + "\ndef f(c): c.NAME", "w.C().NAME = 2", None),
     (STRUCTURE.format("NAME"), STRUCTURE.format("inner.NAME"), "w.NAME.A", GONE),
     (STRUCTURE.format("NAME"), STRUCTURE.format("NAME.inner"), "w.NAME", None),
+    (PROPERTY, COMPUTES.format("NAME"), "w.C().NAME_id", None),
+    (PROPERTY, COMPUTES.format("other"), "w.C().NAME_id", "medium name-removed"),
+    ("def f(a): ...\ndef demo(): f('NAME')", "def f(a): ...", "w.f('NAME')", None),
+    ("def f(a): ...\nregister('NAME')", "def f(a): ...", "w.f('NAME')", "medium value-unknown"),
     # Names in strings
     (F, "", "mock.patch('HERE.NAME')", GONE),
     (F, F, "mock.patch('HERE.NAME')", None),
@@ -287,6 +294,8 @@ ROWS = [
     ("def f(NAME=1): ...", "@renamed({'NAME': 'b'})\ndef f(b=1): ...", "w.f(NAME=1)", None),
     ("def f(NAME=1): ...", "def f(**k): use(k.pop('NAME'))", "w.f(NAME=1)", None),
     ("def f(NAME=1): ...", "def g(NAME=1): ...\ndef f(**k): g(**k)", "w.f(NAME=1)", None),
+    ("def f(NAME=1): ...", UNPACKS.format("NAME"), "w.f(NAME=1)", None),
+    ("def f(NAME=1): ...", UNPACKS.format("other"), "w.f(NAME=1)", "medium parameter-removed"),
     (
         "def f(**k): use(k.pop('NAME'))",
         "def g(a=1): ...\ndef f(**k): g(**k)",

@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 from conftest import NOTES, TORCH
 
 from tracker import Change, Measurement
+from tracker.brief import weight
 from tracker.publish.explaining import excerpt, explanation
 
 
@@ -46,6 +47,25 @@ def test_every_kind_has_a_line_however_many_errors_there_are(world, services):
 def test_what_concerns_few_comes_later(world, services, lesser, greater):
     _, lines, _ = digest(world, services, f"# Breaking changes\n- {lesser} (#1)\n- {greater} (#2)")
     assert [line[-2:] for line in lines] == ["#2", "#1"]
+
+
+@pytest.mark.parametrize(("area", "applies"), [("Core", True), ("Changes with lesser impact", False)])
+def test_a_change_that_its_maintainers_play_down_does_not_apply_to_all_code(area, applies):
+    change = Change(
+        id="widget-2.0.0-1",
+        package="widget",
+        version="2.0.0",
+        kind="breaking",
+        effect="silent",
+        declared=True,
+        title="Slices are now copies by default",
+        area=area,
+        aspect="default",
+        evidence=("notes",),
+        confidence="high",
+        reason="changes a default; has a section of its own",
+    )
+    assert weight.applies_to_all_code(change) is applies
 
 
 def test_what_concerns_few_is_only_named_beside_weightier_news(world, services):

@@ -73,6 +73,8 @@ class Removal(NamedTuple):
             return Match(f"{used}; many subclasses now have it", Doubt.RARELY_MATTERS)
         if self.is_proven:
             return Match(f"{used}; the object may be of a subclass that has it", Doubt.PROBABLE_NAME)
+        if _is_now_computed(old, new, self):
+            return Match(f"{used}; a new `__getattr__` seems to supply it", Doubt.SUSPECTED)
         unseen = "the class, or a base that we cannot see, may still supply it"
         return Match(f"{used}; {unseen}", Doubt.PARTIAL_SOURCES)
 
@@ -83,6 +85,19 @@ def _may_be_gathered(api: Api, owner: Declaration, name: Declaration) -> bool:
     if not owner.is_module or not modules[owner.module].stand_in or name.module not in modules:
         return False
     return name.module != owner.module and name.name in (modules[name.module].exported or ())
+
+
+def _is_now_computed(old: Api, new: Api, removal: Removal) -> bool:
+    """Whether the class has gained a `__getattr__`, whose module spells the name or its stem."""
+    if any("__getattr__" in base.members for base in old.ancestry(removal.owner.declaration)):
+        return False
+    spellings = {removal.name, removal.name.rpartition("_")[0]} - {""}
+    for base in new.ancestry(removal.new_owners[0].declaration):
+        if "__getattr__" in base.members and not spellings.isdisjoint(
+            new.namespace.modules.quoted(base.module)
+        ):
+            return True
+    return False
 
 
 def _has_moved_to_subclasses(new: Api, module: str, name: str) -> bool:

@@ -23,6 +23,8 @@ FEW = Cue(
 )
 # Areas of the notes, and names as they are written, that are not for those who write Python.
 OTHER_LANGUAGE = Cue(r"\bC[ -]API\b|\bJVM\b|\bR [Pp]ackage\b|\b(?:Py[A-Z]\w+|NPY)_\w|\w\.h\b")
+# An area of the notes that its maintainers play down.
+MINOR_AREA = Cue(r"\b(?:lesser|minor|smaller|misc\w*)\b")
 # These read a change's reason: where the notes put it, and whether they told of it beforehand.
 STANDS_OUT = Cue("; has a section of its own")
 HIGHLIGHTED = Cue("; among the highlights")

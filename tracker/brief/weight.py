@@ -54,6 +54,8 @@ def applies_to_all_code(change: Change) -> bool:
         return False
     if "rule" in change.evidence:
         return True
+    if cues.MINOR_AREA((change.area or "").lower()):
+        return False
     stands_out = cues.STANDS_OUT(change.reason) or cues.HIGHLIGHTED(change.reason)
     return stands_out and "`" not in change.title and of(change) >= _MAJOR
 

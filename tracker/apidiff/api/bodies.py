@@ -88,11 +88,16 @@ def strings(tree: ast.AST) -> frozenset[str]:
     return frozenset(string_values(syntax.walk(tree)))
 
 
-def selects_by(tree: ast.AST, word: str) -> bool:
-    """Whether a string is one that code chooses by: compared, listed, a key or an enum's value."""
+def selects_by(tree: ast.AST, word: str, passed_to: str | None = None) -> bool:
+    """Whether a string is one that code chooses by: compared, listed, a key or an enum's value.
+
+    `passed_to` names the function in question. A call of that is only another user of the word.
+    """
     candidates: list[ast.expr | None] = []
     for part in syntax.walk(tree):
         match part:
+            case ast.Call(function) if syntax.last_name(function) == passed_to:
+                pass
             case ast.Compare(_, _, options) | ast.List(options) | ast.Tuple(options) | ast.Set(options):
                 candidates += options
             case ast.Dict(keys):

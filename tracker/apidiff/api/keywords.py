@@ -159,8 +159,18 @@ class Keywords:
             and not callee.function.stub
             and callee.declaration.module not in self._namespace.stubs
         ):
+            handling.accepted |= self._declared(callee, node.args.kwarg.annotation)
             self._follow(callee, node, node.args.kwarg.arg, handling)
         return handling
+
+    def _declared(self, callee: Callee, annotation: ast.expr | None) -> set[str]:
+        """The keys of the TypedDict in `**kwargs: Unpack[Options]`."""
+        match annotation:
+            case ast.Subscript(outer, inner) if syntax.last_name(outer) == "Unpack":
+                table = self._namespace.resolve(callee.declaration.module, dotted(inner))
+                if table and table.is_class:
+                    return set().union(*(base.members for base in self._namespace.lineage(table).classes))
+        return set()
 
     def _follow(self, callee: Callee, node: FunctionNode, variable: str, handling: _Handling) -> None:
         """Fills in `handling` from the uses of `variable`, which is the function's `**` parameter."""

@@ -70,7 +70,7 @@ def _described(before: Docstring, after: Docstring) -> tuple[str, Condition] | N
         spans = by_wording.get(markup.CODE_SPAN.sub("", new), ())
         for old_span, new_span in zip(spans, markup.code_spans(new), strict=False):
             # Another name, type or formula is mostly another way to say the same.
-            is_a_value = not re.search(r"[=\[]|^[\w.]*[A-Za-z_]\w*$", old_span)
+            is_a_value = not re.search(r"[=\[]|^~?[\w.]*[A-Za-z_]\w*$", old_span)
             if is_a_value and _TOKEN.findall(old_span) != _TOKEN.findall(new_span):
                 return f"`{new_span}`, where it was `{old_span}`", ANY_CALL
     return None

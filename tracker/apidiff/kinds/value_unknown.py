@@ -7,13 +7,14 @@ from typing import Self
 
 from tracker.apidiff import fields, remarks
 from tracker.apidiff.api import bodies, sources
-from tracker.apidiff.api.distribution import OPTION, Distribution
+from tracker.apidiff.api.distribution import OPTION
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.calls import CallPair
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import Reference
+from tracker.util.dotted import last_part
 
 
 @dataclass
@@ -46,9 +47,7 @@ class ValueUnknown(ApiChange):
         for parameter, passed in call.passed(call.old).items():
             for literal in options.get(parameter, (passed,)):
                 word = re.fullmatch(f"'({OPTION})'", literal or "")
-                if word and (
-                    _is_lost_option(word[1], *call.packages) or _is_unlisted(call, parameter, word[1])
-                ):
+                if word and (_is_lost_option(call, word[1]) or _is_unlisted(call, parameter, word[1])):
                     yield cls.of_call(symbol, parameter, old=literal)
 
     @classmethod
@@ -117,7 +116,11 @@ def _has(api: Api, module: str, word: str) -> bool:
     return package is not None and word in package.strings
 
 
-def _is_lost_option(word: str, old: Distribution, new: Distribution) -> bool:
+def _is_lost_option(call: CallPair, word: str) -> bool:
+    assert call.packages
+    old, new = call.packages
     if word not in old.strings or word in new.strings:
         return False
-    return any(bodies.selects_by(old.tree(path), word) for path in old.search(word, r"""["']{}["']"""))
+    function = last_part(call.old.declaration.name)
+    paths = old.search(word, r"""["']{}["']""")
+    return any(bodies.selects_by(old.tree(path), word, function) for path in paths)
