@@ -59,3 +59,13 @@ def test_a_title_that_tells_nothing_gives_way():
 def test_a_renaming_is_a_deprecation_while_the_wheels_keep_the_old_name(version, kind):
     change = notable("`warm_share` to `warm_steps`", PARAMETER, version)[0]
     assert (change.kind, change.symbols, change.parameters) == (kind, ("widget.Run",), ("warm_share",))
+
+
+def test_evidence_on_one_class_leaves_the_other_classes_that_an_entry_names():
+    notes = "## Deprecations\n* Deprecated `Table.walk_rows` and `Column.walk_rows` (#7)"
+    entries = classify_notes(notes, "widget", "2.0.0", Vocabulary("widget"))
+    fact = Fact(what="deprecated", names=("widget.core.Column.walk_rows",))
+    comparison = Comparison(package="widget", witness="wheel", since="1.0.0", version="2.0.0", facts=(fact,))
+    (change,) = merge.merge(entries, [comparison], [], []).changed.values()
+    assert change.symbols == ("widget.Table.walk_rows", "widget.core.Column.walk_rows")
+    assert {trigger.symbol for trigger in change.triggers} == set(change.symbols)

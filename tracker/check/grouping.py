@@ -17,6 +17,7 @@ from tracker.usage.project.import_graph import ImportGraph
 from tracker.usage.project.project import Project
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.context import ScanFilter
+from tracker.util.dotted import owner_of
 
 
 def scan_filter(
@@ -43,7 +44,7 @@ def scan_filter(
             if (spelling := distribution.replace("-", "_")) in package.aliases:
                 spellings[spelling] = package.aliases[spelling]
         for word, _, trigger in stored.triggers(listed):
-            words |= {word, stored.owner_of(trigger.symbol) or word}
+            words |= {word, owner_of(trigger.symbol) or word}
             if trigger.bounds:
                 bounded.add(word)
     return ScanFilter(

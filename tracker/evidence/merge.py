@@ -14,7 +14,7 @@ from tracker.model import versions
 from tracker.model.changes import CONFIDENCE_RANK, Change, Evidence, Trigger
 from tracker.model.comparisons import Comparison, Fact
 from tracker.model.releases import Release
-from tracker.util.dotted import last_part
+from tracker.util.dotted import last_part, owner_of
 from tracker.util.text import unique
 
 _MOST_MEASUREMENTS = 16
@@ -228,8 +228,15 @@ def _trusted_triggers(host: Change, witness: Change) -> list[Trigger]:
         if {"wheel", "run"} & set(host.evidence):
             return list(host.triggers)
         return []
-    known = {*map(last_part, witness.symbols), *witness.parameters}
-    return [t for t in host.triggers if t.exact or last_part(t.symbol) not in known]
+    return [t for t in host.triggers if t.exact or not _knows_better(witness, t.symbol)]
+
+
+def _knows_better(witness: Change, guess: str) -> bool:
+    """What a wheel shows of one class's member says nothing of a namesake in another class."""
+    if last_part(guess) in witness.parameters:
+        return True
+    owners = {owner_of(symbol) for symbol in witness.symbols if last_part(symbol) == last_part(guess)}
+    return bool(owners) and (None in owners or owner_of(guess) in (None, *owners))
 
 
 def _joined_triggers(host: Change, witness: Change) -> tuple[Trigger, ...]:

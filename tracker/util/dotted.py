@@ -10,6 +10,12 @@ def parent(name: str) -> str:
     return name.rpartition(".")[0]
 
 
+def owner_of(name: str) -> str | None:
+    """The class of which the name is a member."""
+    owner = last_part(parent(name))
+    return owner if owner[:1].isupper() else None
+
+
 def without_package(name: str) -> str:
     return name.partition(".")[2]
 

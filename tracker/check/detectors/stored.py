@@ -17,6 +17,7 @@ from tracker.model.changes import Change, Trigger
 from tracker.model.confidence import Doubt, Match
 from tracker.model.references import UNKNOWN_HEAD, Reference, has_unknown_head
 from tracker.usage.readers.base import ScannedFile, dotted_words
+from tracker.util.dotted import owner_of
 
 # The target's own docstring tells these, and more exactly.
 _IN_THE_DOCSTRING = ("change-documented", "argument-deprecated", "result-documented")
@@ -43,12 +44,6 @@ def triggers(changes: Iterable[Change]) -> Iterator[tuple[str, Change, Trigger]]
             if trigger.when == "gradient" and not trigger.symbol.endswith("_"):
                 in_place = trigger.model_copy(update={"symbol": f"{trigger.symbol}_"})
                 yield _word(in_place.symbol), change, in_place
-
-
-def owner_of(symbol: str) -> str | None:
-    """Returns the class of which a symbol is a member."""
-    owner = symbol.rpartition(".")[0].rpartition(".")[2]
-    return owner if owner[:1].isupper() else None
 
 
 def _word(symbol: str) -> str:
