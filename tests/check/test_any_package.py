@@ -419,3 +419,19 @@ def test_notes_whose_tags_name_no_version_are_matched_by_date(world, services, t
     assert (report.verdict, report.incomplete) == (verdict, False)
     assert all("notes" in finding.change.evidence for finding in report.findings)
     assert ["matched by date" in gap.message for gap in report.unchecked if gap.kind == "notes"] == [True]
+
+
+def test_a_base_that_the_check_can_read_settles_what_a_stored_comparison_left_open(world, services):
+    services.wheel(
+        "basis", "1.0.0", "from dataclasses import dataclass\n@dataclass\nclass Base:\n rate: int = 1"
+    )
+    start = "from dataclasses import dataclass\nfrom basis import Base\n"
+    start += "@dataclass\nclass Config(Base):\n size: int = 1\n"
+    services.wheel("widget", "1.0.0", start + " max_length: int = 8", ["basis"])
+    services.wheel("widget", "2.0.0", start, ["basis"])
+    services.release("v2.0.0", "- Tidy")
+    world.cli("inspect", "widget", "1.0.0..2.0.0")
+    assert world.sql("SELECT confidence FROM changes WHERE title LIKE '%takes%'") == [("medium",)]
+    world.write("app/a.py", "import widget\nwidget.Config(max_length=4)")
+    report = world.json("check", "app", "--from", "widget==1.0.0", "--to", "widget==2.0.0")
+    assert [finding["confidence"] for finding in report["findings"]] == ["high"]

@@ -34,7 +34,7 @@ OLD = {
         def stay(): ...
         def prepare(model): ...
         def prepare_int8(model):
-            warnings.warn("prepare_int8 is deprecated. Use prepare instead.", FutureWarning)
+            warnings.warn("prepare_int8 will be removed in a future version. Use prepare.", FutureWarning)
             return prepare(model)
         def solve(a):
             warnings.warn("solve is deprecated; use gadget.factor, which returns a pair.", FutureWarning)

@@ -66,6 +66,11 @@ def test_a_change_that_its_maintainers_play_down_does_not_apply_to_all_code(area
         reason="changes a default; has a section of its own",
     )
     assert weight.applies_to_all_code(change) is applies
+    inferred = change.model_copy(
+        update={"declared": False, "reason": "changes a default; among the highlights"}
+    )
+    assert weight.applies_to_all_code(inferred) is applies
+    assert not weight.applies_to_all_code(inferred.model_copy(update={"title": "Slices of all models"}))
 
 
 def test_what_concerns_few_is_only_named_beside_weightier_news(world, services):

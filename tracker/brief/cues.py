@@ -11,6 +11,7 @@ EVERYONE = Cue(
     r"\bcheckpoints?\b~\b(?:cannot|incompatible|no longer)\b|\bincompatible\b~\bcheckpoints?\b",
 )
 DEFAULT = Cue(r"\bdefaults?\b")
+CHANGE = Cue(r"\b(?:now|no longer|chang\w+|defaults?|instead|always|never)\b")
 NEW_DEFAULT = Cue(r"\bnew defaults?\b|\b(?:enabled|on|disabled|off) by default\b")
 FEW = Cue(
     r"\b(?:rocm|amd|xpu|mps|tpu|npu|hpu|mtia|intel|neuron|gaudi|s390x|power|ppc\w*|risc-?v|windows|android)\b",

@@ -56,6 +56,9 @@ def applies_to_all_code(change: Change) -> bool:
         return True
     if cues.MINOR_AREA((change.area or "").lower()):
         return False
+    # A new feature's section may speak of other results too, but its title then says only what it is.
+    if not change.declared and not cues.CHANGE(change.title.lower()):
+        return False
     stands_out = cues.STANDS_OUT(change.reason) or cues.HIGHLIGHTED(change.reason)
     return stands_out and "`" not in change.title and of(change) >= _MAJOR
 

@@ -37,13 +37,14 @@ def detection(context: CheckContext, file: ScannedFile, reference: Reference, im
     """Returns an impact with the change that tells of it, and with the guards weighed in."""
     assert context.apis
     change, trigger = context.explainer.explain(impact.change)
+    spot = context.explainer.spot(impact.change)
     provision = guards.project_guard(context.apis, file, reference, impact.change)
     match = impact.match.weakened_by(
         reference.caveat,
         guards.code_guard(change, trigger, reference),
         provision,
         guards.disproved(context.apis, impact.change),
-        guards.weak_evidence(change),
+        guards.weak_evidence(_surer(change, spot)),
         guards.open_condition(change, trigger),
     )
     others = list(chain(*context.changes.values())) if change.replacements else []
@@ -54,10 +55,16 @@ def detection(context: CheckContext, file: ScannedFile, reference: Reference, im
         trigger,
         match,
         advice(change, others) or _own_advice(change, impact.change),
-        spot=context.explainer.spot(impact.change).id,
+        spot=spot.id,
         api_change=impact.change,
         is_weakened=provision is not None or match != impact.match,
     )
+
+
+def _surer(stored: Change, spot: Change) -> Change:
+    """A stored comparison read one package alone, while a check also reads those that it builds on."""
+    is_in_doubt = stored.evidence == ("wheel",) and stored.confidence == "medium"
+    return spot if is_in_doubt and spot.confidence == "high" else stored
 
 
 def _own_advice(change: Change, found: ApiChange) -> str | None:

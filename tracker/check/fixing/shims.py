@@ -45,7 +45,9 @@ def serves(context: CheckContext, apis: VersionPair, successor: Successor) -> bo
                 continue
             known = {change.fact for change, _ in apis.affecting(reference)}
             for change, match in shimmed.affecting(reference):
-                if change.fact not in known and change.effect and match.confidence != "low":
+                # The old name's own warning is meant to go.
+                is_new = change.fact not in known and change.kind != "warning-expired"
+                if is_new and change.effect and match.confidence != "low":
                     return False
     return True
 
