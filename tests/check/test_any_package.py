@@ -426,7 +426,7 @@ def test_a_base_that_the_check_can_read_settles_what_a_stored_comparison_left_op
         "basis", "1.0.0", "from dataclasses import dataclass\n@dataclass\nclass Base:\n rate: int = 1"
     )
     start = "from dataclasses import dataclass\nfrom basis import Base\n"
-    start += "@dataclass\nclass Config(Base):\n size: int = 1\n"
+    start += "@dataclass(kw_only=True)\nclass Config(Base):\n size: int = 1\n"
     services.wheel("widget", "1.0.0", start + " max_length: int = 8", ["basis"])
     services.wheel("widget", "2.0.0", start, ["basis"])
     services.release("v2.0.0", "- Tidy")
