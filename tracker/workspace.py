@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from tracker.check.lookups import Lookups
     from tracker.evidence.symbol_history import SymbolHistory
+    from tracker.model.plans import UpgradePlan
     from tracker.model.report import Report
     from tracker.model.runs import RunComparison
     from tracker.pipeline.running import RunRequest
@@ -165,6 +166,17 @@ class Workspace(Runner):
             report = self.check(paths, options, run)
         patch = writing.patch(fixed.files, project.tree.root)
         return report.model_copy(update={"edits": tuple(fixed.edits), "edited": write}), patch
+
+    def plan(self, path: Path, options: "Options", write: bool) -> "tuple[UpgradePlan, bytes]":
+        """The plan, and its first step's pins as a patch."""
+        from tracker import plan
+        from tracker.check.fixing import writing
+
+        with self._project([path], options) as (project, lookups, _):
+            planned, files = plan.make(project, lookups)
+        if write:
+            writing.write(files)
+        return planned.model_copy(update={"applied": write}), writing.patch(files, project.tree.root)
 
     def compare(self, old: str, new: str | Sequence[str], run: "RunRequest") -> "RunComparison":
         """`new` is another Python, or the upgrades from which to make one."""

@@ -105,7 +105,7 @@ class Assessment:
             return
         yield from gaps.in_history(project, lookups, self.lists)
         yield from self.plan.unchecked
-        if not project.given.packages and not project.base:
+        if project.given.is_whole_stack and not project.base:
             yield from gaps.unpinned(lookups.config, self.plan, imported)
         for gap in self.unchecked:
             # Stored differences are partial, so for a gate they stand in for wheels only with `--offline`.

@@ -150,6 +150,7 @@ def _finding(project: Project, detection: Detection) -> Finding:
         parameter=trigger.parameter if is_about_a_keyword else None,
         replacement=detection.successor.new if detection.successor else None,
         pin=project.place(detection.pin) if detection.pin else None,
+        mended_by=detection.mended_by,
     )
 
 

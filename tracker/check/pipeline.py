@@ -36,12 +36,21 @@ def check(project: Project, lookups: Lookups, runner: Runner | None = None) -> R
     return examine(project, lookups, runner).report
 
 
-@parallel.collector_paused()
 def examine(project: Project, lookups: Lookups, runner: Runner | None = None) -> Examination:
+    return examine_code(prepare(project, lookups), runner)
+
+
+@parallel.collector_paused()
+def prepare(project: Project, lookups: Lookups) -> Installer:
     # 1. Which upgrades are meant, and can they be installed?
-    plan = make_plan(project, lookups)
-    installer = Installer(project, lookups, plan)
+    installer = Installer(project, lookups, make_plan(project, lookups))
     installer.examine()
+    return installer
+
+
+@parallel.collector_paused()
+def examine_code(installer: Installer, runner: Runner | None = None) -> Examination:
+    project, lookups, plan = installer.project, installer.lookups, installer.plan
     notes = list(installer.notes)
     spans = list(dict.fromkeys(step.span for step in plan.steps))
     if not spans and project.base:  # A branch that raises no pin.
@@ -77,7 +86,7 @@ def examine(project: Project, lookups: Lookups, runner: Runner | None = None) ->
             pins=pins,
             apis=VersionPair(lookups, moving, pins, modules) if moving else None,
         )
-        detected, detector_notes = _detect(context)
+        detected, detector_notes = detect(context)
         advising.advise(context, detected)
         notes += detector_notes
         detections += detected
@@ -132,7 +141,7 @@ def _pins(project: Project, installer: Installer, group: grouping.Group) -> dict
     return {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
 
 
-def _detect(context: CheckContext) -> tuple[list[Detection], list[Unchecked | str]]:
+def detect(context: CheckContext) -> tuple[list[Detection], list[Unchecked | str]]:
     """Returns what the detectors find, and their gaps and warnings."""
     detections, notes = [], []
     for detector in DETECTORS:

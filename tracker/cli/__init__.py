@@ -8,7 +8,7 @@ import io
 import os
 import sys
 
-from tracker.cli import action, analyst, changes, check, compare, evidence, init, job, notes, status
+from tracker.cli import action, analyst, changes, check, compare, evidence, init, job, notes, plan, status
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
@@ -24,6 +24,7 @@ __all__ = [
     "job",
     "main",
     "notes",
+    "plan",
     "status",
 ]
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracker.cli import run_options
+from tracker.cli import check_options, run_options
 from tracker.cli.common import INCOMPLETE, DataDir, Offline, Sources, app, print_json, warn, workspace
 from tracker.errors import InputError, SourceError
 from tracker.util.text import plural, printable
 
 if TYPE_CHECKING:
     from tracker.model.report import Report
-    from tracker.usage.project.options import Options
     from tracker.workspace import Workspace
 
 
@@ -43,28 +42,18 @@ def check(
         str | None,
         typer.Option(metavar="REF", help="Check the upgrades since the pins at this git revision."),
     ] = None,
-    from_: Annotated[
-        list[str] | None,
-        typer.Option("--from", metavar="PKG==V", help="What you use, in place of the pins. May repeat."),
-    ] = None,
-    to: Annotated[
-        list[str] | None,
-        typer.Option("--to", metavar="PKG==V", help="The target, in place of the latest. May repeat."),
-    ] = None,
-    python: Annotated[str | None, typer.Option(metavar="VERSION", help="The Python that you run.")] = None,
-    cuda: Annotated[str | None, typer.Option(metavar="VERSION", help="The CUDA build that you need.")] = None,
-    platform: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Where you run, such as linux-aarch64 or macos-arm64.")
-    ] = None,
+    from_: check_options.From = None,
+    to: check_options.To = None,
+    python: check_options.Python = None,
+    cuda: check_options.Cuda = None,
+    platform: check_options.Platform = None,
     env: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Take the versions from this environment.")
     ] = None,
     deps: Annotated[
         bool, typer.Option("--deps", help="Also scan the environment's installed packages.")
     ] = False,
-    rules: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Your own rules. May repeat.")
-    ] = None,
+    rules: check_options.Rules = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Show every finding, those of low confidence too.")
     ] = False,
@@ -130,7 +119,9 @@ def check(
             report = work.check(paths, options, request, with_edits=is_posted)
     text = ""
     if is_posted or format_ is ReportFormat.markdown:
-        text = _markdown(report, _fix_command(paths, options, sources))
+        text = _markdown(
+            report, shlex.join([*check_options.command("check", paths, options, sources), "--fix"])
+        )
     if not diff and not fix:
         report = report.model_copy(update={"edits": ()})  # The other formats have them only on request.
     if diff and format_ is ReportFormat.text:
@@ -180,26 +171,6 @@ def _markdown(report: "Report", fix_command: str) -> str:
     from tracker.check.formats import links, markdown
 
     return markdown.render(report, markdown.Context(links.commit_url(os.environ), fix_command))
-
-
-def _fix_command(paths: list[Path], options: "Options", sources: Path | None) -> str:
-    """Returns the command that makes this check's edits. It has the arguments that decide them."""
-    given = {
-        "--base": [options.base],
-        "--from": options.from_,
-        "--to": options.to,
-        "--python": [options.python],
-        "--cuda": [options.cuda],
-        "--platform": [options.platform],
-        "--env": [options.environment],
-        "--rules": options.rules,
-        "--sources": [sources],
-    }
-    words = ["tracker", "check", *map(str, paths)]
-    for flag, values in given.items():
-        for value in filter(None, values):
-            words += [flag, str(value)]
-    return shlex.join([*words, "--fix"])
 
 
 def _print(report: "Report", markdown: str, format_: ReportFormat, everything: bool) -> None:

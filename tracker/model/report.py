@@ -62,6 +62,8 @@ class Finding(Record):
     replacement: str | None = None
     # For a finding inside a dependency: where the project pins that.
     pin: Place | None = None
+    # And its first version without the fault, such as `peft==0.9.0`.
+    mended_by: str | None = None
     # With `--run`: what the run has shown of it. None also where the run cannot tell.
     run: Literal["confirmed", "cleared", "not-reached"] | None = None
     # For a watch, which has to know it again once notes explain it: the id of a change made on the spot.

@@ -36,6 +36,8 @@ class CheckContext:
     pins: Mapping[str, Pin]
     # The packages' sources before and after. None where no wheels were read.
     apis: VersionPair | None = None
+    # False where only the detections matter, so that nothing is fetched for the sake of advice.
+    advises: bool = True
 
     @cached_property
     def explainer(self) -> Explainer:
@@ -63,8 +65,9 @@ class Detection:
     successor: Successor | None = None
     # Whether it is in a setting or a command line, and not in Python's own syntax.
     in_settings: bool = False
-    # For a detection inside a dependency: where the project pins that.
+    # For a detection inside a dependency: where the project pins that, and the requirement that mends it.
     pin: Pin | None = None
+    mended_by: str | None = None
 
     @property
     def confidence(self) -> Confidence:

@@ -1,8 +1,8 @@
-"""What breaks inside the pinned packages that stay behind, as far as the project reaches into them."""
+"""What breaks inside the packages that stay behind or stop short, as far as the project reaches into them."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from tracker.apidiff.api.distribution import Distribution
 from tracker.check.detectors import reach, resolved
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.detectors.reach import Reach
-from tracker.check.planning.plan import candidates
+from tracker.check.planning.plan import available, candidates, requirements
 from tracker.check.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
@@ -36,12 +36,40 @@ def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
         if not context.project.imports.isdisjoint(imports.guesses(name)):
             message = f"whether {name} {apis.pins[name].version} still works after the upgrade ({problem})"
             yield Unchecked(kind="dependencies", package=name, message=message)
+    yield from _detections(context, apis, apis.pinned)
+    for name, stopped in _stopping_short(context, apis):
+        yield from _detections(context, stopped, [name])
+
+
+def _stopping_short(context: CheckContext, apis: VersionPair) -> Iterator[tuple[str, VersionPair]]:
+    """Yields each package whose target is not its newest version, as if it were pinned at that target."""
+    moving = {span.package for span in apis.moving.values()}
+    for (_, new), span in apis.moving.items():
+        name = new.outline.name
+        needed = {other for other, _ in requirements(new.outline.requires, optional=True)} - {span.package}
+        pin = apis.pins.get(span.package)
+        if pin and needed & moving and available(context.lookups, span.package, span.new):
+            others = {pair: other for pair, other in apis.moving.items() if other != span}
+            pins = {key: each for key, each in apis.pins.items() if each is not pin}
+            pins[name] = replace(pin, specifier=f"=={span.new}")
+            yield name, VersionPair(context.lookups, others, pins, apis.own)
+
+
+def _detections(context: CheckContext, apis: VersionPair, names: Container[str]) -> Iterator[Detection]:
     reached = reach.of(apis, context.files)
     for dependency, modules in _modules_to_read(apis, reached).items():
+        name = dependency.outline.name
+        if name in apis.pinned and name not in names:
+            continue
         detections = list(_in_dependency(context, apis, reached, dependency, modules))
-        advice = _advice(context, apis, dependency, _shown(detections))
+        advice = mended_by = None
+        if (faults := _shown(detections)) and context.advises:
+            advice = f"This is in {dependency}. We found no later version of it that mends this."
+            if version := _first_without(context, apis, dependency, faults):
+                advice = f"This is in {dependency}. Its first version without this fault is {version}."
+                mended_by = f"{name}=={version}"
         for detection in detections:
-            yield replace(detection, advice=advice, pin=apis.pins.get(dependency.outline.name))
+            yield replace(detection, advice=advice, pin=apis.pins.get(name), mended_by=mended_by)
 
 
 def _modules_to_read(apis: VersionPair, reached: Reach) -> dict[Distribution, dict[Path, str]]:
@@ -107,12 +135,10 @@ def _shown(detections: Iterable[Detection]) -> set[str]:
     return {detection.change.id for detection in detections if detection.confidence != "low"}
 
 
-def _advice(
+def _first_without(
     context: CheckContext, apis: VersionPair, dependency: Distribution, faults: set[str]
 ) -> str | None:
     """Bisects the later versions, on the assumption that what one mends stays mended."""
-    if not faults:
-        return None
     name, lookups = dependency.outline.name, context.lookups
     lookups.history.update({name: None})
     known = candidates(lookups.fetch_releases(name))
@@ -132,5 +158,5 @@ def _advice(
     with suppress(SourceError, InputError):
         first = bisect_left(later, True, key=works)
         if first < len(later):
-            return f"This is in {dependency}. Its first version without this fault is {later[first]}."
-    return f"This is in {dependency}. We found no later version of it that mends this."
+            return later[first]
+    return None

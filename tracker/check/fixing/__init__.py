@@ -63,6 +63,12 @@ def fix(project: Project, lookups: Lookups, examined: Examination | None = None)
     return fixed
 
 
+def proven(examination: Examination) -> list[Edit]:
+    """Returns the first round's edits, without the second check."""
+    renames = [rename for draft in _drafts(examination).values() for rename in draft.renames]
+    return list(dict.fromkeys(_edit(examination.project, rename) for rename in renames))
+
+
 def _with_warnings(report: Report, warnings: dict[Path, str]) -> Report:
     return report.model_copy(update={"warnings": (*report.warnings, *sorted(warnings.values()))})
 

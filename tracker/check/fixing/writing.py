@@ -17,6 +17,7 @@ Files = Mapping[Path, tuple[bytes, bytes]]
 
 def patch(files: Files, root: Path) -> bytes:
     """For `git apply`: in the current folder if the project is in there, and else in the project."""
+    root = Path(os.path.commonpath([root, *files]))  # Pins may lie above the project.
     start = Path.cwd() if root.is_relative_to(Path.cwd()) else root
     lines = []
     for path, (old, new) in sorted(files.items()):

@@ -60,7 +60,7 @@ def _sections(report: Report, context: Context) -> Iterator[tuple[str, Iterable[
 
 
 def _linked(report: Report, context: Context, place: Place, text: str = "") -> str:
-    label = _code(text or str(place))
+    label = code(text or str(place))
     if context.commit_url and (url := links.line_url(context.commit_url, report, place)):
         return f"[{label}]({url})"
     return label
@@ -79,16 +79,16 @@ def _edits(report: Report, context: Context) -> Iterator[str]:
     if len(report.edits) > _MOST_EDITS:
         yield f"and {len(report.edits) - _MOST_EDITS} more"
     if report.edits and not report.edited:
-        yield f"To make them, run {_code(context.fix_command)}"
+        yield f"To make them, run {code(context.fix_command)}"
 
 
 def _edit(edit: Edit) -> str:
-    return f"{_code(edit.old)} → {_code(edit.new)}"
+    return f"{code(edit.old)} → {code(edit.new)}"
 
 
 def _finding(report: Report, context: Context, finding: Finding) -> str:
     # The path of a finding in a dependency is one in its wheel.
-    place = _code(finding.place)
+    place = code(finding.place)
     if not finding.pin:
         place = _linked(report, context, Place(path=finding.path, line=finding.line), finding.place)
     line = f"{place} ({finding.confidence}): {escaped(wording.reason(finding))}"
@@ -117,7 +117,7 @@ def _entry(report: Report, context: Context, findings: list[Finding]) -> str:
     lines += wording.folded(report, change)
     for measured in change.measurements[:1]:
         lines.append(
-            f"Measured: {_code(measured.snippet)} gave {_code(measured.old)}, now {_code(measured.new)}"
+            f"Measured: {code(measured.snippet)} gave {code(measured.old)}, now {code(measured.new)}"
         )
     if not keywords:
         lines += map(escaped, wording.advice(shown))
@@ -133,10 +133,10 @@ def escaped(text: str) -> str:
             inert = re.sub(r"([\\`*_\[\]<>|~&])", r"\\\1", part)
             pieces.append(re.sub(r"([@#])(?=\w)", "\\1\u200b", inert))
         elif part:
-            pieces.append(_code(part))
+            pieces.append(code(part))
     return "".join(pieces)
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     words = printable(text).replace("`", "'").split()
     return f"`{' '.join(words)}`"

@@ -155,7 +155,7 @@ def security(report: Report) -> Iterator[str]:
             serious.add(advisory.package)
     for status, verb in _ADVISORIES.items():
         if status in by_status:
-            yield f"{verb} {_advisories(by_status[status])}."
+            yield f"{verb} {name_advisories(by_status[status])}."
     oldest = {upgrade.package: upgrade.without_serious_advisories for upgrade in reversed(report.upgrades)}
     for package, secure in oldest.items():
         if package in serious and secure:
@@ -164,7 +164,7 @@ def security(report: Report) -> Iterator[str]:
             yield f"Every known {package} from here on has an advisory rated high or critical."
 
 
-def _advisories(advisories: list[AdvisoryStatus]) -> str:
+def name_advisories(advisories: list[AdvisoryStatus]) -> str:
     """Serious advisories are named, and the others counted."""
     named: list[str] = []
     rest: Counter[str] = Counter()

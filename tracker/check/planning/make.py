@@ -16,7 +16,7 @@ def make_plan(project: Project, lookups: Lookups) -> Plan:
         # A watch is told of the newest release, whether or not it can be had yet.
         if project.options.assume_oldest:
             return plan
-        if not project.given.new:
+        if not project.given.new or project.given.are_ceilings:
             together.settle(project, lookups, plan)
     forced.add_steps(project, lookups, plan)
     return plan

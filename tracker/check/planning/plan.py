@@ -70,6 +70,8 @@ class Plan:
     others: list[Pin] = field(default_factory=list)
     # Whether the whole stack moves, so that other pins follow the targets and do not block them.
     together: bool = False
+    # Why each package that stops short of its target does.
+    held: dict[str, str] = field(default_factory=dict)
 
     @property
     def packages(self) -> set[str]:

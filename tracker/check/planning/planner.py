@@ -39,7 +39,9 @@ class Planner:
                 hint = suggest(name, self.tracked)
                 raise InputError(f"'{name}' is neither tracked nor on the package index. {hint}")
         pinned = list(filter(by_name(self.project.pins.all()).get, self.tracked))
-        chosen = self.given.packages or pinned + self._imported()
+        chosen = self.given.packages
+        if self.given.is_whole_stack:
+            chosen = list(unique([*chosen, *pinned, *self._imported()]))
         self.lookups.history.update({name: self.given.new.get(name) for name in chosen})
         self.lookups.history.update(dict.fromkeys(pinned), fetch=False)
         for pins in self.given.old.values():

@@ -30,6 +30,7 @@ def settle(project: Project, lookups: Lookups, plan: Plan) -> None:
                 steps = [lowered.get(step, step) for step in steps]
     for newest, step in zip(plan.steps, steps, strict=True):
         if newest != step:
+            plan.held[step.package] = reasons[step.package]
             hint = f"See `--to {step.package}=={newest.new}`."
             plan.warnings.append(f"{step.package} {newest.new} is newer, but {reasons[step.package]}. {hint}")
     plan.steps = steps

@@ -38,10 +38,19 @@ class Given:
     python: str | None
     cuda: str | None
     platform: str | None
+    # For `tracker plan`: each target is only the most that is wanted, and the other pins follow.
+    are_ceilings: bool = False
 
     @property
     def packages(self) -> list[str]:
         return list(dict.fromkeys([*self.old, *self.new]))
+
+    @property
+    def is_whole_stack(self) -> bool:
+        """Whether every pin that is tracked or imported moves, and not only those that are named."""
+        if self.are_ceilings:
+            return not self.new
+        return not self.packages
 
 
 def parse(options: Options, tracked_name: Callable[[str], str]) -> Given:

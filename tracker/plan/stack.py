@@ -1,0 +1,183 @@
+"""A project's packages at some point of a plan, and the sets of versions that can be installed from there."""
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tracker.check import fixing, pipeline
+from tracker.check.installing.blockers import TargetChecks
+from tracker.check.installing.installer import Installer
+from tracker.check.installing.setups import Setups
+from tracker.check.lookups import Lookups
+from tracker.check.planning.plan import Step, available
+from tracker.model import versions
+from tracker.model.plans import Held, PlannedStep, PlannedUpgrade
+from tracker.model.report import Blocker, Report, Unchecked
+from tracker.plan import specifiers
+from tracker.usage.pins.pin import Pin
+from tracker.usage.project.project import Project
+from tracker.usage.project.scopes import Scopes
+
+
+@dataclass
+class VersionSet:
+    """Versions that install together. Its check of the code is made when it is first asked for."""
+
+    installer: Installer
+    # Why each package that stops short of what was asked does.
+    reasons: dict[str, str]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Those of the packages that the project states itself. The others come with one of these."""
+        stated = self.installer.project.given.old
+        steps = self.installer.plan.steps
+        return [
+            step for step in steps if step.package in stated or (step.pin and step.pin.name == step.package)
+        ]
+
+    @property
+    def targets(self) -> dict[str, str]:
+        """One version for each package. Where parts of the project differ, it is the lowest."""
+        newest_first = sorted(self.steps, key=lambda step: versions.sort_key(step.new), reverse=True)
+        lowest = {step.package: step.new for step in newest_first}
+        return {step.package: lowest[step.package] for step in self.steps}
+
+    @cached_property
+    def moving(self) -> dict[str, str]:
+        return {step.package: step.new for step in self.steps if step.moves}
+
+    @cached_property
+    def followers(self) -> dict[Pin, str]:
+        """The other pins that have to move."""
+        return {pin: move.to for pin, move in self.installer.moves.items() if move.to}
+
+    def version_for(self, pin: Pin) -> str | None:
+        """Returns where one of the project's pins moves to, if it does."""
+        if pin in self.followers:
+            return self.followers[pin]
+        version = self.moving.get(pin.name)
+        return version if version and specifiers.is_behind(pin, version) else None
+
+    @property
+    def blockers(self) -> list[Blocker]:
+        return [note for note in self.installer.notes if isinstance(note, Blocker)]
+
+    @property
+    def held(self) -> list[Held]:
+        stopped = [(name, version) for name, version in self.targets.items() if name in self.reasons]
+        return [Held(package=name, at=version, because=self.reasons[name]) for name, version in stopped]
+
+    @cached_property
+    def examination(self) -> pipeline.Examination:
+        return pipeline.examine_code(self.installer)
+
+    @property
+    def report(self) -> Report:
+        return self.examination.report
+
+    @property
+    def gaps(self) -> tuple[Unchecked, ...]:
+        return self.report.unchecked if self.moving else ()
+
+    @cached_property
+    def planned(self) -> PlannedStep:
+        if not self.moving:
+            return PlannedStep()
+        report = self.report
+        stated = {step.span for step in self.steps}
+        upgrades: list[PlannedUpgrade] = []
+        follows: list[PlannedUpgrade] = []
+        for each in report.upgrades:
+            if each.from_ != each.to:
+                fields = {name: getattr(each, name) for name in PlannedUpgrade.model_fields}
+                listed = upgrades if (each.package, each.from_, each.to) in stated else follows
+                listed.append(PlannedUpgrade(**fields))
+        for pin, version in self.followers.items():
+            old, place = pin.version or pin.specifier, self.installer.project.place(pin)
+            listed = follows if pin.locked else upgrades
+            listed.append(PlannedUpgrade(package=pin.name, from_=old, to=version, pins=(place,)))
+        return PlannedStep(
+            upgrades=tuple(upgrades),
+            follows=tuple(follows),
+            findings=report.findings,
+            general=tuple(change for upgrade in report.upgrades for change in upgrade.general),
+            edits=tuple(fixing.proven(self.examination)),
+            advisories=tuple(each for each in report.advisories if each.status == "fixed" or each.introduced),
+        )
+
+
+@dataclass
+class Stack:
+    project: Project
+    lookups: Lookups
+
+    def settle(self, ceilings: Mapping[str, str | None], goal: Mapping[str, str] | None = None) -> VersionSet:
+        """Returns the newest versions up to the ceilings that install. With no ceilings, all packages move.
+
+        A pin that has to follow joins them if the code may depend on it, at its version in `goal`.
+        """
+        wanted, reasons = dict(ceilings), dict[str, str]()
+        while True:
+            project = copy(self.project)
+            project.given = replace(project.given, new=dict(wanted), are_ceilings=True)
+            found = VersionSet(pipeline.prepare(project, self.lookups), reasons)
+            reasons |= found.installer.plan.held
+            corrections = dict(self._joining(found, goal or {})) or dict(self._lowered(found))
+            targets = found.targets
+            if not corrections and all(
+                step.new == targets[step.package] for step in found.steps if step.moves
+            ):
+                return found
+            wanted = {**targets, **corrections}
+
+    def _joining(self, found: VersionSet, goal: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        for pin, version in found.followers.items():
+            is_tracked = pin.name in self.lookups.config.packages
+            matters = pin.name in goal or is_tracked or self.project.may_import(pin.name)
+            is_new = pin.name not in found.installer.project.given.new
+            if matters and is_new and specifiers.is_behind(pin, version):
+                yield pin.name, goal.get(pin.name, version)
+
+    def _lowered(self, found: VersionSet) -> Iterator[tuple[str, str]]:
+        """Yields a lower version for each target that cannot be installed, and records the reason."""
+        checks = TargetChecks(Setups(found.installer.project, self.lookups, found.installer.plan.steps))
+        conflicts = {blocker.package: blocker.message for blocker in found.blockers}
+        for step in found.steps:
+            if not step.moves:
+                continue
+            if objection := self._objection(checks, step):
+                found.reasons.setdefault(step.package, objection)
+                lower = reversed(available(self.lookups, *step.span))
+                fitting = (each for each in lower if not self._objection(checks, replace(step, new=each)))
+                yield step.package, next(fitting, step.old)
+            elif step.package in conflicts:
+                found.reasons[step.package] = conflicts[step.package]
+                yield step.package, step.old
+
+    def _objection(self, checks: TargetChecks, step: Step) -> str | None:
+        """Returns what stands against a version by itself."""
+        for pin in self.project.pins.stated.get(step.directory, []):
+            if pin.name == step.package and specifiers.excludes(pin, step.new):
+                return f"{self.project.place(pin)} excludes {step.package} {step.new}"
+        return next((note.message for note in checks.examine(step) if isinstance(note, Blocker)), None)
+
+    def after(self, taken: VersionSet) -> "Stack":
+        """Returns the stack as it is once a step's pins are written, and its locks made again."""
+
+        def moved(pin: Pin) -> Pin:
+            version = taken.version_for(pin)
+            return replace(pin, specifier=specifiers.moved(pin.specifier, version)) if version else pin
+
+        project = copy(self.project)
+        project.pins = Scopes(self.lookups.config)
+        for scope, stated in self.project.pins.stated.items():
+            project.pins.add(scope, list(map(moved, stated)))
+        stated_too = {name: list(map(moved, pins)) for name, pins in project.given.old.items()}
+        project.given = replace(project.given, old=stated_too)
+        return Stack(project, self.lookups)
+
+
+def lowest(*candidates: str) -> str:
+    return min(candidates, key=versions.sort_key)
