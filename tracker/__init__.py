@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from tracker.model.advisories import Advisory, VersionRange
     from tracker.model.changes import Change, ChangeList, Measurement, RequirementChange, Trigger
     from tracker.model.places import Place
+    from tracker.model.plans import Held, PinChanges, PlannedStep, PlannedUpgrade, UpgradePlan
+    from tracker.model.projects import OpenAdvisory, PackageStatus, ProjectStatus
     from tracker.model.report import (
         AdvisoryStatus,
         Blocker,
@@ -45,10 +47,17 @@ __all__ = [
     "Edit",
     "Finding",
     "Folded",
+    "Held",
     "Measurement",
     "Move",
+    "OpenAdvisory",
+    "PackageStatus",
     "PackageVersions",
+    "PinChanges",
     "Place",
+    "PlannedStep",
+    "PlannedUpgrade",
+    "ProjectStatus",
     "Reach",
     "Report",
     "RequirementChange",
@@ -60,11 +69,21 @@ __all__ = [
     "Trigger",
     "Unchecked",
     "Upgrade",
+    "UpgradePlan",
     "VersionRange",
 ]
 
 # The lightest first.
-_HOMES = ("errors", "model.advisories", "model.changes", "model.runs", "model.report", "api")
+_HOMES = (
+    "errors",
+    "model.advisories",
+    "model.changes",
+    "model.runs",
+    "model.report",
+    "model.plans",
+    "model.projects",
+    "api",
+)
 
 
 def __getattr__(name: str) -> object:

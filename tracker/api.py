@@ -10,6 +10,8 @@ from tracker.config.settings import StrPath
 from tracker.config.tracked import canonical
 from tracker.model import versions
 from tracker.model.changes import Change, ChangeList
+from tracker.model.plans import UpgradePlan
+from tracker.model.projects import ProjectStatus
 from tracker.model.report import Report
 from tracker.pipeline import reading
 from tracker.store import ranges
@@ -69,10 +71,7 @@ class Tracker:
 
         `run` is a command's words, such as `["pytest", "tests"]`.
         """
-        if isinstance(from_, str):
-            from_ = [from_]
-        if isinstance(to, str):
-            to = [to]
+        from_, to = _listed(from_), _listed(to)
         if isinstance(path, str | PathLike):
             path = [path]
         environment = Path(env) if env else None
@@ -89,3 +88,28 @@ class Tracker:
         if diff or fix:
             return self._workspace.fix(paths, options, fix, request)[0]
         return self._workspace.check(paths, options, request)
+
+    def plan(
+        self,
+        path: StrPath,
+        *,
+        from_: Sequence[str] = (),
+        to: Sequence[str] = (),
+        python: str | None = None,
+        cuda: str | None = None,
+        platform: str | None = None,
+        rules: Sequence[StrPath] = (),
+        apply: bool = False,
+    ) -> UpgradePlan:
+        """A project's upgrades, in steps. The arguments are those of `tracker plan`."""
+        files = list(map(Path, rules))
+        options = Options(_listed(from_), _listed(to), python, cuda, rules=files, platform=platform)
+        return self._workspace.plan(Path(path), options, apply)[0]
+
+    def projects(self, *, to: Sequence[str] = ()) -> list[ProjectStatus]:
+        """Where the project of each watch stands, as `tracker projects` tells it."""
+        return self._workspace.projects(_listed(to))
+
+
+def _listed(requirements: Sequence[str]) -> Sequence[str]:
+    return [requirements] if isinstance(requirements, str) else requirements

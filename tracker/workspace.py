@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracker.config import patterns
 from tracker.errors import InputError
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
@@ -16,7 +17,7 @@ from tracker.model.faults import Fault
 from tracker.model.updates import SourceStatus
 from tracker.pipeline import discovery
 from tracker.pipeline.runner import Runner
-from tracker.store import changes, comparisons, database, deliveries, faults, sources
+from tracker.store import changes, comparisons, database, deliveries, faults, projects, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from tracker.check.lookups import Lookups
     from tracker.evidence.symbol_history import SymbolHistory
     from tracker.model.plans import UpgradePlan
+    from tracker.model.projects import ProjectStatus
     from tracker.model.report import Report
     from tracker.model.runs import RunComparison
     from tracker.pipeline.running import RunRequest
@@ -201,25 +203,47 @@ class Workspace(Runner):
         from tracker.publish import publish
 
         database.require_writable(self.settings.database)
+        work = self._with_patterns()
         with self.connect() as db, self.writing():
             self.refresh(db, self.packages())
-            watched = self._check_watches(db)
+            watched, statuses = work._check_watches(db)
+            projects.save(db, statuses)
             self.progress("Publishing")
-            return publish(db, self.settings, self.clock(), watched, self.warn)
+            return publish(db, work.settings, self.clock(), watched, statuses, self.warn)
 
-    def _check_watches(self, db: Database) -> "dict[str, Checked]":
+    def _with_patterns(self) -> "Workspace":
+        """The folders are listed each time, since `serve` outlives them."""
+        config = patterns.expanded(self.settings.config, self.settings.sources_path.parent)
+        return replace(self, settings=replace(self.settings, config=config))
+
+    def _check_watches(self, db: Database) -> "tuple[dict[str, Checked], list[ProjectStatus]]":
         """It comes before anything is published, since a check may store what it had to fetch."""
-        with_code = {name: watch for name, watch in self.settings.config.watches.items() if watch.path}
-        if not with_code:
-            return {}
-        from tracker.pipeline import lookups
-        from tracker.publish import watches
+        if not any(watch.path for watch in self.settings.config.watches.values()):
+            return {}, []
+        from tracker.pipeline.projects import checker
 
-        folder = self.settings.sources_path.parent
-        with lookups.of(self, db, syncs=False) as known:
-            return {
-                name: watches.examine(db, name, watch, folder, known) for name, watch in with_code.items()
-            }
+        watched, statuses = {}, []
+        with checker(self, db, syncs=False) as checking:
+            for name, watch in checking.each():
+                watched[name] = checking.for_feed(name, watch)
+                statuses.append(checking.status(name, watch))
+        return watched, statuses
+
+    def projects(self, to: Sequence[str] = ()) -> "list[ProjectStatus]":
+        """Without targets, the result is stored too."""
+        from tracker.pipeline.projects import checker
+
+        if not any(watch.path for watch in self.settings.config.watches.values()):
+            example = "watches: {repos: {path: ../repos/*}}"
+            raise InputError(f"{self.settings.sources_path}: no watch has a `path`. Add one, like {example}")
+        with self.connect() as db:
+            with checker(self._with_patterns(), db, syncs=True) as checking:
+                checking.require_known(to)
+                statuses = [checking.status(name, watch, to) for name, watch in checking.each()]
+            if not to:
+                with self.writing():
+                    projects.save(db, statuses)
+        return statuses
 
     def channels(self, names: Iterable[str] = ()) -> list[str]:
         config = self.settings.config
@@ -264,7 +288,7 @@ class Workspace(Runner):
 
     def faults(self) -> list[Fault]:
         """The faults of the packages and watches that are configured."""
-        config = self.settings.config
+        config = self._with_patterns().settings.config
         with self.connect() as db:
             stored = faults.stored(db)
         watches = {f"watch {name}" for name, watch in config.watches.items() if watch.path}

@@ -68,7 +68,7 @@ class Assessment:
         baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
         is_unsettled = not self.run and any(upgrade.general for upgrade in upgrades)
         return Report(
-            verdict=_verdict(self.blockers, standing, unchecked, is_unsettled),
+            verdict=verdict(self.blockers, standing, unchecked, is_unsettled),
             upgrades=tuple(upgrades),
             findings=tuple(shown),
             advisories=tuple(security.statuses(advisories, spans)),
@@ -198,8 +198,8 @@ def _order(finding: Finding) -> tuple[object, ...]:
     return finding.confidence == "low", change.urgency(), change.id, rank, finding.path, finding.line
 
 
-def _verdict(
-    blockers: list[Blocker], shown: list[Finding], unchecked: Sequence[Unchecked], is_unsettled: bool
+def verdict(
+    blockers: Sequence[Blocker], shown: Sequence[Finding], unchecked: Sequence[Unchecked], is_unsettled: bool
 ) -> Verdict:
     if blockers:
         return "blocked"

@@ -43,7 +43,7 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
             if not lookups.history.reads_notes(package):
                 untracked.append(package)
             continue
-        yield from _stale_sources(lookups, package)
+        yield from stale_sources(lookups, package)
         if lookups.config.packages[package].tags == "any" and old != new:
             message = (
                 f"which version each note of {package} is for: its tags name none, so we matched by date"
@@ -62,7 +62,7 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
         yield Unchecked(kind="notes", message=message, incomplete=False)
 
 
-def _stale_sources(lookups: Lookups, name: str) -> Iterator[Unchecked]:
+def stale_sources(lookups: Lookups, name: str) -> Iterator[Unchecked]:
     """A source that is too old, or that failed when last asked, may have news that we lack."""
     notes = lookups.config.packages[name].notes_sources
     subjects = dict.fromkeys(notes, "notes") | {

@@ -30,6 +30,9 @@ class PackageIndex(Protocol):
     def distribution(self, package: str, version: str) -> Distribution:
         """Downloads a version's sources. Raises InputError for an archive that cannot be read."""
 
+    def release(self) -> None:
+        """Frees the memory of the sources that were not asked for since the last call."""
+
     def advisories(self, package: str) -> list[Advisory]:
         """Downloads the advisories that are in force."""
 
@@ -56,6 +59,9 @@ class History(Protocol):
         """Makes the comparisons in a range again that an older reader stored."""
 
     def statuses(self, package: str) -> list[SourceStatus]: ...
+
+    def stamp(self, package: str) -> str:
+        """Returns a text that changes with the package's releases, changes and advisories."""
 
     def stored_releases(self, package: str) -> list[Release]:
         """Returns the releases, oldest first."""
@@ -97,6 +103,8 @@ class Lookups:
     now: datetime
     offline: bool
     progress: Callable[[str], None]
+    # The downloads and resolutions that have failed so far, and that may work on another try.
+    setbacks: Sequence[SourceError] = ()
 
     def fetch_releases(self, package: str) -> list[Release]:
         """Returns the releases, oldest first, or none where the index cannot be asked."""

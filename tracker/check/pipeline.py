@@ -60,7 +60,7 @@ def examine_code(installer: Installer, runner: Runner | None = None) -> Examinat
     # 2. What do they change? The wheels of both ends tell, and so do the stored notes and rules.
     wheels = opening.open_all(project, lookups, spans)
     notes += wheels.gaps
-    lookups.history.find_notes(_untracked(lookups, spans))
+    lookups.history.find_notes(untracked(lookups, spans))
     change_lists = {span: _stored_changes(project, lookups, span) for span in spans}
     changes = {span: listed.changes for span, listed in change_lists.items()}
 
@@ -105,7 +105,7 @@ def examine_code(installer: Installer, runner: Runner | None = None) -> Examinat
     return Examination(project, assessment.report(all_files, imported), editable)
 
 
-def _untracked(lookups: Lookups, spans: list[Span]) -> dict[str, Window]:
+def untracked(lookups: Lookups, spans: list[Span]) -> dict[str, Window]:
     """Returns the versions that are in question of each public package that sources.yaml does not list."""
     windows = {}
     for package, own in group_by(spans, lambda span: span.package).items():

@@ -8,7 +8,20 @@ import io
 import os
 import sys
 
-from tracker.cli import action, analyst, changes, check, compare, evidence, init, job, notes, plan, status
+from tracker.cli import (
+    action,
+    analyst,
+    changes,
+    check,
+    compare,
+    evidence,
+    init,
+    job,
+    notes,
+    plan,
+    projects,
+    status,
+)
 from tracker.cli.common import app, warn
 from tracker.errors import TrackerError
 
@@ -25,6 +38,7 @@ __all__ = [
     "main",
     "notes",
     "plan",
+    "projects",
     "status",
 ]
 

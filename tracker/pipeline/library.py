@@ -2,8 +2,9 @@
 
 import threading
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
 _AT_ONCE = 6
 
 
+@contextmanager
+def noting(setbacks: list[SourceError]) -> Iterator[None]:
+    """Lists an error that passes through, unless the service has answered that there is no such thing."""
+    try:
+        yield
+    except SourceError as error:
+        if error.status != 404:
+            setbacks.append(error)
+        raise
+
+
 @dataclass
 class Library:
     cache: SourceCache
@@ -28,8 +40,10 @@ class Library:
     progress: Callable[[str], None]
     # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
     most_bytes: int = limits.WHEEL_BYTES
+    setbacks: list[SourceError] = field(default_factory=list)
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
     _open: dict[tuple[str, str], Distribution] = field(default_factory=dict)
+    _asked_for: set[tuple[str, str]] = field(default_factory=set)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -42,7 +56,8 @@ class Library:
 
         if package not in self._listings:
             try:
-                self._listings[package] = index.listings(self._services, package)
+                with noting(self.setbacks):
+                    self._listings[package] = index.listings(self._services, package)
             except SourceError as error:
                 self._listings[package] = error
         answer = self._listings[package]
@@ -64,7 +79,8 @@ class Library:
 
     def _outline(self, release: tuple[str, str]) -> Outline | str:
         try:
-            return self.cache.outline(*release) or self._fetch(*release, with_sources=False)
+            with noting(self.setbacks):
+                return self.cache.outline(*release) or self._fetch(*release, with_sources=False)
         except (SourceError, InputError) as error:
             return str(error)
 
@@ -72,11 +88,18 @@ class Library:
         distribution = self._open.get((package, version)) or self.cache.distribution(package, version)
         if distribution is None:
             self.progress(f"Fetching the sources of {package} {version}")
-            self._fetch(package, version, with_sources=True)
+            with noting(self.setbacks):
+                self._fetch(package, version, with_sources=True)
             distribution = self.cache.distribution(package, version)
         if distribution is None:
             raise StoreError(f"{self.cache.folder}: {package} {version} was removed as it was stored")
+        self._asked_for.add((package, version))
         return self._open.setdefault((package, version), distribution)
+
+    def release(self) -> None:
+        for unused in self._open.keys() - self._asked_for:
+            self._open.pop(unused).remember()
+        self._asked_for.clear()
 
     def close(self) -> None:
         for distribution in self._open.values():

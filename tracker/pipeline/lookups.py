@@ -22,9 +22,9 @@ from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
 from tracker.model.versions import Window
 from tracker.pipeline import inspection, windows
-from tracker.pipeline.library import Library
+from tracker.pipeline.library import Library, noting
 from tracker.pipeline.runner import Runner
-from tracker.store import advisories, changes, comparisons, ranges, releases, sources
+from tracker.store import advisories, changes, comparisons, database, ranges, releases, sources
 from tracker.store.database import Database
 
 if TYPE_CHECKING:
@@ -55,11 +55,12 @@ def of(
         yield Lookups(
             index=_Index(settings, connect, library),
             history=_History(runner, db, connect, syncs and not settings.offline, needed or {}),
-            resolver=_Resolver(runner, connect),
+            resolver=_Resolver(runner, connect, library.setbacks),
             config=settings.config,
             now=runner.clock(),
             offline=settings.offline,
             progress=runner.progress,
+            setbacks=library.setbacks,
         )
 
 
@@ -105,6 +106,9 @@ class _Index:
     def distribution(self, package: str, version: str) -> Distribution:
         self._require_access(package)
         return self.library.distribution(package, version)
+
+    def release(self) -> None:
+        self.library.release()
 
     def advisories(self, package: str) -> list[Advisory]:
         self._require_access(package)
@@ -198,6 +202,9 @@ class _History:
     def statuses(self, package: str) -> list[SourceStatus]:
         return sources.statuses(self.db, {package: self.config.package(package).sources})
 
+    def stamp(self, package: str) -> str:
+        return f"{database.stamp(self.db, package)} {database.stamp(self.db, package, 'advisories')}"
+
     def stored_releases(self, package: str) -> list[Release]:
         if package not in self._releases:
             self._releases[package] = releases.of(self.db, package)
@@ -232,6 +239,7 @@ class _History:
 class _Resolver:
     runner: Runner
     connect: Callable[[], "Services"]
+    setbacks: list[SourceError]
     _answers: dict[Question, Answer] = field(default_factory=dict)
 
     @cached_property
@@ -245,5 +253,6 @@ class _Resolver:
 
         if question not in self._answers:
             self.runner.progress("Resolving the requirements")
-            self._answers[question] = resolver.resolve(self._uv, question)
+            with noting(self.setbacks):
+                self._answers[question] = resolver.resolve(self._uv, question)
         return self._answers[question]

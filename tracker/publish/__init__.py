@@ -1,12 +1,13 @@
 """The feeds and the site, as static files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 import tracker
 from tracker.config.settings import Settings
+from tracker.model.projects import ProjectStatus
 from tracker.publish import feeds, outages, spelling, weekly
 from tracker.publish.catalog import Catalog
 from tracker.publish.delivery import outbox
@@ -28,6 +29,7 @@ def publish(
     settings: Settings,
     now: datetime,
     watched: Mapping[str, Checked],
+    projects: Sequence[ProjectStatus],
     warn: Callable[[str], None],
 ) -> int:
     """Returns how many files changed. The caller holds the write lock, and has checked the watched code."""
@@ -65,6 +67,8 @@ def publish(
         inputs = None if watch.path else feed_inputs
         build = partial(feed_builder.watch, by_name, name, watch, watched.get(name))
         output.group(f"watch/{name}", inputs, build)
+    if projects:
+        output.group("projects", None, partial(site.projects, projects))
     output.group("fixed", (), lambda: site.static() | feeds.opml(config, links.base))
     output.group("front", page_inputs, partial(site.front, catalogs, health))
     # Before the groups count as built: after a kill, they are built again, and their news is still found.

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tracker.model.changes import GROUPS, LABELS, Change, tally
 from tracker.publish import explaining, markdown
 from tracker.util.grouping import group_by
-from tracker.util.text import plural, shorten, slug
+from tracker.util.text import first_few, plural, shorten, slug
 
 
 def _by_group(changes: list[Change]) -> list[tuple[str, list[Change]]]:
@@ -33,6 +33,7 @@ def _environment() -> Environment:
         "excerpt": explaining.excerpt,
         "tally": tally,
         "grouped": _by_group,
+        "first_few": first_few,
         "plural": plural,
         "shorten": shorten,
         "slug": slug,

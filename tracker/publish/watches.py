@@ -6,12 +6,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import product
-from pathlib import Path
 
-from tracker.check.lookups import Lookups
-from tracker.check.pipeline import check
 from tracker.config.tracked import Watch
-from tracker.errors import InputError
 from tracker.evidence import vulnerabilities
 from tracker.model.advisories import Advisory
 from tracker.model.changes import Change
@@ -20,10 +16,7 @@ from tracker.model.report import Finding, Report
 from tracker.publish.catalog import Catalog, stands_alone
 from tracker.publish.formats import Item
 from tracker.publish.items import Items
-from tracker.store import changes, faults, ledger
-from tracker.store.database import Database
-from tracker.usage.project import project
-from tracker.usage.project.options import Options
+from tracker.store import changes, ledger
 from tracker.util.grouping import group_by
 from tracker.util.text import unique
 
@@ -32,23 +25,6 @@ Checked = Report | Fault
 # Anywhere but between two letters of one word. A capital starts a word, as in `useCache` and `AMPScaler`.
 _EDGE = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z]{2}))"
 _ADDRESS = re.compile(r"https?://[^\s)>]+")
-
-
-def examine(db: Database, name: str, watch: Watch, folder: Path, lookups: Lookups) -> Checked:
-    """`folder` is where a relative path starts."""
-    path = folder / Path(watch.path or "").expanduser()
-    try:
-        report = check(project.read([path], lookups.config, Options(assume_oldest=True)), lookups)
-    except Exception as error:
-        # The project's files may be on a disk that fails, which stops no other watch.
-        cause = error
-        if isinstance(error, OSError):
-            cause = InputError(f"{path}: {error}")
-        fault = Fault(part=f"watch {name}", message=faults.describe(cause))
-        faults.save(db, fault)
-        return fault
-    faults.clear(db, f"watch {name}")
-    return report
 
 
 def problems(checked: Checked | None) -> list[str]:

@@ -239,5 +239,17 @@ SELECT package, version, sort_key, has_notes,
 FROM releases r;
 """
 
+_FORMAT_5 = """
+CREATE TABLE project_rows (
+    project TEXT NOT NULL, project_verdict TEXT NOT NULL, error TEXT,
+    package TEXT, version TEXT, assumed INTEGER, behind INTEGER,
+    target TEXT, verdict TEXT, findings INTEGER, advisories TEXT
+);
+CREATE VIEW projects AS
+SELECT project, package, version, assumed, behind, target, verdict, findings, advisories,
+       project_verdict, error
+FROM project_rows;
+"""
+
 # Step n takes a database from format n - 1 to format n.
-MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4]
+MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5]

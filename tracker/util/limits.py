@@ -16,6 +16,7 @@ WHEEL_MEMBERS = 200_000
 MEMBER_BYTES = 32 * MB
 SDIST_BYTES = 256 * MB
 CACHE_BYTES = 2048 * MB  # The unpacked sources of all versions together.
+REPORT_CACHE_BYTES = 256 * MB  # The reports on the projects of the watches.
 WHEEL_SOURCE_BYTES = 400 * MB  # All the Python files of one wheel together.
 ENVIRONMENT_CACHE_BYTES = 16_384 * MB  # What uv keeps to make environments from.
 RECORDS = 1_000_000  # Statements, operations and values in one recorded run.

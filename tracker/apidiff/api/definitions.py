@@ -1,8 +1,6 @@
 """The records of what a module defines, without the bodies of its functions."""
 
-import io
-import pickle
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Parameter(NamedTuple):
@@ -108,16 +106,3 @@ class ParsedModule(NamedTuple):
     made_up: tuple[str, ...] = ()
     # Whether its `__all__` takes in those of other modules.
     gathers: bool = False
-
-
-class _OnlyDefinitions(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        record = globals().get(name)
-        if module == __name__ and isinstance(record, type) and issubclass(record, tuple):
-            return record
-        raise pickle.UnpicklingError(name)
-
-
-def unpickled(data: bytes) -> Any:
-    """A cache may have been restored from elsewhere, so it may build our records and nothing else."""
-    return _OnlyDefinitions(io.BytesIO(data)).load()

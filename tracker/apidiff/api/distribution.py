@@ -15,9 +15,10 @@ from typing import TypeVar, cast
 import tracker.apidiff.api
 import tracker.util
 from tracker.apidiff.api import reader
-from tracker.apidiff.api.definitions import ParsedModule, unpickled
+from tracker.apidiff.api.definitions import ParsedModule
 from tracker.apidiff.api.outline import Outline
 from tracker.util import limits, parallel, syntax
+from tracker.util.cache import unpickled
 from tracker.util.fingerprint import code_version
 from tracker.util.text import decode_python
 

@@ -66,6 +66,8 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Those whose target is older than the version in use, and that are not checked.
+    ahead: list[Step] = field(default_factory=list)
     # With `--base`: the exact pins that are new, or lower than they were.
     others: list[Pin] = field(default_factory=list)
     # Whether the whole stack moves, so that other pins follow the targets and do not block them.

@@ -1,5 +1,6 @@
 """The upgrades from a project's pins, or from `--from`, to `--to` or to the newest versions."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from tracker.apidiff.api.outline import Outline
@@ -24,6 +25,10 @@ from tracker.usage.project.project import Project
 from tracker.util.text import suggest, unique
 
 
+def unknown_package(name: str, tracked: Iterable[str]) -> InputError:
+    return InputError(f"'{name}' is neither tracked nor on the package index. {suggest(name, tracked)}")
+
+
 class Planner:
     def __init__(self, project: Project, lookups: Lookups) -> None:
         self.project = project
@@ -33,11 +38,16 @@ class Planner:
         self.plan = Plan()
 
     def make(self) -> Plan:
-        """Naming any package, with --from or --to, leaves the others where they are."""
+        chosen = self.add_steps()
+        if not self.project.options.assume_oldest:
+            self._require_steps(chosen)
+        return self.plan
+
+    def add_steps(self) -> list[str]:
+        """Returns the packages that are to move. Naming any, with --from or --to, leaves the others."""
         for name in self.given.packages:
             if name not in self.tracked and index_lacks(self.lookups, name):
-                hint = suggest(name, self.tracked)
-                raise InputError(f"'{name}' is neither tracked nor on the package index. {hint}")
+                raise unknown_package(name, self.tracked)
         pinned = list(filter(by_name(self.project.pins.all()).get, self.tracked))
         chosen = self.given.packages
         if self.given.is_whole_stack:
@@ -51,9 +61,7 @@ class Planner:
             self._add_directory(directory, chosen)
         if self.project.options.assume_oldest:
             self._add_unpinned()
-        else:
-            self._require_steps(chosen)
-        return self.plan
+        return chosen
 
     def _imported(self) -> list[str]:
         """Returns the pinned packages, other than the tracked ones, that the code imports."""
@@ -142,6 +150,7 @@ class Planner:
         if not is_newer(step.old, step.new):
             self.plan.steps.append(step)
             return
+        self.plan.ahead.append(step)
         warning = f"{step.package} {step.old}"
         if step.pin:
             warning += f" in {self.project.place(step.pin)}"

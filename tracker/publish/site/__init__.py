@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracker.config.feeds import FEEDS
+from tracker.model.projects import ProjectStatus
 from tracker.publish.catalog import Catalog
 from tracker.publish.links import Links, release_path
 from tracker.publish.output import Files
@@ -37,6 +38,14 @@ class SiteBuilder:
             | self._page("symbol.html", "symbol", health=health)
             | {"packages/advisories.js": scripts.advisories(catalogs)}
         )
+
+    def projects(self, statuses: Sequence[ProjectStatus]) -> Files:
+        from tracker.check.formats import projects
+
+        packages = projects.columns(statuses, self.links.config.packages)
+        rows = [(status, projects.others(status, packages)) for status in projects.worst_first(statuses)]
+        summary = projects.summary(statuses)
+        return self._page("projects.html", "projects", rows=rows, packages=packages, summary=summary)
 
     def overview(self, catalog: Catalog, health: Health) -> Files:
         return self._page(
