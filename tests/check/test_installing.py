@@ -115,7 +115,7 @@ def test_the_stack_goes_only_as_far_as_resolves(world, services, index):
         {"widget": "2.0.0", "plugin": "2.0.0"},
         (),
     )
-    assert "widget 3.0.0 is newer, but no set of versions resolves with it" in report.warnings[0]
+    assert "widget 3.0.0 is newer, but plugin 2.0 needs widget<3" in report.warnings[0]
 
 
 def test_a_pull_request_that_does_not_install(world, index):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from tracker.brief import weight
-from tracker.check import gaps, running, security
+from tracker.check import commands, gaps, security
 from tracker.check.findings import Findings
 from tracker.check.installing.blockers import Note
 from tracker.check.installing.installer import Installer
@@ -81,8 +81,9 @@ class Assessment:
             files=len(scanned),
             baseline=next(iter(baselines), None),
             moves=tuple(dict.fromkeys(self.installer.moves.values())),
-            compare=None if self.run else _compare_command(shown, spans, options.base),
-            settle=running.command(self.project, upgrades) if is_unsettled else None,
+            compare=None if self.run else commands.compare(shown, spans, options.base),
+            settle=commands.check_with_run(self.project, upgrades) if is_unsettled else None,
+            plan=commands.plan(self.project, upgrades) if self.blockers else None,
             run=self.run,
             base=options.base,
             folder=tree.root.relative_to(git.top(tree.root) or tree.root).as_posix(),
@@ -210,14 +211,3 @@ def verdict(
     if any(gap.incomplete for gap in unchecked):
         return "incomplete"
     return "nothing-found"
-
-
-def _compare_command(shown: list[Finding], spans: list[Span], base: str | None) -> str | None:
-    unsure = {finding.change.package for finding in shown if finding.change.effect == "silent"}
-    targets = unique(f"--to {span.package}=={span.new}" for span in spans if span.package in unsure)
-    if not targets:
-        return None
-    if base:
-        # On a branch, the project's environment may be the new one already.
-        return "tracker compare OLD_PYTHON NEW_PYTHON -- SCRIPT"
-    return f"tracker compare {' '.join(targets)} -- SCRIPT"

@@ -27,19 +27,5 @@ Rules = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Your own
 
 def command(name: str, paths: Sequence[Path], options: "Options", sources: Path | None) -> list[str]:
     """Returns the words of a command, with the arguments that decide its result."""
-    given = {
-        "--base": [options.base],
-        "--from": options.from_,
-        "--to": options.to,
-        "--python": [options.python],
-        "--cuda": [options.cuda],
-        "--platform": [options.platform],
-        "--env": [options.environment],
-        "--rules": options.rules,
-        "--sources": [sources],
-    }
-    words = ["tracker", name, *map(str, paths)]
-    for flag, values in given.items():
-        for value in filter(None, values):
-            words += [flag, str(value)]
-    return words
+    words = ["tracker", name, *map(str, paths), *options.arguments()]
+    return [*words, "--sources", str(sources)] if sources else words

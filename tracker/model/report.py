@@ -168,6 +168,8 @@ class Report(Record):
     compare: str | None = None
     # The check with `--run` that would show whether the upgrades' `general` changes matter.
     settle: str | None = None
+    # Where it is blocked: the command that finds versions which install together.
+    plan: str | None = None
     # With `--run`: the comparison of the runs.
     run: RunComparison | None = None
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.

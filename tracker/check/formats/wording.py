@@ -201,6 +201,9 @@ def closing(report: Report) -> Iterator[str]:
     upgrades = report.upgrades
     if not upgrades:
         return
+    if report.plan:
+        where = f"on {report.base}, " if report.base else ""
+        yield f"To see what can move, and what must move together, {where}run `{report.plan}`."
     for upgrade in upgrades:
         if upgrade.assumed:
             yield f"Assumed: {upgrade.assumed}."

@@ -109,7 +109,7 @@ class Solver:
                 asked.append(name + self._extras.get(name, "") + wanted)
             elif wanted.startswith("=="):
                 # A target with no wheel for this machine is stood in for by what its other files require.
-                needs = self._needs(name, wanted[2:])
+                needs = self.needs(name, wanted[2:])
                 asked += [other + needs[other] for other in needs if other not in excluded]
         declared = self.setup.asked_for
         for name in self.pins:
@@ -142,7 +142,7 @@ class Solver:
                 parts.append(_floor(pin))
         return ",".join(filter(None, parts))
 
-    def _needs(self, package: str, version: str) -> dict[str, str]:
+    def needs(self, package: str, version: str) -> dict[str, str]:
         needed = requirements(self.lookups.fetch_requirements(package, version), machine=self.setup.machine)
         return {name: str(wanted.specifier) for name, wanted in needed}
 
@@ -159,7 +159,7 @@ class Solver:
             # An index that lacks one package often lacks many, and this saves a round for each.
             targeted = [(step.package, step.new) for step in self.setup.steps]
             for key in (*targeted, *exact(self.setup.declared)):
-                found |= {name: "" for name in self._needs(*key) if not self._listings(name)}
+                found |= {name: "" for name in self.needs(*key) if not self._listings(name)}
         is_news = bool(found.keys() - self.lacking.keys())
         self.lacking = found | self.lacking
         return is_news

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from packaging.specifiers import SpecifierSet
+
 from tracker.check.installing.blockers import TargetChecks
 from tracker.check.installing.setups import Setup, Setups
 from tracker.check.installing.solver import Hold, Solver
@@ -67,8 +69,20 @@ def _resolve(lookups: Lookups, setup: Setup, reasons: dict[str, str]) -> dict[St
         version = versions.parse(answer.get(step.package, ""))
         if version and versions.normalise(version) != step.new:
             lowered[step] = replace(step, new=versions.normalise(version))
-            reasons[step.package] = f"no set of versions resolves with it, because of {' and '.join(holders)}"
+            reasons[step.package] = _why_lowered(solver, step, answer, holders)
     return lowered
+
+
+def _why_lowered(solver: Solver, step: Step, solution: dict[str, str], holders: list[str]) -> str:
+    for holder in holders:
+        if holder == step.package or holder not in solution:
+            continue
+        wanted = solver.needs(holder, solution[holder]).get(step.package, "")
+        if not SpecifierSet(wanted).contains(step.new, prereleases=True):
+            return f"{holder} {solution[holder]} needs {step.package}{wanted}"
+    if holders == [step.package]:
+        return f"{step.package} {step.new} does not install from the index"
+    return f"no set of versions resolves with it, because of {' and '.join(holders)}"
 
 
 def _range(lookups: Lookups, step: Step) -> str:

@@ -28,6 +28,24 @@ class Options:
     # For a watch, which has no one to ask: a package that is not pinned may be at any version.
     assume_oldest: bool = False
 
+    def arguments(self) -> list[str]:
+        """Returns those that decide a check's result, as a command line has them."""
+        given: dict[str, Sequence[object]] = {
+            "--base": [self.base],
+            "--from": self.from_,
+            "--to": self.to,
+            "--python": [self.python],
+            "--cuda": [self.cuda],
+            "--platform": [self.platform],
+            "--env": [self.environment],
+            "--rules": self.rules,
+        }
+        words = []
+        for flag, values in given.items():
+            for value in filter(None, values):
+                words += [flag, str(value)]
+        return words
+
 
 @dataclass(frozen=True)
 class Given:
