@@ -1,11 +1,12 @@
 """The one check, which the command, the API and the watches all run. Start reading here."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tracker.check import advising, environment, findings, grouping, opening, running
 from tracker.check.assess import Assessment
 from tracker.check.detectors import DETECTORS
-from tracker.check.detectors.base import CheckContext, Detection
+from tracker.check.detectors.base import CheckContext, Detection, Detector
 from tracker.check.installing.installer import Installer
 from tracker.check.lookups import Lookups
 from tracker.check.planning.make import make_plan
@@ -141,10 +142,12 @@ def _pins(project: Project, installer: Installer, group: grouping.Group) -> dict
     return {name: pin for name, pin in project.exact_pins(group.folder).items() if name not in following}
 
 
-def detect(context: CheckContext) -> tuple[list[Detection], list[Unchecked | str]]:
+def detect(
+    context: CheckContext, detectors: Sequence[Detector] = DETECTORS
+) -> tuple[list[Detection], list[Unchecked | str]]:
     """Returns what the detectors find, and their gaps and warnings."""
     detections, notes = [], []
-    for detector in DETECTORS:
+    for detector in detectors:
         for result in detector(context):
             if isinstance(result, Detection):
                 detections.append(result)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_CHANGES, _MOST_GAPS, _MOST_FOLLOWERS = 3, 4, 5
 _INDENT = "   "
+_MOST_COLUMNS = 120
 
 
 class PlanFormat(StrEnum):
@@ -105,7 +106,7 @@ def _show_step(number: int, step: "PlannedStep") -> None:
     colour = "yellow" if step.errors or step.silent else "green"
     typer.echo()
     typer.secho(f"{number}. {wording.work(step)}", fg=colour, bold=True)
-    _columns(wording.moves(step.upgrades), listing.width())
+    _columns(wording.moves(step.upgrades), min(listing.width(), _MOST_COLUMNS))
     if step.follows:
         listing.wrapped(
             _INDENT, f"With them: {first_few(wording.moves(step.follows), _MOST_FOLLOWERS)}.", dim=True

@@ -5,6 +5,7 @@ groups and orders the rest, and `pins` and `locks` write the first step down.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tracker.check.fixing.writing import Files
 from tracker.check.lookups import Lookups
@@ -23,6 +24,7 @@ def make(project: Project, lookups: Lookups) -> tuple[UpgradePlan, Files]:
     stack = Stack(project, lookups)
     lookups.progress("Checking the whole upgrade")
     goal = stack.settle(project.given.new)
+    project.given = replace(project.given, goals=goal.moving)
     first = first_step.find(stack, goal)
     later, stuck = later_steps.find(stack, first, goal)
     changes, files = pins.changes(project, first)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tracker.check import findings, pipeline
+from tracker.check.detectors import DETECTORS, dependencies
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.planning.plan import Span, available, required_pins
 from tracker.check.version_pair import VersionPair
@@ -11,6 +12,10 @@ from tracker.errors import InputError, SourceError
 from tracker.model import versions
 from tracker.model.report import Finding, Report
 from tracker.usage.readers.base import ScannedFile
+from tracker.util.grouping import group_by
+
+# Reading the dependencies again for each version would cost more than all the rest.
+_DETECTORS = [detector for detector in DETECTORS if detector is not dependencies.detect]
 
 # A finding's path, line and parameter. Its change may be another one in each version.
 Spot = tuple[str, int, str | None]
@@ -32,8 +37,7 @@ def limits(
             continue
         spots = set(map(_spot, blamed))
         probe = _Probe(context, span, _suspects(context, detections, span))
-        # A finding in a dependency comes from all that the project uses of it.
-        if any(finding.pin for finding in blamed) or not spots & probe.at(span, span.new):
+        if not spots & probe.at(span, span.new):
             probe = _Probe(context, span, context.files)
         yield from list(probe.limits(spots)) or [(span, span.old)]
 
@@ -61,16 +65,16 @@ def _spot(finding: Finding) -> Spot:
 
 def _suspects(context: CheckContext, detections: Sequence[Detection], span: Span) -> list[ScannedFile]:
     """Returns the files with the upgrade's detections, cut down to the statements that have them."""
-    statements = set()
-    for detection in detections:
-        if detection.change.package == span.package and detection.confidence != "low":
-            statements.add((detection.path, detection.reference.span))
-    paths = {path for path, _ in statements}
+    blamed = [each for each in detections if each.change.package == span.package and each.confidence != "low"]
+    files = {file.path: file for file in context.files}
     suspects = []
-    for file in context.files:
-        if file.path in paths:
-            references = [each for each in file.references if (file.path, each.span) in statements]
-            suspects.append(replace(file, references=references))
+    for path, own in group_by(blamed, lambda detection: detection.path).items():
+        statements = {detection.reference.span for detection in own}
+        # The files of a dependency are not among the context's.
+        file = files.get(path) or ScannedFile(path, [detection.reference for detection in own])
+        suspects.append(
+            replace(file, references=[each for each in file.references if each.span in statements])
+        )
     return suspects
 
 
@@ -117,8 +121,8 @@ class _Probe:
             each for each in context.changes[span] if versions.within(each.version, None, version)
         ]
         pair = VersionPair(context.lookups, moving, apis.pins, apis.own)
-        trial = replace(context, changes=changes, files=self.files, apis=pair, advises=False)
-        detections, _ = pipeline.detect(trial)
+        trial = replace(context, changes=changes, files=self.files, apis=pair)
+        detections, _ = pipeline.detect(trial, _DETECTORS)
         return {
             _spot(each) for each in findings.collect(context.project, detections).found if is_obstacle(each)
         }

@@ -36,8 +36,6 @@ class CheckContext:
     pins: Mapping[str, Pin]
     # The packages' sources before and after. None where no wheels were read.
     apis: VersionPair | None = None
-    # False where only the detections matter, so that nothing is fetched for the sake of advice.
-    advises: bool = True
 
     @cached_property
     def explainer(self) -> Explainer:

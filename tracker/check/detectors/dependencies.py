@@ -12,7 +12,7 @@ from tracker.apidiff.api.distribution import Distribution
 from tracker.check.detectors import reach, resolved
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.detectors.reach import Reach
-from tracker.check.planning.plan import available, candidates, requirements
+from tracker.check.planning.plan import available, candidates, is_newer, requirements
 from tracker.check.version_pair import VersionPair
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
@@ -63,7 +63,10 @@ def _detections(context: CheckContext, apis: VersionPair, names: Container[str])
             continue
         detections = list(_in_dependency(context, apis, reached, dependency, modules))
         advice = mended_by = None
-        if (faults := _shown(detections)) and context.advises:
+        faults, goal = _shown(detections), context.project.given.goals.get(name)
+        if faults and goal and is_newer(goal, dependency.outline.version):
+            advice, mended_by = f"This is in {dependency}, which is to move to {goal}.", f"{name}=={goal}"
+        elif faults:
             advice = f"This is in {dependency}. We found no later version of it that mends this."
             if version := _first_without(context, apis, dependency, faults):
                 advice = f"This is in {dependency}. Its first version without this fault is {version}."

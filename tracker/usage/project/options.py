@@ -1,8 +1,8 @@
 """What the user asks of a check, beside the project's own files."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tracker.errors import InputError
@@ -58,6 +58,8 @@ class Given:
     platform: str | None
     # For `tracker plan`: each target is only the most that is wanted, and the other pins follow.
     are_ceilings: bool = False
+    # And where each package is to end up. Knowing that spares the search for a version that mends it.
+    goals: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def packages(self) -> list[str]:
