@@ -1,5 +1,6 @@
 """Supplies the protocols of `check/lookups.py`, which say what each method means."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -133,6 +134,7 @@ class _History:
     syncs: bool
     needed: Mapping[str, Window]
     _updated: set[str] = field(default_factory=set)
+    _searched: dict[str, list[Window]] = field(default_factory=lambda: defaultdict(list))
     _releases: dict[str, list[Release]] = field(default_factory=dict)
 
     @property
@@ -156,8 +158,11 @@ class _History:
         wanted = {}
         for name, window in needed.items():
             self.config.admit(name)
-            if self.syncs and self._lacks_notes(name, window):
+            # A plan makes several checks, and a source that has just failed would fail in each.
+            is_asked = any(windows.covers(earlier, window) for earlier in self._searched[name])
+            if self.syncs and not is_asked and self._lacks_notes(name, window):
                 wanted[name] = self.config.package(name).sources
+                self._searched[name].append(window)
         if wanted:
             self.runner.sync_into(self.db, self.connect(), wanted, needed)
         self.runner.bring_up_to_date(self.db, filter(self.reads_notes, needed))
