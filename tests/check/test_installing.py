@@ -351,3 +351,11 @@ def test_other_packages_are_checked_beside_a_private_one(world, services, index)
     assert gaps(report) == [
         ("whether it resolves with ours, which the project gets without the index", False)
     ]
+
+
+def test_a_locked_version_that_is_spelled_shorter_does_not_move(world, index):
+    index("colours", "1.1")
+    index("widget", "3.0.0", "def fit(): ...", ["colours"])
+    lock = '[[package]]\nname = "widget"\nversion = "1.0.0"\n[[package]]\nname = "colours"\nversion = "1.1"'
+    world.write("app/uv.lock", lock)
+    assert moves(check(world, "", to=["widget==3.0.0"])) == {}

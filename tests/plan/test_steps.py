@@ -151,3 +151,27 @@ def test_a_blocked_check_points_to_the_plan(world, index):
 def test_offline_there_is_no_plan(world, index):
     with pytest.raises(TrackerError, match="search the wheels"):
         Tracker(offline=True).plan("app")
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "reached"),
+    [
+        ({}, {}, "2.0.0"),
+        ({}, {"python": "3.12"}, "3.0.0"),
+        ({".python-version": "3.12"}, {}, "3.0.0"),
+        (
+            {".python-version": "3.12", "uv.lock": '[[package]]\nname = "colours"\nversion = "1.0.0"'},
+            {},
+            "2.0.0",
+        ),
+    ],
+)
+def test_no_step_drops_a_python_that_the_project_has_to_install_on(world, index, files, options, reached):
+    index("colours", "3.0.0", "def red(): ...", requires_python=">=3.11")
+    world.write("app/requirements.txt", "colours==1.0.0\n")
+    world.write("app/pyproject.toml", '[project]\nname = "app"\nrequires-python = ">=3.10"\n')
+    for name, text in files.items():
+        world.write(f"app/{name}", text)
+    plan = Tracker().plan("app", **options)
+    assert steps(plan) == [{"colours": reached}]
+    assert ["drops Python 3.10" in held.because for held in plan.held] == [True] * (reached == "2.0.0")

@@ -94,7 +94,7 @@ def _show(planned: "UpgradePlan", check: Sequence[str], to_apply: str) -> None:
     if len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS - 2 : -1] = [f"{len(gaps) - _MOST_GAPS + 1} more (--format markdown)"]
     typer.echo()
-    _labelled("Held back", (f"{held.package} at {held.at}: {held.because}" for held in planned.held))
+    _labelled("Held back", wording.held(planned))
     _labelled("Warning", [*planned.warnings, *wording.assumptions(planned)])
     _labelled("Not checked", gaps)
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from tracker.usage.pins.pin import Pin
@@ -29,13 +29,15 @@ def among(pins: Sequence[Pin]) -> set[Path]:
     return found | {path for path in others if _GENERATED.search(read_text(path))}
 
 
-def command(project: Project, path: Path, moves: Mapping[str, str]) -> str | None:
-    """Returns None where we do not know the tool."""
+def command(project: Project, path: Path, moves: Mapping[str, str], declared: Container[str]) -> str | None:
+    """Returns None where we do not know the tool, or it cannot make these moves."""
     try:
         words, flag = _tool(path)
     except ValueError:  # The header has an open quote.
         return None
-    if not words:
+    if not flag:  # The command would declare a package that only another one needs.
+        moves = {package: version for package, version in moves.items() if package in declared}
+    if not words or not moves:
         return None
     for package, version in moves.items():
         words += filter(None, [flag, f"{package}=={version}"])

@@ -26,7 +26,7 @@ def render(plan: UpgradePlan, check: Sequence[str], apply: str) -> str:
         blocks += map(escaped, wording.security(step))
         tasks = _pin_tasks(plan.pins, apply) if is_first else _tasks(step, wording.check_command(step, check))
         blocks.append("\n".join(f"- [ ] {task}" for task in tasks))
-    blocks += _section("Held back", (f"{held.package} at {held.at}: {held.because}" for held in plan.held))
+    blocks += _section("Held back", wording.held(plan))
     blocks += _section("Warnings", [*plan.warnings, *wording.assumptions(plan)])
     blocks += _section("Not checked", wording.gaps(plan))
     return "\n\n".join(blocks)

@@ -25,11 +25,14 @@ from tracker.util.text import decode, read_bytes
 def changes(project: Project, step: VersionSet) -> tuple[PinChanges, Files]:
     lock_files = locks.among(project.pins.all())
     due = _due(project, step, lock_files)
+    declared = {pin.name for pin in project.pins.all() if pin.path not in lock_files}
     edits, commands, by_hand, files = [], [], [], {}
     for path, own in group_by(due, lambda pin: pin.path).items():
         name = project.tree.relative(path)
         if path in lock_files:
-            if command := locks.command(project, path, {pin.name: due[pin] for pin in own}):
+            # The tool moves the others itself, and knows best what each Python and platform needs.
+            moves = {pin.name: due[pin] for pin in own if pin.name in declared or pin.name in step.moving}
+            if command := locks.command(project, path, moves, declared):
                 commands.append(command)
             else:
                 by_hand.append(Place(path=name))

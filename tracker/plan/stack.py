@@ -8,14 +8,15 @@ from functools import cached_property
 from tracker.check import fixing, pipeline
 from tracker.check.installing.blockers import TargetChecks
 from tracker.check.installing.installer import Installer
-from tracker.check.installing.setups import Setups
+from tracker.check.installing.setups import Setups, pythons
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Step, available
+from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.plans import Held, PlannedStep, PlannedUpgrade
 from tracker.model.report import Blocker, Report, Unchecked
 from tracker.plan import specifiers
-from tracker.usage.pins.pin import Pin
+from tracker.usage.pins.pin import PYTHON, Pin
 from tracker.usage.project.project import Project
 from tracker.usage.project.scopes import Scopes
 
@@ -161,7 +162,25 @@ class Stack:
         for pin in self.project.pins.stated.get(step.directory, []):
             if pin.name == step.package and specifiers.excludes(pin, step.new):
                 return f"{self.project.place(pin)} excludes {step.package} {step.new}"
-        return next((note.message for note in checks.examine(step) if isinstance(note, Blocker)), None)
+        blockers = (note.message for note in checks.examine(step) if isinstance(note, Blocker))
+        return next(blockers, None) or self._dropped_python(checks.setups, step)
+
+    def _dropped_python(self, setups: Setups, step: Step) -> str | None:
+        """A project that admits several Pythons keeps them all, unless `--python` names one."""
+        old, new = (setups.listing(step.package, version) for version in (step.old, step.new))
+        if self.project.given.python or not old or not new:
+            return None
+        ranges = list(self.project.pins.inherited(step.directory, PYTHON))
+        if step.pin and step.pin.locked:  # A lock has to hold for all of them, whichever is in use.
+            ranges += [pin for pin in self.project.pins.stated.get(step.directory, []) if pin.name == PYTHON]
+        for pin in ranges:
+            oldest = next(
+                (python for python in pythons(pin.specifier) if support.supports(old, python)), None
+            )
+            if oldest and not support.supports(new, oldest):
+                place = self.project.place(pin)
+                return f"a newer version drops Python {oldest}, which {place} admits (see --python)"
+        return None
 
     def after(self, taken: VersionSet) -> "Stack":
         """Returns the stack as it is once a step's pins are written, and its locks made again."""

@@ -51,6 +51,12 @@ def security(step: PlannedStep) -> Iterator[str]:
             yield f"{verb} {wording.name_advisories(advisories)}."
 
 
+def held(plan: UpgradePlan) -> Iterator[str]:
+    """Those that are held for one reason take one line."""
+    for because, packages in group_by(plan.held, lambda each: each.because).items():
+        yield f"{', '.join(f'{each.package} at {each.at}' for each in packages)}: {because}"
+
+
 def check_command(step: PlannedStep, start: Sequence[str]) -> str:
     """`start` is the project's check, with no versions. It is for when the earlier steps are taken."""
     words = list(start)

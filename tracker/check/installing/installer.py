@@ -112,7 +112,7 @@ class Installer:
                 self._report_indirect(solver, solver.pins[name][0], None)
         for pin in setup.pins:
             follows = pin.name in setup.following and pin.name not in solver.causes
-            if follows and solution.get(pin.name, pin.version) != pin.version:
+            if follows and pin.name in solution and not pin.admits(solution[pin.name]):
                 self._move(pin, solution[pin.name], blocks=False)
 
     def _solve(self, solver: Solver, has_clash: bool) -> dict[str, str]:

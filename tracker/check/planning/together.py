@@ -75,9 +75,10 @@ def _resolve(lookups: Lookups, setup: Setup, reasons: dict[str, str]) -> dict[St
 
 def _why_lowered(solver: Solver, step: Step, solution: dict[str, str], holders: list[str]) -> str:
     for holder in holders:
-        if holder == step.package or holder not in solution:
+        solved = versions.parse(solution.get(holder, ""))
+        if holder == step.package or not solved:
             continue
-        wanted = solver.needs(holder, solution[holder]).get(step.package, "")
+        wanted = solver.needs(holder, versions.normalise(solved)).get(step.package, "")
         if not SpecifierSet(wanted).contains(step.new, prereleases=True):
             return f"{holder} {solution[holder]} needs {step.package}{wanted}"
     if holders == [step.package]:
