@@ -90,6 +90,7 @@ def _show(planned: "UpgradePlan", check: Sequence[str], to_apply: str) -> None:
             _show_command(to_apply)
         for line in _what_is_left(planned.pins):
             _show_command(line)
+        typer.secho(f"{_INDENT}Then run your tests, since reading cannot see every change.", dim=True)
     gaps = list(wording.gaps(planned))
     if len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS - 2 : -1] = [f"{len(gaps) - _MOST_GAPS + 1} more (--format markdown)"]
