@@ -359,3 +359,24 @@ def test_a_locked_version_that_is_spelled_shorter_does_not_move(world, index):
     lock = '[[package]]\nname = "widget"\nversion = "1.0.0"\n[[package]]\nname = "colours"\nversion = "1.1"'
     world.write("app/uv.lock", lock)
     assert moves(check(world, "", to=["widget==3.0.0"])) == {}
+
+
+def test_a_package_that_is_only_named_like_an_imported_one_just_follows(world, index):
+    index("widget", "3.0.0", "def fit(): ...", ["widget-runtime>=2"])
+    for version in ("1.0", "2.0"):
+        index("widget-runtime", version)
+    entry = '[[package]]\nname = "{}"\nversion = "1.0"\n'
+    world.write("app/uv.lock", entry.format("widget") + entry.format("widget-runtime"))
+    report = check(world, "", to=["widget==3.0.0"])
+    assert (list(moves(report)), [gap for gap in report.unchecked if gap.kind == "pin"]) == (
+        ["widget-runtime"],
+        [],
+    )
+
+
+def test_a_dependency_that_chooses_its_import_by_the_version_has_no_finding(world, index):
+    index("widget", "3.0.0", "def train(): ...")
+    choosing = "import widget\nif is_old(widget.__version__):\n from widget import fit\n"
+    index("plugin", "1.0", choosing, ["widget"])
+    world.write("app/a.py", "import plugin, widget")
+    assert check(world, "widget==1.0.0\nplugin==1.0", to=["widget==3.0.0"]).findings == ()

@@ -11,7 +11,7 @@ import typer
 from tracker.cli import check_options
 from tracker.cli.common import DataDir, Sources, app, exit_if_incomplete, print_json, workspace
 from tracker.errors import InputError
-from tracker.util.text import first_few, plural, printable, shorten
+from tracker.util.text import first_few, plural, printable, shorten, unique
 
 if TYPE_CHECKING:
     from tracker.model.plans import PinChanges, PlannedStep, UpgradePlan
@@ -140,7 +140,7 @@ def _show_command(text: str, colour: str = "cyan") -> None:
 def _what_is_left(pins: "PinChanges") -> list[str]:
     lines = list(pins.commands)
     if pins.by_hand:
-        lines.insert(0, f"Change by hand: {first_few(list(map(str, pins.by_hand)), 6)}")
+        lines.insert(0, f"Change by hand: {first_few(unique(map(str, pins.by_hand)), 6)}")
     return lines
 
 

@@ -47,7 +47,7 @@ def _table(step: PlannedStep) -> str:
 def _pin_tasks(pins: PinChanges, apply: str) -> Iterator[str]:
     if pins.edits:
         yield f"Write the pins: {code(apply)}"
-    for place in pins.by_hand:
+    for place in dict.fromkeys(pins.by_hand):
         yield f"Change {code(str(place))} by hand"
     for command in pins.commands:
         yield f"Make the lock again: {code(command)}"

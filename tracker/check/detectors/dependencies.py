@@ -120,7 +120,8 @@ def _in_file(
         for impact in apis.affecting(reference):
             detection = resolved.detection(context, file, reference, impact)
             # In code that may never run, a doubt more is one too many.
-            if detection.change.effect == "error" and not (owner and detection.match.doubt):
+            may_not_run = owner or reference.conditional
+            if detection.change.effect == "error" and not (may_not_run and detection.match.doubt):
                 reason, doubt = detection.match.weakened_by(caveat)
                 yield replace(detection, match=Match(f"{when}, {reason}", doubt))
 

@@ -13,6 +13,7 @@ from tracker.model import versions
 from tracker.model.report import Blocker, Move, Unchecked
 from tracker.model.resolving import Conflict
 from tracker.usage.pins.pin import Option, Pin
+from tracker.usage.project import imports
 from tracker.usage.project.project import Project
 from tracker.util.text import first_few, shorten
 
@@ -188,7 +189,11 @@ class Installer:
             self._block(cause, pin, f"{stated} does not resolve with {cause} {target}; {remedy}")
 
     def _move(self, pin: Pin, version: str | None, blocks: bool) -> None:
-        if not blocks and self.project.may_import(pin.name):
+        # `import polars` is no sign that the code imports polars-runtime.
+        modules = imports.guesses(pin.name) - set(
+            map(self.lookups.config.module, self.plan.packages - {pin.name})
+        )
+        if not blocks and not modules.isdisjoint(self.project.imports):
             message = (
                 f"the move of {pin.name} to {version}, which the code imports; add --to {pin.name}=={version}"
             )

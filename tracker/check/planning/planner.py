@@ -172,7 +172,9 @@ class Planner:
         reasons = self.plan.warnings + [gap.message for gap in self.plan.unchecked + self.project.unchecked]
         if not chosen:
             cause = "no tracked package is pinned, nor any that the code imports"
-            advice = f"{self.project.tree.root}: {cause}. Say what you use: --from torch==2.13.0"
+            advice = (
+                f"{self.project.tree.root}: {cause}. Pin what you use, or give `check` --from torch==2.13.0"
+            )
             raise InputError("\n".join([advice, *reasons]))
         planned = self.plan.packages
         required = self.given.packages if planned else chosen
