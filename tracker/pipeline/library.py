@@ -56,13 +56,13 @@ class Library:
 
         if package not in self._listings:
             try:
-                with noting(self.setbacks):
-                    self._listings[package] = index.listings(self._services, package)
+                self._listings[package] = index.listings(self._services, package)
             except SourceError as error:
                 self._listings[package] = error
         answer = self._listings[package]
         if isinstance(answer, SourceError):
-            raise answer
+            with noting(self.setbacks):
+                raise answer
         return answer
 
     def listing(self, package: str, version: str) -> Listing:

@@ -125,10 +125,11 @@ class Checker:
         is_unchanged = kept and kept.of_project == own_inputs and kept.only_on in (None, today)
         if kept and is_unchanged and kept.of_upgrades == inputs.of_upgrades(known, kept.report):
             return kept.report
+        setbacks = len(known.setbacks)
         report = pipeline.check(project, known)
         known.index.release()
         only_on = today if _awaits_the_index(report) else None
-        if not (only_on and known.setbacks):
+        if not (only_on and known.setbacks[setbacks:]):
             self.reports.put(slot, KeptReport(report, own_inputs, inputs.of_upgrades(known, report), only_on))
         return report
 

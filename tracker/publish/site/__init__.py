@@ -40,12 +40,18 @@ class SiteBuilder:
         )
 
     def projects(self, statuses: Sequence[ProjectStatus]) -> Files:
-        from tracker.check.formats import projects
+        from tracker.check.formats import projects, wording
 
         packages = projects.columns(statuses, self.links.config.packages)
         rows = [(status, projects.others(status, packages)) for status in projects.worst_first(statuses)]
-        summary = projects.summary(statuses)
-        return self._page("projects.html", "projects", rows=rows, packages=packages, summary=summary)
+        return self._page(
+            "projects.html",
+            "projects",
+            rows=rows,
+            packages=packages,
+            summary=projects.summary(statuses),
+            version_of=wording.version,
+        )
 
     def overview(self, catalog: Catalog, health: Health) -> Files:
         return self._page(
