@@ -73,19 +73,28 @@ def test_each_folder_has_its_own_verdict(world, repos):
 def test_a_target_concerns_those_that_are_behind_it(world, services, repos):
     world.write("repos/other/a.py", "import json")
     world.write("repos/unpinned/a.py", "import widget")
+    services.wheel("plugin", "1.0.0", requires=["widget"])
+    world.write("repos/indirect/requirements.txt", "plugin")
+    world.write("repos/indirect/a.py", "import plugin")
     world.write("repos/unread/a.py", "")
     world.write("repos/unread/pyproject.toml", "[project")
     assert verdicts(to="widget==1.1.0") == {
         **dict.fromkeys(["old-app", "calm", "new", "other"], "nothing-found"),
-        **dict.fromkeys(["unpinned", "unread"], "incomplete"),
+        **dict.fromkeys(["unpinned", "indirect", "unread"], "incomplete"),
     }
     assert world.sql("SELECT * FROM projects") == []
     assert "Did you mean 'widget'" in world.cli("projects", "--to", "widgit==1.1.0", status=2).stderr
 
 
+def test_a_target_is_known_by_the_name_that_is_imported(world, services, repos):
+    services.wheel("fancy-lib", "2.0.0", {"zork/__init__.py": ""})
+    world.write("repos/calm/b.py", "import zork")
+    assert verdicts(to="fancy-lib==2.0.0")["calm"] == "incomplete"
+
+
 def test_a_project_that_cannot_be_read_stops_no_other(world, repos):
     world.write("repos/bad/pyproject.toml", "[[tool.tracker.ignore]]\nchange = 'x'\n")
-    world.configure(WATCHES + "  gone: {path: nowhere}\n  none: {path: nowhere/*}\n")
+    world.configure(WATCHES + "  gone: {path: ~nobody-at-all/x}\n  none: {path: nowhere/*}\n")
     done = world.cli("projects", status=3)
     assert all(
         text in done.stdout for text in ("1 breaks, 3 incomplete", "needs a reason", "gone: ", "none: ")
@@ -168,4 +177,7 @@ def test_names_stay_apart_and_a_channel_gets_every_folder(world):
     config = patterns.expanded(tracked.load(world.root / "sources.yaml"), world.root)
     assert list(config.watches)[:3] == ["mine", "api", "b-api"]
     assert len(config.watches) == 4
+    narrower = "watches:\n  a: {path: a/*}\n  silent: {path: a/*, effects: [silent]}\n"
+    both = tracked.load(world.write("both.yaml", SOURCES + narrower))
+    assert list(patterns.expanded(both, world.root).watches) == ["api", "own", "silent-api", "silent-own"]
     assert config.notify["team"].feeds == ("watches/api/weekly", "watches/mine/weekly", "releases")

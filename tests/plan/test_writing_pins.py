@@ -75,7 +75,7 @@ def test_the_diff_is_a_patch_that_git_applies(world):
         (
             "poetry.lock",
             '[[package]]\nname = "widget"\nversion = "1.0.0"\n',
-            "poetry add --lock widget==2.5.1",
+            "poetry update --lock widget",
         ),
         (
             "requirements.txt",
@@ -90,6 +90,62 @@ def test_a_lock_is_left_to_its_own_tool(world, name, lock, command):
     assert Tracker().plan("app", apply=True).pins.commands == (f"(cd app && {command})",)
     assert file.read_text("utf-8") == lock
     assert '"widget>=2.5.1,<3"' in declared.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("~=1.0", "~=2.5,<2.5.2"), (">=1.0,<1.1", ">=2.5.1,<2.5.2"), ("<2", "<2.5.2"), (">=1.0", ">=2.5.1")],
+)
+def test_a_range_is_not_opened_to_a_version_that_breaks(world, services, old, new):
+    services.wheel("widget", "2.5.2", "")
+    file = world.write("app/requirements.txt", f"widget{old}\n")
+    Tracker().plan("app", apply=True)
+    assert file.read_text("utf-8") == f"widget{new}\n"
+
+
+def test_a_follower_moves_in_every_file_that_binds_it(world, services):
+    services.wheel("helper", "1.0.0")
+    services.wheel("helper", "2.0.0")
+    services.wheel("widget", "4.0.0", "def fit(): ...", ["helper>=2"])
+    main = world.write("app/requirements.txt", "-c constraints.txt\nwidget==1.0.0\nhelper>=1,<2\n")
+    constraints = world.write("app/constraints.txt", "helper==1.0.0\n")
+    Tracker().plan("app", apply=True)
+    assert main.read_text("utf-8").splitlines()[1:] == ["widget==4.0.0", "helper>=2.0.0,<3"]
+    assert constraints.read_text("utf-8") == "helper==2.0.0\n"
+
+
+def test_a_pin_for_another_machine_stays(world):
+    text = "widget==1.0.0; python_version < '3.10'\nwidget=={}; python_version >= '3.10'\n"
+    file = world.write("app/requirements.txt", text.format("1.0.0"))
+    (warning,) = Tracker().plan("app", apply=True).warnings
+    assert file.read_text("utf-8") == text.format("2.5.1")
+    assert "widget in requirements.txt:1" in warning
+
+
+def test_another_name_of_the_package_goes_only_as_far_as_it_exists(world, services):
+    world.configure("tracker: 1\npackages:\n  widget: {github: acme/widget, pinned_as: [widget-cpu]}\n")
+    services.wheel("widget", "2.0.0", "def fit(): ...")
+    for version in ("1.0.0", "2.0.0"):
+        services.wheel("widget-cpu", version, {"widget/__init__.py": "def fit(): ..."})
+    file = world.write("app/requirements.txt", "widget_cpu==1.0.0\n")
+    Tracker().plan("app", apply=True)
+    assert file.read_text("utf-8") == "widget_cpu==2.0.0\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["app/requirements.txt"], "no code was found"), (["app", "--to", "widget==9"], "Its newest is 2.5.1")],
+)
+def test_nothing_is_written_without_code_or_a_real_target(world, arguments, message):
+    file = world.write("app/requirements.txt", "widget==1.0.0\n")
+    assert message in world.cli("plan", *arguments, "--apply", status=2).stderr
+    assert file.read_text("utf-8") == "widget==1.0.0\n"
+
+
+def test_the_diff_tells_what_was_not_read(world):
+    world.write("app/requirements.txt", "widget==1.0.0\n")
+    world.write("app/b.py", "import widget\nwidget.fit(")
+    assert "b.py, which does not parse" in world.cli("plan", "app", "--diff", status=3).stderr
 
 
 def test_another_kind_of_file_is_named_and_left(world):

@@ -2,25 +2,53 @@
 
 from collections.abc import Iterator, Sequence
 
+from tracker.apidiff.api.outline import Outline
 from tracker.check import assess, security
 from tracker.check.lookups import Lookups
-from tracker.check.planning.plan import Plan, Step, available
+from tracker.check.planning.plan import Plan, Step, admitted, available, required_pins
 from tracker.evidence import vulnerabilities
 from tracker.model import versions
 from tracker.model.advisories import Advisory
 from tracker.model.projects import OpenAdvisory, PackageStatus, ProjectStatus
 from tracker.model.report import Report, Unchecked, Verdict
+from tracker.usage.pins.pin import NOT_PACKAGES
+from tracker.usage.project import imports
 from tracker.usage.project.project import Project
 from tracker.util.grouping import group_by
 
 
-def left_out(project: Project, plan: Plan) -> Iterator[Unchecked]:
+def left_out(project: Project, lookups: Lookups, plan: Plan) -> Iterator[Unchecked]:
     """Yields a gap for each target that the project uses, at a version that it does not state."""
     yield from plan.unchecked
     known = plan.packages | {step.package for step in plan.ahead} | {gap.package for gap in plan.unchecked}
-    for name in project.given.new:
-        if name not in known and project.may_import(name):
+    for name, target in project.given.new.items():
+        if name in known:
+            continue
+        if not project.imports.isdisjoint(_modules(lookups, name, target)):
             yield Unchecked(kind="pin", package=name, message=f"{name}, which is imported but not pinned")
+        elif user := _needing(project, lookups, name):
+            yield Unchecked(kind="pin", package=name, message=f"{name}, which {user} needs and nothing pins")
+
+
+def _modules(lookups: Lookups, package: str, version: str | None) -> set[str]:
+    found = {lookups.config.module(package), *imports.guesses(package)}
+    wanted = [(package, each) for each in ([version] if version else available(lookups, package)[-1:])]
+    for outline in lookups.index.outlines(wanted).values():
+        if isinstance(outline, Outline):
+            found.update(outline.modules)
+    return found
+
+
+def _needing(project: Project, lookups: Lookups, package: str) -> str | None:
+    """Returns one of the project's own requirements that needs the package."""
+    for pin in project.pins.effective_in(*project.scopes):
+        if pin.name in NOT_PACKAGES:
+            continue
+        lookups.history.update({pin.name: None}, fetch=False)
+        for version in [pin.version] if pin.version else admitted(lookups, pin)[-1:]:
+            if package in required_pins(project, lookups, pin.name, version):
+                return pin.name
+    return None
 
 
 def of(

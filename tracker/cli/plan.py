@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker.cli import check_options
-from tracker.cli.common import DataDir, Sources, app, exit_if_incomplete, print_json, workspace
+from tracker.cli.common import DataDir, Sources, app, exit_if_incomplete, print_json, warn, workspace
 from tracker.errors import InputError
 from tracker.util.text import first_few, plural, printable, shorten, unique
 
@@ -64,6 +64,10 @@ def plan(
         typer.echo(patch, nl=False)
         for line in _what_is_left(planned.pins) if planned.steps[0].upgrades else [wording.NO_FIRST_STEP]:
             typer.echo(printable(line), err=True)
+        for warning in planned.warnings:
+            warn(warning)
+        for gap in filter(fails_the_gate, planned.unchecked):
+            warn(gap.message, "Not checked")
     else:
         _show(planned, check, to_apply)
     exit_if_incomplete(any(map(fails_the_gate, planned.unchecked)))

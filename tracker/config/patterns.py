@@ -1,6 +1,7 @@
 """Makes a watch of each folder that a watch's `path` matches."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,32 +18,41 @@ def expanded(config: Config, start: Path) -> Config:
     watches = {name: watch for name, watch in config.watches.items() if not folders[name]}
     if len(watches) == len(config.watches):
         return config
-    # A folder that has a watch of its own does not get a second.
-    watched = {place(watch, start).resolve(): name for name, watch in watches.items() if watch.path}
+    # A folder that has such a watch already does not get a second.
+    known = {_subject(watch, start): name for name, watch in watches.items() if watch.path}
     members: dict[str, list[str]] = {}
     for name, matches in folders.items():
         for folder, label in matches.items():
-            if folder.resolve() not in watched:
-                names = filter(
-                    None, [label, label and f"{name}-{label}", f"{name}-{digest(folder, length=6)}"]
-                )
-                free = next(each for each in names if each not in watches and each not in config.watches)
-                watches[free] = config.watches[name].model_copy(update={"path": str(folder)})
-                watched[folder.resolve()] = free
-            members.setdefault(name, []).append(watched[folder.resolve()])
+            watch = config.watches[name].model_copy(update={"path": str(folder)})
+            if _subject(watch, start) not in known:
+                names = [label, label and f"{name}-{label}", f"{name}-{digest(folder, length=6)}"]
+                free = next(each for each in names if each and each not in watches | config.watches)
+                watches[free] = watch
+                known[_subject(watch, start)] = free
+            members.setdefault(name, []).append(known[_subject(watch, start)])
     notify = {name: _listing(channel, members) for name, channel in config.notify.items()}
     return config.model_copy(update={"watches": watches, "notify": notify})
 
 
 def place(watch: Watch, start: Path) -> Path:
-    return start / Path(watch.path or "").expanduser()
+    return start / _written(watch)
+
+
+def _written(watch: Watch) -> Path:
+    # Unlike pathlib's, this leaves a home folder that it does not know as it is.
+    return Path(os.path.expanduser(watch.path or ""))  # noqa: PTH111
+
+
+def _subject(watch: Watch, start: Path) -> Watch:
+    """Returns what decides which changes a watch tells of."""
+    return watch.model_copy(update={"path": os.path.realpath(place(watch, start)), "show_paths": False})
 
 
 def _matches(watch: Watch, start: Path) -> Iterator[tuple[Path, str]]:
     """Yields each folder, with a name made of the parts of its path that the wildcards stand for."""
     if not watch.path or place(watch, start).exists():
         return
-    pattern = Path(watch.path).expanduser()
+    pattern = _written(watch)
     # Unlike pathlib's, this glob takes absolute patterns, and passes over hidden folders.
     for match in sorted(map(Path, glob.glob(str(pattern), root_dir=start))):  # noqa: PTH207
         if (start / match).is_dir():

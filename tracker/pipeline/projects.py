@@ -76,7 +76,7 @@ class Checker:
                 return standing.of(name, known, plan, self._report(project, known, plan), ())
             planner.add_steps()
             plan, report = planner.plan, None
-            gaps = [*standing.left_out(project, plan), *project.unchecked]
+            gaps = [*standing.left_out(project, known, plan), *project.unchecked]
             if targets := {key: value for key, value in project.given.new.items() if key in plan.packages}:
                 project.given = replace(project.given, new=targets)
                 report = self._report(project, known, plan)

@@ -2,20 +2,20 @@
 
 import re
 import shlex
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
 from tracker.util.text import read_text
 
-_UPGRADE = "--upgrade-package"
-# For each lock: the command, and the flag that goes before each requirement.
+_UPGRADE = "--upgrade-package {name}=={version}"
+# For each lock: the command, and how it is told of each package.
 _TOOLS = {
     "uv.lock": ("uv lock", _UPGRADE),
-    "poetry.lock": ("poetry add --lock", ""),
-    "pdm.lock": ("pdm add --no-sync", ""),
-    "Pipfile.lock": ("pipenv upgrade", ""),
+    "poetry.lock": ("poetry update --lock", "{name}"),
+    "pdm.lock": ("pdm update --no-sync", "{name}"),
+    "Pipfile.lock": ("pipenv upgrade", "{name}=={version}"),
 }
 # The header of a compiled requirements file has the command that made it.
 _COMPILED_BY = re.compile(r"(?m)^#\s+((?:pip-compile|uv pip compile)\b.*)")
@@ -29,18 +29,21 @@ def among(pins: Sequence[Pin]) -> set[Path]:
     return found | {path for path in others if _GENERATED.search(read_text(path))}
 
 
-def command(project: Project, path: Path, moves: Mapping[str, str], declared: Container[str]) -> str | None:
-    """Returns None where we do not know the tool, or it cannot make these moves."""
+def takes_versions(lock: Path) -> bool:
+    """The others go to the newest version that the project's own range admits."""
+    return "{version}" in _TOOLS.get(lock.name, ("", _UPGRADE))[1]
+
+
+def command(project: Project, path: Path, moves: Mapping[str, str]) -> str | None:
+    """Returns None where we do not know the tool."""
     try:
-        words, flag = _tool(path)
+        words, template = _tool(path)
     except ValueError:  # The header has an open quote.
         return None
-    if not flag:  # The command would declare a package that only another one needs.
-        moves = {package: version for package, version in moves.items() if package in declared}
     if not words or not moves:
         return None
     for package, version in moves.items():
-        words += filter(None, [flag, f"{package}=={version}"])
+        words += template.format(name=package, version=version).split()
     # A header's paths start where the command was run, which is mostly the project's root.
     folder = path.parent
     if not all((folder / word).exists() for word in words if word.endswith((".in", ".toml"))):
@@ -53,8 +56,8 @@ def command(project: Project, path: Path, moves: Mapping[str, str], declared: Co
 
 def _tool(path: Path) -> tuple[list[str], str]:
     if path.name in _TOOLS:
-        start, flag = _TOOLS[path.name]
-        return start.split(), flag
+        start, template = _TOOLS[path.name]
+        return start.split(), template
     if path.name.endswith(".py.lock"):
         return ["uv", "lock", "--script", path.stem], _UPGRADE
     if header := _COMPILED_BY.search(read_text(path)):

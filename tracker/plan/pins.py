@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tracker.check.fixing import documents
 from tracker.check.fixing.splices import Splice
@@ -22,6 +23,12 @@ from tracker.util.grouping import group_by
 from tracker.util.text import decode, read_bytes
 
 
+class _Target(NamedTuple):
+    version: str
+    # The upper bound that a range needs.
+    below: str | None = None
+
+
 def changes(project: Project, step: VersionSet) -> tuple[PinChanges, Files]:
     lock_files = locks.among(project.pins.all())
     due = _due(project, step, lock_files)
@@ -31,8 +38,9 @@ def changes(project: Project, step: VersionSet) -> tuple[PinChanges, Files]:
         name = project.tree.relative(path)
         if path in lock_files:
             # The tool moves the others itself, and knows best what each Python and platform needs.
-            moves = {pin.name: due[pin] for pin in own if pin.name in declared or pin.name in step.moving}
-            if command := locks.command(project, path, moves, declared):
+            named = declared.union(step.moving) if locks.takes_versions(path) else declared
+            moves = {pin.name: due[pin].version for pin in own if pin.name in named}
+            if command := locks.command(project, path, moves):
                 commands.append(command)
             else:
                 by_hand.append(Place(path=name))
@@ -40,7 +48,7 @@ def changes(project: Project, step: VersionSet) -> tuple[PinChanges, Files]:
         found = dict(_splices(project, path, {pin: due[pin] for pin in own}))
         before = read_bytes(path)
         if found and (after := documents.apply(before, list(found), None)):
-            files[path] = before, after
+            files[path.resolve() if path.is_symlink() else path] = before, after
             for splice, pin in found.items():
                 old, new = f"{pin.name} {splice.old}", f"{pin.name} {splice.new}"
                 edits.append(Edit(path=name, line=splice.line, old=old, new=new, evidence="the first step"))
@@ -49,21 +57,25 @@ def changes(project: Project, step: VersionSet) -> tuple[PinChanges, Files]:
     return PinChanges(edits=tuple(edits), commands=tuple(commands), by_hand=tuple(by_hand)), files
 
 
-def _due(project: Project, step: VersionSet, lock_files: set[Path]) -> dict[Pin, str]:
-    """Returns the pins that have to change. Beside a lock, a range that admits the version does not."""
+def _due(project: Project, step: VersionSet, lock_files: set[Path]) -> dict[Pin, _Target]:
+    """Returns the pins that have to change. Beside a lock that is told its versions, most ranges do not."""
     due = {}
     for stated in project.pins.stated.values():
-        locked = {pin.name for pin in stated if pin.path in lock_files}
+        locked = {pin.name: pin.path for pin in stated if pin.path in lock_files}
         for pin in stated:
-            version = step.version_for(pin)
-            if not version or specifiers.moved(pin.specifier, version) == pin.specifier:
+            if not (version := step.version_for(pin)):
                 continue
-            if pin.version or pin.name not in locked or not pin.admits(version):
-                due[pin] = version
+            lock = locked.get(pin.name)
+            if lock and locks.takes_versions(lock):
+                target = _Target(version) if pin.version or not pin.admits(version) else None
+            else:
+                target = _Target(version, step.bound_for(pin, always=lock is not None))
+            if target and specifiers.moved(pin.specifier, *target) != pin.specifier:
+                due[pin] = target
     return due
 
 
-def _splices(project: Project, path: Path, wanted: Mapping[Pin, str]) -> Iterator[tuple[Splice, Pin]]:
+def _splices(project: Project, path: Path, wanted: Mapping[Pin, _Target]) -> Iterator[tuple[Splice, Pin]]:
     """Tries each thing that looks like a specifier. The file's own reader tells which pin it belongs to."""
     reader = _reader(project, path)
     if reader is None:
@@ -75,11 +87,11 @@ def _splices(project: Project, path: Path, wanted: Mapping[Pin, str]) -> Iterato
         return list(map(_unplaced, project.pins.renamed(found)))
 
     before = pins_in(text)
-    versions = {_unplaced(pin): version for pin, version in wanted.items()}
+    targets = {_unplaced(pin): target for pin, target in wanted.items()}
     for match in specifiers.PATTERN.finditer(text):
         head, tail = text[: match.start()], text[match.end() :]
-        for pin, version in versions.items():
-            new = specifiers.moved(match[0], version)
+        for pin, target in targets.items():
+            new = specifiers.moved(match[0], *target)
             if not specifiers.may_spell(match[0], pin) or new == match[0]:
                 continue
             changed = [

@@ -34,14 +34,20 @@ def may_spell(text: str, pin: Pin) -> bool:
     return clause is not None and clause[3] in pin.specifier
 
 
-def moved(specifier: str, version: str) -> str:
-    """Lower bounds become the version, and upper bounds rise as far as they must. The rest stays."""
+def moved(specifier: str, version: str, below: str | None = None) -> str:
+    """Lower bounds become the version, and upper bounds rise as far as they must. The rest stays.
+
+    `below` is to be the upper bound, also of a range that has none.
+    """
 
     def rewritten(clause: re.Match[str]) -> str:
         sign, space, number = clause.groups("")
+        if below and sign in ("<", "<="):
+            return f"<{space}{below}"
         return (">=" if sign == ">" else sign) + space + _number(sign, number, version)
 
-    return _CLAUSE.sub(rewritten, specifier)
+    result = _CLAUSE.sub(rewritten, specifier)
+    return f"{result},<{below}" if below and "<" not in result else result
 
 
 def _number(sign: str, old: str, version: str) -> str:
@@ -57,7 +63,7 @@ def _number(sign: str, old: str, version: str) -> str:
     if sign == "<":
         return _next_bound(Version(number).release, list(map(int, release)))
     # For these, the number of parts says how far the range goes.
-    if sign in ("~=", "~"):
+    if sign in ("~=", "~") and not Version(version).is_prerelease:
         return ".".join(release[:length])
     return version + plus + build
 

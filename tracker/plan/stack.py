@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from tracker.check import fixing, pipeline
 from tracker.check.installing.blockers import TargetChecks
@@ -13,6 +14,7 @@ from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import Step, available
 from tracker.evidence import support
 from tracker.model import versions
+from tracker.model.machines import Machine
 from tracker.model.plans import Held, PlannedStep, PlannedUpgrade
 from tracker.model.report import Blocker, Report, Unchecked
 from tracker.plan import specifiers
@@ -60,6 +62,19 @@ class VersionSet:
             return self.followers[pin]
         version = self.moving.get(pin.name)
         return version if version and specifiers.is_behind(pin, version) else None
+
+    def bound_for(self, pin: Pin, always: bool = False) -> str | None:
+        """Returns the next version, where a moved range would let an installer go on to that.
+
+        A range that has admitted it all along is left open, unless `always`.
+        """
+        version = self.version_for(pin)
+        if pin.version or not version or pin.name not in self.moving:
+            return None
+        later = available(self.installer.lookups, pin.name, version)
+        moved = replace(pin, specifier=specifiers.moved(pin.specifier, version))
+        unchecked = [each for each in later if moved.admits(each) and (always or not pin.admits(each))]
+        return later[0] if unchecked else None
 
     @property
     def blockers(self) -> list[Blocker]:
@@ -117,7 +132,8 @@ class Stack:
     def settle(self, ceilings: Mapping[str, str | None], goal: Mapping[str, str] | None = None) -> VersionSet:
         """Returns the newest versions up to the ceilings that install. With no ceilings, all packages move.
 
-        A pin that has to follow joins them if the code may depend on it, at its version in `goal`.
+        A pin that has to follow joins them, at its version in `goal`. One that only a lock has does so only
+        if the code may depend on it.
         """
         wanted, reasons = dict(ceilings), dict[str, str]()
         while True:
@@ -136,7 +152,7 @@ class Stack:
     def _joining(self, found: VersionSet, goal: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for pin, version in found.followers.items():
             is_tracked = pin.name in self.lookups.config.packages
-            matters = pin.name in goal or is_tracked or self.project.may_import(pin.name)
+            matters = not pin.locked or pin.name in goal or is_tracked or self.project.may_import(pin.name)
             is_new = pin.name not in found.installer.project.given.new
             if matters and is_new and specifiers.is_behind(pin, version):
                 yield pin.name, goal.get(pin.name, version)
@@ -162,8 +178,17 @@ class Stack:
         for pin in self.project.pins.stated.get(step.directory, []):
             if pin.name == step.package and specifiers.excludes(pin, step.new):
                 return f"{self.project.place(pin)} excludes {step.package} {step.new}"
+        for alias in self.lookups.config.package(step.package).pinned_as:
+            listed = available(self.lookups, alias) if self._is_spelled(step, alias) else []
+            if step.old in listed and step.new not in listed:
+                return f"the index has no {alias} {step.new}"
         blockers = (note.message for note in checks.examine(step) if isinstance(note, Blocker))
         return next(blockers, None) or self._dropped_python(checks.setups, step)
+
+    def _is_spelled(self, step: Step, name: str) -> bool:
+        return step.file is not None and self.project.mentions(
+            f"(?i){name.replace('-', '[-_.]')}", [step.file]
+        )
 
     def _dropped_python(self, setups: Setups, step: Step) -> str | None:
         """A project that admits several Pythons keeps them all, unless `--python` names one."""
@@ -173,10 +198,10 @@ class Stack:
         ranges = list(self.project.pins.inherited(step.directory, PYTHON))
         if step.pin and step.pin.locked:  # A lock has to hold for all of them, whichever is in use.
             ranges += [pin for pin in self.project.pins.stated.get(step.directory, []) if pin.name == PYTHON]
+        platform = setups.machine(step.directory).platform
         for pin in ranges:
-            oldest = next(
-                (python for python in pythons(pin.specifier) if support.supports(old, python)), None
-            )
+            admitted = [each for each in pythons(pin.specifier) if step.applies_on(Machine(platform, each))]
+            oldest = next((python for python in admitted if support.supports(old, python)), None)
             if oldest and not support.supports(new, oldest):
                 place = self.project.place(pin)
                 return f"a newer version drops Python {oldest}, which {place} admits (see --python)"
@@ -189,12 +214,28 @@ class Stack:
             version = taken.version_for(pin)
             return replace(pin, specifier=specifiers.moved(pin.specifier, version)) if version else pin
 
+        stack = self._with_pins(
+            {scope: list(map(moved, pins)) for scope, pins in self.project.pins.stated.items()}
+        )
+        stated_too = {name: list(map(moved, pins)) for name, pins in self.project.given.old.items()}
+        stack.project.given = replace(self.project.given, old=stated_too)
+        return stack
+
+    def for_its_machine(self) -> tuple["Stack", list[Pin]]:
+        """Returns it without the pins for other platforms and Pythons, and those pins."""
+        setups = Setups(self.project, self.lookups, [])
+        kept, left_out = {}, []
+        for scope, pins in self.project.pins.stated.items():
+            machine = setups.machine(scope)
+            kept[scope] = [pin for pin in pins if pin.locked or machine.meets(pin.marker)]
+            left_out += [pin for pin in pins if pin not in kept[scope]]
+        return self._with_pins(kept) if left_out else self, left_out
+
+    def _with_pins(self, stated: Mapping[Path, list[Pin]]) -> "Stack":
         project = copy(self.project)
         project.pins = Scopes(self.lookups.config)
-        for scope, stated in self.project.pins.stated.items():
-            project.pins.add(scope, list(map(moved, stated)))
-        stated_too = {name: list(map(moved, pins)) for name, pins in project.given.old.items()}
-        project.given = replace(project.given, old=stated_too)
+        for scope, pins in stated.items():
+            project.pins.add(scope, pins)
         return Stack(project, self.lookups)
 
 
