@@ -1,6 +1,7 @@
 """`tracker plan`, on real wheels that uv resolves."""
 
 import pytest
+import wheels
 from osv_records import START, record
 
 from tracker import Tracker, TrackerError
@@ -90,6 +91,16 @@ def test_what_cannot_move_says_what_holds_it(world, index):
     (held,) = plan["held"]
     assert (held["package"], held["at"]) == ("widget", "1.1.0")
     assert held["because"] == "plugin 1.0.0 needs widget<1.2"
+
+
+def test_a_pin_with_no_wheel_binds_the_others_by_its_source_archive(world, services, index):
+    metadata = "Name: plugin\nVersion: 1.0.0\nRequires-Dist: splitter<2\n"
+    services.upload("plugin-1.0.0.tar.gz", wheels.source_archive("plugin", "1.0.0", {"PKG-INFO": metadata}))
+    world.write("app/requirements.txt", "widget==1.0.0\nplugin==1.0.0\n")
+    world.write("app/a.py", "import widget\nwidget.fit()\n")
+    plan = Tracker().plan("app")
+    assert steps(plan) == [{"widget": "1.3.0"}]
+    assert "because of splitter" in plan.held[0].because
 
 
 def test_a_newer_python_holds_a_package_back(world, index):

@@ -121,6 +121,12 @@ class Solver:
                 asked.append(name + self._extras.get(name, "") + wanted)
             elif wanted:
                 constraints.append(name + wanted)
+        # A pin with no wheel is left out, but what its source archive requires still binds the others.
+        for name, version in exact(self.setup.declared):
+            if name in self.lacking and name not in targets:
+                constraints += [
+                    other + wanted for other, wanted in self.needs(name, version).items() if wanted
+                ]
         return Question(
             self.setup.machine,
             tuple(asked),

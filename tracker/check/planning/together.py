@@ -1,5 +1,6 @@
 """With no target given, the stack moves together, to the newest set of versions that installs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from tracker.errors import SourceError
 from tracker.model import versions
 from tracker.model.resolving import Conflict
 from tracker.usage.project.project import Project
+from tracker.util.text import unique
 
 
 def settle(project: Project, lookups: Lookups, plan: Plan) -> None:
@@ -56,8 +58,9 @@ def _resolve(lookups: Lookups, setup: Setup, reasons: dict[str, str]) -> dict[St
     """
     solver = Solver(lookups, setup)
     answer = solver.solve(setup.targets)
+    conflicting: Sequence[str] = ()
     if isinstance(answer, Conflict):
-        holders = [step.package for step in setup.involved_in(answer)]
+        holders, conflicting = [step.package for step in setup.involved_in(answer)], answer.packages
     elif not (holders := list(filter(solver.causes.get, solver.given_up))):
         return {}
     solver.holds.update(dict.fromkeys(solver.causes, Hold.FLOOR))
@@ -69,11 +72,13 @@ def _resolve(lookups: Lookups, setup: Setup, reasons: dict[str, str]) -> dict[St
         version = versions.parse(answer.get(step.package, ""))
         if version and versions.normalise(version) != step.new:
             lowered[step] = replace(step, new=versions.normalise(version))
-            reasons[step.package] = _why_lowered(solver, step, answer, holders)
+            reasons[step.package] = _why_lowered(solver, step, answer, holders, conflicting)
     return lowered
 
 
-def _why_lowered(solver: Solver, step: Step, solution: dict[str, str], holders: list[str]) -> str:
+def _why_lowered(
+    solver: Solver, step: Step, solution: dict[str, str], holders: list[str], conflicting: Sequence[str]
+) -> str:
     for holder in holders:
         solved = versions.parse(solution.get(holder, ""))
         if holder == step.package or not solved:
@@ -81,9 +86,10 @@ def _why_lowered(solver: Solver, step: Step, solution: dict[str, str], holders: 
         wanted = solver.needs(holder, versions.normalise(solved)).get(step.package, "")
         if not SpecifierSet(wanted).contains(step.new, prereleases=True):
             return f"{holder} {solution[holder]} needs {step.package}{wanted}"
-    if holders == [step.package]:
+    if holders == [step.package] and step.package in solver.lacking:
         return f"{step.package} {step.new} does not install from the index"
-    return f"no set of versions resolves with it, because of {' and '.join(holders)}"
+    others = [name for name in (*holders, *conflicting) if name != step.package]
+    return f"no set of versions resolves with it, because of {' and '.join(unique(others) or holders)}"
 
 
 def _range(lookups: Lookups, step: Step) -> str:
