@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tracker.model.advisories import Advisory, VersionRange
     from tracker.model.changes import Change, ChangeList, Measurement, RequirementChange, Trigger
     from tracker.model.places import Place
-    from tracker.model.plans import Held, PinChanges, PlannedStep, PlannedUpgrade, UpgradePlan
+    from tracker.model.plans import Held, PinChanges, PlannedStep, UpgradePlan
     from tracker.model.projects import OpenAdvisory, PackageStatus, ProjectStatus
     from tracker.model.report import (
         AdvisoryStatus,
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Finding,
         Folded,
         Move,
+        PlannedUpgrade,
         Report,
         Unchecked,
         Upgrade,

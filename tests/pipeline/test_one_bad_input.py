@@ -5,9 +5,9 @@ from conftest import NOTES, SOURCES
 
 import tracker.classify
 from tracker.apidiff import history
+from tracker.check import pipeline
 from tracker.evidence import merge
 from tracker.pipeline import inspection, merge_sources
-from tracker.publish import watches
 from tracker.publish.site import SiteBuilder
 
 BAD = "# Breaking changes\n\n- Remove `widget.cursed` (#7)\n"
@@ -119,7 +119,7 @@ def test_a_watch_that_crashes_the_check(world, services, monkeypatch):
         world.write(f"{name}/a.py", "import widget\nwidget.old_solve()\n")
     world.configure(SOURCES + "watches: {good: {path: good}, bad: {path: bad}}\n")
     with monkeypatch.context() as patch:
-        crash(patch, watches, "check", lambda project, _: project.tree.root.name == "bad")
+        crash(patch, pipeline, "check", lambda project, _: project.tree.root.name == "bad")
         world.run()
     assert faults(world) == [("watch bad", "", "")]
     assert "old_solve" in titles(world, "watches/good")

@@ -34,7 +34,7 @@ def deprecations(
         if change.private or not removals.deprecates(change):
             continue
         subjects = _subjects(change, public)
-        if not subjects and change.is_written and timeline.is_awaited(change):
+        if not subjects and change.is_written and timeline.is_awaited([change]):
             yield _row(Subject(""), [change], "pending")
         for subject in subjects:
             earlier = (known for known in by_subject if known.word == subject.word and known.is_also(subject))
@@ -48,7 +48,7 @@ def deprecations(
             yield _row(subject, notices, "removed", removal.change)
         elif any(timeline.removals_around(subject, since)):
             continue  # A parameter ends with its function.
-        elif timeline.is_awaited(notices[-1]) or not timeline.may_be_gone(subject, notices):
+        elif timeline.is_awaited(notices) or not timeline.may_be_gone(subject, notices):
             yield _row(subject, notices, "overdue" if timeline.has_reached(_promise(notices)) else "pending")
 
 
@@ -99,15 +99,16 @@ class _Timeline:
     def has_reached(self, version: str | None) -> bool:
         return bool(version and versions.within(version, None, self._newest))
 
-    def is_awaited(self, notice: Change) -> bool:
+    def is_awaited(self, notices: Sequence[Change]) -> bool:
         """With no name to look for we would miss the removal, and call it pending for ever."""
-        if promise := _promise([notice]):
+        last, promise = notices[-1].version, _promise(notices)
+        if promise and versions.within(promise, last, None):
             return not self.has_reached(promise)
-        return versions.line(notice.version) in self._recent_lines
+        return versions.line(last) in self._recent_lines
 
     def may_be_gone(self, subject: Subject, notices: Sequence[Change]) -> bool:
         """Whether the name has probably gone where we could not see it."""
-        if any("wheel" in change.evidence for change in notices):
+        if any(_wheel_shows(change, subject) for change in notices):
             return False
         version, promise = notices[-1].version, _promise(notices)
         if not self._public or not self._first_wheel:
@@ -140,6 +141,12 @@ class _Timeline:
             ):
                 found.append(removal)
         return found
+
+
+def _wheel_shows(change: Change, subject: Subject) -> bool:
+    """An entry may name more than the wheel that joins it, such as the function of a deprecated keyword."""
+    seen = [(trigger.symbol, trigger.parameter) for trigger in change.triggers if trigger.what]
+    return "wheel" in change.evidence and (not seen or (subject.symbol, subject.parameter) in seen)
 
 
 def _removal_order(removal: RemovedName) -> tuple[str, bool, int]:

@@ -1,22 +1,11 @@
 """The result of `tracker plan`. Its JSON form is public; docs/plan.md describes it."""
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from tracker.model.changes import Change
 from tracker.model.places import Place
 from tracker.model.record import Record, Shown
-from tracker.model.report import AdvisoryStatus, Edit, Finding, Unchecked
-
-
-class PlannedUpgrade(Record):
-    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
-
-    package: str
-    from_: str = Field(serialization_alias="from")
-    to: str
-    pins: tuple[Place, ...] = ()
-    # What we took for granted, where no exact pin gave the version.
-    assumed: Shown | None = None
+from tracker.model.report import AdvisoryStatus, Edit, Finding, PlannedUpgrade, Unchecked
 
 
 class PlannedStep(Record):

@@ -22,7 +22,7 @@ _FAILING: dict[str, tuple[Verdict, ...]] = {
 }
 
 
-class Upgrade(Record):
+class PlannedUpgrade(Record):
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
     package: str
@@ -31,6 +31,11 @@ class Upgrade(Record):
     pins: tuple[Place, ...] = ()
     # What we took for granted, where no exact pin gave the version.
     assumed: Shown | None = None
+
+
+class Upgrade(PlannedUpgrade):
+    """With what a check has found out about it."""
+
     # The newest version on the way that has its notes, no blocker and no finding.
     reachable: str | None = None
     # The oldest version, from here on, that no high or critical advisory affects.

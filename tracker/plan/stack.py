@@ -15,8 +15,8 @@ from tracker.check.planning.plan import Step, available
 from tracker.evidence import support
 from tracker.model import versions
 from tracker.model.machines import Machine
-from tracker.model.plans import Held, PlannedStep, PlannedUpgrade
-from tracker.model.report import Blocker, Report, Unchecked
+from tracker.model.plans import Held, PlannedStep
+from tracker.model.report import Blocker, PlannedUpgrade, Report, Unchecked
 from tracker.plan import specifiers
 from tracker.usage.pins.pin import PYTHON, Pin
 from tracker.usage.project.project import Project

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tracker.check.formats import wording
-from tracker.model.plans import PlannedStep, PlannedUpgrade, UpgradePlan
-from tracker.model.report import Finding
+from tracker.model.plans import PlannedStep, UpgradePlan
+from tracker.model.report import Finding, PlannedUpgrade
 from tracker.util.grouping import group_by
 from tracker.util.text import first_few, plural, unique
 
