@@ -93,6 +93,15 @@ def test_what_cannot_move_says_what_holds_it(world, index):
     assert held["because"] == "plugin 1.0.0 needs widget<1.2"
 
 
+def test_a_package_that_is_held_keeps_its_other_warnings(world, services, index):
+    index("plugin", "1.0.0", requires=["widget<1.2"])
+    services.advisories["widget"].append(record("MAL-2026-1", START, {"fixed": "1.1.0"}))
+    world.write("app/requirements.txt", "widget==1.0.0\nplugin==1.0.0\n")
+    plan = Tracker().plan("app")
+    assert [held.package for held in plan.held] == ["widget"]
+    assert [warning.partition(" (")[0] for warning in plan.warnings] == ["widget 1.0.0 is malware"]
+
+
 def test_a_pin_with_no_wheel_binds_the_others_by_its_source_archive(world, services, index):
     metadata = "Name: plugin\nVersion: 1.0.0\nRequires-Dist: splitter<2\n"
     services.upload("plugin-1.0.0.tar.gz", wheels.source_archive("plugin", "1.0.0", {"PKG-INFO": metadata}))

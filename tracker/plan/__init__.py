@@ -38,7 +38,8 @@ def make(project: Project, lookups: Lookups) -> tuple[UpgradePlan, Files]:
     later, stuck = later_steps.find(stack, first, goal)
     changes, files = pins.changes(stack.project, first)
     told = tuple(f"{held.package} " for held in goal.held)
-    warnings = [note for note in goal.report.warnings if not note.startswith(told)]
+    # `held` already says that these have newer versions.
+    warnings = [note for note in goal.report.warnings if not (note.startswith(told) and " is newer" in note)]
     plan = UpgradePlan(
         steps=tuple(step.planned for step in (first, *later)),
         held=tuple({held.package: held for held in (*goal.held, *stuck)}.values()),
