@@ -32,6 +32,7 @@ from tracker.model.releases import Listing, Wheel
 from tracker.pipeline import inspection, reading
 from tracker.runtime.probe import probe
 from tracker.store import database, releases
+from tracker.util.cache import Cache
 from tracker.util.fingerprint import code_version
 
 # The first version of each package, and whether its patch releases are compared too.
@@ -73,7 +74,7 @@ def listings(package: str, cache: Path) -> list[Listing]:
 
 
 def sources(package: str, version: str, cache: Path) -> Distribution:
-    return inspection.unpack(downloads.wheel(package, version, cache), cache / "sources")
+    return inspection.read_wheel(downloads.wheel(package, version, cache), Cache(cache))
 
 
 def requires(path: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """Counts which packages of scripts/sample.txt use each name of the tracked ones, for the baseline."""
 
 import argparse
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,22 +8,23 @@ from pathlib import Path
 
 import downloads
 
-from tracker.apidiff.api import archive, routes
+from tracker.apidiff.api import routes
 from tracker.apidiff.api.definitions import Class
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.modules import Modules
 from tracker.apidiff.api.namespace import OPAQUE, Declaration, Namespace
-from tracker.apidiff.api.outline import Outline
 from tracker.apidiff.api.resolver import RouteResolver
 from tracker.config import tracked
 from tracker.evidence import usage
 from tracker.evidence.usage import Usage
 from tracker.frameworks.torch.flow import COMMON_METHODS
 from tracker.model.references import Reference, has_unknown_head
+from tracker.pipeline import inspection
 from tracker.usage import readers
 from tracker.usage.modules import PREFIX
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.context import ScanFilter
+from tracker.util.cache import Cache
 
 CONFIG = tracked.load(tracked.shipped())
 SAMPLE = Path(__file__).with_name("sample.txt")
@@ -85,15 +85,7 @@ SCAN_FILTER = ScanFilter(
 
 
 def unpacked(name: str, version: str, cache: Path) -> Distribution:
-    folder = cache / "sources" / f"{name}-{version}" / "files"
-    with zipfile.ZipFile(downloads.wheel(name, version, cache)) as wheel:
-        members = {archive.source_path(member.filename): member for member in wheel.infolist()}
-        members.pop(None, None)
-        for path, member in members.items():
-            if not (folder / path).exists():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_bytes(wheel.read(member))
-    return Distribution(Outline.model_construct(name=name, version=version), folder, list(members), ())
+    return inspection.read_wheel(downloads.wheel(name, version, cache), Cache(cache))
 
 
 def module_of(name: str) -> str:
@@ -206,9 +198,9 @@ def main() -> None:
     for number, (name, version) in enumerate(pin.split("==") for pin in pins):
         print(f"Reading {name} {version}", flush=True)
         user = unpacked(name, version, cache)
-        scan_filter = replace(SCAN_FILTER, home=(user.root, PREFIX))
-        paths = [user.root / path for path in user.paths if path.endswith(".py")]
-        for file in readers.scan(paths, scan_filter, only_importers=True):
+        sources = {cache / path: user.content(path) for path in user.paths if path.endswith(".py")}
+        scan_filter = replace(SCAN_FILTER, home=(cache, PREFIX), drafts=sources)
+        for file in readers.scan(list(sources), scan_filter, Cache(), only_importers=True):
             counter.count(file, 1 << number, CONFIG.module(name))
     by_module = defaultdict(list)
     for counted in counter.usages.values():

@@ -164,6 +164,7 @@ def isolate(monkeypatch, folder):
     monkeypatch.setenv("NETRC", str(folder / "netrc"))
     monkeypatch.setenv("TRACKER_DATA_DIR", str(folder / "data"))
     monkeypatch.setenv("TRACKER_DEBUG", "1")
+    monkeypatch.setenv("TRACKER_PROGRESS", "off")  # What a command prints must not depend on its speed.
     monkeypatch.chdir(folder)
 
 

@@ -9,6 +9,7 @@ from tracker.config.tracked import Config
 from tracker.model.changes import ChangeList
 from tracker.usage.project import project
 from tracker.usage.project.options import Options
+from tracker.util.cache import Cache
 
 CONFIG = Config(tracker=1, packages={"torch": {"github": "a/b", "tensor_class": "torch.Tensor"}})
 
@@ -41,7 +42,7 @@ class Known:
     @property
     def lookups(self):
         now = datetime(2026, 1, 1, tzinfo=UTC)
-        return Lookups(self, self, self, CONFIG, now, True, self._nothing)
+        return Lookups(self, self, self, CONFIG, now, True, Cache())
 
     def check(self, path, everything=True):
         options = Options(["torch==1.0"], ["torch==2.9.1"], everything=everything)

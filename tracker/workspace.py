@@ -19,6 +19,7 @@ from tracker.pipeline import discovery
 from tracker.pipeline.runner import Runner
 from tracker.store import changes, comparisons, database, deliveries, faults, projects, sources
 from tracker.store.database import Database
+from tracker.util import progress
 
 if TYPE_CHECKING:
     import threading
@@ -76,6 +77,7 @@ class Workspace(Runner):
         with self.open([name]) as db, self.services() as services, self.writing():
             comparison = self.inspector(db, services).compare(name, old, new)
             self.refresh(db, [name])
+            self.trim_cache()
             shown, aliases = (
                 {change.id for change, _ in facts.to_changes(comparison)},
                 changes.aliases(db, name),
@@ -115,6 +117,7 @@ class Workspace(Runner):
         from tracker.pipeline import lookups
         from tracker.usage.project import project
 
+        progress.report("Finding the project's files and pins")
         subject = project.read(paths, self.settings.config, options)
         with (
             self.connect() as db,
@@ -208,7 +211,7 @@ class Workspace(Runner):
             self.refresh(db, self.packages())
             watched, statuses = work._check_watches(db)
             projects.save(db, statuses)
-            self.progress("Publishing")
+            progress.report("Publishing")
             return publish(db, work.settings, self.clock(), watched, statuses, self.warn)
 
     def _with_patterns(self) -> "Workspace":
@@ -258,7 +261,7 @@ class Workspace(Runner):
 
         database.require_writable(self.settings.database)
         with self.connect() as db, self.writing():
-            self.progress("Sending")
+            progress.report("Sending")
             return [sending.deliver(db, self.settings, name, self.clock(), stop) for name in chosen]
 
     def try_channels(self, names: Iterable[str] = ()) -> "list[Delivery]":
@@ -282,7 +285,7 @@ class Workspace(Runner):
         """The module of each package that is imported under another name, as far as the index tells."""
         if self.settings.offline or not names:
             return {}
-        self.progress("Asking the index what the packages are imported as")
+        progress.report("Asking the index what the packages are imported as")
         with self.services() as services:
             return discovery.modules(services, self.settings.config, names, self.clock())
 

@@ -1,16 +1,13 @@
 """Packages that are not tracked, the pinned ones that stay behind, and the sources that a check fetches."""
 
 import io
-import os
 import random
 import tarfile
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import NOTES, SOURCES
 
 from tracker import Tracker
-from tracker.util import limits
 
 OLD, NEW = "def old_solve(): ...\ndef fit(a, fast=0): ...", "def fit(a): ..."
 
@@ -219,32 +216,7 @@ def test_only_sources_are_fetched_only_once_and_none_leaves_the_cache(world, ser
     spans = [seen.headers["Range"][6:].split("-") for seen in asked if seen.method == "GET"]
     assert sum(int(last) - int(first) for first, last in spans) < len(bulk) / 4
     assert (check().verdict, len(services.paths("/files/"))) == ("breaks", len(asked))
-    assert {file.name for file in world.root.rglob("*.py")} == {"main.py", "__init__.py"}
-
-
-def test_the_cache_is_bounded_and_heals(world, index, monkeypatch):
-    world.write("app/a.py", "import widget\nwidget.old_solve()")
-    with ThreadPoolExecutor(3) as pool:
-        assert {report.verdict for report in pool.map(lambda _: check(), range(3))} == {"breaks"}
-    cache = world.data / "cache" / "sources"
-    next(cache.glob("widget-1.0.0-*-api/entry.json")).write_text("{")
-    for place in cache.iterdir():
-        os.utime(place, (0, 0))
-    monkeypatch.setattr(limits, "CACHE_BYTES", 1)
-    index("widget", "2.0.1", NEW)
-    assert check(to=["widget==2.0.1"]).verdict == "breaks"
-    assert sorted(place.name.split("-")[1] for place in cache.glob("*-api")) == ["1.0.0", "2.0.1"]
-
-
-@pytest.mark.parametrize("damage", [os.remove, lambda file: os.truncate(file, 0)], ids=["missing", "empty"])
-def test_sources_that_the_cache_has_lost_are_fetched_again(world, index, damage):
-    world.write("app/a.py", "import widget\nwidget.fit(1, fast=2)")
-    check()
-    cache = world.data / "cache" / "sources"
-    for file in [*cache.rglob("*.py"), *cache.glob("*/definitions-*")]:
-        damage(file)
-    report = check()
-    assert (report.verdict, gaps(report)) == ("breaks", "")
+    assert {file.name for file in world.root.rglob("*.py")} == {"main.py"}
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,6 @@ import json
 import pytest
 
 from tracker import Tracker
-from tracker.config import settings
-from tracker.sources.network import Network
-from tracker.sources.uv import Uv
-from tracker.util import limits
 
 pytestmark = pytest.mark.slow
 OLD = """\
@@ -107,11 +103,10 @@ def test_a_run_that_tells_nothing_leaves_the_check_incomplete(check, code, flags
 
 def test_the_cache_of_environments_is_bounded(world, check, monkeypatch):
     check("print(1)", status=0)
-    uv = Uv(settings.load(None, world.data), Network(), [])
-    for limit, is_kept in ((limits.ENVIRONMENT_CACHE_BYTES, True), (1, False)):
-        monkeypatch.setattr(limits, "ENVIRONMENT_CACHE_BYTES", limit)
-        uv.bound_cache()
-        assert bool(list(world.data.glob("cache/uv/**/widget/__init__.py"))) == is_kept
+    assert list(world.data.glob("cache/uv/**/widget/__init__.py"))
+    monkeypatch.setenv("TRACKER_CACHE_MB", "0.001")
+    check("print(1)", status=0)
+    assert not list(world.data.glob("cache/uv/**/widget/__init__.py"))
 
 
 def test_bad_input(world):

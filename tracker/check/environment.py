@@ -8,9 +8,10 @@ from tracker.usage.project.files import Tree
 from tracker.usage.project.project import Project
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.context import ScanFilter
+from tracker.util.cache import Cache
 
 
-def installed(project: Project, scan_filter: ScanFilter) -> list[ScannedFile]:
+def installed(project: Project, scan_filter: ScanFilter, cache: Cache) -> list[ScannedFile]:
     """Reads the packages in the environment, where `--deps` asks for them."""
     # A package's use of its own names is upgraded along with it.
     upgraded = {*scan_filter.modules, *scan_filter.spellings, *BUNDLED_MODULES}
@@ -21,7 +22,7 @@ def installed(project: Project, scan_filter: ScanFilter) -> list[ScannedFile]:
         return []
     # The project itself is often among the editable installs.
     paths.difference_update(map(Path.resolve, project.tree.code))
-    return readers.scan(sorted(paths), scan_filter, only_importers=True)
+    return readers.scan(sorted(paths), scan_filter, cache, only_importers=True)
 
 
 def _package(tree: Tree, file: Path) -> str:

@@ -1,6 +1,6 @@
 """All that a check may ask of the world beyond its project. `pipeline/lookups.py` supplies it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -16,6 +16,7 @@ from tracker.model.releases import Listing, Release, Support
 from tracker.model.resolving import Answer, Question
 from tracker.model.updates import SourceStatus
 from tracker.model.versions import Window
+from tracker.util.cache import Cache
 
 
 class PackageIndex(Protocol):
@@ -102,7 +103,7 @@ class Lookups:
     config: Config
     now: datetime
     offline: bool
-    progress: Callable[[str], None]
+    cache: Cache
     # The downloads and resolutions that have failed so far, and that may work on another try.
     setbacks: Sequence[SourceError] = ()
 

@@ -22,7 +22,7 @@ from tracker.usage import readers
 from tracker.usage.modules import ProjectModules
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
-from tracker.util import parallel
+from tracker.util import parallel, progress
 from tracker.util.grouping import group_by
 
 
@@ -44,6 +44,7 @@ def examine(project: Project, lookups: Lookups, runner: Runner | None = None) ->
 @parallel.collector_paused()
 def prepare(project: Project, lookups: Lookups) -> Installer:
     # 1. Which upgrades are meant, and can they be installed?
+    progress.report("Finding the upgrades")
     installer = Installer(project, lookups, make_plan(project, lookups))
     installer.examine()
     return installer
@@ -66,10 +67,9 @@ def examine_code(installer: Installer, runner: Runner | None = None) -> Examinat
     changes = {span: listed.changes for span, listed in change_lists.items()}
 
     # 3. What does the project use?
-    lookups.progress("Reading the code")
     scan_filter = grouping.scan_filter(project, lookups.config, changes, wheels)
-    own_files = readers.scan(project.tree.code, scan_filter)
-    all_files = own_files + environment.installed(project, scan_filter)
+    own_files = readers.scan(project.tree.code, scan_filter, lookups.cache)
+    all_files = own_files + environment.installed(project, scan_filter, lookups.cache)
     modules = ProjectModules(project.tree.root, own_files)
 
     # 4. Where does a use meet a change? Parts of a project that have other pins are checked apart.
@@ -88,6 +88,7 @@ def examine_code(installer: Installer, runner: Runner | None = None) -> Examinat
             apis=VersionPair(lookups, moving, pins, modules) if moving else None,
         )
         detected, detector_notes = detect(context)
+        progress.report("Looking for what to write instead")
         advising.advise(context, detected)
         notes += detector_notes
         detections += detected

@@ -109,7 +109,7 @@ class VersionPair(ApiDiff):
         for package in dict.fromkeys([*self.old.distributions.values(), *self.new.distributions.values()]):
             for path in sorted(package.unread):
                 problem = "does not parse"
-                if not (package.root / path).exists():
+                if package.is_too_large(path):
                     problem = f"is larger than the limit of {limits.MEMBER_BYTES // limits.MB} MB"
                 message = f"{path} in {package}, which {problem}"
                 yield Unchecked(kind="wheels", package=package.outline.name, message=message)

@@ -1,9 +1,7 @@
 """What the commands share."""
 
 import json
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +11,7 @@ import typer
 
 from tracker import __version__
 from tracker.addresses import hide_secrets
+from tracker.cli import progress
 from tracker.errors import InputError
 from tracker.util.text import printable, suggest
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from tracker.workspace import Workspace
 
 INCOMPLETE = 3
-_LOG_SECONDS = 15
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -78,42 +76,14 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def spinner() -> Iterator[Callable[[str], None]]:
-    """Shows progress on a terminal, from the first message on. A log gets a line now and then."""
-    status, last_line = None, time.monotonic()
-
-    def show(message: str) -> None:
-        nonlocal status, last_line
-        if not sys.stderr.isatty():
-            is_due = message.startswith("Running") and time.monotonic() - last_line > _LOG_SECONDS
-            if is_due or message.startswith("Waiting"):
-                typer.echo(printable(message), err=True)
-                last_line = time.monotonic()
-            return
-        from rich.console import Console
-        from rich.text import Text
-
-        if status is None:
-            status = Console(stderr=True).status("")
-            status.start()
-        status.update(Text(printable(message)))
-
-    try:
-        yield show
-    finally:
-        if status:
-            status.stop()
-
-
-@contextmanager
 def workspace(
     sources: Path | None, data_dir: Path | None, offline: bool = False, base_url: str | None = None
 ) -> Iterator["Workspace"]:
     from tracker.config import settings
     from tracker.workspace import Workspace
 
-    with spinner() as progress:
-        yield Workspace(settings.load(sources, data_dir, offline, base_url), progress, warn=warn)
+    with progress.shown():
+        yield Workspace(settings.load(sources, data_dir, offline, base_url), warn=warn)
 
 
 def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracker.cli import listing
-from tracker.cli.common import DataDir, Format, Formatted, Sources, app, print_json, spinner, warn, workspace
+from tracker.cli import listing, progress
+from tracker.cli.common import DataDir, Format, Formatted, Sources, app, print_json, warn, workspace
 from tracker.errors import InputError
 from tracker.util.text import plural
 
@@ -35,8 +35,7 @@ def inspect(
     from tracker.pipeline import inspection
 
     if first.endswith(".whl") or second.endswith(".whl") or Path(first).is_file():
-        with spinner() as progress:
-            progress("Reading the wheels")
+        with progress.shown():
             comparison = inspection.compare_files(Path(first), Path(second))
         if set(support.platforms(Path(first).name)).isdisjoint(support.platforms(Path(second).name)):
             warn("these wheels are for different platforms, which alone can make names differ.")
@@ -79,7 +78,7 @@ def probe(
 
     with workspace(sources, data_dir) as work:
         work.status()  # A database that we cannot use is better known before the run.
-        comparison = prober.probe(old_python, new_python, adapter or prober.TORCH, timeout, work.progress)
+        comparison = prober.probe(old_python, new_python, adapter or prober.TORCH, timeout)
         stored = work.keep(comparison)
     details = comparison.details
     ran = f"Ran {plural(details['cases'], 'case')} of {plural(details['operators'], 'operator')}"

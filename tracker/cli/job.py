@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tracker.cli import progress
 from tracker.cli.common import (
     DataDir,
     Offline,
@@ -141,9 +142,11 @@ def serve(
 
         def cycle() -> None:
             try:
-                outcome = work.sync(work.sources(), stop)
+                with progress.shown():
+                    outcome = work.sync(work.sources(), stop)
+                    if not stop.is_set():
+                        work.publish()
                 if not stop.is_set():
-                    work.publish()
                     _report(work, outcome)
                     _report_deliveries(work.notify(stop=stop))
             except TrackerError as error:

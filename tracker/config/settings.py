@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tracker.config import tracked as config
 from tracker.errors import InputError
-from tracker.util import children
+from tracker.util import children, limits
 from tracker.util.text import digest, read_text
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     base_url: str | None = None
     timeout: float = 40.0
+    cache_bytes: int = limits.CACHE_BYTES
     # The folder of the project that is being checked, which may name indexes of its own.
     project: Path | None = None
 
@@ -82,7 +83,8 @@ def load(
         index_url=_address("TRACKER_INDEX_URL"),
         token=token,
         base_url=_address("TRACKER_BASE_URL", base_url) or loaded.site.base_url,
-        timeout=_seconds("TRACKER_TIMEOUT") or Settings.timeout,
+        timeout=_number("TRACKER_TIMEOUT", "seconds") or Settings.timeout,
+        cache_bytes=_cache_bytes(),
     )
 
 
@@ -105,11 +107,18 @@ def _address(variable: str, given: str | None = None) -> str | None:
         raise InputError(f"{variable} is not a web address. Start it with https://") from error
 
 
-def _seconds(variable: str) -> float:
-    value = _env(variable) or "0"
+def _number(variable: str, unit: str) -> float | None:
+    value = _env(variable)
+    if value is None:
+        return None
     if not re.fullmatch(r"\d+(\.\d+)?", value):
-        raise InputError(f"{variable}: '{value}' is not a number of seconds.")
+        raise InputError(f"{variable}: '{value}' is not a number of {unit}.")
     return float(value)
+
+
+def _cache_bytes() -> int:
+    megabytes = _number("TRACKER_CACHE_MB", "megabytes")
+    return limits.CACHE_BYTES if megabytes is None else int(megabytes * limits.MB)
 
 
 def _local_sources() -> Path | None:

@@ -1,6 +1,7 @@
 """What the user's project mentions: one side of the join that makes a finding."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from tracker.model.confidence import Match
@@ -37,7 +38,6 @@ class Reference:
     # A dotted name with calls and other steps in it. `apidiff/api/routes.py` lists them.
     route: str
     line: int
-    _: KW_ONLY
     role: Role = "read"
     # For an import: how many leading parts of the route have to be modules.
     modules: int = 0
@@ -99,6 +99,13 @@ class Reference:
     cell: int | None = None
     # Inline ignores on its lines: what each names, and its reason.
     ignores: tuple[tuple[str | None, str], ...] = ()
+
+    def __reduce__(self) -> tuple[type["Reference"], tuple[object, ...]]:
+        """A large project has 100,000, and this form is pickled and loaded in a third of the time."""
+        return Reference, _values(self)
+
+
+_values = attrgetter(*(each.name for each in fields(Reference)))
 
 
 def has_unknown_head(route: str) -> bool:

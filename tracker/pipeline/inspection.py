@@ -1,7 +1,5 @@
 """Compares two wheels, from disk or from the index, and stores what it finds."""
 
-import tempfile
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
@@ -18,7 +16,8 @@ from tracker.model.faults import WHEELS, Fault
 from tracker.model.releases import Release
 from tracker.store import comparisons, faults, releases
 from tracker.store.database import Database
-from tracker.util import limits
+from tracker.util import limits, progress
+from tracker.util.cache import Cache
 from tracker.util.fingerprint import code_version
 from tracker.util.text import digest, printable
 
@@ -30,32 +29,29 @@ if TYPE_CHECKING:
 def compare_files(old: Path, new: Path) -> Comparison:
     from tracker.apidiff import history
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        before, after = unpack(old, Path(folder, "old")), unpack(new, Path(folder, "new"))
-        if before.outline.name != after.outline.name:
-            raise InputError(f"{old.name} and {new.name} are wheels of different packages")
-        return history.compare(before, after)
+    before, after = read_wheel(old, Cache()), read_wheel(new, Cache())
+    if before.outline.name != after.outline.name:
+        raise InputError(f"{old.name} and {new.name} are wheels of different packages")
+    return history.compare(before, after)
 
 
-def unpack(file: Path, folder: Path) -> "Distribution":
-    """The sources of a wheel on disk, unpacked into a folder unless they are there already."""
+def read_wheel(file: Path, cache: Cache) -> "Distribution":
     from tracker.apidiff.api import archive, outline
-    from tracker.apidiff.api.cache import SourceCache
+    from tracker.apidiff.api.distribution import Distribution
 
+    progress.report(f"Reading {file.name}")
     with archive.open_wheel(file, str(file)) as wheel:
         fields = archive.fields(archive.metadata(wheel, file.name))
         name, parsed = fields.get("name"), versions.parse(fields.get("version", ""))
         if not name or not parsed:
             raise InputError(f"{file.name}: its METADATA gives no name and version")
-        name, version, cache = canonical(printable(name)), versions.normalise(parsed), SourceCache(folder)
         try:
-            if cache.distribution(name, version) is None:
-                cache.store(outline.of_wheel(wheel, file.name, name, version), archive.wheel_sources(wheel))
+            outlined = outline.of_wheel(
+                wheel, file.name, canonical(printable(name)), versions.normalise(parsed)
+            )
+            return Distribution.of(outlined, archive.wheel_sources(wheel), cache)
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from error
-    distribution = cache.distribution(name, version)
-    assert distribution
-    return distribution
 
 
 @dataclass
@@ -63,7 +59,6 @@ class Inspector:
     db: Database
     services: "Services"
     settings: Settings
-    progress: Callable[[str], None]
     # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
     most_bytes: int = limits.WHEEL_BYTES
 
@@ -74,13 +69,13 @@ class Inspector:
         from tracker.apidiff.api.cache import SourceCache
         from tracker.pipeline.library import Library
 
-        cache = SourceCache(self.settings.cache_dir / "sources", self.settings.index_key)
-        with closing(Library(cache, lambda: self.services, self.progress, self.most_bytes)) as library:
+        cache = SourceCache(Cache(self.settings.cache_dir), self.settings.index_key)
+        with closing(Library(cache, lambda: self.services, self.most_bytes)) as library:
             if library.listing(package, old).wheels.keys().isdisjoint(library.listing(package, new).wheels):
                 raise InputError(f"{package} {old} and {new} have no wheels for the same platform")
             before, after = library.distribution(package, old), library.distribution(package, new)
-            self.progress(f"Comparing {package} {old} and {new}")
-            found = history.compare(before, after, both_ways=True)
+            with progress.stage(f"Comparing {package} {old} and {new}"):
+                found = history.compare(before, after, both_ways=True)
         for outline in (before.outline, after.outline):
             releases.save_requirements(self.db, package, outline.version, archive.needed(outline.requires))
         comparisons.keep(self.db, found)

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tracker.apidiff.api import archive, outline
+from tracker.apidiff.api.archive import Member
 from tracker.apidiff.api.cache import SourceCache
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.outline import Outline
-from tracker.errors import InputError, SourceError, StoreError
+from tracker.errors import InputError, SourceError
 from tracker.model.releases import Listing
-from tracker.util import limits
+from tracker.util import limits, progress
 
 if TYPE_CHECKING:
     from tracker.sources.base import Services
@@ -37,7 +38,6 @@ def noting(setbacks: list[SourceError]) -> Iterator[None]:
 class Library:
     cache: SourceCache
     connect: Callable[[], "Services"]
-    progress: Callable[[str], None]
     # The most that is taken in one reply, which is the whole wheel where the host ignores ranges.
     most_bytes: int = limits.WHEEL_BYTES
     setbacks: list[SourceError] = field(default_factory=list)
@@ -74,25 +74,23 @@ class Library:
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
         """For each package and version, its outline or the reason why that cannot be had."""
         releases = list(dict.fromkeys(wanted))
+        progress.report("Fetching the packages' metadata")
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             return dict(zip(releases, pool.map(self._outline, releases), strict=True))
 
     def _outline(self, release: tuple[str, str]) -> Outline | str:
         try:
             with noting(self.setbacks):
-                return self.cache.outline(*release) or self._fetch(*release, with_sources=False)
+                return self.cache.outline(*release) or self._fetch_outline(*release)
         except (SourceError, InputError) as error:
             return str(error)
 
     def distribution(self, package: str, version: str) -> Distribution:
         distribution = self._open.get((package, version)) or self.cache.distribution(package, version)
         if distribution is None:
-            self.progress(f"Fetching the sources of {package} {version}")
+            progress.report(f"Fetching the sources of {package} {version}")
             with noting(self.setbacks):
-                self._fetch(package, version, with_sources=True)
-            distribution = self.cache.distribution(package, version)
-        if distribution is None:
-            raise StoreError(f"{self.cache.folder}: {package} {version} was removed as it was stored")
+                distribution = self.cache.store(*self._fetch(package, version, with_sources=True))
         self._asked_for.add((package, version))
         return self._open.setdefault((package, version), distribution)
 
@@ -105,7 +103,16 @@ class Library:
         for distribution in self._open.values():
             distribution.remember()
 
-    def _fetch(self, package: str, version: str, with_sources: bool) -> Outline:
+    def _fetch_outline(self, package: str, version: str) -> Outline:
+        fetched, sources = self._fetch(package, version, with_sources=False)
+        if sources:
+            self.cache.store(fetched, sources)
+        else:
+            self.cache.store_outline(fetched)
+        return fetched
+
+    def _fetch(self, package: str, version: str, with_sources: bool) -> tuple[Outline, Iterable[Member]]:
+        """A source archive comes whole, so its sources are returned in any case."""
         from tracker.sources import wheels
 
         def is_wanted(member: zipfile.ZipInfo) -> bool:
@@ -115,7 +122,8 @@ class Library:
 
         listing = self.listing(package, version)
         if listing.sdist and not listing.wheels:
-            return self._fetch_sdist(package, version, listing.sdist.url or "")
+            content = wheels.download(self._services, listing.sdist.url or "", limits.SDIST_BYTES)
+            return outline.of_sdist(content, package, version)
         failure = SourceError(f"{package} {version} has no wheel on the index", 404)
         fetched = None
         for file in wheels.by_preference(listing):
@@ -123,21 +131,11 @@ class Library:
                 wheel = wheels.open_remote(self._services, file, is_wanted, self.most_bytes)
                 fetched = outline.of_wheel(wheel, file.filename, package, version)
                 if fetched.modules:  # One platform's wheel may only point to another package.
-                    self.cache.store(fetched, archive.wheel_sources(wheel) if with_sources else None)
-                    return fetched
+                    return fetched, archive.wheel_sources(wheel) if with_sources else ()
             except SourceError as error:
                 if error.status != 404:  # A mirror may list more files than it holds.
                     raise
                 failure = error
         if fetched is None:
             raise failure
-        self.cache.store(fetched, sources=())
-        return fetched
-
-    def _fetch_sdist(self, package: str, version: str, url: str) -> Outline:
-        from tracker.sources import wheels
-
-        content = wheels.download(self._services, url, limits.SDIST_BYTES)
-        fetched, sources = outline.of_sdist(content, package, version)
-        self.cache.store(fetched, sources)
-        return fetched
+        return fetched, ()

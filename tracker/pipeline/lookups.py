@@ -27,6 +27,8 @@ from tracker.pipeline.library import Library, noting
 from tracker.pipeline.runner import Runner
 from tracker.store import advisories, changes, comparisons, database, ranges, releases, sources
 from tracker.store.database import Database
+from tracker.util import progress
+from tracker.util.cache import Cache
 
 if TYPE_CHECKING:
     from tracker.check.lookups import Lookups
@@ -50,8 +52,9 @@ def of(
     with ExitStack() as stack:
         # The services are opened when they are first needed.
         connect = cache(lambda: stack.enter_context(runner.services()))
-        source_cache = SourceCache(settings.cache_dir / "sources", settings.index_key)
-        library = Library(source_cache, connect, runner.progress)
+        disk_cache = Cache(settings.cache_dir)
+        library = Library(SourceCache(disk_cache, settings.index_key), connect)
+        stack.callback(runner.trim_cache)
         stack.callback(library.close)
         yield Lookups(
             index=_Index(settings, connect, library),
@@ -60,7 +63,7 @@ def of(
             config=settings.config,
             now=runner.clock(),
             offline=settings.offline,
-            progress=runner.progress,
+            cache=disk_cache,
             setbacks=library.setbacks,
         )
 
@@ -257,7 +260,7 @@ class _Resolver:
         from tracker.sources import resolver
 
         if question not in self._answers:
-            self.runner.progress("Resolving the requirements")
+            progress.report("Resolving the requirements")
             with noting(self.setbacks):
                 self._answers[question] = resolver.resolve(self._uv, question)
         return self._answers[question]

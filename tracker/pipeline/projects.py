@@ -24,17 +24,14 @@ from tracker.usage.project import project as projects
 from tracker.usage.project.options import Options, parse
 from tracker.usage.project.project import Project
 from tracker.usage.project.scopes import Scopes
-from tracker.util import limits
-from tracker.util.cache import Cache
+from tracker.util import progress
 from tracker.util.text import digest
 
 
 @contextmanager
 def checker(runner: Runner, db: Database, syncs: bool) -> Iterator["Checker"]:
-    reports = Cache(runner.settings.cache_dir / "reports")
     with ExitStack() as stack:
-        yield Checker(runner, db, syncs, stack, reports)
-    reports.trim(limits.REPORT_CACHE_BYTES)
+        yield Checker(runner, db, syncs, stack)
 
 
 @dataclass
@@ -43,16 +40,15 @@ class Checker:
     db: Database
     syncs: bool
     stack: ExitStack
-    reports: Cache
     # Projects that name other indexes must not share answers.
     _lookups: dict[str, Lookups] = field(default_factory=dict)
 
     def each(self) -> Iterator[tuple[str, Watch]]:
         """Yields the watches that have a `path`, and shows how far it has come."""
         watches = [(name, watch) for name, watch in self.runner.settings.config.watches.items() if watch.path]
-        for number, (name, watch) in enumerate(watches, 1):
-            self.runner.progress(f"Checking {name} ({number} of {len(watches)})")
-            yield name, watch
+        for done, (name, watch) in enumerate(watches):
+            with progress.stage(f"Checking {name}", done, len(watches)):
+                yield name, watch
 
     def for_feed(self, name: str, watch: Watch) -> Report | Fault:
         """A feed tells of every release, whether or not it installs, and of packages that are not pinned."""
@@ -121,7 +117,7 @@ class Checker:
             project.tree.root, project.options, _sources_key(self.runner.settings, project.tree.root)
         )
         own_inputs, today = inputs.of_project(project, known, plan), known.now.date()
-        kept: KeptReport | None = self.reports.get(slot)
+        kept: KeptReport | None = known.cache.get("reports", slot)
         is_unchanged = kept and kept.of_project == own_inputs and kept.only_on in (None, today)
         if kept and is_unchanged and kept.of_upgrades == inputs.of_upgrades(known, kept.report):
             return kept.report
@@ -130,7 +126,8 @@ class Checker:
         known.index.release()
         only_on = today if _awaits_the_index(report) else None
         if not (only_on and known.setbacks[setbacks:]):
-            self.reports.put(slot, KeptReport(report, own_inputs, inputs.of_upgrades(known, report), only_on))
+            kept = KeptReport(report, own_inputs, inputs.of_upgrades(known, report), only_on)
+            known.cache.put("reports", slot, kept)
         return report
 
 

@@ -13,6 +13,7 @@ from tracker.model.versions import Window
 from tracker.pipeline import derive, discovery
 from tracker.store import changes, comparisons, database, faults
 from tracker.store.database import Database
+from tracker.util import progress
 from tracker.util.parallel import Helpers
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ def _now() -> datetime:
 @dataclass(frozen=True)
 class Runner:
     settings: Settings
-    progress: Callable[[str], None] = lambda _: None
     clock: Callable[[], datetime] = _now
 
     @contextmanager
@@ -52,22 +52,21 @@ class Runner:
         """The caller holds the write lock."""
         config = self.settings.config
         outdated = [name for name in names if not derive.is_current(db, config, name)]
-        for name in outdated:
-            self.progress(f"Preparing {name}")
+        for name in progress.counting("Loading the known changes", outdated):
             derive.prepare(db, config, name, self.clock())
         sizes = {name: changes.count(db, name) + comparisons.count(db, name) for name in outdated}
         with nullcontext(helpers) if helpers else Helpers() as pool:
             jobs = {}
             if database.is_writable(self.settings.database):
                 jobs = pool.start_each(partial(derive.merged_in, self.settings.database), sizes)
-            for name in sorted(outdated, key=lambda name: -sizes[name]):
+            largest_first = sorted(outdated, key=lambda name: -sizes[name])
+            for name in progress.counting("Merging what is known of each package", largest_first):
                 job = jobs.pop(name, partial(derive.merged, db, name))
-                self.progress(f"Preparing {name}")
                 with faults.contained(db, EVIDENCE, name):
                     derive.save(db, config, name, job())
 
     def writing(self) -> AbstractContextManager[None]:
-        return database.writing(self.settings.database, self.progress)
+        return database.writing(self.settings.database)
 
     @contextmanager
     def services(self, stop: "threading.Event | None" = None) -> Iterator["Services"]:
@@ -88,7 +87,7 @@ class Runner:
 
         with self.writing(), Helpers() as helpers:
             known_faults = faults.stored(db)
-            for name in wanted:
+            for name in progress.counting("Loading the known changes", wanted):
                 derive.prepare(db, self.settings.config, name, self.clock())
             outcome = sync(
                 db,
@@ -96,7 +95,6 @@ class Runner:
                 services,
                 {} if self.settings.offline else wanted,
                 self.clock(),
-                self.progress,
                 helpers,
                 needed or {},
             )
@@ -107,9 +105,20 @@ class Runner:
                 if fault not in known_faults and fault.part != WHEELS:
                     source = f"{fault.package} {fault.part}"
                     outcome.failed[f"{fault.subject}: {fault.message}"].append(source)
+        self.trim_cache()
         return outcome
+
+    def trim_cache(self) -> None:
+        """uv gets the room that our own entries leave. It cannot evict by age, so it starts again."""
+        from tracker.util.cache import Cache, folder_size
+
+        room = Cache(self.settings.cache_dir).trim(self.settings.cache_bytes)
+        if folder_size(self.settings.cache_dir / "uv") > room:
+            from tracker.sources import uv
+
+            uv.empty_cache(self.settings)
 
     def inspector(self, db: Database, services: "Services") -> "Inspector":
         from tracker.pipeline.inspection import Inspector
 
-        return Inspector(db, services, self.settings, self.progress)
+        return Inspector(db, services, self.settings)

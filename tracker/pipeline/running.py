@@ -23,6 +23,7 @@ from tracker.sources.network import Network
 from tracker.sources.uv import Uv
 from tracker.store.database import Database
 from tracker.usage.project.project import Project
+from tracker.util import progress
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,10 @@ class Comparer:
         """`new` may be the upgrades from which to make that environment."""
         with ExitStack() as stack:
             if not isinstance(new, Environment):
-                self.lookups.progress("Making the new environment")
+                progress.report("Making the new environment")
                 new = stack.enter_context(environments.upgraded(self.uv, old, new, self.may_build))
             moved = self._to_bisect(old, new)
-            comparison = comparing.compare(old, new, self.script, self.lookups.progress)
+            comparison = comparing.compare(old, new, self.script)
         if moved and comparison.has_other_results:
             comparison = self._bisect(comparison, old, moved)
         return causes.explain(self.db, comparison, self.lookups)
@@ -70,7 +71,7 @@ class Comparer:
         if project.options.environment:
             yield survey(str(project.options.environment))
             return
-        self.lookups.progress("Making the old environment")
+        progress.report("Making the old environment")
         wanted = requirements.before(project, spans, self.script.command)
         with environments.from_pins(self.uv, wanted, self.may_build) as made:
             yield made
@@ -95,13 +96,13 @@ class Comparer:
             return comparison.model_copy(update={"unchecked": (*comparison.unchecked, gap)})
 
         def differs(version: str) -> bool | None:
-            def progress(message: str) -> None:
-                lookups.progress(f"{message} (trying {package} {version})")
-
-            progress("Making an environment")
             try:
-                with environments.upgraded(self.uv, old, [f"{package}=={version}"], self.may_build) as new:
-                    tried = comparing.compare(old, new, self.script, progress)
+                with progress.stage(f"Trying {package} {version}"):
+                    progress.report("Making an environment")
+                    with environments.upgraded(
+                        self.uv, old, [f"{package}=={version}"], self.may_build
+                    ) as new:
+                        tried = comparing.compare(old, new, self.script)
             except SourceError:
                 return None
             if tried.has_other_results:

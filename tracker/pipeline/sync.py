@@ -25,11 +25,11 @@ from tracker.sources.base import Job, Services
 from tracker.sources.http import CONCURRENCY, Http
 from tracker.store import releases, sources
 from tracker.store.database import Database
+from tracker.util import progress
 from tracker.util.fingerprint import code_version
 from tracker.util.parallel import Helpers
 from tracker.util.text import digest, printable
 
-Progress = Callable[[str], None]
 _Fetch = Future[Update | None]
 _NEVER = datetime.min.replace(tzinfo=UTC)
 # Without a token, the figures of further packages get only the requests that the notes leave.
@@ -64,7 +64,6 @@ def sync(
     services: Services,
     wanted: dict[str, list[str]],
     now: datetime,
-    progress: Progress,
     helpers: Helpers,
     needed: Mapping[str, Window],
 ) -> Outcome:
@@ -88,9 +87,9 @@ def sync(
             if found:
                 derive.prepare(db, config, name, now)
         for tasks in _in_stages(_plan(db, settings, due, services, now, needed), bool(settings.token)):
-            _fetch(db, NotesClassifier(config, helpers), tasks, services.http, now, progress, outcome)
+            _fetch(db, NotesClassifier(config, helpers), tasks, services.http, now, outcome)
         due = {}
-    inspector = Inspector(db, services, settings, progress)
+    inspector = Inspector(db, services, settings)
     for name in wanted:
         package = config.package(name)
         if services.http.is_stopped:
@@ -111,13 +110,13 @@ def _fetch(
     tasks: list[_Task],
     http: Http,
     now: datetime,
-    progress: Progress,
     outcome: Outcome,
 ) -> None:
     """Sources advance in rounds, one update each, so that every package's newest page comes first.
 
     Updates are stored in a fixed order, whichever arrives first.
     """
+    total = len(tasks)
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         try:
             while tasks and not http.is_stopped:
@@ -126,7 +125,7 @@ def _fetch(
                 tasks = []
                 while pending and not http.is_stopped:
                     task, future = pending.pop(0)
-                    progress(f"Fetching {task}")
+                    progress.report(f"Fetching {task}", total - len(tasks) - len(pending) - 1, total)
                     _read_ahead(db, classifier, unread, future)
                     if _advance(db, classifier, task, future.result, now, outcome):
                         tasks.append(task)

@@ -18,6 +18,7 @@ from tracker.plan.stack import Stack
 from tracker.usage.pins import accepts
 from tracker.usage.pins.pin import Pin
 from tracker.usage.project.project import Project
+from tracker.util import progress
 from tracker.util.text import first_few, unique
 
 
@@ -31,11 +32,13 @@ def make(project: Project, lookups: Lookups) -> tuple[UpgradePlan, Files]:
         )
     _require_targets(project, lookups)
     stack, elsewhere = Stack(project, lookups).for_its_machine()
-    lookups.progress("Checking the whole upgrade")
-    goal = stack.settle(project.given.new)
+    with progress.stage("Checking the whole upgrade"):
+        goal = stack.settle(project.given.new)
     stack.project.given = replace(project.given, goals=goal.moving)
-    first = first_step.find(stack, goal)
-    later, stuck = later_steps.find(stack, first, goal)
+    with progress.stage("Finding the first step"):
+        first = first_step.find(stack, goal)
+    with progress.stage("Finding the later steps"):
+        later, stuck = later_steps.find(stack, first, goal)
     changes, files = pins.changes(stack.project, first)
     told = tuple(f"{held.package} " for held in goal.held)
     # `held` already says that these have newer versions.

@@ -19,7 +19,6 @@ def find(stack: Stack, goal: VersionSet) -> VersionSet:
             lowered = {step.package: step.old for step in current.steps}
         for package, version in lowered.items():
             ceilings[package] = lowest(version, ceilings.get(package, version))
-        stack.lookups.progress("Checking the first step")
         current = stack.settle(ceilings)
     return current
 

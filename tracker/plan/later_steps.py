@@ -8,6 +8,7 @@ from tracker.model.plans import Held
 from tracker.model.report import Report
 from tracker.plan.searching import is_obstacle
 from tracker.plan.stack import Stack, VersionSet
+from tracker.util import progress
 
 # What mending an advisory is worth, by its severity. Being up to date is worth 1.
 _WORTH = {"critical": 40, "high": 20}
@@ -23,15 +24,14 @@ def find(stack: Stack, first: VersionSet, goal: VersionSet) -> tuple[list[Versio
         if package not in first.moving or is_newer(version, first.moving[package]):
             left[package] = version
     stack = stack.after(first)
-    stack.lookups.progress("Finding what must move together")
     groups = [{package, *_group(stack, [package], left).moving} for package in left]
     mended = {advisory.id for advisory in first.planned.advisories}
     steps, stuck = [], []
     while groups := [group & left.keys() for group in groups if group & left.keys()]:
         smallest = [group for group in groups if not any(other < group for other in groups)]
         chosen = max(smallest, key=partial(_worth, goal.report, mended))
-        stack.lookups.progress(f"Checking the step of {', '.join(sorted(chosen))}")
-        step = _with_what_it_breaks(stack, _group(stack, chosen, left), left)
+        with progress.stage(", ".join(sorted(chosen))):
+            step = _with_what_it_breaks(stack, _group(stack, chosen, left), left)
         if step.moving:
             steps.append(step)
             stack = stack.after(step)

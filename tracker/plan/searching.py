@@ -12,6 +12,7 @@ from tracker.errors import InputError, SourceError
 from tracker.model import versions
 from tracker.model.report import Finding, Report
 from tracker.usage.readers.base import ScannedFile
+from tracker.util import progress
 from tracker.util.grouping import group_by
 
 # Reading the dependencies again for each version would cost more than all the rest.
@@ -108,7 +109,7 @@ class _Probe:
     def at(self, span: Span, version: str) -> set[Spot]:
         context, apis = self.context, self.context.apis
         assert apis
-        context.lookups.progress(f"Trying {span.package} {version}")
+        progress.report(f"Trying {span.package} {version}")
         shorter = span._replace(new=version)
         moving = {}
         for (old, new), other in apis.moving.items():

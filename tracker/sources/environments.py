@@ -64,14 +64,11 @@ def _interpreter(version: str | None) -> str:
 @contextmanager
 def _empty(uv: Uv, python: str) -> Iterator[tuple[Path, Environment]]:
     """Yields a folder to work in, and an environment in it. Both are deleted afterwards."""
-    try:
-        with scratch_folder(uv.settings.cache_dir, "env-") as folder:
-            done = uv.run(["venv", "--no-project", f"--python={python}", "env"], folder, None)
-            if done.returncode:
-                raise InputError(f"Python {python}: uv cannot make an environment from it. {complaint(done)}")
-            yield folder, environments.survey(str(folder / "env"))
-    finally:
-        uv.bound_cache()
+    with scratch_folder(uv.settings.cache_dir, "env-") as folder:
+        done = uv.run(["venv", "--no-project", f"--python={python}", "env"], folder, None)
+        if done.returncode:
+            raise InputError(f"Python {python}: uv cannot make an environment from it. {complaint(done)}")
+        yield folder, environments.survey(str(folder / "env"))
 
 
 def _flags(environment: Environment, may_build: Sequence[str]) -> list[str]:

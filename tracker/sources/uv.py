@@ -1,7 +1,6 @@
 """Runs uv on the user's indexes, with our network and cache. uv decides which index a package comes from."""
 
 import json
-import os
 import re
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -12,9 +11,8 @@ from pathlib import Path
 from tracker.addresses import hide_secrets
 from tracker.config.indexes import Index
 from tracker.config.settings import Settings
-from tracker.errors import SourceError
+from tracker.errors import SourceError, TrackerError
 from tracker.sources.network import Network
-from tracker.util import limits
 from tracker.util.children import child_environment
 from tracker.util.scratch import scratch_folder
 from tracker.util.text import decode, printable
@@ -79,17 +77,6 @@ class Uv:
             raise SourceError(f"uv did not finish within the limit of {seconds} s") from error
         except OSError as error:
             raise SourceError(f"uv cannot be started: {error}") from error
-
-    def bound_cache(self) -> None:
-        """uv cannot evict by age, so a cache that is too large starts again. Another uv at work keeps it."""
-        cache = self.settings.cache_dir / "uv"
-        with suppress(OSError, SourceError):
-            sizes = (
-                Path(folder, name).lstat().st_size for folder, _, names in os.walk(cache) for name in names
-            )
-            if sum(sizes) > limits.ENVIRONMENT_CACHE_BYTES:
-                with scratch_folder() as folder:
-                    self.run(["cache", "clean", f"--cache-dir={cache}"], folder, _CLEANING_SECONDS)
 
     def _environment(self, folder: Path) -> dict[str, str]:
         """Logins go into variables, so that none is written to disk."""
@@ -161,3 +148,10 @@ def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
 def _toml(value: object) -> str:
     """For strings, numbers, booleans and lists of them, JSON is TOML."""
     return json.dumps(value, ensure_ascii=False)
+
+
+def empty_cache(settings: Settings) -> None:
+    """Another uv at work keeps it."""
+    with suppress(OSError, TrackerError), scratch_folder() as folder:
+        clean = ["cache", "clean", f"--cache-dir={settings.cache_dir / 'uv'}"]
+        Uv(settings, Network(), []).run(clean, folder, _CLEANING_SECONDS)

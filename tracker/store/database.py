@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from tracker.errors import StoreError
 from tracker.store import schema
+from tracker.util import progress
 from tracker.util.text import timestamp
 
 if TYPE_CHECKING:
@@ -161,7 +162,7 @@ def _migrate(db: Database, path: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path, waiting: Callable[[str], None] | None = None) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     """Makes this the only writer. Readers go on meanwhile, and the lock dies with its process."""
     import filelock
 
@@ -169,8 +170,7 @@ def writing(path: Path, waiting: Callable[[str], None] | None = None) -> Iterato
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        if waiting:
-            waiting("Waiting for another run to finish")
+        progress.report("Waiting for another run to finish")
         try:
             lock.acquire(timeout=_LOCK_SECONDS)
         except filelock.Timeout as error:

@@ -3,17 +3,29 @@
 import io
 import os
 import pickle
+import shutil
+import sys
 import tempfile
+import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+from tracker.util import limits
+from tracker.util.fingerprint import code_version
+from tracker.util.text import digest, slug
+
+T = TypeVar("T")
 
 # A cache may have been restored from elsewhere, so an entry may build these classes and no others.
-_RECORD_MODULES = ("tracker.model.", "tracker.apidiff.api.definitions")
+_RECORD_MODULES = ("tracker.model.", "tracker.apidiff.api.definitions", "tracker.usage.readers.base")
 _PLAIN_CLASSES = {"datetime.datetime", "datetime.date", "datetime.timezone", "datetime.timedelta"}
 _CHECKSUM_BYTES = 4
+_SECTIONS = ("sources", "parsed", "code", "reports")
 
 
 class _RecordsOnly(pickle.Unpickler):
@@ -29,41 +41,110 @@ def unpickled(data: bytes) -> Any:
     return _RecordsOnly(io.BytesIO(data)).load()
 
 
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
+def reader_version(*readers: ModuleType) -> str:
+    """A part of a key, which changes with the code that makes the entry, and with Python's parser."""
+    return digest(code_version(*readers), sys.version_info[:2])
+
+
+def _checksum(key: str, data: bytes) -> bytes:
+    """It covers the key, so that an entry is of no use under another name."""
+    return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 @dataclass(frozen=True)
 class Cache:
-    folder: Path
+    """Each entry is one file, in the folder of its section. Without a `folder`, nothing is kept."""
 
-    def get(self, key: str) -> Any:
+    folder: Path | None = None
+
+    def get(self, section: str, key: str) -> Any:
         """Returns None for an entry that is missing or damaged."""
+        if self.folder is None:
+            return None
+        path = self.folder / section / slug(key)
         try:
-            stored = (self.folder / key).read_bytes()
-            data = stored[_CHECKSUM_BYTES:]
-            value = unpickled(data) if stored.startswith(_checksum(data)) else None
+            with path.open("rb", buffering=0) as file:
+                checksum, data = file.read(_CHECKSUM_BYTES), file.read()
+            value = unpickled(data) if checksum == _checksum(key, data) else None
         except Exception:  # Unpickling can raise nearly anything.
             return None
         with suppress(OSError):
-            os.utime(self.folder / key)
+            os.utime(path)
         return value
 
-    def put(self, key: str, value: object) -> None:
-        """An entry appears whole or not at all."""
-        data = pickle.dumps(value)
-        with suppress(OSError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            handle, partial = tempfile.mkstemp(dir=self.folder)
+    def put(self, section: str, key: str, value: object) -> None:
+        """An entry appears whole or not at all, and only this user can read it."""
+        assert section in _SECTIONS
+        if self.folder is None:
+            return
+        data, partial = pickle.dumps(value), None
+        try:
+            (self.folder / section).mkdir(parents=True, exist_ok=True)
+            handle, partial = tempfile.mkstemp(dir=self.folder / section)
             with os.fdopen(handle, "wb") as file:
-                file.write(_checksum(data) + data)
-            Path(partial).replace(self.folder / key)
+                file.writelines([_checksum(key, data), data])
+            Path(partial).replace(self.folder / section / slug(key))
+        except OSError:
+            if partial:
+                _remove(Path(partial))
 
-    def trim(self, room: int) -> None:
-        """Removes the entries that were used longest ago, until the rest fit into that many bytes."""
-        with suppress(OSError):  # Another process may be trimming it too.
-            entries = [(file.stat(), file) for file in self.folder.iterdir()]
-            for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+    def trim(self, room: int) -> int:
+        """Keeps the entries that were used last, as far as they fit. Returns the bytes that are left."""
+        oldest = time.time() - limits.CACHE_DAYS * 24 * 3600
+        for status, path in sorted(self._entries(), key=lambda entry: -entry[0].st_mtime):
+            if status.st_size > room or status.st_mtime < oldest or path.is_dir():
+                _remove(path)
+            else:
                 room -= status.st_size
-                if room < 0:
-                    file.unlink()
+        return room
+
+    def _entries(self) -> list[tuple[os.stat_result, Path]]:
+        if self.folder is None:
+            return []
+        entries = []
+        for section in _SECTIONS:
+            for path in (self.folder / section).glob("*"):
+                with suppress(OSError):  # Another process may be trimming too.
+                    entries.append((path.stat(), path))
+        return entries
+
+
+class Memo:
+    """Many small results in one entry of a cache. Each is unpickled only when it is needed."""
+
+    def __init__(self, cache: Cache, section: str, key: str) -> None:
+        self._cache, self._section, self._key = cache, section, key
+        self._stored: dict[str, bytes] = cache.get(section, key) or {}
+        self._values: dict[str, Any] = {}
+
+    def has(self, name: str) -> bool:
+        return name in self._values or name in self._stored
+
+    def put(self, name: str, value: object) -> None:
+        self._values[name] = value
+
+    def get(self, name: str, compute: Callable[[], T]) -> T:
+        if name not in self._values:
+            self._values[name] = unpickled(self._stored[name]) if name in self._stored else compute()
+        return cast(T, self._values[name])
+
+    def save(self) -> None:
+        """Adds to what other processes have saved meanwhile."""
+        added = {name: pickle.dumps(self._values[name]) for name in self._values.keys() - self._stored.keys()}
+        if added:
+            self._stored |= (self._cache.get(self._section, self._key) or {}) | added
+            self._cache.put(self._section, self._key, self._stored)
+
+
+def folder_size(folder: Path) -> int:
+    size = 0
+    for parent, _, names in os.walk(folder):
+        with suppress(OSError):  # Another process may be at work in it.
+            size += sum(Path(parent, name).lstat().st_size for name in names)
+    return size
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()

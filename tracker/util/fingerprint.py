@@ -1,7 +1,9 @@
 """Tells when our own code or data has changed, so that what it made is made again."""
 
-import inspect
+import io
+import os
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -17,14 +19,27 @@ def code_version(*places: ModuleType | Path) -> str:
         files = sorted(_files(place))
         if not files:
             raise FileNotFoundError(f"{place} is missing or empty. Install the tracker again.")
-        checksums += [zlib.crc32(file.read_bytes()) for file in files]
+        checksums += map(_checksum, files)
     return digest(*checksums)
 
 
-def _files(place: ModuleType | Path) -> list[Path]:
+def _checksum(name: str) -> int:
+    with io.FileIO(name) as file:
+        return zlib.crc32(file.readall())
+
+
+def _files(place: ModuleType | Path) -> list[str]:
+    """As strings: every command does this, and making 600 paths takes longer than reading them."""
     if isinstance(place, Path):
-        return [file for file in place.rglob("*") if file.suffix != ".pyc" and file.is_file()]
-    file = Path(inspect.getfile(place))
+        return [name for name in _walk(place) if not name.endswith(".pyc")]
+    file = Path(str(place.__file__))
     if file.stem == "__init__":
-        return list(file.parent.rglob("*.py"))
-    return [file]
+        return [name for name in _walk(file.parent) if name.endswith(".py")]
+    return [str(file)]
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        if "__pycache__" in folders:
+            folders.remove("__pycache__")
+        yield from (f"{parent}/{name}" for name in names)

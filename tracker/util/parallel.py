@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
+from tracker.util import progress
+
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
@@ -21,6 +23,10 @@ R = TypeVar("R")
 _WORTH_IT_BYTES = 500_000
 _WORTH_IT_CHANGES = 5000
 _MOST_WORKERS = 4
+# A forked process inherits every lock as it is. So we fork only beside threads of this name,
+# which hold FORKING whenever they do anything.
+FORK_SAFE_THREAD = "fork-safe"
+FORKING = threading.Lock()
 
 
 @contextmanager
@@ -35,18 +41,20 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def map_all(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
+def map_all(function: Callable[[T], R], items: Sequence[T], size: int, doing: str) -> list[R]:
     """Returns the results in order. `size` is how many bytes there are to parse."""
     workers, method = _workers(), _start_method()
     threshold = _WORTH_IT_BYTES if method == "fork" else 8 * _WORTH_IT_BYTES
     with collector_paused():
         if workers < 2 or method is None or size < threshold:
-            return [function(item) for item in items]
+            return [function(item) for item in progress.counting(doing, items)]
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
         with ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin) as pool:
-            return list(pool.map(function, items, chunksize=max(len(items) // (workers * 24), 1)))
+            with FORKING:
+                results = pool.map(function, items, chunksize=max(len(items) // (workers * 24), 1))
+            return [next(results) for _ in progress.counting(doing, items)]
 
 
 class Helpers:
@@ -117,7 +125,8 @@ def _workers() -> int:
 
 
 def _start_method() -> str | None:
-    if sys.platform == "linux" and threading.active_count() == 1:
+    threads = [thread for thread in threading.enumerate() if thread.name != FORK_SAFE_THREAD]
+    if sys.platform == "linux" and len(threads) == 1:
         return "fork"
     if _can_spawn():
         return "spawn"

@@ -1,28 +1,23 @@
-"""One version's unpacked sources, read as they are asked for."""
+"""One version's sources, read as they are asked for."""
 
 import ast
-import os
-import pickle
+import hashlib
 import re
-import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import TypeVar, cast
+from typing import Self
 
 import tracker.apidiff.api
 import tracker.util
 from tracker.apidiff.api import reader
+from tracker.apidiff.api.archive import Member
 from tracker.apidiff.api.definitions import ParsedModule
 from tracker.apidiff.api.outline import Outline
+from tracker.errors import InputError
 from tracker.util import limits, parallel, syntax
-from tracker.util.cache import unpickled
-from tracker.util.fingerprint import code_version
-from tracker.util.text import decode_python
-
-T = TypeVar("T")
+from tracker.util.cache import Cache, Memo, reader_version
+from tracker.util.text import decode_python, digest
 
 # What may be the name of an option, a flag or an environment variable.
 OPTION = r"[\w-][\w.-]{2,59}"
@@ -41,65 +36,73 @@ _KEPT_FILES, _KEPT_BLOCKS = 50, 300
 
 
 class Distribution:
-    def __init__(self, outline: Outline, root: Path, paths: Sequence[str], unread: Sequence[str]) -> None:
-        self.outline, self.root = outline, root
-        self.paths = [path for path in paths if path.endswith((".py", ".pyi"))]
+    def __init__(
+        self, outline: Outline, files: dict[str, bytes | None], content_digest: str, cache: Cache
+    ) -> None:
+        """`files` has None for one that is over the limit. `cache` keeps what is parsed, by the digest."""
+        self.outline, self.files, self.content_digest = outline, files, content_digest
+        self.paths = [path for path in files if path.endswith((".py", ".pyi"))]
         # The files that are over the limit, or that were asked for and do not parse.
-        self.unread = set(unread)
-        self._modules: dict[str, ParsedModule] = {}
+        self.unread = {path for path, content in files.items() if content is None}
+        self._cache = cache
         # For each file, where its top-level definitions start.
         self._starts: dict[str, dict[bytes, int]] = {}
         self._parse_file = lru_cache(_KEPT_FILES)(_parse_file)
         self._parse_block = lru_cache(_KEPT_BLOCKS)(_parse_block)
-        self._contents: dict[str, bytes] = {}
-        self._mentioned: dict[tuple[str, str, str], bool] = {}
-        self._memo_has_grown = False
+
+    @classmethod
+    def of(cls, outline: Outline, members: Iterable[Member], cache: Cache) -> Self:
+        files, size, hashed = {}, 0, hashlib.sha256()
+        for path, content in members:
+            files[path] = content
+            size += len(content or b"")
+            hashed.update(f"{path} {size}".encode() + (content or b""))
+            if size > limits.WHEEL_SOURCE_BYTES:
+                most = limits.WHEEL_SOURCE_BYTES // limits.MB
+                raise InputError(
+                    f"{outline.name} {outline.version} holds more Python source than the limit of {most} MB"
+                )
+        return cls(outline, files, hashed.hexdigest(), cache)
 
     def __str__(self) -> str:
         return f"{self.outline.name} {self.outline.version}"
 
     def content(self, path: str) -> bytes:
-        if path not in self._contents:
-            try:
-                self._contents[path] = (self.root / path).read_bytes()
-            except OSError:
-                self._contents[path] = b""
-                self.unread.add(path)
-        return self._contents[path]
+        """Empty for a file that it lacks."""
+        return self.files.get(path) or b""
+
+    def is_too_large(self, path: str) -> bool:
+        return self.files[path] is None
 
     def definitions(self, path: str) -> ParsedModule:
-        if path not in self._modules and path in self._memo:
-            self._modules[path] = unpickled(self._memo[path])
-        if path not in self._modules:
-            content = self.content(path)
-            if path in self.unread:
-                return ParsedModule({}, open=True, problem=self.why_unread(path))
-            self._add_module(path, reader.read(content))
-        if self._modules[path].problem:
+        if self.is_too_large(path):
+            return ParsedModule({}, open=True, problem=self.why_unread(path))
+        module = self._memo.get(path, lambda: reader.read(self.content(path)))
+        if module.problem:
             self.unread.add(path)
-        return self._modules[path]
+        return module
 
     def why_unread(self, path: str) -> str:
-        if not (self.root / path).exists():
+        if self.is_too_large(path):
             return f"larger than the limit of {limits.MEMBER_BYTES // limits.MB} MB"
-        module = self._modules.get(path)
-        return (module and module.problem) or "it does not parse"
+        return self.definitions(path).problem or "it does not parse"
 
     def read_with(self, newer: "Distribution") -> None:
         """Reads all files of both versions, on several cores. A file that has not changed is read once."""
-        for path in set(newer.paths).intersection(self._memo).difference(newer._memo):
-            if newer.content(path) == self.content(path):
-                newer._add_module(path, self.definitions(path))
+        for path in filter(self._memo.has, newer.paths):
+            if not newer._memo.has(path) and newer.files[path] == self.files[path]:
+                newer._memo.put(path, self.definitions(path))
         owners = defaultdict(list)
         for distribution in (self, newer):
-            for path in set(distribution.paths) - distribution._memo.keys() - distribution.unread:
-                owners[path, distribution.content(path)].append(distribution)
+            for path in distribution.paths:
+                if not distribution._memo.has(path) and not distribution.is_too_large(path):
+                    owners[path, distribution.content(path)].append(distribution)
         contents = [content for _, content in owners]
         # Bodies are cut out before parsing, and are about three quarters of the text.
-        modules = parallel.map_all(reader.read, contents, sum(map(len, contents)) // 4)
+        modules = parallel.map_all(reader.read, contents, sum(map(len, contents)) // 4, "Reading the sources")
         for (path, content), module in zip(owners, modules, strict=True):
             for distribution in owners[path, content]:
-                distribution._add_module(path, module)
+                distribution._memo.put(path, module)
 
     def source_of(self, path: str, name: str) -> bytes:
         """The text of one top-level definition, or the whole file where that cannot be cut out."""
@@ -128,8 +131,11 @@ class Distribution:
             return self.tree(path)
         return self._parse_block(text) or self.tree(path)
 
-    def search(self, word: str, pattern: str = r"\b{}\b") -> Iterator[str]:
+    def search(self, word: str, pattern: str = r"\b{}\b") -> list[str]:
         """The files with a line that matches `pattern`, in which `{}` stands for the word."""
+        return self._memo.get(f"<{digest(word, pattern)}>", lambda: list(self._search(word, pattern)))
+
+    def _search(self, word: str, pattern: str) -> Iterator[str]:
         wanted = re.compile(pattern.replace("{}", re.escape(word)).encode())
         encoded = word.encode()
         for path in self.paths:
@@ -139,30 +145,27 @@ class Distribution:
 
     def mentions(self, word: str, pattern: str = r"\b{}\b", within: str = "") -> bool:
         """`within` is how the paths start that count."""
-        key = word, pattern, within
-        if key not in self._mentioned:
-            self._mentioned[key] = any(path.startswith(within) for path in self.search(word, pattern))
-        return self._mentioned[key]
+        return any(path.startswith(within) for path in self.search(word, pattern))
 
     @cached_property
     def strings(self) -> frozenset[str]:
         """Every quoted word that looks like an `OPTION`."""
-        return self._memoized("<options>", lambda: self._words(_QUOTED))
+        return self._memo.get("<options>", lambda: self._words(_QUOTED))
 
     @cached_property
     def methods(self) -> frozenset[str]:
         """The names of its methods and properties, where they have several words or are long."""
-        return self._memoized("<methods>", lambda: self._words(_METHOD))
+        return self._memo.get("<methods>", lambda: self._words(_METHOD))
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:
         """The files that define a class of each name."""
-        return self._memoized("<classes>", self._find_classes)
+        return self._memo.get("<classes>", self._find_classes)
 
     @cached_property
     def keywords(self) -> dict[str, dict[str, str]]:
         """For each parameter: the names of the methods that have it, each with a file."""
-        return self._memoized("<keywords>", self._find_keywords)
+        return self._memo.get("<keywords>", self._find_keywords)
 
     def _find_keywords(self) -> dict[str, dict[str, str]]:
         keywords: dict[str, dict[str, str]] = {}
@@ -183,7 +186,7 @@ class Distribution:
 
     @cached_property
     def _attached(self) -> dict[str, tuple[str, int]]:
-        return self._memoized("<docstrings>", self._find_attached)
+        return self._memo.get("<docstrings>", self._find_attached)
 
     def _find_attached(self) -> dict[str, tuple[str, int]]:
         """The file and the offset of each. A name that two objects share has none."""
@@ -207,40 +210,15 @@ class Distribution:
                 paths.setdefault(name.decode(), []).append(path)
         return paths
 
-    @property
-    def _memo_file(self) -> Path:
-        return self.root.parent / f"definitions-{code_version(tracker.apidiff.api, tracker.util)}"
-
     @cached_property
-    def _memo(self) -> dict[str, bytes]:
-        """What this and earlier checks have read, by path. Each value is unpickled only when it is needed."""
-        try:
-            return dict(unpickled(self._memo_file.read_bytes()))
-        except Exception:  # Whatever is wrong with it, the sources can be read again.
-            return {}
-
-    def _memoized(self, key: str, compute: Callable[[], T]) -> T:
-        if key not in self._memo:
-            self._memo[key] = pickle.dumps(compute())
-            self._memo_has_grown = True
-        return cast(T, unpickled(self._memo[key]))
-
-    def _add_module(self, path: str, module: ParsedModule) -> None:
-        self._modules[path] = module
-        self._memo[path] = pickle.dumps(module)
-        self._memo_has_grown = True
+    def _memo(self) -> Memo:
+        readers = reader_version(tracker.apidiff.api, tracker.util)
+        return Memo(self._cache, "parsed", digest(self.content_digest, readers))
 
     def remember(self) -> None:
-        """Saves what was parsed, for the next check. A failure costs only time."""
-        if not self._memo_has_grown:
-            return
-        with suppress(OSError):
-            for outdated in self.root.parent.glob("definitions-*"):
-                outdated.unlink()
-            handle, partial = tempfile.mkstemp(prefix="definitions-", dir=self.root.parent)
-            with os.fdopen(handle, "wb") as file:
-                pickle.dump(self._memo, file)
-            Path(partial).replace(self._memo_file)
+        """Saves what was parsed, for the next check."""
+        if "_memo" in vars(self):
+            self._memo.save()
 
 
 def _parse_file(content: bytes) -> ast.Module | None:

@@ -71,6 +71,10 @@ class Modules(Mapping[str, ParsedModule]):
                 added[name] = files
         self._files = added
 
+    def define(self, module: str, name: str, definition: Definition) -> None:
+        """Gives a module a name here alone. Other checks and the cache share the parsed records."""
+        self._read[module] = self[module]._replace(names=self[module].names | {name: definition})
+
     def files(self, name: str) -> ModuleFiles:
         return self._files[name]
 

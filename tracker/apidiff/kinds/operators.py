@@ -34,7 +34,4 @@ class FormulaChanged(ApiChange):
 
 def _table(api: Api) -> operators.Operators:
     (package,) = api.distributions.values()
-    texts = []
-    for path in operators.TABLES:
-        texts.append(decode(package.content(path)) if (package.root / path).exists() else "")
-    return operators.read(*texts)
+    return operators.read(*(decode(package.content(path)) for path in operators.TABLES))

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.distribution import Distribution
@@ -22,6 +21,7 @@ from tracker.model.report import Unchecked
 from tracker.usage import readers
 from tracker.usage.project import imports
 from tracker.usage.readers.base import ScannedFile
+from tracker.util import progress
 
 # How many later versions are searched for one that works: that takes up to seven of them fetched.
 _MOST_VERSIONS = 64
@@ -75,15 +75,15 @@ def _detections(context: CheckContext, apis: VersionPair, names: Container[str])
             yield replace(detection, advice=advice, pin=apis.pins.get(name), mended_by=mended_by)
 
 
-def _modules_to_read(apis: VersionPair, reached: Reach) -> dict[Distribution, dict[Path, str]]:
+def _modules_to_read(apis: VersionPair, reached: Reach) -> dict[Distribution, dict[str, str]]:
     """Returns each dependency's loaded modules that name a package that moves, by their files."""
-    modules: dict[Distribution, dict[Path, str]] = defaultdict(dict)
+    modules: dict[Distribution, dict[str, str]] = defaultdict(dict)
     for module in reached.modules:
         dependency, paths = apis.new.namespace.modules.files(module)
         if isinstance(dependency, Distribution) and paths and paths[0].endswith(".py"):
             content = dependency.content(paths[0])
             if any(root.encode() in content for root in apis.spans):
-                modules[dependency][dependency.root / paths[0]] = module
+                modules[dependency][paths[0]] = module
     return modules
 
 
@@ -92,18 +92,20 @@ def _in_dependency(
     apis: VersionPair,
     reached: Reach,
     dependency: Distribution,
-    modules: dict[Path, str],
+    modules: dict[str, str],
 ) -> Iterator[Detection]:
-    context.lookups.progress(f"Reading {dependency}")
+    folder = context.project.tree.root / f"{dependency.outline.name}-{dependency.outline.version}"
+    sources = {folder / path: dependency.content(path) for path in modules}
     routed = frozenset((*apis.spans, *apis.dependents))
-    scan_filter = replace(context.scan_filter, words=frozenset(), routed=routed, home=(dependency.root, ""))
-    shown_folder = context.project.tree.root / f"{dependency.outline.name}-{dependency.outline.version}"
-    for file in readers.scan(list(modules), scan_filter):
-        path = file.path.relative_to(dependency.root)
+    scan_filter = replace(
+        context.scan_filter, words=frozenset(), routed=routed, home=(folder, ""), drafts=sources
+    )
+    with progress.stage(f"Checking {dependency}"):
+        files = readers.scan(list(sources), scan_filter, context.lookups.cache)
+    for path, file in zip(modules, files, strict=True):
         if file.problems:
-            dependency.unread.add(path.as_posix())
-        for detection in _in_file(context, apis, reached, file, modules[file.path]):
-            yield replace(detection, path=shown_folder / path)
+            dependency.unread.add(path)
+        yield from _in_file(context, apis, reached, file, modules[path])
 
 
 def _in_file(

@@ -13,13 +13,14 @@ from tracker.check.version_pair import VersionPair
 from tracker.model.changes import Change
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
+from tracker.util import progress
 
 
 def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return
-    for file in context.files:
+    for file in progress.counting("Comparing the code with both versions", context.files):
         for reference in file.references:
             root = routes.steps(reference.route)[0]
             is_outside_python = reference.role == "shell" or reference.setting

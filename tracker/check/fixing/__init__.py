@@ -18,6 +18,7 @@ from tracker.errors import InputError
 from tracker.model.report import Edit, Report
 from tracker.usage import readers
 from tracker.usage.project.project import Project
+from tracker.util import progress
 from tracker.util.text import read_bytes
 
 # One edit can bring another to light, as a moved module does a renamed name in it.
@@ -89,7 +90,7 @@ def _drafts(examination: Examination) -> dict[Path, _Draft]:
     places = set()
     for context, detections in examination.editable:
         prover = proving.Prover(context)
-        for detection in detections:
+        for detection in progress.counting("Proving the edits", detections):
             path, line = detection.path, detection.line
             if path not in own_files or (project.tree.relative(path), line) not in shown:
                 continue
@@ -97,7 +98,7 @@ def _drafts(examination: Examination) -> dict[Path, _Draft]:
                 by_file[path].append(rename)
                 places.add((path, line))
     drafts = {}
-    for path, renames in by_file.items():
+    for path, renames in progress.counting("Writing the edits", by_file.items()):
         if draft := _draft(project, path, renames, places):
             drafts[path] = draft
     return drafts
@@ -129,9 +130,9 @@ def _verify(
     """Drops drafts until a check bears out the rest. Returns that check, and those drafts."""
     project = before.project
     while drafts:
-        lookups.progress("Checking the edits")
         contents = {path: draft.content for path, draft in drafts.items()}
-        after = pipeline.examine(replace(project, drafts=project.drafts | contents), lookups)
+        with progress.stage("Checking the edits"):
+            after = pipeline.examine(replace(project, drafts=project.drafts | contents), lookups)
         refuted = _refuted(project, drafts, before.report, after.report)
         if not refuted:
             return after, drafts

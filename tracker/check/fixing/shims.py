@@ -63,11 +63,12 @@ def _add_shim(namespace: Namespace, original: Namespace, successor: Successor) -
     elif owner and owner.is_class:
         definition = namespace.modules[owner.module].names.get(owner.name)
         if isinstance(definition, Class) and target and target.definition:
-            definition.members[old_name] = target.definition
+            members = definition.members | {old_name: target.definition}
+            namespace.modules.define(owner.module, owner.name, definition._replace(members=members))
     else:
         if old_owner not in namespace.modules or not namespace.modules.files(old_owner)[1]:
             _add_module(namespace, old_owner, ParsedModule({}))
-        namespace.modules[old_owner].names[old_name] = Import(new_owner, new_name)
+        namespace.modules.define(old_owner, old_name, Import(new_owner, new_name))
 
 
 def _add_module(namespace: Namespace, name: str, module: ParsedModule) -> None:

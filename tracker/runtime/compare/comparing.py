@@ -1,6 +1,6 @@
 """Runs both versions, and where they diverge runs both again, to tell a change from chance and rounding."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from tracker.runtime.compare.runs import Runs, Script, ScriptRunner, step_counts
 from tracker.runtime.compare.traces import FAILING, RunEnd, Trace
 from tracker.runtime.environments import Environment, differing_packages, library_folders
 from tracker.runtime.isolation.project_copy import InPlace, ProjectCopy
-from tracker.util import parallel
+from tracker.util import parallel, progress
 from tracker.util.scratch import scratch_folder
 from tracker.util.text import first_few, plural, printable, shorten
 
@@ -25,25 +25,15 @@ _FAR_APART = 1e-3
 
 
 @parallel.collector_paused()
-def compare(
-    old: Environment, new: Environment, script: Script, progress: Callable[[str], None]
-) -> RunComparison:
+def compare(old: Environment, new: Environment, script: Script) -> RunComparison:
     with scratch_folder() as folder:
-        return _Comparer(old, new, script, folder, progress).compare()
+        return _Comparer(old, new, script, folder).compare()
 
 
 class _Comparer:
-    def __init__(
-        self,
-        old: Environment,
-        new: Environment,
-        script: Script,
-        folder: Path,
-        progress: Callable[[str], None],
-    ) -> None:
+    def __init__(self, old: Environment, new: Environment, script: Script, folder: Path) -> None:
         self.script = script
         self.folder = folder
-        self.progress = progress
         self.packages = differing_packages(old, new)
         self.project = ProjectCopy(script.isolation, folder) if script.isolation else InPlace()
         self.runners = {
@@ -185,18 +175,13 @@ class _Comparer:
         """Runs come one after another, since two at once would share the script's ports and devices."""
         self.count += 1
         doing = f"Running {self.script.name} in the {version} environment{' again' * (self.count > 2)}"
-        self.progress(doing)
         must_end = old_run is not None and old_run.end.reason != "time"
         seconds = self.script.time_limit
         if must_end:
             seconds *= 2
-        trace = self.runners[version].run(
-            self.folder / str(self.count),
-            seconds,
-            old_run,
-            lambda done: self.progress(f"{doing}: {done}"),
-            **requests,
-        )
+        with progress.stage(doing):
+            trace = self.runners[version].run(self.folder / str(self.count), seconds, old_run, **requests)
+        progress.report("Comparing the runs")
         if must_end and trace.end.reason == "time":
             trace.end = RunEnd(
                 "error", trace.end.at, f"It has not ended after {seconds:g} s, twice the limit."

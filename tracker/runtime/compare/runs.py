@@ -21,7 +21,7 @@ from tracker.runtime.compare import traces
 from tracker.runtime.compare.traces import RunEnd, Trace
 from tracker.runtime.isolation.project_copy import STARTUP, InPlace, Isolation, ProjectCopy
 from tracker.runtime.recorder.origins import NOWHERE, FileOrigins
-from tracker.util import limits
+from tracker.util import limits, progress
 from tracker.util.children import child_environment
 from tracker.util.text import printable, read_text
 
@@ -103,14 +103,7 @@ class ScriptRunner:
         self.project = project
         self._last_line = ""
 
-    def run(
-        self,
-        folder: Path,
-        seconds: float,
-        old_run: Trace | None = None,
-        progress: Callable[[str], None] = lambda _: None,
-        **requests: Any,
-    ) -> Trace:
+    def run(self, folder: Path, seconds: float, old_run: Trace | None = None, **requests: Any) -> Trace:
         """A run of the new version is given `old_run`. `requests` are `replays`, `captures` or `tests`."""
         folder.mkdir()
         script, project = self.script, self.project
@@ -134,7 +127,7 @@ class ScriptRunner:
         }
         (folder / "plan").write_text(json.dumps(plan | requests), "utf-8")
         with project.fresh({"PYTHONHASHSEED": str(script.seed)} | child_environment()) as variables:
-            status, output = self._execute(folder, seconds, variables, progress)
+            status, output = self._execute(folder, seconds, variables)
             trace = traces.read(folder)
             if not script.is_suite:
                 trace.add_standard_output(output)
@@ -153,9 +146,7 @@ class ScriptRunner:
             text=self.project.outside(end.text), traceback=self.project.outside(end.traceback)
         )
 
-    def _execute(
-        self, folder: Path, seconds: float, variables: dict[str, str], progress: Callable[[str], None]
-    ) -> tuple[int | None, str]:
+    def _execute(self, folder: Path, seconds: float, variables: dict[str, str]) -> tuple[int | None, str]:
         """Returns the exit status, or None if the process had to be ended, and its standard output."""
         path = os.pathsep.join([str(Path(self.python).parent), variables.get("PATH", "")])
         process = subprocess.Popen(
@@ -177,10 +168,9 @@ class ScriptRunner:
             relay.start()
 
         def show_progress() -> None:
-            tests = ""
-            with suppress(OSError):
-                tests = (folder / "progress").read_text("utf-8")
-            progress(", ".join(filter(None, [tests, f"{time.monotonic() - start:.0f} s"])))
+            with suppress(OSError, ValueError):
+                finished, collected = map(int, (folder / "progress").read_bytes().split())
+                progress.report("tests", finished, collected)
 
         status = _wait(process, start + seconds + _GRACE_SECONDS, show_progress)
         for relay in relays:

@@ -11,6 +11,7 @@ from tracker.model import versions
 from tracker.model.comparisons import Comparison, Fact, What
 from tracker.runtime.probe import results
 from tracker.runtime.probe.process import NoAnswer, Worker
+from tracker.util import progress
 from tracker.util.text import printable
 
 TORCH = Path(__file__).parents[2] / "frameworks" / "torch" / "adapter.py"
@@ -32,20 +33,14 @@ class _Outcome:
 _RunBoth = Callable[[list[dict[str, Any]]], list[_Outcome]]
 
 
-def probe(
-    old_python: str,
-    new_python: str,
-    adapter: Path = TORCH,
-    timeout: float = 60,
-    progress: Callable[[str], None] = lambda _: None,
-) -> Comparison:
+def probe(old_python: str, new_python: str, adapter: Path = TORCH, timeout: float = 60) -> Comparison:
     """`timeout` is for one operator in one environment."""
     with (
         Worker(old_python, adapter, timeout) as old,
         Worker(new_python, adapter, timeout) as new,
         ThreadPoolExecutor(2) as pool,
     ):
-        progress("Starting both environments")
+        progress.report("Starting both environments")
         (package, old_build), (_, new_build) = pool.map(lambda worker: worker.setup("version"), (old, new))
         since, version = versions.require(old_build), versions.require(new_build)
         if versions.sort_key(since) > versions.sort_key(version):
@@ -62,14 +57,13 @@ def probe(
 
         ran: dict[str, list[_Outcome]] = {}
         skipped: dict[str, str] = {}
-        for number, name in enumerate(operators, 1):
-            progress(f"Running {name} ({number} of {len(operators)})")
+        for name in progress.counting("Running the operators", operators):
             try:
                 outcomes = run_both(old.ask("cases", [name]))
                 ran[name] = [outcome for outcome in outcomes if not results.failed(outcome.old)]
             except NoAnswer as error:
                 skipped[name] = str(error)
-        progress("Running what differed once more")
+        progress.report("Running what differed once more")
         old.stop()
         new.stop()
         facts: list[Fact] = []

@@ -127,7 +127,7 @@ class SuiteRecorder:
         if report.when == "teardown":
             self._finished += 1
             self._progress.seek(0)
-            self._progress.write(f"{self._finished:,} of {self._collected:,} tests".encode())
+            self._progress.write(f"{self._finished} {self._collected}".encode())
 
     def pytest_warning_recorded(self, warning_message: Any) -> None:
         at = self.writer.origins.first_user_line([(warning_message.filename, warning_message.lineno)])

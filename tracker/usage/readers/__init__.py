@@ -1,28 +1,71 @@
 """From Python files and notebooks to their references."""
 
+import hashlib
+import pickle
+import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import tracker
 from tracker.errors import InputError
 from tracker.usage.readers import notebook
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python import file, source
 from tracker.usage.readers.python.context import ScanFilter
 from tracker.util import parallel, stack
-from tracker.util.text import read_bytes
+from tracker.util.cache import Cache, reader_version, unpickled
+from tracker.util.text import digest, read_bytes
+
+# Of each file, on average: as it is, as `--fix` would leave it, and as another branch has it.
+_KEPT_VERSIONS = 3
 
 
-def scan(paths: Sequence[Path], scan_filter: ScanFilter, only_importers: bool = False) -> list[ScannedFile]:
-    """`only_importers` passes over files that never mention a package of interest, without parsing them."""
-    size = sum(path.stat().st_size for path in paths if path.is_file())
-    return parallel.map_all(
-        partial(scan_file, scan_filter=scan_filter, only_importers=only_importers), paths, size
+def scan(
+    paths: Sequence[Path], scan_filter: ScanFilter, cache: Cache, only_importers: bool = False
+) -> list[ScannedFile]:
+    """Reads the files whose content the cache has not seen with this filter.
+
+    `only_importers` passes over files that never mention a package of interest, without parsing them.
+    """
+    slot = digest(scan_filter.fingerprint(), only_importers, reader_version(tracker))
+    known: dict[str, bytes] = cache.get("code", slot) or {}
+    wanted = [name.encode() for name in (*scan_filter.modules, *scan_filter.spellings)]
+    files, contents = {}, {}
+    for path in paths:
+        try:
+            data = content(path, scan_filter)
+        except InputError as error:
+            files[path] = _unread(path, error)
+            continue
+        if only_importers and not any(name in data for name in wanted):
+            files[path] = ScannedFile(path)
+        else:
+            contents[path] = data
+    keys = {path: digest(path, hashlib.sha256(data).hexdigest()) for path, data in contents.items()}
+    unknown = [(path, data) for path, data in contents.items() if keys[path] not in known]
+    size = sum(len(data) for _, data in unknown)
+    read = parallel.map_all(
+        partial(_read, replace(scan_filter, drafts={})), unknown, size, "Reading the code"
     )
+    known |= {keys[path]: packed for (path, _), packed in zip(unknown, read, strict=True)}
+    for path, data in contents.items():
+        # It goes to the end, among those that were used last.
+        packed = known.pop(keys[path])
+        files[path] = _unpacked(path, data, packed)
+        # A problem may be this machine's, such as a lack of memory.
+        if not files[path].problems:
+            known[keys[path]] = packed
+    if any(keys[path] in known for path, _ in unknown):
+        cache.put("code", slot, dict(list(known.items())[-_KEPT_VERSIONS * len(contents) :]))
+    return [files[path] for path in paths]
 
 
 def content(path: Path, scan_filter: ScanFilter) -> bytes:
-    return scan_filter.drafts.get(path) or read_bytes(path)
+    if path in scan_filter.drafts:
+        return scan_filter.drafts[path]
+    return read_bytes(path)
 
 
 def source_of(path: Path, data: bytes) -> source.Source:
@@ -32,14 +75,30 @@ def source_of(path: Path, data: bytes) -> source.Source:
     return source.python(data)
 
 
-def scan_file(path: Path, scan_filter: ScanFilter, only_importers: bool = False) -> ScannedFile:
-    modules = (*scan_filter.modules, *scan_filter.spellings)
+def scan_file(path: Path, data: bytes, scan_filter: ScanFilter) -> ScannedFile:
     try:
-        data = content(path, scan_filter)
-        if only_importers and not any(module.encode() in data for module in modules):
-            return ScannedFile(path)
         return stack.with_room(lambda: file.read(path, source_of(path, data), scan_filter))
-    except InputError as error:
-        return ScannedFile(path, problems=[str(error).removeprefix(f"{path}: ")])
     except Exception as error:  # Even a fault of our own costs only this file, and the report names it.
-        return ScannedFile(path, problems=[source.describe(error)])
+        return _unread(path, error)
+
+
+def _unread(path: Path, error: Exception) -> ScannedFile:
+    if isinstance(error, InputError):
+        return ScannedFile(path, problems=[str(error).removeprefix(f"{path}: ")])
+    return ScannedFile(path, problems=[source.describe(error)])
+
+
+def _read(scan_filter: ScanFilter, item: tuple[Path, bytes]) -> bytes:
+    """Returns the result as it is sent between processes and stored, which is without the file's text."""
+    fields = vars(scan_file(*item, scan_filter))
+    del fields["path"], fields["code"]
+    return zlib.compress(pickle.dumps(fields), level=1)
+
+
+def _unpacked(path: Path, data: bytes, packed: bytes) -> ScannedFile:
+    scanned = ScannedFile(path, **unpickled(zlib.decompress(packed)))
+    if scanned.definitions and path.suffix == ".ipynb":
+        scanned.code = notebook.source_of(data).code
+    elif scanned.definitions:
+        scanned.code = source.plain_code(data)
+    return scanned

@@ -1,8 +1,10 @@
 """What a scan looks for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from tracker.util.text import digest
 
 
 @dataclass(frozen=True)
@@ -26,5 +28,17 @@ class ScanFilter:
     routed: frozenset[str] = frozenset()
     # The folder from which a file's module is named, and what that name starts with.
     home: tuple[Path, str] = (Path(), "")
-    # What some files would hold after an edit, to be read in their place.
+    # What to read in place of some files: their content after an edit, or that of a wheel's member.
     drafts: Mapping[Path, bytes] = field(default_factory=dict)
+
+    def fingerprint(self) -> str:
+        """Returns a text that is the same for filters with which every file reads the same."""
+        parts: list[object] = []
+        for value in vars(replace(self, drafts={})).values():
+            if isinstance(value, Mapping):
+                parts.append(sorted(value.items()))
+            elif isinstance(value, Set):
+                parts.append(sorted(value))
+            else:
+                parts.append(value)
+        return digest(*parts)

@@ -37,7 +37,6 @@ def read(path: Path, source: Source, scan_filter: ScanFilter) -> ScannedFile:
     for reference in file.references:
         locate(reference, source)
     if scan_filter.routed:
-        file.code = source.code
         file.definitions = read_tree(source.tree, source.code)
     return file
 

@@ -32,3 +32,8 @@ def python(data: bytes) -> Source:
     text = decode_python(data)
     code = tables.thinned(text)
     return Source(parse(code), text.split("\n"), code)
+
+
+def plain_code(data: bytes) -> str:
+    """Returns the `code` that `python` gives, without parsing it."""
+    return tables.thinned(decode_python(data))

@@ -1,0 +1,142 @@
+"""The cache costs time when it is damaged, and never changes a result."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tracker import Tracker
+from tracker.usage.readers.python import file
+
+OLD = "def old_solve(): ...\ndef fit(a, fast=0): ...\ndef sumAll(a): return a + 1"
+NEW = "def fit(a): ...\ndef sum_all(a): return a + 1"
+PROJECT = {
+    "requirements.txt": "gadget==1.0",
+    "a.py": "import gadget\ngadget.old_solve()",
+    "b.py": "from helpers import train\ntrain(1, fast=2)",
+    "helpers.py": "import gadget\ndef train(a, **options):\n    return gadget.fit(a, **options)",
+}
+FOUND = [("a.py", 2), ("b.py", 2)]
+
+
+@pytest.fixture(autouse=True)
+def app(world, services):
+    services.wheel("gadget", "1.0", OLD)
+    services.wheel("gadget", "2.0", NEW)
+    for name, text in PROJECT.items():
+        world.write(f"app/{name}", text)
+
+
+def places(**options):
+    return sorted((finding.path, finding.line) for finding in Tracker().check("app", **options).findings)
+
+
+def entries(world):
+    return [path for path in (world.data / "cache").glob("*/*") if path.parent.name != "uv"]
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+def rename_a_function(path):
+    path.write_bytes(path.read_bytes().replace(b"def sum_all(a)", b"def old_solve("))
+
+
+def take_a_neighbour(path):
+    shutil.copyfile(min(path.parent.iterdir()), path.with_name("copy"))
+    path.with_name("copy").replace(path)
+
+
+def become_a_folder(path):
+    path.unlink()
+    path.mkdir()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        os.remove,
+        lambda path: os.truncate(path, 0),
+        lambda path: os.truncate(path, path.stat().st_size - 1),
+        flip_a_bit,
+        rename_a_function,
+        take_a_neighbour,
+        become_a_folder,
+    ],
+)
+def test_damage_changes_no_report(world, damage):
+    Tracker().check("app")
+    report = Tracker().check("app")
+    assert {path.parent.name for path in entries(world)} >= {"sources", "parsed", "code"}
+    for path in entries(world):
+        damage(path)
+    assert Tracker().check("app") == report
+    assert places() == FOUND
+
+
+def test_a_cache_that_cannot_be_written(world):
+    for section in ("sources", "parsed", "code"):
+        world.write(f"data/cache/{section}", "")
+    assert places() == FOUND
+
+
+def test_checks_at_once(world):
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: places(), range(3))) == [FOUND] * 3
+
+
+def test_only_a_changed_file_is_read_again(world, monkeypatch):
+    places()
+    read, paths = file.read, []
+    monkeypatch.setattr(file, "read", lambda path, *more: paths.append(path.name) or read(path, *more))
+    world.write("app/a.py", "import gadget\n\ngadget.old_solve()")
+    assert (places(), paths) == ([("a.py", 3), ("b.py", 2)], ["a.py"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.py", "import gadget\ngadget.fit(1)      ", [("b.py", 2)]),
+        ("helpers.py", "import gadget\ndef train(a, **options):\n    return gadget.fit(a)", [("a.py", 2)]),
+        ("helpers.py", "import gadget\ndef train(a, fast):\n    return gadget.fit(a)", [("a.py", 2)]),
+        ("helpers.py", "from gadget import fit as train", FOUND),
+    ],
+)
+def test_an_edit_counts_also_for_the_files_that_did_not_change(world, name, text, expected):
+    assert places() == FOUND
+    before = (world.root / "app/a.py").stat()
+    os.utime(world.write(f"app/{name}", text), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert places() == expected
+    world.write(f"app/{name}", PROJECT[name])
+    assert places() == FOUND
+
+
+def test_trying_a_fix_leaves_the_new_version_as_it_is(world):
+    world.write("app/c.py", "import gadget\ngadget.sumAll(1)")
+    world.write("app/d.py", "import gadget\ngetattr(gadget, 'sumAll')(1)")
+    for _ in range(2):
+        left = world.json("check", "app", "--fix")["findings"]
+        assert sorted(finding["path"] for finding in left) == ["a.py", "b.py", "d.py"]
+
+
+def test_the_text_of_the_project_is_not_stored(world):
+    world.write("app/a.py", "import gadget  # A remark that is found nowhere else.")
+    places()
+    assert not any(b"nowhere else" in path.read_bytes() for path in entries(world))
+
+
+def test_one_bound_holds_for_all_of_it(world, monkeypatch):
+    places()
+    (used_long_ago,) = world.data.glob("cache/code/*")
+    os.utime(used_long_ago, (0, 0))
+    world.write("other/a.py", "import gadget")
+    Tracker().check("other", from_=["gadget==1.0"])
+    assert not used_long_ago.exists()
+    monkeypatch.setenv("TRACKER_CACHE_MB", "0.001")
+    assert places() == FOUND
+    sizes = [path.stat().st_size for path in (world.data / "cache").rglob("*") if path.is_file()]
+    assert 0 < sum(sizes) <= 1049
