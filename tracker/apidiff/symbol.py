@@ -11,6 +11,7 @@ from tracker.apidiff.api import routes
 from tracker.apidiff.api.definitions import Class, Function
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import CALL, ResolvedObject, Steps
+from tracker.apidiff.api.tracking import Input
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.calls import CallPair
 from tracker.apidiff.commands.interfaces import Commands
@@ -53,6 +54,16 @@ class Symbol:
     @property
     def name(self) -> str:
         return self.route[-1]
+
+    @property
+    def read_by_project(self) -> Set[str]:
+        self.old.namespace.modules.log.note(Input("attributes"))
+        return self.project.read
+
+    @property
+    def written_by_project(self) -> Set[str]:
+        self.old.namespace.modules.log.note(Input("attributes"))
+        return self.project.written
 
     @property
     def is_looked_up(self) -> bool:
@@ -124,7 +135,7 @@ class Symbol:
         before, after = self.definitions[0].declaration.definition, self.definitions[1].declaration.definition
         return isinstance(before, Function | Class) and type(before) is type(after)
 
-    @property
+    @cached_property
     def working_call(self) -> CallPair | None:
         """As `call`, unless the new function only raises, beside which no other change matters."""
         return None if self.call is None or self.call.only_raises else self.call

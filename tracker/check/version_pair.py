@@ -9,6 +9,7 @@ from packaging.specifiers import SpecifierSet
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.modules import Modules
 from tracker.apidiff.api.outline import Outline
+from tracker.apidiff.api.tracking import InputLog
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.diff import ApiDiff
 from tracker.apidiff.symbol import ProjectNames
@@ -22,6 +23,7 @@ from tracker.model.report import Unchecked
 from tracker.usage.modules import ProjectModules
 from tracker.usage.pins.pin import Pin
 from tracker.util import limits
+from tracker.util.text import digest
 
 # One package's sources before an upgrade and after it.
 Pair = tuple[Distribution, Distribution]
@@ -33,7 +35,8 @@ class VersionPair(ApiDiff):
     def __init__(
         self, lookups: Lookups, moving: Mapping[Pair, Span], pins: Mapping[str, Pin], own: ProjectModules
     ) -> None:
-        super().__init__(Api(Modules(self._supply)), Api(Modules(self._supply)))
+        log = InputLog()
+        super().__init__(Api(Modules(self._supply, log)), Api(Modules(self._supply, log)))
         self.lookups, self.moving, self.pins, self.own = lookups, moving, pins, own
         # For each top-level module that could not be had: what it is, and why.
         self._lacking: dict[str, Unchecked] = {}
@@ -68,7 +71,7 @@ class VersionPair(ApiDiff):
                 paths.append(path)
         self.project = ProjectNames(self.local, self.own.read, self.own.written)
         for api in (self.old, self.new):
-            api.namespace.modules.add(self.own, paths)
+            api.namespace.modules.add_editable(self.own, paths)
 
     @cached_property
     def dependents(self) -> set[str]:
@@ -82,6 +85,10 @@ class VersionPair(ApiDiff):
         while more := {name for name in needs if name not in reached and needs[name] & reached}:
             reached |= more
         return set().union(*(self.pinned[name].modules for name in reached & self.pinned.keys()))
+
+    def fingerprint(self) -> str:
+        packages = [(old.content_digest, new.content_digest) for old, new in self.moving]
+        return digest(packages, sorted(self.local), sorted(self.dependents))
 
     def concerns(self, root: str) -> bool:
         """Whether the upgrade can change what a top-level module offers."""

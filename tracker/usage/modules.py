@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from tracker.apidiff.api.definitions import ParsedModule
@@ -13,6 +13,8 @@ from tracker.util import syntax
 
 # Every file has a name under this one, whether or not it can be imported.
 PREFIX = "__project__"
+# A syntax tree takes fifty times the memory of its text.
+_KEPT_TREES = 200
 
 
 class ProjectModules:
@@ -20,7 +22,9 @@ class ProjectModules:
         self.root = root
         self.files = {file.path: file for file in files if file.code}
         self._shadowed: dict[tuple[Path, str], bool] = {}
-        self._trees: dict[Path, ast.Module] = {}
+        self._parse = lru_cache(_KEPT_TREES)(_parse)
+        self._content = lru_cache(_KEPT_TREES)(lambda file: self.files[file].code.encode(errors="replace"))
+        self._lines = lru_cache(_KEPT_TREES)(lambda file: self.files[file].code.split("\n"))
 
     def _import_root(self, file: Path) -> Path:
         """Returns the folder above the file's outermost package, or the one that a script is in."""
@@ -50,22 +54,20 @@ class ProjectModules:
         return self._shadowed[file.parent, root]
 
     def content(self, path: str) -> bytes:
-        return self.files[self.paths[path]].code.encode(errors="replace")
+        return self._content(self.paths[path])
 
     def definitions(self, path: str) -> ParsedModule:
         return self.files[self.paths[path]].definitions or ParsedModule({}, open=True)
 
     def tree(self, path: str) -> ast.Module:
-        file = self.paths[path]
-        if file not in self._trees:
-            try:
-                self._trees[file] = syntax.parse(self.files[file].code)
-            except (SyntaxError, RecursionError):  # Cells that parse alone may not together.
-                self._trees[file] = ast.Module([], [])
-        return self._trees[file]
+        return self._parse(self.files[self.paths[path]].code) or ast.Module([], [])
 
     def block(self, path: str, name: str) -> ast.Module:
-        return self.tree(path)
+        file = self.paths[path]
+        if name not in self.files[file].blocks:
+            return ast.Module([], [])
+        first, last = self.files[file].blocks[name]
+        return self._parse("\n".join(self._lines(file)[first - 1 : last])) or self.tree(path)
 
     @cached_property
     def attributes(self) -> Attributes:
@@ -90,6 +92,13 @@ class ProjectModules:
     @property
     def read(self) -> set[str]:
         return self.attributes.read
+
+
+def _parse(code: str) -> ast.Module | None:
+    try:
+        return syntax.parse(code)
+    except (SyntaxError, RecursionError):  # Cells that parse alone may not together.
+        return None
 
 
 def _path(file: Path, folder: Path, prefix: str) -> str:

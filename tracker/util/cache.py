@@ -11,9 +11,10 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from tracker.util import limits
 from tracker.util.fingerprint import code_version
@@ -26,6 +27,8 @@ _RECORD_MODULES = ("tracker.model.", "tracker.apidiff.api.definitions", "tracker
 _PLAIN_CLASSES = {"datetime.datetime", "datetime.date", "datetime.timezone", "datetime.timedelta"}
 _CHECKSUM_BYTES = 4
 _SECTIONS = ("sources", "parsed", "code", "reports")
+# Of each of a project's files, on average: as it is, as `--fix` would leave it, and as another branch has it.
+_KEPT_VERSIONS = 3
 
 
 class _RecordsOnly(pickle.Unpickler):
@@ -134,6 +137,34 @@ class Memo:
         if added:
             self._stored |= (self._cache.get(self._section, self._key) or {}) | added
             self._cache.put(self._section, self._key, self._stored)
+
+
+class RecentItems(Generic[T]):
+    """Results for the files of a project, in one entry of a cache. Those that were not used of late go."""
+
+    def __init__(self, cache: Cache, section: str, key: str) -> None:
+        self._cache, self._section, self._key = cache, section, key
+        self._used: dict[str, T] = {}
+        self._has_grown = False
+
+    @cached_property
+    def _stored(self) -> dict[str, T]:
+        """Those that were used last come last."""
+        return self._cache.get(self._section, self._key) or {}
+
+    def get(self, name: str) -> T | None:
+        if name in self._stored:
+            self._used[name] = self._stored.pop(name)
+        return self._used.get(name)
+
+    def put(self, name: str, value: T) -> None:
+        self._used[name] = value
+        self._has_grown = True
+
+    def save(self) -> None:
+        if self._has_grown:
+            items = list((self._stored | self._used).items())
+            self._cache.put(self._section, self._key, dict(items[-_KEPT_VERSIONS * len(self._used) :]))
 
 
 def folder_size(folder: Path) -> int:

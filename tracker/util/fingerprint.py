@@ -14,7 +14,7 @@ from tracker.util.text import digest
 @cache
 def code_version(*places: ModuleType | Path) -> str:
     """A package stands for its Python files, and a folder for all of its files. None may be empty."""
-    checksums = []
+    checksums: list[int] = []
     for place in places:
         files = sorted(_files(place))
         if not files:

@@ -79,9 +79,7 @@ class _Walk(Evaluator):
         self.variables = {name: value for name, value in before.items() if name not in assigned}
 
     def _simple(self, statement: ast.stmt, way: Announcement) -> Iterator[Announcement]:
-        for call in syntax.walk(statement):
-            if not isinstance(call, ast.Call):
-                continue
+        for call in bodies.calls(statement):
             text = self._message(call) if _WARNS.search(syntax.last_name(call.func)) else ""
             if TO_COME.search(text):
                 yield way._replace(text=" ".join(text.split()))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from tracker.apidiff.api.definitions import Variable
@@ -83,9 +83,42 @@ def flat(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from flat(getattr(statement, block, ()))
 
 
+class Parts(NamedTuple):
+    """What one walk over a tree finds."""
+
+    strings: frozenset[str]
+    variables: frozenset[str]
+    keywords: frozenset[str]
+    # Those below the root, which would else never be freed.
+    names_and_calls: list[ast.Name | ast.Call]
+
+
 @once_per_tree
+def parts(tree: ast.AST) -> Parts:
+    nodes = syntax.walk(tree)
+    return Parts(
+        frozenset(string_values(nodes)),
+        frozenset(node.id for node in nodes if type(node) is ast.Name),
+        frozenset(node.arg for node in nodes if type(node) is ast.keyword and node.arg),
+        [node for node in nodes[1:] if isinstance(node, (ast.Name, ast.Call))],
+    )
+
+
 def strings(tree: ast.AST) -> frozenset[str]:
-    return frozenset(string_values(syntax.walk(tree)))
+    return parts(tree).strings
+
+
+def variables(tree: ast.AST) -> frozenset[str]:
+    return parts(tree).variables
+
+
+def keyword_names(tree: ast.AST) -> frozenset[str]:
+    return parts(tree).keywords
+
+
+def calls(tree: ast.AST) -> Iterator[ast.Call]:
+    """Those below the root."""
+    return (node for node in parts(tree).names_and_calls if isinstance(node, ast.Call))
 
 
 def selects_by(tree: ast.AST, word: str, passed_to: str | None = None) -> bool:

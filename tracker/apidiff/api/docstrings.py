@@ -12,7 +12,7 @@ from tracker.apidiff.api import bodies
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.routes import Callee
-from tracker.apidiff.api.version import Api
+from tracker.apidiff.api.version import Api, once_per_definition
 from tracker.model import versions
 from tracker.notes import markup
 
@@ -62,6 +62,7 @@ class Docstring(NamedTuple):
 EMPTY = Docstring("", {}, ())
 
 
+@once_per_definition
 def of(api: Api, declaration: Declaration) -> Docstring:
     """A definition's own docstring, or for a compiled one, the one that its package attaches to it."""
     node = bodies.node(api.namespace, declaration)

@@ -10,6 +10,7 @@ from tracker.apidiff.api.expressions import annotated, dotted, is_none
 from tracker.apidiff.api.functions import FunctionNode
 from tracker.apidiff.api.namespace import OPAQUE, Declaration, Namespace
 from tracker.apidiff.api.routes import CALL, SUPER, ResolvedObject, ResolvedObjects, Steps, union
+from tracker.apidiff.api.tracking import Table
 from tracker.frameworks import transformers
 
 _MAKES_ITS_CLASS = re.compile(r"_?(?:from|load)_\w+|load")
@@ -21,8 +22,8 @@ class TypeInference:
 
     def __init__(self, namespace: Namespace, reach: Callable[[Steps], ResolvedObjects]) -> None:
         self._namespace, self._reach = namespace, reach
-        self._assigned: dict[tuple[str, str], ResolvedObjects] = {}
-        self._returned: dict[object, ResolvedObjects] = {}
+        self._assigned: Table[ResolvedObjects] = Table(namespace.modules.log)
+        self._returned: Table[ResolvedObjects] = Table(namespace.modules.log)
 
     def instances(
         self, module: str, types: Iterable[str], receiver: ResolvedObject | None = None
@@ -48,10 +49,8 @@ class TypeInference:
             case Variable(types=types) if types:
                 return self.instances(declaration.module, types)
             case Variable() if declaration is not OPAQUE:
-                if declaration.place not in self._assigned:
-                    self._assigned[declaration.place] = ()  # In case of a cycle.
-                    self._assigned[declaration.place] = union(self._assignments(declaration))
-                return self._assigned[declaration.place]
+                assigned = self._assignments(declaration)
+                return self._assigned.get(declaration.place, union, assigned, in_a_cycle=())
             case Variable() | Alias():
                 return ()
         return (resolved,)
@@ -109,13 +108,14 @@ class TypeInference:
         if not isinstance(called.declaration.definition, Function):
             return ()
         key = called.declaration.place, called.owner and (called.owner.identity, called.owner.exact), position
-        if key not in self._returned:
-            self._returned[key] = ()  # In case of a cycle.
-            node = bodies.node(self._namespace, called.declaration)
-            if isinstance(node, ast.FunctionDef):
-                module, values = called.declaration.module, origins.returned(node, position)
-                self._returned[key] = union(self._expression(module, value, node, called) for value in values)
-        return self._returned[key]
+        return self._returned.get(key, self._find_returned, called, position, in_a_cycle=())
+
+    def _find_returned(self, called: ResolvedObject, position: int | None) -> ResolvedObjects:
+        node = bodies.node(self._namespace, called.declaration)
+        if not isinstance(node, ast.FunctionDef):
+            return ()
+        module, values = called.declaration.module, origins.returned(node, position)
+        return union(self._expression(module, value, node, called) for value in values)
 
     def _expression(
         self,

@@ -13,6 +13,7 @@ from tracker.apidiff.api.functions import FunctionNode
 from tracker.apidiff.api.namespace import OPAQUE, Declaration
 from tracker.apidiff.api.resolver import RouteResolver
 from tracker.apidiff.api.routes import Callee, ResolvedObject
+from tracker.apidiff.api.tracking import Table
 from tracker.util import syntax
 
 # Where a keyword goes to several functions, the first of these counts.
@@ -35,7 +36,7 @@ class _Handling:
     accepted: set[str] = field(default_factory=set)
     strings: frozenset[str] = frozenset()
     # The keywords that it passes itself.
-    passed: set[str] = field(default_factory=set)
+    passed: frozenset[str] = frozenset()
     # The functions to which it passes them with `**`.
     receivers: list[Callee] = field(default_factory=list)
     # The default of each keyword that it picks out.
@@ -47,17 +48,14 @@ class _Handling:
 class Keywords:
     def __init__(self, resolver: RouteResolver) -> None:
         self._resolver, self._namespace = resolver, resolver.namespace
-        self._handlings: dict[object, _Handling] = {}
-        self._outcomes: dict[object, KeywordOutcome] = {}
+        self._handlings: Table[_Handling] = Table(self._namespace.modules.log)
+        self._outcomes: Table[KeywordOutcome] = Table(self._namespace.modules.log)
 
     def outcome(self, callee: Callee, keyword: str) -> KeywordOutcome:
         if binding.takes_by_name(callee.function.parameters, keyword):
             return KeywordOutcome("taken", callee.declaration)
-        key = _key(callee), keyword
-        if key not in self._outcomes:
-            self._outcomes[key] = KeywordOutcome("unknown", callee.declaration)  # In case of a cycle.
-            self._outcomes[key] = self._outside_signature(callee, keyword)
-        return self._outcomes[key]
+        key, unknown = (_key(callee), keyword), KeywordOutcome("unknown", callee.declaration)
+        return self._outcomes.get(key, self._outside_signature, callee, keyword, in_a_cycle=unknown)
 
     def _outside_signature(self, callee: Callee, keyword: str) -> KeywordOutcome:
         handling, here = self._handling(callee), callee.declaration
@@ -138,10 +136,7 @@ class Keywords:
         return False
 
     def _handling(self, callee: Callee) -> _Handling:
-        key = _key(callee)
-        if key not in self._handlings:
-            self._handlings[key] = self._read(callee)
-        return self._handlings[key]
+        return self._handlings.get(_key(callee), self._read, callee)
 
     def _read(self, callee: Callee) -> _Handling:
         node = bodies.node(self._namespace, callee.declaration)
@@ -149,7 +144,7 @@ class Keywords:
         if node is None:
             return handling
         for decorator in node.decorator_list:
-            handling.accepted |= _keyword_names(decorator) | bodies.strings(decorator)
+            handling.accepted |= bodies.keyword_names(decorator) | bodies.strings(decorator)
         if isinstance(node, ast.ClassDef):
             # A dataclass that takes more than its fields hands the rest to `__post_init__`.
             instance = ResolvedObject(callee.declaration, instance=True)
@@ -174,11 +169,11 @@ class Keywords:
 
     def _follow(self, callee: Callee, node: FunctionNode, variable: str, handling: _Handling) -> None:
         """Fills in `handling` from the uses of `variable`, which is the function's `**` parameter."""
-        handling.strings, handling.passed = bodies.strings(node), _keyword_names(node)
+        handling.strings, handling.passed = bodies.strings(node), bodies.keyword_names(node)
         unexplained_uses = 0
-        for part in syntax.walk(node):
+        for part in _uses_of_kwargs(node):
             match part:
-                case ast.Name(name) if name == variable:
+                case ast.Name():
                     unexplained_uses += 1
                 case ast.Call(
                     ast.Attribute(ast.Name(name), "pop" | "get" | "setdefault"), [ast.Constant(key), *default]
@@ -215,7 +210,7 @@ class Keywords:
                 objects.append(ResolvedObject(owner))
             case ast.Name() | ast.Attribute():
                 first, *rest = dotted(called).removesuffix(".__init__").split(".")
-                start = _imported_locally(node, first) or f"{caller.declaration.module}.{first}"
+                start = _imported_locally(node).get(first) or f"{caller.declaration.module}.{first}"
                 objects += self._resolver.reach((*start.split("."), *rest))
         if not objects and owner and (made := self._resolver.inference.made_by(owner)):
             # A factory hands on to the method of the same name in the class that it picks.
@@ -238,8 +233,20 @@ def _takes_kwargs(callee: Callee) -> bool:
 
 
 @bodies.once_per_tree
-def _keyword_names(tree: ast.AST) -> set[str]:
-    return {part.arg for part in syntax.walk(tree) if isinstance(part, ast.keyword) and part.arg}
+def _uses_of_kwargs(function: FunctionNode) -> list[ast.Name | ast.Call]:
+    """Each mention of its `**` parameter, and the calls that are made on that or with it."""
+    assert function.args.kwarg
+    variable, uses = function.args.kwarg.arg, list[ast.Name | ast.Call]()
+    for part in bodies.parts(function).names_and_calls:
+        if isinstance(part, ast.Name):
+            is_use = part.id == variable
+        else:
+            is_use = variable_name(getattr(part.func, "value", None)) == variable or _is_an_argument(
+                variable, part
+            )
+        if is_use:
+            uses.append(part)
+    return uses
 
 
 def _is_an_argument(variable: str, call: ast.Call) -> bool:
@@ -247,8 +254,10 @@ def _is_an_argument(variable: str, call: ast.Call) -> bool:
     return variable in map(variable_name, arguments)
 
 
-def _imported_locally(function: FunctionNode, name: str) -> str | None:
-    """The full name behind a name that the function imports itself."""
+@bodies.once_per_tree
+def _imported_locally(function: FunctionNode) -> dict[str, str]:
+    """The full name behind each name that the function imports itself."""
+    imported: dict[str, str] = {}
     for statement in bodies.flat(function.body):
         match statement:
             case ast.Import(aliases):
@@ -258,6 +267,5 @@ def _imported_locally(function: FunctionNode, name: str) -> str | None:
             case _:
                 continue
         for alias in aliases:
-            if (alias.asname or alias.name) == name:
-                return prefix + alias.name
-    return None
+            imported.setdefault(alias.asname or alias.name, prefix + alias.name)
+    return imported

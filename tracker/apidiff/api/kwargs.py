@@ -35,7 +35,7 @@ def is_only_reported(function: FunctionNode, parameter: str) -> bool:
     """Whether a function uses a parameter, and only to warn of it or to throw it away."""
     using = []
     for statement in function.body:
-        names = set(map(variable_name, syntax.walk(statement)))
+        names = bodies.variables(statement)
         if "locals" in names:
             return False
         if parameter in names:

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from tracker.apidiff.api.definitions import Class, Definition, Function, Import, ParsedModule
+from tracker.apidiff.api.tracking import Input, InputLog, Table
 
 _PLAIN_EXPORTS = re.compile(rb"""\n__all__ = \[([\s\w"',]*)\]\s*?(?:\n|$)""")
 _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
@@ -36,18 +37,21 @@ def name_of(path: str) -> str:
 class Modules(Mapping[str, ParsedModule]):
     """`supply` is called with each top-level name that is missing, and may `add` the package that has it."""
 
-    def __init__(self, supply: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, supply: Callable[[str], None] = lambda _: None, log: InputLog | None = None) -> None:
+        self.log = log or InputLog()
         self.packages: set[str] = set()
         # The modules that have nothing but a stub.
         self.stubs: set[str] = set()
         self._supply = supply
         self._files: dict[str, ModuleFiles] = {}
         self._compiled: set[str] = set()
-        self._asked: set[str] = set()
+        self._asked: dict[str, Input] = {}
+        # The project's own.
+        self._editable: dict[str, Input] = {}
         self._read: dict[str, ParsedModule] = {}
         self._exported: dict[str, frozenset[str] | None] = {}
-        self._quoted: dict[str, set[str]] = {}
-        self._mentioned: dict[tuple[str, str], bool] = {}
+        self._quoted: Table[set[str]] = Table(self.log)
+        self._mentioned: Table[bool] = Table(self.log)
 
     def add(self, owner: Files, paths: Iterable[str], compiled: Iterable[str] = ()) -> None:
         """A module that already has a file keeps it."""
@@ -71,11 +75,20 @@ class Modules(Mapping[str, ParsedModule]):
                 added[name] = files
         self._files = added
 
+    def add_editable(self, owner: Files, paths: Sequence[str]) -> None:
+        """For files that may have changed by the next check."""
+        self.add(owner, paths)
+        for name in map(name_of, paths):
+            if self._files[name].owner is owner:
+                self._editable[name] = Input("module", name)
+
     def define(self, module: str, name: str, definition: Definition) -> None:
         """Gives a module a name here alone. Other checks and the cache share the parsed records."""
         self._read[module] = self[module]._replace(names=self[module].names | {name: definition})
 
     def files(self, name: str) -> ModuleFiles:
+        if name in self._editable:
+            self.log.note(self._editable[name])
         return self._files[name]
 
     def is_compiled(self, name: str) -> bool:
@@ -98,8 +111,11 @@ class Modules(Mapping[str, ParsedModule]):
 
     def exported(self, name: str) -> frozenset[str] | None:
         """A module's `__all__`."""
+        if name in self._editable:
+            self.log.note(Input("exported", name))
         if name not in self._exported:
-            self._exported[name] = self._read_exported(name)
+            with self.log.recording():  # The rest of the module makes no difference to whoever asks.
+                self._exported[name] = self._read_exported(name)
         return self._exported[name]
 
     def _read_exported(self, name: str) -> frozenset[str] | None:
@@ -120,33 +136,36 @@ class Modules(Mapping[str, ParsedModule]):
         """The words that stand alone in quotes in a module."""
         if name not in self:
             return set()
-        if name not in self._quoted:
-            owner, paths = self._files[name]
-            words = _QUOTED_NAME.findall(b"\n".join(map(owner.content, paths)))
-            self._quoted[name] = set(map(bytes.decode, words))
-        return self._quoted[name]
+        return self._quoted.get(name, self._find_quoted, name)
+
+    def _find_quoted(self, name: str) -> set[str]:
+        owner, paths = self.files(name)
+        return set(map(bytes.decode, _QUOTED_NAME.findall(b"\n".join(map(owner.content, paths)))))
 
     def mentions(self, name: str, text: str) -> bool:
         """Whether a module has this text, and not only as the start of a longer word."""
-        if (name, text) not in self._mentioned:
-            pattern = re.escape(text.encode())
-            if text[-1].isalnum():
-                pattern += rb"\b"
-            owner, paths = self._files[name]
-            contents = [content for content in map(owner.content, paths) if text.encode() in content]
-            self._mentioned[name, text] = any(re.search(pattern, content) for content in contents)
-        return self._mentioned[name, text]
+        return self._mentioned.get((name, text), self._search, name, text)
+
+    def _search(self, name: str, text: str) -> bool:
+        pattern = re.escape(text.encode())
+        if text[-1].isalnum():
+            pattern += rb"\b"
+        owner, paths = self.files(name)
+        contents = [content for content in map(owner.content, paths) if text.encode() in content]
+        return any(re.search(pattern, content) for content in contents)
 
     def __contains__(self, name: object) -> bool:
         root = str(name).partition(".")[0]
-        if root and root not in self._files and root not in self._asked:
-            self._asked.add(root)
-            self._supply(root)
+        if root not in self._asked:
+            self._asked[root] = Input("package", root)
+            if root and root not in self._files:
+                self._supply(root)
+        self.log.note(self._asked[root])
         return name in self._files
 
     def __getitem__(self, name: str) -> ParsedModule:
+        owner, paths = self.files(name)
         if name not in self._read:
-            owner, paths = self._files[name]
             if not paths:
                 return ParsedModule({}, open=name in self._compiled)
             module, *stubs = map(owner.definitions, paths)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tracker.apidiff.api.definitions import Alias, Class, Definition, Function, Import, Variable
 from tracker.apidiff.api.modules import Modules, from_stub
 from tracker.apidiff.api.stars import StarImports
+from tracker.apidiff.api.tracking import Input, Table
 
 # Bases from outside the package that add no public attribute of their own.
 _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol", "TypedDict"}
@@ -79,8 +80,8 @@ class Namespace:
         self.unseen: set[tuple[str, str]] = set()
         self._stars = StarImports(modules)
         self.visible = self._stars.visible
-        self._declarations: dict[tuple[str, str], Declaration | None] = {}
-        self._lineages: dict[tuple[str, str], Lineage] = {}
+        self._declarations: Table[Declaration | None] = Table(modules.log)
+        self._lineages: Table[Lineage] = Table(modules.log)
 
     def module(self, name: str) -> Declaration | None:
         return Declaration(name) if name in self.modules else None
@@ -109,14 +110,13 @@ class Namespace:
 
     def lookup(self, module: str, name: str) -> Declaration | None:
         """What one name of a module stands for."""
-        key = module, name
-        if key not in self._declarations:
-            self._declarations[key] = OPAQUE  # In case of a cycle.
-            declaration = self._lookup(module, name)
-            if declaration is OPAQUE:
-                declaration = self._class_in_stub(module, name)
-            self._declarations[key] = declaration
-        return self._declarations[key]
+        return self._declarations.get((module, name), self._lookup_with_stub, module, name, in_a_cycle=OPAQUE)
+
+    def _lookup_with_stub(self, module: str, name: str) -> Declaration | None:
+        declaration = self._lookup(module, name)
+        if declaration is OPAQUE:
+            return self._class_in_stub(module, name)
+        return declaration
 
     def _lookup(self, module: str, name: str) -> Declaration | None:
         if module not in self.modules:
@@ -201,10 +201,10 @@ class Namespace:
         """Empty and incomplete for anything but a class."""
         if not isinstance(subclass.definition, Class):
             return Lineage([], False)
-        if subclass.place not in self._lineages:
-            self._lineages[subclass.place] = Lineage([subclass], False)  # In case of a cycle.
-            self._lineages[subclass.place] = self._inherit(subclass, subclass.definition)
-        return self._lineages[subclass.place]
+        alone = Lineage([subclass], False)
+        return self._lineages.get(
+            subclass.place, self._inherit, subclass, subclass.definition, in_a_cycle=alone
+        )
 
     def _inherit(self, subclass: Declaration, definition: Class) -> Lineage:
         classes, is_complete = [subclass], not definition.dynamic
@@ -217,7 +217,9 @@ class Namespace:
             elif standard := self._standard_class(subclass.module, name):
                 classes = _followed_by(classes, [standard])
             elif name.rpartition(".")[2] not in _EMPTY_BASES:
-                self.unseen.add((self._origin(subclass.module, name), subclass.module.partition(".")[0]))
+                roots = self._origin(subclass.module, name), subclass.module.partition(".")[0]
+                self.unseen.add(roots)
+                self.modules.log.note(Input("unseen", " ".join(roots)))
                 # Whatever comes after a base that we cannot see may be hidden by it.
                 classes.append(OPAQUE._replace(name=name))
                 is_complete = False

@@ -9,6 +9,7 @@ from tracker.apidiff.api.expressions import dotted
 from tracker.apidiff.api.functions import FunctionNode
 from tracker.apidiff.api.routes import CALL, SUPER, Steps
 from tracker.util import syntax
+from tracker.util.grouping import group_by
 
 
 class ValueOrigin(NamedTuple):
@@ -36,10 +37,7 @@ def of(value: ast.expr, function: FunctionNode | None) -> ValueOrigin:
 
 def _of_variable(name: ast.Name, function: FunctionNode) -> ValueOrigin:
     """The origin of what it was last given, unless branches give it different things."""
-    stores = []
-    for part in syntax.walk(function):
-        if isinstance(part, ast.Name) and part.id == name.id and isinstance(part.ctx, ast.Store):
-            stores.append(part)
+    stores = _stores(function).get(name.id)
     if not stores:
         for part in syntax.walk(function.args):
             if isinstance(part, ast.arg) and part.arg == name.id:
@@ -57,6 +55,12 @@ def _of_variable(name: ast.Name, function: FunctionNode) -> ValueOrigin:
     if last in function.body or is_refined or len(earlier) == 1:
         return of(last.value, function)
     return ValueOrigin()
+
+
+@bodies.once_per_tree
+def _stores(function: FunctionNode) -> dict[str, list[ast.Name]]:
+    names = (node for node in syntax.walk(function) if isinstance(node, ast.Name))
+    return group_by((name for name in names if isinstance(name.ctx, ast.Store)), lambda name: name.id)
 
 
 def returned(function: FunctionNode, position: int | None) -> Iterator[ast.expr]:

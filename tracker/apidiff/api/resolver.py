@@ -14,6 +14,7 @@ from tracker.apidiff.api.routes import (
     Steps,
     union,
 )
+from tracker.apidiff.api.tracking import Table
 from tracker.frameworks import pandas, tensorflow
 from tracker.frameworks.torch import LAYER_CALL
 
@@ -22,13 +23,12 @@ class RouteResolver:
     def __init__(self, namespace: Namespace) -> None:
         self.namespace = namespace
         self.inference = TypeInference(namespace, self.reach)
-        self._reached: dict[Steps, ResolvedObjects] = {}
+        self._reached: Table[ResolvedObjects] = Table(namespace.modules.log)
+        self._callees: Table[Callee | None] = Table(namespace.modules.log)
 
     def reach(self, route: Steps) -> ResolvedObjects:
         """Where a route leads. A variable or a property is given as itself, not as its value."""
-        if route not in self._reached:
-            self._reached[route] = self._reach(route)
-        return self._reached[route]
+        return self._reached.get(route, self._reach, route)
 
     def values(self, route: Steps) -> ResolvedObjects:
         """As `reach`, but a variable or a property is given as its value."""
@@ -99,6 +99,9 @@ class RouteResolver:
 
     def callee_at(self, route: Steps) -> Callee | None:
         """What a call of the route enters. None where that is unknown, or may be one of several."""
+        return self._callees.get(route, self._callee_at, route)
+
+    def _callee_at(self, route: Steps) -> Callee | None:
         if route[-1] == "__init__":
             owners = self.values(route[:-1])
             if len(owners) != 1:

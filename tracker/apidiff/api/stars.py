@@ -2,6 +2,7 @@
 
 from tracker.apidiff.api.definitions import Import, ParsedModule
 from tracker.apidiff.api.modules import Modules
+from tracker.apidiff.api.tracking import Table
 
 _OF_ANOTHER_PACKAGE = ParsedModule({}, open=True)
 
@@ -9,15 +10,17 @@ _OF_ANOTHER_PACKAGE = ParsedModule({}, open=True)
 class StarImports:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        self._visible: dict[str, dict[str, str | None]] = {}
-        self._suppliers: dict[str, list[ParsedModule]] = {}
+        self._visible: Table[dict[str, str | None]] = Table(modules.log)
+        self._suppliers: Table[list[ParsedModule]] = Table(modules.log)
 
     def visible(self, name: str) -> dict[str, str | None]:
         """Each name of a module, with the module that a star import takes it from, if any does."""
-        if name in self._visible:
-            return self._visible[name]
+        so_far: dict[str, str | None] = {}
+        return self._visible.get(name, self._find_visible, name, so_far, in_a_cycle=so_far)
+
+    def _find_visible(self, name: str, visible: dict[str, str | None]) -> dict[str, str | None]:
         module = self._modules[name]
-        visible = self._visible[name] = dict.fromkeys(module.names)  # Stored first, in case of a cycle.
+        visible |= dict.fromkeys(module.names)
         for star, bound_before in module.stars:
             source = self._source(name, star)
             if source not in self._modules or source == name:
@@ -29,10 +32,12 @@ class StarImports:
 
     def suppliers(self, name: str) -> list[ParsedModule]:
         """A module, and those without an `__all__` from which its star imports take all names."""
-        if name in self._suppliers:
-            return self._suppliers[name]
+        so_far: list[ParsedModule] = []
+        return self._suppliers.get(name, self._find_suppliers, name, so_far, in_a_cycle=so_far)
+
+    def _find_suppliers(self, name: str, suppliers: list[ParsedModule]) -> list[ParsedModule]:
         module = self._modules[name]
-        suppliers = self._suppliers[name] = [module]
+        suppliers.append(module)
         for star, _ in module.stars:
             source = self._source(name, star)
             if source.partition(".")[0] not in self._modules:

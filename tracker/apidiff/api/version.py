@@ -1,15 +1,23 @@
 """The API of everything that is installed together, before an upgrade or after it."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
 from tracker.apidiff.api.definitions import Function
 from tracker.apidiff.api.distribution import Distribution
 from tracker.apidiff.api.keywords import Keywords
 from tracker.apidiff.api.modules import Modules
 from tracker.apidiff.api.namespace import Declaration, Namespace
 from tracker.apidiff.api.resolver import RouteResolver
+from tracker.apidiff.api.tracking import InputLog, Table
 
 # Patterns for `Distribution.search`, in which `{}` stands for a name.
 READS = r"""\.{}\b|["']{}["']"""
 _DEFINES = r"""\b(?:def|class|as) {}\b|\b{}\s*[:=,)](?!=)|["']{}["']|import .*\b{}\b"""
+
+
+T = TypeVar("T")
 
 
 class Api(RouteResolver):
@@ -18,12 +26,13 @@ class Api(RouteResolver):
         super().__init__(Namespace(modules, main))
         self.keywords = Keywords(self)
         self.distributions: dict[str, Distribution] = {}
+        self.worked_out: Table[Any] = Table(modules.log)
         self._suppliers: dict[str, Distribution] = {}
 
     @classmethod
-    def of(cls, distribution: Distribution) -> "Api":
+    def of(cls, distribution: Distribution, log: InputLog | None = None) -> "Api":
         """One package alone. Base classes from other packages stay unknown."""
-        api = cls(Modules(), distribution.outline.name.replace("-", "_"))
+        api = cls(Modules(log=log), distribution.outline.name.replace("-", "_"))
         api.add(distribution)
         return api
 
@@ -72,3 +81,13 @@ class Api(RouteResolver):
         if isinstance(declaration.definition, Function) and declaration.definition.stub:
             return True
         return declaration.module in self.namespace.stubs
+
+
+def once_per_definition(function: Callable[[Api, Declaration], T]) -> Callable[[Api, Declaration], T]:
+    """Keeps a function's result with the version, since thousands of calls may enter one definition."""
+
+    @wraps(function)
+    def cached(api: Api, declaration: Declaration) -> T:
+        return cast(T, api.worked_out.get((function, declaration.place), function, api, declaration))
+
+    return cached

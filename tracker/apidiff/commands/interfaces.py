@@ -9,7 +9,7 @@ from tracker.apidiff.api import bodies
 from tracker.apidiff.api.modules import name_of
 from tracker.apidiff.api.namespace import Declaration
 from tracker.apidiff.api.version import Api
-from tracker.apidiff.commands.parsers import SIGNS, Option, Parser, option_name
+from tracker.apidiff.commands.parsers import Option, Parser, has_signs, option_name
 from tracker.apidiff.environment import QUOTED
 
 _DEEPEST = 5
@@ -56,6 +56,7 @@ class Commands:
         self.api, self._namespace, self._follows = api, api.namespace, follows
         self._parsers: dict[str, Parser | None] = {}
         self._interfaces: dict[str, Interface] = {}
+        self._has_signs: dict[str, bool] = {}
         self._adding: dict[tuple[str, str], set[str]] = {}
 
     def script(self, name: str) -> str | None:
@@ -209,7 +210,7 @@ class Commands:
                     yield found.module
 
     def _is_a_local_parser(self, module: str) -> bool:
-        files = bodies.files(self._namespace, module)
-        return self._is_local(module) and any(
-            SIGNS.search(owner.content(path).decode()) for owner, path in files
-        )
+        if module not in self._has_signs:
+            files = bodies.files(self._namespace, module) if self._is_local(module) else ()
+            self._has_signs[module] = any(has_signs(owner.content(path).decode()) for owner, path in files)
+        return self._has_signs[module]

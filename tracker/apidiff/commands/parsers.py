@@ -11,11 +11,7 @@ from tracker.apidiff.fields import literals
 from tracker.util import syntax
 from tracker.util.syntax import last_name
 
-# What a module has to hold, to have any part in a command line.
-SIGNS = re.compile(
-    r"add_argument|Parser\(|\b(?:click|typer|tyro|fire|simple_parsing|draccus|pyrallis)\b|DEFINE_"
-)
-
+_LIBRARIES = ("click", "typer", "tyro", "fire", "simple_parsing", "draccus", "pyrallis")
 _FLAG = re.compile(r"--[\w-]+")
 _ADDS = re.compile(r"add_argument|add_option|[oO]ption|Argument|DEFINE_\w+")
 _PARSES = re.compile(r"\w*Parser|add_(?:class_)?arguments|cli|CLI|parse")
@@ -35,6 +31,13 @@ class Option(NamedTuple):
     is_switch: bool = False
     # For a field: the class that is parsed.
     owner: Declaration | None = None
+
+
+def has_signs(code: str) -> bool:
+    """Whether a module may have any part in a command line."""
+    if "add_argument" in code or "Parser(" in code or "DEFINE_" in code:
+        return True
+    return any(name in code and re.search(rf"\b{name}\b", code) for name in _LIBRARIES)
 
 
 def option_name(written: str) -> str:

@@ -38,7 +38,7 @@ class FieldUnread(ApiChange):
             return Match("it is set here, to no effect", Doubt.MAY_BE_EQUIVALENT)
         if symbol.name.startswith("_") and (newer := _newer_setting(symbol.subclass)):
             return Match(f"it is declared here, but so is the new `{newer}`", Doubt.HANDLED)
-        if symbol.name in symbol.project.read:
+        if symbol.name in symbol.read_by_project:
             return Match("it is declared here, and only this project still reads it", Doubt.HANDLED)
         if symbol.new.still_defines(module, symbol.name):
             return Match("it is declared here", Doubt.INFERRED)

@@ -70,12 +70,7 @@ def _is_a_stand_in(call: CallPair) -> bool:
 def _was_read(call: CallPair, parameter: str) -> bool:
     """A parameter that the old body never used has lost nothing."""
     body = bodies.node(call.old_api.namespace, call.old.declaration)
-    return body is not None and parameter in _variables(body)
-
-
-@bodies.once_per_tree
-def _variables(body: ast.AST) -> set[str]:
-    return {node.id for node in syntax.walk(body) if isinstance(node, ast.Name)}
+    return body is not None and parameter in bodies.variables(body)
 
 
 def _old_defaults(call: CallPair, keyword: str) -> set[str | None]:

@@ -26,7 +26,7 @@ class OverrideUnused(ApiChange):
 
     def affects(self, reference: Reference) -> Match | None:
         symbol = self.symbol
-        if symbol.name in symbol.project.read or symbol.new.still_defines(
+        if symbol.name in symbol.read_by_project or symbol.new.still_defines(
             self.declaration.module, symbol.name
         ):
             return Match("it is overridden here", Doubt.INFERRED)

@@ -6,8 +6,9 @@ from typing import Self
 
 from tracker.apidiff.api import bodies, origins
 from tracker.apidiff.api.expressions import DISPLAYS
-from tracker.apidiff.api.routes import CALL, Callee
-from tracker.apidiff.api.version import Api
+from tracker.apidiff.api.namespace import Declaration
+from tracker.apidiff.api.routes import CALL
+from tracker.apidiff.api.version import Api, once_per_definition
 from tracker.apidiff.kinds.base import ApiChange
 from tracker.apidiff.symbol import Symbol
 from tracker.model.confidence import Doubt, Match
@@ -28,7 +29,7 @@ class ResultReplaced(ApiChange):
         call = symbol.working_call
         if call is None or not call.has_bodies or call.packages is None:
             return
-        before, after = _made(call.old_api, call.old), _made(call.new_api, call.new)
+        before, after = _made(call.old_api, call.old.declaration), _made(call.new_api, call.new.declaration)
         if not before or not after or before[0] in after:
             return
         # A class that is gone has more often been renamed than replaced.
@@ -41,22 +42,23 @@ class ResultReplaced(ApiChange):
         return Match("it is called here", Doubt.INFERRED)
 
 
-def _made(api: Api, callee: Callee) -> list[str]:
+@once_per_definition
+def _made(api: Api, declaration: Declaration) -> list[str]:
     """The name of the one class that every `return` makes, and then those of its bases."""
-    node = bodies.node(api.namespace, callee.declaration)
+    node = bodies.node(api.namespace, declaration)
     if not isinstance(node, ast.FunctionDef):
         return []
-    lineages = {_lineage(api, callee, node, value) for value in origins.returned(node, None)}
+    lineages = {_lineage(api, declaration.module, node, value) for value in origins.returned(node, None)}
     return list(lineages.pop()) if len(lineages) == 1 else []
 
 
-def _lineage(api: Api, callee: Callee, function: ast.FunctionDef, value: ast.expr) -> tuple[str, ...]:
+def _lineage(api: Api, module: str, function: ast.FunctionDef, value: ast.expr) -> tuple[str, ...]:
     if type(value) in DISPLAYS:
         return (DISPLAYS[type(value)],)
     start, steps = origins.of(value, function)
     if not isinstance(start, str) or steps[-1:] != (CALL,) or CALL in steps[:-1]:
         return ()
-    made = api.namespace.resolve(callee.declaration.module, ".".join((start, *steps[:-1])))
+    made = api.namespace.resolve(module, ".".join((start, *steps[:-1])))
     if made is None or not made.is_class:
         return ()
     names = []

@@ -59,8 +59,7 @@ def _lacking(symbol: Symbol, pair: SubclassPair, base: Declaration, method: str)
     instance = ResolvedObject(pair.old.declaration, instance=True)
     fresh = set()
     for name, member in base.members.items():
-        is_supplied = name in own or name in symbol.project.written
-        if member != Variable(on_instance=True) or is_supplied:
+        if member != Variable(on_instance=True) or name in own:
             continue
         if not attributes.has(symbol.old.namespace, instance, name):
             fresh.add(name)
@@ -68,8 +67,8 @@ def _lacking(symbol: Symbol, pair: SubclassPair, base: Declaration, method: str)
     if not fresh or any(_calls(symbol.new, caller, method) for caller in callers):
         return set()
     # Code that skips a constructor means to use only a part of the class.
-    used = symbol.project.read if pair.member else base.members.keys()
-    return fresh & _needed(symbol.new, base, method, set(used) - own - {method})
+    used = symbol.read_by_project if pair.member else base.members.keys()
+    return (fresh - symbol.written_by_project) & _needed(symbol.new, base, method, set(used) - own - {method})
 
 
 def _calls(api: Api, caller: Declaration, method: str) -> bool:

@@ -14,6 +14,8 @@ from tracker.usage.modules import PREFIX
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.file import module_name
 
+# Looking for these first is ten times as fast.
+_SIGNS = ("Parser(", "arguments(", "cli(", "CLI(", "parse(")
 _PARSES_A_CLASS = re.compile(r"(?<!\bArgument)Parser\(|add_(?:class_)?arguments\(|\b(?:cli|CLI|parse)\([A-Z]")
 
 
@@ -30,25 +32,29 @@ class ProjectSettings:
     def __init__(self, apis: VersionPair) -> None:
         self._apis, self._commands = apis, apis.commands[0]
         self.defines, self.reads = cache(self._defines), cache(self._reads)
+        self.own_settings = cache(self._own_settings)
 
     @cached_property
-    def filled(self) -> dict[str, set[str]]:
+    def filled(self) -> dict[str, list[tuple[Declaration, Path]]]:
         """The packages' classes that it fills from outside the code, by their public names.
 
-        With each come the fields and flags that the code which fills it defines itself.
+        With each come the classes that stand for it, and the files that fill them.
         """
-        api = self._apis.old
-        filled: dict[str, set[str]] = {}
+        filled: dict[str, list[tuple[Declaration, Path]]] = {}
         for file in self._apis.own.files.values():
             for owner in self._filled_by(file):
                 if base := package_base(self._apis, owner):
-                    own = filled.setdefault(api.public_name(base), set())
-                    options = self._commands.interface(module_of(self._apis, file.path)).options
-                    own |= {name for name, option in options.items() if not api.supplier(option.module)}
-                    own |= {
-                        name for name, home in fields.of(api, owner).items() if not api.supplier(home.module)
-                    }
+                    filled.setdefault(self._apis.old.public_name(base), []).append((owner, file.path))
         return filled
+
+    def _own_settings(self, filled: str) -> set[str]:
+        """Returns the fields and flags that the code which fills a class defines itself."""
+        api, own = self._apis.old, set[str]()
+        for owner, path in self.filled[filled]:
+            options = self._commands.interface(module_of(self._apis, path)).options
+            own |= {name for name, option in options.items() if not api.supplier(option.module)}
+            own |= {name for name, home in fields.of(api, owner).items() if not api.supplier(home.module)}
+        return own
 
     def _filled_by(self, file: ScannedFile) -> Iterator[Declaration]:
         """Yields the classes that a file calls with `**`, or makes a parser of."""
@@ -56,7 +62,7 @@ class ProjectSettings:
             route = routes.steps(name)
             if route[-1][:1].isupper() and self._apis.concerns(route[0]):
                 yield from (called.declaration for called in self._apis.old.reach(route))
-        if _PARSES_A_CLASS.search(file.code):
+        if any(sign in file.code for sign in _SIGNS) and _PARSES_A_CLASS.search(file.code):
             yield from self._commands.interface(module_of(self._apis, file.path)).parsed
 
     def _defines(self, name: str) -> bool:

@@ -110,7 +110,7 @@ class SectionReader:
 
     def _is_the_projects(self, owner: str, name: str) -> bool:
         if owner in self._project.filled:
-            return name in self._project.filled[owner]
+            return name in self._project.own_settings(owner)
         return self._project.defines(name)
 
     def _caveat(self, owner: str, fit: _Fit, section: Section, name: str) -> Match | None:

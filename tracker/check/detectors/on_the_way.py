@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 from tracker.apidiff.api import routes
 from tracker.apidiff.api.distribution import Distribution
+from tracker.apidiff.api.tracking import InputLog
 from tracker.apidiff.api.version import Api
 from tracker.apidiff.diff import ApiDiff
 from tracker.check.detectors import resolved
 from tracker.check.detectors.base import CheckContext, Detection
 from tracker.check.planning.plan import Span, available
+from tracker.check.unaffected import Comparer
 from tracker.errors import InputError, SourceError
 from tracker.model import versions
+from tracker.model.references import Reference
 from tracker.model.report import Unchecked
+from tracker.usage.readers.base import ScannedFile
 
 
 def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
@@ -50,15 +54,14 @@ def _major(version: str) -> str:
 
 
 def _expired_since(context: CheckContext, between: Distribution, new: Distribution) -> Iterator[Detection]:
-    assert context.apis
-    diff = ApiDiff(Api.of(between), Api.of(new), kinds=["warning-expired"])
-    for file in context.files:
-        for reference in file.references:
-            root = routes.steps(reference.route)[0]
-            if (
-                reference.called
-                and diff.concerns(root)
-                and not resolved.is_shadowed(context.apis, file, root)
-            ):
-                for impact in diff.affecting(reference):
-                    yield resolved.detection(context, file, reference, impact)
+    apis, log = context.apis, InputLog()
+    assert apis
+    diff = ApiDiff(Api.of(between, log), Api.of(new, log), kinds=["warning-expired"])
+
+    def is_relevant(file: ScannedFile, reference: Reference) -> bool:
+        root = routes.steps(reference.route)[0]
+        return reference.called and diff.concerns(root) and not resolved.is_shadowed(apis, file, root)
+
+    comparer = Comparer(diff, apis.own, is_relevant, context.lookups.cache)
+    for file, reference, impact in comparer.impacts(context.files):
+        yield resolved.detection(context, file, reference, impact)

@@ -9,24 +9,27 @@ from tracker.apidiff.kinds import ApiChange
 from tracker.check import guards
 from tracker.check.detectors.advice import advice
 from tracker.check.detectors.base import CheckContext, Detection
+from tracker.check.unaffected import Comparer
 from tracker.check.version_pair import VersionPair
 from tracker.model.changes import Change
 from tracker.model.references import Reference
 from tracker.usage.readers.base import ScannedFile
-from tracker.util import progress
 
 
 def detect(context: CheckContext) -> Iterator[Detection]:
     apis = context.apis
     if apis is None:
         return
-    for file in progress.counting("Comparing the code with both versions", context.files):
-        for reference in file.references:
-            root = routes.steps(reference.route)[0]
-            is_outside_python = reference.role == "shell" or reference.setting
-            if is_outside_python or (apis.concerns(root) and not is_shadowed(apis, file, root)):
-                for impact in apis.affecting(reference):
-                    yield detection(context, file, reference, impact)
+
+    def is_relevant(file: ScannedFile, reference: Reference) -> bool:
+        if reference.role == "shell" or reference.setting:
+            return True
+        root = routes.steps(reference.route)[0]
+        return apis.concerns(root) and not is_shadowed(apis, file, root)
+
+    comparer = Comparer(apis, apis.own, is_relevant, context.lookups.cache)
+    for file, reference, impact in comparer.impacts(context.files):
+        yield detection(context, file, reference, impact)
 
 
 def is_shadowed(apis: VersionPair, file: ScannedFile, root: str) -> bool:

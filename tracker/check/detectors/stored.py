@@ -72,6 +72,8 @@ class _Matcher:
             return
         for reference in file.references:
             for name in reference.dotted_names:
+                if self._by_word.keys().isdisjoint(name.split(".")):
+                    continue
                 if apis and has_unknown_head(name) and _is_defined_outside(apis, reference, self._module):
                     continue
                 yield from self._detections_of(file, replace(reference, route=name))

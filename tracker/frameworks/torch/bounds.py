@@ -2,11 +2,14 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.model.references import BoundHint
 from tracker.util.syntax import last_name
+
+_Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.Module
 
 _BOUNDED = re.compile(r"\.(?:clamp(?:_min|_max)?|clip|f?max|f?min|maximum|minimum|hardtanh)_?(?:\.|$)")
 _LOGARITHMS = ("log", "log2", "log10")
@@ -39,21 +42,39 @@ def has_bounds(symbol: str) -> bool:
 def hints(module: ast.Module, sites: Sequence[BoundedCall], bases: Iterable[str]) -> Iterator[BoundHint]:
     """Yields a hint for each site. `bases` are the base classes of the module's classes."""
     has_optimizer = any(base.startswith(_OPTIMIZERS) for base in bases)
-    parents: dict[ast.AST, ast.AST] = {}
-    for node in ast.walk(module):
-        parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
     for site in sites:
-        path = _ancestors(site.call, parents, module)
+        path = _ancestors(site.call, module)
         harmless = _harmless_arguments(site, path) or _harmless_context(site, path, has_optimizer)
         yield BoundHint(harmless, _unlikely(site, path))
 
 
-def _ancestors(call: ast.Call, parents: dict[ast.AST, ast.AST], module: ast.Module) -> list[ast.AST]:
+def _ancestors(call: ast.Call, module: ast.Module) -> list[ast.AST]:
     """Returns the nodes from a call up to the function or module that it stands in."""
-    path: list[ast.AST] = [call]
-    while not isinstance(path[-1], ast.FunctionDef | ast.AsyncFunctionDef | ast.Module):
-        path.append(parents.get(path[-1], module))
-    return path
+    path = _path_down(module, call) or [module, call]
+    start = max(number for number, node in enumerate(path) if isinstance(node, _Scope))
+    return path[start:][::-1]
+
+
+def _path_down(node: ast.AST, call: ast.Call) -> list[ast.AST] | None:
+    if node is call:
+        return [call]
+    for child in _children_around(node, call.lineno):
+        if path := _path_down(child, call):
+            return [node, *path]
+    return None
+
+
+def _children_around(node: ast.AST, line: int) -> Iterator[ast.AST]:
+    """Passes over those that end before the line. A long block is bisected, since it may have many sites."""
+
+    def end(child: object) -> int:
+        return getattr(child, "end_lineno", None) or line
+
+    for _, value in ast.iter_fields(node):
+        children = value if isinstance(value, list) else [value]
+        for number in range(bisect_left(children, line, key=end), len(children)):
+            if isinstance(children[number], ast.AST):
+                yield children[number]
 
 
 def _operand_and_bounds(site: BoundedCall) -> tuple[ast.expr | None, list[ast.expr]]:

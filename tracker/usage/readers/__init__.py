@@ -15,11 +15,8 @@ from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python import file, source
 from tracker.usage.readers.python.context import ScanFilter
 from tracker.util import parallel, stack
-from tracker.util.cache import Cache, reader_version, unpickled
+from tracker.util.cache import Cache, RecentItems, reader_version, unpickled
 from tracker.util.text import digest, read_bytes
-
-# Of each file, on average: as it is, as `--fix` would leave it, and as another branch has it.
-_KEPT_VERSIONS = 3
 
 
 def scan(
@@ -30,7 +27,7 @@ def scan(
     `only_importers` passes over files that never mention a package of interest, without parsing them.
     """
     slot = digest(scan_filter.fingerprint(), only_importers, reader_version(tracker))
-    known: dict[str, bytes] = cache.get("code", slot) or {}
+    known: RecentItems[bytes] = RecentItems(cache, "code", slot)
     wanted = [name.encode() for name in (*scan_filter.modules, *scan_filter.spellings)]
     files, contents = {}, {}
     for path in paths:
@@ -43,22 +40,18 @@ def scan(
             files[path] = ScannedFile(path)
         else:
             contents[path] = data
-    keys = {path: digest(path, hashlib.sha256(data).hexdigest()) for path, data in contents.items()}
-    unknown = [(path, data) for path, data in contents.items() if keys[path] not in known]
-    size = sum(len(data) for _, data in unknown)
-    read = parallel.map_all(
-        partial(_read, replace(scan_filter, drafts={})), unknown, size, "Reading the code"
-    )
-    known |= {keys[path]: packed for (path, _), packed in zip(unknown, read, strict=True)}
+    keys = {path: digest(slot, path, hashlib.sha256(data).hexdigest()) for path, data in contents.items()}
+    unknown = {path: data for path, data in contents.items() if not known.get(keys[path])}
+    read, size = partial(_read, replace(scan_filter, drafts={})), sum(map(len, unknown.values()))
+    results = parallel.map_all(read, list(unknown.items()), size, "Reading the code")
+    fresh = dict(zip(unknown, results, strict=True))
     for path, data in contents.items():
-        # It goes to the end, among those that were used last.
-        packed = known.pop(keys[path])
-        files[path] = _unpacked(path, data, packed)
+        files[path] = _unpacked(path, data, known.get(keys[path]) or fresh[path])
+        files[path].key = digest(keys[path], files[path].problems)
         # A problem may be this machine's, such as a lack of memory.
-        if not files[path].problems:
-            known[keys[path]] = packed
-    if any(keys[path] in known for path, _ in unknown):
-        cache.put("code", slot, dict(list(known.items())[-_KEPT_VERSIONS * len(contents) :]))
+        if path in fresh and not files[path].problems:
+            known.put(keys[path], fresh[path])
+    known.save()
     return [files[path] for path in paths]
 
 

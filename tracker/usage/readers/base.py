@@ -31,10 +31,14 @@ class ScannedFile:
     problems: list[str] = field(default_factory=list)
     # The methods of its classes that derive from no tracked one.
     methods: set[str] = field(default_factory=set)
+    # The same only for the same content, read in the same way. Empty where it was not read by `scan`.
+    key: str = ""
     # The rest is for following routes, and is gathered only where wheels are read.
     attributes: Attributes = field(default_factory=Attributes)
     code: str = ""
     definitions: ParsedModule | None = None
+    # For each top-level function and class: the first and last line of the statement that defines it.
+    blocks: dict[str, tuple[int, int]] = field(default_factory=dict)
 
 
 def dotted_words(files: Iterable[ScannedFile]) -> set[str]:

@@ -1,7 +1,8 @@
 """Evaluates calls: what is called, with which arguments, and what comes back."""
 
 import ast
-from contextlib import nullcontext
+from collections.abc import Callable
+from functools import partial
 
 from tracker.apidiff.api.expressions import DISPLAYS, string_values
 from tracker.frameworks.torch import bounds, flow
@@ -84,17 +85,17 @@ def _arguments(
     is_builtin = isinstance(call.func, ast.Name) and call.func.id in _LOOKING_BUILTINS
     only_looks = is_builtin or callee.module == "inspect"
     unpacked = [keyword.value for keyword in call.keywords if keyword.arg is None]
-    arguments = []
+    hand_on, arguments = partial(names.hand_on, reader), []
     for position, node in enumerate(positional + [keyword.value for keyword in call.keywords]):
         if isinstance(node, ast.Constant):
             arguments.append(PLAIN)
             continue
-        blocks_gradient = stops_gradient or position == index_position
-        with reader.under(no_grad=True) if blocks_gradient else nullcontext():
-            if only_looks or node in unpacked:
-                arguments.append(reader.evaluate(node))
-            else:
-                arguments.append(names.hand_on(reader, node))
+        read: Callable[[ast.expr], Value] = reader.evaluate if only_looks or node in unpacked else hand_on
+        if stops_gradient or position == index_position:
+            with reader.under(no_grad=True):
+                arguments.append(read(node))
+        else:
+            arguments.append(read(node))
     return arguments
 
 
@@ -127,8 +128,10 @@ def _describe(
 
 def _note_flag(reader: Reader, call: ast.Call, arguments: list[Value]) -> None:
     """Takes the `choices` and the `default` of argparse's `add_argument`."""
+    if last_name(call.func) != "add_argument":
+        return
     flags = [text for text in string_values(call.args) if text.startswith("--")]
-    if last_name(call.func) != "add_argument" or not flags:
+    if not flags:
         return
     literals: list[str] = []
     for keyword, value in zip(call.keywords, arguments[len(call.args) :], strict=True):

@@ -10,7 +10,7 @@ from tracker.usage.readers.python.reader import Position, Reader
 from tracker.usage.readers.python.scope import Scope
 from tracker.usage.readers.python.symbols import UNKNOWN_SYMBOL, RouteMeaning
 from tracker.usage.readers.python.values import FORWARDING, UNKNOWN, Value
-from tracker.util.syntax import last_name
+from tracker.util.syntax import last_name, walk
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -157,7 +157,7 @@ def _read_type_parameters(reader: Reader, node: Function | ast.ClassDef) -> None
 
 def _delegates(method: Function) -> bool:
     """Whether a method passes the call on to a method of the same name."""
-    return any(isinstance(node, ast.Attribute) and node.attr == method.name for node in ast.walk(method))
+    return any(isinstance(node, ast.Attribute) and node.attr == method.name for node in walk(method))
 
 
 def _reading_order(method: Function) -> int:

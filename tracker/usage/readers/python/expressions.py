@@ -23,7 +23,7 @@ def evaluate(reader: Reader, node: ast.expr) -> Value:
         case ast.Call():
             return calls.evaluate(reader, node)
         case ast.Constant(str(word)) if len(word) < _LONGEST_WORD:
-            return PLAIN._replace(literals=(repr(word),))
+            return Value(PLAIN.route, grad=False, literals=(repr(word),))
         case ast.Constant():
             return PLAIN
         case ast.BinOp(left, operator, right):

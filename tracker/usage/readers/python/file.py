@@ -1,8 +1,10 @@
 """From Python source to its references."""
 
+import ast
 import re
 from pathlib import Path
 
+from tracker.apidiff.api import bodies
 from tracker.apidiff.api.reader import read_tree
 from tracker.frameworks.torch import bounds
 from tracker.model.references import Reference
@@ -38,7 +40,19 @@ def read(path: Path, source: Source, scan_filter: ScanFilter) -> ScannedFile:
         locate(reference, source)
     if scan_filter.routed:
         file.definitions = read_tree(source.tree, source.code)
+        file.blocks = _blocks(source.tree)
     return file
+
+
+def _blocks(tree: ast.Module) -> dict[str, tuple[int, int]]:
+    blocks, last = {}, 0
+    for statement in tree.body:
+        # It starts where the one before it ends, since a decorator stands above the statement's own line.
+        first, last = last + 1, statement.end_lineno or 0
+        for inner in bodies.flat([statement]):
+            if isinstance(inner, bodies.DefinitionNode):
+                blocks[inner.name] = first, last
+    return blocks
 
 
 def module_name(path: Path, folder: Path, prefix: str) -> str:

@@ -16,7 +16,8 @@ def run(reader: Reader, block: Sequence[ast.stmt]) -> None:
         reader.move(span=_span(statement))
         _run_statement(reader, statement)
         branches.guard_the_rest(reader, statement)
-    reader.move(guard=guard)
+    if reader.position.guard != guard:
+        reader.move(guard=guard)
 
 
 def _span(statement: ast.stmt) -> tuple[int, int]:

@@ -14,22 +14,25 @@ class Writes:
         self._module = module
 
     @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return syntax.walk(self._module)
+
+    @cached_property
     def rebound(self) -> set[str]:
         """Names that are assigned in more than one place."""
-        bindings: Counter[str] = Counter()
-        for node in syntax.walk(self._module):
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                bindings[node.id] += 1
+        names = (node for node in self._nodes if type(node) is ast.Name)
+        bindings = Counter(name.id for name in names if not isinstance(name.ctx, ast.Load))
         return {name for name, count in bindings.items() if count > 1}
 
     @cached_property
     def altered(self) -> set[str]:
         """Names that are also written into, passed on, or have a method called."""
         reached: list[ast.expr] = []
-        for node in syntax.walk(self._module):
-            match node:
-                case ast.Attribute(owner) | ast.Subscript(owner, _, ast.Store() | ast.Del()):
-                    reached.append(owner)
-                case ast.Call(_, arguments, keywords):
-                    reached += arguments + [keyword.value for keyword in keywords if keyword.arg]
+        for node in self._nodes:
+            if type(node) is ast.Call:
+                reached += node.args + [keyword.value for keyword in node.keywords if keyword.arg]
+            elif type(node) is ast.Attribute or (
+                type(node) is ast.Subscript and type(node.ctx) is not ast.Load
+            ):
+                reached.append(node.value)
         return self.rebound | {node.id for node in reached if isinstance(node, ast.Name)}
