@@ -13,7 +13,8 @@ from pathlib import Path
 
 import changelogs
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 
 DEVELOPMENT = ["lightning", "stable-baselines3", "torch", "transformers", "vllm"]
 HELD_OUT = ["kedro", "monai", "tensorflow", "xgboost"]

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from speed import TRACKER, measure
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.errors import InputError
 from tracker.notes import changelog
 from tracker.publish import markdown

@@ -16,7 +16,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracker import Tracker, TrackerError
-from tracker.classify import Vocabulary, classify_notes, identity
+from tracker.classify import identity
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.notes import changelog
 from tracker.publish import formats, markdown
 from tracker.util import limits

@@ -17,7 +17,7 @@ from tracker.model.faults import Fault
 from tracker.model.updates import SourceStatus
 from tracker.pipeline import discovery
 from tracker.pipeline.runner import Runner
-from tracker.store import changes, comparisons, database, deliveries, faults, projects, sources
+from tracker.store import changes, comparisons, database, deliveries, faults, sources
 from tracker.store.database import Database
 from tracker.util import progress
 
@@ -204,6 +204,7 @@ class Workspace(Runner):
     def publish(self) -> int:
         """Returns how many files changed."""
         from tracker.publish import publish
+        from tracker.store import projects
 
         database.require_writable(self.settings.database)
         work = self._with_patterns()
@@ -235,6 +236,7 @@ class Workspace(Runner):
     def projects(self, to: Sequence[str] = ()) -> "list[ProjectStatus]":
         """Without targets, the result is stored too."""
         from tracker.pipeline.projects import checker
+        from tracker.store import projects
 
         if not any(watch.path for watch in self.settings.config.watches.values()):
             example = "watches: {repos: {path: ../repos/*}}"

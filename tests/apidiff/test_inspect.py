@@ -6,7 +6,8 @@ from conftest import NOTES, SOURCES
 
 from tracker import Tracker
 from tracker.apidiff.api import reader, skim
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.evidence import merge, rules
 from tracker.frameworks.torch import operators
 from tracker.pipeline import inspection

@@ -1,7 +1,8 @@
 import pytest
 from conftest import NOTES
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.classify.rules import hints, kinds
 
 WORDS = Vocabulary("widget", {"nn": "widget.nn"}, "widget.Tensor")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.classify.rules import headlines
 
 WORDS = Vocabulary(

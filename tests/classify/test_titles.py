@@ -1,6 +1,8 @@
 import pytest
 
-from tracker.classify import Vocabulary, classify_notes, titles
+from tracker.classify import titles
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 
 MANY = "the loaders of images and of sounds and of tables and of graphs"
 NAMES = ", ".join(f"`widget.helper_{n}`" for n in range(9))

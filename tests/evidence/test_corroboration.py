@@ -1,6 +1,7 @@
 import pytest
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.evidence import merge
 from tracker.model.comparisons import Comparison, Fact
 

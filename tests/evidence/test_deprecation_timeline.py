@@ -1,6 +1,7 @@
 import pytest
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.evidence import deprecation_timeline, merge
 from tracker.evidence.symbol_history import SymbolHistory
 from tracker.model import versions

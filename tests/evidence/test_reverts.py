@@ -7,7 +7,8 @@ import wheels
 from conftest import SOURCES
 
 from tracker import Tracker
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.evidence import baseline, facts, merge, reverts
 from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
 from tracker.pipeline import inspection

@@ -5,7 +5,8 @@ import random
 import pytest
 from conftest import CORPUS, NOTES, needs_corpus
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.notes import changelog
 
 OWN = [

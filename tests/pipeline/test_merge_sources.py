@@ -2,7 +2,8 @@
 
 import pytest
 
-from tracker.classify import Vocabulary, classify_notes
+from tracker.classify.names import Vocabulary
+from tracker.classify.reading import classify_notes
 from tracker.pipeline.merge_sources import merge
 
 BREAKS = "## Breaking changes\n\n"

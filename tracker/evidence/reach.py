@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from tracker.evidence import usage
@@ -25,6 +25,8 @@ def of_package(package: str) -> float | None:
 def of_owners(change: Change) -> float:
     """The share of the sample that calls the functions whose parameters a change concerns."""
     calls = [Trigger(symbol=t.symbol, when="called") for t in change.triggers if t.exact and t.parameter]
+    if not calls:
+        return 0
     return _census(change.package).share_of(calls) or 0
 
 
@@ -39,16 +41,25 @@ class Census:
     def __init__(self, package: str) -> None:
         self._sample = usage.sample(package)
         self._by_spelling: dict[str, list[Usage]] = defaultdict(list)
-        # Who wrote a name, or anything that lies in it.
-        self._writers: dict[str, int] = defaultdict(int)
-        for record in usage.read(package):
+        self._records = list(usage.read(package))
+        for record in self._records:
             for name in (record.name, *record.spellings):
                 self._by_spelling[name].append(record)
+
+    @cached_property
+    def _writers(self) -> dict[str, int]:
+        """Who wrote a name, or anything that lies in it."""
+        writers: dict[str, int] = defaultdict(int)
+        for record in self._records:
             name = record.name
             while name:
-                self._writers[name] |= record.users
+                writers[name] |= record.users
                 name = parent(name)
-        self._by_last_part = group_by(self._by_spelling.keys() | self._writers.keys(), last_part)
+        return dict(writers)
+
+    @cached_property
+    def _by_last_part(self) -> dict[str, list[str]]:
+        return group_by(self._by_spelling.keys() | self._writers.keys(), last_part)
 
     def share(self, changes: Iterable[Change]) -> float | None:
         """The share of the packages that any of these changes reaches. None where that is unknown."""
@@ -67,11 +78,11 @@ class Census:
         symbol = trigger.symbol
         if "*" in last_part(symbol):
             return fnmatch.filter(self._by_spelling, symbol)
+        if "*" not in symbol and (trigger.exact or symbol in self._by_spelling):
+            return [symbol]
         namesakes = self._by_last_part.get(last_part(symbol), [])
         if "*" in symbol:
             return fnmatch.filter(namesakes, symbol)
-        if trigger.exact or symbol in self._by_spelling:
-            return [symbol]
         if re.fullmatch(r"\w+\.[a-z]+", symbol) and symbol not in self._writers:
             return []  # A plain word that we only guessed to be a name may be anyone's.
         return [name for name in namesakes if may_be_short_for(symbol, name)]

@@ -14,7 +14,7 @@ from tracker.util.parallel import Helpers
 from tracker.util.text import digest
 
 if TYPE_CHECKING:
-    from tracker.classify import Vocabulary
+    from tracker.classify.names import Vocabulary
 
 # A package, a version, the notes and their link.
 Text = tuple[str, str, str, str | None]
@@ -23,7 +23,7 @@ _WORTH_IT, _BATCH = 300_000, 40_000
 
 
 def vocabulary(config: Config, name: str) -> "Vocabulary":
-    from tracker.classify import Vocabulary
+    from tracker.classify.names import Vocabulary
     from tracker.evidence import baseline
 
     if name == "unknown":
@@ -34,7 +34,7 @@ def vocabulary(config: Config, name: str) -> "Vocabulary":
 
 
 def classify(config: Config, name: str, version: str, text: str, url: str | None = None) -> list[Change]:
-    from tracker.classify import classify_notes
+    from tracker.classify.reading import classify_notes
 
     return classify_notes(text, name, version, vocabulary(config, name), url)
 
