@@ -37,7 +37,7 @@ class Known:
         return []
 
     update = statuses = stored_releases = stored_advisories = stored_requirements = _nothing
-    listings = why_bypassed = find_notes = _nothing
+    listings = why_bypassed = find_notes = prefetch = _nothing
 
     @property
     def lookups(self):

@@ -1,12 +1,14 @@
 """The cache costs time when it is damaged, and never changes a result."""
 
 import os
+import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tracker import Tracker
+from tracker.apidiff.diff import ApiDiff
 from tracker.usage.readers.python import file
 
 OLD = "def old_solve(): ...\ndef fit(a, fast=0): ...\ndef sumAll(a): return a + 1"
@@ -131,12 +133,84 @@ def test_the_text_of_the_project_is_not_stored(world):
 
 def test_one_bound_holds_for_all_of_it(world, monkeypatch):
     places()
-    (used_long_ago,) = world.data.glob("cache/code/*")
-    os.utime(used_long_ago, (0, 0))
+    used_long_ago = list(world.data.glob("cache/code/*"))
+    for path in used_long_ago:
+        os.utime(path, (0, 0))
     world.write("other/a.py", "import gadget")
     Tracker().check("other", from_=["gadget==1.0"])
-    assert not used_long_ago.exists()
+    assert {path.exists() for path in used_long_ago} == {False}
     monkeypatch.setenv("TRACKER_CACHE_MB", "0.001")
     assert places() == FOUND
     sizes = [path.stat().st_size for path in (world.data / "cache").rglob("*") if path.is_file()]
     assert 0 < sum(sizes) <= 1049
+
+
+# Each file, with what it may be edited to. Together they lead through every kind of input of the differ.
+VARIANTS = {
+    "kit/__init__.py": ["from kit.core import *", "from kit.other import *", "from gadget import *"],
+    "kit/core.py": [
+        "from gadget import Base\nimport gadget\ndef fit(a, **options): return gadget.fit(a, **options)",
+        "import gadget\n__all__ = ['fit']\ndef fit(a, **options): return gadget.fit(a, **options)",
+        "import gadget\n__all__ = ['Base']\ndef fit(a, **options): return gadget.fit(a, **options)",
+        "from gadget import fit, Base",
+        "from plugin import Base\ndef fit(a, fast): ...",
+        "def fit(:",
+    ],
+    "kit/other.py": [
+        "from kit.core import fit, Base",
+        "import gadget\nclass Base: ...\ndef fit(a, **options): return gadget.fit(a)",
+        "import gadget\nclass Base(gadget.Base):\n    def stop(self): ...",
+    ],
+    "make.py": ["import kit\ndef make(): return kit.Base()", "def make(): return 1"],
+    "use.py": ["import kit\nkit.fit(1, fast=2)", "from kit import fit\nfit(2, fast=3)\nfit(1)"],
+    "again.py": ["import kit\nkit.fit(1, fast=2)", "from make import make\nmake().stop()"],
+    "sub.py": ["import kit\nclass Own(kit.Base):\n    def hook(self): ...\nOwn().stop()", "x = 1"],
+    "listed/__init__.py": ["from listed.first import *\nfrom listed.second import *"],
+    "listed/first.py": ["__all__ = ['fit']\ndef fit(a, fast): ..."],
+    "listed/second.py": ["from gadget import fit\n__all__ = []", "from gadget import fit\n__all__ = ['fit']"],
+    "starred.py": ["import listed\nlisted.fit(1, fast=5)"],
+    "plugged.py": ["import plugin\nplugin.Base().run()", "x = 1"],
+    "caller.py": ["def call(thing): thing.hook()", "def call(thing): ..."],
+}
+BASE = "\nclass Base:\n    def run(self): self.hook()\n    def hook(self): ...\n    def stop(self): ..."
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_edits_the_report_is_that_of_a_first_check(world, services, seed):
+    services.wheel("gadget", "1.1", OLD + BASE)
+    services.wheel("gadget", "2.1", NEW + "\nclass Base: ...")
+    plugin = "import gadget, unseen\nclass Base(gadget.Base, unseen.Mixin): ..."
+    services.wheel("plugin", "1.0", plugin, requires=["gadget", "unseen"])
+    world.write("app/requirements.txt", "gadget==1.1\nplugin==1.0")
+    chance, reports = random.Random(seed), set()
+    for name, texts in VARIANTS.items():
+        world.write(f"app/{name}", texts[0])
+    edits = [(name, text) for name, texts in VARIANTS.items() for text in texts[1:]]
+    places()
+    # Each edit alone and then undone, or all of them on top of each other.
+    steps = [step for name, text in edits for step in ((name, text), (name, VARIANTS[name][0]))]
+    for name, text in chance.sample(steps, len(steps)) if seed else steps:
+        world.write(f"app/{name}", text)
+        report = Tracker().check("app")
+        kept = (world.data / "cache/code").rename(world.root / "kept")
+        assert report == Tracker().check("app")
+        shutil.rmtree(world.data / "cache/code")
+        kept.rename(world.data / "cache/code")
+        reports.add(report.model_dump_json())
+    assert len(reports) > 3
+
+
+def test_only_the_files_that_an_edit_concerns_are_compared_again(world, monkeypatch):
+    world.write("app/c.py", "import gadget\ngadget.fit(3)")
+    world.write("app/d.py", "from helpers import train\ntrain(4)")
+    places()
+    affecting, asked = ApiDiff.affecting, set()
+
+    def spy(diff, reference):
+        asked.update(reference.arguments)
+        return affecting(diff, reference)
+
+    monkeypatch.setattr(ApiDiff, "affecting", spy)
+    world.write("app/helpers.py", PROJECT["helpers.py"] + "\n")
+    assert (places(), "3" in asked, "4" in asked) == (FOUND, False, True)

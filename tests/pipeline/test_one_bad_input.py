@@ -3,7 +3,7 @@
 import pytest
 from conftest import NOTES, SOURCES
 
-import tracker.classify
+import tracker.classify.reading
 from tracker.apidiff import history
 from tracker.check import pipeline
 from tracker.evidence import merge
@@ -48,7 +48,7 @@ def titles(world, feed):
 
 @pytest.mark.parametrize(
     ("owner", "name"),
-    [(tracker.classify, "classify_notes"), (merge_sources, "merge")],
+    [(tracker.classify.reading, "classify_notes"), (merge_sources, "merge")],
     ids=["reading", "merging"],
 )
 def test_notes_that_crash_the_reader(world, services, monkeypatch, owner, name):
@@ -78,7 +78,7 @@ def test_an_edit_that_cannot_be_read_loses_no_entry(world, services, monkeypatch
     services.release("v2.0.0", NOTES)
     world.run()
     announced = [entry.id for entry in world.feed("breaking")]
-    crash(monkeypatch, tracker.classify, "classify_notes", lambda text, *_: "cursed" in text)
+    crash(monkeypatch, tracker.classify.reading, "classify_notes", lambda text, *_: "cursed" in text)
     services.release("v2.0.0", edit)
     world.run()
     assert [entry.id for entry in world.feed("breaking")] == announced

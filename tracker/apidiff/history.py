@@ -14,7 +14,7 @@ from tracker.apidiff.api.version import Api
 from tracker.apidiff.diff import ApiDiff
 from tracker.apidiff.kinds import KINDS, ApiChange
 from tracker.model.comparisons import DIFFER_VERSION, Comparison, Fact
-from tracker.util import parallel
+from tracker.util import parallel, progress
 
 # A change to a base class shows under every subclass. The names that are likeliest to be written are kept.
 _MOST_NAMES = 40
@@ -73,7 +73,7 @@ class _Walk:
         self._facts: dict[tuple[object, ...], Fact] = {}
 
     def facts(self) -> Iterator[Fact]:
-        for module in sorted(self.old.namespace.modules):
+        for module in progress.counting("Comparing the modules", sorted(self.old.namespace.modules)):
             for change in self.diff.of((module,)):
                 self._note(change, module, self.old.namespace.is_hidden(module), change.declaration)
             if module in self.new.namespace.modules:

@@ -31,6 +31,9 @@ class PackageIndex(Protocol):
     def distribution(self, package: str, version: str) -> Distribution:
         """Downloads a version's sources. Raises InputError for an archive that cannot be read."""
 
+    def prefetch(self, wanted: Iterable[tuple[str, str]]) -> None:
+        """Downloads several versions' sources at once. Their errors are raised by `distribution`."""
+
     def release(self) -> None:
         """Frees the memory of the sources that were not asked for since the last call."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 
 from tracker.check.lookups import Lookups
 from tracker.check.planning.plan import BEGINNING, Span
@@ -27,9 +28,12 @@ class Opened:
 
 def open_all(project: Project, lookups: Lookups, spans: Iterable[Span]) -> Opened:
     opened = Opened()
-    for span in spans:
-        if span.old in (span.new, BEGINNING):
-            continue
+    moving = [span for span in spans if span.old not in (span.new, BEGINNING)]
+    wanted: list[tuple[str, str]] = []
+    for span in moving:
+        wanted += product(_names(project, lookups, span), (span.old, span.new))
+    lookups.index.prefetch(wanted)
+    for span in moving:
         try:
             opened.pairs[span] = _pairs(project, lookups, span)
             lookups.history.renew(*span)
@@ -44,15 +48,20 @@ def open_all(project: Project, lookups: Lookups, spans: Iterable[Span]) -> Opene
 
 
 def _pairs(project: Project, lookups: Lookups, span: Span) -> list[Pair]:
-    """A package may be on the index under several names, each with its own name to import."""
     if lookups.offline:
         raise SourceError("offline")
-    package = lookups.config.package(span.package)
-    if not package.index:
+    if not (names := _names(project, lookups, span)):
         raise SourceError("sources.yaml says that it is not on the index")
-    names = (span.package, *package.pinned_as)
-    imported = [name for name in names if name.replace("-", "_") in project.imports]
     return [
         (lookups.index.distribution(name, span.old), lookups.index.distribution(name, span.new))
-        for name in imported or [span.package]
+        for name in names
     ]
+
+
+def _names(project: Project, lookups: Lookups, span: Span) -> list[str]:
+    """A package may be on the index under several names, each with its own name to import."""
+    package = lookups.config.package(span.package)
+    if not package.index:
+        return []
+    names = (span.package, *package.pinned_as)
+    return [name for name in names if name.replace("-", "_") in project.imports] or [span.package]

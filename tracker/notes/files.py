@@ -1,6 +1,7 @@
 """A file of notes, in Markdown or reStructuredText: one for all versions, or one of a series."""
 
 import re
+import threading
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -12,6 +13,8 @@ from tracker.util.text import unique
 
 # A version in a file's name, such as `v1.7.rst` or `release_1_7_2.md`.
 VERSION = re.compile(r"(?<!\d)\d+[._]\d+(?:[._]\d+)?(?!\d)")
+# Parsing takes 25 times a file's size in memory, and threads that do it at once are no faster.
+_PARSING = threading.Lock()
 
 
 def is_pattern(path: str) -> bool:
@@ -65,8 +68,9 @@ def as_markdown(path: str, text: str) -> str:
 
 def split(path: str, text: str, package: str, names: tuple[str, ...] = ()) -> list[Notes]:
     """The released versions in a file. Where its headings name none, it is about the version in its name."""
-    markdown, named = as_markdown(path, text), version_in(path)
-    sections = changelog.sections(markdown, package, names)
+    with _PARSING:
+        markdown, named = as_markdown(path, text), version_in(path)
+        sections = changelog.sections(markdown, package, names)
     if named is None or any(versions.line(notes.version) == versions.line(named) for notes, _ in sections):
         return changelog.released(sections)
     if changelog.opens_as_draft(markdown):

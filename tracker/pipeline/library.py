@@ -20,7 +20,7 @@ from tracker.util import limits, progress
 if TYPE_CHECKING:
     from tracker.sources.base import Services
 
-_AT_ONCE = 6
+_AT_ONCE, _SOURCES_AT_ONCE = 6, 3
 
 
 @contextmanager
@@ -42,8 +42,9 @@ class Library:
     most_bytes: int = limits.WHEEL_BYTES
     setbacks: list[SourceError] = field(default_factory=list)
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
-    _open: dict[tuple[str, str], Distribution] = field(default_factory=dict)
+    _open: dict[tuple[str, str], Distribution | SourceError | InputError] = field(default_factory=dict)
     _asked_for: set[tuple[str, str]] = field(default_factory=set)
+    _listing_locks: dict[str, threading.Lock] = field(default_factory=dict)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -54,11 +55,12 @@ class Library:
     def listings(self, package: str) -> list[Listing]:
         from tracker.sources import index
 
-        if package not in self._listings:
-            try:
-                self._listings[package] = index.listings(self._services, package)
-            except SourceError as error:
-                self._listings[package] = error
+        with self._listing_locks.setdefault(package, threading.Lock()):
+            if package not in self._listings:
+                try:
+                    self._listings[package] = index.listings(self._services, package)
+                except SourceError as error:
+                    self._listings[package] = error
         answer = self._listings[package]
         if isinstance(answer, SourceError):
             with noting(self.setbacks):
@@ -74,9 +76,12 @@ class Library:
     def outlines(self, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Outline | str]:
         """For each package and version, its outline or the reason why that cannot be had."""
         releases = list(dict.fromkeys(wanted))
-        progress.report("Fetching the packages' metadata")
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            return dict(zip(releases, pool.map(self._outline, releases), strict=True))
+            answers = pool.map(self._outline, releases)
+            return {
+                release: next(answers)
+                for release in progress.counting("Reading the packages' metadata", releases)
+            }
 
     def _outline(self, release: tuple[str, str]) -> Outline | str:
         try:
@@ -86,22 +91,43 @@ class Library:
             return str(error)
 
     def distribution(self, package: str, version: str) -> Distribution:
-        distribution = self._open.get((package, version)) or self.cache.distribution(package, version)
-        if distribution is None:
-            progress.report(f"Fetching the sources of {package} {version}")
-            with noting(self.setbacks):
-                distribution = self.cache.store(*self._fetch(package, version, with_sources=True))
         self._asked_for.add((package, version))
-        return self._open.setdefault((package, version), distribution)
+        if (package, version) not in self._open:
+            progress.report(f"Fetching the sources of {package} {version}")
+            self._open[package, version] = self._opened((package, version))
+        answer = self._open[package, version]
+        if isinstance(answer, Exception):
+            del self._open[package, version]
+            with noting(self.setbacks):
+                raise answer
+        return answer
+
+    def prefetch(self, wanted: Iterable[tuple[str, str]]) -> None:
+        releases = [release for release in dict.fromkeys(wanted) if release not in self._open]
+        with ThreadPoolExecutor(_SOURCES_AT_ONCE) as pool:
+            answers = pool.map(self._opened, releases)
+            for release in progress.counting("Fetching the packages' sources", releases):
+                self._open[release] = next(answers)
+
+    def _opened(self, release: tuple[str, str]) -> Distribution | SourceError | InputError:
+        try:
+            return self.cache.distribution(*release) or self.cache.store(
+                *self._fetch(*release, with_sources=True)
+            )
+        except (SourceError, InputError) as error:
+            return error
 
     def release(self) -> None:
-        for unused in self._open.keys() - self._asked_for:
-            self._open.pop(unused).remember()
+        self._remember(self._open.pop(unused) for unused in self._open.keys() - self._asked_for)
         self._asked_for.clear()
 
     def close(self) -> None:
-        for distribution in self._open.values():
-            distribution.remember()
+        self._remember(self._open.values())
+
+    def _remember(self, answers: Iterable[Distribution | Exception]) -> None:
+        for answer in answers:
+            if isinstance(answer, Distribution):
+                answer.remember()
 
     def _fetch_outline(self, package: str, version: str) -> Outline:
         fetched, sources = self._fetch(package, version, with_sources=False)

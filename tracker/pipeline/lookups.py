@@ -111,6 +111,10 @@ class _Index:
         self._require_access(package)
         return self.library.distribution(package, version)
 
+    def prefetch(self, wanted: Iterable[tuple[str, str]]) -> None:
+        if not self.settings.offline:
+            self.library.prefetch(release for release in wanted if not self.why_bypassed(release[0]))
+
     def release(self) -> None:
         self.library.release()
 

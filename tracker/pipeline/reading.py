@@ -10,7 +10,7 @@ from tracker.model.changes import Change
 from tracker.model.updates import Update
 from tracker.store import releases
 from tracker.store.database import Database
-from tracker.util.parallel import Helpers
+from tracker.util.parallel import Helpers, Packed
 from tracker.util.text import digest
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A package, a version, the notes and their link.
 Text = tuple[str, str, str, str | None]
+# By the digest of each text.
+_Batch = dict[str, Packed[list[Change]]]
 # In characters: what pays for starting the helpers, and what is worth one message to them.
 _WORTH_IT, _BATCH = 300_000, 40_000
 
@@ -39,12 +41,12 @@ def classify(config: Config, name: str, version: str, text: str, url: str | None
     return classify_notes(text, name, version, vocabulary(config, name), url)
 
 
-def _classify_all(config: Config, texts: list[Text]) -> dict[Text, list[Change]]:
+def _classify_all(config: Config, texts: list[Text]) -> _Batch:
     """A text that fails is left out. It fails again in the main process, which stores the fault."""
     found = {}
     for text in texts:
         with suppress(Exception):
-            found[text] = classify(config, *text)
+            found[digest(*text)] = Packed(classify(config, *text))
     return found
 
 
@@ -52,7 +54,7 @@ def _classify_all(config: Config, texts: list[Text]) -> dict[Text, list[Change]]
 class NotesClassifier:
     config: Config
     helpers: Helpers | None = None
-    _coming: dict[Text, Callable[[], dict[Text, list[Change]]]] = field(default_factory=dict)
+    _coming: dict[str, Callable[[], _Batch]] = field(default_factory=dict)
     _expected: int = 0
 
     def expect(self, db: Database, name: str, source: str, update: Update) -> None:
@@ -73,14 +75,16 @@ class NotesClassifier:
             batch.append(text)
             size += len(text[2])
             if text is texts[-1] or size > _BATCH:
-                self._coming |= dict.fromkeys(batch, self.helpers.start(_classify_all, self.config, batch))
+                wait = self.helpers.start(_classify_all, self.config, batch)
+                self._coming |= {digest(*each): wait for each in batch}
                 batch, size = [], 0
 
     def classify(self, *text: *Text) -> list[Change]:
         # Where a version has several sources, all are read again as each arrives.
-        wait = self._coming.get(text)
+        key = digest(*text)
+        wait = self._coming.get(key)
         if len(self.config.package(text[0]).notes_sources) <= 1:
-            self._coming.pop(text, None)
-        if wait and text in (done := wait()):
-            return done[text]
+            self._coming.pop(key, None)
+        if wait and key in (done := wait()):
+            return done[key].unpacked()
         return classify(self.config, *text)

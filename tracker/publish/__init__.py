@@ -20,6 +20,7 @@ from tracker.publish.site.health import Health
 from tracker.publish.watches import Checked
 from tracker.store import sources
 from tracker.store.database import Database
+from tracker.util import progress
 from tracker.util.fingerprint import code_version
 from tracker.util.text import digest
 
@@ -59,6 +60,7 @@ def publish(
         output.group(f"overview/{name}", overview_inputs, partial(site.overview, catalog, health[name]))
         build = partial(feed_builder.standard, [catalog], f"feeds/{name}", name)
         output.group(f"feeds/{name}", feed_inputs[name], build)
+    progress.report("Publishing the feeds of all packages")
     output.group("feeds", feed_inputs, partial(feed_builder.standard, by_name, "feeds", config.site.title))
     for name, watch in config.watches.items():
         for doubt in spelling.warnings(config, by_name, watch):

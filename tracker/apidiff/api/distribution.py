@@ -23,9 +23,9 @@ from tracker.util.text import decode_python, digest
 OPTION = r"[\w-][\w.-]{2,59}"
 # Between backticks, a word is only documentation.
 _QUOTED = re.compile(rf"""["']({OPTION})["'](?!`)""".encode())
-# A top-level definition's first line, with the decorators above it, each of which may take several lines.
-_HEADER = re.compile(rb"\n(?:@[^\n]*+(?:\n[ \t)\]#][^\n]*+|\n(?=\n))*+\n)*+(?:def|class) (\w+)[(:]")
-_NEXT_BLOCK = re.compile(rb"\n\n[A-Za-z_@]")
+_HEADER = re.compile(rb"\n(?:def|class) (\w+)[(:]")
+# A blank line parts two definitions. In a stub, the first may just end in dots.
+_NEXT_BLOCK = re.compile(rb"\n(?:\n|(?<=\.\.\.\n))[A-Za-z_@]")
 _CLASS = re.compile(rb"\nclass (\w+)")
 _METHOD = re.compile(rb"\n    def (_?[a-z0-9]+_\w+|[a-z]{8,}(?=\())")
 _SIGNATURE = re.compile(rb"\n    def ([a-z]\w*|__call__)\(((?:[^)]++|\)(?! ?(?:->|:)))*+)")
@@ -46,8 +46,8 @@ class Distribution:
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = {path for path, content in files.items() if content is None}
         self._cache = cache
-        # For each file and top-level definition: where that starts, where its name ends, and the next starts.
-        self._spans: dict[str, dict[bytes, tuple[int, int, int]]] = {}
+        # For each file, where its top-level definitions start.
+        self._starts: dict[str, dict[bytes, int]] = {}
         self._parse_file = lru_cache(_KEPT_FILES)(_parse_file)
         self._parse_block = lru_cache(_KEPT_BLOCKS)(_parse_block)
         self.source_of = lru_cache(_KEPT_BLOCKS)(self._source_of)
@@ -109,18 +109,17 @@ class Distribution:
     def _source_of(self, path: str, name: str) -> bytes:
         """The text of one top-level definition, or the whole file where that cannot be cut out."""
         content = self.content(path)
-        if path not in self._spans:
-            headers = list(_HEADER.finditer(content))
-            ends = [header.start() for header in headers[1:]] + [len(content)]
-            self._spans[path] = {
-                h[1]: (h.start(), h.end(), end) for h, end in zip(headers, ends, strict=False)
-            }
-        if name.encode() not in self._spans[path]:
+        if path not in self._starts:
+            self._starts[path] = {header[1]: header.start() for header in _HEADER.finditer(content)}
+        header = self._starts[path].get(name.encode())
+        if header is None:
             return content
-        start, body, end = self._spans[path][name.encode()]
-        # Up to the next definition, or to a blank line that another top-level statement follows.
-        following = _NEXT_BLOCK.search(content, body, end)
-        return content[start : following.start() if following else end].rstrip()
+        # Its decorators have to be in it. A cut through one of them does not parse, and so does no harm.
+        start = content.rfind(b"\n\n", 0, header + 1) + 1
+        if (dots := content.rfind(b"...\n", start, header + 1)) >= 0:
+            start = dots + len(b"...")
+        following = _NEXT_BLOCK.search(content, header + 1)
+        return content[start : following and following.start()]
 
     def tree(self, path: str) -> ast.Module:
         """A file's syntax tree, with the bodies of its functions. Empty where the file does not parse."""

@@ -12,6 +12,7 @@ from tracker.check.fixing.splices import Node, Rename, Splice, Splicer, last_lin
 from tracker.usage.project.project import Project
 from tracker.usage.readers.python.source import Source
 from tracker.util import syntax
+from tracker.util.grouping import group_by
 from tracker.util.syntax import last_name
 
 
@@ -19,18 +20,18 @@ class PythonEditor:
     def __init__(self, project: Project, path: Path, source: Source) -> None:
         self.project, self.path = project, path
         self.splicer = Splicer(source.lines)
-        self.bindings = FileBindings(syntax.walk(source.tree))
+        nodes = syntax.walk(source.tree)
+        self.bindings = FileBindings(nodes)
+        self._nodes_by_line = group_by(
+            (node for node in nodes if isinstance(node, Node)), lambda node: node.lineno
+        )
 
     def splices(self, renames: Sequence[Rename]) -> Iterator[Splice]:
         by_statement: dict[tuple[int, int], dict[str, list[Rename]]] = defaultdict(dict)
         for rename in renames:
             by_statement[rename.detection.reference.span].setdefault(rename.old, []).append(rename)
         for (first, last), by_old_name in by_statement.items():
-            nodes = [
-                node
-                for node in self.bindings.nodes
-                if isinstance(node, Node) and first <= node.lineno <= last
-            ]
+            nodes = [node for line in range(first, last + 1) for node in self._nodes_by_line.get(line, ())]
             names = {}
             for old, alike in by_old_name.items():
                 if alike[0].of == "keyword":
@@ -115,5 +116,6 @@ class PythonEditor:
         """Whether another file may take a name from this one."""
         if self.path.name == "__init__.py":
             return True
-        stem, others = re.escape(self.path.stem), set(self.project.tree.code) - {self.path}
-        return self.project.mentions(rf"(?s)\A(?=.*\b{name}\b)(?=.*\b{stem}\b)", others)
+        words = name, *re.findall(r"\w+", self.path.stem)
+        holders = [self.project.files_by_word.get(word, set()) for word in words]
+        return bool(set.intersection(*sorted(holders, key=len)) - {self.path})

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -72,6 +73,10 @@ class Setups:
     lookups: Lookups
     steps: Sequence[Step]
 
+    def __post_init__(self) -> None:
+        # Each step asks, and each answer takes a look at all steps.
+        self.platforms, self.machine = cache(self._platforms), cache(self._machine)
+
     def all(self) -> list[Setup]:
         """Returns one for each file with a pin that moves, since two files may be for two machines."""
         found = []
@@ -98,7 +103,7 @@ class Setups:
                 return release.listing
         return None
 
-    def platforms(self, directory: Path) -> list[tuple[str, Pin | None]]:
+    def _platforms(self, directory: Path) -> list[tuple[str, Pin | None]]:
         """Returns those that the project names; else the first for which all that it uses has a wheel."""
         if given := self.project.given.platform:
             return [(given, None)]
@@ -113,7 +118,7 @@ class Setups:
                 served = [name for name in served if Machine(name).has_wheel(listing)]
         return [(next(iter(served), Machine().platform), None)]
 
-    def machine(self, directory: Path) -> Machine:
+    def _machine(self, directory: Path) -> Machine:
         """Of the Pythons that the project admits, it has the one that most targets support."""
         platform = self.platforms(directory)[0][0]
         if given := self.project.given.python:

@@ -11,6 +11,13 @@ from tracker.usage.project.project import Project
 def add_steps(project: Project, lookups: Lookups, plan: Plan) -> None:
     planned = {(step.package, step.directory) for step in plan.steps}
     added = set()
+    ends = [(step.package, version) for step in plan.steps if step.moves for version in (step.old, step.new)]
+    # Those that `required_pins` will ask for come sooner together.
+    lookups.index.outlines(
+        end
+        for end in ends
+        if end not in project.requires and lookups.history.stored_requirements(*end) is None
+    )
     # The loop also reaches the steps that it adds, since those may drag others along.
     for step in plan.steps:
         if not step.moves:

@@ -9,6 +9,7 @@ from tracker.publish.catalog import Catalog, Weights
 from tracker.publish.output import Files, Output
 from tracker.publish.site import SiteBuilder
 from tracker.store import changes, database
+from tracker.util import progress
 from tracker.util.parallel import Helpers
 
 _Job = Callable[[], tuple[Files, Weights]]
@@ -24,7 +25,7 @@ def write(output: Output, site: SiteBuilder, catalogs: list[Catalog], db_path: P
             sizes[catalog.name] = changes.count(catalog.db, catalog.name)
     with Helpers() as helpers:
         jobs = helpers.start_each(partial(_render_in_helper, site, db_path), sizes)
-        for catalog in catalogs:
+        for catalog in progress.counting("Publishing", catalogs):
             job = jobs.pop(catalog.name, partial(_render, site, catalog))
             output.group(f"releases/{catalog.name}", catalog.stamp(), partial(_collect, catalog, job))
             yield catalog

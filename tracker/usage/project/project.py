@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -100,9 +101,24 @@ class Project:
 
     def mentions(self, pattern: str, files: Iterable[Path] | None = None) -> bool:
         """Whether the text of any of the files, by default the code, has a match."""
-        if files is None:
-            files = self.tree.code
-        return any(re.search(pattern, text_of(file)) for file in files)
+        key = pattern, None if files is None else tuple(files)
+        if key not in self._mentioned:
+            searched = self.tree.code if key[1] is None else key[1]
+            self._mentioned[key] = any(re.search(pattern, text_of(file)) for file in searched)
+        return self._mentioned[key]
+
+    @cached_property
+    def _mentioned(self) -> dict[object, bool]:
+        return {}
+
+    @cached_property
+    def files_by_word(self) -> dict[str, set[Path]]:
+        """Of the code."""
+        files = defaultdict(set)
+        for file in self.tree.code:
+            for word in set(re.findall(r"\w+", text_of(file))):
+                files[word].add(file)
+        return dict(files)
 
     def exact_pins(self, directory: Path) -> dict[str, Pin]:
         """Returns each package's nearest exact pin, for the code in a directory."""

@@ -31,8 +31,8 @@ class ScannedFile:
     problems: list[str] = field(default_factory=list)
     # The methods of its classes that derive from no tracked one.
     methods: set[str] = field(default_factory=set)
-    # The same only for the same content, read in the same way. Empty where it was not read by `scan`.
-    key: str = ""
+    # The same only for the same content, read in the same way. Only `scan` sets it, and a copy lacks it.
+    key: str = field(default="", init=False)
     # The rest is for following routes, and is gathered only where wheels are read.
     attributes: Attributes = field(default_factory=Attributes)
     code: str = ""
