@@ -22,6 +22,9 @@ inputs:
   arguments:
     description: More for `tracker check`, such as `--python 3.12`.
     default: ""
+  cache:
+    description: Whether to keep the downloads, the release notes and what was read of the code between runs.
+    default: "true"
   token:
     description: For the comment, and on github.com for the release notes.
     default: ${{ github.token }}
@@ -52,6 +55,16 @@ runs:
       run: |
         export UV_TOOL_DIR="$RUNNER_TEMP/tracker/tools" UV_TOOL_BIN_DIR="$RUNNER_TEMP/tracker/bin"
         "${UV:-uv}" tool install --quiet --python ">=3.11,<3.14" "$GITHUB_ACTION_PATH"
+    - name: Restore the cache
+      if: inputs.cache == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tracker-data
+        key: ml-release-tracker-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}
+        restore-keys: |
+          ml-release-tracker-${{ runner.os }}-${{ github.job }}-
+          ml-release-tracker-${{ runner.os }}-
     - id: check
       name: Check the upgrades
       shell: bash
@@ -67,3 +80,11 @@ runs:
         TRACKER_COMMENT_KEY: ${{ inputs.paths }} ${{ inputs.arguments }}
       run: |
         "$RUNNER_TEMP/tracker/bin/tracker" action
+    - name: Save the cache
+      # Also where the check fails, since the next push to a breaking upgrade needs it most.
+      if: ${{ !cancelled() && inputs.cache == 'true' && steps.check.outputs.save-cache == 'true' }}
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tracker-data
+        key: ml-release-tracker-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}

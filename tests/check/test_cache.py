@@ -169,7 +169,7 @@ VARIANTS = {
     "listed/first.py": ["__all__ = ['fit']\ndef fit(a, fast): ..."],
     "listed/second.py": ["from gadget import fit\n__all__ = []", "from gadget import fit\n__all__ = ['fit']"],
     "starred.py": ["import listed\nlisted.fit(1, fast=5)"],
-    "plugged.py": ["import plugin\nplugin.Base().run()", "x = 1"],
+    "plugged.py": ["import gadget\ngadget.Remote().run()", "x = 1"],
     "caller.py": ["def call(thing): thing.hook()", "def call(thing): ..."],
 }
 BASE = "\nclass Base:\n    def run(self): self.hook()\n    def hook(self): ...\n    def stop(self): ..."
@@ -178,10 +178,10 @@ BASE = "\nclass Base:\n    def run(self): self.hook()\n    def hook(self): ...\n
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_edits_the_report_is_that_of_a_first_check(world, services, seed):
-    services.wheel("gadget", "1.1", OLD + BASE)
-    services.wheel("gadget", "2.1", NEW + "\nclass Base: ...")
-    plugin = "import gadget, unseen\nclass Base(gadget.Base, unseen.Mixin): ..."
-    services.wheel("plugin", "1.0", plugin, requires=["gadget", "unseen"])
+    remote = "\nimport unseen\nclass Remote(unseen.Mixin): ..."
+    services.wheel("gadget", "1.1", OLD + BASE + remote, requires=["unseen"])
+    services.wheel("gadget", "2.1", NEW + "\nclass Base: ..." + remote, requires=["unseen"])
+    services.wheel("plugin", "1.0", "import gadget\nclass Base(gadget.Base): ...", requires=["gadget"])
     world.write("app/requirements.txt", "gadget==1.1\nplugin==1.0")
     chance, reports = random.Random(seed), set()
     for name, texts in VARIANTS.items():

@@ -55,7 +55,7 @@ def comments(services):
 
 @pytest.fixture
 def workflow(world, services, app, comments, tmp_path_factory):
-    """Runs the action's last step in a checkout of one commit, as a runner makes it."""
+    """Runs the action's check in a checkout of one commit, as a runner makes it."""
 
     def run(
         trigger,
@@ -80,7 +80,7 @@ def workflow(world, services, app, comments, tmp_path_factory):
         (temp / "tracker" / "bin").symlink_to(SCRIPTS)
         given = {name: stated["default"] for name, stated in ACTION["inputs"].items()}
         given |= {"token": "secret", **inputs}
-        step = ACTION["runs"]["steps"][-1]
+        (step,) = [step for step in ACTION["runs"]["steps"] if step.get("id") == "check"]
         environment = {
             name: re.sub(r"\$\{\{ inputs\.(.*?) \}\}", lambda found: given[found[1]], value)
             for name, value in step["env"].items()
@@ -106,7 +106,7 @@ def workflow(world, services, app, comments, tmp_path_factory):
         assert "Traceback" not in done.stderr, done.stderr
         summary, output = ((temp / name).read_text("utf-8") for name in ("STEP_SUMMARY", "OUTPUT"))
         return SimpleNamespace(
-            status=done.returncode, log=done.stdout + done.stderr, summary=summary, output=output
+            status=done.returncode, log=done.stdout + done.stderr, summary=summary, output=output, temp=temp
         )
 
     return run
@@ -298,6 +298,33 @@ def test_the_action_fetches_what_a_submodule_was(world, app, workflow):
 
     done = workflow("push", {"before": git(app, "rev-parse", "main")}, head, prepare=update)
     assert (done.status, "::error file=lib/x.py" in done.log) == (1, True), done.log
+
+
+@pytest.mark.parametrize("damage", [b"", b"junk", b"SQLite format 3\0" + b"junk" * 2000])
+def test_the_next_run_uses_the_saved_folder_even_if_that_is_damaged(
+    services, pull_request, monkeypatch, damage
+):
+    monkeypatch.delenv("TRACKER_DATA_DIR")
+    first = pull_request(BUMP)
+    assert "save-cache=true" in first.output
+    downloads = services.paths("/files/")
+
+    def restore(checkout):
+        restored = shutil.copytree(first.temp / "tracker-data", checkout.parent / "tracker-data")
+        if damage:
+            (restored / "tracker.db").write_bytes(damage)
+
+    second = pull_request(BUMP, prepare=restore)
+    assert (second.status, "gadget 1.0.0 → 2.0.0: breaks" in second.summary) == (1, True), second.log
+    assert damage or services.paths("/files/") == downloads
+    assert "save-cache" not in pull_request({"README.md": "Hello"}, prepare=restore).output
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_a_public_repository_shares_no_package_of_another_index(workflow, monkeypatch, private):
+    monkeypatch.delenv("TRACKER_DATA_DIR")
+    done = workflow("schedule", {"repository": {"default_branch": "main", "private": private}})
+    assert (done.status, "save-cache=true" in done.output) == (1, private)
 
 
 def test_a_long_summary_is_cut_to_what_github_takes(app):

@@ -186,13 +186,15 @@ def _print(report: "Report", markdown: str, format_: ReportFormat, everything: b
             typer.echo(markdown)
         case ReportFormat.github:
             typer.echo(github.render(report))
-            _append("GITHUB_STEP_SUMMARY", github.summary(markdown))
-            _append("GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}")
+            append_to("GITHUB_STEP_SUMMARY", github.summary(markdown))
+            append_to(
+                "GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}"
+            )
         case ReportFormat.text:
             show(report, everything)
 
 
-def _append(variable: str, text: str) -> None:
+def append_to(variable: str, text: str) -> None:
     if name := os.environ.get(variable):
         with Path(name).open("a", encoding="utf-8") as file:
             file.write(f"{text}\n")

@@ -28,6 +28,7 @@ _UV_SETTINGS = (
     "no-index",
     "find-links",
 )
+_NO_SETTING = "the default"
 
 
 class Login(NamedTuple):
@@ -77,6 +78,10 @@ class Index:
     @property
     def is_pytorchs(self) -> bool:
         return (urlsplit(self.url).hostname or "").endswith(".pytorch.org")
+
+    @property
+    def is_public(self) -> bool:
+        return self.origin == _NO_SETTING or self.is_pytorchs
 
     @property
     def ignored_statuses(self) -> tuple[int, ...]:
@@ -165,7 +170,7 @@ def _of_the_machine() -> Iterator[Index]:
         yield from _of_uv(table, file)
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    yield from _from_addresses(PYPI_SIMPLE_ENDPOINT, "the default", is_default=True)
+    yield from _from_addresses(PYPI_SIMPLE_ENDPOINT, _NO_SETTING, is_default=True)
 
 
 def _machine_tables() -> list[tuple[dict[str, Any], Path]]:

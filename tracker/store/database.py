@@ -89,6 +89,17 @@ def _explained(path: Path) -> Iterator[None]:
         raise StoreError(f"{error.filename or path.parent}: {error.strerror or error}") from error
 
 
+def is_sound(path: Path) -> bool:
+    """Whether it is missing, or is undamaged and in a format that we know."""
+    try:
+        if _format_of(path):
+            with closing(_reader(path)) as connection:
+                return connection.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+    except (StoreError, sqlite3.Error):
+        return False
+    return True
+
+
 def is_writable(path: Path) -> bool:
     return all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists())
 

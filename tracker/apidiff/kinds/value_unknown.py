@@ -103,7 +103,7 @@ def _is_no_longer_compared(call: CallPair, parameter: str, word: str) -> bool:
     """Of a documented value that the old code asked for, where the new code hands the argument to nobody."""
     comparison = rf"""\b{parameter} (?:[=!]=|in) [^:\n]*["']{re.escape(word)}["']"""
     source = sources.around(call.old_api, call.old.declaration)
-    if f"{parameter} ".encode() not in source or not re.search(comparison.encode(), source):
+    if word.encode() not in source or not re.search(comparison.encode(), source):
         return False
     was, now = (remarks.names_value(each.all_on(parameter), repr(word)) for each in call.docstrings)
     if not was or now or word in call.new_api.namespace.modules.quoted(call.new.declaration.module):

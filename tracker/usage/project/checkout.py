@@ -27,6 +27,7 @@ class _MergeGroup(BaseModel):
 
 class _Repository(BaseModel):
     default_branch: str = ""
+    private: bool = False
 
 
 class Event(BaseModel):
