@@ -72,6 +72,14 @@ def test_a_module_of_the_project_is_not_the_package_of_that_name(world, index):
     assert shown(check()) == [("train/a.py", 2, "high")]
 
 
+@pytest.mark.parametrize("init", ["", "VERSION = 1"])
+def test_inside_a_package_a_module_of_that_name_hides_nothing(world, index, init):
+    world.write("app/kit/__init__.py", init)
+    world.write("app/kit/widget.py", OLD)
+    world.write("app/kit/a.py", "import widget\nwidget.old_solve()")
+    assert shown(check()) == [("kit/a.py", 2, "high")]
+
+
 IMPORT = "from tensorflow.keras.layers import old_solve"
 
 

@@ -1,11 +1,13 @@
 """The cache costs time when it is damaged, and never changes a result."""
 
+import json
 import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import tracker
 
 from tracker import Tracker
 from tracker.apidiff.diff import ApiDiff
@@ -214,3 +216,17 @@ def test_only_the_files_that_an_edit_concerns_are_compared_again(world, monkeypa
     monkeypatch.setattr(ApiDiff, "affecting", spy)
     world.write("app/helpers.py", PROJECT["helpers.py"] + "\n")
     assert (places(), "3" in asked, "4" in asked) == (FOUND, False, True)
+
+
+@pytest.mark.slow
+def test_many_references_are_shared_out_with_the_same_result(world, services):
+    services.wheel("plugin", "1.0", "from gadget import fit", requires=["gadget"])
+    world.write("app/requirements.txt", "gadget==1.0\nplugin==1.0")
+    calls = "".join(f"gadget.fit({number})\n" for number in range(300))
+    for number in range(20):
+        world.write(f"app/m{number:02}.py", f"import gadget\n{calls}gadget.old_solve()")
+    # Only a file outside the sample needs that package.
+    world.write("app/m99.py", "import plugin\nplugin.fit(1, fast=2)")
+    done = tracker("check", "app", "--format", "json")
+    found = sorted((finding["path"], finding["line"]) for finding in json.loads(done.stdout)["findings"])
+    assert found == [*FOUND, *((f"m{number:02}.py", 302) for number in range(20)), ("m99.py", 2)]

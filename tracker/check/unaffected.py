@@ -8,7 +8,7 @@ from tracker.apidiff.diff import ApiDiff, Impact
 from tracker.model.references import Reference
 from tracker.usage.modules import ProjectModules
 from tracker.usage.readers.base import ScannedFile
-from tracker.util import progress
+from tracker.util import parallel, progress
 from tracker.util.cache import Cache, RecentItems, reader_version
 from tracker.util.text import digest
 
@@ -16,6 +16,10 @@ from tracker.util.text import digest
 # and the state of each input that cleared the others.
 _Record = tuple[list[int], list[tuple[str, str, str]]]
 IsRelevant = Callable[[ScannedFile, Reference], bool]
+
+_DOING = "Comparing the code with both versions"
+# How many references pay for other processes. Before those start, this one takes every sixteenth file.
+_WORTH_SHARING, _SAMPLE_STEP = 5000, 16
 
 
 class Comparer:
@@ -29,32 +33,62 @@ class Comparer:
         self._state = cache(self._state_of)
 
     def impacts(self, files: Sequence[ScannedFile]) -> Iterator[tuple[ScannedFile, Reference, Impact]]:
-        for file in progress.counting("Comparing the code with both versions", files):
-            for position in self._to_compare(file):
+        unknown = [file for file in files if file.key and not self._known(file)]
+        if sum(len(file.references) for file in unknown) > _WORTH_SHARING and parallel.can_fork():
+            self._share_out(unknown)
+        for file in progress.counting(_DOING, files):
+            positions, _ = self._known(file) or self._keep(file, self._compare(file))
+            for position in positions:
                 reference = file.references[position]
                 for impact in self._diff.affecting(reference):
                     yield file, reference, impact
-        # No record says who has met a file that does not parse, and the report has to name that.
-        versions = self._diff.old, self._diff.new
-        if not any(package.unread for api in versions for package in api.distributions.values()):
+        if not self._has_unread_files():
             self._records.save()
 
-    def _to_compare(self, file: ScannedFile) -> list[int]:
+    def _share_out(self, files: list[ScannedFile]) -> None:
+        """A sample comes first, so that the copies of this process inherit what most files need.
+
+        They fetch nothing. A record that lacked a package does not hold here, and is made again.
+        """
+        for file in progress.counting(_DOING, files[::_SAMPLE_STEP]):
+            self._keep(file, self._compare(file))
+        rest = [file for number, file in enumerate(files) if number % _SAMPLE_STEP]
+
+        def compare(number: int) -> _Record | None:
+            for api in (self._diff.old, self._diff.new):
+                api.namespace.modules.stop_fetching()
+            record = self._compare(rest[number])
+            return None if self._has_unread_files() else record
+
+        if not self._has_unread_files() and parallel.can_fork():
+            for file, record in zip(rest, parallel.map_in_copies(compare, len(rest), _DOING), strict=True):
+                if record:
+                    self._keep(file, record)
+
+    def _has_unread_files(self) -> bool:
+        """The report names a package's files that do not parse, and no record says who has met one."""
+        versions = self._diff.old, self._diff.new
+        return any(package.unread for api in versions for package in api.distributions.values())
+
+    def _known(self, file: ScannedFile) -> _Record | None:
         record = self._records.get(file.key) if file.key else None
-        if record and self._holds(record):
-            return record[0]
+        return record if record and self._holds(record) else None
+
+    def _keep(self, file: ScannedFile, record: _Record) -> _Record:
+        if file.key:
+            self._records.put(file.key, record)
+        return record
+
+    def _compare(self, file: ScannedFile) -> _Record:
         positions = []
         with self._diff.log.recording() as inputs:
             for position, reference in enumerate(file.references):
+                if not self._is_relevant(file, reference):
+                    continue
                 # What a command line depends on is not recorded.
-                is_outside_python = reference.role == "shell" or reference.setting
-                if self._is_relevant(file, reference) and (
-                    is_outside_python or self._diff.affecting(reference)
-                ):
+                if reference.role == "shell" or reference.setting or self._diff.affecting(reference):
                     positions.append(position)
-        if file.key:
-            self._records.put(file.key, (positions, [(*read, self._state(*read)) for read in inputs.all()]))
-        return positions
+        return positions, [(*read, self._state(*read)) for read in inputs.all()]
 
     def _holds(self, record: _Record) -> bool:
         """If it does, the differ is left as the comparison would leave it: with its packages and its gaps."""

@@ -2,8 +2,8 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Container, Sequence
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from tracker.apidiff.api.definitions import ParsedModule
@@ -21,17 +21,12 @@ class ProjectModules:
     def __init__(self, root: Path, files: Sequence[ScannedFile]) -> None:
         self.root = root
         self.files = {file.path: file for file in files if file.code}
-        self._shadowed: dict[tuple[Path, str], bool] = {}
+        self._all_files = {file.path for file in files}
+        self.shadows = cache(self._shadows)
         self._parse = lru_cache(_KEPT_TREES)(_parse)
         self._content = lru_cache(_KEPT_TREES)(lambda file: self.files[file].code.encode(errors="replace"))
+        self._block = lru_cache(_KEPT_TREES)(self._cut_out)
         self._lines = lru_cache(_KEPT_TREES)(lambda file: self.files[file].code.split("\n"))
-
-    def _import_root(self, file: Path) -> Path:
-        """Returns the folder above the file's outermost package, or the one that a script is in."""
-        folder = file.parent
-        while folder / "__init__.py" in self.files:
-            folder = folder.parent
-        return folder
 
     @cached_property
     def paths(self) -> dict[str, Path]:
@@ -39,19 +34,17 @@ class ProjectModules:
         local: dict[str, set[Path]] = defaultdict(set)
         shared = {}
         for file in self.files:
-            local[_path(file, self._import_root(file), "")].add(file)
+            # An empty `__init__.py` does not count here, since scripts beside one still import each other.
+            local[_path(file, _import_root(file, self.files), "")].add(file)
             for folder, prefix in ((self.root / "src", ""), (self.root, ""), (self.root, PREFIX)):
                 if file.is_relative_to(folder):
                     shared[_path(file, folder, prefix)] = file
         return {path: files.pop() for path, files in local.items() if len(files) == 1} | shared
 
-    def shadows(self, file: Path, root: str) -> bool:
+    def _shadows(self, file: Path, root: str) -> bool:
         """Whether a file that imports `root` gets a module of the project."""
-        if (file.parent, root) not in self._shadowed:
-            start = self._import_root(file)
-            candidates = (start / f"{root}.py", start / root / "__init__.py")
-            self._shadowed[file.parent, root] = not self.files.keys().isdisjoint(candidates)
-        return self._shadowed[file.parent, root]
+        start = _import_root(file, self._all_files)
+        return not self.files.keys().isdisjoint((start / f"{root}.py", start / root / "__init__.py"))
 
     def content(self, path: str) -> bytes:
         return self._content(self.paths[path])
@@ -63,6 +56,9 @@ class ProjectModules:
         return self._parse(self.files[self.paths[path]].code) or ast.Module([], [])
 
     def block(self, path: str, name: str) -> ast.Module:
+        return self._block(path, name)
+
+    def _cut_out(self, path: str, name: str) -> ast.Module:
         file = self.paths[path]
         if name not in self.files[file].blocks:
             return ast.Module([], [])
@@ -92,6 +88,14 @@ class ProjectModules:
     @property
     def read(self) -> set[str]:
         return self.attributes.read
+
+
+def _import_root(file: Path, files: Container[Path]) -> Path:
+    """Returns the folder above the file's outermost package, or the one that a script is in."""
+    folder = file.parent
+    while folder / "__init__.py" in files:
+        folder = folder.parent
+    return folder
 
 
 def _parse(code: str) -> ast.Module | None:

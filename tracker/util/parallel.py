@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, ParamSpec, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, cast
 
 from tracker.util import progress
 
@@ -29,6 +29,7 @@ _MOST_WORKERS = 4
 # which hold FORKING whenever they do anything.
 FORK_SAFE_THREAD = "fork-safe"
 FORKING = threading.Lock()
+_inherited: dict[int, Callable[[int], Any]] = {}
 
 
 @contextmanager
@@ -57,6 +58,26 @@ def map_all(function: Callable[[T], R], items: Sequence[T], size: int, doing: st
             with FORKING:
                 results = pool.map(function, items, chunksize=max(len(items) // (workers * 24), 1))
             return [next(results) for _ in progress.counting(doing, items)]
+
+
+def can_fork() -> bool:
+    return _workers() > 1 and _start_method() == "fork"
+
+
+def map_in_copies(function: Callable[[int], R], count: int, doing: str) -> list[R]:
+    """Calls it with each number below `count`, in copies of this process. So it need not be picklable.
+
+    Ask `can_fork` first.
+    """
+    _inherited[id(function)] = function
+    try:
+        return map_all(partial(_call_inherited, id(function)), range(count), _WORTH_IT_BYTES, doing)
+    finally:
+        del _inherited[id(function)]
+
+
+def _call_inherited(key: int, number: int) -> Any:
+    return _inherited[key](number)
 
 
 class Packed(Generic[R]):

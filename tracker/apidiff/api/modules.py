@@ -82,6 +82,10 @@ class Modules(Mapping[str, ParsedModule]):
             if self._files[name].owner is owner:
                 self._editable[name] = Input("module", name)
 
+    def stop_fetching(self) -> None:
+        """From now on, a package that is not there yet counts as missing."""
+        self._supply = lambda _: None
+
     def define(self, module: str, name: str, definition: Definition) -> None:
         """Gives a module a name here alone. Other checks and the cache share the parsed records."""
         self._read[module] = self[module]._replace(names=self[module].names | {name: definition})

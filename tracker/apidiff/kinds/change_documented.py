@@ -71,8 +71,10 @@ def _in_entries(call: CallPair) -> Iterator[tuple[str, Condition]]:
     passed = call.passed(call.old)
     noted = {parameter for note in call.new_notes for parameter in note.parameters}
     for parameter, old in before.entries.items():
-        sentences = [] if parameter in noted else markup.sentences(after.entries.get(parameter, ""))
-        for sentence in sentences:
+        new = after.entries.get(parameter, old)
+        if new == old or parameter in noted:
+            continue
+        for sentence in markup.sentences(new):
             if sentence.startswith(f"{parameter} :"):
                 continue  # That is its type.
             if _is_said_to_be_idle(sentence, parameter) and not _IS_IDLE.search(old):
