@@ -4,9 +4,12 @@ import os
 import re
 import sys
 import threading
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import pytest
 
+from tracker.cli import job
 from tracker.cli import progress as display
 from tracker.util import progress
 
@@ -64,3 +67,12 @@ def test_it_can_be_switched_off(monkeypatch):
     before = threading.active_count()
     with display.shown():
         assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("is_discarded", [True, False])
+def test_cron_is_not_mailed_the_progress_of_a_run(world, monkeypatch, is_discarded):
+    started = []
+    monkeypatch.setattr(display, "_write_lines", started.append)
+    with Path(os.devnull if is_discarded else "log").open("w") as output, redirect_stdout(output):
+        job.run()
+    assert len(started) == (0 if is_discarded else 1)

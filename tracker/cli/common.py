@@ -77,12 +77,16 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def workspace(
-    sources: Path | None, data_dir: Path | None, offline: bool = False, base_url: str | None = None
+    sources: Path | None,
+    data_dir: Path | None,
+    offline: bool = False,
+    base_url: str | None = None,
+    logs_progress: bool = True,
 ) -> Iterator["Workspace"]:
     from tracker.config import settings
     from tracker.workspace import Workspace
 
-    with progress.shown():
+    with progress.shown(logs_progress):
         yield Workspace(settings.load(sources, data_dir, offline, base_url), warn=warn)
 
 

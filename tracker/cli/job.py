@@ -38,7 +38,9 @@ def run(
     data_dir: DataDir = None,
 ) -> None:
     """Sync, publish, then send the news: the main job."""
-    with workspace(sources, data_dir, offline, base_url) as work:
+    # Under cron, `tracker run >/dev/null` asks to hear only of failures.
+    logs_progress = not progress.is_output_discarded()
+    with workspace(sources, data_dir, offline, base_url, logs_progress) as work:
         outcome = work.sync(work.sources(packages or ()))
         written = work.publish()
         deliveries = work.notify()

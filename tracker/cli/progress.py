@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
 import typer
 
@@ -20,9 +21,10 @@ _LINE_AFTER, _LINE_EVERY = 2.0, 10.0
 
 
 @contextmanager
-def shown() -> Iterator[None]:
+def shown(in_logs: bool = True) -> Iterator[None]:
     """A thread does it, so that there is a sign of life also while the work waits for something."""
-    if os.environ.get("TRACKER_PROGRESS", "").lower() in ("0", "false", "no", "off"):
+    is_off = os.environ.get("TRACKER_PROGRESS", "").lower() in ("0", "false", "no", "off")
+    if is_off or not (in_logs or sys.stderr.isatty()):
         yield
         return
     finished = threading.Event()
@@ -35,6 +37,13 @@ def shown() -> Iterator[None]:
     finally:
         finished.set()
         thread.join()
+
+
+def is_output_discarded() -> bool:
+    try:
+        return os.path.samestat(os.fstat(sys.stdout.fileno()), Path(os.devnull).stat())
+    except OSError:
+        return False
 
 
 def _status(started: float) -> str:

@@ -64,6 +64,7 @@ def _sections(text: str, own_words: set[str]) -> list[Section]:
     ours = _own_headings(candidates, own_words)
     ends = _section_ends(all_headings, candidates, ours)
     found: list[Section] = []
+    final_so_far: set[str] = set()
     for heading in ours:
         version = versions.parse(heading.version)
         if version is None:
@@ -72,10 +73,12 @@ def _sections(text: str, own_words: set[str]) -> list[Section]:
         name, date = versions.normalise(version), _date(heading.suffix) or _date_line(body)
         is_draft = _UNRELEASED.search(heading.suffix) is not None
         # Only the newest section is taken for a draft by its body, such as a template's instructions.
-        if all(earlier.is_draft or earlier.notes.version == name for earlier in found):
+        if final_so_far <= {name}:
             is_draft = is_draft or markup.has_template(body) or (not date and opens_as_draft(body))
         notes = Notes(version=name, body=body, published_at=date, prerelease=version.is_prerelease)
         found.append(Section(notes, is_draft))
+        if not is_draft:
+            final_so_far.add(name)
     return found
 
 
