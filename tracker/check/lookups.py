@@ -34,9 +34,6 @@ class PackageIndex(Protocol):
     def prefetch(self, wanted: Iterable[tuple[str, str]]) -> None:
         """Downloads several versions' sources at once. Their errors are raised by `distribution`."""
 
-    def release(self) -> None:
-        """Frees the memory of the sources that were not asked for since the last call."""
-
     def advisories(self, package: str) -> list[Advisory]:
         """Downloads the advisories that are in force."""
 

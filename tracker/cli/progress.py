@@ -49,7 +49,7 @@ def is_output_discarded() -> bool:
 def _status(started: float) -> str:
     parts = []
     for doing, done, total in progress.current():
-        parts.append(f"{doing} ({done:,} of {total:,} done)" if total else doing)
+        parts.append(f"{doing} ({done:,} of {total:,} done)" if total > 1 else doing)
     elapsed = timedelta(seconds=round(time.monotonic() - started))
     return printable(hide_secrets(f"[{elapsed}] {': '.join(parts)}"))
 
@@ -77,7 +77,7 @@ def _draw_bar(finished: threading.Event) -> None:
         live.start()
     while not finished.wait(_BAR_EVERY):
         with parallel.FORKING:
-            counted = [activity for activity in progress.current() if activity.total]
+            counted = [activity for activity in progress.current() if activity.total > 1]
             bar = ProgressBar(total=None, width=20)
             if counted:
                 bar.update(counted[0].done, counted[0].total)

@@ -1,5 +1,6 @@
 """Any version of any package on the index, as sources: from the cache, or else fetched into it."""
 
+import gc
 import threading
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from tracker.apidiff.api import archive, outline
 from tracker.apidiff.api.archive import Member
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from tracker.sources.base import Services
 
 _AT_ONCE, _SOURCES_AT_ONCE = 6, 3
+_KEPT_BYTES = 400 * limits.MB
 
 
 @contextmanager
@@ -42,8 +45,10 @@ class Library:
     most_bytes: int = limits.WHEEL_BYTES
     setbacks: list[SourceError] = field(default_factory=list)
     _listings: dict[str, list[Listing] | SourceError] = field(default_factory=dict)
-    _open: dict[tuple[str, str], Distribution | SourceError | InputError] = field(default_factory=dict)
-    _asked_for: set[tuple[str, str]] = field(default_factory=set)
+    # A version is one object for as long as anybody has it. We hold on to those that were used last.
+    _in_use: WeakValueDictionary[tuple[str, str], Distribution] = field(default_factory=WeakValueDictionary)
+    _recent: dict[tuple[str, str], Distribution] = field(default_factory=dict)
+    _failures: dict[tuple[str, str], SourceError | InputError] = field(default_factory=dict)
     _listing_locks: dict[str, threading.Lock] = field(default_factory=dict)
     _connecting: threading.Lock = field(default_factory=threading.Lock)
 
@@ -91,23 +96,41 @@ class Library:
             return str(error)
 
     def distribution(self, package: str, version: str) -> Distribution:
-        self._asked_for.add((package, version))
-        if (package, version) not in self._open:
-            progress.report(f"Fetching the sources of {package} {version}")
-            self._open[package, version] = self._opened((package, version))
-        answer = self._open[package, version]
-        if isinstance(answer, Exception):
-            del self._open[package, version]
+        release = package, version
+        if release not in self._failures:
+            self.prefetch([release])
+        if release in self._failures:
             with noting(self.setbacks):
-                raise answer
-        return answer
+                raise self._failures.pop(release)
+        return self._recent[release]
 
     def prefetch(self, wanted: Iterable[tuple[str, str]]) -> None:
-        releases = [release for release in dict.fromkeys(wanted) if release not in self._open]
+        self._make_room()
+        lacking = []
+        for release in dict.fromkeys(wanted):
+            if known := self._in_use.get(release):
+                self._recent.pop(release, None)
+                self._recent[release] = known
+            else:
+                lacking.append(release)
         with ThreadPoolExecutor(_SOURCES_AT_ONCE) as pool:
-            answers = pool.map(self._opened, releases)
-            for release in progress.counting("Fetching the packages' sources", releases):
-                self._open[release] = next(answers)
+            answers = pool.map(self._opened, lacking)
+            for done, release in enumerate(lacking):
+                progress.report("Fetching the sources of {} {}".format(*release), done, len(lacking))
+                answer = next(answers)
+                if isinstance(answer, Distribution):
+                    self._recent[release] = self._in_use[release] = answer
+                    self._failures.pop(release, None)
+                else:
+                    self._failures[release] = answer
+
+    def _make_room(self) -> None:
+        """A plan tries dozens of versions, and the watches' projects may have hundreds between them."""
+        if sum(each.size for each in self._recent.values()) <= _KEPT_BYTES:
+            return
+        while sum(each.size for each in self._recent.values()) > _KEPT_BYTES // 2:
+            self._recent.pop(next(iter(self._recent))).remember()
+        gc.collect()  # What a check builds on them is full of cycles, and the collector may be paused.
 
     def _opened(self, release: tuple[str, str]) -> Distribution | SourceError | InputError:
         try:
@@ -117,17 +140,9 @@ class Library:
         except (SourceError, InputError) as error:
             return error
 
-    def release(self) -> None:
-        self._remember(self._open.pop(unused) for unused in self._open.keys() - self._asked_for)
-        self._asked_for.clear()
-
     def close(self) -> None:
-        self._remember(self._open.values())
-
-    def _remember(self, answers: Iterable[Distribution | Exception]) -> None:
-        for answer in answers:
-            if isinstance(answer, Distribution):
-                answer.remember()
+        for distribution in list(self._in_use.values()):
+            distribution.remember()
 
     def _fetch_outline(self, package: str, version: str) -> Outline:
         fetched, sources = self._fetch(package, version, with_sources=False)

@@ -115,9 +115,6 @@ class _Index:
         if not self.settings.offline:
             self.library.prefetch(release for release in wanted if not self.why_bypassed(release[0]))
 
-    def release(self) -> None:
-        self.library.release()
-
     def advisories(self, package: str) -> list[Advisory]:
         self._require_access(package)
         if package not in self._advisories:

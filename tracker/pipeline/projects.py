@@ -123,7 +123,6 @@ class Checker:
             return kept.report
         setbacks = len(known.setbacks)
         report = pipeline.check(project, known)
-        known.index.release()
         only_on = today if _awaits_the_index(report) else None
         if not (only_on and known.setbacks[setbacks:]):
             kept = KeptReport(report, own_inputs, inputs.of_upgrades(known, report), only_on)

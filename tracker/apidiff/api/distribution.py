@@ -45,6 +45,7 @@ class Distribution:
         self.paths = [path for path in files if path.endswith((".py", ".pyi"))]
         # The files that are over the limit, or that were asked for and do not parse.
         self.unread = {path for path, content in files.items() if content is None}
+        self.size = sum(len(content or b"") for content in files.values())
         self._cache = cache
         # For each file, where its top-level definitions start.
         self._starts: dict[str, dict[bytes, int]] = {}
