@@ -119,6 +119,14 @@ def test_an_edit_counts_also_for_the_files_that_did_not_change(world, name, text
     assert places() == FOUND
 
 
+def test_an_empty_file_counts_too(world):
+    world.write("app/kit/gadget.py", OLD)
+    world.write("app/kit/c.py", "import gadget\ngadget.old_solve()")
+    assert places() == FOUND
+    world.write("app/kit/__init__.py", "")
+    assert places() == [*FOUND, ("kit/c.py", 2)]
+
+
 def test_trying_a_fix_leaves_the_new_version_as_it_is(world):
     world.write("app/c.py", "import gadget\ngadget.sumAll(1)")
     world.write("app/d.py", "import gadget\ngetattr(gadget, 'sumAll')(1)")

@@ -37,10 +37,11 @@ def app(world, services):
     return world.write("app/a.py", "import widget\nwidget.legacy(1)\n").parent
 
 
-def interrupted(at, how, *arguments):
+def interrupted(at, how, *arguments, when_full=2):
     done = forked.tracker(*arguments, prepare=partial(forked.sabotage, at, how))
-    assert (done.returncode, "Traceback" in done.stderr) == (-9 if how == "kill" else 2, False), done.stderr
-    assert how == "kill" or "No space left" in done.stderr
+    status = -9 if how == "kill" else when_full
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
+    assert status != 2 or "No space left" in done.stderr
 
 
 def test_smaller_pages_where_github_gives_up(world, services):
@@ -134,8 +135,9 @@ def test_a_kill_during_a_wheels_download(world, services, app):
 @posix
 @pytest.mark.parametrize("how", ["kill", "full"])
 class TestInterrupted:
-    def test_as_a_wheel_is_unpacked(self, app, how):
-        interrupted("pathlib.Path.write_bytes", how, "check", app)
+    def test_as_a_wheel_is_stored(self, app, how):
+        # A full disk costs only the cache, so that check still ends with its verdict.
+        interrupted("os.fdopen", how, "check", app, when_full=1)
         report = Tracker().check(app)
         assert (report.verdict, report.incomplete) == ("breaks", False)
 

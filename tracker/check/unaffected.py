@@ -26,9 +26,9 @@ class Comparer:
     """Asks the differ only about the files that have changed, or whose inputs have."""
 
     def __init__(self, diff: ApiDiff, own: ProjectModules, is_relevant: IsRelevant, disk: Cache) -> None:
-        """`is_relevant` may depend on no more than the file, the project's paths and `diff.fingerprint`."""
+        """`is_relevant` may depend on no more than the file, `own.layout` and `diff.fingerprint`."""
         self._diff, self._own, self._is_relevant = diff, own, is_relevant
-        slot = digest(reader_version(tracker), diff.fingerprint(), own.root, sorted(own.paths.items()))
+        slot = digest(reader_version(tracker), diff.fingerprint(), own.layout)
         self._records: RecentItems[_Record] = RecentItems(disk, "code", slot)
         self._state = cache(self._state_of)
 

@@ -10,6 +10,7 @@ from tracker.apidiff.api.definitions import ParsedModule
 from tracker.usage.readers.base import Attributes, ScannedFile
 from tracker.usage.readers.python.file import module_name
 from tracker.util import syntax
+from tracker.util.text import digest
 
 # Every file has a name under this one, whether or not it can be imported.
 PREFIX = "__project__"
@@ -45,6 +46,13 @@ class ProjectModules:
         """Whether a file that imports `root` gets a module of the project."""
         start = _import_root(file, self._all_files)
         return not self.files.keys().isdisjoint((start / f"{root}.py", start / root / "__init__.py"))
+
+    @cached_property
+    def layout(self) -> str:
+        """A text that is the same wherever `paths` and `shadows` give the same."""
+        return digest(
+            self.root, *((str(file), file in self.files) for file in sorted(self._all_files, key=str))
+        )
 
     def content(self, path: str) -> bytes:
         return self._content(self.paths[path])
