@@ -63,7 +63,9 @@ class Workspace(Runner):
     def sync(self, wanted: dict[str, list[str]], stop: "threading.Event | None" = None) -> "Outcome":
         database.require_writable(self.settings.database)
         with self.connect() as db, self.services(stop) as services:
-            return self.sync_into(db, services, wanted)
+            outcome = self.sync_into(db, services, wanted)
+        self.trim_cache()
+        return outcome
 
     def inspect(self, name: str, old: str, new: str) -> tuple[Comparison, list[Change]]:
         """Compares two releases' wheels and stores that. Returns the stored changes that they show."""
@@ -106,6 +108,7 @@ class Workspace(Runner):
 
         if self.settings.offline:
             raise InputError("TRACKER_OFFLINE is set, so no service can be tried.")
+        progress.report("Trying the services")
         near = self._in(Path.cwd())
         with near.services() as services:
             return trying.each(services, near.settings)

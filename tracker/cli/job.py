@@ -169,7 +169,8 @@ def backup(
 ) -> None:
     """Copy the database safely, even while a run is writing."""
     with workspace(sources, data_dir) as work:
-        typer.echo(f"Copied to {work.backup(target)}")
+        copy = work.backup(target)
+    typer.echo(f"Copied to {copy}")
 
 
 def _report(work: "Workspace", outcome: "Outcome") -> None:

@@ -36,10 +36,12 @@ def status(
     data_dir: DataDir = None,
 ) -> None:
     """Show how each source and channel fares, and what could not be read. Exits with 3 if one is stale."""
+    if connect:
+        with workspace(sources, data_dir) as work:
+            connections = work.connections()
+        _show_connections(connections, format_)
+        return
     with workspace(sources, data_dir) as work:
-        if connect:
-            _show_connections(work.connections(), format_)
-            return
         statuses, channels, now = work.status(), work.channel_status(), work.clock()
         faults, locations = work.faults(), work.locations()
     limit = work.settings.config.stale_after

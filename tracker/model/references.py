@@ -101,7 +101,7 @@ class Reference:
     ignores: tuple[tuple[str | None, str], ...] = ()
 
     def __reduce__(self) -> tuple[type["Reference"], tuple[object, ...]]:
-        """A large project has 100,000, and this form is pickled and loaded in a third of the time."""
+        """A large project has 100,000, and this form is quicker to pickle and to load."""
         return Reference, _values(self)
 
 

@@ -105,7 +105,6 @@ class Runner:
                 if fault not in known_faults and fault.part != WHEELS:
                     source = f"{fault.package} {fault.part}"
                     outcome.failed[f"{fault.subject}: {fault.message}"].append(source)
-        self.trim_cache()
         return outcome
 
     def trim_cache(self) -> None:

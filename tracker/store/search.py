@@ -138,11 +138,9 @@ def _naming(db: Database, word: str, filters: Filters) -> Iterable[Change]:
 
 def _around(db: Database, symbol: str, filters: Filters) -> Iterator[Change]:
     """What happened to a module or a class that holds the symbol."""
+    condition = f"{_INDEXED} AND instr(c.symbols, ?)"
     for holder in holders(symbol)[:8]:
-        condition, values = (
-            f"{_INDEXED} AND instr(c.symbols, ?)",
-            (f"symbols : {phrase(holder)}", f'"{holder}"'),
-        )
+        values = f"symbols : {phrase(holder)}", f'"{holder}"'
         for change in _where(db, condition, filters, *values).values():
             if removals.concerns_whole(change, holder):
                 yield change

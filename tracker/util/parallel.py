@@ -81,7 +81,7 @@ def _call_inherited(key: int, number: int) -> Any:
 
 
 class Packed(Generic[R]):
-    """A helper's result, which takes a twentieth of the memory for as long as it waits to be used."""
+    """A helper's result, which takes less memory for as long as it waits to be used."""
 
     def __init__(self, value: R) -> None:
         self._data = zlib.compress(pickle.dumps(value), level=1)

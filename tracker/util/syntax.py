@@ -26,7 +26,7 @@ def parse_plain(text: str) -> ast.Module:
 
 
 def walk(tree: ast.AST) -> list[ast.AST]:
-    """What `ast.walk` gives, but for the markers of loading and storing, in a quarter of its time."""
+    """What `ast.walk` gives, but for the markers of loading and storing, and faster."""
     nodes = [tree]
     for node in nodes:
         for field in _child_fields(node._fields):

@@ -236,17 +236,15 @@ def _takes_kwargs(callee: Callee) -> bool:
 def _uses_of_kwargs(function: FunctionNode) -> list[ast.Name | ast.Call]:
     """Each mention of its `**` parameter, and the calls that are made on that or with it."""
     assert function.args.kwarg
-    variable, uses = function.args.kwarg.arg, list[ast.Name | ast.Call]()
-    for part in bodies.parts(function).names_and_calls:
-        if isinstance(part, ast.Name):
-            is_use = part.id == variable
-        else:
-            is_use = variable_name(getattr(part.func, "value", None)) == variable or _is_an_argument(
-                variable, part
-            )
-        if is_use:
-            uses.append(part)
-    return uses
+    variable = function.args.kwarg.arg
+    return [part for part in bodies.parts(function).names_and_calls if _is_a_use(variable, part)]
+
+
+def _is_a_use(variable: str, part: ast.Name | ast.Call) -> bool:
+    if isinstance(part, ast.Name):
+        return part.id == variable
+    receiver = getattr(part.func, "value", None)
+    return variable_name(receiver) == variable or _is_an_argument(variable, part)
 
 
 def _is_an_argument(variable: str, call: ast.Call) -> bool:

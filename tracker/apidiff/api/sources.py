@@ -28,5 +28,5 @@ def is_reworded(old: Api, before: Declaration, new: Api, after: Declaration) -> 
 @lru_cache(maxsize=64)
 def _remarks(source: bytes) -> list[bytes]:
     if b"Warning" not in source and b"deprecat" not in source and b"versionchanged:" not in source:
-        return []  # That is ten times as fast.
+        return []  # Looking for the words is faster than matching the pattern.
     return _REMARK.findall(source)

@@ -14,7 +14,7 @@ from tracker.usage.modules import PREFIX
 from tracker.usage.readers.base import ScannedFile
 from tracker.usage.readers.python.file import module_name
 
-# Looking for these first is ten times as fast.
+# Looking for these first is faster than matching the pattern.
 _SIGNS = ("Parser(", "arguments(", "cli(", "CLI(", "parse(")
 _PARSES_A_CLASS = re.compile(r"(?<!\bArgument)Parser\(|add_(?:class_)?arguments\(|\b(?:cli|CLI|parse)\([A-Z]")
 
