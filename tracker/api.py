@@ -14,7 +14,6 @@ from tracker.model.plans import UpgradePlan
 from tracker.model.projects import ProjectStatus
 from tracker.model.report import Report
 from tracker.pipeline import reading
-from tracker.store import ranges
 from tracker.usage.project.options import Options
 from tracker.workspace import Workspace
 
@@ -43,11 +42,8 @@ class Tracker:
 
     def changes(self, package: str, after: str | None = None, upto: str | None = None) -> ChangeList:
         """What changes after one version, up to and including another, the most urgent first."""
-        config = self._workspace.settings.config
-        name = config.tracked(package)
         after, upto = versions.parse_range(f"{after or ''}..{upto or ''}")
-        with self._workspace.open([name]) as db:
-            return ranges.between(db, config, name, after, upto)
+        return self._workspace.changes(package, after, upto)
 
     def check(
         self,

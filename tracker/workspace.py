@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.config import patterns
+from tracker.config.tracked import canonical
 from tracker.errors import InputError
 from tracker.model.advisories import Advisory
-from tracker.model.changes import Change
+from tracker.model.changes import Change, ChangeList
 from tracker.model.comparisons import Comparison
 from tracker.model.deliveries import ChannelStatus
 from tracker.model.discoveries import NotesLocation
@@ -305,6 +306,18 @@ class Workspace(Runner):
             for fault in stored
             if fault.package in config.packages or fault.part in watches or fault.part.startswith("site ")
         ]
+
+    def changes(self, package: str, after: str | None, upto: str | None, private: bool = False) -> ChangeList:
+        """The package is tracked, or a check has read its notes."""
+        from tracker.store import ranges
+
+        config = self.settings.config
+        with self.connect() as db:
+            name = canonical(package)
+            if not config.package(name).notes_sources:
+                name = config.tracked(package)
+            self.bring_up_to_date(db, [name])
+            return ranges.between(db, config, name, after, upto, private=private)
 
     def history(self, symbol: str, names: Iterable[str] = ()) -> "tuple[SymbolHistory, list[Advisory]]":
         from tracker.evidence import vulnerabilities

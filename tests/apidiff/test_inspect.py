@@ -259,7 +259,9 @@ def test_one_change_has_several_witnesses_and_the_rest_is_one_item(shipped, serv
         ("`widget.squash` no longer takes `fast`", '["wheel"]', 1),
     ]
     (item,) = [entry for entry in shipped.feed("breaking") if "quiet" in entry.summary]
-    assert item.title == "widget 2.0.0: widget.quiet and hushed are gone, and 1 more found in the wheels"
+    assert (
+        item.title == "widget 2.0.0: widget.quiet and hushed are gone, and 1 more found by comparing the code"
+    )
     assert b"_inner" not in b"".join(shipped.site().values())
 
 

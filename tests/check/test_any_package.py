@@ -343,7 +343,7 @@ def test_a_rule_tells_what_it_depends_on_and_gives_way_to_the_change_that_leads_
     (finding,) = check(rules=["rules.yaml"]).findings
     assert (finding.confidence, finding.reason) == (
         "medium",
-        "`engine` is left out; it matters if it is cold",
+        "`engine` is not passed; it matters if it is cold",
     )
 
 

@@ -270,7 +270,7 @@ def test_text_markdown_and_sarif(app, services):
     text, markdown, sarif = (
         app.cli("check", "app", "--format", f, status=1).stdout for f in ("text", "markdown", "sarif")
     )
-    assert text.startswith("widget 1.0.0 → 2.0.0    BREAKS    1 error")
+    assert text.startswith("BREAKS: widget 1.0.0 → 2.0.0\nThis upgrade breaks your code")
     assert "my code.py:2" in text
     assert "\\<T\\> @\u200beveryone \\[a\\]" in markdown
     (result,) = json.loads(sarif)["runs"][0]["results"]
@@ -370,7 +370,7 @@ def test_unlikely_places_give_way_to_likelier_ones_and_never_to_nothing(app):
     assert (places(report), [one.places for one in report.folded]) == ([("gate.py", 2)], [1])
     for format_ in ("text", "markdown"):
         printed = app.cli("check", "app", "--rules", "rules.yaml", "--format", format_).stdout
-        assert "1 more place that it may touch (--all)" in printed
+        assert "1 more place that it may affect (--all)" in printed
     assert len(app.json("check", "app", "--rules", "rules.yaml", "--all")["findings"]) == 2
 
     app.write("app/gate.py", "import widget\ndef g(x): return widget.cap(x, 0)  # tracker: ignore fine\n")

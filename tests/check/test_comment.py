@@ -53,7 +53,7 @@ def test_places_link_to_their_lines(world, services, app):
 @pytest.mark.parametrize("name", VARIABLES)
 def test_no_links_outside_a_workflow(world, app, monkeypatch, name):
     monkeypatch.delenv(name)
-    assert "- `a.py:2` (high)" in shown(world)
+    assert "- `a.py:2` (high confidence)" in shown(world)
 
 
 @pytest.mark.parametrize(
@@ -75,9 +75,9 @@ def test_the_summary_says_what_fix_would_mend_and_its_command_does_that(world, a
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(world.root / "summary"))
     world.cli("check", "my svc", "--to", "gadget==2.0", "--format", "github", status=1)
     summary = (world.root / "summary").read_text("utf-8")
-    assert re.findall(r"`(a.py:\d)`.*`--fix` would mend it: (.*)", summary) == [("a.py:3", EDIT)]
+    assert re.findall(r"`(a.py:\d)`.*`--fix` would change it: (.*)", summary) == [("a.py:3", EDIT)]
     assert git(app, "status", "--short") == ""
-    (command,) = re.findall("To make them, run `tracker (.*)`", summary)
+    (command,) = re.findall("Apply the automatic fixes: `tracker (.*)`", summary)
     world.cli(*shlex.split(command), status=1)
     assert "gadget.sum_all(1)" in (app / "my svc/a.py").read_text()
 
@@ -96,7 +96,7 @@ def test_the_comment_has_the_edits_and_the_printed_report_does_not(world, servic
 
 
 def test_edits_are_told_as_possible_or_as_made(world, app):
-    assert "--fix" not in shown(world)
+    assert "### Edits" not in shown(world)
     assert "### Edits that `--fix` would make" in shown(world, "--diff")
     fixed = shown(world, "--fix")
     assert ("### Edits that `--fix` made" in fixed, EDIT in fixed, "would" in fixed) == (True, True, False)

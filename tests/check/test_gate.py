@@ -135,12 +135,12 @@ def test_a_breaking_bump_fails_and_its_one_comment_follows_the_branch(pull_reque
     breaking = pull_request({"svc/requirements.txt": "gadget==2.0"}, paths="svc\n", in_bash=True)
     assert (breaking.status, "verdict=breaks" in breaking.output) == (1, True)
     assert "::error file=svc/train.py,line=2," in breaking.log
-    assert "gadget 1.0.0 → 2.0.0: breaks" in breaking.summary
+    assert "BREAKS: gadget 1.0.0 → 2.0.0" in breaking.summary
     assert breaking.summary.strip() in comments[1]["body"]
 
     harmless = pull_request({"svc/requirements.txt": "gadget==1.1"}, paths="svc\n")
     assert (harmless.status, "::error" in harmless.log) == (0, False)
-    assert (len(comments), "1.1.0: nothing-found" in comments[1]["body"]) == (2, True)
+    assert (len(comments), "NOTHING-FOUND: gadget 1.0.0 → 1.1.0" in comments[1]["body"]) == (2, True)
 
 
 @needs_bash
@@ -171,7 +171,7 @@ def test_the_action_fails_with_the_index_down(pull_request, services, inputs, st
     services.faults["/simple/"] = lambda handler: handler.reply(403)
     done = pull_request(BUMP, **inputs)
     assert (done.status, "incomplete=true" in done.output) == (status, True)
-    assert ("::error::The gate fails" in done.log) == bool(status)
+    assert ("::error::The check fails" in done.log) == bool(status)
 
 
 @needs_bash
@@ -182,7 +182,7 @@ def test_missing_notes_alone_are_a_warning(world, pull_request, strict, status):
     files = {"svc/requirements.txt": "gadget==1.1"}
     done = pull_request(files, variables=variables, **{"fail-on-incomplete": strict})
     assert done.status == status, done.log
-    assert "::warning title=The check is incomplete::Not checked: notes of gadget" in done.log
+    assert "::warning title=The check is incomplete::Not checked: the release notes of gadget" in done.log
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,9 @@ def test_the_action_runs_the_code_under_the_pins_of_the_base_and_of_the_branch(s
         {"svc/requirements.txt": "gauge==1.0", "svc/train.py": "import gauge\nx = gauge.read()\nprint(x)"},
     )
     done = pull_request({"svc/requirements.txt": "gauge==2.0"}, run="python svc/train.py")
-    assert (done.status, "svc/train.py#L2) (high): in the run" in done.summary) == (1, True), done.log
+    assert (done.status, "svc/train.py#L2) (high confidence): in the run" in done.summary) == (1, True), (
+        done.log
+    )
 
 
 @needs_bash
@@ -269,7 +271,7 @@ def test_other_events(app, workflow, kind):
     }
     ref = "refs/heads/main" if kind == "schedule" else "refs/heads/topic"
     done = workflow(kind.split()[-1], events.get(kind, {}), ref)
-    assert (done.status, "gadget 1.0.0 → 2.0.0: breaks" in done.summary) == (1, True), done.log
+    assert (done.status, "BREAKS: gadget 1.0.0 → 2.0.0" in done.summary) == (1, True), done.log
 
 
 @pytest.mark.skipif(os.name == "nt" or os.getuid() != 0, reason="only root can give files away")
@@ -315,7 +317,7 @@ def test_the_next_run_uses_the_saved_folder_even_if_that_is_damaged(
             (restored / "tracker.db").write_bytes(damage)
 
     second = pull_request(BUMP, prepare=restore)
-    assert (second.status, "gadget 1.0.0 → 2.0.0: breaks" in second.summary) == (1, True), second.log
+    assert (second.status, "BREAKS: gadget 1.0.0 → 2.0.0" in second.summary) == (1, True), second.log
     assert damage or services.paths("/files/") == downloads
     assert "save-cache" not in pull_request({"README.md": "Hello"}, prepare=restore).output
 
@@ -331,7 +333,7 @@ def test_a_long_summary_is_cut_to_what_github_takes(app):
     report = Tracker().check(app).model_copy(update={"warnings": ("é" * 500,) * 2000})
     summary = github.summary(markdown.render(report))
     assert 900_000 < len(summary.encode()) < 2**20
-    assert summary.startswith("## gadget") and "The report is cut here" in summary
+    assert summary.startswith("## BREAKS: gadget") and "The report is cut here" in summary
 
 
 @needs_bash

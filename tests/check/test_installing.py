@@ -87,7 +87,7 @@ def test_nothing_is_built(world, services, index):
 def test_a_resolver_that_fails_makes_it_incomplete(world, services, index):
     services.faults["/simple/hub/"] = lambda handler: handler.reply(400)
     report = check(world, "widget==1.0.0")
-    assert (report.verdict, "whether it all resolves" in gaps(report)[0][0]) == ("incomplete", True)
+    assert (report.verdict, "whether the pins install together" in gaps(report)[0][0]) == ("incomplete", True)
 
 
 def test_offline_the_stored_requirements_stand_in(world, services, index):
@@ -349,7 +349,7 @@ def test_other_packages_are_checked_beside_a_private_one(world, services, index)
     report = check(world, "--find-links wheels\nwidget==1.0.0\nours==1.0\nhub==1.0")
     assert (list(moves(report)), services.paths("ours")) == (["hub"], [])
     assert gaps(report) == [
-        ("whether it resolves with ours, which the project gets without the index", False)
+        ("whether it installs with ours, which the project gets without the index", False)
     ]
 
 

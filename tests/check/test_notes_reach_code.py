@@ -61,7 +61,7 @@ def test_a_change_that_names_nothing_applies_to_all_code_and_says_what_would_set
     assert report["settle"] == "tracker check app --to widget==2.0.0 --run 'python train.py'"
     for form in ("text", "markdown"):
         text = " ".join(world.cli(*command, "--format", form).stdout.split())
-        assert "Applies to all code" in text and "Slices are copies" in text and "--run" in text
+        assert "may affect any code" in text and "Slices are copies" in text and "--run" in text
     world.write("app/tests/test_train.py", "")
     assert json.loads(world.cli(*command, "--format", "json").stdout)["settle"].endswith("--run pytest")
 

@@ -36,12 +36,15 @@ def folded(facts, entries=()):
             "`skip_keys` is gone from 3 classes, such as `widget.Elm` and `Oak`",
         ),
         (gone("AConfig.size", "BConfig.size", "CConfig.size"), "`size` is gone from 3 classes"),
-        (loses("head_mask", "A.forward", "B.step", "C.run"), "`head_mask` is no longer taken by 3 methods"),
-        (loses("dtype", "load_a", "load_b", "load_c"), "`dtype` is no longer taken by 3 functions"),
+        (
+            loses("head_mask", "A.forward", "B.step", "C.run"),
+            "`head_mask` is no longer accepted by 3 methods",
+        ),
+        (loses("dtype", "load_a", "load_b", "load_c"), "`dtype` is no longer accepted by 3 functions"),
         (default("1", "2", "A", "B", "C"), "The default of `top_k` changes from `1` to `2` in 3 classes"),
         (
             [gone(f"{n}xConfig", what="parameter-moved", parameter=n, position=0)[0] for n in "ABC"],
-            "Arguments are no longer taken in the same positions by 3 classes",
+            "Positional arguments changed their order in 3 classes",
         ),
         (gone("TFOak", "TFElm", "TFXLMModel", "TFAsh", "TFFir"), "5 `TF*` classes are gone"),
         (gone(*(f"{n}OnnxConfig" for n in ("Oak", "Elm", "Ash", "Fir", "Yew"))), "5 `*OnnxConfig` classes"),
@@ -49,7 +52,7 @@ def folded(facts, entries=()):
         (gone(*(f"load_{n}_fast" for n in "abcde"), what="module-removed"), "5 `load_*_fast` modules"),
         (
             loses("warm_up", "Arguments", "TextArguments"),
-            "`warm_up` is no longer taken by `widget.Arguments` and `widget.TextArguments`",
+            "`warm_up` is no longer accepted by `widget.Arguments` and `widget.TextArguments`",
         ),
         (gone("Oak", "Oak.grow"), "`widget.Oak` is gone"),
         # These have nothing to do with each other.

@@ -48,3 +48,17 @@ def test_gaps_are_implied():
 def test_bad_ranges(text, said):
     with pytest.raises(InputError, match=said):
         versions.parse_range(text)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "among", "expected"),
+    [
+        ("", "1.0", ""),
+        ("1.0 1.1", "", "1.0, 1.1"),
+        ("1.10 1.8 1.9", "", "1.8 to 1.10"),
+        ("1.0 1.1 1.2 1.4", "1.3", "1.0 to 1.2, 1.4"),
+        ("1.0 1.2 1.4", "1.0 1.1 1.2 1.3 1.4", "1.0, 1.2, 1.4"),
+    ],
+)
+def test_a_range_skips_no_version(chosen, among, expected):
+    assert versions.as_ranges(chosen.split(), among.split()) == expected

@@ -169,7 +169,7 @@ class TestInterrupted:
         interrupted("tracker.store.deliveries.sent", how, "run")
         assert (
             "Sent 1 item" in world.cli("notify").stdout,
-            "Nothing waits" in world.cli("notify").stdout,
+            "nothing to send" in world.cli("notify").stdout,
         ) == (True, True)
 
 

@@ -127,6 +127,7 @@ def test_a_check_finds_the_notes_of_its_range_and_keeps_them(world, services):
     services.seen.clear()
     assert world.json(*arguments)["findings"] == [finding]
     assert not services.paths("^/repos")
+    assert finding["change"]["title"] in world.cli("changes", "widget", "1.0.0..2.0.0").stdout
 
 
 def test_init_tracks_what_a_project_uses_and_overwrites_nothing(world, services):

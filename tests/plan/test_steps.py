@@ -152,7 +152,7 @@ def test_the_text_and_the_ticket(world, index):
     text = world.cli("plan", "app").stdout
     assert len(text.splitlines()) < 25
     for expected in (
-        "1. No edit",
+        "Step 1: No code edits",
         "widget 1.0.0 → 1.2.0",
         "tracker plan app --apply",
         "1 edit in 1 file, 0 by --fix",

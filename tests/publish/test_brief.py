@@ -30,7 +30,7 @@ def test_every_kind_has_a_line_however_many_errors_there_are(world, services):
     _, lines, text = digest(world, services, f"# Breaking changes\n{removals}{NOTES}{more}")
     kinds = {"Silent", "Error", "Platform", "Deprecation", "Wrong results", "Security"}
     assert (len(lines), {line.partition(":")[0] for line in lines}) == (8, kinds)
-    assert "1 silent, 41 errors" in text
+    assert "1 silent change, 41 errors" in text
     assert "Other errors concern widget.f3," in text
     assert "with 30 more changes" in text
 

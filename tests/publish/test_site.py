@@ -20,7 +20,7 @@ def words(page, selector):
 
 
 def counted(text):
-    """From "1 silent, 2 errors" to its numbers."""
+    """From "1 silent change, 2 errors" to its numbers."""
     found = ((group, re.search(rf"(\d+) (?:{'|'.join(nouns)})\b", text)) for group, nouns in NOUNS.items())
     return {group: int(number[1]) for group, number in found if number}
 

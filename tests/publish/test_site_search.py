@@ -52,7 +52,7 @@ def test_the_right_change_comes_first(page):
 def test_it_says_where_results_only_share_words_with_an_error(page):
     page.goto("search.html#q=" + quote("ImportError: cannot import name 'Rake' from 'widget.numeric'"))
     expect(page.get_by_role("status")).to_contain_text(
-        "No public change that we hold names widget.numeric.Rake"
+        "No public change that we know of names widget.numeric.Rake"
     )
     expect(page.get_by_role("status")).to_contain_text("The notes of dead are missing")
 

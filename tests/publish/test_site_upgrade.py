@@ -118,7 +118,7 @@ def test_an_unknown_version_is_named_also_after_a_reload(page):
     ("query", "said"),
     [
         ("from=1.0.0&to=1.3.0", "We do not know every release between 1.0.0 and 1.3.0"),
-        ("package=gizmo", "we hold no notes for 0.3.0"),
+        ("package=gizmo", "we have no notes for 0.3.0"),
         ("package=dead", "No release of dead is known"),
         ("package=nonesuch", "We do not know the package nonesuch"),
         ("from=2.1.0&to=1.0.0", "Choose a newer version"),

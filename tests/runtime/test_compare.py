@@ -59,7 +59,7 @@ def test_a_changed_result_has_its_line_its_numbers_and_its_note(world, compare, 
         "widget-2.0.0-101",
     )
     shown = world.cli("compare", *environments, "--", "-m", "train", status=1).stdout
-    assert "widget 1.0.0 → 2.0.0    DIFFERS" in shown and "train.py:3  `widget.squash`" in shown
+    assert shown.startswith("DIFFERS: widget 1.0.0 → 2.0.0") and "train.py:3  `widget.squash`" in shown
     assert shown.index("what it prints differs") < shown.index("`ys` differs") < shown.index("widget 2.0.0:")
 
 
@@ -319,7 +319,7 @@ def test_bad_input(world, environments):
         (["--env", environments[0], "--to", "absent==1", "--", "a.py"], "absent==1 cannot be installed"),
     ):
         assert message in world.cli("compare", *arguments, status=2).stderr
-    assert "more than once" in " ".join(world.cli("compare", "--help").stdout.split())
+    assert "two to six times" in " ".join(world.cli("compare", "--help").stdout.split())
 
 
 @pytest.mark.slow

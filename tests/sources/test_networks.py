@@ -192,9 +192,7 @@ def test_an_index_that_ends_early_and_refuses_other_packages(world, services, mo
     world.write("app/requirements.txt", "widget==1.0.0\nhelper==1.0")
     world.write("app/a.py", "import widget")
     shown = world.cli("check", "app", status=3).stdout
-    assert (
-        f"widget 2.0.0 against the index {services.url}/simple (PIP_INDEX_URL), which ends at 1.0.0" in shown
-    )
+    assert f"widget 2.0.0, since the index {services.url}/simple (PIP_INDEX_URL) ends at 1.0.0" in shown
 
 
 def test_a_channel_trusts_the_same_roots(company, monkeypatch):

@@ -43,7 +43,7 @@ class Condition(NamedTuple):
         if self.parameter is None:
             return Match("it is called here")
         if self.when == "omitted":
-            return None if self.parameter in passed else Match(f"`{self.parameter}` is left out")
+            return None if self.parameter in passed else Match(f"`{self.parameter}` is not passed")
         if self.parameter not in passed:
             return None
         if self.value is None:

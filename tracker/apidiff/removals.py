@@ -55,20 +55,22 @@ class Removal(NamedTuple):
         ):
             return Match(f"{used}; the old class only set it on some objects", Doubt.SUSPECTED)
         if self.is_from_a_module and _may_be_gathered(new, self.new_owners[0].declaration, self.declaration):
-            return Match(f"{used}; the lazy module may still gather it as it runs", Doubt.PARTIAL_SOURCES)
+            return Match(
+                f"{used}; the module loads names lazily, and may still provide it", Doubt.PARTIAL_SOURCES
+            )
         is_stub = old.is_stub(self.declaration)
         if self.is_proven and not is_stub and all(owner.exact for owner in self.new_owners):
             return Match(used)
         if not new.still_defines(self.declaration.module, self.name):
             return Match(used)
         if is_stub:
-            return Match(f"{used}; only the package's stubs show that it is gone", Doubt.PARTIAL_SOURCES)
+            return Match(f"{used}; only the package's type stubs show that it is gone", Doubt.PARTIAL_SOURCES)
         if self.new_owners[0].declaration.definition is None:
             # A module's own stub lists what it supplies as it runs.
             stub = new.namespace.modules[self.new_owners[0].declaration.module].stub
             if stub and "__getattr__" not in stub.names:
                 return Match(used)
-            return Match(f"{used}; the module may still supply it as it runs", Doubt.PARTIAL_SOURCES)
+            return Match(f"{used}; the module may still provide it at run time", Doubt.PARTIAL_SOURCES)
         if self.is_proven and _has_moved_to_subclasses(new, self.declaration.module, self.name):
             return Match(f"{used}; many subclasses now have it", Doubt.RARELY_MATTERS)
         if self.is_proven:

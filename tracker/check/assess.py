@@ -67,6 +67,7 @@ class Assessment:
             folded = [Folded(change=change, places=count) for change, count in self.findings.folded.items()]
         baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
         is_unsettled = not self.run and any(upgrade.general for upgrade in upgrades)
+        with_run = None if self.run else commands.check_with_run(self.project, upgrades)
         return Report(
             verdict=verdict(self.blockers, standing, unchecked, is_unsettled),
             upgrades=tuple(upgrades),
@@ -82,7 +83,8 @@ class Assessment:
             baseline=next(iter(baselines), None),
             moves=tuple(dict.fromkeys(self.installer.moves.values())),
             compare=None if self.run else commands.compare(shown, spans, options.base),
-            settle=commands.check_with_run(self.project, upgrades) if is_unsettled else None,
+            settle=with_run if is_unsettled else None,
+            with_run=with_run,
             plan=commands.plan(self.project, upgrades) if self.blockers else None,
             run=self.run,
             base=options.base,
@@ -120,8 +122,9 @@ class Assessment:
                 path = project.tree.relative(file.path)
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
-            which = "dependencies" if lookups.offline else "dependencies that are not pinned"
-            yield Unchecked(kind="dependencies", message=f"{which} (--deps)", incomplete=False)
+            which = "dependencies" if lookups.offline else "unpinned dependencies"
+            message = f"the code inside your {which} (--deps reads it)"
+            yield Unchecked(kind="dependencies", message=message, incomplete=False)
 
     def _upgrade(self, span: Span, findings: list[Finding], advisories: list[Advisory]) -> Upgrade:
         steps = [step for step in self.plan.steps if step.span == span]

@@ -73,9 +73,9 @@ def _omitted(change: Change, trigger: Trigger, reference: Reference) -> Match | 
     label = _label(trigger)
     arguments = _arguments(trigger, reference)
     if not arguments and _may_be_unpacked(trigger, reference):
-        return Match(f"{label} is left out, unless unpacked arguments hold it", Doubt.UNKNOWN_ARGUMENTS)
+        return Match(f"{label} is not passed, unless unpacked arguments hold it", Doubt.UNKNOWN_ARGUMENTS)
     if not arguments:
-        return Match(f"{label} is left out")
+        return Match(f"{label} is not passed")
     by_keyword = set(_keyword_arguments(trigger, reference))
     if trigger.value and by_keyword == {trigger.value}:
         return Match(f"{label} is `{trigger.value}`, which stands for the default")
@@ -91,7 +91,7 @@ def _handed_on(trigger: Trigger, reference: Reference) -> Match | None:
     is_certain = not reference.probable and not has_unknown_head(reference.route)
     if not is_certain or not reference.route.rpartition(".")[2].islower():
         return None
-    return Match("it is handed to other code, which may call it with the default", Doubt.UNKNOWN_ARGUMENTS)
+    return Match("it is passed to other code, which may call it with the default", Doubt.UNKNOWN_ARGUMENTS)
 
 
 def _passed(change: Change, trigger: Trigger, reference: Reference) -> Match | None:

@@ -13,7 +13,7 @@ from tracker.model.runs import RunComparison, RunDifference
 from tracker.runtime.recorder import statements
 from tracker.runtime.recorder.statements import Statement
 from tracker.usage.project.project import Project
-from tracker.util.text import digest, plural, read_bytes, shorten
+from tracker.util.text import digest, first_few, read_bytes, shorten
 
 # The group of the changes that can explain a kind of difference. For any other kind it is "silent".
 _GROUPS = {"error": "error", "warning": "deprecation"}
@@ -133,7 +133,7 @@ class Confirmation:
         words = set(re.findall(r"\w+", text))
         module = self.project.pins.config.module
         span = next((span for span in self.spans if module(span.package) in words), self.spans[0])
-        title = f"`{difference.operation}` gives another result"
+        title = f"`{difference.operation}` gives a different result"
         if group != "silent":
             title = shorten(difference.new, 160)
         return Change(
@@ -158,5 +158,5 @@ def _evidence(difference: RunDifference) -> str:
     if earlier := difference.at_origin:
         text += f"; at {earlier.place}, {earlier.message} ({earlier.old} → {earlier.new})"
     if difference.tests:
-        text += f"; {plural(len(difference.tests), 'test')}, such as {difference.tests[0]}"
+        text += f"; seen in {first_few(difference.tests, 1)}"
     return text

@@ -149,6 +149,7 @@ def _finding(project: Project, detection: Detection) -> Finding:
         spot=detection.spot,
         parameter=trigger.parameter if is_about_a_keyword else None,
         replacement=detection.successor.new if detection.successor else None,
+        is_renamed=bool(detection.successor and detection.successor.proven),
         pin=project.place(detection.pin) if detection.pin else None,
         mended_by=detection.mended_by,
     )

@@ -31,7 +31,8 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
     for (package, _, _), listed in lists.items():
         for which, how in ((listed.missing, "are missing"), (listed.possibly_cut, "may be cut short")):
             if which:
-                message = f"notes of {package} {', '.join(which)}, which {how}"
+                ranges = versions.as_ranges(which, listed.releases)
+                message = f"the release notes of {package} {ranges}, which {how}"
                 # Nobody has confirmed where the notes of another package are, or that each release has some.
                 is_tracked = package in lookups.config.packages
                 yield Unchecked(
@@ -56,9 +57,7 @@ def in_history(project: Project, lookups: Lookups, lists: Mapping[Span, ChangeLi
         else:
             yield from _beyond_the_index(lookups, package, None)
     if untracked:
-        message = (
-            f"notes of {', '.join(unique(untracked))}, which we did not find; `tracker status` says more"
-        )
+        message = f"the release notes of {first_few(unique(untracked), 6)}, which we did not find"
         yield Unchecked(kind="notes", message=message, incomplete=False)
 
 
@@ -96,9 +95,8 @@ def _beyond_the_index(lookups: Lookups, name: str, target: str | None) -> Iterat
         if is_real and listed and versions.within(release.version, listed[-1], target):
             newer.append(release.version)
     if newer:
-        named = newer if len(newer) <= 6 else [*newer[:3], "…", *newer[-2:]]
         index = lookups.index.describe()
-        message = f"{name} {', '.join(named)} against the index {index}, which ends at {listed[-1]}"
+        message = f"{name} {versions.as_ranges(newer)}, since the index {index} ends at {listed[-1]}"
         yield Unchecked(kind="source", package=name, versions=tuple(newer), message=message)
 
 

@@ -17,7 +17,7 @@ _RETURNS = re.compile(r"(?i)\breturn(?:s|ed| type)\b|`return_")
 _NEVER_RUNS = {
     "other-version": "only other versions run this branch",
     "typing": "only a type checker reads this",
-    "older": "the code takes this way only where a newer one is missing",
+    "older": "this is the code's fallback for older versions",
 }
 
 
@@ -33,7 +33,7 @@ def code_guard(change: Change, trigger: Trigger, reference: Reference) -> Match 
     if reference.guard == "retried" and change.effect == "error" and is_about_arguments:
         return Match("the code has a fallback for a TypeError", Doubt.HANDLED)
     if reference.is_examined and _RETURNS.search(change.title):
-        return Match("the code goes on to ask what it got", Doubt.HANDLED)
+        return Match("the code checks the result's type", Doubt.HANDLED)
     if reference.guard == "version":
         return Match("the code checks a version first", Doubt.MAY_BE_HANDLED)
     # A name that stays, only to raise, gets past a test of whether it exists.
@@ -43,9 +43,9 @@ def code_guard(change: Change, trigger: Trigger, reference: Reference) -> Match 
     if change.kind == "breaking" and (tried or reference.guard == "exists"):
         return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
     if reference.guard == "exists":
-        return Match("the code first asks what there is", Doubt.HANDLED)
+        return Match("the code first checks what is available", Doubt.HANDLED)
     if reference.guard == "fallback":
-        return Match("the code first asks what there is", Doubt.MAY_BE_HANDLED)
+        return Match("the code first checks what is available", Doubt.MAY_BE_HANDLED)
     return None
 
 
@@ -60,7 +60,7 @@ def project_guard(
     if is_missing and reference.tried and name in reference.tried.split("."):
         return Match("the code has a fallback for when it is missing", Doubt.HANDLED)
     if name in file.attributes.probed and reference.role != "import":
-        return Match("the code asks whether it is there", Doubt.HANDLED)
+        return Match("the code checks whether it exists", Doubt.HANDLED)
     if change.kind == "name-removed" and reference.role == "read" and name in apis.own.written:
         return Match("the project also sets an attribute of that name", Doubt.MAY_BE_HANDLED)
     if change.kind == "field-unread" and "." not in change.declaration.name and name in apis.own.read:
@@ -84,7 +84,7 @@ def taken_out(file: ScannedFile, trigger: Trigger, reference: Reference) -> Matc
     """For a keyword that `**kwargs` may hold."""
     is_a_guess = trigger.when == "passed" and trigger.parameter not in reference.keywords
     if is_a_guess and reference.more_keywords and trigger.parameter in file.attributes.popped:
-        return Match("the code takes it out of them", Doubt.HANDLED)
+        return Match("the code removes it from the keyword arguments", Doubt.HANDLED)
     return None
 
 
@@ -96,7 +96,7 @@ def weak_evidence(change: Change) -> Match | None:
         reason = "only the signature shows the change, and the new default may mean the same"
         return Match(reason, Doubt.MAY_BE_EQUIVALENT)
     if change.confidence == "medium" and change.evidence == ("wheel",):
-        return Match("the wheels suggest it, and do not prove it", Doubt.INFERRED)
+        return Match("the package's code suggests it, but does not prove it", Doubt.INFERRED)
     return None
 
 
@@ -107,7 +107,7 @@ def open_condition(change: Change, trigger: Trigger) -> Match | None:
     if trigger.when != "omitted" or change.effect != "silent" or "rule" in change.evidence:
         return None
     if _FOR_SPEED.fullmatch(trigger.parameter or ""):
-        return Match("it is a setting for speed", Doubt.RARELY_MATTERS)
+        return Match("the setting only affects speed", Doubt.RARELY_MATTERS)
     if unquoted(change.new_default) in ("auto", "None"):
-        return Match("the new default is chosen as it runs, and may be the same", Doubt.MAY_BE_EQUIVALENT)
+        return Match("the new default is chosen at run time, and may be the same", Doubt.MAY_BE_EQUIVALENT)
     return None

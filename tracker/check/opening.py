@@ -41,7 +41,7 @@ def open_all(project: Project, lookups: Lookups, spans: Iterable[Span]) -> Opene
             message = f"the wheels of {span.package} {span.old} and {span.new} ({error})"
             is_covered = lookups.history.covers(*span)
             if is_covered:
-                message += "; stored differences stand in for them, and are partial"
+                message += "; a stored, partial comparison was used instead"
             gap = Unchecked(kind="wheels", package=span.package, message=message, incomplete=not is_covered)
             opened.gaps.append(gap)
     return opened

@@ -88,7 +88,7 @@ def examine_code(installer: Installer, runner: Runner | None = None) -> Examinat
             apis=VersionPair(lookups, moving, pins, modules) if moving else None,
         )
         detected, detector_notes = detect(context)
-        progress.report("Looking for what to write instead")
+        progress.report("Looking for replacements")
         advising.advise(context, detected)
         notes += detector_notes
         detections += detected

@@ -31,9 +31,11 @@ def run(
     findings.found = Confirmation(project, spans, comparison).apply(findings.found)
     gaps = []
     if comparison.verdict == "incomplete":
-        gaps.append(Unchecked(kind="run", message="all of the run, which was cut short or showed us nothing"))
+        gaps.append(
+            Unchecked(kind="run", message="the whole run, which was cut short or gave no results to compare")
+        )
     if comparison.verdict == "unrepeatable":
-        message = f"the run, since two runs of one version part at {comparison.differences[0].place}"
+        message = f"the run, since two runs of the same version differ at {comparison.differences[0].place}"
         gaps.append(Unchecked(kind="run", message=message))
     for gap in comparison.unchecked:
         if gap.kind != "notes":

@@ -13,7 +13,7 @@ _ABOUT_CODE = re.compile(
 _API_WORD = re.compile(r"\b(?:enum|function|class|argument)")
 _FAILS: tuple[Effect, str] = "error", "code is said to fail"
 _GOES: tuple[Effect, str] = "error", "a name goes away"
-_SHIFTS: tuple[Effect, str] = "silent", "behaviour shifts, and no error is mentioned"
+_SHIFTS: tuple[Effect, str] = "silent", "behaviour changes, and no error is mentioned"
 
 
 def moves_numbers(shapes: list[str]) -> bool:

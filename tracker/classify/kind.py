@@ -78,7 +78,7 @@ def _as_harmless(wording: Wording, heading: str) -> Verdict | None:
         kind: Kind = "fix" if context.FIX(first) else "feature"
         return Verdict(kind, False, "medium", f"{heading}, but says that no action is needed")
     if context.ADDITION(first) and not any(map(effects.MAY_HURT, wording.shapes)):
-        return Verdict("breaking", True, "low", f"{heading}, but tells only of an addition")
+        return Verdict("breaking", True, "low", f"{heading}, but only describes an addition")
     return None
 
 
@@ -90,7 +90,7 @@ def _by_declaration(wording: Wording, inferred: Verdict | None, heading: str) ->
         if inferred and inferred.confidence == "medium":
             return Verdict(inferred.kind, True, "high", f"{heading}, and {inferred.reason}")
     if role == "security" and context.PAPERWORK(wording.sentences[0].lower()):
-        return Verdict("other", False, "medium", f"{heading}, but mends no flaw")
+        return Verdict("other", False, "medium", f"{heading}, but fixes no vulnerability")
     if role == "regression" and context.SETTLED(" ".join(wording.shapes)):
         return Verdict("fix", False, "medium", f"{heading}, but says that it is settled")
     if not markers.is_marked(lead):

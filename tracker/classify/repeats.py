@@ -38,7 +38,7 @@ def demote(pairs: list[tuple[Entry, Change]]) -> list[Change]:
             repeats.add(warning.change.id)
         else:
             kept.append(warning)
-    update = {"confidence": "low", "reason": "retells another change"}
+    update = {"confidence": "low", "reason": "repeats another change"}
     changes = []
     for _, change in pairs:
         changes.append(change.model_copy(update=update) if change.id in repeats else change)

@@ -66,7 +66,7 @@ def main() -> None:
         if os.environ.get("TRACKER_DEBUG"):
             raise
         warn(
-            f"{type(error).__name__}: {error}. This is a fault in the tracker; TRACKER_DEBUG=1 shows where.",
+            f"{type(error).__name__}: {error}. This is a bug in the tracker; TRACKER_DEBUG=1 shows where.",
             "Error",
         )
         sys.exit(2)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _CACHE_MB = "1024"
 
 
-@app.command()
+@app.command(hidden=True)
 def action() -> None:
     """Check the upgrades in a GitHub workflow. The action runs this, with its inputs as INPUT_* variables."""
     from tracker.usage.project import checkout

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
     from tracker.model.updates import RepoStats
 
 _LONGEST_PASTE = 2_000_000
-Packages = Annotated[list[str] | None, typer.Option("--package", help="Only this package. May repeat.")]
+Packages = Annotated[
+    list[str] | None, typer.Option("--package", metavar="PKG", help="Only this package. May repeat.")
+]
 
 
 class TableFormat(StrEnum):
@@ -65,7 +67,7 @@ def search(
     text: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TEXT]",
+            metavar="TEXT",
             help="Words, a name, or a whole traceback. With none, or -, reads standard input.",
         ),
     ] = None,
@@ -80,7 +82,7 @@ def search(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Search the changes by words, a name or a traceback, the best match first."""
+    """Search the changes by words, an API name or a traceback."""
     from tracker.model import versions
     from tracker.store import search as index
 
@@ -105,15 +107,13 @@ def search(
 
 @app.command()
 def history(
-    symbol: Annotated[
-        str, typer.Argument(metavar="SYMBOL", help="Such as torch.qr, its end, or a parameter.")
-    ],
+    symbol: Annotated[str, typer.Argument(metavar="SYMBOL", help="Such as torch.qr, qr or weights_only.")],
     package: Packages = None,
     format_: Formatted = Format.text,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show what happened to one symbol, oldest first, and the advisories that name it."""
+    """Show the history of one function, class or parameter."""
     with workspace(sources, data_dir) as work:
         story, advisories = work.history(printable(symbol), package or ())
     found = [step.change for step in story.steps]
@@ -154,7 +154,7 @@ def sql(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run a read-only query. docs/database.md describes the views."""
+    """Run a read-only SQL query."""
     import csv
 
     from tracker.store import query as queries
@@ -183,14 +183,14 @@ def _cell(value: object) -> object:
 @app.command()
 def stats(
     packages: Annotated[
-        list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Name one to see each day.")
+        list[str] | None, typer.Argument(metavar="PACKAGE", help="Name one to see each day.")
     ] = None,
-    days: Annotated[int, typer.Option(min=1, help="How many of the latest samples.")] = 30,
+    days: Annotated[int, typer.Option(metavar="N", min=1, help="How many of the latest samples.")] = 30,
     format_: Formatted = Format.text,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show the daily series of GitHub figures."""
+    """Show stars, forks and open issues on GitHub, day by day."""
     from tracker.store import stats as figures
 
     with workspace(sources, data_dir) as work, work.open(packages or ()) as db:
@@ -211,7 +211,7 @@ def stats(
         heads = "Package", "Date", "Stars", "Gained", "Trend", "Forks", "Watchers", "Open issues", "Licence"
         listing.show_table(heads, rows)
     else:
-        warn("no figures are stored yet. `tracker sync` takes one sample a day.", "Note")
+        warn("no statistics are stored yet. `tracker sync` takes one sample a day.", "Note")
 
 
 def _stats_rows(package: str, daily: "list[tuple[date, RepoStats]]") -> Iterator[Sequence[object]]:
@@ -240,12 +240,12 @@ def _sparkline(values: list[int]) -> str:
 @app.command()
 def edits(
     package: Annotated[str, typer.Argument(metavar="PACKAGE")],
-    version: Annotated[str | None, typer.Argument(metavar="[VERSION]")] = None,
+    version: Annotated[str | None, typer.Argument(metavar="VERSION")] = None,
     format_: Formatted = Format.text,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show what was edited in a package's notes, and when."""
+    """Show how a package's release notes were edited afterwards."""
     from tracker.model import versions
     from tracker.store import releases
 
@@ -275,7 +275,7 @@ def browse(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Open the database in Datasette, read-only. Needs the datasette extra."""
+    """Browse the database in Datasette, if that is installed."""
     from tracker.serve import browse as datasette
 
     with workspace(sources, data_dir) as work, work.open():

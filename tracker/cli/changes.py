@@ -48,21 +48,19 @@ def changes(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """List what changes between two versions, as it holds at the second.
+    """List the changes between two versions of a package.
 
-    That is after the first, up to and including the second. Exits with 3 if notes are missing.
+    It covers the releases after the first version, up to and including the second. It exits with 3 if
+    release notes are missing.
     """
     from tracker.model import versions
-    from tracker.store import ranges
 
     after, upto = versions.parse_range(span)
     check_filters(kind, effect)
     with workspace(sources, data_dir) as work:
-        name = work.settings.config.tracked(package)
-        with work.open([name]) as db:
-            result = ranges.between(db, work.settings.config, name, after, upto, private=everything)
+        result = work.changes(package, after, upto, private=everything)
     result = _filtered(result, kind or [], effect or [])
-    subject = f"{name} {after or 'start'} → {upto or 'latest'}"
+    subject = f"{package} {after or 'start'} → {upto or 'latest'}"
     if format_ is RangeFormat.json:
         print_json(result)
     elif format_ is RangeFormat.markdown:
@@ -70,8 +68,8 @@ def changes(
     else:
         _show(subject, result, everything or bool(kind))
     if result.possibly_cut:
-        cut = ", ".join(result.possibly_cut)
-        warn(f"the notes of {cut} may be cut short: they reach GitHub's length limit, or a part is unread.")
+        cut = versions.as_ranges(result.possibly_cut, result.releases)
+        warn(f"the notes of {cut} may be cut short: they reach GitHub's length limit, or a part failed.")
     exit_if_incomplete(result.missing)
 
 
@@ -104,12 +102,15 @@ def _show(subject: str, result: "ChangeList", everything: bool) -> None:
         typer.secho(f"\nFixes {plural(len(result.advisories), 'advisory', 'advisories')}", bold=True)
         listing.show_advisories(result.advisories, "  ")
     if result.missing:
-        missing = ", ".join(result.missing)
-        listing.wrapped(
-            "", f"Incomplete: there are no notes for {missing}. `tracker sync` fetches any that exist."
-        )
+        listing.wrapped("", f"{_incomplete(result)} `tracker sync` fetches any that exist.")
     if result.baseline:
-        typer.secho(f"Includes the shipped baseline of {result.baseline}.", dim=True)
+        typer.secho(f"Includes built-in data from {result.baseline}.", dim=True)
+
+
+def _incomplete(result: "ChangeList") -> str:
+    from tracker.model import versions
+
+    return f"Incomplete: there are no notes for {versions.as_ranges(result.missing, result.releases)}."
 
 
 def _as_markdown(subject: str, result: "ChangeList") -> str:
@@ -126,5 +127,5 @@ def _as_markdown(subject: str, result: "ChangeList") -> str:
     if result.advisories:
         rows.append(f"- **Security:** fixes {plural(len(result.advisories), 'advisory', 'advisories')}")
     if result.missing:
-        rows += ["", f"Incomplete: there are no notes for {', '.join(result.missing)}."]
+        rows += ["", _incomplete(result)]
     return "\n".join(rows)

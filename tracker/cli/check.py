@@ -36,11 +36,11 @@ class FailOn(StrEnum):
 @app.command()
 def check(
     path: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="A project's folder, or parts of one.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="A project's folder, or parts of one.")
     ] = None,
     base: Annotated[
         str | None,
-        typer.Option(metavar="REF", help="Check the upgrades since the pins at this git revision."),
+        typer.Option(metavar="REF", help="Check the version bumps since this git revision."),
     ] = None,
     from_: check_options.From = None,
     to: check_options.To = None,
@@ -57,13 +57,13 @@ def check(
     everything: Annotated[
         bool, typer.Option("--all", help="Show every finding, those of low confidence too.")
     ] = False,
-    diff: Annotated[
-        bool, typer.Option("--diff", help="Print the edits that are proven, as a patch.")
+    diff: Annotated[bool, typer.Option("--diff", help="Print the automatic fixes as a patch.")] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Apply the automatic fixes, and report what is left.")
     ] = False,
-    fix: Annotated[bool, typer.Option("--fix", help="Make those edits, and report what is left.")] = False,
     run: Annotated[
         str | None,
-        typer.Option(metavar="COMMAND", help="Also run `pytest …` or a script under both sets of pins."),
+        typer.Option(metavar="COMMAND", help="Also run `pytest …` or a script under both versions."),
     ] = None,
     bisect: run_options.Bisect = None,
     allow_build: run_options.AllowBuild = None,
@@ -72,7 +72,7 @@ def check(
     in_place: run_options.InPlace = False,
     steps: run_options.Steps = None,
     seconds: run_options.Seconds = None,
-    fail_on: Annotated[FailOn, typer.Option(help="The verdict from which to exit with 1.")] = FailOn.breaks,
+    fail_on: Annotated[FailOn, typer.Option(help="The mildest verdict that exits with 1.")] = FailOn.breaks,
     allow_incomplete: Annotated[
         bool, typer.Option("--allow-incomplete", help="Exit with 0, not 3, where something was not checked.")
     ] = False,
@@ -85,13 +85,13 @@ def check(
     ] = ReportFormat.text,
     comment: Annotated[
         int | None,
-        typer.Option(metavar="NUMBER", help="In a workflow, keep the report on this pull request."),
+        typer.Option(metavar="NUMBER", help="In a workflow, post the report on this pull request."),
     ] = None,
     offline: Offline = False,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show what an upgrade does to a project."""
+    """Find the lines of your project that an upgrade affects."""
     from tracker.usage.project.options import Options
 
     options = Options(from_ or (), to or (), python, cuda, env, deps, everything, rules or (), base, platform)
@@ -117,11 +117,10 @@ def check(
             report, patch = work.fix(paths, options, fix, request)
         else:
             report = work.check(paths, options, request, with_edits=is_posted)
+    fix_command = shlex.join([*check_options.command("check", paths, options, sources), "--fix"])
     text = ""
     if is_posted or format_ is ReportFormat.markdown:
-        text = _markdown(
-            report, shlex.join([*check_options.command("check", paths, options, sources), "--fix"])
-        )
+        text = _markdown(report, fix_command)
     if not diff and not fix:
         report = report.model_copy(update={"edits": ()})  # The other formats have them only on request.
     if diff and format_ is ReportFormat.text:
@@ -129,9 +128,13 @@ def check(
         for warning in report.warnings:
             typer.echo(f"Warning: {printable(warning)}", err=True)
         found = plural(len(report.findings), "finding")
-        typer.echo(f"{plural(len(report.edits), 'edit')} proven, for {found}: {report.verdict}.", err=True)
+        typer.echo(f"{report.verdict.upper()}: {plural(len(report.edits), 'edit')} for {found}.", err=True)
+    elif format_ is ReportFormat.text:
+        from tracker.cli.report import show
+
+        show(report, everything, fix_command)
     else:
-        _print(report, text, format_, everything)
+        _print(report, text, format_)
     if comment is not None:
         _comment(work, comment, report, text, format_)
     status = report.exit_status(fail_on)
@@ -150,8 +153,8 @@ def _gate(report: "Report", fail_on: FailOn, format_: ReportFormat) -> int:
         return 0
     more = f", and {len(gaps) - 1} more" if gaps[1:] else ""
     message = (
-        f"The gate fails, since code was not compared. Not checked: {gaps[0].message}{more}. "
-        "To pass in spite of that, add the argument --allow-incomplete."
+        f"The check fails because some code could not be compared. Not checked: {gaps[0].message}{more}. "
+        "To pass anyway, add --allow-incomplete."
     )
     _announce(message, "Error", format_)
     return INCOMPLETE
@@ -173,9 +176,8 @@ def _markdown(report: "Report", fix_command: str) -> str:
     return markdown.render(report, markdown.Context(links.commit_url(os.environ), fix_command))
 
 
-def _print(report: "Report", markdown: str, format_: ReportFormat, everything: bool) -> None:
+def _print(report: "Report", markdown: str, format_: ReportFormat) -> None:
     from tracker.check.formats import github, sarif
-    from tracker.cli.report import show
 
     match format_:
         case ReportFormat.json:
@@ -190,8 +192,6 @@ def _print(report: "Report", markdown: str, format_: ReportFormat, everything: b
             append_to(
                 "GITHUB_OUTPUT", f"verdict={report.verdict}\nincomplete={str(report.incomplete).lower()}"
             )
-        case ReportFormat.text:
-            show(report, everything)
 
 
 def append_to(variable: str, text: str) -> None:

@@ -11,11 +11,13 @@ if TYPE_CHECKING:
 
 From = Annotated[
     list[str] | None,
-    typer.Option("--from", metavar="PKG==V", help="What you use, in place of the pins. May repeat."),
+    typer.Option(
+        "--from", metavar="PKG==V", help="Your current version, instead of the pinned one. May repeat."
+    ),
 ]
 To = Annotated[
     list[str] | None,
-    typer.Option("--to", metavar="PKG==V", help="The target, in place of the latest. May repeat."),
+    typer.Option("--to", metavar="PKG==V", help="The version to upgrade to, if not the latest. May repeat."),
 ]
 Python = Annotated[str | None, typer.Option(metavar="VERSION", help="The Python that you run.")]
 Cuda = Annotated[str | None, typer.Option(metavar="VERSION", help="The CUDA build that you need.")]

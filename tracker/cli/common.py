@@ -12,6 +12,7 @@ import typer
 from tracker import __version__
 from tracker.addresses import hide_secrets
 from tracker.cli import progress
+from tracker.cli.help import GroupedCommands
 from tracker.errors import InputError
 from tracker.util.text import printable, suggest
 
@@ -21,7 +22,11 @@ if TYPE_CHECKING:
 INCOMPLETE = 3
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    cls=GroupedCommands,
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 
 
@@ -38,10 +43,12 @@ Offline = Annotated[bool, typer.Option("--offline", help="Fetch nothing.")]
 Formatted = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 
 Kinds = Annotated[
-    list[str] | None, typer.Option("--kind", help="Only this kind, such as breaking. May repeat.")
+    list[str] | None,
+    typer.Option("--kind", metavar="KIND", help="Only this kind, such as breaking. May repeat."),
 ]
 Effects = Annotated[
-    list[str] | None, typer.Option("--effect", help="Only silent, error or platform. May repeat.")
+    list[str] | None,
+    typer.Option("--effect", metavar="EFFECT", help="Only silent, error or platform. May repeat."),
 ]
 
 
@@ -57,7 +64,11 @@ def root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Tracks backwards-incompatible changes in PyTorch and its neighbours."""
+    """Finds the breaking changes in PyTorch and other Python packages, and where they affect your code.
+
+    Start with `tracker run` for feeds and a site, or with `tracker check` in your project's folder.
+    `tracker COMMAND --help` shows a command's options.
+    """
 
 
 def warn(message: str, label: str = "Warning") -> None:

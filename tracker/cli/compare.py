@@ -57,10 +57,10 @@ def compare(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run your script or your tests under two versions, and show what comes out otherwise, and why.
+    """Run your code under two versions, and show what differs.
 
-    It runs them more than once: two times, or up to six where the runs part. Each run has its own copy of
-    the project. Whatever a run sends, it sends each time.
+    Your code runs two to six times, each time in a fresh copy of the project. Side effects such as
+    network requests happen in every run.
     """
     from tracker.cli import run_report
     from tracker.pipeline.running import RunRequest

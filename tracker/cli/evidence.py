@@ -20,13 +20,13 @@ def inspect(
     first: Annotated[str, typer.Argument(metavar="OLD.whl|PACKAGE")],
     second: Annotated[str, typer.Argument(metavar="NEW.whl|FROM..TO")],
     everything: Annotated[
-        bool, typer.Option("--all", help="Also list private names and suspicions.")
+        bool, typer.Option("--all", help="Also list private names and low-confidence changes.")
     ] = False,
     format_: Formatted = Format.text,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Compare two wheels without importing them.
+    """Compare the APIs of two wheels, without importing them.
 
     Given a package and two versions, it fetches the wheels and stores what it finds.
     """
@@ -72,7 +72,7 @@ def probe(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run torch's operators in two environments, and store what differs."""
+    """Run torch's operators under two versions, and store what differs."""
     from tracker.evidence import facts
     from tracker.runtime import probe as prober
 

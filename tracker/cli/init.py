@@ -18,12 +18,12 @@ tracker: 1
 
 @app.command()
 def init(
-    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="The project's folder.")] = Path(),
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The project's folder.")] = Path(),
     sources: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The file to write. [default: PATH/sources.yaml]")
     ] = None,
 ) -> None:
-    """Write a sources.yaml that tracks the packages which a project uses, with a watch on its code."""
+    """Write a sources.yaml that follows your project's packages."""
     import yaml
 
     from tracker.config import tracked

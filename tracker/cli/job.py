@@ -1,5 +1,7 @@
 """The main job: run, sync, publish, notify, serve and backup."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,14 +18,17 @@ from tracker.cli.common import (
     workspace,
 )
 from tracker.errors import InputError, TrackerError
-from tracker.util.text import plural, printable
+from tracker.util.grouping import group_by
+from tracker.util.text import first_few, plural, printable, unique
 
 if TYPE_CHECKING:
     from tracker.pipeline.sync import Outcome
     from tracker.publish.delivery.sending import Delivery
     from tracker.workspace import Workspace
 
-Packages = Annotated[list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="Only these packages.")]
+_MOST_CAUSES = 3
+
+Packages = Annotated[list[str] | None, typer.Argument(metavar="PACKAGE", help="Only these packages.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit with 3 if a source or a channel failed.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where the site is hosted.")]
 
@@ -37,7 +42,7 @@ def run(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Sync, publish, then send the news: the main job."""
+    """Fetch new releases, write the feeds and the site, and notify."""
     # Under cron, `tracker run >/dev/null` asks to hear only of failures.
     logs_progress = not progress.is_output_discarded()
     with workspace(sources, data_dir, offline, base_url, logs_progress) as work:
@@ -47,6 +52,8 @@ def run(
     _report(work, outcome)
     _report_site(work, written)
     _report_deliveries(deliveries)
+    if outcome.news.imported:
+        typer.echo("Next:  open the site in a browser, or run `tracker serve` to subscribe to the feeds.")
     failed = outcome.failed or any(delivery.error for delivery in deliveries)
     exit_if_incomplete(strict and failed)
 
@@ -59,7 +66,7 @@ def sync(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Fetch every source, classify, and store."""
+    """Only fetch and store new releases: the first part of `run`."""
     with workspace(sources, data_dir, offline) as work:
         outcome = work.sync(work.sources(packages or ()))
     _report(work, outcome)
@@ -68,7 +75,7 @@ def sync(
 
 @app.command()
 def publish(base_url: BaseUrl = None, sources: Sources = None, data_dir: DataDir = None) -> None:
-    """Write the feeds and the site from what is stored."""
+    """Only write the feeds and the site: the second part of `run`."""
     with workspace(sources, data_dir, base_url=base_url) as work:
         written = work.publish()
     _report_site(work, written)
@@ -77,13 +84,13 @@ def publish(base_url: BaseUrl = None, sources: Sources = None, data_dir: DataDir
 @app.command()
 def notify(
     channels: Annotated[
-        list[str] | None, typer.Argument(metavar="[CHANNEL]...", help="Only these channels.")
+        list[str] | None, typer.Argument(metavar="CHANNEL", help="Only these channels.")
     ] = None,
     test: Annotated[bool, typer.Option("--test", help="Send a test message instead.")] = False,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Send the news that waits for chat and mail. Exits with 3 if a channel failed."""
+    """Only send new items to chat and mail: the last part of `run`."""
     with workspace(sources, data_dir) as work:
         if not work.channels():
             raise InputError(
@@ -101,7 +108,7 @@ def notify(
         elif delivery.sent or delivery.error:
             _report_deliveries([delivery])
         else:
-            typer.echo(f"Nothing waits for {delivery.channel}.")
+            typer.echo(f"There is nothing to send to {delivery.channel}.")
     exit_if_incomplete(any(delivery.error for delivery in deliveries))
 
 
@@ -116,7 +123,7 @@ def serve(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run on the schedule, and serve the site."""
+    """Do `run` on a schedule, and serve the site and the feeds."""
     import gc
     import signal
     import threading
@@ -167,7 +174,7 @@ def backup(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Copy the database safely, even while a run is writing."""
+    """Copy the database, also while a run is writing to it."""
     with workspace(sources, data_dir) as work:
         copy = work.backup(target)
     typer.echo(f"Copied to {copy}")
@@ -176,10 +183,8 @@ def backup(
 def _report(work: "Workspace", outcome: "Outcome") -> None:
     from tracker.model.changes import tally
 
-    for label, problems in (("Failed", outcome.failed), ("Incomplete", outcome.unfinished)):
-        for message, names in problems.items():
-            who = ", ".join(names) if len(names) <= 4 else plural(len(names), "source")
-            warn(f"{who}: {message}", label)
+    _report_problems("Failed", outcome.failed)
+    _report_problems("Incomplete", outcome.unfinished)
     news = outcome.news
     if news.imported:
         typer.echo(f"Stored the history of {plural(news.imported, 'release')}.")
@@ -193,9 +198,26 @@ def _report(work: "Workspace", outcome: "Outcome") -> None:
     if work.settings.offline:
         typer.echo("Offline: nothing was fetched.")
     elif failed:
-        typer.echo(f"{plural(failed, 'source')} failed, so news may be missing. See `tracker status`.")
+        packages = unique(name.split()[0] for names in outcome.failed.values() for name in names)
+        typer.echo(
+            f"{plural(failed, 'source')} failed, so news of {first_few(sorted(packages), 4)} may be missing. "
+            "See `tracker status`."
+        )
     elif not (news.imported or news.releases or news.edited):
         typer.echo("Nothing new.")
+
+
+def _report_problems(label: str, problems: Mapping[str, list[str]]) -> None:
+    """Takes the sources that each message concerns. Messages that differ only in an address share a line."""
+    alike = group_by(problems, lambda message: re.sub(r"\S*[/.]\w\S*", "", message))
+    causes = sorted(alike.values(), key=lambda messages: -sum(len(problems[each]) for each in messages))
+    for messages in causes[:_MOST_CAUSES]:
+        line = f"{first_few(problems[messages[0]], 3)}: {messages[0]}"
+        if others := sum(len(problems[message]) for message in messages[1:]):
+            line += f" (and {plural(others, 'more source')} like this)"
+        warn(line, label)
+    if others := sum(len(problems[message]) for messages in causes[_MOST_CAUSES:] for message in messages):
+        warn(f"{plural(others, 'more source')}, for other reasons. `tracker status` lists them.", label)
 
 
 def _report_deliveries(deliveries: "list[Delivery]") -> None:

@@ -12,10 +12,21 @@ from tracker.util.text import first_few, plural, printable
 
 if TYPE_CHECKING:
     from tracker.brief import Line
+    from tracker.check.formats.next_steps import NextStep
     from tracker.model.advisories import Advisory
     from tracker.model.changes import Change
 
 _SNIPPET_WIDTH = 200
+LABEL_WIDTH = 13
+VERDICT_COLOURS = {
+    "blocked": "red",
+    "breaks": "red",
+    "differs": "red",
+    "fails": "red",
+    "review": "yellow",
+    "incomplete": "yellow",
+    "unrepeatable": "yellow",
+}
 COLOURS = {
     "silent": "magenta",
     "error": "red",
@@ -43,10 +54,35 @@ def wrapped(prefix: str, text: str, dim: bool = False, colour: str | None = None
         start = " " * len(prefix)
 
 
-def headline(change: "Change") -> str:
-    text = change.title
+def labelled(label: str, lines: Iterable[str], colour: str) -> None:
+    for line in lines:
+        wrapped(label.ljust(LABEL_WIDTH), line, colour=colour)
+        label = ""
+
+
+def show_verdict(verdict: str, subject: str) -> None:
+    styled = typer.style(f"{verdict.upper()}:", fg=VERDICT_COLOURS.get(verdict), bold=True)
+    typer.echo(f"{styled} {typer.style(printable(subject), bold=True)}")
+
+
+def show_next_steps(steps: Sequence["NextStep"]) -> None:
+    if steps:
+        typer.secho("\nNext", bold=True)
+    for number, step in enumerate(steps, 1):
+        wrapped(f"{number}. ", step.text)
+        for command in step.commands:
+            # It is not wrapped, so that it can be pasted.
+            typer.secho(f"   {printable(command)}", fg="cyan")
+
+
+def titled(change: "Change") -> str:
     if change.refs:
-        text += f" #{change.refs[0]}"
+        return f"{change.title} #{change.refs[0]}"
+    return change.title
+
+
+def headline(change: "Change") -> str:
+    text = titled(change)
     if remarks := _remarks(change):
         text += f" ({'; '.join(remarks)})"
     return text
@@ -57,7 +93,7 @@ def _remarks(change: "Change") -> list[str]:
     if change.kind in ("breaking", "deprecation") and change.confidence != "high":
         remarks.append(f"{change.confidence} confidence")
     if change.undocumented:
-        remarks.append("undocumented")
+        remarks.append("not in the notes")
     if change.restored_in:
         remarks.append(
             f"{'back' if change.aspect in ('name', 'parameter') else 'undone'} in {change.restored_in}"
@@ -65,7 +101,7 @@ def _remarks(change: "Change") -> list[str]:
     if change.private:
         remarks.append("private")
     if len(change.evidence) > 1:
-        remarks.append(" + ".join(change.evidence))
+        remarks.append(f"evidence: {', '.join(change.evidence)}")
     return remarks
 
 
@@ -137,7 +173,7 @@ def show_groups(
                     continue
             show_change(change, f"  {change.version:<{column}}  " if versions else "  - ")
         if left_out:
-            typer.secho(f"  and {left_out:,} more that only the wheels show (--all)", dim=True)
+            typer.secho(f"  and {left_out:,} more that we found only by comparing the code (--all)", dim=True)
     if hidden := len(changes) - len(shown):
         typer.secho(f"\n{plural(hidden, 'other entry', 'other entries')} (--all).", dim=True)
 

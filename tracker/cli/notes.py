@@ -38,7 +38,7 @@ def classify(
     format_: Formatted = Format.text,
     sources: Sources = None,
 ) -> None:
-    """Classify one release's notes. Stores nothing."""
+    """Classify the entries in a file of release notes."""
     from tracker.config import settings
     from tracker.config import tracked as config
     from tracker.model import versions

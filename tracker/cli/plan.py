@@ -1,14 +1,14 @@
 """`tracker plan`."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracker.cli import check_options
+from tracker.cli import check_options, listing
 from tracker.cli.common import DataDir, Sources, app, exit_if_incomplete, print_json, warn, workspace
 from tracker.errors import InputError
 from tracker.util.text import first_few, plural, printable, shorten, unique
@@ -29,7 +29,7 @@ class PlanFormat(StrEnum):
 
 @app.command()
 def plan(
-    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="A project's folder.")] = Path(),
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A project's folder.")] = Path(),
     to: check_options.To = None,
     from_: check_options.From = None,
     python: check_options.Python = None,
@@ -42,7 +42,7 @@ def plan(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Plan a project's upgrades in steps, starting with all that needs no edit."""
+    """Split a project's upgrades into steps, the easiest first."""
     from dataclasses import replace
 
     from tracker.check.gaps import fails_the_gate
@@ -94,27 +94,33 @@ def _show(planned: "UpgradePlan", check: Sequence[str], to_apply: str) -> None:
             _show_command(to_apply)
         for line in _what_is_left(planned.pins):
             _show_command(line)
-        typer.secho(f"{_INDENT}Then run your tests, since reading cannot see every change.", dim=True)
-    gaps = list(wording.gaps(planned))
+    gaps = wording.gaps(planned)
     if len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS - 2 : -1] = [f"{len(gaps) - _MOST_GAPS + 1} more (--format markdown)"]
-    typer.echo()
-    _labelled("Held back", wording.held(planned))
-    _labelled("Warning", [*planned.warnings, *wording.assumptions(planned)])
-    _labelled("Not checked", gaps)
+    remarks = {
+        "Held back": list(wording.held(planned)),
+        "Warning": [*planned.warnings, *wording.assumptions(planned)],
+        "Not checked": gaps,
+    }
+    if any(remarks.values()):
+        typer.echo()
+    for label, lines in remarks.items():
+        listing.labelled(label, lines, "yellow")
+    if steps:
+        typer.echo()
+        listing.wrapped("Next: ", "take step 1, and run your tests. Reading code cannot show every change.")
 
 
 def _show_step(number: int, step: "PlannedStep") -> None:
-    from tracker.cli import listing
     from tracker.plan import wording
 
     colour = "yellow" if step.errors or step.silent else "green"
     typer.echo()
-    typer.secho(f"{number}. {wording.work(step)}", fg=colour, bold=True)
+    typer.secho(f"Step {number}: {wording.work(step)}", fg=colour, bold=True)
     _columns(wording.moves(step.upgrades), min(listing.width(), _MOST_COLUMNS))
     if step.follows:
         listing.wrapped(
-            _INDENT, f"With them: {first_few(wording.moves(step.follows), _MOST_FOLLOWERS)}.", dim=True
+            _INDENT, f"Also upgraded: {first_few(wording.moves(step.follows), _MOST_FOLLOWERS)}.", dim=True
         )
     for line in wording.security(step):
         listing.wrapped(_INDENT, line)
@@ -146,11 +152,3 @@ def _what_is_left(pins: "PinChanges") -> list[str]:
     if pins.by_hand:
         lines.insert(0, f"Change by hand: {first_few(unique(map(str, pins.by_hand)), 6)}")
     return lines
-
-
-def _labelled(label: str, lines: Iterable[str]) -> None:
-    from tracker.cli import listing
-
-    for line in lines:
-        listing.wrapped(f"{label:<13}", line, colour="yellow")
-        label = ""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tracker.cli import check_options
+from tracker.cli import check_options, listing
 from tracker.cli.common import (
     DataDir,
     Format,
@@ -22,10 +22,9 @@ from tracker.util.text import first_few, printable
 if TYPE_CHECKING:
     from tracker.model.projects import PackageStatus, ProjectStatus
 
-_COLOURS = {"blocked": "red", "breaks": "red", "review": "yellow", "incomplete": "yellow"}
 _LEGEND = (
-    "Under a package: the version in use (~ if assumed), -N releases behind, "
-    "the verdict on its upgrade unless nothing was found, and !N open advisories (!? if unknown)."
+    "Each cell shows the version in use (~ if assumed), how many releases it is behind (-N), "
+    "the verdict on upgrading it, and its open security advisories (!N, or !? if unknown)."
 )
 _GAP = 3
 
@@ -38,7 +37,7 @@ def projects(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Check the project of every watch, and show them all in one table."""
+    """Check the projects under `watches` in sources.yaml, in a table."""
     from tracker.check.gaps import fails_the_gate
 
     with workspace(sources, data_dir, offline) as work:
@@ -53,7 +52,7 @@ def projects(
 
 def _show(statuses: "Sequence[ProjectStatus]", wanted: set[str], to: Sequence[str]) -> None:
     from tracker.check.formats import projects as shared
-    from tracker.cli import listing
+    from tracker.check.formats.next_steps import NextStep
 
     statuses = shared.worst_first(statuses)
     packages = shared.columns(statuses, wanted)
@@ -68,11 +67,10 @@ def _show(statuses: "Sequence[ProjectStatus]", wanted: set[str], to: Sequence[st
     typer.echo()
     if packages:
         listing.wrapped("", _LEGEND, dim=True)
-    label = "Not checked"
-    for status in statuses:
-        if why := _why_incomplete(status):
-            listing.wrapped(f"{label:<13}", f"{status.name}: {why}", colour="yellow")
-            label = ""
+    gaps = [f"{status.name}: {why}" for status in statuses if (why := _why_incomplete(status))]
+    listing.labelled("Not checked", gaps, "yellow")
+    step = "In a project's folder, `tracker check` shows its lines, and `tracker plan` the steps to take."
+    listing.show_next_steps([NextStep(step)])
 
 
 def _cell(status: "PackageStatus | None") -> str:
@@ -134,5 +132,11 @@ def _show_block(block: Columns) -> None:
     for row in zip(*block.values(), strict=True):
         if any(row[1:]):
             words = printable("".join(map(str.ljust, row[1:], widths[1:])).rstrip()).split(" ")
-            styled = [typer.style(word, fg=_COLOURS[word]) if word in _COLOURS else word for word in words]
+            styled = map(_coloured, words)
             typer.echo(row[0].ljust(widths[0]) + " ".join(styled))
+
+
+def _coloured(word: str) -> str:
+    if word in listing.VERDICT_COLOURS:
+        return typer.style(word, fg=listing.VERDICT_COLOURS[word])
+    return word

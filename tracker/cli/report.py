@@ -1,34 +1,29 @@
 """A check's report on a terminal."""
 
-from collections.abc import Iterable
 from typing import TypeVar
 
 import typer
 
-from tracker.check.formats import wording
+from tracker.check.formats import next_steps, wording
 from tracker.cli import listing
 from tracker.model.report import Finding, Report
 from tracker.util.text import plural, printable, shorten
 
 # What fits one screen. `--all` shows the rest.
 _MOST_CHANGES, _MOST_PLACES, _MOST_KEYWORDS, _MOST_NOTICES, _MOST_GAPS = 12, 4, 16, 4, 6
-_VERDICT_COLOURS = {"blocked": "red", "breaks": "red", "review": "yellow", "incomplete": "yellow"}
-_LABEL = 11
 
 T = TypeVar("T")
 
 
 def _line(label: str, text: str, colour: str | None = None, dim: bool = False) -> None:
-    listing.wrapped(f"{label:<{_LABEL}}", text, dim, colour)
+    listing.wrapped(f"{label:<{listing.LABEL_WIDTH}}", text, dim, colour)
 
 
-def _labelled(label: str, lines: Iterable[str], colour: str) -> None:
-    for line in lines:
-        _line(label, line, colour)
-        label = ""
+def _detail(text: str, depth: int = 1, dim: bool = False) -> None:
+    listing.wrapped(" " * (listing.LABEL_WIDTH + 2 * depth), text, dim)
 
 
-def show(report: Report, everything: bool) -> None:
+def show(report: Report, everything: bool, fix_command: str) -> None:
     def fitting(items: list[T], most: int) -> tuple[list[T], int]:
         """Returns those to show, and how many are left out."""
         shown = items if everything else items[:most]
@@ -45,10 +40,7 @@ def show(report: Report, everything: bool) -> None:
         _show_entry(report, findings, *fitting(findings, most))
     if more:
         _line("", f"and {plural(more, 'more change')} (--all)", dim=True)
-    if report.settle:
-        _line("Silent", "Applies to all code:", listing.COLOURS["silent"])
-    for line in wording.general_lines(report):
-        _line("", f"  {line}")
+    listing.labelled("Any code", wording.general_lines(report), listing.COLOURS["silent"])
     notices, elsewhere = wording.notices(report, everything)
     notices, more = fitting(notices, _MOST_NOTICES)
     for change in notices:
@@ -59,27 +51,29 @@ def show(report: Report, everything: bool) -> None:
         _line("", f"and {more} more like these (--all)", dim=True)
     for line in elsewhere:
         _line("Platform", line, dim=True)
-    _labelled("Moves", wording.following(report), "cyan")
-    _labelled("Security", wording.security(report), "red")
-    _labelled("Warning", report.warnings, "yellow")
-    if closing := " ".join(wording.closing(report)):
+    listing.labelled("Packages", wording.following(report), "cyan")
+    listing.labelled("Security", wording.security(report), "red")
+    listing.labelled("Warning", report.warnings, "yellow")
+    if report.upgrades and (report.standing or report.blockers):
         typer.echo()
-        listing.wrapped("", closing)
-    gaps = [gap.message for gap in report.unchecked]
-    if not everything and len(gaps) > _MOST_GAPS:
+    listing.labelled("Assumed", wording.assumptions(report), "yellow")
+    listing.labelled("Ran", wording.run_summary(report), "cyan")
+    listing.labelled("Checked", wording.scope(report), "cyan")
+    gaps = wording.gaps(report.unchecked)
+    if everything:
+        gaps = [gap.message for gap in report.unchecked]
+    elif len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS - 1 :] = [f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
-    label = "Not checked: "
-    for gap in gaps:
-        listing.wrapped(label, gap, colour="yellow")
-        label = " " * len(label)
+    listing.labelled("Not checked", gaps, "yellow")
+    listing.show_next_steps(next_steps.of(report, fix_command))
 
 
 def _show_title(report: Report) -> None:
-    title = typer.style(printable(wording.title(report)), bold=True)
     if wording.has_verdict(report):
-        verdict = typer.style(report.verdict.upper(), fg=_VERDICT_COLOURS.get(report.verdict), bold=True)
-        title = f"{title}    {verdict}    {wording.summary(report)}".rstrip()
-    typer.echo(title)
+        listing.show_verdict(report.verdict, wording.title(report))
+        listing.wrapped("", wording.summary(report))
+    else:
+        typer.secho(printable(wording.title(report)), bold=True)
     if report.upgrades or report.blockers or report.warnings:
         typer.echo()
 
@@ -90,16 +84,16 @@ def _show_entry(report: Report, findings: list[Finding], shown: list[Finding], m
     if len({upgrade.package for upgrade in report.upgrades}) > 1:
         version = f"{change.package} {version}"
     keywords = wording.lost_keywords(findings)
-    title = keywords or listing.headline(change)
+    title = keywords or listing.titled(change)
     _line(wording.LABELS[change.group], f"{version}  {title}", listing.COLOURS[change.group])
     for finding in shown:
-        _line("", f"  {finding.place}  {finding.confidence}: {wording.reason(finding)}")
+        _detail(f"{finding.place}  {wording.reason(finding)} ({finding.confidence} confidence)")
         if keywords and finding.advice:
-            _line("", f"    {finding.advice}", dim=True)
+            _detail(finding.advice, depth=2, dim=True)
     if more:
-        _line("", f"  and {plural(more, 'more place')} (--all)", dim=True)
+        _detail(f"and {plural(more, 'more place')} (--all)", dim=True)
     remarks = [*wording.folded(report, change), *listing.measured(change)]
     if not keywords:
         remarks += wording.advice(shown)
     for remark in remarks:
-        _line("", f"  {remark}", dim=True)
+        _detail(remark, dim=True)

@@ -22,14 +22,16 @@ InPlace = Annotated[
     bool, typer.Option("--in-place", help="Run in the real folder. The runs may change your files.")
 ]
 Steps = Annotated[
-    int | None, typer.Option(min=1, help="Compare only so many optimizer steps, and stop each run there.")
+    int | None, typer.Option(metavar="N", min=1, help="Stop each run after this many optimizer steps.")
 ]
 Seconds = Annotated[
     float | None,
-    typer.Option(min=0.1, max=1e6, help="Stop each run after so long: 120 by default, and 1800 for pytest."),
+    typer.Option(
+        metavar="N", min=0.1, max=1e6, help="Time limit of each run. [default: 120, or 1800 for pytest]"
+    ),
 ]
 Bisect = Annotated[
-    str | None, typer.Option(metavar="PKG", help="Where the runs differ, find the first release that does.")
+    str | None, typer.Option(metavar="PKG", help="Find the first release that changes the results.")
 ]
 
 

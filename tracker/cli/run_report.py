@@ -2,15 +2,28 @@
 
 import typer
 
+from tracker.check.formats.next_steps import NextStep
 from tracker.cli import listing
 from tracker.model.runs import RunComparison, RunDifference
-from tracker.util.text import first_few, plural, printable
+from tracker.util.text import first_few, plural
 
-_UNREPEATABLE = "Two runs of one version part here. Seed what is random, and let no run resume from another."
-_COLOURS = {"differs": "red", "fails": "red", "unrepeatable": "yellow", "incomplete": "yellow"}
+_MEANINGS = {
+    "same": "The results are the same under both versions.",
+    "differs": "The new version gives different results, or a new warning.",
+    "fails": "Your code fails under the new version only.",
+    "unrepeatable": "Two runs of the same version differ, so the versions cannot be compared.",
+    "incomplete": "We found no difference, but could not compare everything.",
+}
+_NEXT_STEPS = {
+    "same": "Upgrade. For the code that this run did not reach, use `tracker check`.",
+    "differs": "Edit the lines above to keep the old results, or accept the new ones.",
+    "fails": "Fix the errors above and compare again, since an error can hide later changes.",
+    "unrepeatable": "Seed your random generators, do not resume from an earlier run, and compare again.",
+    "incomplete": 'Fix what is listed under "Not checked", and compare again.',
+}
 _LABELS = {"error": "Error", "output": "Output", "file": "File", "outcome": "Tests", "warning": "Warning"}
 _MOST_PACKAGES, _MOST_ENTRIES, _MOST_WARNINGS, _MOST_HARMLESS, _MOST_TESTS = 4, 20, 5, 3, 1
-_INDENT, _EARLIER = " " * 10, " earlier  "
+_INDENT, _EARLIER = " " * listing.LABEL_WIDTH, "  earlier".ljust(listing.LABEL_WIDTH)
 
 
 def show(comparison: RunComparison, tracked: set[str]) -> None:
@@ -29,24 +42,21 @@ def show(comparison: RunComparison, tracked: set[str]) -> None:
             )
     typer.echo()
     _show_harmless(comparison.harmless)
-    if comparison.verdict == "unrepeatable":
-        listing.wrapped("", _UNREPEATABLE)
+    summary = [comparison.extent()]
     if comparison.bisection:
-        listing.wrapped("", comparison.bisection.sentence())
-    listing.wrapped("", comparison.extent())
-    label = "Not checked: "
-    for gap in comparison.unchecked:
-        listing.wrapped(label, gap.message, colour="yellow")
-        label = " " * len(label)
+        summary.append(comparison.bisection.sentence())
+    listing.labelled("Ran", summary, "cyan")
+    listing.labelled("Not checked", [gap.message for gap in comparison.unchecked], "yellow")
+    listing.show_next_steps([NextStep(_NEXT_STEPS[comparison.verdict])])
 
 
 def _show_title(comparison: RunComparison, tracked: set[str]) -> None:
     changed = [package for package in comparison.packages if package.old and package.new]
     changed.sort(key=lambda package: package.package not in tracked)
     moves = [f"{package.package} {package.old} → {package.new}" for package in changed]
-    title = printable(first_few(moves, _MOST_PACKAGES) or "No package has another version")
-    verdict = typer.style(comparison.verdict.upper(), fg=_COLOURS.get(comparison.verdict), bold=True)
-    typer.echo(f"{typer.style(title, bold=True)}    {verdict}")
+    title = first_few(moves, _MOST_PACKAGES) or "both environments have the same versions"
+    listing.show_verdict(comparison.verdict, title)
+    listing.wrapped("", _MEANINGS[comparison.verdict])
     if comparison.tests:
         listing.wrapped("", comparison.tally())
 
@@ -63,21 +73,21 @@ def _show_entry(difference: RunDifference, is_chance: bool) -> None:
         _show_values(earlier, ("old", "new"))
     for each in difference.chain():
         if each.makers:
-            listing.wrapped(_EARLIER, f"{each.origin} made an object that it uses")
+            listing.wrapped(_EARLIER, f"{each.origin} created an object that this line uses")
     if difference.tests:
         verb = {"error": "newly failing", "outcome": "in all"}.get(
-            difference.what, "passing with other values"
+            difference.what, "passing with different values"
         )
         tests = f"{plural(len(difference.tests), 'test')} {verb}: {first_few(difference.tests, _MOST_TESTS)}"
         listing.wrapped(_INDENT, tests)
     if difference.old_warning:
         listing.wrapped(_INDENT, f"The old version warns: {difference.old_warning}")
     if change := difference.change:
-        listing.wrapped(_INDENT, f"{change.package} {change.version}: {listing.headline(change)}")
+        listing.wrapped(_INDENT, f"{change.package} {change.version}: {listing.titled(change)}")
         for line in filter(None, (change.advice, change.url)):
             listing.wrapped(_INDENT, line, dim=True)
     elif not is_chance and difference.is_explicable and not difference.old_warning:
-        listing.wrapped(_INDENT, "No stored change explains it.", dim=True)
+        listing.wrapped(_INDENT, "No change that we know of explains it.", dim=True)
 
 
 def _heading(difference: RunDifference) -> str:
@@ -100,9 +110,10 @@ def _show_values(difference: RunDifference, names: tuple[str, str]) -> None:
 
 def _show_harmless(harmless: tuple[RunDifference, ...]) -> None:
     """Other contents come before other types."""
-    label = "Reaching no result: "
+    label = "No effect"
     for each in sorted(harmless, key=lambda each: each.what == "dtype")[:_MOST_HARMLESS]:
-        listing.wrapped(label, f"{each.place}  {each.message} ({each.old} → {each.new})", dim=True)
-        label = " " * len(label)
+        text = f"{each.place}  {each.message} ({each.old} → {each.new}), but no result depends on that"
+        listing.wrapped(label.ljust(len(_INDENT)), text, dim=True)
+        label = ""
     if harmless[_MOST_HARMLESS:]:
-        listing.wrapped(label, "and more (--format json)", dim=True)
+        listing.wrapped(_INDENT, "and more (--format json)", dim=True)

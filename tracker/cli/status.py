@@ -1,5 +1,6 @@
 """`tracker status`."""
 
+from collections import Counter
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,13 +30,13 @@ if TYPE_CHECKING:
 @app.command()
 def status(
     connect: Annotated[
-        bool, typer.Option("--connect", help="Try each service now instead, and say by which way.")
+        bool, typer.Option("--connect", help="Test the connection to each service instead.")
     ] = False,
     format_: Formatted = Format.text,
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Show how each source and channel fares, and what could not be read. Exits with 3 if one is stale."""
+    """Show which sources and chat channels work, and which fail."""
     if connect:
         with workspace(sources, data_dir) as work:
             connections = work.connections()
@@ -57,21 +58,27 @@ def status(
             }
         )
     else:
-        listing.show_table(
-            ("Package", "Source", "State", "Last success", "Message"),
-            (
-                (s.package, s.source, _state(s, s in stale), _last_success(s, now), s.error or s.note)
-                for s in statuses
-            ),
-        )
         _show_locations(locations)
+        _show_sources(statuses, [status for status in statuses if status in stale], now)
         _show_channels(channels, now)
         _show_faults(faults)
     exit_if_incomplete(stale)
 
 
-def _show_locations(locations: "list[NotesLocation]") -> None:
+def _show_sources(statuses: "list[SourceStatus]", stale: "list[SourceStatus]", now: datetime) -> None:
+    """Those with a problem come last, where a terminal still shows them."""
+    rows = []
+    for status in sorted(statuses, key=lambda status: (bool(status.error), bool(status.note))):
+        state = _state(status, status in stale)
+        message = status.error or status.note
+        rows.append((status.package, status.source, state, _last_success(status, now), message))
     typer.echo()
+    listing.show_table(("Package", "Source", "State", "Last success", "Message"), rows)
+    states = Counter(row[2] for row in rows)
+    typer.secho(f"Sources: {', '.join(f'{count} {state}' for state, count in states.items())}.", bold=True)
+
+
+def _show_locations(locations: "list[NotesLocation]") -> None:
     rows = []
     for location in locations:
         name = location.package if location.tracked else f"{location.package} (for a check)"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 FEEDS = {
     "releases": "A digest of each release, with what matters most on top.",
     "breaking": "Each backwards-incompatible change.",
-    "silent": "Each change that shifts results or behaviour without an error.",
+    "silent": "Each change that alters results or behaviour without an error.",
     "security": "Each vulnerability.",
     "weekly": "Each week's news, with what you must act on first.",
 }

@@ -392,7 +392,10 @@ class Config(StrictTable):
         """The tracked package that `name` means."""
         if (wanted := canonical(name)) in self.packages:
             return wanted
-        raise InputError(f"'{name}' is not a tracked package. {suggest(wanted, self.packages)}")
+        raise InputError(
+            f"'{name}' is not a tracked package. {suggest(wanted, self.packages)} "
+            f"To track it, add `{wanted}: {{}}` under `packages` in sources.yaml."
+        )
 
     def package(self, name: str) -> Package:
         """What is set for a package. One that is neither tracked nor admitted has no notes."""

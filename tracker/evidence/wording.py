@@ -18,10 +18,10 @@ BY_KIND: dict[str | None, GroupWording] = {
     "name-removed": GroupWording("`{word}` is gone from", "are gone"),
     "only-raises": GroupWording("`{word}` now only raises an error in", "now only raise an error"),
     "deprecated": GroupWording("`{word}` is marked as deprecated in", "are marked as deprecated"),
-    "parameter-removed": GroupWording("`{word}` is no longer taken by"),
+    "parameter-removed": GroupWording("`{word}` is no longer accepted by"),
     "parameter-required": GroupWording("`{word}` is now required by"),
-    "parameter-by-position": GroupWording("`{word}` is no longer taken by name in"),
-    "parameter-moved": GroupWording("Arguments are no longer taken in the same positions by"),
+    "parameter-by-position": GroupWording("`{word}` can no longer be passed by name in"),
+    "parameter-moved": GroupWording("Positional arguments changed their order in"),
     "default-changed": GroupWording("The default of `{word}` changes from `{old}` to `{new}` in"),
 }
 

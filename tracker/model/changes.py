@@ -48,12 +48,12 @@ LABELS = {
     "other": "Change",
 }
 NOUNS = {
-    "silent": ("silent", "silent"),
+    "silent": ("silent change", "silent changes"),
     "error": ("error", "errors"),
-    "platform": ("platform", "platform"),
+    "platform": ("platform change", "platform changes"),
     "deprecation": ("deprecation", "deprecations"),
     "wrong-results": ("fix of wrong results", "fixes of wrong results"),
-    "security": ("security", "security"),
+    "security": ("security change", "security changes"),
     "regression": ("known regression", "known regressions"),
 }
 _GROUP_RANK = {name: rank for rank, name in enumerate(GROUPS)}
@@ -187,7 +187,7 @@ class Change(Record):
 
 
 def tally(changes: Iterable[Change]) -> str:
-    """Such as "1 silent, 2 errors"."""
+    """Such as "1 silent change, 2 errors"."""
     counts = Counter(change.group for change in changes)
     return ", ".join(plural(counts[group], *nouns) for group, nouns in NOUNS.items() if counts[group])
 
@@ -220,3 +220,5 @@ class ChangeList(Record):
     requirements: tuple[RequirementChange, ...] = ()
     # Those that affect the first version, and not the last.
     advisories: tuple[Advisory, ...] = ()
+    # Every version in the range, oldest first, so that those above can be worded as ranges.
+    releases: tuple[str, ...] = Field(default=(), exclude=True)

@@ -65,6 +65,8 @@ class Finding(Record):
     parameter: str | None = None
     # What to write instead: a full name, or a keyword.
     replacement: str | None = None
+    # Whether the replacement is proven to be the same thing, so that `--fix` can try it.
+    is_renamed: bool = Field(default=False, exclude=True)
     # For a finding inside a dependency: where the project pins that.
     pin: Place | None = None
     # And its first version without the fault, such as `peft==0.9.0`.
@@ -180,6 +182,8 @@ class Report(Record):
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
     folder: str = Field(default=".", exclude=True)
     anchor: str | None = Field(default=None, exclude=True)
+    # This check with `--run`, unless it has made a run.
+    with_run: str | None = Field(default=None, exclude=True)
     # Whether the edits are made.
     edited: bool = Field(default=False, exclude=True)
 

@@ -145,9 +145,7 @@ class Bisection(Record):
 
     def sentence(self) -> str:
         if self.first is None:
-            return (
-                f"{self.package} alone does not do it: up to {self.last_same}, the results are the old ones."
-            )
+            return f"{self.package} alone is not the cause: up to {self.last_same}, results are the same."
         text = f"The first release that differs is {self.package} {self.first}. {self.last_same} is the same."
         if self.skipped:
             text += f" Between them, {first_few(self.skipped, 5)} could not be tried."
@@ -190,5 +188,5 @@ class RunComparison(Record):
         other_values = sum(test.differs for test in self.tests)
         return (
             f"{plural(len(self.tests), 'test')}: {len(failing):,} newly failing, "
-            f"{other_values:,} passing with other values."
+            f"{other_values:,} passing with different values."
         )

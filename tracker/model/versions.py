@@ -1,9 +1,9 @@
 """Versions and tags: how they are spelled, and how they sort."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -154,3 +154,16 @@ class Window(NamedTuple):
 
     after: str
     upto: str | None
+
+
+def as_ranges(chosen: Collection[str], among: Sequence[str] = ()) -> str:
+    """Such as "2.1.1 to 2.4.1, 2.7.1". A range skips no version of `among`."""
+    ordered = sorted({*chosen, *among}, key=sort_key)
+    parts = []
+    for is_chosen, group in groupby(ordered, lambda version: version in chosen):
+        run = list(group)
+        if is_chosen and len(run) > 2:
+            parts.append(f"{run[0]} to {run[-1]}")
+        elif is_chosen:
+            parts += run
+    return ", ".join(parts)

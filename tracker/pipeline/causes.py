@@ -87,7 +87,8 @@ def _missing_notes(ranges: list[_VersionRange], lookups: Lookups) -> Iterator[Ru
     for package, older, newer in ranges:
         if missing := lookups.history.changes(package, older, newer).missing:
             yield RunGap(
-                kind="notes", message=f"notes of {package} {first_few(missing, 6)}, which are missing"
+                kind="notes",
+                message=f"the release notes of {package} {first_few(missing, 6)}, which are missing",
             )
 
 

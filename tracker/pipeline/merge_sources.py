@@ -102,7 +102,7 @@ def _attach(clusters: list[Cluster], entries: list[SourceEntry]) -> list[SourceE
             cluster.append(left.pop(index))
         elif entry.warns and any(_repeats(entry, other) for other in cluster):
             # Two declared entries of one source are never merged, but a reader need not meet both.
-            update = {"confidence": "low", "reason": "retells a declared change"}
+            update = {"confidence": "low", "reason": "repeats a change that the maintainers declared"}
             left[index] = SourceEntry(entry.source, entry.change.model_copy(update=update))
     return list(left.values())
 

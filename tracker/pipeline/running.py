@@ -52,7 +52,7 @@ class Comparer:
         """`new` may be the upgrades from which to make that environment."""
         with ExitStack() as stack:
             if not isinstance(new, Environment):
-                progress.report("Making the new environment")
+                progress.report("Installing the new versions")
                 new = stack.enter_context(environments.upgraded(self.uv, old, new, self.may_build))
             moved = self._to_bisect(old, new)
             comparison = comparing.compare(old, new, self.script)
@@ -71,7 +71,7 @@ class Comparer:
         if project.options.environment:
             yield survey(str(project.options.environment))
             return
-        progress.report("Making the old environment")
+        progress.report("Installing the current versions")
         wanted = requirements.before(project, spans, self.script.command)
         with environments.from_pins(self.uv, wanted, self.may_build) as made:
             yield made
@@ -92,7 +92,9 @@ class Comparer:
             lookups.history.update({package: span.new})
         releases = without_malware(lookups, package, available(lookups, *span))
         if not releases:
-            gap = RunGap(kind="limit", message=f"which release did it: the index lists none of {package}")
+            gap = RunGap(
+                kind="limit", message=f"the first release that differs: the index lists none of {package}"
+            )
             return comparison.model_copy(update={"unchecked": (*comparison.unchecked, gap)})
 
         def differs(version: str) -> bool | None:

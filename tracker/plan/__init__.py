@@ -68,7 +68,7 @@ def _cautions(project: Project, elsewhere: list[Pin], files: Files) -> Iterator[
         yield f"Pins for another platform or Python stay as they are: {first_few(named, 4)}."
     for path in files:
         if not path.is_relative_to(project.tree.root):
-            yield f"{project.tree.relative(path)} may govern code outside this folder, which was not read."
+            yield f"{project.tree.relative(path)} may also cover unchecked code outside this folder."
 
 
 def _gaps(of_the_goal: Iterable[Unchecked], of_the_steps: Iterable[Unchecked]) -> tuple[Unchecked, ...]:

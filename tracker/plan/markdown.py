@@ -22,7 +22,7 @@ def render(plan: UpgradePlan, check: Sequence[str], apply: str) -> str:
         packages = first_few(unique(upgrade.package for upgrade in step.upgrades), 4)
         blocks += [f"### Step {number}: {escaped(packages)}", f"{escaped(wording.work(step))}.", _table(step)]
         if step.follows:
-            blocks.append(escaped(f"With them: {', '.join(wording.moves(step.follows))}."))
+            blocks.append(escaped(f"Also upgraded: {', '.join(wording.moves(step.follows))}."))
         blocks += map(escaped, wording.security(step))
         tasks = _pin_tasks(plan.pins, apply) if is_first else _tasks(step, wording.check_command(step, check))
         blocks.append("\n".join(f"- [ ] {task}" for task in tasks))
@@ -50,7 +50,7 @@ def _pin_tasks(pins: PinChanges, apply: str) -> Iterator[str]:
     for place in dict.fromkeys(pins.by_hand):
         yield f"Change {code(str(place))} by hand"
     for command in pins.commands:
-        yield f"Make the lock again: {code(command)}"
+        yield f"Update the lock file: {code(command)}"
     yield "Run the tests"
 
 
@@ -64,7 +64,7 @@ def _tasks(step: PlannedStep, command: str) -> Iterator[str]:
         if findings := [finding for finding in step.findings if finding.change.id == change.id]:
             yield _task("Verify", findings)
         else:
-            yield f"Verify, in all code: {escaped(change.title)}"
+            yield f"Verify, since it may affect any code: {escaped(change.title)}"
     yield "Raise the pins, and run the tests"
 
 

@@ -204,7 +204,7 @@ class Stack:
             oldest = next((python for python in admitted if support.supports(old, python)), None)
             if oldest and not support.supports(new, oldest):
                 place = self.project.place(pin)
-                return f"a newer version drops Python {oldest}, which {place} admits (see --python)"
+                return f"a newer version drops Python {oldest}, which {place} allows (see --python)"
         return None
 
     def after(self, taken: VersionSet) -> "Stack":

@@ -1,7 +1,6 @@
 """The sentences that a plan's text and its Markdown share."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tracker.check.formats import wording
@@ -10,14 +9,14 @@ from tracker.model.report import Finding, PlannedUpgrade
 from tracker.util.grouping import group_by
 from tracker.util.text import first_few, plural, unique
 
-NO_FIRST_STEP = "Nothing can move without an edit or a change to verify."
+NO_FIRST_STEP = "Every upgrade needs a code edit, or has a silent change to verify."
 
 
 def title(plan: UpgradePlan) -> str:
     steps = [step for step in plan.steps if step.upgrades]
     packages = unique(upgrade.package for step in steps for upgrade in step.upgrades)
     if not steps:
-        return "Nothing can move" if plan.held else "Nothing to upgrade"
+        return "Nothing can be upgraded" if plan.held else "Nothing to upgrade"
     return f"{plural(len(packages), 'package')} to upgrade, in {plural(len(steps), 'step')}"
 
 
@@ -32,7 +31,7 @@ def work(step: PlannedStep) -> str:
         fixed = len(places & {(edit.path, edit.line) for edit in step.edits})
         parts.append(f"{plural(len(places), 'edit')} in {plural(len(files), 'file')}, {fixed} by --fix")
     else:
-        parts.append("No edit")
+        parts.append("No code edits")
     if step.silent:
         parts.append(f"{plural(len(step.silent), 'silent change')} to verify")
     if deprecations := {each.change.id for each in step.findings if each.change.kind == "deprecation"}:
@@ -46,7 +45,7 @@ def by_change(findings: Sequence[Finding]) -> list[list[Finding]]:
 
 
 def security(step: PlannedStep) -> Iterator[str]:
-    for verb, introduced in (("Mends", False), ("Introduces", True)):
+    for verb, introduced in (("Fixes", False), ("Introduces", True)):
         if advisories := [advisory for advisory in step.advisories if advisory.introduced == introduced]:
             yield f"{verb} {wording.name_advisories(advisories)}."
 
@@ -77,14 +76,5 @@ def assumptions(plan: UpgradePlan) -> Iterator[str]:
         yield f"No exact pin gives the version in use, so we assumed {first_few(named, 6)}."
 
 
-def gaps(plan: UpgradePlan) -> Iterator[str]:
-    """The releases without notes take one line."""
-    missing: Counter[str] = Counter()
-    for gap in plan.unchecked:
-        if gap.kind == "notes" and gap.package and gap.versions:
-            missing[gap.package] += len(gap.versions)
-        elif gap.incomplete or gap.kind == "notes":
-            yield gap.message
-    if missing:
-        counts = ", ".join(f"{count} of {package}" for package, count in missing.items())
-        yield f"the notes of some releases, which are missing or cut: {counts}. Their wheels were compared"
+def gaps(plan: UpgradePlan) -> list[str]:
+    return wording.gaps([gap for gap in plan.unchecked if gap.incomplete or gap.kind == "notes"])

@@ -61,8 +61,8 @@ class FeedBuilder:
         packages = watch.packages or self.items.links.config.packages
         troubles += outages.of(self.items, self.down, packages, "watch")
         label = f"{self.items.links.config.site.title}: {name}"
-        files = self._files(path, label, f"What touches {name}.", chosen + troubles)
-        description = f"What touches {name}, week by week."
+        files = self._files(path, label, f"What affects {name}.", chosen + troubles)
+        description = f"What affects {name}, week by week."
         return files | self._files(f"{path}/weekly", f"{label}, weekly", description, weeks + troubles)
 
     def _unread_code(self, name: str, checked: Checked | None) -> list[Item]:

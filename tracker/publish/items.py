@@ -127,9 +127,9 @@ class Items:
         room = TITLE_WIDTH - len(title) - len(f" (+{more:,})") * bool(more)
         title += phrasing.within(summary.lines[0].changes[0], summary.lines[0].title, room)
         endings = (
-            (f", and {more:,} more found in the wheels", f" (+{more:,})")
+            (f", and {more:,} more found by comparing the code", f" (+{more:,})")
             if more
-            else (", as the wheels show",)
+            else (", found by comparing the code",)
         )
         title += next((ending for ending in endings if len(title + ending) <= TITLE_WIDTH), "")
         return self.item(

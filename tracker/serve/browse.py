@@ -30,9 +30,7 @@ def saved_queries() -> dict[str, str]:
 def run(database: Path, port: int) -> int:
     """Returns Datasette's exit status. It opens the file read-only."""
     if find_spec("datasette") is None:
-        raise InputError(
-            'Datasette is not installed. In the project\'s folder, run: pip install ".[datasette]"'
-        )
+        raise InputError("Datasette is not installed. Run: pip install datasette")
     tables: dict[str, object] = {view: {"facets": facets} for view, facets in _FACETS.items()}
     for table in re.findall(r"CREATE TABLE (\w+)", "".join(schema.MIGRATIONS)):
         tables[table] = {"hidden": True}

@@ -54,7 +54,7 @@ class Search:
                 addresses |= {"home": fields.get("home_page", ""), "download": fields.get("download_url", "")}
                 github = locating.repository(self.job.name, addresses, fields.get("description", ""))
                 return {"github": github, "module": locating.module(self.job.name, modules)}
-        raise SourceError(f"the package index hands out no metadata of {self.job.name}")
+        raise SourceError(f"the package index provides no metadata for {self.job.name}")
 
     def _describe(self, listing: Listing) -> tuple[bytes | None, tuple[str, ...]]:
         """A release's metadata, and its top-level modules where a wheel shows them."""

@@ -136,7 +136,9 @@ class Service:
             return
         with self._lock:
             if self.budget <= 0:
-                message = f"this run's requests to {self.name} are spent; the next run goes on.{self.advice}"
+                message = (
+                    f"this run's requests to {self.name} are used up; the next run continues.{self.advice}"
+                )
                 raise Deferred(message)
             self.budget -= 1
 

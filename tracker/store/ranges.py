@@ -45,6 +45,7 @@ def between(
     first, last = _ends(known, after, upto)
     newest = last.version if last else None
     needs = requirements.changes(first, last, releases.all_requirements(db, package), config.packages)
+    in_range = {r.version for r in known if r.has_notes and versions.within(r.version, after, upto)}
     return ChangeList(
         changes=tuple(listed),
         missing=tuple(lacking),
@@ -52,6 +53,7 @@ def between(
         baseline=database.get(db, f"baseline/{package}"),
         requirements=tuple(needs),
         advisories=tuple(_fixed(advisories.of(db, package), after, upto or newest)),
+        releases=tuple(sorted(in_range.union(lacking), key=versions.sort_key)),
     )
 
 

@@ -48,7 +48,7 @@ class CommandPair:
     def leniency(self) -> Match | None:
         """The caveat for a flag that the new command does not know."""
         if self.new.is_lenient:
-            return Match("the program may pass over it in silence", Doubt.MAY_BE_HANDLED)
+            return Match("the program may ignore it without an error", Doubt.MAY_BE_HANDLED)
         return None
 
     def option(self, written: str) -> Option | None:

@@ -23,7 +23,7 @@ _CONSTANT = re.compile(r"True|False|'.+'")
 
 class ChangeDocumented(Remarked):
     kind = "change-documented"
-    template = "The docstring tells of a change to {subject}"
+    template = "The docstring describes a change to {subject}"
     quoting = "{subject} changes: {quote}"
 
     @classmethod

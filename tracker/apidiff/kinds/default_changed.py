@@ -52,7 +52,7 @@ class DefaultChanged(ApiChange):
         assert call and self.old and self.new
         if not call.binds:
             return None
-        reason = f"`{self.parameter}` is left out"
+        reason = f"`{self.parameter}` is not passed"
         if call.arguments(call.new).unpacks:
             reason += ", unless unpacked arguments hold it"
         if self.quote:

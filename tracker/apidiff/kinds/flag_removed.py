@@ -59,7 +59,9 @@ class FlagRemoved(ApiChange):
         assert command
         match = Match(f"`{self.parameter}` is passed")
         if _is_rebuilt(command):
-            return match.weakened_by(Match("most of the parser is written anew", Doubt.PARTIAL_SOURCES))
+            return match.weakened_by(
+                Match("most of its argument parser was rewritten", Doubt.PARTIAL_SOURCES)
+            )
         return match.weakened_by(command.leniency)
 
 

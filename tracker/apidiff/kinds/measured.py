@@ -5,7 +5,7 @@ from tracker.apidiff.kinds.base import ApiChange
 
 class OtherValues(ApiChange):
     kind = "run-value"
-    template = "{name} returns other values"
+    template = "{name} returns different values"
     effect = "silent"
     aspect = "result"
     when = "called"
@@ -21,7 +21,7 @@ class OtherGradient(ApiChange):
 
 class OtherDtype(ApiChange):
     kind = "run-dtype"
-    template = "{name} returns another dtype or shape"
+    template = "{name} returns a different dtype or shape"
     effect = "silent"
     aspect = "result"
     when = "called"

@@ -62,7 +62,7 @@ class ParameterAdded(ApiChange):
         assert self.symbol.call
         if self.parameter in self.symbol.call.passed(self.symbol.call.new):
             return None
-        return Match(f"`{self.parameter}` is left out", Doubt.INFERRED)
+        return Match(f"`{self.parameter}` is not passed", Doubt.INFERRED)
 
     def advice(self) -> str | None:
         if self.parameter and self.old:

@@ -76,7 +76,7 @@ class ParameterRemoved(ApiChange):
             if not is_stub or not _is_still_known(call, keyword):
                 return Match(passed)
         if not _is_still_known(call, keyword):
-            return Match(f"{passed}, and the new version has no such word", Doubt.INFERRED)
+            return Match(f"{passed}, and the new version never mentions it", Doubt.INFERRED)
         doubt = Doubt.PARTIAL_SOURCES if keyword.name in keywords.named(call) else Doubt.SUSPECTED
         return Match(f"{passed}; other code may still take it", doubt)
 

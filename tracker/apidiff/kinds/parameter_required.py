@@ -40,4 +40,4 @@ class ParameterRequired(ApiChange):
             return None
         if BindingError("missing", self.parameter) not in call.new_errors:
             return None
-        return call.refusal(f"`{self.parameter}` is left out")
+        return call.refusal(f"`{self.parameter}` is not passed")

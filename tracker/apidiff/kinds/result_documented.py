@@ -31,8 +31,8 @@ _LONGEST_OUTPUT = 50
 
 class ResultDocumented(Remarked):
     kind = "result-documented"
-    template = "The docstring of {subject} tells of another result"
-    quoting = "{subject} gives another result: {quote}"
+    template = "The docstring of {subject} describes a different result"
+    quoting = "{subject} gives a different result: {quote}"
     aspect = "result"
 
     @classmethod

@@ -20,7 +20,7 @@ from tracker.util.dotted import last_part
 @dataclass
 class ValueUnknown(ApiChange):
     kind = "value-unknown"
-    template = "{name} no longer knows the value {old}"
+    template = "{name} no longer accepts the value {old}"
     aspect = "parameter"
     when = "called"
     is_about_a_value = True

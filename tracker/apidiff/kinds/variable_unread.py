@@ -42,7 +42,7 @@ class VariableUnread(ApiChange):
         if _is_named_for(self.names[0], self.declaration.module):
             return match
         return match.weakened_by(
-            Match("it is named for something else, which may still read it", Doubt.NAME_ONLY)
+            Match("its name suggests another program, which may still read it", Doubt.NAME_ONLY)
         )
 
 

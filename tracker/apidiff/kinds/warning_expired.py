@@ -16,7 +16,7 @@ from tracker.model.confidence import Doubt
 
 class WarningExpired(Remarked):
     kind = "warning-expired"
-    template = "{subject} no longer warns of a change to come, so that has probably been made"
+    template = "{subject} no longer warns of an upcoming change, which has probably taken effect"
     quoting = "{subject} changes as announced: {quote}"
 
     @classmethod

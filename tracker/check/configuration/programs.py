@@ -81,7 +81,9 @@ def _program(apis: VersionPair, path: Path, words: CommandLine, place: int) -> I
     invocation = _image(apis, words, place) or _installed(apis, word, rest)
     is_run = place == 0 or _WRAPS.fullmatch(words[0].text)
     if invocation and invocation.command and invocation.command.new_entry is None and not is_run:
-        return invocation._replace(caveat=Match("it may only be named here", Doubt.MAY_NOT_RUN))
+        return invocation._replace(
+            caveat=Match("it may only be mentioned here, and not run", Doubt.MAY_NOT_RUN)
+        )
     return invocation
 
 

@@ -69,7 +69,7 @@ class SectionReader:
             return None
         reference = setting.passed_to(owner, setting.name)
         if 2 * len(refusing) < len(tied):
-            reference.caveat = Match("other classes that fit as well still take it", Doubt.NAME_ONLY)
+            reference.caveat = Match("other classes that match this file still accept it", Doubt.NAME_ONLY)
         else:
             reference.caveat = self._caveat(owner, fits[owner], section, setting.name)
         return reference
@@ -116,7 +116,7 @@ class SectionReader:
     def _caveat(self, owner: str, fit: _Fit, section: Section, name: str) -> Match | None:
         short_name = owner.rpartition(".")[2]
         if len(section.names) > _DUMPED_FIELDS and fit.siblings > _DUMPED_SHARE * len(self._takes(owner)):
-            return Match("the file looks like the record of a run", Doubt.RARELY_MATTERS)
+            return Match("the file looks like the saved output of an earlier run", Doubt.RARELY_MATTERS)
         if not fit.is_filled and self._project.reads(name):
             return Match("the project reads a setting of that name itself", Doubt.NAME_ONLY)
         if not fit.is_filled:

@@ -65,11 +65,14 @@ def _detections(context: CheckContext, apis: VersionPair, names: Container[str])
         advice = mended_by = None
         faults, goal = _shown(detections), context.project.given.goals.get(name)
         if faults and goal and is_newer(goal, dependency.outline.version):
-            advice, mended_by = f"This is in {dependency}, which is to move to {goal}.", f"{name}=={goal}"
+            advice, mended_by = (
+                f"This is in {dependency}, which is being upgraded to {goal}.",
+                f"{name}=={goal}",
+            )
         elif faults:
-            advice = f"This is in {dependency}. We found no later version of it that mends this."
+            advice = f"This is in {dependency}. We found no later version of it that fixes this."
             if version := _first_without(context, apis, dependency, faults):
-                advice = f"This is in {dependency}. Its first version without this fault is {version}."
+                advice = f"This is in {dependency}. Its first version without this problem is {version}."
                 mended_by = f"{name}=={version}"
         for detection in detections:
             yield replace(detection, advice=advice, pin=apis.pins.get(name), mended_by=mended_by)

@@ -28,7 +28,7 @@ def detect(context: CheckContext) -> Iterator[Detection | Unchecked]:
             try:
                 between = context.lookups.index.distribution(old.outline.name, version)
             except (SourceError, InputError) as error:
-                message = f"what {span.package} {version} warned of on the way ({error})"
+                message = f"what {span.package} {version} warned of in the versions in between ({error})"
                 yield Unchecked(
                     kind="wheels", package=span.package, message=message, incomplete=False, uncompared=False
                 )

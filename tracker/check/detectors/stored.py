@@ -94,7 +94,9 @@ class _Matcher:
             for change, trigger in self._by_word[route[-1]]:
                 if change.is_written and trigger.when != "gradient" and owner_of(trigger.symbol) in owners:
                     named = replace(reference, route=trigger.symbol)
-                    yield from self._weighed(file, named, change, trigger, Match("the wheels show its class"))
+                    yield from self._weighed(
+                        file, named, change, trigger, Match("the package's code shows its class")
+                    )
 
     def _detections_of(self, file: ScannedFile, reference: Reference) -> Iterator[Detection]:
         """The reference has one of its dotted names in place of its route."""
@@ -192,7 +194,7 @@ def _by_ending(trigger: Trigger, name: str) -> Match | None:
     if not name.endswith(ending) and trigger.when != "used":
         return None
     doubt = Doubt.NAME_ONLY if trigger.when == "called" else Doubt.PROBABLE_NAME
-    return Match("the notes give only the end of the name", doubt)
+    return Match("the release notes do not give the full name", doubt)
 
 
 def _is_defined_outside(apis: VersionPair, reference: Reference, module: str) -> bool:

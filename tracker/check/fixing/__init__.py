@@ -90,7 +90,7 @@ def _drafts(examination: Examination) -> dict[Path, _Draft]:
     places = set()
     for context, detections in examination.editable:
         prover = proving.Prover(context)
-        for detection in progress.counting("Proving the edits", detections):
+        for detection in progress.counting("Finding the automatic fixes", detections):
             path, line = detection.path, detection.line
             if path not in own_files or (project.tree.relative(path), line) not in shown:
                 continue

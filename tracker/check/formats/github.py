@@ -31,7 +31,7 @@ def render(report: Report) -> str:
             place = {"file": mark.place.path, "line": str(mark.place.line or 1)}
         level = "notice" if mark.level == "note" else mark.level
         lines.append(command(level, mark.message, **place, title=shorten(mark.title, 120)))
-    lines.append(command("notice", wording.title(report) + wording.verdict_suffix(report)))
+    lines.append(command("notice", wording.headline(report)))
     return "\n".join(lines)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tracker.check.formats import links, wording
+from tracker.check.formats import links, next_steps, wording
 from tracker.model.places import Place
 from tracker.model.report import Blocker, Edit, Finding, Report
 from tracker.notes.markup import CODE_SPAN
@@ -25,15 +25,11 @@ _PLAIN = Context()
 
 
 def render(report: Report, context: Context = _PLAIN) -> str:
-    lines = [
-        f"## {escaped(wording.title(report))}{wording.verdict_suffix(report)}",
-        "",
-        wording.summary(report),
-    ]
+    lines = [f"## {escaped(wording.headline(report))}", "", wording.summary(report)]
     for title, items in _sections(report, context):
         if bullets := [f"- {item}" for item in items]:
             lines += ["", f"### {title}", "", *bullets]
-    return "\n".join([*lines, "", " ".join(map(escaped, wording.closing(report)))])
+    return "\n".join(lines)
 
 
 def _sections(report: Report, context: Context) -> Iterator[tuple[str, Iterable[str]]]:
@@ -44,9 +40,9 @@ def _sections(report: Report, context: Context) -> Iterator[tuple[str, Iterable[
             label,
             [_entry(report, context, findings) for findings in entries if findings[0].change.group == group],
         )
-    yield "Applies to all code", map(escaped, wording.general_lines(report))
+    yield "May affect any code", map(escaped, wording.general_lines(report))
     yield f"Edits that `--fix` {'made' if report.edited else 'would make'}", _edits(report, context)
-    yield "Other pins", map(escaped, wording.following(report))
+    yield "Other packages", map(escaped, wording.following(report))
     changes, elsewhere = wording.notices(report)
     notices = []
     for change in changes:
@@ -56,7 +52,14 @@ def _sections(report: Report, context: Context) -> Iterator[tuple[str, Iterable[
     yield "Also worth knowing", notices + elsewhere
     yield "Security", map(escaped, wording.security(report))
     yield "Warnings", map(escaped, report.warnings)
-    yield "Not checked", [escaped(gap.message) for gap in report.unchecked]
+    yield "Assumed", map(escaped, wording.assumptions(report))
+    yield "Checked", map(escaped, [*wording.run_summary(report), *wording.scope(report)])
+    yield "Not checked", map(escaped, wording.gaps(report.unchecked))
+    yield "Next", map(_step, next_steps.of(report, context.fix_command))
+
+
+def _step(step: next_steps.NextStep) -> str:
+    return " ".join([escaped(step.text), *map(code, step.commands)])
 
 
 def _linked(report: Report, context: Context, place: Place, text: str = "") -> str:
@@ -78,8 +81,6 @@ def _edits(report: Report, context: Context) -> Iterator[str]:
         yield f"{_linked(report, context, Place(path=edit.path, line=edit.line))}: {_edit(edit)}"
     if len(report.edits) > _MOST_EDITS:
         yield f"and {len(report.edits) - _MOST_EDITS} more"
-    if report.edits and not report.edited:
-        yield f"To make them, run {code(context.fix_command)}"
 
 
 def _edit(edit: Edit) -> str:
@@ -91,11 +92,11 @@ def _finding(report: Report, context: Context, finding: Finding) -> str:
     place = code(finding.place)
     if not finding.pin:
         place = _linked(report, context, Place(path=finding.path, line=finding.line), finding.place)
-    line = f"{place} ({finding.confidence}): {escaped(wording.reason(finding))}"
+    line = f"{place} ({finding.confidence} confidence): {escaped(wording.reason(finding))}"
     for edit in report.edits:
         is_for_it = edit.new == finding.replacement or edit.old == (finding.parameter or finding.symbol)
         if is_for_it and (edit.path, edit.line) == (finding.path, finding.line) and not report.edited:
-            return f"{line}. `--fix` would mend it: {_edit(edit)}"
+            return f"{line}. `--fix` would change it: {_edit(edit)}"
     return line
 
 

@@ -31,7 +31,7 @@ def of(report: Report) -> Iterator[Mark]:
         yield _finding(report, finding)
     for change in wording.general(report):
         text = f"{change.package} {change.version}: {change.title}."
-        text += f" It applies to all code: run `{report.settle}`."
+        text += f" It may affect any code: run `{report.settle}`."
         yield Mark(change.id, change.title, "warning", text, _place(report, change.package, None), change)
     for advisory in report.advisories:
         if advisory.status == "open":

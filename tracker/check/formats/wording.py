@@ -1,12 +1,12 @@
 """The sentences that the terminal and the Markdown report share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tracker.evidence import vulnerabilities
 from tracker.model import versions
 from tracker.model.changes import Change, tally
-from tracker.model.report import AdvisoryStatus, Finding, Report, Upgrade
+from tracker.model.report import AdvisoryStatus, Finding, Report, Unchecked, Upgrade
 from tracker.util.text import first_few, plural, unique
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
@@ -17,7 +17,14 @@ _ADVISORIES = {
     "open": "Still open:",
     "unknown": "Affected versions unknown:",
 }
-_MOST_UPGRADES, _MOST_ADVISORIES = 6, 5
+_MEANINGS = {
+    "blocked": "This upgrade is blocked",
+    "breaks": "This upgrade breaks your code or changes its results",
+    "review": "This upgrade may affect your code",
+    "incomplete": "We found nothing, but could not check everything",
+    "nothing-found": "We found nothing that affects your code",
+}
+_MOST_UPGRADES, _MOST_ADVISORIES, _MOST_NOTES_GAPS = 6, 5, 2
 
 
 def entries(report: Report) -> list[list[Finding]]:
@@ -69,8 +76,10 @@ def has_verdict(report: Report) -> bool:
     return bool(report.upgrades) or report.verdict != "nothing-found"
 
 
-def verdict_suffix(report: Report) -> str:
-    return f": {report.verdict}" if has_verdict(report) else ""
+def headline(report: Report) -> str:
+    if has_verdict(report):
+        return f"{report.verdict.upper()}: {title(report)}"
+    return title(report)
 
 
 def following(report: Report) -> Iterator[str]:
@@ -79,20 +88,26 @@ def following(report: Report) -> Iterator[str]:
         if not move.blocks:
             moves.append(f"{move.package} {move.from_} → {move.to}")
     if moves:
-        yield f"With it: {', '.join(unique(moves))}."
+        yield f"Also upgraded: {', '.join(unique(moves))}."
 
 
 def summary(report: Report) -> str:
-    parts = []
+    """What the verdict means, in a sentence."""
+    if not has_verdict(report):
+        return ""
+    counts = []
     if report.blockers:
-        parts.append(plural(len(report.blockers), "blocker"))
+        counts.append(plural(len(report.blockers), "blocker"))
     if changes := tally(findings[0].change for findings in entries(report)):
-        parts += changes.split(", ")
+        counts.append(changes)
     if count := len(general(report)):
-        parts.append(f"{count} for all code")
+        counts.append(f"{plural(count, 'change')} that may affect any code")
+    sentence = _MEANINGS[report.verdict]
+    if counts:
+        sentence += f": {', '.join(counts)}"
     if report.incomplete and report.verdict != "incomplete":
-        parts.append("incomplete")
-    return " · ".join(parts)
+        sentence += ". The check is incomplete"
+    return f"{sentence}."
 
 
 def _heading(upgrade: Upgrade) -> str:
@@ -112,7 +127,7 @@ def version(findings: list[Finding]) -> str:
 def folded(report: Report, change: Change) -> Iterator[str]:
     for count in report.folded:
         if count.change == change.id:
-            yield f"{plural(count.places, 'more place')} that it may touch (--all)"
+            yield f"{plural(count.places, 'more place')} that it may affect (--all)"
 
 
 def general(report: Report) -> list[Change]:
@@ -125,8 +140,6 @@ def general(report: Report) -> list[Change]:
 def general_lines(report: Report) -> Iterator[str]:
     for change in general(report):
         yield f"{change.package} {change.version}: {change.title}. {change.advice or ''}".strip()
-    if report.settle:
-        yield f"Reading cannot tell whether this applies here. To settle it, run `{report.settle}`."
 
 
 def notices(report: Report, everything: bool = False) -> tuple[list[Change], list[str]]:
@@ -161,7 +174,7 @@ def security(report: Report) -> Iterator[str]:
         if package in serious and secure:
             yield f"The oldest {package} with no advisory rated high or critical is {secure}."
         elif package in serious:
-            yield f"Every known {package} from here on has an advisory rated high or critical."
+            yield f"Every later {package} that we know also has an advisory rated high or critical."
 
 
 def name_advisories(advisories: list[AdvisoryStatus]) -> str:
@@ -187,7 +200,7 @@ def compare_hint(report: Report) -> str:
     return f"To see whether your results change, run `{report.compare}`."
 
 
-def _run(report: Report) -> Iterator[str]:
+def run_summary(report: Report) -> Iterator[str]:
     if not report.run:
         return
     yield report.run.tally() if report.run.tests else report.run.extent()
@@ -197,38 +210,38 @@ def _run(report: Report) -> Iterator[str]:
         yield report.run.bisection.sentence()
 
 
-def closing(report: Report) -> Iterator[str]:
+def assumptions(report: Report) -> Iterator[str]:
+    for upgrade in report.upgrades:
+        if upgrade.assumed:
+            yield f"{upgrade.assumed}."
+
+
+def scope(report: Report) -> Iterator[str]:
+    """How much was checked."""
     upgrades = report.upgrades
     if not upgrades:
         return
-    if report.plan:
-        where = f"on {report.base}, " if report.base else ""
-        yield f"To see what can move, and what must move together, {where}run `{report.plan}`."
-    for upgrade in upgrades:
-        if upgrade.assumed:
-            yield f"Assumed: {upgrade.assumed}."
-    for upgrade in upgrades:
-        if upgrade.reachable not in (None, upgrade.to) and report.verdict != "nothing-found":
-            yield f"The newest {upgrade.package} that you can reach with no finding is {upgrade.reachable}."
-    for upgrade in upgrades:
-        if upgrade.unmatchable:
-            yield (
-                f"{plural(upgrade.unmatchable, 'breaking change')} could not be held against code, for lack "
-                f"of a symbol: read `tracker changes {upgrade.package} {upgrade.from_}..{upgrade.to}`."
-            )
-    if report.compare and not report.settle:
-        yield compare_hint(report)
-    yield from _run(report)
     if len(upgrades) > _MOST_UPGRADES:
-        yield f"Checked: {', '.join(map(_heading, upgrades))}."
+        yield f"{', '.join(map(_heading, upgrades))}."
     unmatched = sum(upgrade.unmatched - upgrade.unmatchable for upgrade in upgrades)
-    counts = (
-        f"{plural(report.files, 'file')} read; {plural(unmatched, 'other breaking change')} matched nothing"
-    )
+    sentences = [f"{plural(report.files, 'file')}."]
+    if unmatched:
+        sentences.append(f"{plural(unmatched, 'other breaking change')} matched none of your code.")
     if report.hidden:
-        counts += f"; {plural(report.hidden, 'doubtful finding')} hidden (--all)"
+        sentences.append(f"{plural(report.hidden, 'low-confidence finding')} hidden (--all).")
     if report.ignored:
-        counts += f"; {len(report.ignored)} ignored"
-    yield f"{counts}."
-    if report.baseline:
-        yield f"Includes the shipped baseline of {report.baseline}."
+        sentences.append(f"{plural(len(report.ignored), 'finding')} ignored.")
+    yield " ".join(sentences)
+
+
+def gaps(unchecked: Sequence[Unchecked]) -> list[str]:
+    """What was not checked. Where the notes of many packages are lacking, they share the last line."""
+    notes = [gap for gap in unchecked if gap.kind == "notes" and gap.versions]
+    if len(notes) <= _MOST_NOTES_GAPS:
+        return [gap.message for gap in unchecked]
+    lacking: Counter[str | None] = Counter()
+    for gap in notes:
+        lacking[gap.package] += len(gap.versions)
+    counts = first_few([f"{package} ({count})" for package, count in lacking.most_common()], _MOST_UPGRADES)
+    shared = f"the notes of {lacking.total()} releases, which are missing or cut short: {counts}"
+    return [*(gap.message for gap in unchecked if gap not in notes), shared]

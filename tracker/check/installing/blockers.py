@@ -105,7 +105,7 @@ class TargetChecks:
             if listing and support.supports(listing, python):
                 if python != wanted[0] and pin and ">" in pin.specifier:
                     place = self.project.place(pin)
-                    yield f"{target} needs Python {python} or newer, and {place} still admits {wanted[0]}."
+                    yield f"{target} needs Python {python} or newer, and {place} still allows {wanted[0]}."
                 return
         offered = row.pythons if row else ()
         elsewhere = [python for python in wanted if python in offered]

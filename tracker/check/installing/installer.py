@@ -120,29 +120,32 @@ class Installer:
         """Returns each package's version, or nothing where there is no solution."""
         setup = solver.setup
         if self.lookups.offline:
-            self._gap("whether it all resolves: offline, only the stored requirements were compared", False)
+            self._gap(
+                "whether the pins install together: offline, only the stored requirements were compared",
+                False,
+            )
             return {}
         try:
             answer = solver.solve(setup.targets)
         except SourceError as error:
-            self._gap(f"whether it all resolves ({shorten(str(error), 300)})", True)
+            self._gap(f"whether the pins install together ({shorten(str(error), 300)})", True)
             return {}
         if solver.bypassed:
             names = first_few(sorted(solver.bypassed), 6)
-            self._gap(f"whether it resolves with {names}, which the project gets without the index", False)
+            self._gap(f"whether it installs with {names}, which the project gets without the index", False)
         if solver.lacking:
             names = first_few(sorted(name + wanted for name, wanted in solver.lacking.items()), 6)
             lacks = f"the package index has no wheel for {setup.machine}"
-            self._gap(f"whether it resolves with {names}, of which {lacks}", False)
+            self._gap(f"whether it installs with {names}, of which {lacks}", False)
         if not isinstance(answer, Conflict):
             return solver.nearest(answer)
         steps = setup.involved_in(answer)
         moving = [step for step in steps if step.moves]
         if len(steps) < 2:
-            self._gap(f"whether it all resolves ({shorten(answer.explanation, 300)})", True)
+            self._gap(f"whether the pins install together ({shorten(answer.explanation, 300)})", True)
         elif moving and not has_clash:
             names = " and ".join(f"{step.package} {step.new}" for step in steps)
-            message = f"{names} do not go together: {shorten(answer.explanation, 400)}"
+            message = f"{names} cannot be installed together: {shorten(answer.explanation, 400)}"
             self._block(moving[0].package, moving[0].pin, message)
         return {}
 

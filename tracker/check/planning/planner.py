@@ -127,7 +127,7 @@ class Planner:
             if pin.floors:
                 old, which = known[0], "oldest"
             assumed = (
-                f"{pin.name}{pin.specifier} is not a pin, so we assumed {old}, the {which} that it admits"
+                f"{pin.name}{pin.specifier} is not a pin, so we assumed {old}, the {which} that it allows"
             )
         else:
             why = f"which gives no version that we know; use --from {pin.name}==VERSION"

@@ -45,7 +45,7 @@ def successors(change: ApiChange, recommendations: list[Recommendation]) -> Iter
         receivers.update(_receivers(node, keyword))
     taken = sorted(name for name in receivers if name != keyword and is_taken(call, name))
     for name in taken:
-        yield Successor(keyword, name, "the old keyword only stood for it", len(taken) == 1)
+        yield Successor(keyword, name, "the old keyword was only an alias of it", len(taken) == 1)
     for recommendation in recommendations:
         for written in recommendation.names:
             name = written.rpartition(".")[2].replace("-", "_")

@@ -20,7 +20,7 @@ from tracker.model.references import Reference
 _SAME, _ALIKE = 0.5, 0.2
 # Folders and names that say without a leading underscore that they are not for users.
 _INTERNAL = re.compile(r"\.(?:src|impl|internals?|private)\.|_(?:impl|internal|private)$")
-_STOOD_FOR_IT = "the old name only stood for it"
+_STOOD_FOR_IT = "the old name was only an alias of it"
 
 # New full names, each with its evidence and whether that is proof.
 _Candidates = Iterator[tuple[str, str, bool]]

@@ -37,7 +37,7 @@ PLAIN_RULES = [
     KindRule(
         "deprecation",
         "medium",
-        "announces a removal to come",
+        "announces an upcoming removal",
         "`fit` will be removed in 3.0",
         Cue(
             r"\b(?:will|would|to|may|going to|shall) (?:\w+ )?be (?:\w+ly )?"
@@ -58,7 +58,7 @@ PLAIN_RULES = [
     KindRule(
         "deprecation",
         "medium",
-        "announces a change to come",
+        "announces an upcoming change",
         "`fit` will default to `lazy=True` in version 3.0",
         Cue(
             rf"\b{WILL_BREAK}[^;,]{{0,70}}?\b{LATER}",
@@ -314,7 +314,7 @@ RULES = [
     KindRule(
         "breaking",
         "medium",
-        "stops setting or heeding something",
+        "stops setting or reading something",
         "Workers no longer set `WIDGET_HOME`",
         Cue(
             r"\bno longer (?:\w+ly )?(?:sets?|reads?|honou?rs?|respects?|enables?|applies|installs?|calls) "

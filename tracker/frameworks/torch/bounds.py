@@ -107,7 +107,7 @@ def _harmless_context(site: BoundedCall, path: list[ast.AST], has_optimizer: boo
     if site.grad:
         return None
     if any(map(_is_branch_without_gradients, path, path[1:])):
-        return "the code has just found that none is needed"
+        return "the code has just checked that no gradient is needed"
     if site.input_grad is False:
         return "only a bound could carry one"
     return None

@@ -36,7 +36,7 @@ def of(item: Item) -> Notice:
             lines = _digest(about["release"], about["catalog"].brief(about["release"].version))
         case _:
             topic = "Outage"
-            lines = [("", "Until this is mended, silence here does not mean that nothing has changed.")]
+            lines = [("", "Until this is fixed, silence here does not mean that nothing has changed.")]
     short = tuple((label, shorten(text, _WIDTH)) for label, text in lines)
     return Notice(topic=topic, title=item.title, link=item.link, lines=short)
 

@@ -74,7 +74,7 @@ async function render() {
   const unread = options.filter((option) => "unread" in option.dataset).map((option) => option.value);
   summary.replaceChildren(verdict(found), ...shortcuts(text, found, query));
   const missed = found.length && unexplained(found, query);
-  if (missed) summary.prepend(notice("No public change that we hold names ", element("code", "", missed), ". These only share words with the error."));
+  if (missed) summary.prepend(notice("No public change that we know of names ", element("code", "", missed), ". These only share words with the error."));
   if (asked.get("package") && !only) summary.prepend(notice(`We do not know the package ${asked.get("package")}, so all are searched.`));
   if (failed.length) summary.prepend(notice(`Incomplete: the data of ${listed(failed)} did not load. `, button("Try again", render)));
   if (unread.length) summary.append(element("p", "trouble", `The notes of ${listed(unread, 20)} are missing or out of date.`));
@@ -99,7 +99,7 @@ function shortcuts(text, found, query) {
 }
 
 function verdict(found) {
-  const made = element("p", "", found.length ? `${plural(found.length, "match", "matches")}, the best first. ` : "Nothing that we hold matches. ");
+  const made = element("p", "", found.length ? `${plural(found.length, "match", "matches")}, the best first. ` : "Nothing that we know of matches. ");
   if (!fields.all.checked && found.length < PAGE) made.append(button("Also search fixes and features", () => fields.all.click()));
   return made;
 }

@@ -35,7 +35,7 @@ function show(name, data, symbol) {
   const rows = steps.flatMap((change) => [[change.at, step(name, data, change, symbol)], ...comeback(name, data, change)]);
   results.append(element("ol", "plain", ...rows.sort((a, b) => a[0] - b[0]).map(([, row]) => row)));
   if (data.missing.length) {
-    results.append(element("p", "trouble", `We hold no notes for ${plural(data.missing.length, "release")} of ${name}, so there may be more.`));
+    results.append(element("p", "trouble", `We have no notes for ${plural(data.missing.length, "release")} of ${name}, so there may be more.`));
   }
 }
 

@@ -89,7 +89,7 @@ function caveats(data, from, to) {
     texts.push(`We do not know every release between ${from.version} and ${to.version}. ` +
       `The numbers suggest ${listed(gaps)}, of which we have no record.`);
   }
-  if (missing.length) texts.push(`Incomplete: we hold no notes for ${listed(missing, 12)}.`);
+  if (missing.length) texts.push(`Incomplete: we have no notes for ${listed(missing, 12)}.`);
   if (cut.length) texts.push(`The notes of ${listed(cut)} may be cut short.`);
   return texts;
 }
@@ -227,7 +227,7 @@ function section(group, heading, changes, row) {
   const made = element("section", group, element("h2", "", `${heading} (${changes.length})`));
   made.append(list(changes.filter((change) => change.told), row));
   if (!unnoted.length) return made;
-  const more = element("details", "", element("summary", "", `${unnoted.length} found by comparison`));
+  const more = element("details", "", element("summary", "", `${unnoted.length} found by comparing the versions`));
   // A major release has thousands, so they are made when they are asked for. Back finds them as they were left.
   const fill = () => more.open && !more.querySelector("ul") && more.append(list(unnoted, row));
   more.open = history.state?.[group] ?? (unnoted.length <= FOLDED_ABOVE || unnoted.length === changes.length);

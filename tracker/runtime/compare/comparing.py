@@ -164,7 +164,7 @@ class _Comparer:
                 RunGap(kind="values", message=message, path=unsteady.path, line=unsteady.line)
             )
         if any(difference.what != "error" for difference in differences):
-            message = "further changes, which these may hide. Compare again once they are mended"
+            message = "other differences, which those above may hide until they are fixed"
             self.unchecked.append(RunGap(kind="values", message=message))
         differences = [*differences, *reporting.new_warnings(runs.old, runs.new, self.script.name)]
         if not differences:
@@ -232,14 +232,14 @@ class _Comparer:
             return
         if divergence.unpaired:
             operations = plural(divergence.unpaired, "operation")
-            message = f"{operations} with no counterpart, except through what came of them"
+            message = f"{operations} that only one version runs (their later effects were compared)"
             yield RunGap(kind="operations", message=message)
         far_apart = [at for (_, at, _), drift in assessment.found.drifts.items() if drift > _FAR_APART]
         if divergence.too_far_apart:
             far_apart.append(divergence.too_far_apart.at)
         if far_apart:
             place = reporting.location(far_apart[0], self.script.name)
-            message = "small changes after {path}:{line}, where rounding had carried the runs far apart"
+            message = "small changes after {path}:{line}, where rounding had already made the runs diverge"
             yield RunGap(kind="rounding", message=message.format_map(place), **place)
 
 

@@ -88,7 +88,7 @@ def confirmed(
 
 
 def _replay_differs(suspect: Suspect, old_run: Trace, new_run: Trace) -> bool:
-    """Whether an operation gives another result on the very same inputs, and not for rounding."""
+    """Whether an operation gives a different result on the very same inputs, and not for rounding."""
 
     def replayed(precise: bool) -> tuple[TracedValue | None, TracedValue | None]:
         label = f"{suspect.old.kind} {suspect.label}"

@@ -68,7 +68,7 @@ class Entries:
             old=str(test.old),
             new=str(test.new),
             what="outcome",
-            message="the result is another",
+            message="the result is different",
         )
         self.add((path, test.old, test.new), difference, test.id)
 
@@ -128,23 +128,27 @@ class Entries:
 
     def _contrast(self, mismatch: Mismatch) -> tuple[str, str, str]:
         if mismatch.what == "flow":
-            return f"it {mismatch.old.sequel}", f"it {mismatch.new.sequel}", "the program goes another way"
+            return (
+                f"it {mismatch.old.sequel}",
+                f"it {mismatch.new.sequel}",
+                "the program takes a different branch",
+            )
         old, new = mismatch.values
         subject = _subject(mismatch.label)
         if mismatch.what == "dtype":
             return (
                 printable(old.kind or old.dtype),
                 printable(new.kind or new.dtype),
-                f"{subject} has another type",
+                f"{subject} has a different type",
             )
         if mismatch.what == "shape":
             shapes = [
                 str(list(value.shape)) if value.shape else printable(value.kind) for value in (old, new)
             ]
-            return shapes[0], shapes[1], f"{subject} has another shape"
+            return shapes[0], shapes[1], f"{subject} has a different shape"
         shown = excerpts.of_values(old, new, self.examination.captures(mismatch) if self.examination else ())
         if old.dtype == new.dtype == "keys":
-            return shown.old, shown.new, f"{subject} has other keys, columns or items"
+            return shown.old, shown.new, f"{subject} has different keys, columns or items"
         return shown.old, shown.new, f"{subject} differs{shown.extent}"
 
 

@@ -47,12 +47,12 @@ def difference(suspect: Suspect, script: str, captures: Sequence[Path] = ()) -> 
     old, new = suspect.values
     subject = printable(_subject(suspect))
     if suspect.reason == "random":
-        message = "draws more or fewer random numbers, so later ones are others"
+        message = "draws more or fewer random numbers, so the later ones differ"
         return report(what="random", old="", new="", message=message)
     if old.dtype != new.dtype:
-        return report(what="dtype", old=old.dtype, new=new.dtype, message=f"{subject} has another dtype")
+        return report(what="dtype", old=old.dtype, new=new.dtype, message=f"{subject} has a different dtype")
     if old.shape != new.shape:
-        message = f"{subject} has another shape"
+        message = f"{subject} has a different shape"
         return report(what="shape", old=str(list(old.shape)), new=str(list(new.shape)), message=message)
     if suspect.reason == "update" and (changed := updates.changed_settings(suspect.old, suspect.new)):
         old_text = ", ".join(f"{key}={before}" for key, (before, _) in changed.items())

@@ -183,13 +183,14 @@ class ScriptRunner:
                 if len(kept) < _MOST_OUTPUT:
                     kept += line
                 if text := printable(self.project.outside(line.decode(errors="replace"))).rstrip():
-                    self._last_line = text[-300:]
+                    if not text[0].isspace():  # An indented line only goes on with the one before.
+                        self._last_line = text[-300:]
                     self.script.echo(text)
 
     def _abrupt_end(self, trace: Trace, status: int | None) -> RunEnd:
         """Tells how a run ended from faulthandler's dump, where the recorder could not say."""
         if not (trace.folder / "stack").exists():
-            raise InputError(f"{self.python}: the recorder did not start. {self._last_line}")
+            raise InputError(f"{self.python}: it could not start the comparison. {self._last_line}")
         stack = read_text(trace.folder / "stack")
         origins = FileOrigins(self.libraries, _TRACKER_FOLDERS, self.project.start, self.project.root)
         frames = re.findall(r'File "(.+)", line (\d+)', stack.rpartition("most recent call first")[2])
