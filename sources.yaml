@@ -1,4 +1,4 @@
-# The packages to track. docs/sources.md describes every key.
+# The packages to track. docs/reference/settings.md describes every key.
 tracker: 1
 
 schedule:

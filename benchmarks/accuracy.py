@@ -1,6 +1,13 @@
 """Scores the classifier beside two baselines: python benchmarks/accuracy.py CORPUS
 
 The pyupcheck column needs `pip install --no-deps pyupcheck==0.4.3`, and `--changelogs` needs uv.
+
+Each bullet is labelled by the heading or marker that its maintainers gave it, and the classifier sees the
+bullet alone. Every confidence counts, and the rules in `tracker/data/rules/` take no part. The effect of
+PyTorch's declared breaks is scored against `torch_effects.tsv`, which is model-labelled.
+
+The wording rules were written on the development projects, and on the notes of JAX, NumPy and the tracked
+Hugging Face packages. Work on rules with `--development`, which leaves the held-out projects unseen.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Labelled bullets from the changelogs in `changelogs.tsv`, which are taken from source distributions."""
+"""Labelled bullets from the changelogs in `changelogs.tsv`, which are taken from source distributions.
+
+Each has at least ten bullets under a breaking or deprecation heading. A hash of each project's family name
+decides whether it is held out, except that relatives of the nine ML projects follow those. Precision is lower
+here, because nine bullets in ten are fixes and features.
+"""
 
 import csv
 import shutil

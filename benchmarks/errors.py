@@ -1,4 +1,10 @@
-"""Counts the errors whose cause `search` has among its first three. docs/accuracy.md describes the method."""
+"""Counts the errors whose cause `search` has among its first three.
+
+python benchmarks/errors.py DATA/tracker.db
+
+DATA is the data folder of a run on the corpus. The causes in `errors.tsv` and `tracebacks.json` are
+model-labelled.
+"""
 
 import argparse
 import csv

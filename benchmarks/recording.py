@@ -1,6 +1,8 @@
 """Times training steps and test suites with the recorder and without, and measures its memory.
 
-docs/performance.md describes the method.
+The suites are those of pyfolio-reloaded, category_encoders and empyrical-reloaded, with the copying of the
+project. The steps are the median of 12, of a perceptron, a transformer and a convolutional net with ten
+million parameters. A recorded statement costs about 0.1 ms, so very short tests slow down most.
 """
 
 import argparse

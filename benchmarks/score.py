@@ -1,6 +1,14 @@
 """Scores the tracker on a set of cases. It prints one line a case, so that two runs can be diffed.
 
-docs/accuracy.md describes each set and its method.
+python benchmarks/score.py upgrades --only 'trl-' --details
+
+Each module in `scoring/` gives its set's method, and docs/accuracy.md has the results. `--cases` takes
+another file of the same form, and `--at-least N` exits with 1 if fewer pass, as CI uses it.
+
+pip fetches wheels into the user's cache folder or `--wheels`, and they are served on loopback: about 11 GB
+for `upgrades`, `ty-alone` and `fixes`. A later run uses them again, with the sources, database and
+environments in `--data`. `migrations` needs git and GitHub. Without the corpus in `../shared`, the sets that
+need it stop, and the others miss what only the notes tell. `--synced DATA` spares them a run of their own.
 """
 
 import argparse

@@ -1,4 +1,5 @@
-# For your own project: copy it to .github/workflows/, and name the place of this repository under `uses`.
+# For your own project: copy it to .github/workflows/. In the last line, replace OWNER with the GitHub account
+# that holds your copy of the tracker.
 name: Check the upgrade
 on: pull_request
 permissions:

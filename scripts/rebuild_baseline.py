@@ -1,4 +1,12 @@
-"""Rebuilds tracker/data/baseline. docs/architecture.md says what it needs."""
+"""Rebuilds tracker/data/baseline.
+
+python scripts/rebuild_baseline.py CACHE_DIR [PACKAGE...]
+
+First raise `DIFFER_VERSION` if `apidiff/` finds other facts, install `.[dev]` and pip 25.1 or newer, and run
+`tracker sync`, so that findings can be matched to notes. It downloads about 4 GB of wheels, and asks the
+index only about versions that the baseline lacks. Facts keep their ids. The probes' results stay unless
+`--probe` is given, which makes an environment of about 5 GB for each torch.
+"""
 
 import argparse
 import hashlib

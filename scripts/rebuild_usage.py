@@ -1,4 +1,12 @@
-"""Counts which packages of scripts/sample.txt use each name of the tracked ones, for the baseline."""
+"""Counts which packages of scripts/sample.txt use each name of the tracked ones, for the baseline.
+
+python scripts/rebuild_usage.py CACHE_DIR
+
+Run it after a change to the sample or to sources.yaml. It downloads about 750 MB of wheels, and reads them
+with the check's own reader. One version of each tracked package tells it which spellings mean one thing, and
+which class a method comes from. It misses keywords in a dict that it cannot see into, and the methods of
+objects of unknown class, except those that only tensors have. No package counts as a user of itself.
+"""
 
 import argparse
 from collections import defaultdict

@@ -1,4 +1,15 @@
-"""Tries the baseline's removals by running each version. docs/architecture.md says how."""
+"""Tries the baseline's removals by running each version.
+
+python scripts/try_baseline.py CACHE_DIR [PACKAGE[==VERSION]...] [--torch WHEEL]
+
+It installs each version with its dependencies as they were at its release, on Linux or macOS. A name is
+imported. A keyword is really passed, and the call is stopped as it enters the function's own code, so that
+metaclasses and decorators run and the function does not. A claim stays untried if it needs an instance or a
+missing dependency, or the keyword goes into `**kwargs`.
+
+What still works goes into the package's `refuted.txt`. It is left out of the baseline, also by a rebuild, and
+a check against that version takes it as `low`.
+"""
 
 import argparse
 import json

@@ -1,28 +1,23 @@
-"""The manual's examples are run, so that it cannot drift."""
+"""The manual's settings, queries and links work, and it names all that is public.
+
+`test_guides.py` runs its commands.
+"""
 
 import re
 import runpy
-import shlex
 import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, World, tracker
+from conftest import ROOT, World
+from manual import GUIDES, PAGES, Command, blocks
 
 from tracker.config import tracked as config
 from tracker.evidence import rules
 from tracker.model.changes import Change
+from tracker.serve.browse import saved_queries
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 pytestmark = pytest.mark.xdist_group("docs")
-
-
-def blocks(language):
-    return [
-        code
-        for page in PAGES
-        for code in re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
-    ]
 
 
 @pytest.fixture(scope="module")
@@ -47,22 +42,22 @@ def project(tmp_path, data, monkeypatch):
     return world
 
 
-EXAMPLES = [
-    example
-    for block in blocks("console")
-    for example in re.findall(r"(?m)^\$ (tracker .*)\n((?:[^$].*\n|\n)*)", block)
-]
+@pytest.mark.parametrize(
+    ("shown", "output", "matches"),
+    [
+        ("a  b\n  c\n", "a b c\n", True),
+        ("a\n…\nd\n", "a\nb\nc\nd\n", True),
+        ("a\n", "a\nb\n", False),
+        ("b\n…\na\n", "a\nb\n", False),
+        ("", "a\n", False),
+    ],
+)
+def test_shown_output_leaves_out_only_what_it_marks(shown, output, matches):
+    assert Command("tracker", shown).matches(output) == matches
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("command", "shown"), EXAMPLES, ids=[command for command, _ in EXAMPLES])
-def test_commands(project, command, shown):
-    done = tracker(*shlex.split(command, comments=True)[1:])
-    assert done.returncode != 2, done.stderr
-    assert done.stdout
-    assert [
-        line for line in shown.split("\n") if line.strip(" …") and line.rstrip(" …") not in done.stdout
-    ] == []
+def test_commands_with_output_stand_only_where_they_are_run():
+    assert blocks("console") == blocks("console", GUIDES)
 
 
 def test_yaml(project):
@@ -72,7 +67,7 @@ def test_yaml(project):
 
 
 def test_python(project, capsys):
-    for code in blocks("python"):
+    for code in blocks("python", [ROOT / "docs/reference/database.md"]):
         runpy.run_path(str(project.write("example.txt", code)))
     printed = capsys.readouterr().out.splitlines()
     assert "silent `torch.clamp` has a different gradient" in printed
@@ -82,14 +77,15 @@ def test_python(project, capsys):
 @pytest.mark.slow
 def test_queries_in_plain_sqlite(project):
     project.cli("sql", "SELECT 1")
-    assert len(blocks("sql")) == 14
-    answered = [bool(project.sql(query)) for query in blocks("sql")]
+    queries = [*blocks("sql"), *(f"{query};\n" for query in saved_queries().values())]
+    assert len(queries) == 14
+    answered = [bool(project.sql(query)) for query in queries]
     assert (
         sum(answered) == 9
     )  # The others ask for notes, advisories or figures, of which the baseline has none.
     if shell := shutil.which("sqlite3"):
         done = subprocess.run(
-            [shell, project.data / "tracker.db"], input="".join(blocks("sql")), capture_output=True, text=True
+            [shell, project.data / "tracker.db"], input="".join(queries), capture_output=True, text=True
         )
         assert (done.returncode, done.stderr) == (0, "")
 
@@ -121,16 +117,30 @@ def test_every_column_field_and_key_is_documented(project):
     ] == []
 
 
-def test_generated_pages_are_current():
+def test_the_command_reference_is_current():
     generate = runpy.run_path(str(ROOT / "scripts/generate_docs.py"))
-    assert generate["commands"]() == (ROOT / "docs/commands.md").read_text("utf-8")
-    assert generate["database"]() == (ROOT / "docs/database.md").read_text("utf-8")
+    assert generate["commands"]() == generate["PAGE"].read_text("utf-8")
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_links():
-    links = [
-        (page, link)
-        for page in PAGES
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_pages_that_the_code_names_exist():
+    files = [
+        file for folder in ("tracker", "scripts", "benchmarks") for file in (ROOT / folder).rglob("*.py")
     ]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    named = {page for file in files for page in re.findall(r"docs/[a-z/-]+\.md", file.read_text("utf-8"))}
+    assert named
+    assert [page for page in named if not (ROOT / page).exists()] == []

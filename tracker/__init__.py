@@ -1,6 +1,6 @@
 """Tracks backwards-incompatible changes in ML frameworks.
 
-The names in `__all__` are the public API; docs/architecture.md describes them. All else is internal.
+The names in `__all__` are the public API; docs/reference/database.md describes them. All else is internal.
 """
 
 from importlib import import_module

@@ -1,4 +1,10 @@
-"""Scores `compare` and `check` on programs whose behaviour an upgrade changes, and on controls."""
+"""Scores `compare` and `check` on programs whose behaviour an upgrade changes, and on controls.
+
+A change is noticed if the verdict is `differs` or `fails` for more than a warning. It is located if the first
+difference, or its origin, is at the statement at fault or on a line that the fixed program rewrites. A
+control passes if it is `same`. `behaviour-exit-status` compares the exit statuses of plain runs, and
+`behaviour-check` looks for a breaking finding on those lines with no run.
+"""
 
 import difflib
 import json

@@ -1,4 +1,8 @@
-"""Scores `check --fix` on real upgrades that broke a project."""
+"""Scores `check --fix` on real upgrades that broke a project.
+
+It runs twice, and the second run must change nothing. The result is compared with the project's own fix as
+syntax trees.
+"""
 
 import ast
 import difflib

@@ -1,4 +1,9 @@
-"""Scores `check` on real repositories, before and after the commit that adapted each to an upgrade."""
+"""Scores `check` on real repositories, before and after the commit that adapted each to an upgrade.
+
+A change is found if a breaking finding lies within three lines of every line that it forced the project to
+edit. A lost base class may be reported anywhere in its file. The default cases have five repositories, and
+`cases/more-migrations.json` has eight more.
+"""
 
 import subprocess
 import tempfile

@@ -1,4 +1,7 @@
-"""What the type checker alone says of an upgrade, for comparison."""
+"""What the type checker alone says of an upgrade, for comparison.
+
+Any new diagnostic at the statement counts.
+"""
 
 import json
 import subprocess

@@ -1,4 +1,11 @@
-"""Scores `check` on real upgrades that broke a project."""
+"""Scores `check` on real upgrades that broke a project.
+
+The index holds both versions of every case, and each pinned dependency. A case is found if a breaking finding
+lies within a line of the statement that fails, or names the dependency at fault, and if it is gone from the
+fixed project. `breaks` or `blocked` on the fixed project is a false alarm. Silent changes are spared both
+tests of the fixed project. Sets differ widely in how many changes of behaviour they hold, so the counts by
+kind say more than the sum.
+"""
 
 import re
 import tempfile

@@ -349,7 +349,6 @@ def test_the_schedule_is_kept_on_by_the_workflows_file():
 def test_actionlint(world):
     """It reads only the inputs of an action, so the steps are also given to it as a workflow's."""
     recipes = {path.name: path.read_text("utf-8") for path in (ROOT / "deploy").glob("*.yml")}
-    recipes["readme.yml"] = re.findall(r"(?s)```yml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[0]
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
     recipes["steps.yml"] = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"a": job}})

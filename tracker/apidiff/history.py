@@ -1,4 +1,14 @@
-"""Asks the differ about every name of a package, and makes facts to store of its answers."""
+"""Asks the differ about every name of a package, and makes facts to store of its answers.
+
+`symbol.reference` is None here. To stay quick, it skips a method whose fields are unchanged, reads the bodies
+of changed top-level functions alone, and reads a class's docstrings and warnings only where its dated notes
+or warnings differ. Six kinds need the user's code, and so are not in the history: `call-refused`,
+`value-unknown`, `setup-required`, `field-unread`, `override-unused` and `override-refused`. The last three
+are stored as a name that is gone.
+
+A name that a module only imported from its own package is stored as private: a check meets it, and no feed
+shows it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""What a sentence of a docstring or a warning means: whether it tells of a break, and for which calls."""
+"""What a sentence of a docstring or a warning means: whether it tells of a break, and for which calls.
+
+A `versionchanged` or `deprecated` note concerns the calls that pass the parameter or value that it names, or
+that leave out one whose default changes. So does a parameter's text that now says that it is ignored, that a
+value raises, or that `None` means something else. A note that only adds something concerns no call.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,10 @@
-"""Whether a module or a class has lost a name, and what could still supply it."""
+"""Whether a module or a class has lost a name, and what could still supply it.
+
+No name is called gone while a module's `__getattr__`, a star import, a file that does not parse or a base
+class from another package may supply it. A method that a class loses is gone even if the class has a
+`__getattr__`, as a data frame does. That is `medium` where the `__getattr__` names the method or asks another
+object for it, and `low` where it is new and seems to compute the name.
+"""
 
 import ast
 import re

@@ -1,4 +1,8 @@
-"""The two sides of an upgrade: what is installed before it, and what after."""
+"""The two sides of an upgrade: what is installed before it, and what after.
+
+Packages that the code builds on are read at their pins. One that is not pinned is taken at its newest version
+when the old release came out, and moves only if the target needs that.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime

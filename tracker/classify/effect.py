@@ -1,4 +1,8 @@
-"""Decides whether a breaking change is silent, an error or a matter of platform."""
+"""Decides whether a breaking change is silent, an error or a matter of platform.
+
+A declared break that adjusts behaviour and mentions no error is silent. A bare title must also name a symbol,
+or something that is computed, such as a loss. One that does not say how it breaks is an error.
+"""
 
 import re
 

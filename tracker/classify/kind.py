@@ -1,4 +1,15 @@
-"""Decides an entry's kind: by the maintainers' heading or marker, or else by what it says."""
+"""Decides an entry's kind: by the maintainers' heading or marker, or else by what it says.
+
+- Under a breaking or deprecation heading, or with a marker, it is of that kind, and declared.
+- Under "Compatibility" or a mixed heading, it is notable unless it is a fix, an addition or a reassurance.
+- In a migration guide, it is notable where it names code and says what became of it.
+- Among the highlights, it is breaking where it opens with a new default, implementation or requirement.
+  Plans, opt-in features and news for one kind of accelerator are not.
+- In a list of commits, only its title counts.
+
+A title that its maintainers marked as breaking stays in the feeds even if it says little, since the marker
+may be the only warning there is.
+"""
 
 import re
 from collections.abc import Callable

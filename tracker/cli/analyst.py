@@ -139,8 +139,8 @@ def _show_changes(found: Sequence["Change"], labels: Sequence[str], asked: str) 
     words = set(re.findall(r"\w+", asked))
     heads = [f"{change.package} {change.version}" for change in found]
     for change, head, label in zip(found, heads, labels, strict=True):
-        # Only the first few symbols are shown, so those that were asked about lead.
-        symbols = sorted(change.symbols, key=lambda symbol: last_part(symbol) not in words)
+        # Only the first few symbols are shown, so those that were asked about lead, the shortest first.
+        symbols = sorted(change.symbols, key=lambda symbol: (last_part(symbol) not in words, len(symbol)))
         shown = change.model_copy(update={"symbols": tuple(symbols)})
         listing.show_change(shown, f"{head:<{max(map(len, heads))}}  {label:<{max(map(len, labels))}}  ")
 

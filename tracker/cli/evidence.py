@@ -72,7 +72,10 @@ def probe(
     sources: Sources = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run torch's operators under two versions, and store what differs."""
+    """Run torch's operators under two versions, and store what differs.
+
+    Both environments need torch, and the old one also `expecttest` and `numpy`.
+    """
     from tracker.evidence import facts
     from tracker.runtime import probe as prober
 

@@ -23,7 +23,10 @@ def init(
         Path | None, typer.Option(metavar="FILE", help="The file to write. [default: PATH/sources.yaml]")
     ] = None,
 ) -> None:
-    """Write a sources.yaml that follows your project's packages."""
+    """Write a sources.yaml that follows your project's packages.
+
+    It also adds a feed of the changes that affect the project's code. It overwrites nothing.
+    """
     import yaml
 
     from tracker.config import tracked

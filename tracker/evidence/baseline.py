@@ -3,6 +3,15 @@
 For each package there is a folder with `about.json`, `releases.jsonl`, `names.txt`, and a file for each
 comparison. That has a line of JSON about the comparison, then a line for each fact, in which the leading
 module's name is left off every name.
+
+To stay under 7 MB, it keeps at most five spellings of a name. It leaves out private members and signatures,
+the members of single models, defaults that are not literals, and parameters that moved beyond the third
+position. It holds none of the maintainers' sentences, so what only a docstring or a warning tells is `low`
+there.
+
+It overrules the notes: a public name that its newest wheel has, and that no wheel lacked, was not removed. It
+replaces a user's own comparison only if that has an older `DIFFER_VERSION`. Other old comparisons are used
+until a sync or a check can make them again.
 """
 
 import json

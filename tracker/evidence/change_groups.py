@@ -1,6 +1,15 @@
 """One change that the wheels show in many names, such as a member that goes from 300 classes.
 
 Every row stays. One leads, and its title covers the group; the others are `part_of` it.
+
+The leader is the entry of the notes that describes the change, or else the row of most reach. Within one
+release, these are one change:
+
+- The same member or parameter with the same fate, in three owners. A plain word such as `forward` needs
+  owners that are akin, such as all `*Config` classes. Two akin owners will do for a name of several words.
+- Arguments that move to other positions, in three akin owners.
+- A family of five names, such as `TF*`.
+- Whatever lies in a module or a class that went.
 """
 
 import re

@@ -1,4 +1,13 @@
-"""Each deprecation, joined to its promised and its real removal."""
+"""Each deprecation, joined to its promised and its real removal.
+
+A name goes with its module or class. A parameter is joined only to its own removal, and has no row if its
+function went first. A name that came back, or that a later wheel still has, is not removed.
+
+What we would not see go is listed only until it is due, or for four release lines: a feature, a value or a
+way of calling; a name that was deprecated before our first wheel and is in none; what only the notes
+deprecate, unless the newest wheel has the whole name; and without wheels, a bare name from an earlier major
+version.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence

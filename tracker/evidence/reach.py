@@ -1,4 +1,10 @@
-"""How widely a change's symbols are used: a share of the packages in a fixed sample."""
+"""How widely a change's symbols are used: a share of the packages in a fixed sample.
+
+A change to a name counts those that import, use, subclass or override it under any spelling; to a module,
+those that use anything in it; and the removal of a name from one module, those that use that spelling. A
+removed, renamed, deprecated or moved parameter counts those that pass it. A new default or a newly required
+parameter counts all callers.
+"""
 
 import fnmatch
 import re

@@ -1,6 +1,9 @@
 """Finds the release in which a later change takes an earlier one's place, on the same subject.
 
 A range that reaches that release leaves the earlier change out, since it no longer holds at the target.
+
+A later requirement replaces a required version, a later default replaces a default, a removal replaces any
+change to the name, and a fix replaces the known issue that it cites or whose error it quotes.
 """
 
 import re

@@ -62,7 +62,7 @@ _ASPECT_RANK: dict[Aspect | None, int] = {"gradient": 0, "result": 1, "default":
 
 
 class Trigger(Record):
-    """A condition under which code meets a change. docs/check.md describes each `when`."""
+    """A condition under which code meets a change. docs/reference/check.md describes each `when`."""
 
     symbol: str
     when: When
@@ -108,7 +108,7 @@ class Measurement(Record):
 
 
 class Change(Record):
-    """One thing that a release changes. docs/database.md describes the fields."""
+    """One thing that a release changes. docs/reference/database.md describes the fields."""
 
     id: str
     package: str

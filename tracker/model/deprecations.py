@@ -10,7 +10,7 @@ Status = Literal["pending", "overdue", "removed"]
 
 
 class Deprecation(Record):
-    """One row of the view `deprecations`, which docs/database.md describes."""
+    """One row of the view `deprecations`, which docs/reference/database.md describes."""
 
     id: str
     package: str

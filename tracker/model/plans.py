@@ -1,4 +1,4 @@
-"""The result of `tracker plan`. Its JSON form is public; docs/plan.md describes it."""
+"""The result of `tracker plan`. Its JSON form is public; docs/reference/plan.md describes it."""
 
 from pydantic import Field
 

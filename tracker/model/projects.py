@@ -1,4 +1,4 @@
-"""The result of `tracker projects`. Its JSON form is public; docs/projects.md describes it."""
+"""The result of `tracker projects`. Its JSON form is public; docs/reference/plan.md describes it."""
 
 from datetime import date
 from typing import NamedTuple

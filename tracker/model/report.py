@@ -1,4 +1,4 @@
-"""The result of a check. Its JSON form is public; docs/check.md describes it."""
+"""The result of a check. Its JSON form is public; docs/reference/check.md describes it."""
 
 from typing import Literal
 

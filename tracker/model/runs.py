@@ -1,4 +1,4 @@
-"""What a script did under two versions. Its JSON form is public; docs/compare.md describes it."""
+"""What a script did under two versions. Its JSON form is public; docs/reference/compare.md describes it."""
 
 from typing import Literal
 

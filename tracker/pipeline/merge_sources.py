@@ -1,4 +1,12 @@
-"""Merges the changes that several sources give for one version. Pure."""
+"""Merges the changes that several sources give for one version. Pure.
+
+Entries are one change if they cite one pull request, or without one have the same words or do the same to one
+symbol. They stay two if they warn of different names. The change has the best-informed kind (a declared
+break, then an inferred one, then the rest), with the words and link of the first source that gives it.
+
+Its id comes from its first pull request, so it seldom depends on the order in which the sources arrive. Where
+entries share a pull request or cite none, the source that was read first decides.
+"""
 
 import re
 from collections import defaultdict

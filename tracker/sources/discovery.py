@@ -1,4 +1,9 @@
-"""Searches for a package's notes. Metadata is a stranger's text, so it leads only to GitHub's API."""
+"""Searches for a package's notes. Metadata is a stranger's text, so it leads only to GitHub's API.
+
+The newest release's metadata names the repository. Up to three of its files are read, for a changelog or a
+series whose versions are those on the index, and for migration guides. The source archive comes last, if
+neither those nor the releases have notes.
+"""
 
 from contextlib import suppress
 from functools import cached_property

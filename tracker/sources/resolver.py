@@ -1,4 +1,8 @@
-"""Asks uv which versions go together. It reads metadata alone, and builds and installs nothing."""
+"""Asks uv which versions go together. It reads metadata alone, and builds and installs nothing.
+
+uv explains a conflict only in prose, from which we take the packages' names. So its range of versions is
+pinned, and a test holds it to those words.
+"""
 
 import re
 import sys

@@ -1,4 +1,12 @@
-"""Results that are costly to compute, kept on disk. A lost or damaged entry costs only time."""
+"""Results that are costly to compute, kept on disk. A lost or damaged entry costs only time.
+
+Each entry is one file with a checksum, and its key holds a digest of the code that made it. The sections:
+
+- `sources`: a version's Python files, by index, name and version, since published files never change.
+- `parsed`: their definitions, and searches in them, by the files' content.
+- `code`: the references in each of a project's files, and which of them an upgrade affects.
+- `reports`: the report on a watch's project, by all that its check depends on.
+"""
 
 import io
 import os

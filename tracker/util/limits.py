@@ -1,4 +1,4 @@
-"""Bounds on what we accept, each well above anything real. docs/running.md lists them."""
+"""Bounds on what we accept, each well above anything real. docs/reference/limits.md lists them."""
 
 MB = 1024 * 1024
 

@@ -1,4 +1,8 @@
-"""Spreads work over processes, where there is enough of it to pay for starting them."""
+"""Spreads work over processes, where there is enough of it to pay for starting them.
+
+A command starts up to four helpers, which end with it and never write. The Python API starts none, since each
+would import the caller's script again.
+"""
 
 import gc
 import os

@@ -29,7 +29,8 @@ class ApiChange:
     # None for a deprecation.
     effect: ClassVar[Effect | None] = "error"
     aspect: ClassVar[Aspect | None] = "name"
-    # When code meets the stored change, where the wheels are not at hand. docs/check.md lists the conditions.
+    # When code meets the stored change, where the wheels are not at hand.
+    # docs/reference/check.md lists the conditions.
     when: ClassVar[When] = "used"
     # Whether the rest of a route no longer matters.
     ends_route: ClassVar[bool] = False

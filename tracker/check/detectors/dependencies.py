@@ -1,4 +1,9 @@
-"""What breaks inside the packages that stay behind or stop short, as far as the project reaches into them."""
+"""What breaks inside the packages that stay behind or stop short, as far as the project reaches into them.
+
+A break is `high` where it happens as a module is imported. It is `medium` where that import is conditional,
+or it lies in a function of a module whose classes or functions the project uses. A package with no wheel is
+read from its source archive.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Methods of objects whose class nothing tells, where only the old version has the name at all."""
+"""Methods of objects whose class nothing tells, where only the old version has the name at all.
+
+Such a use is `medium` if the name is long or has several words, a public class of the old version has it, and
+neither the new version nor the project defines it anywhere.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,14 @@
-"""Which detections a rename can mend for certain."""
+"""Which detections a rename can mend for certain.
+
+The proof is one of these, and may come from a release on the way: the definition or its module has moved; the
+old name only forwarded to the new one; the names differ only in case and underscores; or a warning or the
+notes say "renamed". For a keyword in the notes, the new signature has to gain the new name, with the old
+default.
+
+A place is left if it is ignored, has a fallback or a test of the version, has `**` beside the keyword, or
+also runs under other pins. So is a name that the project defines, patches or reads by name, and a key that
+another file or a command overrides.
+"""
 
 import re
 from itertools import accumulate, pairwise

@@ -1,4 +1,4 @@
-# Conditions for the changes that hurt most. docs/check.md describes the format.
+# Conditions for the changes that hurt most. docs/reference/check.md describes the format.
 rules:
   - package: torch
     version: 2.0.0

@@ -1,4 +1,8 @@
-"""The front page's news, across packages."""
+"""The front page's news, across packages.
+
+It shows the six changes that weigh most for their age, where weight halves in 45 days, and two a package
+where others have news.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta

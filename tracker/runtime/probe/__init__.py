@@ -1,4 +1,11 @@
-"""Runs the same operators on the same inputs in two environments."""
+"""Runs the same operators on the same inputs in two environments.
+
+Each case is written once, as source text, from the old version's catalogue plus ties, bounds, zeros and
+non-finite values. A difference counts if it passes a relative 1e-4 (more for 16-bit types), repeats in new
+processes, and is no effect of precision: each version has to give the same answer in float64. So a change of
+float32 accuracy alone is not reported. One that shows only on NaN or infinity is `low`. `worker.py` describes
+the adapter for another framework.
+"""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait

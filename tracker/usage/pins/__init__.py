@@ -1,6 +1,9 @@
 """Finds the versions that a project states, in every form that teams use.
 
 To read another kind of file, add a module here that has a `READER`, as `python_version.py` does.
+
+`reader.py` says what its function is given. Discovery and `--base` follow from that. Add a test to
+`tests/check/test_pins.py`, and the file's name to docs/reference/check.md.
 """
 
 import pkgutil
