@@ -20,7 +20,8 @@ input or when the job could not be done. It exits with 3 when the result is inco
 or channel that has not worked for `stale_after`, `status --connect` or `notify` failed, or `changes` lacks
 notes. [`check`](check.md#exit-status) and [`compare`](compare.md) have their own statuses.
 
-Many commands share these options. `tracker COMMAND --help` shows which."""
+Arguments in braces are required, and `x` stands for an option's value. Many commands share these options.
+`tracker COMMAND --help` shows which."""
 # An option that this many commands share is described once, at the top.
 _COMMON = 5
 
