@@ -346,8 +346,10 @@ class Workspace(Runner):
         if target.is_dir():
             target /= f"tracker-{self.clock():%Y%m%d-%H%M%S}.db"
         if not source.exists():
-            raise InputError(f"{source}: there is no database to copy yet.")
+            raise InputError(f"{source}: there is no database to copy yet. To name another, give --data-dir.")
         if target.exists():
             raise InputError(f"{target} exists already, and was left as it is. Choose another name.")
         database.backup(source, target)
+        if not database.has_releases(target):
+            self.warn(f"{source} has no releases, so the copy is empty. To name another, give --data-dir.")
         return target

@@ -192,7 +192,7 @@ def test_any_pin_can_hold_a_package_back(world, index, needs, blockers, warnings
     world.write("app/requirements.txt", "widget==1.0.0\naddon==1.0")
     world.write("app/a.py", "import widget")
     report = check(to=["widget"])
-    assert [blocker.message for blocker in report.blockers] == ["addon 1.0.0 holds widget at <2"] * blockers
+    assert [blocker.message for blocker in report.blockers] == ["addon 1.0.0 requires widget<2"] * blockers
     assert len(report.warnings) == warnings
 
 

@@ -73,6 +73,7 @@ ROWS = [
         DOCUMENTED,
     ),
     (entry("Defaults to all cores."), entry("Defaults to all of the cores."), "w.f(1)", None),
+    (entry("Keys: - low (int, defaults to 0)"), entry("Keys: - high (int, defaults to 1)"), "w.f(1)", None),
     # A warning that is gone
     (WARNS.format(SOON), SILENT, "w.f(1)", EXPIRED),
     (WARNS.format(SOON), WARNS.format(SOON), "w.f(1)", None),

@@ -106,7 +106,7 @@ def test_stale_data_is_incomplete(app):
         (
             {"requirements.txt": "widget==1.0.0\ngadget==0.1.0"},
             {"to": ["widget==2.0.0"]},
-            "gadget 0.1.0 holds widget at ==1.0.0",
+            "gadget 0.1.0 requires widget==1.0.0",
         ),
         (
             {"requirements.txt": "widget==1.0.0\ngadget==0.1.0"},
@@ -116,7 +116,7 @@ def test_stale_data_is_incomplete(app):
         (
             {"requirements.txt": "gadget==0.1.0\nwidget>=1.1"},
             {"to": ["widget==2.0.0"]},
-            "gadget 0.1.0 holds widget",
+            "gadget 0.1.0 requires widget",
         ),
         ({"requirements.txt": "widget==1.0.0\ngadget==0.1.0"}, {"to": ["widget==1.1.0", "gadget"]}, None),
         ({"requirements.txt": "widget==1.0.0+cu130", ".python-version": "3.13"}, {}, None),
@@ -153,7 +153,7 @@ def test_what_is_assumed_is_said(app, pins, expected, assumed):
     ("pins", "options", "said"),
     [
         ("widget", {}, "Give --from widget==VERSION"),
-        ("numpy==2", {}, "no tracked package is pinned"),
+        ("numpy==2", {}, "found no version of a package"),
         ("widget==2.0.0", {"to": ["widget==1.0.0"]}, "a downgrade is not checked"),
         ("", {"from_": ["widgit==1.0"]}, "Did you mean 'widget'"),
         ("", {"from_": ["1.0"]}, "not a package and a version"),
@@ -197,7 +197,7 @@ def test_an_environment_gives_versions_blockers_and_dependencies(app):
     report = check(env="app/.venv", deps=True)
     assert (report.upgrades[0].from_, report.blockers[0].message) == (
         "1.1.0",
-        "addon 3.0.0 holds widget at <2",
+        "addon 3.0.0 requires widget<2",
     )
     assert places(report) == [(".venv/lib/python3.11/site-packages/addon/core.py", 2)]
 

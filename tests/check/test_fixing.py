@@ -208,7 +208,7 @@ def test_the_diff_is_a_patch_and_changes_nothing(world, app, monkeypatch):
     commit(app, {name: before for name, (before, _) in chosen.items()})
     monkeypatch.chdir(app)
     done = world.cli("check", "--diff", status=1)
-    assert (git(app, "status", "--short"), "2 edits for" in done.stderr) == ("", True)
+    assert (git(app, "status", "--short"), "2 automatic edits" in done.stderr) == ("", True)
     git(app, "apply", input=done.stdout.encode())
     assert {name: (app / name).read_text("utf-8") for name in chosen} == {n: e[1] for n, e in chosen.items()}
 

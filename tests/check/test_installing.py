@@ -60,6 +60,14 @@ def test_the_pins_that_must_move_with_their_lowest_versions(world, index, pins, 
     assert all(f"move {name} to 2.0" in str(report.blockers) for name in moved)
 
 
+def test_a_pin_is_not_moved_to_a_pre_release(world, index):
+    index("splitter", "2.0.1rc1", requires=["hub>=2"])
+    index("widget", "2.1.0", "def fit(): ...", ["splitter>2.0"])
+
+    report = check(world, "widget==1.0.0\nsplitter==1.0", to=["widget==2.1.0"])
+    assert moves(report) == {"splitter": ("2.1", 2, True)}
+
+
 def test_a_pin_for_one_platform_blocks_there(world, index):
     pins = "widget==1.0.0\nsplitter==1.0; sys_platform == 'darwin'"
     assert check(world, pins, platform="macos-arm64").verdict == "blocked"
@@ -299,7 +307,7 @@ def test_an_option_does_not_hold_back_the_default_target(world, index):
     assert (report.verdict, report.upgrades[0].to) == ("nothing-found", "2.0.0")
     assert report.warnings == (
         "The upgrade blocks the optional file requirements/serve.txt: "
-        "plugin 1.0.0 holds widget at <2 (requirements/serve.txt:1).",
+        "plugin 1.0.0 requires widget<2 (requirements/serve.txt:1).",
     )
 
 

@@ -66,6 +66,26 @@ def test_a_change_that_names_nothing_applies_to_all_code_and_says_what_would_set
     assert json.loads(world.cli(*command, "--format", "json").stdout)["settle"].endswith("--run pytest")
 
 
+@pytest.mark.parametrize(
+    ("ignore", "verdict"),
+    [
+        ('change = "{id}"', "nothing-found"),
+        ('change = "{id}"\npath = "old"', "review"),
+        ('path = "*"', "review"),
+    ],
+)
+def test_only_an_ignore_of_its_id_for_the_whole_project_dismisses_it(world, upgrade, ignore, verdict):
+    upgrade("Remove `widget.unused`", "import widget\nwidget.read('a')")
+    world.write("rules.yaml", RULE)
+    command = "check", "app", "--rules", "rules.yaml"
+    (change,) = world.json(*command)["upgrades"][0]["general"]
+    assert f"(id {change['id']})" in world.cli(*command).stdout
+    world.write(
+        "app/pyproject.toml", f'[[tool.tracker.ignore]]\nreason = "reviewed"\n{ignore.format(**change)}'
+    )
+    assert world.json(*command)["verdict"] == verdict
+
+
 def test_it_does_not_apply_to_a_project_that_never_imports_the_package(world, upgrade):
     upgrade("Remove `widget.unused`", "print(1)")
     world.write("rules.yaml", RULE)

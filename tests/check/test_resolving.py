@@ -49,6 +49,7 @@ ROWS = [
     (F, "def NAME():\n raise RuntimeError('gone')", "if hasattr(w, 'NAME'): w.NAME()", "high only-raises"),
     (F, "@deprecated('x')\n" + F, "w.NAME()", "high deprecated"),
     (F, LAZY.format("return 1"), "w.NAME()", None),
+    ("__all__ = []\nhidden = ['__all__']", "__all__ = []", "w.__all__", None),
     (F, LAZY.format("raise AttributeError(name)"), "w.NAME()", "medium name-removed"),
     ("", "raise ImportError('moved')", "pass", "high only-raises"),
     (F, "", "w.NAME = print", "medium field-unread"),

@@ -78,7 +78,7 @@ def test_the_api_runs_too(world, check):
 
 def test_mended_code_goes_quiet(check):
     shown = check("print(widget.pad([1, 2]))", status=0, format_="text")
-    assert "NOTHING-FOUND" in shown and "The run cleared 1 finding: main.py:2." in " ".join(shown.split())
+    assert "NOTHING-FOUND" in shown and "may give other results: main.py:2" in " ".join(shown.split())
     assert "Silent" not in shown
 
 

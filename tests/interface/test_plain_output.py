@@ -73,3 +73,26 @@ def test_sources_that_fail_alike_take_one_line(world):
     assert "answered 404" in line and "17 more sources like this" in line
     assert "18 sources failed, so news of package0, package1, package2, package3 and 5 more" in done.stdout
     assert "18 failing" in world.cli("status", status=None).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        ("check app --to widget==1.0.0", "You already use this version, so nothing was compared"),
+        ("check app --to widget==2.0.9", "The package index has no widget 2.0.9. Its newest is 2.0.0"),
+        ("check app --to widgets==1.0.0", "Or did you mean widget, which you pin?"),
+        ("check app --run python app/main.py", "put the whole command in quotes"),
+        ("plan app --from widget==1.6.0 --apply", "--apply wrote nothing"),
+    ],
+)
+def test_a_slip_is_explained(project, services, arguments, told):
+    services.wheel("widgets", "1.0.0")
+    project.write("app/main.py", "import widget\nwidget.old_solve()\n")
+    done = project.cli(*arguments.split(), status=None)
+    assert told in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("text", "warns"), [("packages: {timm: {}}", True), ("sources: [dbt]", False)])
+def test_a_sources_file_that_lacks_our_key(world, text, warns):
+    world.configure(text)
+    assert ("Add `tracker: 1`" in world.cli("status", status=None).stderr) == warns

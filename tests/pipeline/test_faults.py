@@ -244,6 +244,12 @@ def test_readers_and_a_backup_during_a_write(stocked):
     assert "exists already" in stocked.cli("backup", "copy.db", status=2).stderr
 
 
+def test_a_backup_of_the_wrong_folder_says_that_it_is_empty(world):
+    world.cli("status", status=3)
+    done = world.cli("backup", "copy.db")
+    assert "the copy is empty" in done.stderr and str(world.data / "tracker.db") in done.stdout
+
+
 def test_a_long_outage_is_told_once_and_fails_status(stocked, services):
     def outages(feed):
         return [(entry.id, entry.published) for entry in stocked.feed(feed) if "no fresh data" in entry.title]

@@ -155,7 +155,7 @@ def test_the_text_and_the_ticket(world, index):
         "Step 1: No code edits",
         "widget 1.0.0 → 1.2.0",
         "tracker plan app --apply",
-        "1 edit in 1 file, 0 by --fix",
+        "1 line to edit in 1 file",
         "tracker check app --to widget==2.0.0 --to splitter==2.0.0",
     ):
         assert expected in text

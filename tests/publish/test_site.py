@@ -26,7 +26,7 @@ def counted(text):
 
 
 def test_pages_chart_digest_and_sql_count_alike(sample, page):
-    docs = (ROOT / "docs" / "feeds.md").read_text("utf-8")
+    docs = (ROOT / "docs/reference/database.md").read_text("utf-8")
     in_sql = defaultdict(dict)
     for package, version, group, count in sample.sql(re.search(r"```sql\n(.*?)```", docs, re.S)[1]):
         in_sql[f"{package} {version}"][group] = count
@@ -76,8 +76,10 @@ def test_the_front_page_leads_with_the_news_of_several_packages_and_a_way_to_sub
 def test_the_front_page_never_shows_the_unknown_as_none(page):
     page.goto("index.html")
     rows = {row.split()[0]: row for row in words(page, "tbody tr")}
-    assert "2 errors perhaps more: no notes" in rows["gizmo"]
-    assert re.fullmatch(r"dead unknown GitHub releases, .*: failed, never read\. unknown never", rows["dead"])
+    assert "2 errors may be more: no release notes" in rows["gizmo"]
+    assert re.fullmatch(
+        r"dead unknown GitHub releases, .*: could not be fetched\. unknown never", rows["dead"]
+    )
     assert rows["labelled"].count("-beta") == 1
 
 
@@ -116,7 +118,7 @@ def test_the_oldest_version_without_serious_advisories_needs_ratings(page, packa
 def test_a_package_whose_sources_never_worked_says_so(sample, page):
     page.goto("packages/dead/index.html")
     visible = page.inner_text("main")
-    assert "GitHub releases: failed, never read" in visible
+    assert "GitHub releases: could not be fetched" in visible
     assert not re.search("Fetched|We know of nothing|none found", visible)
     for feed in ("releases", "breaking", "silent", "weekly"):
         assert "never been able to read" in sample.feed(f"dead/{feed}")[0].title

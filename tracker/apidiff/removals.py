@@ -119,6 +119,8 @@ def find(old: Api, new: Api, route: Steps, is_used: bool) -> Removal | None:
     name, before, after = route[-1], old.values(route[:-1]), new.values(route[:-1])
     if not after or not all(isinstance(owner.declaration.definition, Class | None) for owner in after):
         return None
+    if name == "__all__":
+        return None  # It is read as a module's exports, and so is among no module's names.
     remains = has(new, after, name)
     if remains and not _only_seems_to_remain(old, new, before, after, name):
         return None

@@ -122,7 +122,7 @@ class Assessment:
                 path = project.tree.relative(file.path)
                 yield Unchecked(kind="file", path=path, message=f"{path}, which does not parse ({why})")
         if not project.options.dependencies:
-            which = "dependencies" if lookups.offline else "unpinned dependencies"
+            which = "dependencies" if lookups.offline else "indirect dependencies"
             message = f"the code inside your {which} (--deps reads it)"
             yield Unchecked(kind="dependencies", message=message, incomplete=False)
 
@@ -137,7 +137,8 @@ class Assessment:
             if not change.notable or change.id in found:
                 continue
             if is_used and weight.applies_to_all_code(change):
-                general.append(change)
+                if not self.project.team.dismisses(self.project.tree.root, change):
+                    general.append(change)
             elif change.effect in ("silent", "error"):
                 unmatched.append(change)
             is_known_bug = change.kind == "regression" and versions.line(change.version) == versions.line(

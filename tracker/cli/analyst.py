@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from tracker.cli import listing
+from tracker.cli import listing, run_options
 from tracker.cli.common import (
     DataDir,
     Effects,
@@ -262,7 +262,7 @@ def edits(
     if format_ is Format.json:
         print_json({"edits": found})
         return
-    typer.echo(f"{plural(len(found), 'edit')} seen.")
+    typer.echo(f"{plural(len(found), 'edit')} seen since we first fetched the release notes.")
     for edit in found:
         typer.secho(printable(f"\n{name} {edit.version}, seen {edit.seen_at:%Y-%m-%d %H:%M} UTC"), bold=True)
         for line in edit.diff:
@@ -280,5 +280,6 @@ def browse(
 
     with workspace(sources, data_dir) as work, work.open():
         path = work.settings.database
+    run_options.end_children_on_signals()
     if datasette.run(path, port):
         raise typer.Exit(2)

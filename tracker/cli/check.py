@@ -105,6 +105,8 @@ def check(
         from tracker.runtime.isolation.project_copy import Isolation
 
         isolation = None if in_place else Isolation(share or (), allow_write or ())
+        if run == "python":
+            raise InputError('--run: put the whole command in quotes, as in --run "python train.py".')
         script = Script(commands.split(run), steps, seconds, isolation=isolation)
         request = RunRequest(script, allow_build or (), bisect)
         run_options.end_children_on_signals()
@@ -127,8 +129,8 @@ def check(
         typer.echo(patch, nl=False)
         for warning in report.warnings:
             typer.echo(f"Warning: {printable(warning)}", err=True)
-        found = plural(len(report.findings), "finding")
-        typer.echo(f"{report.verdict.upper()}: {plural(len(report.edits), 'edit')} for {found}.", err=True)
+        edits, found = plural(len(report.edits), "automatic edit"), plural(len(report.findings), "finding")
+        typer.echo(f"The patch has {edits}. The check has {found}: {report.verdict.upper()}.", err=True)
     elif format_ is ReportFormat.text:
         from tracker.cli.report import show
 

@@ -17,6 +17,7 @@ from tracker.errors import InputError
 from tracker.util.text import printable, suggest
 
 if TYPE_CHECKING:
+    from tracker.config.settings import Settings
     from tracker.workspace import Workspace
 
 INCOMPLETE = 3
@@ -94,11 +95,21 @@ def workspace(
     base_url: str | None = None,
     logs_progress: bool = True,
 ) -> Iterator["Workspace"]:
-    from tracker.config import settings
     from tracker.workspace import Workspace
 
     with progress.shown(logs_progress):
-        yield Workspace(settings.load(sources, data_dir, offline, base_url), warn=warn)
+        yield Workspace(load_settings(sources, data_dir, offline, base_url), warn=warn)
+
+
+def load_settings(
+    sources: Path | None, data_dir: Path | None, offline: bool, base_url: str | None
+) -> "Settings":
+    from tracker.config import settings
+
+    loaded = settings.load(sources, data_dir, offline, base_url)
+    if path := settings.overlooked_sources(loaded):
+        warn(f"{path} is ignored, and the default packages are used. Add `tracker: 1` as its first line.")
+    return loaded
 
 
 def check_filters(kinds: list[str] | None, effects: list[str] | None) -> None:

@@ -55,4 +55,5 @@ def init(
     typer.echo(printable(f"Wrote {target}, with {plural(len(names), 'package')}: {first_few(names, 12)}."))
     is_found = target.absolute() == Path("sources.yaml").absolute()
     typer.echo(printable(f"Next: tracker run{'' if is_found else f' --sources {target}'}"))
+    typer.echo("That makes a folder data/ beside the file, which belongs in your .gitignore.")
     typer.echo(f"The project's own feed is then feeds/watches/{watch}.xml.")

@@ -14,6 +14,7 @@ from tracker.cli.common import (
     Sources,
     app,
     exit_if_incomplete,
+    load_settings,
     warn,
     workspace,
 )
@@ -129,11 +130,10 @@ def serve(
     import threading
     from dataclasses import replace
 
-    from tracker.config import settings
     from tracker.serve import schedule, server
     from tracker.workspace import Workspace
 
-    loaded = settings.load(sources, data_dir, offline, base_url)
+    loaded = load_settings(sources, data_dir, offline, base_url)
     Workspace(loaded).status()  # A database that we cannot use is an error now, not on every run.
     host = host or loaded.config.site.host
     if port is None:
@@ -177,7 +177,7 @@ def backup(
     """Copy the database, also while a run is writing to it."""
     with workspace(sources, data_dir) as work:
         copy = work.backup(target)
-    typer.echo(f"Copied to {copy}")
+    typer.echo(f"Copied {work.settings.database} to {copy}")
 
 
 def _report(work: "Workspace", outcome: "Outcome") -> None:

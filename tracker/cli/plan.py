@@ -36,8 +36,10 @@ def plan(
     cuda: check_options.Cuda = None,
     platform: check_options.Platform = None,
     rules: check_options.Rules = None,
-    diff: Annotated[bool, typer.Option("--diff", help="Print the first step's pins, as a patch.")] = False,
-    apply: Annotated[bool, typer.Option("--apply", help="Write the first step's pins.")] = False,
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Print the pins that need no code edit, as a patch.")
+    ] = False,
+    apply: Annotated[bool, typer.Option("--apply", help="Write the pins that need no code edit.")] = False,
     format_: Annotated[PlanFormat, typer.Option("--format", help="How to print the plan.")] = PlanFormat.text,
     sources: Sources = None,
     data_dir: DataDir = None,
@@ -70,6 +72,8 @@ def plan(
             warn(gap.message, "Not checked")
     else:
         _show(planned, check, to_apply)
+    if apply and not planned.pins.edits:
+        warn("--apply wrote nothing. It only raises pins that need no code edit and no verifying.")
     exit_if_incomplete(any(map(fails_the_gate, planned.unchecked)))
 
 
@@ -108,7 +112,8 @@ def _show(planned: "UpgradePlan", check: Sequence[str], to_apply: str) -> None:
         listing.labelled(label, lines, "yellow")
     if steps:
         typer.echo()
-        listing.wrapped("Next: ", "take step 1, and run your tests. Reading code cannot show every change.")
+        action = "install the new pins" if planned.applied and planned.pins.edits else "take step 1"
+        listing.wrapped("Next: ", f"{action}, and run your tests. Reading code cannot show every change.")
 
 
 def _show_step(number: int, step: "PlannedStep") -> None:
@@ -124,7 +129,10 @@ def _show_step(number: int, step: "PlannedStep") -> None:
         )
     for line in wording.security(step):
         listing.wrapped(_INDENT, line)
-    edits = [f"{findings[0].change.title} ({len(findings)})" for findings in wording.by_change(step.errors)]
+    edits = [
+        f"{findings[0].change.title} ({plural(len(findings), 'place')})"
+        for findings in wording.by_change(step.errors)
+    ]
     for label, titles in (("Edit", edits), ("Verify", [change.title for change in step.silent])):
         if len(titles) > _MOST_CHANGES:
             titles[_MOST_CHANGES - 1 :] = [f"and {len(titles) - _MOST_CHANGES + 1} more changes"]

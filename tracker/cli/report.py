@@ -40,7 +40,9 @@ def show(report: Report, everything: bool, fix_command: str) -> None:
         _show_entry(report, findings, *fitting(findings, most))
     if more:
         _line("", f"and {plural(more, 'more change')} (--all)", dim=True)
-    listing.labelled("Any code", wording.general_lines(report), listing.COLOURS["silent"])
+    if general := list(wording.general_lines(report)):
+        heading = "These may affect any code, so we can name no line:"
+        listing.labelled("Silent", [heading, *general], listing.COLOURS["silent"])
     notices, elsewhere = wording.notices(report, everything)
     notices, more = fitting(notices, _MOST_NOTICES)
     for change in notices:

@@ -62,6 +62,7 @@ def status(
         _show_sources(statuses, [status for status in statuses if status in stale], now)
         _show_channels(channels, now)
         _show_faults(faults)
+        typer.echo(f"\nSettings: {work.settings.sources_path}\nDatabase: {work.settings.database}")
     exit_if_incomplete(stale)
 
 
@@ -84,7 +85,7 @@ def _show_locations(locations: "list[NotesLocation]") -> None:
         name = location.package if location.tracked else f"{location.package} (for a check)"
         places = "; ".join(location.places) or "none found"
         rows.append((name, location.github, places, ", ".join(location.guessed)))
-    listing.show_table(("Package", "Repository", "Where its notes are", "Guessed"), rows)
+    listing.show_table(("Package", "Repository", "Where its notes are", "Keys that we guessed"), rows)
     if any(location.guessed or not location.places for location in locations):
         typer.echo(
             "To correct a guess, give that key for the package in sources.yaml, like\n"

@@ -129,6 +129,14 @@ def _local_sources() -> Path | None:
     return None
 
 
+def overlooked_sources(loaded: Settings) -> Path | None:
+    """A `./sources.yaml` that is not in use for lack of `tracker: 1`, though it seems meant for us."""
+    path = Path("sources.yaml")
+    if loaded.sources_path != config.shipped() or not path.is_file() or _local_sources():
+        return None
+    return path if re.search(r"(?m)^packages:", read_text(path)) else None
+
+
 def _default_data_dir(own_sources: Path | None) -> Path:
     if own_sources:
         return own_sources.parent / "data"

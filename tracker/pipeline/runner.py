@@ -60,7 +60,7 @@ class Runner:
             if database.is_writable(self.settings.database):
                 jobs = pool.start_each(partial(derive.merged_in, self.settings.database), sizes)
             largest_first = sorted(outdated, key=lambda name: -sizes[name])
-            for name in progress.counting("Merging what is known of each package", largest_first):
+            for name in progress.counting("Combining notes and code comparisons", largest_first):
                 job = jobs.pop(name, partial(derive.merged, db, name))
                 with faults.contained(db, EVIDENCE, name):
                     derive.save(db, config, name, job())

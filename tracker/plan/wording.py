@@ -29,7 +29,8 @@ def work(step: PlannedStep) -> str:
     if places := {(finding.path, finding.line) for finding in step.errors}:
         files = {path for path, _ in places}
         fixed = len(places & {(edit.path, edit.line) for edit in step.edits})
-        parts.append(f"{plural(len(places), 'edit')} in {plural(len(files), 'file')}, {fixed} by --fix")
+        edits = f"{plural(len(places), 'line')} to edit in {plural(len(files), 'file')}"
+        parts.append(f"{edits}, {fixed} of them by --fix" if fixed else edits)
     else:
         parts.append("No code edits")
     if step.silent:

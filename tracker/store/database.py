@@ -214,6 +214,11 @@ def backup(path: Path, target: Path) -> None:
             partial.unlink(missing_ok=True)
 
 
+def has_releases(path: Path) -> bool:
+    with _explained(path), closing(sqlite3.connect(path)) as connection:
+        return connection.execute("SELECT 1 FROM releases LIMIT 1").fetchone() is not None
+
+
 def _write_copy(path: Path, target: Path) -> None:
     with closing(_reader(path)) as source, closing(sqlite3.connect(target)) as copy:
         source.backup(copy)

@@ -91,7 +91,7 @@ def _explain(error: Any, model: type[BaseModel]) -> str:
         case "missing":
             return "this key is required. Add it."
         case "model_type" | "dict_type":
-            return "expected indented keys below this one."
+            return "expected keys below this one, like `name: {}`, and not a list or a value."
         case "tuple_type" | "list_type":
             return f"expected a list. Write [{error['input']}]."
         case "literal_error":

@@ -18,6 +18,7 @@ _RAISES = re.compile(r"(?i)\brais|error\b|\bexception\b")
 _IS_IDLE = re.compile(r"(?i)\bignored\b|\bno effect\b|\bunused\b|\bnot used\b|\bno longer used\b")
 _CONDITIONAL = re.compile(r"(?i)\b(?:if|when|unless|for|with|otherwise|except|only|are)\b")
 _STATED_DEFAULT = re.compile(docstrings.DEFAULT + r"(?!value|for|behavio)(.{1,40}?)(?:[.,;)]:?(?: |$)|$)")
+_LISTED_KEY = re.compile(r"(?:^|\s)[-*] \W{0,2}\w+\W{0,2} \(")
 _CONSTANT = re.compile(r"True|False|'.+'")
 
 
@@ -92,6 +93,11 @@ def _is_said_to_be_idle(sentence: str, parameter: str) -> bool:
     return bool(is_the_subject and _IS_IDLE.search(sentence) and not _CONDITIONAL.search(sentence))
 
 
+def _stated_default(entry: str) -> re.Match[str] | None:
+    """The keys of a dict may be listed below the parameter, each with a default of its own."""
+    return _STATED_DEFAULT.search(_LISTED_KEY.split(entry)[0])
+
+
 def _other_defaults(call: CallPair) -> Iterator[tuple[str, Condition]]:
     """Where both signatures say None, the entries tell what that stands for. A rewording keeps some word."""
     unset = [
@@ -99,7 +105,7 @@ def _other_defaults(call: CallPair) -> Iterator[tuple[str, Condition]]:
     ]
     noted = {parameter for note in call.new_notes for parameter in note.parameters}
     for parameter in sorted(unset[0] & unset[1] - noted):
-        old, new = (_STATED_DEFAULT.search(each.entries.get(parameter, "")) for each in call.docstrings)
+        old, new = (_stated_default(each.entries.get(parameter, "")) for each in call.docstrings)
         if old is None or new is None:
             continue
         before, after = (set(re.findall(r"[^\W_]+", stated[1].lower())) for stated in (old, new))

@@ -120,7 +120,7 @@ def _in_file(
     context: CheckContext, apis: VersionPair, reached: Reach, file: ScannedFile, module: str
 ) -> Iterator[Detection]:
     for reference in file.references:
-        when, caveat = "as the module is imported", None
+        when, caveat = "when this module is imported", None
         if owner := _owner(reference):
             if module not in reached.used:
                 continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracker.check.formats import wording
 from tracker.model.report import Report
 from tracker.util.text import first_few, plural
 
@@ -18,6 +19,8 @@ def of(report: Report, fix_command: str) -> list[NextStep]:
     """Returns the steps, the most urgent first."""
     if not report.upgrades:
         return []
+    if wording.has_no_upgrade(report) and not report.standing and not report.blockers:
+        return [NextStep("To check an upgrade that you have already made, add `--base main` or `--from`.")]
     steps = [*_unblock(report), *_edit(report, fix_command), *_verify(report), *_read(report)]
     if report.verdict == "nothing-found":
         steps.append(NextStep("Upgrade, and run your tests."))
@@ -30,6 +33,8 @@ def of(report: Report, fix_command: str) -> list[NextStep]:
 
 
 def _unblock(report: Report) -> Iterator[NextStep]:
+    if any(gap.kind == "wheels" for gap in report.unchecked):
+        yield NextStep("Make sure that both versions exist, and that the package index can be reached.")
     if report.plan:
         where = f"On {report.base}, find" if report.base else "Find"
         yield NextStep(f"{where} versions that install together:", (report.plan,))
@@ -73,7 +78,7 @@ def _read(report: Report) -> Iterator[NextStep]:
     packages = first_few([upgrade.package for upgrade in upgrades], _MOST_PACKAGES)
     commands = [f"tracker changes {each.package} {each.from_}..{each.to}" for each in upgrades]
     yield NextStep(
-        f"Read the changes yourself: {count} of {packages} named no API to look for in your code.",
+        f"Read the {count} of {packages} that we could not check, since their notes name no function:",
         tuple(commands[:_MOST_PACKAGES]),
     )
 
@@ -84,4 +89,6 @@ def _stop_earlier(report: Report) -> Iterator[NextStep]:
         if upgrade.reachable not in (None, upgrade.to):
             earlier.append(f"{upgrade.package} {upgrade.reachable}")
     if earlier:
-        yield NextStep(f"Or stop at the newest version with no finding: {', '.join(earlier)}.")
+        yield NextStep(
+            f"Or stop at the newest version with no finding, if upgraded alone: {', '.join(earlier)}."
+        )

@@ -10,7 +10,7 @@ from tracker.model.report import AdvisoryStatus, Finding, Report, Unchecked, Upg
 from tracker.util.text import first_few, plural, unique
 
 LABELS = {"silent": "Silent", "error": "Error", "platform": "Platform", "deprecation": "Deprecated"}
-NOTICES = {"platform": "Platform", "wrong-results": "Fixes", "regression": "Known bug"}
+NOTICES = {"platform": "Platform", "wrong-results": "Fixed bug", "regression": "Known bug"}
 _ADVISORIES = {
     "introduced": "Upgrading introduces",
     "fixed": "Upgrading fixes",
@@ -24,7 +24,7 @@ _MEANINGS = {
     "incomplete": "We found nothing, but could not check everything",
     "nothing-found": "We found nothing that affects your code",
 }
-_MOST_UPGRADES, _MOST_ADVISORIES, _MOST_NOTES_GAPS = 6, 5, 2
+_MOST_UPGRADES, _MOST_ADVISORIES, _MOST_CLEARED, _MOST_NOTES_GAPS = 6, 5, 5, 2
 
 
 def entries(report: Report) -> list[list[Finding]]:
@@ -76,6 +76,10 @@ def has_verdict(report: Report) -> bool:
     return bool(report.upgrades) or report.verdict != "nothing-found"
 
 
+def has_no_upgrade(report: Report) -> bool:
+    return all(upgrade.from_ == upgrade.to for upgrade in report.upgrades)
+
+
 def headline(report: Report) -> str:
     if has_verdict(report):
         return f"{report.verdict.upper()}: {title(report)}"
@@ -103,10 +107,14 @@ def summary(report: Report) -> str:
     if count := len(general(report)):
         counts.append(f"{plural(count, 'change')} that may affect any code")
     sentence = _MEANINGS[report.verdict]
+    if has_no_upgrade(report) and not counts:
+        sentence = "You already use this version, so nothing was compared"
     if counts:
         sentence += f": {', '.join(counts)}"
     if report.incomplete and report.verdict != "incomplete":
         sentence += ". The check is incomplete"
+    if any(gap.kind == "wheels" for gap in report.unchecked):
+        sentence += ". We could not fetch the code of both versions"
     return f"{sentence}."
 
 
@@ -120,7 +128,7 @@ def version(findings: list[Finding]) -> str:
     """Of a change that is made on the spot, we know only that the target has it."""
     named = {finding.change.version for finding in findings}
     if len(named) > 1 or findings[0].change.id == findings[0].spot:
-        return f"by {max(named, key=versions.sort_key)}"
+        return f"{max(named, key=versions.sort_key)} or earlier"
     return findings[0].change.version
 
 
@@ -139,7 +147,8 @@ def general(report: Report) -> list[Change]:
 
 def general_lines(report: Report) -> Iterator[str]:
     for change in general(report):
-        yield f"{change.package} {change.version}: {change.title}. {change.advice or ''}".strip()
+        text = f"{change.package} {change.version}: {change.title}. {change.advice or ''}"
+        yield f"{text.strip()} (id {change.id})"
 
 
 def notices(report: Report, everything: bool = False) -> tuple[list[Change], list[str]]:
@@ -185,15 +194,20 @@ def name_advisories(advisories: list[AdvisoryStatus]) -> str:
         is_serious = advisory.severity in vulnerabilities.SERIOUS or advisory.introduced
         if not is_serious or len(named) == _MOST_ADVISORIES:
             rest[advisory.severity] += 1
-        elif advisory.status != "open":
-            named.append(f"{advisory.id} ({advisory.severity})")
-        elif advisory.fixed_in:
-            named.append(f"{advisory.id} ({advisory.severity}, until {advisory.fixed_in})")
         else:
-            named.append(f"{advisory.id} ({advisory.severity}, no fix yet)")
+            named.append(_advisory(advisory))
     counts = [f"{rest[severity]} {severity}" for severity in vulnerabilities.SEVERITIES if severity in rest]
     counted = ", ".join(counts).replace("unknown", "of unknown severity")
     return "; also ".join(filter(None, (", ".join(named), counted)))
+
+
+def _advisory(advisory: AdvisoryStatus) -> str:
+    severity = advisory.severity.replace("unknown", "severity unknown")
+    if advisory.status != "open":
+        return f"{advisory.id} ({severity})"
+    if advisory.fixed_in:
+        return f"{advisory.id} ({severity}, until {advisory.fixed_in})"
+    return f"{advisory.id} ({severity}, no fix yet)"
 
 
 def compare_hint(report: Report) -> str:
@@ -204,8 +218,14 @@ def run_summary(report: Report) -> Iterator[str]:
     if not report.run:
         return
     yield report.run.tally() if report.run.tests else report.run.extent()
-    if cleared := [finding.place for finding in report.findings if finding.run == "cleared"]:
-        yield f"The run cleared {plural(len(cleared), 'finding')}: {first_few(unique(cleared), 5)}."
+    if cleared := [finding for finding in report.findings if finding.run == "cleared"]:
+        yield f"The run cleared {plural(len(cleared), 'finding')}, though other data may give other results:"
+    for finding in cleared[:_MOST_CLEARED]:
+        yield f"{finding.place}: {finding.change.title}"
+    if len(cleared) > _MOST_CLEARED:
+        yield f"and {len(cleared) - _MOST_CLEARED} more (--format json)"
+    if count := len({change.id for upgrade in report.upgrades for change in upgrade.general}):
+        yield f"{plural(count, 'change')} that may affect any code: tested only as far as this run reached."
     if report.run.bisection:
         yield report.run.bisection.sentence()
 

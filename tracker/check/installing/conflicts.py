@@ -73,7 +73,7 @@ class Conflicts:
                 self.unchecked.append(Unchecked(kind="requirements", package=name, message=message))
             for needed, wanted in requirements(lines, machine=self.setup.machine):
                 if needed == step.package and not wanted.specifier.contains(step.new, prereleases=True):
-                    message = f"{name} {version} holds {needed} at {wanted.specifier}"
+                    message = f"{name} {version} requires {needed}{wanted.specifier}"
                     yield Clash(step, name, pin, message, earlier=_asks_for_newer(wanted.specifier, step.new))
 
     def _unmet_needs(self, step: Step) -> Iterator[Clash]:

@@ -93,7 +93,8 @@ class Solver:
                     ceilings = [f"{other}<={solution[other]}" for other in rising]
                     constraints = (*question.constraints, *ceilings, f"{name}<{solution[name]}")
                     lower = self.lookups.resolver.resolve(question._replace(constraints=constraints))
-                    if isinstance(lower, Conflict):
+                    # uv falls back on a pre-release, which often merely lacks a later release's upper bounds.
+                    if isinstance(lower, Conflict) or _pre_releases(lower) - _pre_releases(solution):
                         break
                     solution = lower
         return solution
@@ -213,6 +214,10 @@ class Solver:
             if names:
                 return True
         return False
+
+
+def _pre_releases(solution: Mapping[str, str]) -> set[str]:
+    return {name for name, version in solution.items() if versions.is_early(version)}
 
 
 def _floor(pin: Pin) -> str:

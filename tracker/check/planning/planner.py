@@ -1,6 +1,7 @@
 """The upgrades from a project's pins, or from `--from`, to `--to` or to the newest versions."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 from tracker.apidiff.api.outline import Outline
@@ -138,6 +139,7 @@ class Planner:
 
     def _target(self, name: str, old: str) -> str:
         if asked := self.given.new.get(name):
+            self._warn_if_unknown(name, asked)
             return asked
         if known := without_malware(self.lookups, name, available(self.lookups, name)):
             return max(old, known[-1], key=versions.sort_key)
@@ -145,6 +147,14 @@ class Planner:
         message = f"newer versions of {name}, since {why}"
         self.plan.unchecked.append(Unchecked(kind="source", package=name, message=message, uncompared=True))
         return old
+
+    def _warn_if_unknown(self, name: str, version: str) -> None:
+        """It is no error, since a mirror may lack a version that exists."""
+        listed = [release.version for release in self.lookups.fetch_releases(name) if release.listing]
+        if listed and version not in listed and not self.lookups.offline:
+            warning = f"The package index has no {name} {version}. Its newest is {listed[-1]}."
+            if warning not in self.plan.warnings:
+                self.plan.warnings.append(warning)
 
     def _add(self, step: Step) -> None:
         if not is_newer(step.old, step.new):
@@ -171,7 +181,7 @@ class Planner:
         """Raises InputError where nothing can be checked, or a package that the user named cannot."""
         reasons = self.plan.warnings + [gap.message for gap in self.plan.unchecked + self.project.unchecked]
         if not chosen:
-            cause = "no tracked package is pinned, nor any that the code imports"
+            cause = "found no version of a package that is tracked or that the code imports"
             advice = (
                 f"{self.project.tree.root}: {cause}. Pin what you use, or give `check` --from torch==2.13.0"
             )
@@ -181,4 +191,7 @@ class Planner:
         for name in required:
             if name not in planned:
                 advice = f"cannot tell which upgrade of {name} to check. Give --from {name}==VERSION."
+                pinned = by_name(self.project.pins.all())
+                if name not in pinned and (alike := get_close_matches(name, pinned, n=1)):
+                    advice += f" Or did you mean {alike[0]}, which you pin?"
                 raise InputError("\n".join([advice, *reasons]))

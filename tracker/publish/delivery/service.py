@@ -100,7 +100,9 @@ class Notifier:
 
 def connect(address: str, variable: str, timeout: float) -> Notifier:
     """Raises InputError for an address that cannot be used. It sends nothing yet."""
-    problem = "does not hold a URL that Apprise can use. Check its scheme and its tokens."
+    problem = (
+        "does not hold a URL that Apprise can use. A webhook's is json://HOST/PATH, or jsons:// for https."
+    )
     with _silenced():
         asset = apprise.AppriseAsset(
             app_id="ML release tracker",

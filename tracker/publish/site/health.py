@@ -42,7 +42,7 @@ class Trouble:
         if self.last_worked:
             return f"last read {self.last_worked}"
         if self.failed:
-            return "failed, never read"
+            return "could not be fetched"
         return "not read yet"
 
 
@@ -84,7 +84,7 @@ class Health:
 
     @property
     def summary(self) -> str:
-        """Such as "GitHub releases, package index: failed, never read"."""
+        """Such as "GitHub releases, package index: could not be fetched"."""
         by_state: dict[str, list[str]] = {}
         for trouble in self.troubles.values():
             by_state.setdefault(trouble.state, []).append(trouble.name)

@@ -164,7 +164,7 @@ class _Comparer:
                 RunGap(kind="values", message=message, path=unsteady.path, line=unsteady.line)
             )
         if any(difference.what != "error" for difference in differences):
-            message = "other differences, which those above may hide until they are fixed"
+            message = "any differences that those above hide. Fix them, and run again"
             self.unchecked.append(RunGap(kind="values", message=message))
         differences = [*differences, *reporting.new_warnings(runs.old, runs.new, self.script.name)]
         if not differences:
@@ -194,6 +194,8 @@ class _Comparer:
         cause = shorten(printable(end.text), 600)
         if self.script.isolation and (self.project.refused or "permission denied" in cause.lower()):
             cause += "\nWrites outside the copy of the project are refused: see --allow-write."
+        if "No module named" in cause:
+            cause += f"\nThe old environment's Python is {self.runners['old'].python}. --env names another."
         return InputError(
             f"{self._place(end)}: it fails in the old environment, so nothing can be compared. {cause}"
         )

@@ -141,7 +141,10 @@ class SuiteRecorder:
         if exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             self.writer.write("end", reason="done")
         else:
-            self.writer.write("end", reason="error", text=f"SystemExit: pytest's status is {int(exitstatus)}")
+            text = f"SystemExit: pytest's status is {int(exitstatus)}"
+            if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+                text += ": it found no tests"
+            self.writer.write("end", reason="error", text=text)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         return failures.describe(error, self.writer.origins)

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tracker.errors import InputError
+from tracker.model.changes import Change
 from tracker.model.report import Finding
 from tracker.usage.pins.reader import PinFile
 from tracker.usage.pins.syntax import dig
@@ -23,10 +24,11 @@ class Ignore:
     path: str | None = None
 
     def covers(self, finding: Finding) -> bool:
-        change = finding.change
-        names = {change.id, finding.spot, finding.symbol, *change.symbols, *map(str, change.refs)}
-        asked = [name.strip().lstrip("#") for name in (self.change or "").split(",")]
-        return self.change is None or not names.isdisjoint(asked)
+        return self.change is None or self.names(finding.change, finding.spot, finding.symbol)
+
+    def names(self, change: Change, *aliases: str | None) -> bool:
+        names = {change.id, *change.symbols, *map(str, change.refs), *aliases}
+        return any(name.strip().lstrip("#") in names for name in (self.change or "").split(",") if name)
 
 
 @dataclass
@@ -46,6 +48,13 @@ class TeamSettings:
                 if fnmatchcase(relative, pattern) or fnmatchcase(relative, f"{pattern}/*"):
                     return ignore.reason
         return None
+
+    def dismisses(self, root: Path, change: Change) -> bool:
+        """For a change that has no line. The ignore has to name it, and to speak for the whole project."""
+        for folder, ignore in self.ignores:
+            if root.is_relative_to(folder) and ignore.path is None and ignore.names(change):
+                return True
+        return False
 
 
 def read(tree: Tree) -> TeamSettings:
