@@ -67,7 +67,9 @@ class Assessment:
             folded = [Folded(change=change, places=count) for change, count in self.findings.folded.items()]
         baselines = [listed.baseline for listed in self.lists.values() if listed.baseline]
         is_unsettled = not self.run and any(upgrade.general for upgrade in upgrades)
-        with_run = None if self.run else commands.check_with_run(self.project, upgrades)
+        with_run = None
+        if is_unsettled or (not self.run and any(each.change.effect == "silent" for each in standing)):
+            with_run = commands.check_with_run(self.project, upgrades)
         return Report(
             verdict=verdict(self.blockers, standing, unchecked, is_unsettled),
             upgrades=tuple(upgrades),

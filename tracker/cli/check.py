@@ -105,8 +105,6 @@ def check(
         from tracker.runtime.isolation.project_copy import Isolation
 
         isolation = None if in_place else Isolation(share or (), allow_write or ())
-        if run == "python":
-            raise InputError('--run: put the whole command in quotes, as in --run "python train.py".')
         script = Script(commands.split(run), steps, seconds, isolation=isolation)
         request = RunRequest(script, allow_build or (), bisect)
         run_options.end_children_on_signals()

@@ -61,13 +61,17 @@ def show(report: Report, everything: bool, fix_command: str) -> None:
     listing.labelled("Assumed", wording.assumptions(report), "yellow")
     listing.labelled("Ran", wording.run_summary(report), "cyan")
     listing.labelled("Checked", wording.scope(report), "cyan")
-    gaps = wording.gaps(report.unchecked)
-    if everything:
-        gaps = [gap.message for gap in report.unchecked]
-    elif len(gaps) > _MOST_GAPS:
-        gaps[_MOST_GAPS - 1 :] = [f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
-    listing.labelled("Not checked", gaps, "yellow")
+    listing.labelled("Not checked", _gaps(report, everything), "yellow")
     listing.show_next_steps(next_steps.of(report, fix_command))
+
+
+def _gaps(report: Report, everything: bool) -> list[str]:
+    if everything:
+        return [gap.message for gap in report.unchecked]
+    gaps = wording.gaps(report.unchecked)
+    if len(gaps) > _MOST_GAPS:
+        gaps[_MOST_GAPS - 1 :] = [f"and {len(gaps) - _MOST_GAPS + 1} more (--all)"]
+    return gaps
 
 
 def _show_title(report: Report) -> None:

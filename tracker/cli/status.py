@@ -1,6 +1,7 @@
 """`tracker status`."""
 
 from collections import Counter
+from collections.abc import Container
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,14 +60,14 @@ def status(
         )
     else:
         _show_locations(locations)
-        _show_sources(statuses, [status for status in statuses if status in stale], now)
+        _show_sources(statuses, stale, now)
         _show_channels(channels, now)
         _show_faults(faults)
         typer.echo(f"\nSettings: {work.settings.sources_path}\nDatabase: {work.settings.database}")
     exit_if_incomplete(stale)
 
 
-def _show_sources(statuses: "list[SourceStatus]", stale: "list[SourceStatus]", now: datetime) -> None:
+def _show_sources(statuses: "list[SourceStatus]", stale: Container[object], now: datetime) -> None:
     """Those with a problem come last, where a terminal still shows them."""
     rows = []
     for status in sorted(statuses, key=lambda status: (bool(status.error), bool(status.note))):

@@ -182,7 +182,7 @@ class Report(Record):
     # For code scanning: the folder that paths start at, from the top of its repository, and some file in it.
     folder: str = Field(default=".", exclude=True)
     anchor: str | None = Field(default=None, exclude=True)
-    # This check with `--run`, unless it has made a run.
+    # This check with `--run`, where only a run can tell whether results change.
     with_run: str | None = Field(default=None, exclude=True)
     # Whether the edits are made.
     edited: bool = Field(default=False, exclude=True)

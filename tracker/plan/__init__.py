@@ -5,12 +5,12 @@ groups and orders the rest, and `pins` and `locks` write the first step down.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from tracker.check.fixing.writing import Files
 from tracker.check.lookups import Lookups
-from tracker.errors import InputError, SourceError
+from tracker.check.planning.plan import unlisted_version
+from tracker.errors import InputError
 from tracker.model.plans import UpgradePlan
 from tracker.model.report import Unchecked
 from tracker.plan import first_step, later_steps, pins
@@ -55,12 +55,8 @@ def make(project: Project, lookups: Lookups) -> tuple[UpgradePlan, Files]:
 
 def _require_targets(project: Project, lookups: Lookups) -> None:
     for name, version in project.given.new.items():
-        with suppress(SourceError):  # The check tells of that.
-            listed = [listing.version for listing in lookups.index.listings(name)]
-            if version and listed and version not in listed:
-                raise InputError(
-                    f"--to: the package index has no {name} {version}. Its newest is {listed[-1]}."
-                )
+        if version and (problem := unlisted_version(lookups, name, version)):
+            raise InputError(f"--to: the {problem}")
 
 
 def _cautions(project: Project, elsewhere: list[Pin], files: Files) -> Iterator[str]:

@@ -57,7 +57,7 @@ def _verify(report: Report) -> Iterator[NextStep]:
     """Reading shows that results may change, and only a run shows whether they do."""
     silent = [finding for finding in report.standing if finding.change.effect == "silent"]
     has_tried_a_run = any(gap.kind == "run" for gap in report.unchecked)
-    if report.with_run and (silent or report.settle) and not has_tried_a_run:
+    if report.with_run and not has_tried_a_run:
         text = "See whether your results change, by running your tests or a script under both versions:"
         yield NextStep(text, (report.with_run,))
         return

@@ -142,6 +142,10 @@ def general(report: Report) -> list[Change]:
     """The changes that apply to all code, unless a run has shown what they do to this."""
     if report.run:
         return []
+    return _all_general(report)
+
+
+def _all_general(report: Report) -> list[Change]:
     return list({change.id: change for upgrade in report.upgrades for change in upgrade.general}.values())
 
 
@@ -224,7 +228,7 @@ def run_summary(report: Report) -> Iterator[str]:
         yield f"{finding.place}: {finding.change.title}"
     if len(cleared) > _MOST_CLEARED:
         yield f"and {len(cleared) - _MOST_CLEARED} more (--format json)"
-    if count := len({change.id for upgrade in report.upgrades for change in upgrade.general}):
+    if count := len(_all_general(report)):
         yield f"{plural(count, 'change')} that may affect any code: tested only as far as this run reached."
     if report.run.bisection:
         yield report.run.bisection.sentence()

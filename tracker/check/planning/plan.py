@@ -141,6 +141,17 @@ def index_lacks(lookups: Lookups, package: str) -> bool:
     return False
 
 
+def unlisted_version(lookups: Lookups, package: str, version: str) -> str | None:
+    """Says so, where the index has the package and not this version."""
+    try:
+        listed = [listing.version for listing in lookups.index.listings(package)]
+    except SourceError:
+        return None  # The check tells of that.
+    if listed and version not in listed:
+        return f"package index has no {package} {version}. Its newest is {listed[-1]}."
+    return None
+
+
 def requirements(
     lines: Sequence[str] | None, optional: bool = False, machine: Machine | None = None
 ) -> Iterator[tuple[str, Requirement]]:

@@ -15,6 +15,7 @@ from tracker.check.planning.plan import (
     index_lacks,
     is_newer,
     required_pins,
+    unlisted_version,
     without_malware,
 )
 from tracker.errors import InputError
@@ -139,7 +140,9 @@ class Planner:
 
     def _target(self, name: str, old: str) -> str:
         if asked := self.given.new.get(name):
-            self._warn_if_unknown(name, asked)
+            # It is no error, since a mirror may lack a version that exists.
+            if problem := unlisted_version(self.lookups, name, asked):
+                self.plan.warnings.append(f"The {problem}")
             return asked
         if known := without_malware(self.lookups, name, available(self.lookups, name)):
             return max(old, known[-1], key=versions.sort_key)
@@ -147,14 +150,6 @@ class Planner:
         message = f"newer versions of {name}, since {why}"
         self.plan.unchecked.append(Unchecked(kind="source", package=name, message=message, uncompared=True))
         return old
-
-    def _warn_if_unknown(self, name: str, version: str) -> None:
-        """It is no error, since a mirror may lack a version that exists."""
-        listed = [release.version for release in self.lookups.fetch_releases(name) if release.listing]
-        if listed and version not in listed and not self.lookups.offline:
-            warning = f"The package index has no {name} {version}. Its newest is {listed[-1]}."
-            if warning not in self.plan.warnings:
-                self.plan.warnings.append(warning)
 
     def _add(self, step: Step) -> None:
         if not is_newer(step.old, step.new):

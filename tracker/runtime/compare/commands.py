@@ -30,7 +30,7 @@ def parse(given: Sequence[str], folder: Path) -> list[str]:
     if words and _PYTHON.fullmatch(words[0]) and not (folder / words[0]).is_file():
         words = words[1:]
     if words in ([], ["-m"]):
-        raise InputError(f"There is no script to run. {_FORMS}")
+        raise InputError(f"There is no script to run. {_FORMS} After --run, put the whole command in quotes.")
     if any(map(_SHELL.fullmatch, words)) or re.match(r"\w+=", words[0]):
         raise InputError(f"{' '.join(words)}: no shell runs this, so it has to be one command. {_FORMS}")
     if words[0] in ("pytest", "py.test"):
