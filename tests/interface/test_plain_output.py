@@ -96,3 +96,26 @@ def test_a_slip_is_explained(project, services, arguments, told):
 def test_a_sources_file_that_lacks_our_key(world, text, warns):
     world.configure(text)
     assert ("Add `tracker: 1`" in world.cli("status", status=None).stderr) == warns
+
+
+def test_an_index_that_is_down_is_not_taken_for_being_up_to_date(world, services):
+    services.faults["/simple/widget/"] = lambda handler: handler.reply(403)
+    world.write("app/requirements.txt", "widget==1.0.0\n")
+    world.write("app/main.py", "import widget\n")
+    text = world.cli("check", "app", status=3).stdout
+    assert text.startswith("INCOMPLETE: widget 1.0.0 (no upgrade)\nWe found nothing, but could not check")
+    assert "Not checked" in text.partition("\nNext\n")[2]
+
+
+@pytest.mark.parametrize(("target", "is_told"), [("2.0.9", True), ("2.1.0", False)])
+def test_a_file_that_does_not_parse_is_no_failed_download(project, services, target, is_told):
+    services.wheel("widget", "2.1.0", "def fit(:\n")
+    project.write("app/main.py", "import widget\nwidget.fit()\n")
+    arguments = "check", "app", "--to", f"widget=={target}"
+    assert "wheels" in [gap["kind"] for gap in project.json(*arguments)["unchecked"]]
+    assert ("could not fetch the code" in project.cli(*arguments, status=None).stdout) == is_told
+
+
+def test_changes_names_the_package_as_the_index_does(project):
+    project.run()
+    assert project.cli("changes", "Widget", "1.6.0..2.0.0").stdout.startswith("widget 1.6.0 → 2.0.0")

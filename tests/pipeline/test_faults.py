@@ -244,8 +244,11 @@ def test_readers_and_a_backup_during_a_write(stocked):
     assert "exists already" in stocked.cli("backup", "copy.db", status=2).stderr
 
 
-def test_a_backup_of_the_wrong_folder_says_that_it_is_empty(world):
-    world.cli("status", status=3)
+@pytest.mark.parametrize("has_tables", [True, False])
+def test_a_backup_of_the_wrong_folder_says_that_it_is_empty(world, has_tables):
+    world.write("data/tracker.db", b"")
+    if has_tables:
+        world.cli("status", status=3)
     done = world.cli("backup", "copy.db")
     assert "the copy is empty" in done.stderr and str(world.data / "tracker.db") in done.stdout
 

@@ -42,7 +42,13 @@ def open_all(project: Project, lookups: Lookups, spans: Iterable[Span]) -> Opene
             is_covered = lookups.history.covers(*span)
             if is_covered:
                 message += "; a stored, partial comparison was used instead"
-            gap = Unchecked(kind="wheels", package=span.package, message=message, incomplete=not is_covered)
+            gap = Unchecked(
+                kind="wheels",
+                package=span.package,
+                message=message,
+                incomplete=not is_covered,
+                unfetched=True,
+            )
             opened.gaps.append(gap)
     return opened
 

@@ -53,6 +53,7 @@ def changes(
     It covers the releases after the first version, up to and including the second. It exits with 3 if
     release notes are missing.
     """
+    from tracker.config.tracked import canonical
     from tracker.model import versions
 
     after, upto = versions.parse_range(span)
@@ -60,7 +61,7 @@ def changes(
     with workspace(sources, data_dir) as work:
         result = work.changes(package, after, upto, private=everything)
     result = _filtered(result, kind or [], effect or [])
-    subject = f"{package} {after or 'start'} → {upto or 'latest'}"
+    subject = f"{canonical(package)} {after or 'start'} → {upto or 'latest'}"
     if format_ is RangeFormat.json:
         print_json(result)
     elif format_ is RangeFormat.markdown:

@@ -72,7 +72,7 @@ def plan(
             warn(gap.message, "Not checked")
     else:
         _show(planned, check, to_apply)
-    if apply and not planned.pins.edits:
+    if apply and not planned.steps[0].upgrades:
         warn("--apply wrote nothing. It only raises pins that need no code edit and no verifying.")
     exit_if_incomplete(any(map(fails_the_gate, planned.unchecked)))
 

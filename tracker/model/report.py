@@ -151,6 +151,8 @@ class Unchecked(Record):
     incomplete: bool = True
     # Whether it leaves code uncompared, where its kind does not tell.
     uncompared: bool | None = Field(default=None, exclude=True)
+    # Whether the sources of an upgraded package itself could not be had.
+    unfetched: bool = Field(default=False, exclude=True)
 
 
 class Report(Record):

@@ -14,7 +14,6 @@ from tracker.model.runs import PackageVersions, RunComparison, RunDifference, Ru
 from tracker.model.versions import Window
 from tracker.store import changes, search
 from tracker.store.database import Database
-from tracker.util.text import first_few
 
 # What a change has to speak of, to explain a difference of each kind.
 _TOPICS = {
@@ -85,11 +84,10 @@ def _untracked(
 
 def _missing_notes(ranges: list[_VersionRange], lookups: Lookups) -> Iterator[RunGap]:
     for package, older, newer in ranges:
-        if missing := lookups.history.changes(package, older, newer).missing:
-            yield RunGap(
-                kind="notes",
-                message=f"the release notes of {package} {first_few(missing, 6)}, which are missing",
-            )
+        listed = lookups.history.changes(package, older, newer)
+        if listed.missing:
+            missing = versions.as_ranges(listed.missing, listed.releases)
+            yield RunGap(kind="notes", message=f"the release notes of {package} {missing}, which are missing")
 
 
 def _explained(difference: RunDifference, stored: list[Change]) -> RunDifference:

@@ -216,6 +216,8 @@ def backup(path: Path, target: Path) -> None:
 
 def has_releases(path: Path) -> bool:
     with _explained(path), closing(sqlite3.connect(path)) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'releases'").fetchone():
+            return False
         return connection.execute("SELECT 1 FROM releases LIMIT 1").fetchone() is not None
 
 

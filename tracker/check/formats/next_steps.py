@@ -19,7 +19,7 @@ def of(report: Report, fix_command: str) -> list[NextStep]:
     """Returns the steps, the most urgent first."""
     if not report.upgrades:
         return []
-    if wording.has_no_upgrade(report) and not report.standing and not report.blockers:
+    if wording.has_no_upgrade(report):
         return [NextStep("To check an upgrade that you have already made, add `--base main` or `--from`.")]
     steps = [*_unblock(report), *_edit(report, fix_command), *_verify(report), *_read(report)]
     if report.verdict == "nothing-found":
@@ -33,7 +33,7 @@ def of(report: Report, fix_command: str) -> list[NextStep]:
 
 
 def _unblock(report: Report) -> Iterator[NextStep]:
-    if any(gap.kind == "wheels" for gap in report.unchecked):
+    if any(gap.unfetched for gap in report.unchecked):
         yield NextStep("Make sure that both versions exist, and that the package index can be reached.")
     if report.plan:
         where = f"On {report.base}, find" if report.base else "Find"

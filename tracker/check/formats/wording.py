@@ -77,7 +77,9 @@ def has_verdict(report: Report) -> bool:
 
 
 def has_no_upgrade(report: Report) -> bool:
-    return all(upgrade.from_ == upgrade.to for upgrade in report.upgrades)
+    """In an incomplete check, the versions may be the same only because no newer one could be seen."""
+    is_same = all(upgrade.from_ == upgrade.to for upgrade in report.upgrades)
+    return is_same and report.verdict == "nothing-found"
 
 
 def headline(report: Report) -> str:
@@ -107,13 +109,13 @@ def summary(report: Report) -> str:
     if count := len(general(report)):
         counts.append(f"{plural(count, 'change')} that may affect any code")
     sentence = _MEANINGS[report.verdict]
-    if has_no_upgrade(report) and not counts:
+    if has_no_upgrade(report):
         sentence = "You already use this version, so nothing was compared"
     if counts:
         sentence += f": {', '.join(counts)}"
     if report.incomplete and report.verdict != "incomplete":
         sentence += ". The check is incomplete"
-    if any(gap.kind == "wheels" for gap in report.unchecked):
+    if any(gap.unfetched for gap in report.unchecked):
         sentence += ". We could not fetch the code of both versions"
     return f"{sentence}."
 
@@ -255,6 +257,8 @@ def scope(report: Report) -> Iterator[str]:
         sentences.append(f"{plural(report.hidden, 'low-confidence finding')} hidden (--all).")
     if report.ignored:
         sentences.append(f"{plural(len(report.ignored), 'finding')} ignored.")
+    if report.baseline:
+        sentences.append(f"Includes built-in data from {report.baseline}.")
     yield " ".join(sentences)
 
 

@@ -195,7 +195,7 @@ class _Comparer:
         if self.script.isolation and (self.project.refused or "permission denied" in cause.lower()):
             cause += "\nWrites outside the copy of the project are refused: see --allow-write."
         if "No module named" in cause:
-            cause += f"\nThe old environment's Python is {self.runners['old'].python}. --env names another."
+            cause += f"\nThe old environment's Python is {self.runners['old'].python}."
         return InputError(
             f"{self._place(end)}: it fails in the old environment, so nothing can be compared. {cause}"
         )
